@@ -1,0 +1,125 @@
+"""How each tokenizer is loaded and called. Every function here loads a new one, with cold caches.
+
+Peers are imported late, so that they size their thread pools after the process is pinned.
+"""
+
+import gzip
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module, resources
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+import isotok
+
+Job = Callable[[Any], Any]
+
+
+@dataclass(frozen=True)
+class Contender:
+    run: Job  # Timed: all the inputs to the library's own result.
+    answers: Job = list  # Not timed: that result to one plain value for each input.
+
+
+def each(call: Job) -> Job:
+    return lambda inputs: [call(item) for item in inputs]
+
+
+def byte_letters() -> dict[str, int]:
+    """GPT-2's printable letter for each byte, in the order of their ids."""
+    shown = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
+    hidden = [byte for byte in range(256) if byte not in shown]
+    letters = {chr(byte): byte for byte in shown}
+    return letters | {chr(256 + place): byte for place, byte in enumerate(hidden)}
+
+
+@cache
+def gpt2_model() -> tuple[dict[str, int], list[str]]:
+    packed = (resources.files("isotok") / "vocabularies" / "gpt2.txt.gz").read_bytes()
+    merges = gzip.decompress(packed).decode().splitlines()[1:]
+    tokens = [*byte_letters(), *(merge.replace(" ", "") for merge in merges)]
+    return {token: id_ for id_, token in enumerate(tokens)}, merges
+
+
+def gpt2_json() -> str:
+    """A tokenizer.json with no special token, so that a marker in a corpus is text for all."""
+    vocab, merges = gpt2_model()
+    byte_level = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True}
+    model = {"type": "BPE", "vocab": vocab, "merges": merges}
+    return json.dumps(
+        {"added_tokens": [], "pre_tokenizer": byte_level, "decoder": byte_level, "model": model}
+    )
+
+
+def tiktoken_gpt2() -> Any:
+    byte_of = byte_letters()
+    vocab, _ = gpt2_model()
+    return import_module("tiktoken").Encoding(
+        "gpt2",
+        pat_str=import_module("tiktoken_ext.openai_public").r50k_pat_str,
+        mergeable_ranks={bytes(byte_of[c] for c in token): id_ for token, id_ in vocab.items()},
+        special_tokens={"<|endoftext|>": len(vocab)},
+    )
+
+
+def isotok_batch(name: str) -> Contender:
+    return Contender(isotok.load(name).encode_batch, lambda batch: batch.tolist())
+
+
+def isotok_encode() -> Contender:
+    return Contender(each(isotok.load("gpt2").encode))
+
+
+def isotok_decode() -> Contender:
+    return Contender(each(isotok.load("gpt2").decode))
+
+
+def tiktoken_batch() -> Contender:
+    # On one core its batch call only adds a thread pool to this loop, and builds lists.
+    encode = tiktoken_gpt2().encode_to_numpy
+    return Contender(
+        each(lambda text: encode(text, disallowed_special=())), each(np.ndarray.tolist)
+    )
+
+
+def tiktoken_encode() -> Contender:
+    return Contender(each(tiktoken_gpt2().encode_ordinary))
+
+
+def tiktoken_decode() -> Contender:
+    return Contender(each(tiktoken_gpt2().decode))
+
+
+def tiktoken_decode_array() -> Contender:
+    # It reads a list faster than an array, even counting the conversion.
+    decode = tiktoken_gpt2().decode
+    return Contender(each(lambda ids: decode(ids.tolist())))
+
+
+def gigatoken_batch() -> Contender:
+    tokenizer = import_module("gigatoken").Tokenizer.from_json(gpt2_json())
+    return Contender(
+        lambda texts: tokenizer.encode_batch(texts, parallel=False), lambda rows: rows.tolist()
+    )
+
+
+def fastokens_batch() -> Contender:
+    def rows(flat: Sequence[bytes]) -> list[list[int]]:
+        ids, offsets = np.frombuffer(flat[0], "<u4"), np.frombuffer(flat[1], "<u8")
+        return [ids[start:end].tolist() for start, end in pairwise(offsets)]
+
+    tokenizer = import_module("fastokens").Tokenizer.from_json_str(gpt2_json())
+    return Contender(tokenizer.encode_batch_flat, rows)
+
+
+def openai_clip() -> Contender:
+    return Contender(each(import_module("open_clip.tokenizer").SimpleTokenizer().encode))
+
+
+def instant_clip() -> Contender:
+    # Its batch call pads and truncates, which is another job.
+    return Contender(each(import_module("instant_clip_tokenizer").Tokenizer().encode))

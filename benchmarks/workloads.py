@@ -1,0 +1,74 @@
+"""What is measured. To measure something more, add a row to WORKLOADS."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import contenders
+
+Loader = Callable[[], contenders.Contender]
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    corpus: str
+    ours: Loader
+    peers: dict[str, Loader]  # The first is the reference.
+    inputs: Callable[[list[str]], list[Any]] = list
+
+
+def short_texts(texts: list[str]) -> list[str]:
+    return [text[:60] for text in texts]
+
+
+def long_id_lists(texts: list[str]) -> list[list[int]]:
+    encode = contenders.tiktoken_gpt2().encode_ordinary
+    return [encode(max(texts, key=len))] * 20
+
+
+def long_id_arrays(texts: list[str]) -> list[Any]:
+    return [np.array(ids, np.uint32) for ids in long_id_lists(texts)]
+
+
+GPT2 = partial(contenders.isotok_batch, "gpt2")
+CLIP = partial(contenders.isotok_batch, "clip")
+GPT2_PEERS: dict[str, Loader] = {
+    "tiktoken": contenders.tiktoken_batch,
+    "gigatoken": contenders.gigatoken_batch,
+    "fastokens": contenders.fastokens_batch,
+}
+CLIP_PEERS: dict[str, Loader] = {
+    "OpenAI's CLIP": contenders.openai_clip,
+    "instant-clip-tokenizer": contenders.instant_clip,
+}
+
+WORKLOADS = [
+    Workload("gpt2-english", "english", GPT2, GPT2_PEERS),
+    Workload("gpt2-multilingual", "multilingual", GPT2, GPT2_PEERS),
+    Workload("clip-captions", "captions", CLIP, CLIP_PEERS),
+    Workload(
+        "short-encode",
+        "captions",
+        contenders.isotok_encode,
+        {"tiktoken": contenders.tiktoken_encode},
+        short_texts,
+    ),
+    Workload(
+        "decode-list",
+        "english",
+        contenders.isotok_decode,
+        {"tiktoken": contenders.tiktoken_decode},
+        long_id_lists,
+    ),
+    Workload(
+        "decode-array",
+        "english",
+        contenders.isotok_decode,
+        {"tiktoken": contenders.tiktoken_decode_array},
+        long_id_arrays,
+    ),
+]
