@@ -1,0 +1,22 @@
+"""Exact, sandboxed tokenizers: one WebAssembly module for Python, Node and the browser."""
+
+from isotok._batch import Batch
+from isotok._errors import InputError, IsotokError, LimitError, SandboxError, VocabularyError
+from isotok._load import load
+from isotok._tokenizer import Tokenizer
+
+__version__ = "0.1.0"
+__all__ = [
+    "Batch",
+    "InputError",
+    "IsotokError",
+    "LimitError",
+    "SandboxError",
+    "Tokenizer",
+    "VocabularyError",
+    "load",
+]
+
+# Tracebacks and pickles name the public place, so private modules can move.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -1,0 +1,26 @@
+"""Standard output: UTF-8 in every locale, with no commands for a terminal in users' text."""
+
+import json
+import re
+import sys
+
+import click
+
+# Every control character but the tab and the line feed.
+TERMINAL_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def visible(text: str) -> str:
+    """Spell out whatever has no glyph of its own, as a Python string literal does."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def print_text(text: str) -> None:
+    """Print a line: unchanged to a file or a pipe, with its controls spelled out on a terminal."""
+    if sys.stdout.isatty():
+        text = TERMINAL_CONTROLS.sub(lambda control: visible(control[0]), text)
+    click.echo(text.encode())
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value))

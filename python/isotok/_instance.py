@@ -1,0 +1,138 @@
+"""One instance of the module. It serves one call at a time."""
+
+import ctypes
+import json
+import os
+import struct
+from collections.abc import Mapping, Sequence
+from typing import Any, NoReturn, cast
+
+import wasmtime
+
+from isotok import _fastcall
+from isotok._engine import compiled
+from isotok._errors import BY_STATUS, LimitError, SandboxError
+from isotok._protocol import ENCODE, PREPARE, RESERVE, json_bytes
+
+_PAGE = 1 << 16
+_SMALLEST_BUFFER = 1 << 16
+# Fuel stands behind the core's own meter. Both figures are per unit of the limit `work`.
+_FUEL_PER_BYTE = 1000
+_FUEL_PER_CALL = 20_000_000
+# Setting fuel is a call of its own, so one filling serves this many bytes of short requests.
+_BYTES_PER_FILLING = 1 << 15
+
+
+def _instantiate(memory: int, compact: bool) -> tuple[wasmtime.Store, wasmtime.Instance]:
+    engine, module = compiled(compact)
+    store = wasmtime.Store(engine)
+    # The core enforces the limit itself, and needs a few pages to say so.
+    store.set_limits(memory_size=memory + 64 * _PAGE)
+    return store, wasmtime.Instance(store, module, [])
+
+
+class Instance:
+    def __init__(self, memory: int) -> None:
+        try:
+            self._store, instance = _instantiate(memory, compact=False)
+        except wasmtime.WasmtimeError:
+            # No room for the large reservation, as under `ulimit -v`.
+            try:
+                self._store, instance = _instantiate(memory, compact=True)
+            except wasmtime.WasmtimeError as error:
+                raise LimitError("this process has no room for another instance") from error
+        exports = instance.exports(self._store)
+        self._memory = cast(wasmtime.Memory, exports["memory"])
+        self._reply_at: int = cast(wasmtime.Global, exports["REPLY"]).value(self._store) // 4
+        self._call = _fastcall.bind(self._store, cast(wasmtime.Func, exports["call"]))
+        self._buffer_at = self._capacity = self._fuelled_bytes = 0
+        self._work = 1
+        self.is_sound = True
+        self._map_memory()
+
+    @property
+    def size(self) -> int:
+        return self._pages * _PAGE
+
+    def close(self) -> None:
+        # A view that outlived the store would point at nothing.
+        self._bytes.release()
+        self._words.release()
+        self._store.close()
+
+    def prepare(self, request: Mapping[str, object]) -> Any:
+        """Set the limits and the hash keys."""
+        seed = int.from_bytes(os.urandom(8), "little")
+        self.request(PREPARE, [json_bytes({**request, "seed": seed})])
+        reply = json.loads(bytes(self.part(0)))
+        self._work, self._fuelled_bytes = reply["limits"]["work"], 0
+        return reply
+
+    def request(self, op: int, parts: Sequence[bytes], flags: int = 0, row: int = 0) -> None:
+        lengths = list(map(len, parts))
+        size = sum(lengths) + 4 * len(parts[1:])
+        at = self._reserve(size)
+        # Joining costs a copy, and writing one by one costs a step of Python each.
+        for part in parts if size > 4096 * len(parts) else [b"".join(parts)]:
+            self._bytes[at : at + len(part)] = part
+            at += len(part)
+        struct.pack_into(f"<{len(lengths[1:])}I", self._bytes, at, *lengths[:-1])
+        self._run(op, flags, row, len(parts), size)
+
+    def encode(self, text: bytes, flags: int) -> list[int]:
+        """`request` and `part` in one, since short texts feel every step of Python."""
+        size = len(text)
+        at = self._buffer_at if size <= self._capacity else self._reserve(size)
+        self._bytes[at : at + size] = text
+        self._run(ENCODE, flags, 0, 1, size)
+        words = self._words
+        first = words[self._reply_at + 1] >> 2
+        return words[first : first + (words[self._reply_at + 2] >> 2)].tolist()
+
+    def part(self, index: int) -> memoryview:
+        """A part of the reply. Copy it before the next call, which may move the memory."""
+        at, size = self._words[self._reply_at + 1 + 2 * index :][:2]
+        if at + size > self.size:
+            self.is_sound = False
+            raise SandboxError("the module's reply lies outside its memory")
+        return self._bytes[at : at + size]
+
+    def _map_memory(self) -> None:
+        size = self._memory.data_len(self._store)
+        address = ctypes.addressof(self._memory.data_ptr(self._store).contents)
+        # ctypes keeps every array type that it makes, so one of the largest size serves all.
+        self._bytes = memoryview((ctypes.c_ubyte * (1 << 32)).from_address(address)).cast("B")[:size]
+        self._words = self._bytes.cast("I")
+        self._pages = size // _PAGE
+
+    def _reserve(self, size: int) -> int:
+        if size > self._capacity:
+            self._capacity = 0
+            self._run(RESERVE, 0, 0, 0, min(max(size + size // 8, _SMALLEST_BUFFER), 2**32 - 1))
+            self._buffer_at, self._capacity = self._words[self._reply_at + 1], len(self.part(0))
+        return self._buffer_at
+
+    def _run(self, op: int, flags: int, row: int, parts: int, size: int) -> None:
+        self._fuelled_bytes -= size + 64
+        # Only encoding costs in proportion to its request.
+        if self._fuelled_bytes < 0 or op != ENCODE:
+            bytes_ahead = size + 64 * parts + _BYTES_PER_FILLING
+            self._store.set_fuel(self._work * (_FUEL_PER_CALL + _FUEL_PER_BYTE * bytes_ahead))
+            self._fuelled_bytes = _BYTES_PER_FILLING if op == ENCODE and size < 4096 else 0
+        try:
+            if self._call(op, flags, row, parts, size) != self._pages:
+                self._map_memory()
+        except (wasmtime.Trap, wasmtime.WasmtimeError) as trap:
+            self._fail(trap)
+        if self._words[self._reply_at]:
+            self._fail(None)
+
+    def _fail(self, trap: Exception | None) -> NoReturn:
+        if trap:
+            self.is_sound = False
+            self._map_memory()
+        if error := BY_STATUS.get(self._words[self._reply_at]):
+            raise error(str(self.part(0), "utf-8", "replace")) from None
+        if self._store.get_fuel() == 0:
+            raise LimitError("this ran out of fuel; raise the limit work") from None
+        raise SandboxError("the module trapped; this is a bug in isotok") from trap

@@ -1,0 +1,80 @@
+"""Feeds a batch to the module in slices, on one thread or several.
+
+Slices stay in the processor's cache, and Ctrl-C waits for one at most.
+"""
+
+import os
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate
+from typing import TypeVar
+
+from isotok._errors import InputError
+from isotok._protocol import text_bytes
+
+T = TypeVar("T")
+
+_SLICE_CHARACTERS = 1 << 18
+# Below this much text per thread, loading another instance costs more than it saves.
+_THREAD_CHARACTERS = 1 << 21
+
+
+def as_list(texts: Iterable[str], name: str) -> Sequence[str]:
+    if isinstance(texts, (str, bytes)) or not isinstance(texts, Iterable):
+        raise TypeError(f"{name} must be a sequence of strings")
+    return texts if isinstance(texts, (list, tuple)) else list(texts)
+
+
+def rows_bytes(texts: Sequence[str], rows: range) -> list[bytes]:
+    try:
+        return list(map(str.encode, texts[rows.start : rows.stop]))
+    except (TypeError, UnicodeEncodeError):
+        return [text_bytes(texts[row], f"row {row}") for row in rows]
+
+
+def cut(texts: Sequence[str]) -> tuple[list[range], int]:
+    """The rows of each slice, and the characters in all."""
+    try:
+        ends = list(accumulate(map(len, texts), initial=0))
+    except TypeError:
+        row = next(row for row, text in enumerate(texts) if not isinstance(text, str))
+        raise TypeError(f"row {row} must be a string") from None
+    slices, start = [], 0
+    while start < len(texts):
+        stop = min(bisect_left(ends, ends[start] + _SLICE_CHARACTERS), start + 8192, len(texts))
+        slices.append(range(start, stop))
+        start = stop
+    return slices, ends[-1]
+
+
+def thread_count(threads: int | None, characters: int) -> int:
+    if threads is None:
+        usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+        cpus = len(usable) if usable else os.cpu_count() or 1
+        return max(1, min(cpus, characters // _THREAD_CHARACTERS))
+    if not isinstance(threads, int):
+        raise TypeError("threads must be an integer or None")
+    if threads < 1:
+        raise InputError(f"threads must be at least 1, not {threads}")
+    return threads
+
+
+def in_order(job: Callable[[range], T], slices: list[range], threads: int) -> Iterator[T]:
+    """Each slice's result, with only a few of them made ahead."""
+    if threads == 1 or len(slices) < 2:
+        yield from map(job, slices)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    executor = ThreadPoolExecutor(threads, "isotok")
+    running: deque[Future[T]] = deque()
+    try:
+        for rows in slices:
+            running.append(executor.submit(job, rows))
+            if len(running) > 4 * threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        executor.shutdown(cancel_futures=True)

@@ -1,0 +1,116 @@
+"""The tokenizer's methods. Each is one request to the module."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, SupportsIndex, cast
+
+from isotok import _protocol as protocol
+from isotok._batch import Batch, encode_batch
+from isotok._errors import VocabularyError
+from isotok._pool import Pool, Source
+from isotok._protocol import Ids, encoding_flags, id_bytes, text_bytes
+
+_PICKLE_VERSION = 1
+
+
+class Tokenizer:
+    """Made by `isotok.load`. It never changes, and any number of threads may share it."""
+
+    def __init__(self, source: Source) -> None:
+        if not isinstance(source, Source):
+            raise TypeError("tokenizers are made by isotok.load")
+        self._pool = Pool(source)
+
+    def __repr__(self) -> str:
+        return f"<isotok.Tokenizer of {self.vocab_size} ids>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"version": _PICKLE_VERSION, **self._pool.source._asdict()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["version"] != _PICKLE_VERSION:
+            raise VocabularyError(f"this pickle has format {state['version']}; upgrade isotok")
+        self._pool = Pool(Source(state["files"], state["options"], state["limits"]))
+
+    def encode(
+        self, text: str, *, add_special: bool = False, parse_special: bool = False
+    ) -> list[int]:
+        """The ids of `text`.
+
+        `add_special` puts the model's markers around them. `parse_special` reads markers that are
+        written in the text; without it they stay text.
+        """
+        try:
+            data = str.encode(text)
+        except (TypeError, UnicodeEncodeError):
+            data = text_bytes(text)
+        # `Pool.run`, spelled out: a closure would add a tenth to a short call.
+        pool = self._pool
+        instance = pool.take()
+        try:
+            ids = instance.encode(data, (1 if add_special else 0) | (2 if parse_special else 0))
+        except BaseException as error:
+            pool.give_back(instance, error)
+            raise
+        pool.give_back(instance)
+        return ids
+
+    def encode_batch(
+        self,
+        texts: Iterable[str],
+        *,
+        add_special: bool = False,
+        parse_special: bool = False,
+        threads: int | None = None,
+    ) -> Batch:
+        """The ids of many texts. By default a large batch uses every CPU that the process may."""
+        return encode_batch(self._pool, texts, encoding_flags(add_special, parse_special), threads)
+
+    def count(self, text: str, *, add_special: bool = False, parse_special: bool = False) -> int:
+        """The number of ids that `encode` would return."""
+        flags = encoding_flags(add_special, parse_special)
+        return int.from_bytes(self._pool.ask(protocol.COUNT, [text_bytes(text)], flags), "little")
+
+    def tokenize(
+        self, text: str, *, add_special: bool = False, parse_special: bool = False
+    ) -> list[str]:
+        """The tokens of `text`, as the vocabulary spells them."""
+        flags = encoding_flags(add_special, parse_special)
+        return cast(list[str], self._ask_json(protocol.TOKENIZE, text_bytes(text), flags))
+
+    def normalize(self, text: str) -> str:
+        """`text` after the vocabulary's clean-up, as the model will see it."""
+        return self._pool.ask(protocol.NORMALIZE, [text_bytes(text)]).decode()
+
+    def decode(self, ids: Ids, *, skip_special: bool = False, errors: str = "replace") -> str:
+        """The text of `ids`. `errors` is "replace", "ignore" or "strict", as in `bytes.decode`."""
+        parts = [id_bytes(ids), text_bytes(errors, "errors")]
+        flags = protocol.SKIP_SPECIAL if skip_special else 0
+        return self._pool.ask(protocol.DECODE, parts, flags).decode()
+
+    def decode_bytes(self, ids: Ids, *, skip_special: bool = False) -> bytes:
+        """The bytes of `ids`, which may end in the middle of a character."""
+        flags = protocol.SKIP_SPECIAL if skip_special else 0
+        return self._pool.ask(protocol.DECODE, [id_bytes(ids)], flags)
+
+    @property
+    def vocab_size(self) -> int:
+        """One more than the highest id."""
+        return int(self._pool.description["vocab_size"])
+
+    def token_to_id(self, token: str) -> int | None:
+        """The id of `token`, or None."""
+        return cast(int | None, self._ask_json(protocol.TOKEN_TO_ID, text_bytes(token, "token")))
+
+    def id_to_token(self, id: SupportsIndex) -> str | None:
+        """The token that has `id`, or None."""
+        if not isinstance(id, SupportsIndex):
+            raise TypeError("id must be an integer")
+        return cast(str | None, self._ask_json(protocol.ID_TO_TOKEN, id_bytes([id])))
+
+    def get_vocab(self) -> dict[str, int]:
+        """Every token with its id."""
+        return dict(self._ask_json(protocol.VOCAB, b""))
+
+    def _ask_json(self, op: int, data: bytes, flags: int = 0) -> Any:
+        return json.loads(self._pool.ask(op, [data], flags))

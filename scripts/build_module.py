@@ -1,0 +1,89 @@
+"""Build python/isotok/isotok.wasm, to the same bytes on any Linux machine and in any folder."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import wasmtime
+
+ROOT = Path(__file__).resolve().parents[1]
+MODULE = ROOT / "python/isotok/isotok.wasm"
+RUST = "1.96.0"
+TARGET = "wasm32-unknown-unknown"
+INSTALLED = Path.home() / ".cache/isotok/rust-1.96"
+
+
+def is_matching(rustc: Path) -> bool:
+    def ask(*arguments: str) -> str:
+        return subprocess.run([rustc, *arguments], capture_output=True, text=True).stdout.strip()
+
+    return (
+        rustc.exists()
+        and ask("--version").startswith(f"rustc {RUST} ")
+        and Path(ask("--print", "target-libdir", "--target", TARGET)).is_dir()
+    )
+
+
+def find_toolchain() -> Path | None:
+    """The folder of a matching compiler, if this machine has one."""
+    candidates = [INSTALLED / "bin/rustc", Path(shutil.which("rustc") or INSTALLED / "bin/rustc")]
+    return next((rustc.parent for rustc in candidates if is_matching(rustc)), None)
+
+
+def install_toolchain() -> Path:
+    if not shutil.which("micromamba"):
+        sys.exit(f"needs Rust {RUST} with the target {TARGET}, or micromamba to install it")
+    create = ["micromamba", "create", "--yes", "--quiet", "--prefix", str(INSTALLED)]
+    packages = [f"rust={RUST}", f"rust-std-{TARGET}={RUST}"]
+    subprocess.run([*create, "--channel", "conda-forge", *packages], check=True)
+    return INSTALLED / "bin"
+
+
+def build(workspace: Path, *, names: bool = False) -> bytes:
+    tools = find_toolchain() or install_toolchain()
+    cargo_home = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))
+    environment = {**os.environ, "PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
+    subprocess.run([tools / "cargo", "fetch", "--locked"], cwd=workspace, env=environment, check=True)
+    flags = [
+        "-Ctarget-feature=+simd128",
+        f"-Cstrip={'debuginfo' if names else 'symbols'}",
+        # Nothing recurses on input, and the stack counts towards every instance's memory.
+        "-Clink-arg=-zstack-size=262144",
+        *(f"--remap-path-prefix={path}=/crates" for path in cargo_home.glob("registry/src/*")),
+        f"--remap-path-prefix={workspace}=/isotok",
+    ]
+    environment["CARGO_ENCODED_RUSTFLAGS"] = "\x1f".join(flags)
+    environment["CARGO_TARGET_DIR"] = str(workspace / "target")
+    command = ["build", "--locked", "--release", "--package", "isotok-abi", "--target", TARGET]
+    subprocess.run([tools / "cargo", *command], cwd=workspace, env=environment, check=True)
+    return (workspace / "target" / TARGET / "release/isotok_abi.wasm").read_bytes()
+
+
+def check() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder).resolve() / "elsewhere"
+        shutil.copytree(ROOT / "wasm-core", copy, ignore=shutil.ignore_patterns("target"))
+        built = build(copy)
+    if built != MODULE.read_bytes():
+        sys.exit(f"{MODULE.name} is not what the source builds; run scripts/build_module.py")
+    if wasmtime.Module(wasmtime.Engine(), built).imports:
+        sys.exit(f"{MODULE.name} has imports")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="compare, and write nothing")
+    parser.add_argument("--names", action="store_true", help="keep function names, for profilers")
+    arguments = parser.parse_args()
+    if arguments.check:
+        check()
+    else:
+        MODULE.write_bytes(build(ROOT / "wasm-core", names=arguments.names))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,36 @@
+"""Set up .venv and run the tests: python3 scripts/test.py [pytest's arguments]
+
+Needs only Python 3.10 or later. A test that needs more skips, and says why.
+"""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+
+
+def run_module(*arguments: str) -> None:
+    """Run a module of .venv, and stop with its status if it fails."""
+    environment = {"UV_SYSTEM_CERTS": "1", **os.environ, "VIRTUAL_ENV": str(VENV)}
+    command = [str(PROGRAMS / "python"), "-m", *arguments]
+    if status := subprocess.call(command, cwd=ROOT, env=environment):
+        sys.exit(status)
+
+
+def main() -> None:
+    if not any(PROGRAMS.glob("pip*")):
+        venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    if not any(PROGRAMS.glob("uv*")):
+        # uv reads dependency groups, which the pip of Python 3.10 cannot.
+        run_module("pip", "install", "--quiet", "uv")
+    run_module("uv", "pip", "install", "--quiet", "--editable", ".", "--group", "test")
+    run_module("pytest", "--numprocesses=2", *sys.argv[1:])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,133 @@
+//! Tokens that are cut out of the text whole, by the rules of Hugging Face's `tokenizers`.
+
+use std::ops::Range;
+
+use crate::error::Result;
+use crate::limits::Work;
+use crate::text::{first_code, is_continuation};
+use crate::trie::Trie;
+use crate::unicode::{is_space, properties};
+
+#[derive(Clone, Default)]
+pub struct AddedToken {
+    pub content: String,
+    pub id: u32,
+    /// Matches only with `parse_special`, and `skip_special` leaves it out.
+    pub special: bool,
+    /// Swallows the whitespace before it.
+    pub lstrip: bool,
+    /// Swallows the whitespace after it.
+    pub rstrip: bool,
+    /// Matches only where no word character touches it.
+    pub single_word: bool,
+    /// Is looked for after the clean-up, not before.
+    pub normalized: bool,
+}
+
+impl AddedToken {
+    pub fn special(content: &str, id: u32) -> Self {
+        Self { content: content.into(), id, special: true, ..Self::default() }
+    }
+}
+
+/// A stretch of the text: one added token, or (with `None`) what lies between two.
+pub type Stretch = (Range<usize>, Option<u32>);
+
+pub struct Matcher {
+    tokens: Vec<AddedToken>,
+    trie: Trie,
+    all_special: bool,
+}
+
+impl Matcher {
+    pub fn new(tokens: Vec<AddedToken>) -> Self {
+        let trie =
+            Trie::new(tokens.iter().map(|token| token.content.as_bytes()).zip(0..).collect());
+        Self { all_special: tokens.iter().all(|token| token.special), tokens, trie }
+    }
+
+    /// Reports the stretches of `text` in order, leaving out empty ones.
+    #[inline]
+    pub fn split(
+        &self,
+        text: &[u8],
+        parse_special: bool,
+        work: &mut Work,
+        mut each: impl FnMut(Stretch, &mut Work) -> Result<()>,
+    ) -> Result<()> {
+        let mut done = 0;
+        if !self.trie.is_empty() && (parse_special || !self.all_special) {
+            let mut at = 0;
+            while let Some((found, token)) = self.find(text, at, work)? {
+                at = found.end;
+                if (token.special && !parse_special) || (token.single_word && in_word(text, &found))
+                {
+                    continue;
+                }
+                let taken = with_whitespace(text, found, token, done);
+                if done < taken.start {
+                    each((done..taken.start, None), work)?;
+                }
+                work.spend(taken.len())?;
+                done = taken.end;
+                each((taken, Some(token.id)), work)?;
+            }
+        }
+        if done < text.len() { each((done..text.len(), None), work) } else { Ok(()) }
+    }
+
+    /// The leftmost token from `at` on, and the longest of those.
+    fn find(
+        &self,
+        text: &[u8],
+        mut at: usize,
+        work: &mut Work,
+    ) -> Result<Option<(Range<usize>, &AddedToken)>> {
+        while let Some(skipped) = text[at..].iter().position(|&byte| self.trie.can_start(byte)) {
+            at += skipped;
+            let mut longest = None;
+            work.spend(self.trie.prefixes(&text[at..], |len, index| longest = Some((len, index))))?;
+            if let Some((len, index)) = longest {
+                return Ok(Some((at..at + len, &self.tokens[index as usize])));
+            }
+            at += 1;
+        }
+        Ok(None)
+    }
+}
+
+fn code_before(text: &[u8], at: usize) -> Option<(u32, usize)> {
+    let start = text[..at].iter().rposition(|&byte| !is_continuation(byte))?;
+    Some(first_code(&text[start..]))
+}
+
+fn code_after(text: &[u8], at: usize) -> Option<(u32, usize)> {
+    (at < text.len()).then(|| first_code(&text[at..]))
+}
+
+fn in_word(text: &[u8], found: &Range<usize>) -> bool {
+    let neighbours = [code_before(text, found.start), code_after(text, found.end)];
+    neighbours.into_iter().flatten().any(|(code, _)| properties(code).is_word())
+}
+
+fn with_whitespace(
+    text: &[u8],
+    found: Range<usize>,
+    token: &AddedToken,
+    done: usize,
+) -> Range<usize> {
+    let Range { mut start, mut end } = found;
+    let space = |(code, len): (u32, usize)| is_space(code).then_some(len);
+    while token.lstrip
+        && start > done
+        && let Some(len) = code_before(text, start).and_then(space)
+    {
+        start -= len;
+    }
+    while token.rstrip
+        && let Some(len) = code_after(text, end).and_then(space)
+    {
+        end += len;
+    }
+    start..end
+}

@@ -1,0 +1,102 @@
+//! The rank of each pair of tokens, in a cuckoo table: a look-up reads two slots and never
+//! branches, whatever the vocabulary.
+
+use crate::definition::Merge;
+use crate::error::{Result, fail};
+use crate::limits::ID_BITS;
+use crate::seed::Seed;
+
+const RANK_BITS: u32 = 64 - 2 * ID_BITS;
+/// The rank of a pair that does not merge. It sorts last.
+pub const NEVER: u32 = (1 << RANK_BITS) - 1;
+const FREE: u64 = u64::MAX;
+
+pub struct Pairs {
+    /// Left id, right id and rank, packed.
+    slots: Vec<u64>,
+    multipliers: [u64; 2],
+    shift: u32,
+    /// The token that each rank makes.
+    results: Vec<u32>,
+}
+
+#[inline(always)]
+fn key(left: u32, right: u32) -> u64 {
+    u64::from(left) << ID_BITS | u64::from(right)
+}
+
+impl Pairs {
+    /// A merge's rank is its index. Of two merges of one pair the later counts, as in the references.
+    pub fn new(merges: &[Merge], seed: &mut Seed) -> Result<Self> {
+        let results: Vec<u32> = merges.iter().map(|merge| merge.result).collect();
+        Self::build(results, seed, |pairs| {
+            Ok(merges
+                .iter()
+                .zip(0..)
+                .all(|(merge, rank)| pairs.insert(merge.left, merge.right, rank)))
+        })
+    }
+
+    /// Has `fill` insert at most one pair per rank, again with other keys if an insertion fails.
+    pub fn build(
+        results: Vec<u32>,
+        seed: &mut Seed,
+        mut fill: impl FnMut(&mut Self) -> Result<bool>,
+    ) -> Result<Self> {
+        let mut pairs = Self { slots: Vec::new(), multipliers: [0; 2], shift: 0, results };
+        for attempt in 0..12 {
+            // Cuckoo tables stop working when half full.
+            let size = (pairs.results.len() * 9 / 4 + 16).next_power_of_two() << (attempt / 4);
+            pairs.slots = vec![FREE; size];
+            pairs.shift = 64 - size.ilog2();
+            pairs.multipliers = [seed.key(), seed.key()];
+            if fill(&mut pairs)? {
+                return Ok(pairs);
+            }
+        }
+        fail!(Limit, "the merges collide in every hash table that was tried")
+    }
+
+    #[inline(always)]
+    fn homes(&self, key: u64) -> [usize; 2] {
+        // Ids are dense, and plain multiplication would keep their grid.
+        let mixed = key.wrapping_mul(self.multipliers[0]);
+        let remixed = (mixed ^ mixed >> 32).wrapping_mul(self.multipliers[1]);
+        [(mixed >> self.shift) as usize, (remixed >> self.shift) as usize]
+    }
+
+    /// Returns false, and leaves the table useless, if no room can be made.
+    pub fn insert(&mut self, left: u32, right: u32, rank: u32) -> bool {
+        let key = key(left, right);
+        let homes = self.homes(key);
+        let holding = |key| homes.into_iter().find(|&slot| self.slots[slot] >> RANK_BITS == key);
+        let mut homeless = key << RANK_BITS | u64::from(rank);
+        if let Some(slot) = holding(key).or_else(|| holding(FREE >> RANK_BITS)) {
+            self.slots[slot] = homeless;
+            return true;
+        }
+        let mut slot = homes[0];
+        for _ in 0..200 {
+            homeless = std::mem::replace(&mut self.slots[slot], homeless);
+            if homeless == FREE {
+                return true;
+            }
+            let [first, second] = self.homes(homeless >> RANK_BITS);
+            slot = if slot == first { second } else { first };
+        }
+        false
+    }
+
+    #[inline(always)]
+    pub fn rank(&self, left: u32, right: u32) -> u32 {
+        let key = key(left, right);
+        // A slot that holds the key leaves only its rank; any other leaves more than `NEVER`.
+        let [first, second] = self.homes(key).map(|slot| self.slots[slot] ^ key << RANK_BITS);
+        first.min(second).min(NEVER.into()) as u32
+    }
+
+    #[inline(always)]
+    pub fn result(&self, rank: u32) -> u32 {
+        self.results[rank as usize]
+    }
+}

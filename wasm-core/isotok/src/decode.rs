@@ -1,0 +1,124 @@
+//! Ids back to bytes, and bytes to text.
+
+use crate::added::AddedToken;
+use crate::alphabet::{self, END_OF_WORD};
+use crate::error::{Result, fail};
+use crate::vocab::Vocab;
+
+#[derive(Clone, Copy, Default)]
+struct Token {
+    start: u32,
+    len: u32,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Kind {
+    #[default]
+    Unused,
+    Ordinary,
+    Special,
+}
+
+/// Each token's bytes, ready to copy.
+pub struct Decoder {
+    bytes: Vec<u8>,
+    tokens: Vec<Token>,
+    marks_words: bool,
+}
+
+pub fn unknown_id<T>(id: impl std::fmt::Display, vocab_size: u32) -> Result<T> {
+    fail!(Input, "no token has the id {id}; the ids of this vocabulary are below {vocab_size}")
+}
+
+impl Decoder {
+    pub fn new(vocab: &Vocab, added: &[AddedToken], marks_words: bool) -> Self {
+        let (mut bytes, mut tokens) = (Vec::new(), vec![Token::default(); vocab.size() as usize]);
+        let mut store = |id: u32, name: &str, spelled: bool, kind: Kind| {
+            let start = bytes.len();
+            spell(name, spelled, &mut bytes);
+            tokens[id as usize] =
+                Token { start: start as u32, len: (bytes.len() - start) as u32, kind };
+        };
+        vocab.iter().for_each(|(id, name)| store(id, name, true, Kind::Ordinary));
+        for token in added {
+            store(
+                token.id,
+                &token.content,
+                false,
+                if token.special { Kind::Special } else { Kind::Ordinary },
+            );
+        }
+        bytes.extend([0; 16]);
+        Self { bytes, tokens, marks_words }
+    }
+
+    pub fn decode(&self, ids: &[u32], skip_special: bool, out: &mut Vec<u8>) -> Result<()> {
+        let mut len = 0;
+        for &id in ids {
+            let token = self.tokens.get(id as usize).copied().unwrap_or_default();
+            match token.kind {
+                Kind::Unused => return unknown_id(id as i32, self.tokens.len() as u32),
+                Kind::Special if skip_special => continue,
+                _ => {}
+            }
+            let (from, count) = (&self.bytes[token.start as usize..], token.len as usize);
+            if out.len() < len + count + 16 {
+                out.resize(len + count + 16 + 4 * ids.len().min(1 << 14), 0);
+            }
+            // A fixed size is one vector move, where any other is a call.
+            out[len..len + 16].copy_from_slice(&from[..16]);
+            if count > 16 {
+                out[len..len + count].copy_from_slice(&from[..count]);
+            }
+            len += count;
+        }
+        out.truncate(len);
+        if self.marks_words {
+            spaces_for_word_ends(out);
+        }
+        Ok(())
+    }
+}
+
+/// Appends the bytes that a token stands for. A name outside the alphabet stands for itself.
+fn spell(name: &str, in_alphabet: bool, out: &mut Vec<u8>) {
+    if in_alphabet && name.chars().all(|letter| alphabet::byte(letter).is_some()) {
+        out.extend(name.chars().filter_map(alphabet::byte));
+    } else {
+        out.extend(name.as_bytes());
+    }
+}
+
+/// OpenAI replaces `</w>` in the joined text, so also where several tokens spell it.
+fn spaces_for_word_ends(bytes: &mut Vec<u8>) {
+    let (mut read, mut written) = (0, 0);
+    while read < bytes.len() {
+        let ends_word = bytes[read..].starts_with(END_OF_WORD.as_bytes());
+        bytes[written] = if ends_word { b' ' } else { bytes[read] };
+        read += if ends_word { END_OF_WORD.len() } else { 1 };
+        written += 1;
+    }
+    bytes.truncate(written);
+}
+
+/// Makes `bytes` UTF-8, by the error handler of that name in Python.
+pub fn to_text(bytes: &mut Vec<u8>, errors: &str) -> Result<()> {
+    let replacement = match errors {
+        "replace" => Some("\u{fffd}"),
+        "ignore" => Some(""),
+        "strict" => None,
+        _ => fail!(Input, "errors must be \"replace\", \"ignore\" or \"strict\""),
+    };
+    let Err(error) = simdutf8::compat::from_utf8(bytes) else { return Ok(()) };
+    let Some(replacement) = replacement else {
+        fail!(Input, "the ids do not spell UTF-8, from byte {} on", error.valid_up_to())
+    };
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        text += if chunk.invalid().is_empty() { "" } else { replacement };
+    }
+    *bytes = text.into_bytes();
+    Ok(())
+}

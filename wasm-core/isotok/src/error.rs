@@ -1,0 +1,67 @@
+//! Every way that a call can fail. Hosts raise one class per variant, with these words.
+
+use std::fmt::Display;
+
+/// Why a request was refused.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Error {
+    /// A vocabulary file is broken, or needs something that is not implemented.
+    #[error("{0}")]
+    Vocabulary(String),
+    /// The input is past a limit.
+    #[error("{0}")]
+    Limit(String),
+    /// An id or an option has a value that makes no sense.
+    #[error("{0}")]
+    Input(String),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    /// The number by which hosts tell the variants apart. Zero is success.
+    pub fn status(&self) -> u32 {
+        match self {
+            Self::Vocabulary(_) => 1,
+            Self::Limit(_) => 2,
+            Self::Input(_) => 3,
+        }
+    }
+
+    /// Says where it happened.
+    pub(crate) fn at(mut self, place: impl Display) -> Self {
+        let (Self::Vocabulary(message) | Self::Limit(message) | Self::Input(message)) = &mut self;
+        *message = format!("{place}: {message}");
+        self
+    }
+}
+
+/// Returns an error of the given variant with a formatted message.
+macro_rules! fail {
+    ($variant:ident, $($message:tt)+) => {
+        return Err($crate::Error::$variant(format!($($message)+)))
+    };
+}
+pub(crate) use fail;
+
+/// A stranger's text made fit for a message: short, on one line, and inert in a terminal.
+pub fn printable(text: &str, most: usize) -> String {
+    let mut shown = String::new();
+    for char in text.chars().take(most) {
+        match char {
+            '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+                shown.extend(char.escape_default())
+            }
+            _ if char.is_control() => shown.extend(char.escape_default()),
+            _ => shown.push(char),
+        }
+    }
+    if text.chars().nth(most).is_some() {
+        shown.push('…');
+    }
+    shown
+}
+
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", printable(text, 60))
+}

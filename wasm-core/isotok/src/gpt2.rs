@@ -1,0 +1,35 @@
+//! GPT-2's byte-level BPE: split the text, and merge each piece's bytes.
+
+use crate::bpe::Bpe;
+use crate::cache::Cache;
+use crate::error::Result;
+use crate::ids::Ids;
+use crate::limits::Work;
+use crate::seed::Seed;
+use crate::split::{Pattern, Splitter};
+use crate::text::Text;
+
+pub struct Gpt2 {
+    splitter: Splitter,
+    cache: Cache,
+    bpe: Bpe,
+}
+
+impl Gpt2 {
+    pub fn new(bpe: Bpe, pattern: Pattern, seed: &mut Seed) -> Self {
+        Self { splitter: Splitter::new(pattern), cache: Cache::new(seed), bpe }
+    }
+
+    /// `text` is UTF-8.
+    pub fn encode(&mut self, text: Text, out: &mut Ids, work: &mut Work) -> Result<()> {
+        let mut at = 0;
+        while at < text.len() {
+            let ends = self.splitter.ends(text, at);
+            self.cache.encode::<false>(text, at, ends, out, |piece, out| {
+                self.bpe.encode(piece, out, work)
+            })?;
+            at = ends[ends.len() - 1] as usize;
+        }
+        Ok(())
+    }
+}

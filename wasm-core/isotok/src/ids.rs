@@ -1,0 +1,46 @@
+//! A list of ids with writable room after its end, so that four can be stored at once.
+
+#[derive(Default)]
+pub struct Ids {
+    buffer: Vec<u32>,
+    len: usize,
+}
+
+impl Ids {
+    /// At least `count` slots after the last id. `advance` keeps what was written there.
+    #[inline]
+    pub fn room(&mut self, count: usize) -> &mut [u32] {
+        if self.buffer.len() - self.len < count {
+            self.buffer.resize(self.len + count + 4096, 0);
+        }
+        &mut self.buffer[self.len..]
+    }
+
+    #[inline]
+    pub fn advance(&mut self, count: usize) {
+        self.len += count;
+    }
+
+    #[inline]
+    pub fn push(&mut self, id: u32) {
+        self.room(1)[0] = id;
+        self.len += 1;
+    }
+
+    pub fn extend(&mut self, ids: &[u32]) {
+        ids.iter().for_each(|&id| self.push(id));
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+}
+
+impl std::ops::Deref for Ids {
+    type Target = [u32];
+
+    #[inline]
+    fn deref(&self) -> &[u32] {
+        &self.buffer[..self.len]
+    }
+}

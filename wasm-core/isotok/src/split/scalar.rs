@@ -1,0 +1,153 @@
+//! The split patterns, one character at a time.
+
+use super::Pattern;
+use crate::text::{first_code, is_continuation};
+use crate::unicode::{Class, class, is_space};
+
+/// OpenAI's CLIP pattern ignores case, so this mark, which folds to a letter, matches nothing.
+pub const IOTA_SUBSCRIPT: u32 = 0x345;
+
+/// The length of the piece that starts `text`, which is not empty.
+pub fn piece_len(pattern: Pattern, text: &[u8]) -> usize {
+    match pattern {
+        Pattern::Gpt2 => contraction(text, false).unwrap_or_else(|| gpt2(text)),
+        Pattern::Clip => skip(text, clip(text), is_clip_gap),
+        Pattern::O200k => cased_word(text).unwrap_or_else(|| non_word(pattern, text)),
+        _ => contraction(text, true)
+            .or_else(|| word(text))
+            .unwrap_or_else(|| non_word(pattern, text)),
+    }
+}
+
+pub fn is_clip_gap(code: u32) -> bool {
+    is_space(code) || code == IOTA_SUBSCRIPT
+}
+
+/// The first letter of `text` as a pattern that ignores case sees it, and its length.
+pub fn fold_case(text: &[u8]) -> Option<(u8, usize)> {
+    match *text {
+        // The long s folds to s, so "'ſ" is a contraction.
+        [0xc5, 0xbf, ..] => Some((b's', 2)),
+        [byte, ..] => Some((byte.to_ascii_lowercase(), 1)),
+        [] => None,
+    }
+}
+
+/// `'s|'t|'m|'d|'re|'ve|'ll`
+#[inline]
+pub fn contraction(text: &[u8], ignore_case: bool) -> Option<usize> {
+    let rest = text.strip_prefix(b"'")?;
+    let letter =
+        |at: usize| if ignore_case { fold_case(&rest[at..]) } else { Some((*rest.get(at)?, 1)) };
+    match letter(0)? {
+        (b's' | b't' | b'm' | b'd', len) => Some(1 + len),
+        (b'r' | b'v', _) if letter(1)?.0 == b'e' => Some(3),
+        (b'l', _) if letter(1)?.0 == b'l' => Some(3),
+        _ => None,
+    }
+}
+
+/// The end of one character that starts at `at` and passes the test.
+#[inline]
+fn step(text: &[u8], at: usize, test: impl Fn(u32) -> bool) -> Option<usize> {
+    let (code, len) = first_code(text.get(at..).filter(|rest| !rest.is_empty())?);
+    test(code).then_some(at + len)
+}
+
+/// The end of the run of characters from `at` that pass the test.
+#[inline]
+fn skip(text: &[u8], mut at: usize, test: impl Fn(u32) -> bool) -> usize {
+    while let Some(next) = step(text, at, &test) {
+        at = next;
+    }
+    at
+}
+
+/// The same for a run of at least one character.
+#[inline]
+fn run(text: &[u8], at: usize, test: impl Fn(u32) -> bool) -> Option<usize> {
+    Some(skip(text, at, test)).filter(|&end| end > at)
+}
+
+fn is_letter(code: u32) -> bool {
+    class(code).is_letter()
+}
+
+fn is_number(code: u32) -> bool {
+    class(code) == Class::Number
+}
+
+fn is_symbol(code: u32) -> bool {
+    class(code).is_symbol()
+}
+
+fn is_newline(code: u32) -> bool {
+    code == 0xa || code == 0xd
+}
+
+fn gpt2(text: &[u8]) -> usize {
+    let at = usize::from(text[0] == b' ');
+    (run(text, at, is_letter)
+        .or_else(|| run(text, at, is_number))
+        .or_else(|| run(text, at, is_symbol)))
+    .unwrap_or_else(|| spare_last_space(text, skip(text, 0, is_space)))
+}
+
+/// `\s+(?!\S)|\s`: the last space before a word is left for that word.
+fn spare_last_space(text: &[u8], end: usize) -> usize {
+    let last = text[..end].iter().rposition(|&byte| !is_continuation(byte));
+    last.filter(|&last| last > 0 && end < text.len()).unwrap_or(end)
+}
+
+fn clip(text: &[u8]) -> usize {
+    contraction(text, true)
+        .or_else(|| run(text, 0, is_letter))
+        .or_else(|| step(text, 0, is_number))
+        .unwrap_or_else(|| skip(text, 0, |code| is_symbol(code) && code != IOTA_SUBSCRIPT))
+}
+
+/// `[^\r\n\p{L}\p{N}]?`
+fn prefix(text: &[u8]) -> usize {
+    step(text, 0, |code| !is_newline(code) && !is_letter(code) && !is_number(code)).unwrap_or(0)
+}
+
+fn word(text: &[u8]) -> Option<usize> {
+    run(text, prefix(text), is_letter)
+}
+
+/// o200k's two kinds of word. Marks and caseless letters count as upper and as lower case.
+fn cased_word(text: &[u8]) -> Option<usize> {
+    let is_upper = |code| matches!(class(code), Class::Upper | Class::Caseless | Class::Mark);
+    let is_lower = |code| matches!(class(code), Class::Lower | Class::Caseless | Class::Mark);
+    let ending_in_lower = |mut at| {
+        let mut last_lower = None;
+        while let Some(next) = step(text, at, is_upper) {
+            last_lower = step(text, at, is_lower).or(last_lower);
+            at = next;
+        }
+        run(text, at, is_lower).or(last_lower)
+    };
+    let start = prefix(text);
+    let end = ending_in_lower(start)
+        .or_else(|| ending_in_lower(0))
+        .or_else(|| run(text, start, is_upper))?;
+    Some(end + contraction(&text[end..], true).unwrap_or(0))
+}
+
+/// The numbers, punctuation and whitespace of cl100k and its relatives.
+fn non_word(pattern: Pattern, text: &[u8]) -> usize {
+    if let Some(first) = step(text, 0, is_number) {
+        let more = if pattern == Pattern::Qwen2 { 0 } else { 2 };
+        return (0..more).fold(first, |at, _| step(text, at, is_number).unwrap_or(at));
+    }
+    if let Some(end) = run(text, usize::from(text[0] == b' '), is_symbol) {
+        let slashes = pattern == Pattern::O200k;
+        return skip(text, end, |code| is_newline(code) || (slashes && code == u32::from(b'/')));
+    }
+    let end = skip(text, 0, is_space);
+    match text[..end].iter().rposition(|&byte| is_newline(byte.into())) {
+        _ if end == text.len() && pattern == Pattern::Cl100k => end,
+        Some(newline) => newline + 1,
+        None => spare_last_space(text, end),
+    }
+}

@@ -1,0 +1,112 @@
+//! The split patterns as bit algebra. Each function returns the piece starts that one window makes
+//! certain, and the end of the text if it is one of them. `mask << 1` reads "the byte before".
+
+use super::scalar::contraction;
+use super::window::{Window, positions, runs_from};
+
+/// The first bit of each run.
+#[inline(always)]
+fn firsts(mask: u64) -> u64 {
+    mask & !(mask << 1)
+}
+
+/// Adds the end of the text, and drops what depends on bytes past the window: where whitespace is
+/// cut depends on what ends it.
+#[inline(always)]
+fn certain(window: &Window, starts: u64) -> u64 {
+    let solid = window.inside & !window.space;
+    let up_to_last_solid = u64::MAX.checked_shr(solid.leading_zeros()).unwrap_or(0);
+    (starts | window.inside.wrapping_add(1)) & (up_to_last_solid << 1 | 1)
+}
+
+/// The first byte of each character of `spaces` that no whitespace follows.
+#[inline(always)]
+fn last_spaces(window: &Window, spaces: u64) -> u64 {
+    let back = |bits: u64| bits & !window.continuation | (bits & window.continuation) >> 1;
+    // Whitespace is at most three bytes long.
+    back(back(spaces & !(window.space >> 1)))
+}
+
+/// Makes a piece of each contraction whose apostrophe starts a piece.
+#[inline(always)]
+fn with_contractions(window: &Window, mut starts: u64, ignore_case: bool) -> u64 {
+    for at in positions(window.bytes(b'\'') & starts) {
+        if let Some(len) = contraction(&window.rest[at..], ignore_case) {
+            starts = starts & !(2 << at) | (1 << len) << at;
+        }
+    }
+    starts
+}
+
+#[inline(always)]
+pub fn gpt2(window: &Window) -> u64 {
+    let runs = firsts(window.letter) | firsts(window.number) | firsts(window.symbol());
+    let spaces = firsts(window.space) | last_spaces(window, window.space);
+    let starts = runs & !(window.bytes(b' ') << 1) | spaces;
+    certain(window, with_contractions(window, starts, false))
+}
+
+#[inline(always)]
+pub fn clip(window: &Window) -> u64 {
+    let gap = window.space | window.iota_subscript();
+    let starts = firsts(window.letter)
+        | window.number & !window.continuation
+        | firsts(window.symbol() & !gap);
+    // A contraction that whitespace follows ends where the next piece starts.
+    with_contractions(window, starts, true) & !gap | window.inside.wrapping_add(1)
+}
+
+#[inline(always)]
+pub fn cl100k<const DIGITS: usize>(window: &Window) -> u64 {
+    let starts = prefixed::<DIGITS>(window, window.letter, 0);
+    certain(window, with_contractions(window, starts, true))
+}
+
+#[inline(always)]
+pub fn o200k(window: &Window) -> u64 {
+    let (word, upper) = (window.letter | window.mark, window.upper());
+    let mut starts = prefixed::<3>(window, word, window.bytes(b'/')) | upper & (word & !upper) << 1;
+    let mut after_contraction = 0;
+    for at in positions(window.bytes(b'\'') & word << 1) {
+        if after_contraction != 1 << at
+            && let Some(len) = contraction(&window.rest[at..], true)
+        {
+            after_contraction = (1 << len) << at;
+            starts = starts & !(((1 << len) - 1) << at) | after_contraction;
+        }
+    }
+    // Here the pattern backtracks, or reads a mark as punctuation. Both are rare.
+    let doubtful =
+        upper & (window.caseless | window.mark) << 1 | window.mark & (!(word << 1) | starts);
+    certain(window, starts) & doubtful.wrapping_sub(1) & !doubtful
+}
+
+/// What cl100k and its relatives share: a word takes one character before it, digits come in
+/// groups, punctuation takes the newlines (and `slash`) after it, and whitespace breaks after its
+/// last newline.
+#[inline(always)]
+fn prefixed<const DIGITS: usize>(window: &Window, word: u64, slash: u64) -> u64 {
+    let newline = window.newline();
+    let symbol = window.symbol() & !word;
+    let tail = runs_from(newline & symbol << 1, newline | slash);
+    let blank = window.space & !newline;
+
+    let symbols = firsts(symbol & !tail) & !(window.bytes(b' ') << 1);
+    let words = firsts(word) & !(blank << 1) & !window.next_character(symbols);
+
+    let mut numbers = firsts(window.number);
+    let mut group = numbers;
+    while group != 0 {
+        for _ in 0..DIGITS {
+            group = window.next_character(group) & window.number;
+        }
+        numbers |= group;
+    }
+
+    let mut indents = blank & newline << 1;
+    for line_end in positions(blank.wrapping_add(indents) & newline) {
+        let before = indents & ((1 << line_end) - 1);
+        indents &= !(1 << before.ilog2());
+    }
+    words | numbers | symbols | firsts(window.space & !tail) | indents | last_spaces(window, blank)
+}

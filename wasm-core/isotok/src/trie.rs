@@ -1,0 +1,108 @@
+//! Finds every key that starts a text. A node's children lie side by side, so one vector
+//! comparison picks the next. Nothing is hashed, and building costs one sort.
+
+use wide::u8x16;
+
+const NO_VALUE: u32 = u32::MAX;
+
+struct Node {
+    first_child: u32,
+    value: u32,
+}
+
+pub struct Trie {
+    /// In breadth-first order, so the next node's first child ends this node's children.
+    nodes: Vec<Node>,
+    /// The byte that leads to each node.
+    labels: Vec<u8>,
+    /// The root's child for each byte, or 0.
+    starts: [u16; 256],
+}
+
+impl Trie {
+    /// Of equal keys, the lowest value stays. An empty key never matches.
+    pub fn new(mut keys: Vec<(&[u8], u32)>) -> Self {
+        keys.sort_unstable();
+        let (mut nodes, mut labels) = (Vec::new(), vec![0]);
+        let mut pending = std::collections::VecDeque::from([(&keys[..], 0)]);
+        while let Some((below, depth)) = pending.pop_front() {
+            let (ended, longer) = below.split_at(below.partition_point(|key| key.0.len() == depth));
+            let value = ended.first().map_or(NO_VALUE, |key| key.1);
+            nodes.push(Node { first_child: labels.len() as u32, value });
+            for child in longer.chunk_by(|a, b| a.0[depth] == b.0[depth]) {
+                labels.push(child[0].0[depth]);
+                pending.push_back((child, depth + 1));
+            }
+        }
+        nodes.push(Node { first_child: labels.len() as u32, value: NO_VALUE });
+        let mut starts = [0; 256];
+        for child in 1..nodes[1].first_child as usize {
+            starts[usize::from(labels[child])] = child as u16;
+        }
+        labels.extend([0; 16]);
+        Self { nodes, labels, starts }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.nodes.len() == 2
+    }
+
+    #[inline]
+    pub fn can_start(&self, byte: u8) -> bool {
+        self.starts[usize::from(byte)] != 0
+    }
+
+    #[inline]
+    fn child(&self, node: usize, byte: u8) -> Option<usize> {
+        let end = self.nodes[node + 1].first_child as usize;
+        let mut at = self.nodes[node].first_child as usize;
+        while at < end {
+            let labels = u8x16::new(*self.labels[at..].first_chunk()?);
+            let equal = labels.simd_eq(u8x16::splat(byte)).to_bitmask();
+            if equal != 0 {
+                return Some(at + equal.trailing_zeros() as usize).filter(|&child| child < end);
+            }
+            at += 16;
+        }
+        None
+    }
+
+    /// Reports the length and value of each key that starts `text`, shortest first.
+    /// Returns the number of steps taken.
+    #[inline]
+    pub fn prefixes(&self, text: &[u8], mut found: impl FnMut(usize, u32)) -> usize {
+        let mut node = text.first().map_or(0, |&byte| usize::from(self.starts[usize::from(byte)]));
+        let mut len = 1;
+        while node != 0 {
+            if self.nodes[node].value != NO_VALUE {
+                found(len, self.nodes[node].value);
+            }
+            node = text.get(len).and_then(|&byte| self.child(node, byte)).unwrap_or(0);
+            len += 1;
+        }
+        len
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_what_a_scan_of_all_keys_finds() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut word =
+            |most| -> Vec<u8> { (0..random.usize(1..most)).map(|_| random.u8(..40)).collect() };
+        let keys: std::collections::BTreeSet<Vec<u8>> = (0..5000).map(|_| word(5)).collect();
+        let numbered: Vec<(&[u8], u32)> = keys.iter().map(Vec::as_slice).zip(0..).collect();
+        let trie = Trie::new(numbered.clone());
+        for _ in 0..2000 {
+            let text = word(7);
+            let mut found = Vec::new();
+            trie.prefixes(&text, |len, value| found.push((&text[..len], value)));
+            let expected: Vec<_> =
+                numbered.iter().copied().filter(|key| text.starts_with(key.0)).collect();
+            assert_eq!(found, expected);
+        }
+    }
+}
