@@ -265,7 +265,7 @@ impl Cache {
 /// Always stores four ids, and returns how many of them count.
 #[inline(always)]
 fn store_inline(value: [u32; 4], out: &mut [u32]) -> usize {
-    let ids = wide::u32x4::new(value) & wide::u32x4::splat((1 << COUNT_SHIFT) - 1);
+    let ids = wide::u32x4::from(value) & wide::u32x4::splat((1 << COUNT_SHIFT) - 1);
     out[..4].copy_from_slice(&ids.to_array());
     (value[3] >> COUNT_SHIFT) as usize
 }

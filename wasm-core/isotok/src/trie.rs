@@ -57,7 +57,7 @@ impl Trie {
         let end = self.nodes[node + 1].first_child as usize;
         let mut at = self.nodes[node].first_child as usize;
         while at < end {
-            let labels = u8x16::new(*self.labels[at..].first_chunk()?);
+            let labels = u8x16::from(*self.labels[at..].first_chunk()?);
             let equal = labels.simd_eq(u8x16::splat(byte)).to_bitmask();
             if equal != 0 {
                 return Some(at + equal.trailing_zeros() as usize).filter(|&child| child < end);

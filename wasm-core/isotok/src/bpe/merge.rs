@@ -112,7 +112,7 @@ fn on_stack<const N: usize>(pairs: &Pairs, symbols: &mut [u32], out: &mut Ids) {
 
 #[inline(always)]
 fn least<const N: usize>(keys: &[u32; N]) -> u32 {
-    let vectors = keys.as_chunks().0.iter().map(|&four| u32x4::new(four));
+    let vectors = keys.as_chunks().0.iter().map(|&four| u32x4::from(four));
     let [a, b, c, d] = vectors.fold(u32x4::splat(u32::MAX), u32x4::min).to_array();
     a.min(b).min(c.min(d))
 }

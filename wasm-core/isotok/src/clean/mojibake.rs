@@ -74,7 +74,7 @@ fn read_as_utf8<O: Origin>(text: &[Char<O>], codec: usize) -> Option<Vec<Char<O>
     if SLOPPY.contains(&codec) {
         substitute(
             &mut bytes,
-            |byte| byte >= 0xc2 || byte == LOST.into(),
+            |byte| byte >= 0xc2 || byte == u32::from(LOST),
             |bytes, at, out| {
                 out.extend([0xef, 0xbf, 0xbd]);
                 lossy_sequence(&peek(&bytes[at..]))
