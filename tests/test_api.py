@@ -101,7 +101,7 @@ def test_decode_half_a_character(gpt2, tiktoken):
 @pytest.mark.parametrize("id_", [50257, -1, -100, 2**32 - 1, 2**32, 2**32 + 5])
 def test_unknown_id(tok, container, id_):
     for decode in (tok.decode, tok.decode_bytes):
-        with pytest.raises(isotok.InputError, match=str(id_)):
+        with pytest.raises(isotok.InputError, match=str(id_) if id_ < 2**31 else "that large"):
             decode(container([0, id_]))
     assert tok.decode([0]) == "!"
 

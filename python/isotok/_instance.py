@@ -1,9 +1,11 @@
 """One instance of the module. It serves one call at a time."""
 
+import contextlib
 import ctypes
 import json
 import os
 import struct
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn, cast
 
@@ -15,6 +17,7 @@ from isotok._errors import BY_STATUS, LimitError, SandboxError
 from isotok._protocol import ENCODE, PREPARE, RESERVE, json_bytes
 
 _PAGE = 1 << 16
+_MADV_HUGEPAGE = 14
 _SMALLEST_BUFFER = 1 << 16
 # Fuel stands behind the core's own meter. Both figures are per unit of the limit `work`.
 _FUEL_PER_BYTE = 1000
@@ -23,24 +26,27 @@ _FUEL_PER_CALL = 20_000_000
 _BYTES_PER_FILLING = 1 << 15
 
 
-def _instantiate(memory: int, compact: bool) -> tuple[wasmtime.Store, wasmtime.Instance]:
-    engine, module = compiled(compact)
-    store = wasmtime.Store(engine)
-    # The core enforces the limit itself, and needs a few pages to say so.
-    store.set_limits(memory_size=memory + 64 * _PAGE)
-    return store, wasmtime.Instance(store, module, [])
+def _instantiate(memory: int) -> tuple[wasmtime.Store, wasmtime.Instance, bool]:
+    """Also says whether the instance is compact, as it must be under `ulimit -v`."""
+    for compact in (False, True):
+        engine, module = compiled(compact)
+        store = wasmtime.Store(engine)
+        # The core enforces the limit itself, and needs a few pages to say so.
+        store.set_limits(memory_size=memory + 64 * _PAGE)
+        with contextlib.suppress(wasmtime.WasmtimeError):
+            return store, wasmtime.Instance(store, module, []), compact
+    raise LimitError("this process has no room for another instance of the module")
+
+
+def _ask_for_huge_pages(address: int, size: int) -> None:
+    """Hash tables are read all over, and with small pages most reads would miss the TLB."""
+    if sys.platform == "linux":
+        ctypes.pythonapi.madvise(ctypes.c_void_p(address), ctypes.c_size_t(size), _MADV_HUGEPAGE)
 
 
 class Instance:
     def __init__(self, memory: int) -> None:
-        try:
-            self._store, instance = _instantiate(memory, compact=False)
-        except wasmtime.WasmtimeError:
-            # No room for the large reservation, as under `ulimit -v`.
-            try:
-                self._store, instance = _instantiate(memory, compact=True)
-            except wasmtime.WasmtimeError as error:
-                raise LimitError("this process has no room for another instance") from error
+        self._store, instance, compact = _instantiate(memory)
         exports = instance.exports(self._store)
         self._memory = cast(wasmtime.Memory, exports["memory"])
         self._reply_at: int = cast(wasmtime.Global, exports["REPLY"]).value(self._store) // 4
@@ -49,6 +55,8 @@ class Instance:
         self._work = 1
         self.is_sound = True
         self._map_memory()
+        if not compact:
+            _ask_for_huge_pages(self._address, 1 << 32)
 
     @property
     def size(self) -> int:
@@ -99,7 +107,7 @@ class Instance:
 
     def _map_memory(self) -> None:
         size = self._memory.data_len(self._store)
-        address = ctypes.addressof(self._memory.data_ptr(self._store).contents)
+        self._address = address = ctypes.addressof(self._memory.data_ptr(self._store).contents)
         # ctypes keeps every array type that it makes, so one of the largest size serves all.
         self._bytes = memoryview((ctypes.c_ubyte * (1 << 32)).from_address(address)).cast("B")[:size]
         self._words = self._bytes.cast("I")

@@ -1,54 +1,57 @@
 //! Remembers the ids of pieces, because most pieces have been seen before.
 //!
-//! An entry is 32 bytes: up to 15 bytes and their length as the key, and up to four ids. Longer
-//! pieces and longer results go to arenas. The table starts small and stops growing at `MOST_BITS`;
-//! when it or an arena is full, everything is forgotten and learnt anew.
+//! An entry is 32 bytes: up to 16 bytes as the key, and up to four ids. Longer pieces and longer
+//! results go to arenas. The table starts small and stops growing at `MOST_BITS`; when it or an
+//! arena is full, everything is forgotten and learnt anew.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
 
+use bytemuck::cast;
 use foldhash::fast::SeedableRandomState;
+use wide::{u8x16, u32x4};
 
 use crate::error::Result;
 use crate::ids::Ids;
 use crate::seed::Seed;
+use crate::split::MOST_PIECES;
 use crate::text::Text;
 
 const FIRST_BITS: u32 = 11;
 const MOST_BITS: u32 = 19;
 const ARENA_BYTES: usize = 6 << 20;
 const ARENA_IDS: usize = 2 << 20;
+const LONGEST_KEY: usize = 16;
 const LONGEST_PIECE: usize = 1024;
 /// Slots tried before one is overwritten, which bounds what colliding pieces can cost.
 const PROBES: usize = 8;
 
-/// In the last word of a value, the count of inline ids lies above the fourth id.
-const COUNT_SHIFT: u32 = 24;
-/// The last word of a value that is `[first id, id count, first byte, IN_ARENA]`.
-const IN_ARENA: u32 = u32::MAX;
-/// Marks a key that is a hash and a length. The top byte of other keys is at most 15.
-const HASHED: u64 = 1 << 63;
+/// A piece's bytes inverted, then zeros. No text holds the byte 0xff, so that tells the length too.
+/// A long piece has a zero byte, its length and its hash instead.
+type Key = u8x16;
+const FREE: Key = u8x16::ZERO;
 
-/// For each length, the mask that keeps a piece's own bytes, and the length in the top byte.
-static KEY_SHAPES: [[u64; 4]; 16] = {
-    let mut shapes = [[0; 4]; 16];
-    let mut len = 0;
-    while len < 16 {
-        let mask = (1u128 << (8 * len)) - 1;
-        shapes[len] = [mask as u64, (mask >> 64) as u64, (len as u64) << 56, 0];
+/// Four ids, with their count above the last; or, where that count is zero, a place in the arenas:
+/// the first id, the number of ids and the first byte.
+type Value = u32x4;
+const COUNT_SHIFT: u32 = 24;
+
+/// For each length, the bytes that belong to the key. A longer piece keeps none.
+static KEPT: [[u8; 16]; LONGEST_KEY + 2] = {
+    let mut kept = [[0; 16]; LONGEST_KEY + 2];
+    let mut len = 1;
+    while len <= LONGEST_KEY {
+        kept[len] = (u128::MAX >> (128 - 8 * len)).to_le_bytes();
         len += 1;
     }
-    shapes
+    kept
 };
 
-type Key = [u64; 2];
-
-/// All zeros is a free slot, and also the right entry for the empty piece.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
 struct Entry {
     key: Key,
-    value: [u32; 4],
+    value: Value,
 }
 
 pub struct Cache {
@@ -58,26 +61,35 @@ pub struct Cache {
     hasher: SeedableRandomState,
     arena_bytes: Vec<u8>,
     arena_ids: Vec<u32>,
+    pieces: Box<Pieces>,
 }
+
+/// The pieces in hand.
+struct Pieces {
+    keys: [Key; MOST_PIECES],
+    homes: [u32; MOST_PIECES],
+}
+
+/// Room for their ids, and for one more store.
+const ROOM: usize = 4 * MOST_PIECES + 4;
 
 #[inline(always)]
 fn short_key(bytes: [u8; 16], len: usize) -> Key {
-    let [low, high] = bytemuck::cast::<_, [u64; 2]>(bytes).map(u64::from_le);
-    let [keep_low, keep_high, length, _] = KEY_SHAPES[len];
-    [low & keep_low, high & keep_high | length]
+    !u8x16::from(bytes) & u8x16::from(KEPT[len.min(LONGEST_KEY + 1)])
 }
 
 #[inline(always)]
-fn same(a: Key, b: Key) -> bool {
-    (a[0] ^ b[0]) | (a[1] ^ b[1]) == 0
+fn home(key: Key, multipliers: [u64; 2], slots: usize) -> usize {
+    let [low, high]: [u64; 2] = cast(key);
+    let mixed = low.wrapping_mul(multipliers[0]) ^ high.wrapping_mul(multipliers[1]);
+    (mixed >> (64 - MOST_BITS)) as usize & (slots - 1)
 }
 
 /// Equality without `memcmp`, which WebAssembly runs byte by byte. Both hold 16 bytes or more.
 fn same_long(a: &[u8], b: &[u8]) -> bool {
     let chunk = |bytes: &[u8], at: usize| bytemuck::pod_read_unaligned::<Key>(&bytes[at..at + 16]);
     let last = a.len() - 16;
-    (0..last).step_by(16).all(|at| same(chunk(a, at), chunk(b, at)))
-        && same(chunk(a, last), chunk(b, last))
+    (0..last).step_by(16).all(|at| chunk(a, at) == chunk(b, at)) && chunk(a, last) == chunk(b, last)
 }
 
 impl Cache {
@@ -89,6 +101,7 @@ impl Cache {
             hasher: seed.hasher(),
             arena_bytes: Vec::new(),
             arena_ids: Vec::new(),
+            pieces: Box::new(Pieces { keys: [FREE; MOST_PIECES], homes: [0; MOST_PIECES] }),
         }
     }
 
@@ -98,67 +111,77 @@ impl Cache {
     pub fn encode<const TRIM: bool>(
         &mut self,
         text: Text,
-        mut start: usize,
-        mut ends: &[u32],
+        start: usize,
+        ends: &[u32],
         out: &mut Ids,
         mut miss: impl FnMut(&[u8], &mut Ids) -> Result<()>,
     ) -> Result<()> {
+        self.prepare::<TRIM>(text.padded(), start, ends);
+        let mut done = 0;
         loop {
-            let (hits, written) =
-                self.copy_hits::<TRIM>(text.padded(), start, ends, out.room(4 * ends.len()));
+            let room = out.room(ROOM).first_chunk_mut().expect("there is room");
+            let (next, written) = self.copy_hits(done..ends.len(), room);
             out.advance(written);
-            let Some(&end) = ends.get(hits) else { return Ok(()) };
-            if hits > 0 {
-                start = ends[hits - 1] as usize;
-            }
-            let end = end as usize;
-            let trimmed = end - usize::from(TRIM && text.padded()[end - 1] == b' ');
-            self.encode_one(text.slice(start..trimmed), out, &mut miss)?;
-            (start, ends) = (end, &ends[hits + 1..]);
+            done = next;
+            let Some(&end) = ends.get(done) else { return Ok(()) };
+            let start = done.checked_sub(1).map_or(start, |before| ends[before] as usize);
+            let end = end as usize - usize::from(TRIM && text.padded()[end as usize - 1] == b' ');
+            self.encode_one(text.slice(start..end), out, &mut miss)?;
+            done += 1;
         }
     }
 
-    /// The hot loop. It makes no call, and stops at the first piece that is not inline in its home
-    /// slot. Returns the counts of pieces and ids.
+    /// Fills `keys` and `homes`, and pulls those slots into the processor's cache.
     #[inline(never)]
-    fn copy_hits<const TRIM: bool>(
-        &self,
-        text: &[u8],
-        mut start: usize,
-        ends: &[u32],
-        out: &mut [u32],
-    ) -> (usize, usize) {
-        let mut written = 0;
-        for (done, &end) in ends.iter().enumerate() {
-            let end = end as usize;
+    fn prepare<const TRIM: bool>(&mut self, text: &[u8], mut start: usize, ends: &[u32]) {
+        let (table, multipliers) = (&self.table[..], self.multipliers);
+        let Pieces { keys, homes } = &mut *self.pieces;
+        assert!(ends.len() <= MOST_PIECES);
+        unrolled::<4>(ends.len(), |index| {
+            let end = ends[index] as usize;
             let len = end - start - usize::from(TRIM && text[end - 1] == b' ');
-            let Some(bytes) = text[start..].first_chunk().filter(|_| len < 16) else {
-                return (done, written);
-            };
-            let key = short_key(*bytes, len);
-            let entry = &self.table[self.home(key)];
-            if !same(entry.key, key) || entry.value[3] == IN_ARENA {
-                return (done, written);
-            }
-            written += store_inline(entry.value, &mut out[written..]);
+            keys[index] = short_key(*text[start..].first_chunk().expect("text is padded"), len);
+            homes[index] = home(keys[index], multipliers, table.len()) as u32;
             start = end;
+        });
+        // WebAssembly has no prefetch, but reads in so tight a loop overlap.
+        let mut sum = 0;
+        for eight in homes[..ends.len().next_multiple_of(8)].as_chunks::<8>().0 {
+            for &home in eight {
+                sum ^= table[home as usize].value.as_array()[0];
+            }
         }
-        (ends.len(), written)
+        std::hint::black_box(sum);
     }
 
-    #[inline(always)]
-    fn home(&self, key: Key) -> usize {
-        let mixed =
-            key[0].wrapping_mul(self.multipliers[0]) ^ key[1].wrapping_mul(self.multipliers[1]);
-        (mixed >> (64 - MOST_BITS)) as usize & (self.table.len() - 1)
+    /// Copies the ids of `pieces`, up to the first that is not inline in its home slot.
+    /// Returns that piece and the count of ids.
+    #[inline(never)]
+    fn copy_hits(&self, pieces: Range<usize>, out: &mut [u32; ROOM]) -> (usize, usize) {
+        let (mut next, mut written) = (pieces.start, 0);
+        let (table, Pieces { keys, homes }) = (&self.table[..], &*self.pieces);
+        // Going on after a miss is harmless, and cheaper than a branch for each piece.
+        let mut going = 1;
+        while going != 0 {
+            let first = next;
+            for index in first..first + 4 {
+                let entry = &table[homes[index % MOST_PIECES] as usize];
+                let equal = entry.key.simd_eq(keys[index % MOST_PIECES]).to_bitmask();
+                let count = store_inline(entry.value, &mut out[written % (ROOM - 4)..]);
+                going &= ((equal + 1) >> 16) as usize & usize::from((count != 0) & (index < pieces.end));
+                written += count * going;
+                next += going;
+            }
+        }
+        (next, written)
     }
 
     /// The slot that holds `key`, or else the one that it should take.
     #[inline(always)]
     fn slot(&self, key: Key) -> usize {
-        let mut slot = self.home(key);
+        let mut slot = home(key, self.multipliers, self.table.len());
         for _ in 1..PROBES {
-            if same(self.table[slot].key, key) || self.table[slot].key[1] == 0 {
+            if self.table[slot].key == key || self.table[slot].key == FREE {
                 break;
             }
             slot = (slot + 1) & (self.table.len() - 1);
@@ -175,20 +198,27 @@ impl Cache {
     ) -> Result<()> {
         let key = match piece.len() {
             0 => return Ok(()),
-            len @ ..16 => short_key(piece.load(0), len),
-            len @ ..=LONGEST_PIECE => [self.hasher.hash_one(piece.bytes()), HASHED | len as u64],
+            len @ ..=LONGEST_KEY => short_key(piece.load(0), len),
+            len @ ..=LONGEST_PIECE => {
+                cast([((len as u64) << 8).to_le(), self.hasher.hash_one(piece.bytes())])
+            }
             _ => return miss(piece.bytes(), out),
         };
         let slot = self.slot(key);
-        let Entry { key: found, value } = self.table[slot];
-        if same(found, key) {
-            let [first_id, count, first_byte, kind] = value.map(|word| word as usize);
-            if kind != IN_ARENA as usize {
+        let Entry { key: held, value } = self.table[slot];
+        if held == key {
+            let [first_id, count, first_byte, inline] = value.to_array().map(|word| word as usize);
+            if inline != 0 {
                 let count = store_inline(value, out.room(4));
                 out.advance(count);
+                // Moving home keeps frequent pieces on the fast path.
+                let home = home(key, self.multipliers, self.table.len());
+                self.table.swap(home, slot);
                 return Ok(());
             }
-            if key[1] & HASHED == 0 || same_long(piece.bytes(), &self.arena_bytes[first_byte..]) {
+            if piece.len() <= LONGEST_KEY
+                || same_long(piece.bytes(), &self.arena_bytes[first_byte..])
+            {
                 self.copy_from_arena(first_id..first_id + count, out);
                 return Ok(());
             }
@@ -210,7 +240,7 @@ impl Cache {
     }
 
     fn remember(&mut self, slot: usize, key: Key, piece: &[u8], ids: &[u32]) {
-        let value = if piece.len() < 16 && ids.len() <= 4 {
+        let value = if piece.len() <= LONGEST_KEY && (1..=4).contains(&ids.len()) {
             let mut value: [u32; 4] =
                 std::array::from_fn(|index| ids.get(index).copied().unwrap_or(0));
             value[3] |= (ids.len() as u32) << COUNT_SHIFT;
@@ -224,16 +254,15 @@ impl Cache {
             // Reserved once and touched as needed, so that no copy doubles the memory.
             self.arena_ids.reserve_exact(ARENA_IDS - self.arena_ids.len());
             self.arena_bytes.reserve_exact(ARENA_BYTES - self.arena_bytes.len());
-            let value =
-                [self.arena_ids.len(), ids.len(), self.arena_bytes.len(), IN_ARENA as usize];
+            let value = [self.arena_ids.len(), ids.len(), self.arena_bytes.len(), 0];
             self.arena_ids.extend(ids);
             self.arena_ids.resize(self.arena_ids.len().next_multiple_of(4), 0);
-            if piece.len() >= 16 {
+            if piece.len() > LONGEST_KEY {
                 self.arena_bytes.extend(piece);
             }
             value.map(|word| word as u32)
         };
-        self.table[slot] = Entry { key, value };
+        self.table[slot] = Entry { key, value: value.into() };
         self.used += 1;
         if self.table.len() < 1 << MOST_BITS && self.used > self.table.len() / 4 {
             self.grow();
@@ -246,7 +275,7 @@ impl Cache {
     fn grow(&mut self) {
         let larger = vec![Entry::default(); self.table.len() * 4];
         for entry in std::mem::replace(&mut self.table, larger) {
-            if entry.key[1] != 0 {
+            if entry.key != FREE {
                 let slot = self.slot(entry.key);
                 self.table[slot] = entry;
             }
@@ -262,12 +291,21 @@ impl Cache {
     }
 }
 
+/// Counts up to `count`. Each turn of a loop costs a check of fuel, so this makes fewer turns.
+#[inline(always)]
+fn unrolled<const N: usize>(count: usize, mut each: impl FnMut(usize)) {
+    for turn in 0..count / N {
+        (0..N).for_each(|step| each(turn * N + step));
+    }
+    (count / N * N..count).for_each(each);
+}
+
 /// Always stores four ids, and returns how many of them count.
 #[inline(always)]
-fn store_inline(value: [u32; 4], out: &mut [u32]) -> usize {
-    let ids = wide::u32x4::from(value) & wide::u32x4::splat((1 << COUNT_SHIFT) - 1);
+fn store_inline(value: Value, out: &mut [u32]) -> usize {
+    let ids = value & u32x4::splat((1 << COUNT_SHIFT) - 1);
     out[..4].copy_from_slice(&ids.to_array());
-    (value[3] >> COUNT_SHIFT) as usize
+    (value.to_array()[3] >> COUNT_SHIFT) as usize
 }
 
 #[cfg(test)]
@@ -320,6 +358,6 @@ mod tests {
                 knows(&mut cache, &"a".repeat(len));
             }
         }
-        assert_eq!(cache.table.iter().filter(|entry| entry.key[1] != 0).count(), PROBES);
+        assert_eq!(cache.table.iter().filter(|entry| entry.key != FREE).count(), PROBES);
     }
 }

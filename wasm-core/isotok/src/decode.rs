@@ -27,8 +27,14 @@ pub struct Decoder {
     marks_words: bool,
 }
 
-pub fn unknown_id<T>(id: impl std::fmt::Display, vocab_size: u32) -> Result<T> {
-    fail!(Input, "no token has the id {id}; the ids of this vocabulary are below {vocab_size}")
+pub fn unknown_id<T>(id: i32, vocab_size: u32) -> Result<T> {
+    // Hosts send the nearest id that fits in 32 bits.
+    let id = match id {
+        i32::MAX => "an id that large".into(),
+        i32::MIN => "a negative id".into(),
+        _ => format!("the id {id}"),
+    };
+    fail!(Input, "no token has {id}; the ids of this vocabulary are below {vocab_size}")
 }
 
 impl Decoder {

@@ -58,9 +58,12 @@ impl Tokenizer {
     pub fn encode(&mut self, text: Text, how: Encoding, out: &mut Ids) -> Result<()> {
         self.limits.check_text(text.len())?;
         let mut work = self.limits.work_for(text.len());
-        let repaired = well_formed(text.bytes())?;
-        let text = match (&repaired, &self.pipeline) {
-            (Cow::Owned(repaired), Pipeline::Gpt2(_)) => Text::from(repaired.as_str()),
+        let mut padded;
+        let text = match (well_formed(text.bytes())?, &self.pipeline) {
+            (Cow::Owned(repaired), Pipeline::Gpt2(_)) => {
+                padded = repaired.into_bytes();
+                Text::padding(&mut padded)
+            }
             // ftfy replaces surrogates itself, after steps in which they matter.
             _ => text,
         };

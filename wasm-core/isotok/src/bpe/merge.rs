@@ -7,9 +7,7 @@ use std::collections::BinaryHeap;
 use wide::u32x4;
 
 use super::pairs::{NEVER, Pairs};
-use crate::error::Result;
 use crate::ids::Ids;
-use crate::limits::Work;
 
 /// A symbol that has been merged into the one before it.
 const GONE: u32 = u32::MAX;
@@ -23,24 +21,7 @@ pub struct Merger {
 }
 
 impl Merger {
-    pub fn merge(
-        &mut self,
-        pairs: &Pairs,
-        symbols: &mut [u32],
-        out: &mut Ids,
-        work: &mut Work,
-    ) -> Result<()> {
-        work.spend(symbols.len() * (symbols.len() | 1).ilog2() as usize)?;
-        match symbols.len() {
-            0 => {}
-            1..=16 => on_stack::<16>(pairs, symbols, out),
-            17..=64 => on_stack::<64>(pairs, symbols, out),
-            _ => self.on_heap(pairs, symbols, out),
-        }
-        Ok(())
-    }
-
-    fn on_heap(&mut self, pairs: &Pairs, symbols: &mut [u32], out: &mut Ids) {
+    pub fn on_heap(&mut self, pairs: &Pairs, symbols: &mut [u32], out: &mut Ids) {
         let candidate = |symbols: &[u32], left: usize, right: usize| {
             let rank = pairs.rank(symbols[left], *symbols.get(right)?);
             (rank != NEVER).then_some(Reverse(u64::from(rank) << 32 | left as u64))
@@ -72,17 +53,24 @@ impl Merger {
     }
 }
 
+/// With the position below the rank, the least key is the pair to merge.
 #[inline(always)]
-fn on_stack<const N: usize>(pairs: &Pairs, symbols: &mut [u32], out: &mut Ids) {
-    // With the position below the rank, the least key is the pair to merge.
-    let key = |rank: u32, at: usize| rank << 6 | at as u32;
-    let mut keys = [u32::MAX; N];
-    for (at, (slot, pair)) in keys.iter_mut().zip(symbols.windows(2)).enumerate() {
-        *slot = key(pairs.rank(pair[0], pair[1]), at);
-    }
-    let mut alive = u64::MAX >> (64 - symbols.len());
+pub fn key(rank: u32, at: usize) -> u32 {
+    rank << 6 | at as u32
+}
+
+/// Merges `len` symbols, given the key of each pair and `u32::MAX` after the last.
+#[inline(always)]
+pub fn on_stack<const N: usize>(
+    pairs: &Pairs,
+    symbols: &mut [u32; N],
+    keys: &mut [u32; N],
+    len: usize,
+    out: &mut Ids,
+) {
+    let mut alive = u64::MAX >> (64 - len);
     loop {
-        let best = least(&keys);
+        let best = least(keys);
         if best >> 6 >= NEVER {
             break;
         }
@@ -94,17 +82,15 @@ fn on_stack<const N: usize>(pairs: &Pairs, symbols: &mut [u32], out: &mut Ids) {
         alive &= !(1 << absorbed);
         symbols[at] = merged;
         keys[absorbed] = u32::MAX;
-        keys[at] = match after {
-            0 => u32::MAX,
-            _ => key(pairs.rank(merged, symbols[after.trailing_zeros() as usize]), at),
-        };
-        if let Some(previous) = before.checked_ilog2().map(|at| at as usize % N) {
-            keys[previous] = key(pairs.rank(symbols[previous], merged), previous);
-        }
+        // At either end a needless look-up is cheaper than a branch that cannot be predicted.
+        let (previous, next) = ((before | 1).ilog2() as usize % N, after.trailing_zeros() as usize % N);
+        let unless_none = |neighbours: u64| u32::from(neighbours == 0).wrapping_neg();
+        keys[previous] = key(pairs.rank(symbols[previous], merged), previous) | unless_none(before);
+        keys[at] = key(pairs.rank(merged, symbols[next]), at) | unless_none(after);
     }
     let count = alive.count_ones() as usize;
     for slot in &mut out.room(count)[..count] {
-        *slot = symbols[alive.trailing_zeros() as usize];
+        *slot = symbols[alive.trailing_zeros() as usize % N];
         alive &= alive - 1;
     }
     out.advance(count);
@@ -121,7 +107,6 @@ fn least<const N: usize>(keys: &[u32; N]) -> u32 {
 mod tests {
     use super::*;
     use crate::definition::Merge;
-    use crate::limits::Limits;
     use crate::seed::Seed;
 
     fn by_the_book(merges: &[Merge], mut symbols: Vec<u32>) -> Vec<u32> {
@@ -154,9 +139,17 @@ mod tests {
             for len in [0, 1, 2, 7, 16, 17, 40, 64, 65, 150] {
                 let mut symbols: Vec<u32> = (0..len).map(|_| random.u32(..3)).collect();
                 let (expected, mut out) = (by_the_book(&merges, symbols.clone()), Ids::default());
-                merger
-                    .merge(&pairs, &mut symbols, &mut out, &mut Limits::default().work_for(len))
-                    .unwrap();
+                if (1..=64).contains(&len) {
+                    let (mut short, mut keys) = ([0; 64], [u32::MAX; 64]);
+                    short[..len].copy_from_slice(&symbols);
+                    for (at, pair) in symbols.windows(2).enumerate() {
+                        keys[at] = key(pairs.rank(pair[0], pair[1]), at);
+                    }
+                    on_stack(&pairs, &mut short, &mut keys, len, &mut out);
+                    assert_eq!(*out, expected);
+                    out.truncate(0);
+                }
+                merger.on_heap(&pairs, &mut symbols, &mut out);
                 assert_eq!(*out, expected);
             }
         }

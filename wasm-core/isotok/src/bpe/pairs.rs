@@ -18,6 +18,8 @@ pub struct Pairs {
     shift: u32,
     /// The token that each rank makes.
     results: Vec<u32>,
+    /// Most vocabularies number tokens in the order of their merges, which saves that look-up.
+    first_result: Option<u32>,
 }
 
 #[inline(always)]
@@ -43,7 +45,10 @@ impl Pairs {
         seed: &mut Seed,
         mut fill: impl FnMut(&mut Self) -> Result<bool>,
     ) -> Result<Self> {
-        let mut pairs = Self { slots: Vec::new(), multipliers: [0; 2], shift: 0, results };
+        let first_result =
+            results.first().copied().filter(|_| results.is_sorted_by(|&a, &b| a + 1 == b));
+        let mut pairs =
+            Self { slots: Vec::new(), multipliers: [0; 2], shift: 0, results, first_result };
         for attempt in 0..12 {
             // Cuckoo tables stop working when half full.
             let size = (pairs.results.len() * 9 / 4 + 16).next_power_of_two() << (attempt / 4);
@@ -97,6 +102,6 @@ impl Pairs {
 
     #[inline(always)]
     pub fn result(&self, rank: u32) -> u32 {
-        self.results[rank as usize]
+        self.first_result.map_or_else(|| self.results[rank as usize], |first| first + rank)
     }
 }

@@ -28,16 +28,16 @@ pub enum Pattern {
 }
 
 /// Pieces handed over at once. Splitting and encoding each run in a loop of their own.
-const BATCH: usize = 512;
+pub const MOST_PIECES: usize = 512;
 
 pub struct Splitter {
     pattern: Pattern,
-    ends: Box<[u32; BATCH + 64]>,
+    ends: Box<[u32; MOST_PIECES]>,
 }
 
 impl Splitter {
     pub fn new(pattern: Pattern) -> Self {
-        Self { pattern, ends: Box::new([0; BATCH + 64]) }
+        Self { pattern, ends: Box::new([0; MOST_PIECES]) }
     }
 
     /// Where the next few pieces end, given that one starts at `at`. Empty at the end of the text.
@@ -58,14 +58,14 @@ impl Splitter {
 
 #[inline(never)]
 fn fill(
-    ends: &mut [u32; BATCH + 64],
+    ends: &mut [u32; MOST_PIECES],
     pattern: Pattern,
     text: Text,
     mut at: usize,
     starts: impl Fn(&Window) -> u64,
 ) -> usize {
     let mut count = 0;
-    while at < text.len() && count < BATCH {
+    while at < text.len() && count < MOST_PIECES - 64 {
         let mut bits = starts(&Window::at(text, at)) & !1;
         if bits == 0 {
             at += piece_len(pattern, &text.bytes()[at..]);
@@ -149,7 +149,7 @@ mod tests {
             (Cl100k, &["IT", "'S", " ", "202", "4", "(a", " ?!\n\n", " \n", " ", " b", " \n "]),
             (Llama3, &["b", " \n", " "]),
             (Qwen2, &["2", "0"]),
-            (O200k, &["camel", "Case's", " HTTPServer", "中", "AB", ".\n/", "x"]),
+            (O200k, &["camel", "Case's", " HTTPServer中", "AB", ".\n/", "x"]),
             (Clip, &[" ", "it", "'ſ ", "4", "2", "!'", "s\u{345}", "a"]),
         ] {
             let text = pieces.concat();
