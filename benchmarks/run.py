@@ -9,6 +9,7 @@ import gc
 import json
 import lzma
 import os
+import pickle
 import sys
 from pathlib import Path
 from statistics import median
@@ -51,7 +52,8 @@ def count_wrong(workload: Workload, inputs: list[Any]) -> dict[str, int]:
 
 
 def time_two_passes(load: Loader, inputs: list[Any]) -> list[float]:
-    run = load().run
+    # A string keeps its UTF-8 once a library has asked for it, so the first pass gets new ones.
+    run, inputs = load().run, pickle.loads(pickle.dumps(inputs))
     seconds = []
     gc.collect()
     gc.disable()

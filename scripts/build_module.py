@@ -47,7 +47,9 @@ def build(workspace: Path, *, names: bool = False) -> bytes:
     tools = find_toolchain() or install_toolchain()
     cargo_home = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))
     environment = {**os.environ, "PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
-    subprocess.run([tools / "cargo", "fetch", "--locked"], cwd=workspace, env=environment, check=True)
+    subprocess.run(
+        [tools / "cargo", "fetch", "--locked"], cwd=workspace, env=environment, check=True
+    )
     flags = [
         "-Ctarget-feature=+simd128",
         f"-Cstrip={'debuginfo' if names else 'symbols'}",

@@ -3,6 +3,10 @@
 import gzip
 import json
 import lzma
+import os
+import subprocess
+import sys
+import textwrap
 import unicodedata
 from functools import cache
 from pathlib import Path
@@ -20,6 +24,15 @@ needs_unicode_14 = pytest.mark.skipif(
     unicodedata.unidata_version != "14.0.0",
     reason=f"needs Python 3.11's Unicode 14; this Python has {unicodedata.unidata_version}",
 )
+
+
+def run_python(script, *arguments, **environment):
+    """What a script prints in a process of its own."""
+    command = [sys.executable, "-c", textwrap.dedent(script), *map(str, arguments)]
+    env = {**os.environ, **environment}
+    result = subprocess.run(command, env=env, capture_output=True, text=True, timeout=600)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
 
 
 def shared(name):

@@ -29,7 +29,7 @@ def _new_engine(compact: bool) -> wasmtime.Engine:
 
 
 def _cache_path(wasm: bytes, compact: bool) -> Path:
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "isotok")
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "isotok")
     # wasmtime refuses code from another release, engine set-up or processor, and we compile anew.
     variant = f"{Path(wasmtime.__file__).stat().st_mtime_ns} {compact}"
     return folder / f"{hashlib.sha256(wasm + variant.encode()).hexdigest()[:32]}.cwasm"
@@ -53,9 +53,9 @@ def _write_cached(path: Path, code: bytearray) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, partial = tempfile.mkstemp(dir=path.parent)
     try:
-        with open(descriptor, "wb") as file:
+        with os.fdopen(descriptor, "wb") as file:
             file.write(hashlib.sha256(code).digest() + code)
-        os.replace(partial, path)
+        Path(partial).replace(path)
     finally:
         Path(partial).unlink(missing_ok=True)
 
@@ -64,11 +64,11 @@ def _write_cached(path: Path, code: bytearray) -> None:
 def compiled(compact: bool) -> tuple[wasmtime.Engine, wasmtime.Module]:
     """`compact` checks bounds in code, instead of reserving 4 GiB of addresses per instance."""
     engine, wasm = _new_engine(compact), MODULE_PATH.read_bytes()
-    path = _cache_path(wasm, compact)
-    with contextlib.suppress(OSError, wasmtime.WasmtimeError):
-        if code := _read_cached(path):
+    # A user without a home is a RuntimeError.
+    with contextlib.suppress(OSError, RuntimeError, wasmtime.WasmtimeError):
+        if code := _read_cached(_cache_path(wasm, compact)):
             return engine, wasmtime.Module.deserialize(engine, code)
     module = wasmtime.Module(engine, wasm)
-    with contextlib.suppress(OSError):
-        _write_cached(path, module.serialize())
+    with contextlib.suppress(OSError, RuntimeError):
+        _write_cached(_cache_path(wasm, compact), module.serialize())
     return engine, module

@@ -109,7 +109,9 @@ class Instance:
         size = self._memory.data_len(self._store)
         self._address = address = ctypes.addressof(self._memory.data_ptr(self._store).contents)
         # ctypes keeps every array type that it makes, so one of the largest size serves all.
-        self._bytes = memoryview((ctypes.c_ubyte * (1 << 32)).from_address(address)).cast("B")[:size]
+        self._bytes = memoryview((ctypes.c_ubyte * (1 << 32)).from_address(address)).cast("B")[
+            :size
+        ]
         self._words = self._bytes.cast("I")
         self._pages = size // _PAGE
 

@@ -6,7 +6,9 @@ from isotok._errors import VocabularyError
 from isotok._pool import Source
 from isotok._tokenizer import Tokenizer
 
-_SHIPPED = {name: Path(__file__).parent / f"vocabularies/{name}.txt.gz" for name in ("gpt2", "clip")}
+_SHIPPED = {
+    name: Path(__file__).parent / f"vocabularies/{name}.txt.gz" for name in ("gpt2", "clip")
+}
 
 
 def load(source: str) -> Tokenizer:

@@ -63,7 +63,7 @@ def _array_bytes(ids: Any) -> bytes:
     array = np.asarray(ids.cpu() if hasattr(ids, "cpu") else ids)
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
         raise TypeError("ids must be a flat sequence of integers")
-    if array.size and not np.can_cast(array.dtype, "<i4"):
-        if int(array.max()) > _ID_RANGE[1] or int(array.min()) < _ID_RANGE[0]:
-            return id_bytes(array.tolist())
+    may_overflow = array.size and not np.can_cast(array.dtype, "<i4")
+    if may_overflow and (int(array.max()) > _ID_RANGE[1] or int(array.min()) < _ID_RANGE[0]):
+        return id_bytes(array.tolist())
     return array.astype("<i4", copy=False).tobytes()

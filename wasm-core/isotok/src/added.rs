@@ -20,8 +20,6 @@ pub struct AddedToken {
     pub rstrip: bool,
     /// Matches only where no word character touches it.
     pub single_word: bool,
-    /// Is looked for after the clean-up, not before.
-    pub normalized: bool,
 }
 
 impl AddedToken {

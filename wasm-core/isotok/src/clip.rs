@@ -9,13 +9,13 @@ use crate::error::Result;
 use crate::ids::Ids;
 use crate::limits::Work;
 use crate::seed::Seed;
-use crate::split::{Pattern, Splitter, fold_case, is_clip_gap, piece_len};
+use crate::split::{Ends, Pattern, fold_case, is_clip_gap, piece_len};
 use crate::text::{Text, codes, push_code};
 
 pub struct Clip {
     /// Alternatives of OpenAI's split pattern, so they count only where a piece starts.
     markers: Vec<AddedToken>,
-    splitter: Splitter,
+    ends: Ends,
     cache: Cache,
     bpe: Bpe,
     cleaned: Vec<u8>,
@@ -23,13 +23,7 @@ pub struct Clip {
 
 impl Clip {
     pub fn new(bpe: Bpe, markers: Vec<AddedToken>, seed: &mut Seed) -> Self {
-        Self {
-            markers,
-            splitter: Splitter::new(Pattern::Clip),
-            cache: Cache::new(seed),
-            bpe,
-            cleaned: Vec::new(),
-        }
+        Self { markers, ends: Ends::default(), cache: Cache::new(seed), bpe, cleaned: Vec::new() }
     }
 
     pub fn clean(&self, text: &[u8], out: &mut Vec<u8>, work: &mut Work) -> Result<()> {
@@ -65,11 +59,10 @@ impl Clip {
     fn encode_words(&mut self, text: Text, out: &mut Ids, work: &mut Work) -> Result<()> {
         let mut at = 0;
         while at < text.len() {
-            let ends = self.splitter.ends(text, at);
-            self.cache.encode::<true>(text, at, ends, out, |piece, out| {
+            at = self.ends.cut(Pattern::Clip, text, at);
+            self.cache.encode::<true>(text, &self.ends, out, |piece, out| {
                 self.bpe.encode(word(piece), out, work)
             })?;
-            at = ends[ends.len() - 1] as usize;
         }
         Ok(())
     }

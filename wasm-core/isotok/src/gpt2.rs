@@ -6,29 +6,29 @@ use crate::error::Result;
 use crate::ids::Ids;
 use crate::limits::Work;
 use crate::seed::Seed;
-use crate::split::{Pattern, Splitter};
+use crate::split::{Ends, Pattern};
 use crate::text::Text;
 
 pub struct Gpt2 {
-    splitter: Splitter,
+    pattern: Pattern,
+    ends: Ends,
     cache: Cache,
     bpe: Bpe,
 }
 
 impl Gpt2 {
     pub fn new(bpe: Bpe, pattern: Pattern, seed: &mut Seed) -> Self {
-        Self { splitter: Splitter::new(pattern), cache: Cache::new(seed), bpe }
+        Self { pattern, ends: Ends::default(), cache: Cache::new(seed), bpe }
     }
 
     /// `text` is UTF-8.
     pub fn encode(&mut self, text: Text, out: &mut Ids, work: &mut Work) -> Result<()> {
         let mut at = 0;
         while at < text.len() {
-            let ends = self.splitter.ends(text, at);
-            self.cache.encode::<false>(text, at, ends, out, |piece, out| {
+            at = self.ends.cut(self.pattern, text, at);
+            self.cache.encode::<false>(text, &self.ends, out, |piece, out| {
                 self.bpe.encode(piece, out, work)
             })?;
-            at = ends[ends.len() - 1] as usize;
         }
         Ok(())
     }

@@ -77,8 +77,4 @@ impl Vocab {
         let id = self.size();
         self.insert(name, id).map(|()| id)
     }
-
-    pub fn id_or_push(&mut self, name: &str) -> Result<u32> {
-        self.id(name).map_or_else(|| self.push(name), Ok)
-    }
 }

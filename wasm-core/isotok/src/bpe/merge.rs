@@ -83,7 +83,8 @@ pub fn on_stack<const N: usize>(
         symbols[at] = merged;
         keys[absorbed] = u32::MAX;
         // At either end a needless look-up is cheaper than a branch that cannot be predicted.
-        let (previous, next) = ((before | 1).ilog2() as usize % N, after.trailing_zeros() as usize % N);
+        let (previous, next) =
+            ((before | 1).ilog2() as usize % N, after.trailing_zeros() as usize % N);
         let unless_none = |neighbours: u64| u32::from(neighbours == 0).wrapping_neg();
         keys[previous] = key(pairs.rank(symbols[previous], merged), previous) | unless_none(before);
         keys[at] = key(pairs.rank(merged, symbols[next]), at) | unless_none(after);

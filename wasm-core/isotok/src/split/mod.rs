@@ -15,6 +15,7 @@ use crate::text::Text;
 use window::Window;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(test), expect(dead_code, reason = "no format names these patterns yet"))]
 pub enum Pattern {
     Gpt2,
     Cl100k,
@@ -30,29 +31,50 @@ pub enum Pattern {
 /// Pieces handed over at once. Splitting and encoding each run in a loop of their own.
 pub const MOST_PIECES: usize = 512;
 
-pub struct Splitter {
-    pattern: Pattern,
-    ends: Box<[u32; MOST_PIECES]>,
+/// Where some pieces in a row end.
+pub struct Ends {
+    pub start: usize,
+    pub count: usize,
+    /// Those past `count` are arbitrary.
+    pub all: Box<[u32; MOST_PIECES]>,
 }
 
-impl Splitter {
-    pub fn new(pattern: Pattern) -> Self {
-        Self { pattern, ends: Box::new([0; MOST_PIECES]) }
+impl Default for Ends {
+    fn default() -> Self {
+        Self { start: 0, count: 0, all: Box::new([0; MOST_PIECES]) }
+    }
+}
+
+impl Ends {
+    /// Cuts the next few pieces, given that one starts at `at`, and returns where they end.
+    #[inline]
+    pub fn cut(&mut self, pattern: Pattern, text: Text, at: usize) -> usize {
+        let ends = &mut *self.all;
+        self.start = at;
+        self.count = match pattern {
+            Pattern::Gpt2 => fill(ends, pattern, text, at, starts::gpt2),
+            Pattern::Clip => fill(ends, pattern, text, at, starts::clip),
+            Pattern::O200k => fill(ends, pattern, text, at, starts::o200k),
+            Pattern::Qwen2 => fill(ends, pattern, text, at, starts::cl100k::<1>),
+            Pattern::Cl100k | Pattern::Llama3 => fill(ends, pattern, text, at, starts::cl100k::<3>),
+        };
+        self.start_of(self.count)
     }
 
-    /// Where the next few pieces end, given that one starts at `at`. Empty at the end of the text.
-    pub fn ends(&mut self, text: Text, at: usize) -> &[u32] {
-        let ends = &mut *self.ends;
-        let count = match self.pattern {
-            Pattern::Gpt2 => fill(ends, self.pattern, text, at, starts::gpt2),
-            Pattern::Clip => fill(ends, self.pattern, text, at, starts::clip),
-            Pattern::O200k => fill(ends, self.pattern, text, at, starts::o200k),
-            Pattern::Qwen2 => fill(ends, self.pattern, text, at, starts::cl100k::<1>),
-            Pattern::Cl100k | Pattern::Llama3 => {
-                fill(ends, self.pattern, text, at, starts::cl100k::<3>)
-            }
-        };
-        &ends[..count]
+    #[cfg(test)]
+    pub fn push(&mut self, end: usize) {
+        self.all[self.count] = end as u32;
+        self.count += 1;
+    }
+
+    #[inline]
+    fn start_of(&self, piece: usize) -> usize {
+        piece.checked_sub(1).map_or(self.start, |before| self.all[before] as usize)
+    }
+
+    #[inline]
+    pub fn piece(&self, index: usize) -> std::ops::Range<usize> {
+        self.start_of(index)..self.all[index] as usize
     }
 }
 
@@ -65,7 +87,7 @@ fn fill(
     starts: impl Fn(&Window) -> u64,
 ) -> usize {
     let mut count = 0;
-    while at < text.len() && count < MOST_PIECES - 64 {
+    while at < text.len() && count < MOST_PIECES - 72 {
         let mut bits = starts(&Window::at(text, at)) & !1;
         if bits == 0 {
             at += piece_len(pattern, &text.bytes()[at..]);
@@ -100,9 +122,10 @@ mod tests {
     use super::*;
 
     fn fast(pattern: Pattern, text: Text) -> Vec<u32> {
-        let (mut splitter, mut ends) = (Splitter::new(pattern), vec![0]);
-        while let more @ [_, ..] = splitter.ends(text, ends[ends.len() - 1] as usize) {
-            ends.extend(more);
+        let (mut some, mut ends, mut at) = (Ends::default(), vec![0], 0);
+        while at < text.len() {
+            at = some.cut(pattern, text, at);
+            ends.extend(&some.all[..some.count]);
         }
         ends
     }
