@@ -1,0 +1,61 @@
+// A tokenizer's instance, which is made again whenever it had to be let go.
+
+import { Instance } from "./instance.js";
+import { LOAD } from "./protocol.js";
+
+/**
+ * All that it takes to load a tokenizer again.
+ * @typedef {object} Source
+ * @property {Map<string, Uint8Array>} files
+ * @property {Record<string, unknown>} options
+ * @property {Record<string, number>} limits
+ */
+
+// WebAssembly memory never shrinks, so an instance that a huge text has swollen is let go.
+const MOST_GROWTH = 192 << 20;
+
+export class Runner {
+  /** @type {{vocab_size: number}} */
+  description = { vocab_size: 0 };
+  /** @type {Instance | undefined} */
+  #instance;
+  #module;
+  #mostBytes = 0;
+
+  /**
+   * @param {WebAssembly.Module} module
+   * @param {Source} source
+   */
+  constructor(module, source) {
+    this.#module = module;
+    this.source = source;
+    this.#instance = this.#build();
+  }
+
+  /**
+   * Returns the instance, from which to copy the reply at once.
+   * @param {number} op
+   * @param {readonly import("./protocol.js").Part[]} parts
+   */
+  request(op, parts, flags = 0, row = 0) {
+    if (!this.#instance?.isSound) this.#instance = this.#build();
+    const instance = this.#instance;
+    try {
+      instance.request(op, parts, flags, row);
+    } finally {
+      if (!instance.isSound || instance.size > this.#mostBytes) this.#instance = undefined;
+    }
+    return instance;
+  }
+
+  #build() {
+    const { files, options, limits } = this.source;
+    const instance = new Instance(this.#module);
+    instance.prepare({ limits });
+    const header = JSON.stringify({ names: [...files.keys()], ...options });
+    instance.request(LOAD, [header, ...files.values()]);
+    this.description = instance.json(0);
+    this.#mostBytes = instance.size + MOST_GROWTH;
+    return instance;
+  }
+}
