@@ -1,9 +1,10 @@
-"""Set up .venv and run the tests: python3 scripts/test.py [pytest's arguments]
+"""Set up .venv and node_modules, and run the tests: python3 scripts/test.py [pytest's arguments]
 
 Needs only Python 3.10 or later. A test that needs more skips, and says why.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -22,6 +23,17 @@ def run_module(*arguments: str) -> None:
         sys.exit(status)
 
 
+def install_node_tools() -> None:
+    # npm writes this file last, so an interrupted install has none.
+    installed = ROOT / "node_modules/.package-lock.json"
+    locked_at = (ROOT / "package-lock.json").stat().st_mtime
+    npm = shutil.which("npm")
+    if not npm or (installed.exists() and installed.stat().st_mtime >= locked_at):
+        return
+    if status := subprocess.call([npm, "ci", "--no-audit", "--no-fund"], cwd=ROOT):
+        sys.exit(status)
+
+
 def main() -> None:
     if not any(PROGRAMS.glob("pip*")):
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
@@ -29,6 +41,7 @@ def main() -> None:
         # uv reads dependency groups, which the pip of Python 3.10 cannot.
         run_module("pip", "install", "--quiet", "uv")
     run_module("uv", "pip", "install", "--quiet", "--editable", ".", "--group", "test")
+    install_node_tools()
     run_module("pytest", "--numprocesses=2", *sys.argv[1:])
 
 

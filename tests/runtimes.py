@@ -2,14 +2,43 @@
 
 import contextlib
 import functools
+import json
+import os
 import shutil
 import subprocess
+import tempfile
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
 from support import ROOT
+
+# Nothing runs in the background, and what might anyway can find no host.
+FIREFOX_PREFERENCES = {
+    "app.normandy.enabled": False,
+    "app.update.auto": False,
+    "browser.newtabpage.enabled": False,
+    "browser.region.network.url": "",
+    "browser.safebrowsing.downloads.enabled": False,
+    "browser.safebrowsing.malware.enabled": False,
+    "browser.safebrowsing.phishing.enabled": False,
+    "browser.startup.homepage_override.mstone": "ignore",
+    "datareporting.healthreport.uploadEnabled": False,
+    "datareporting.policy.dataSubmissionEnabled": False,
+    "dom.max_script_run_time": 0,
+    "dom.push.connection.enabled": False,
+    "extensions.getAddons.cache.enabled": False,
+    "extensions.systemAddon.update.enabled": False,
+    "extensions.update.enabled": False,
+    "media.gmp-manager.updateEnabled": False,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "network.trr.mode": 5,
+}
 
 
 def program(*names):
@@ -38,6 +67,22 @@ def chromium():
         browser = driver.chromium.launch(executable_path=path, args=["--disable-quic"])
         with contextlib.closing(browser):
             yield browser
+
+
+@contextlib.contextmanager
+def firefox(url):
+    """Firefox's process, showing a page. Playwright cannot drive a stock Firefox."""
+    path = program("firefox-esr", "firefox")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+        preferences = FIREFOX_PREFERENCES.items()
+        lines = [f'user_pref("{name}", {json.dumps(value)});\n' for name, value in preferences]
+        Path(profile, "user.js").write_text("".join(lines))
+        command = [path, "--headless", "--no-remote", "--profile", profile, url]
+        with subprocess.Popen(command, env={**os.environ, "HOME": profile}) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
