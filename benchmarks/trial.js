@@ -1,0 +1,28 @@
+// One contender in a process of its own, where its caches and the compiler's are cold.
+// Reads the texts as JSON, and prints JSON: node trial.js NAME check|time
+
+import { createHash } from "node:crypto";
+import { json } from "node:stream/consumers";
+import { CONTENDERS } from "./contenders.js";
+
+const [name, job] = process.argv.slice(2);
+const texts = /** @type {string[]} */ (await json(process.stdin));
+const encode = await CONTENDERS[name]();
+
+/** @param {string} text */
+function digestOfIds(text) {
+  return createHash("sha256")
+    .update(Uint32Array.from(encode(text)))
+    .digest("base64");
+}
+
+function millisecondsForPass() {
+  globalThis.gc?.();
+  const start = performance.now();
+  for (const text of texts) encode(text);
+  return performance.now() - start;
+}
+
+const result =
+  job === "check" ? texts.map(digestOfIds) : [millisecondsForPass(), millisecondsForPass()];
+console.log(JSON.stringify(result));
