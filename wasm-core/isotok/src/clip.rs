@@ -60,8 +60,9 @@ impl Clip {
         let mut at = 0;
         while at < text.len() {
             at = self.ends.cut(Pattern::Clip, text, at);
-            self.cache.encode::<true>(text, &self.ends, out, |piece, out| {
-                self.bpe.encode(word(piece), out, work)
+            self.cache.encode::<true>(text, &self.ends, out, |pieces, ends, out| {
+                pieces.iter_mut().for_each(|piece| *piece = word(piece));
+                self.bpe.encode(pieces, ends, out, work)
             })?;
         }
         Ok(())
@@ -86,7 +87,7 @@ impl Clip {
             // The pattern ignores case and the look-up does not: "<|ſtartoftext|>" is one word.
             match self.markers.iter().find(|marker| *marker.content.as_bytes() == rest[..len]) {
                 Some(marker) => out.push(marker.id),
-                None => self.bpe.encode(&rest[..len], out, work)?,
+                None => self.bpe.encode(&[&rest[..len]], &mut [0], out, work)?,
             }
             at += len;
             done = at;

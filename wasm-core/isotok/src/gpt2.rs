@@ -26,8 +26,8 @@ impl Gpt2 {
         let mut at = 0;
         while at < text.len() {
             at = self.ends.cut(self.pattern, text, at);
-            self.cache.encode::<false>(text, &self.ends, out, |piece, out| {
-                self.bpe.encode(piece, out, work)
+            self.cache.encode::<false>(text, &self.ends, out, |pieces, ends, out| {
+                self.bpe.encode(pieces, ends, out, work)
             })?;
         }
         Ok(())

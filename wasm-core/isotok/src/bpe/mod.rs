@@ -1,9 +1,11 @@
-//! Byte pair encoding: start from bytes, and keep merging the pair that was learnt first.
+//! Byte pair encoding: start from bytes, and keep merging the pair that was learnt first, the
+//! leftmost of equals.
 
-mod merge;
+mod heap;
+mod lanes;
 mod pairs;
 
-pub use merge::Merger;
+pub use lanes::LANES;
 pub use pairs::Pairs;
 
 use crate::alphabet::{self, END_OF_WORD};
@@ -13,6 +15,8 @@ use crate::ids::Ids;
 use crate::limits::{ID_BITS, Work};
 use crate::seed::Seed;
 use crate::vocab::Vocab;
+use heap::Heap;
+use lanes::Lanes;
 
 /// The token of a byte that the vocabulary lacks. Such bytes are dropped, as `tokenizers` does.
 const MISSING: u32 = (1 << ID_BITS) - 2;
@@ -24,7 +28,10 @@ pub struct Bpe {
     /// The rank of each two bytes inside a piece. The few that a language uses stay in the cache.
     byte_pairs: Box<[[u32; 256]; 256]>,
     symbols: Vec<u32>,
-    merger: Merger,
+    short: Box<Lanes<16>>,
+    medium: Box<Lanes<64>>,
+    heap: Heap,
+    has_every_byte: bool,
 }
 
 impl Bpe {
@@ -46,49 +53,119 @@ impl Bpe {
             pairs,
             bytes,
             symbols: Vec::new(),
-            merger: Merger::default(),
+            short: Lanes::new(),
+            medium: Lanes::new(),
+            heap: Heap::default(),
+            has_every_byte: !bytes.as_flattened().contains(&MISSING),
         })
     }
 
-    pub fn encode(&mut self, piece: &[u8], out: &mut Ids, work: &mut Work) -> Result<()> {
-        work.spend(piece.len() * (piece.len() | 1).ilog2() as usize)?;
-        let done = match piece.len() {
-            0 => true,
-            1..=16 => self.encode_short::<16>(piece, out),
-            17..=64 => self.encode_short::<64>(piece, out),
-            _ => false,
-        };
-        if !done {
-            let (inner, last) = piece.split_at(piece.len() - 1);
-            self.symbols.clear();
-            self.symbols.reserve(piece.len());
-            self.symbols.extend(inner.iter().map(|&byte| self.bytes[0][usize::from(byte)]));
-            self.symbols.push(self.bytes[1][usize::from(last[0])]);
-            self.symbols.retain(|&symbol| symbol != MISSING);
-            self.merger.on_heap(&self.pairs, &mut self.symbols, out);
+    /// Appends the ids of up to `LANES` pieces, and notes where in `out` each one's end.
+    #[inline(never)]
+    pub fn encode(
+        &mut self,
+        pieces: &[&[u8]],
+        ends: &mut [usize],
+        out: &mut Ids,
+        work: &mut Work,
+    ) -> Result<()> {
+        self.short.clear();
+        self.medium.clear();
+        for (piece, lane) in pieces.iter().zip(&mut *ends) {
+            work.spend(piece.len() * (piece.len() | 1).ilog2() as usize)?;
+            let Some(&last) = piece.last() else { continue };
+            let last = self.bytes[1][usize::from(last)];
+            let inner = piece.windows(2).map(|two| {
+                let (byte, next) = (usize::from(two[0]), usize::from(two[1]));
+                (self.bytes[0][byte], self.byte_pairs[byte][next])
+            });
+            match self.width(piece) {
+                1..=16 => *lane = self.short.add(inner, last),
+                17..=64 => *lane = self.medium.add(inner, last),
+                _ => {}
+            }
+        }
+        self.short.merge(&self.pairs);
+        self.medium.merge(&self.pairs);
+        for (piece, lane_then_end) in pieces.iter().zip(ends) {
+            match self.width(piece) {
+                0 => {}
+                1..=16 => self.short.write(*lane_then_end, out),
+                17..=64 => self.medium.write(*lane_then_end, out),
+                _ => self.encode_on_heap(piece, out),
+            }
+            *lane_then_end = out.len();
         }
         Ok(())
     }
 
-    /// Declines a piece with a missing byte.
-    #[inline(never)]
-    fn encode_short<const N: usize>(&self, piece: &[u8], out: &mut Ids) -> bool {
-        let (mut symbols, mut keys) = ([0; N], [u32::MAX; N]);
-        let last = piece.len() - 1;
-        symbols[last] = self.bytes[1][usize::from(piece[last])];
-        let mut missing = symbols[last] == MISSING;
-        for at in 0..last {
-            let (byte, next) = (usize::from(piece[at]), usize::from(piece[at + 1]));
-            symbols[at] = self.bytes[0][byte];
-            keys[at] = merge::key(self.byte_pairs[byte][next], at);
-            missing |= symbols[at] == MISSING;
+    /// The lane that a piece needs. None fits one with a missing byte.
+    #[inline(always)]
+    fn width(&self, piece: &[u8]) -> usize {
+        let is_missing =
+            |&byte: &u8| self.bytes.iter().any(|ids| ids[usize::from(byte)] == MISSING);
+        if !self.has_every_byte && piece.iter().any(is_missing) { usize::MAX } else { piece.len() }
+    }
+
+    fn encode_on_heap(&mut self, piece: &[u8], out: &mut Ids) {
+        let (inner, last) = piece.split_at(piece.len() - 1);
+        self.symbols.clear();
+        self.symbols.reserve(piece.len());
+        self.symbols.extend(inner.iter().map(|&byte| self.bytes[0][usize::from(byte)]));
+        self.symbols.push(self.bytes[1][usize::from(last[0])]);
+        self.symbols.retain(|&symbol| symbol != MISSING);
+        self.heap.merge(&self.pairs, &mut self.symbols, out);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn by_the_book(merges: &[Merge], mut symbols: Vec<u32>) -> Vec<u32> {
+        let rank =
+            |pair: &[u32]| merges.iter().rposition(|merge| [merge.left, merge.right] == pair);
+        while let Some((rank, at)) =
+            symbols.windows(2).enumerate().filter_map(|(at, pair)| Some((rank(pair)?, at))).min()
+        {
+            symbols.splice(at..at + 2, [merges[rank].result]);
         }
-        if let Some(at) = last.checked_sub(1) {
-            keys[at] = merge::key(self.pairs.rank(symbols[at], symbols[last]), at);
+        symbols
+    }
+
+    #[test]
+    fn lanes_and_heap_merge_by_the_book() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for round in 0..300 {
+            let mut merges: Vec<Merge> = (3..30)
+                .map(|result| Merge {
+                    left: random.u32(..result.min(9)),
+                    right: random.u32(..result),
+                    result,
+                })
+                .collect();
+            if round % 2 == 0 {
+                random.shuffle(&mut merges);
+            }
+            let pairs = Pairs::new(&merges, &mut Seed(round)).unwrap();
+            let (mut heap, mut lanes) = (Heap::default(), Lanes::<64>::new());
+            let mut all_expected = Vec::new();
+            for len in [1, 2, 7, 16, 17, 40, 64, 65, 150] {
+                let mut symbols: Vec<u32> = (0..len).map(|_| random.u32(..3)).collect();
+                let (expected, mut out) = (by_the_book(&merges, symbols.clone()), Ids::default());
+                if len <= 64 {
+                    let inner = symbols.windows(2).map(|two| (two[0], pairs.rank(two[0], two[1])));
+                    all_expected.push((lanes.add(inner, symbols[len - 1]), expected.clone()));
+                }
+                heap.merge(&pairs, &mut symbols, &mut out);
+                assert_eq!(*out, expected);
+            }
+            lanes.merge(&pairs);
+            for (lane, expected) in all_expected {
+                let mut out = Ids::default();
+                lanes.write(lane, &mut out);
+                assert_eq!(*out, expected);
+            }
         }
-        if !missing {
-            merge::on_stack(&self.pairs, &mut symbols, &mut keys, piece.len(), out);
-        }
-        !missing
     }
 }

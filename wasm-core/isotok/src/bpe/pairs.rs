@@ -105,3 +105,19 @@ impl Pairs {
         self.first_result.map_or_else(|| self.results[rank as usize], |first| first + rank)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dense_grid_of_pairs_fits_under_any_seed() {
+        let grid = |at: u32| Merge { left: at / 240, right: at % 240, result: at };
+        let merges: Vec<Merge> = (0..57_600).map(grid).collect();
+        for seed in 0..50 {
+            let pairs = Pairs::new(&merges, &mut Seed(seed)).unwrap();
+            assert!(merges.iter().all(|merge| pairs.rank(merge.left, merge.right) == merge.result));
+            assert_eq!(pairs.rank(240, 0), NEVER);
+        }
+    }
+}

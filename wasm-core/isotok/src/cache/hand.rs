@@ -69,6 +69,20 @@ impl Hand {
         }
     }
 
+    pub fn key(&self, piece: usize) -> Key {
+        self.keys.as_flattened()[piece]
+    }
+
+    pub fn set_key(&mut self, piece: usize, key: Key) {
+        self.keys.as_flattened_mut()[piece] = key;
+    }
+
+    /// Gives a piece that missed its ids after all.
+    pub fn settle(&mut self, piece: usize, value: Value) {
+        self.values[piece] = value;
+        self.misses[piece / 8] &= !(1 << (piece % 8));
+    }
+
     /// The first piece from `from` on that missed, or `count`.
     #[inline]
     pub fn next_miss(&self, mut from: usize, count: usize) -> usize {

@@ -11,12 +11,13 @@ use std::ops::Range;
 
 use foldhash::fast::SeedableRandomState;
 
+use crate::bpe::LANES;
 use crate::error::Result;
 use crate::ids::Ids;
 use crate::seed::Seed;
 use crate::split::Ends;
 use crate::text::Text;
-use entry::{Entry, FREE, Key, KeyHasher, LONGEST_KEY, long_key, short_key, store_inline};
+use entry::{Entry, FREE, Key, KeyHasher, LONGEST_KEY, Value, long_key};
 use hand::Hand;
 
 const FIRST_BITS: u32 = 12;
@@ -26,6 +27,11 @@ const ARENA_IDS: usize = 2 << 20;
 const LONGEST_PIECE: usize = 1024;
 /// Slots tried before one is overwritten, which bounds what colliding pieces can cost.
 const PROBES: usize = 8;
+
+/// Appends the ids of up to `LANES` pieces that the cache does not know, and notes where each one's
+/// end.
+pub trait Teacher: FnMut(&mut [&[u8]], &mut [usize], &mut Ids) -> Result<()> {}
+impl<F: FnMut(&mut [&[u8]], &mut [usize], &mut Ids) -> Result<()>> Teacher for F {}
 
 pub struct Cache {
     table: Vec<Entry>,
@@ -57,18 +63,38 @@ impl Cache {
         }
     }
 
-    /// Appends the ids of some pieces of `text`, which is padded, and asks `miss` for those that it
-    /// does not know. With `TRIM`, a piece loses one trailing space.
+    /// Appends the ids of some pieces of `text`, which is padded. With `TRIM`, a piece loses one
+    /// trailing space.
     #[inline]
     pub fn encode<const TRIM: bool>(
         &mut self,
         text: Text,
         ends: &Ends,
         out: &mut Ids,
-        mut miss: impl FnMut(&[u8], &mut Ids) -> Result<()>,
+        mut teacher: impl Teacher,
     ) -> Result<()> {
+        let piece = |index| {
+            let Range { start, end } = ends.piece(index);
+            &text.padded()[start..end - usize::from(TRIM && text.padded()[end - 1] == b' ')]
+        };
         self.hand.take::<TRIM>(text.padded(), ends, self.key_hasher);
         self.hand.look_up(&self.table, ends.count);
+
+        let (mut unknown, mut count) = ([0; LANES], 0);
+        let mut missed = self.hand.next_miss(0, ends.count);
+        while missed < ends.count {
+            if !self.settle(missed, piece(missed)) {
+                unknown[count] = missed as u16;
+                count += 1;
+            }
+            missed = self.hand.next_miss(missed + 1, ends.count);
+            if count == LANES || (count > 0 && missed == ends.count) {
+                self.learn(&unknown[..count], piece, out, &mut teacher)?;
+                count = 0;
+            }
+        }
+
+        // What is left has its ids in the arena, or is too long to remember.
         let mut done = 0;
         loop {
             let missed = self.hand.next_miss(done, ends.count);
@@ -76,11 +102,61 @@ impl Cache {
             if missed == ends.count {
                 return Ok(());
             }
-            let mut piece = ends.piece(missed);
-            piece.end -= usize::from(TRIM && text.padded()[piece.end - 1] == b' ');
-            self.encode_one(text.slice(piece), out, &mut miss)?;
+            match self.find_in_arena(self.hand.key(missed), piece(missed)) {
+                Some(ids) => self.copy_from_arena(ids, out),
+                None => teacher(&mut [piece(missed)], &mut [0], out)?,
+            }
             done = missed + 1;
         }
+    }
+
+    /// Looks harder for a piece that missed. Returns false if it is worth learning.
+    #[inline(always)]
+    fn settle(&mut self, index: usize, piece: &[u8]) -> bool {
+        match piece.len() {
+            1..=LONGEST_KEY => {}
+            len @ 1..=LONGEST_PIECE => {
+                self.hand.set_key(index, long_key(len, self.hasher.hash_one(piece)));
+            }
+            _ => return true,
+        }
+        let key = self.hand.key(index);
+        let (home, slot) = (self.home(key), self.slot(key));
+        let entry = self.table[slot];
+        if entry.answers(key) {
+            self.hand.settle(index, entry.value);
+            // Moving home keeps frequent pieces on the fast path.
+            self.table.swap(home, slot);
+        }
+        entry.key == key
+    }
+
+    #[inline(never)]
+    fn learn<'a>(
+        &mut self,
+        unknown: &[u16],
+        piece: impl Fn(usize) -> &'a [u8],
+        scratch: &mut Ids,
+        teacher: &mut impl Teacher,
+    ) -> Result<()> {
+        let (mut pieces, mut ends) = ([&[][..]; LANES], [0; LANES]);
+        pieces.iter_mut().zip(unknown).for_each(|(slot, &index)| *slot = piece(index.into()));
+        let before = scratch.len();
+        teacher(&mut pieces[..unknown.len()], &mut ends, scratch)?;
+        let mut start = before;
+        for (index, end) in unknown.iter().map(|&index| usize::from(index)).zip(ends) {
+            let (key, piece, ids) = (self.hand.key(index), piece(index), &scratch[start..end]);
+            let value = if piece.len() <= LONGEST_KEY && ids.len() <= 4 {
+                self.hand.settle(index, entry::inline(ids));
+                entry::inline(ids)
+            } else {
+                self.store_in_arena(piece, ids)
+            };
+            self.insert(Entry { key, value });
+            start = end;
+        }
+        scratch.truncate(before);
+        Ok(())
     }
 
     #[inline(always)]
@@ -102,41 +178,13 @@ impl Cache {
     }
 
     #[inline(always)]
-    fn encode_one(
-        &mut self,
-        piece: Text,
-        out: &mut Ids,
-        miss: &mut impl FnMut(&[u8], &mut Ids) -> Result<()>,
-    ) -> Result<()> {
-        let key = match piece.len() {
-            0 => return Ok(()),
-            len @ ..=LONGEST_KEY => short_key(piece.load(0), len),
-            len @ ..=LONGEST_PIECE => long_key(len, self.hasher.hash_one(piece.bytes())),
-            _ => return miss(piece.bytes(), out),
-        };
-        let slot = self.slot(key);
-        let entry = self.table[slot];
-        if entry.key == key {
-            if entry.answers(key) {
-                let count = store_inline(&entry.value, out.room(4));
-                out.advance(count);
-                // Moving home keeps frequent pieces on the fast path.
-                let home = self.home(key);
-                self.table.swap(home, slot);
-                return Ok(());
-            }
-            let [first_id, count, first_byte, _] = entry.value.to_array().map(|n| n as usize);
-            if piece.len() <= LONGEST_KEY
-                || same_long(piece.bytes(), &self.arena_bytes[first_byte..])
-            {
-                self.copy_from_arena(first_id..first_id + count, out);
-                return Ok(());
-            }
-        }
-        let first = out.len();
-        miss(piece.bytes(), out)?;
-        self.remember(slot, key, piece.bytes(), &out[first..]);
-        Ok(())
+    fn find_in_arena(&self, key: Key, piece: &[u8]) -> Option<Range<usize>> {
+        let entry = &self.table[self.slot(key)];
+        let [first_id, count, first_byte, _] = entry.value.to_array().map(|word| word as usize);
+        let is_it = key != FREE
+            && entry.key == key
+            && (piece.len() <= LONGEST_KEY || same_long(piece, &self.arena_bytes[first_byte..]));
+        is_it.then_some(first_id..first_id + count)
     }
 
     #[inline(always)]
@@ -149,27 +197,28 @@ impl Cache {
         out.advance(ids.len());
     }
 
-    fn remember(&mut self, slot: usize, key: Key, piece: &[u8], ids: &[u32]) {
-        let value = if piece.len() <= LONGEST_KEY && ids.len() <= 4 {
-            entry::inline(ids)
-        } else {
-            if self.arena_bytes.len() + piece.len() > ARENA_BYTES
-                || self.arena_ids.len() + ids.len() + 3 > ARENA_IDS
-            {
-                return self.forget();
-            }
-            // Reserved once and touched as needed, so that no copy doubles the memory.
-            self.arena_ids.reserve_exact(ARENA_IDS - self.arena_ids.len());
-            self.arena_bytes.reserve_exact(ARENA_BYTES - self.arena_bytes.len());
-            let value = [self.arena_ids.len(), ids.len(), self.arena_bytes.len(), 0];
-            self.arena_ids.extend(ids);
-            self.arena_ids.resize(self.arena_ids.len().next_multiple_of(4), 0);
-            if piece.len() > LONGEST_KEY {
-                self.arena_bytes.extend(piece);
-            }
-            value.map(|word| word as u32).into()
-        };
-        self.table[slot] = Entry { key, value };
+    fn store_in_arena(&mut self, piece: &[u8], ids: &[u32]) -> Value {
+        if self.arena_bytes.len() + piece.len() > ARENA_BYTES
+            || self.arena_ids.len() + ids.len() + 3 > ARENA_IDS
+        {
+            self.forget();
+        }
+        // Reserved once and touched as needed, so that no copy doubles the memory.
+        self.arena_ids.reserve_exact(ARENA_IDS - self.arena_ids.len());
+        self.arena_bytes.reserve_exact(ARENA_BYTES - self.arena_bytes.len());
+        let value = [self.arena_ids.len(), ids.len(), self.arena_bytes.len(), 0];
+        self.arena_ids.extend(ids);
+        self.arena_ids.resize(self.arena_ids.len().next_multiple_of(4), 0);
+        if piece.len() > LONGEST_KEY {
+            self.arena_bytes.extend(piece);
+        }
+        value.map(|word| word as u32).into()
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, entry: Entry) {
+        let slot = self.slot(entry.key);
+        self.table[slot] = entry;
         self.used += 1;
         // A sparse table has few collisions, but a large one misses the TLB, so growth slows.
         let (bits, quarter) = (self.table.len().ilog2(), self.table.len() / 4);
@@ -211,9 +260,10 @@ mod tests {
         let padded = format!("{piece}{:16}", "");
         let expected: Vec<u32> = piece.bytes().step_by(2).map(u32::from).collect();
         let text = Text::new(padded.as_bytes(), piece.len());
-        let miss = |_: &[u8], out: &mut Ids| {
+        let miss = |_: &mut [&[u8]], ends: &mut [usize], out: &mut Ids| {
             known = false;
             out.extend(&expected);
+            ends[0] = out.len();
             Ok(())
         };
         let mut ends = Ends::default();
@@ -234,7 +284,8 @@ mod tests {
                 assert!(!knows(&mut cache, &piece));
                 forgotten += usize::from(!knows(&mut cache, &piece));
             }
-            assert!((1..10).contains(&forgotten), "forgot {forgotten} times");
+            assert!(forgotten < 10, "forgot {forgotten} times");
+            assert!(!knows(&mut cache, &format!("{:0width$}", 0)), "it was never full");
             assert!(cache.table.len() <= 1 << MOST_BITS);
             assert!(
                 cache.arena_ids.capacity() <= ARENA_IDS
