@@ -51,7 +51,7 @@ async function compile(bytes, name) {
 const compileUrl = oncePerUrl(async (url) => compile(await readUrl(url), url));
 const readVocabulary = oncePerUrl(readUrl);
 
-/** @param {import("./read.js").Bytes | URL | string} [module] */
+/** @param {unknown} [module] */
 export async function compiled(module = MODULE_URL) {
   if (typeof module === "string" || module instanceof URL) return compileUrl(module);
   return compile(await copyBytes(module, "module must be bytes or a URL"), "module");

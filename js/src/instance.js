@@ -2,7 +2,7 @@
 
 import { InputError, LimitError, SandboxError, VocabularyError } from "./errors.js";
 import { PREPARE, RESERVE } from "./protocol.js";
-import { readText, writeText } from "./text.js";
+import { compact, readText, writeText } from "./text.js";
 
 /** @typedef {import("./protocol.js").Part} Part */
 /** @typedef {(op: number, flags: number, row: number, parts: number, size: number) => number} Call */
@@ -58,9 +58,10 @@ export class Instance {
 
   /**
    * @param {number} op
-   * @param {readonly Part[]} parts
+   * @param {readonly Part[]} given
    */
-  request(op, parts, flags = 0, row = 0) {
+  request(op, given, flags = 0, row = 0) {
+    const parts = given.map(compact);
     let most = 0;
     for (const part of parts) most += 4 + (typeof part === "string" ? 3 : 1) * part.length;
     const start = this.#reserve(most);

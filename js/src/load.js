@@ -7,7 +7,7 @@ import { copyBytes } from "./read.js";
 import { Runner } from "./runner.js";
 import { Tokenizer } from "./tokenizer.js";
 
-/** @typedef {import("./read.js").Bytes} Bytes */
+/** @typedef {ArrayBufferView | ArrayBuffer | Blob} Bytes */
 
 /**
  * @typedef {object} LoadOptions
@@ -16,7 +16,7 @@ import { Tokenizer } from "./tokenizer.js";
 
 /**
  * Loads "gpt2", "clip", or a vocabulary's files by name.
- * @param {"gpt2" | "clip" | Record<string, Bytes>} source
+ * @param {string | Record<string, Bytes>} source
  * @param {LoadOptions} [options]
  * @returns {Promise<Tokenizer>}
  */

@@ -17,7 +17,6 @@ export const PARSE_SPECIAL = 2;
 export const SKIP_SPECIAL = 4;
 
 /** @typedef {string | Uint8Array} Part */
-/** @typedef {Iterable<number | bigint>} Ids */
 
 const NOT_IDS = "ids must be a flat sequence of integers";
 
@@ -66,7 +65,7 @@ export function isInteger(value) {
 
 /**
  * Ids as 32-bit words. One that does not fit becomes the nearest that does, and is refused.
- * @param {Ids} ids
+ * @param {Iterable<number | bigint>} ids
  * @returns {Uint8Array}
  */
 export function idBytes(ids) {

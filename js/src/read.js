@@ -2,14 +2,12 @@
 
 import { IsotokError } from "./errors.js";
 
-/** @typedef {ArrayBufferView | ArrayBuffer | Blob} Bytes */
-
 // In a variable, so that bundlers leave it alone.
 const FILE_SYSTEM = "node:fs/promises";
 
 /**
  * A copy, since a tokenizer may have to load its files again after the user has reused them.
- * @param {Bytes} bytes
+ * @param {unknown} bytes
  * @param {string} complaint What to say if they are no bytes.
  * @returns {Promise<Uint8Array<ArrayBuffer>>}
  */

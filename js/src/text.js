@@ -4,6 +4,20 @@ const encoder = new TextEncoder();
 // Without `ignoreBOM`, a leading U+FEFF would be dropped.
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
+// Past this, reserving three bytes per character would waste much of the module's memory.
+const LONGEST_IN_PLACE = 1 << 22;
+
+/**
+ * A huge text as bytes, and any other part as it is.
+ * @param {import("./protocol.js").Part} part
+ */
+export function compact(part) {
+  if (typeof part !== "string" || part.length <= LONGEST_IN_PLACE) return part;
+  const bytes = encoder.encode(part);
+  if (!part.isWellFormed()) restoreSurrogates(part, bytes);
+  return bytes;
+}
+
 /**
  * Writes `text` at `at`, where there must be room, and returns its size in bytes.
  * @param {string} text

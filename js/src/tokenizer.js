@@ -1,9 +1,9 @@
 // The tokenizer's methods. Each is one request to the module.
 
-import { encodeBatch } from "./batch.js";
 import * as protocol from "./protocol.js";
 import { checkedOptions, checkedText, idBytes, isInteger } from "./protocol.js";
 import { Runner } from "./runner.js";
+import { encodeBatch } from "./slices.js";
 import { readText } from "./text.js";
 
 /**
@@ -30,7 +30,7 @@ function encodingFlags(options) {
 export class Tokenizer {
   #runner;
 
-  /** @param {Runner} runner */
+  /** @param {unknown} runner */
   constructor(runner) {
     if (!(runner instanceof Runner)) throw new TypeError("tokenizers are made by isotok.load");
     this.#runner = runner;

@@ -1,0 +1,4 @@
+export { Batch } from "./batch.js";
+export { InputError, IsotokError, LimitError, SandboxError, VocabularyError } from "./errors.js";
+export { load } from "./load.js";
+export { Tokenizer } from "./tokenizer.js";
