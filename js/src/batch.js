@@ -7,9 +7,9 @@ export class Batch {
    * @param {Uint32Array} offsets
    */
   constructor(ids, offsets) {
-    /** @readonly */
+    /** @readonly @type {Uint32Array} */
     this.ids = ids;
-    /** @readonly */
+    /** @readonly @type {Uint32Array} */
     this.offsets = offsets;
   }
 

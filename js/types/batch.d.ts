@@ -1,9 +1,9 @@
 /** Text `i` has the ids `ids.subarray(offsets[i], offsets[i + 1])`. */
 export declare class Batch {
-  /** @readonly */
-  readonly ids: Uint32Array<ArrayBufferLike>;
-  /** @readonly */
-  readonly offsets: Uint32Array<ArrayBufferLike>;
+  /** @readonly @type {Uint32Array} */
+  readonly ids: Uint32Array;
+  /** @readonly @type {Uint32Array} */
+  readonly offsets: Uint32Array;
   /**
    * @param {Uint32Array} ids
    * @param {Uint32Array} offsets

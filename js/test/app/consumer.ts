@@ -1,0 +1,21 @@
+import { type Batch, InputError, type IsotokError, load, type Tokenizer } from "isotok";
+
+const tok: Tokenizer = await load("clip", { module: new URL("file:///isotok.wasm") });
+const ids: Uint32Array = tok.encode("a cat", { addSpecial: true });
+const batch: Batch = tok.encodeBatch(new Set(["a cat"]));
+
+export const text: string = tok.decode(ids, { errors: "strict" });
+export const rows: Uint32Array[] = [...batch];
+export const vocab: Map<string, number> = tok.getVocab();
+export const error: IsotokError = new InputError("a message");
+
+await load({ "merges.txt.gz": new Uint8Array() });
+
+// @ts-expect-error: a text is a string
+tok.encode(1);
+// @ts-expect-error: options are in camelCase
+tok.encode("a", { add_special: true });
+// @ts-expect-error: there is no such handler
+tok.decode(ids, { errors: "loudly" });
+// @ts-expect-error: the token may be absent
+export const id: number = tok.tokenToId("a");
