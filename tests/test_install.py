@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from test_demo_server import assert_serves_the_whole_site, demo
+
 uv = pytest.importorskip("uv")
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -52,3 +54,5 @@ def test_installed_package_runs(form, run, tmp_path):
     assert "15496" in run(command, "show", "-t", "gpt2", "Hello world")
     files = set(run(programs / "python", "-c", LIST_FILES).split())
     assert {"py.typed", "LICENSE", "NOTICE", "gpt2.LICENSE", "clip.LICENSE"} <= files
+    with demo([command], cwd=tmp_path, env={**os.environ, "PYTHONPATH": ""}) as url:
+        assert_serves_the_whole_site(url)

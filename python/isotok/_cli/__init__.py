@@ -9,6 +9,7 @@ import click
 import isotok
 from isotok._cli.count import count
 from isotok._cli.decode import decode
+from isotok._cli.demo import demo
 from isotok._cli.encode import encode
 from isotok._cli.output import visible
 from isotok._cli.show import show
@@ -23,7 +24,7 @@ def print_version(context: click.Context, _option: click.Parameter, wanted: bool
 
 
 @click.group(
-    commands=[count, decode, encode, show],
+    commands=[count, decode, demo, encode, show],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(

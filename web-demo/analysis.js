@@ -1,0 +1,111 @@
+// Turns an input into what a panel shows. Runs in the worker; only `ids` and `decoded` grow with
+// the input.
+
+/** @typedef {Awaited<ReturnType<typeof import("../js/src/index.js").load>>} Tokenizer */
+
+/**
+ * @typedef {object} Query
+ * @property {"encode" | "decode"} mode
+ * @property {string} input
+ * @property {boolean} addSpecial
+ * @property {boolean} parseSpecial
+ * @property {number} shown How many tokens to describe.
+ */
+
+/**
+ * The shortest run of tokens that holds whole characters.
+ * @typedef {object} Piece
+ * @property {number} start The index of its first id.
+ * @property {string} text
+ * @property {number[]} bytes
+ * @property {string[]} tokens As the vocabulary spells them.
+ */
+
+/**
+ * @typedef {object} Analysis
+ * @property {Uint32Array} ids
+ * @property {Piece[]} pieces
+ * @property {number} characters
+ * @property {number} bytes
+ * @property {string} [cleaned]
+ * @property {string} [decoded]
+ */
+
+// Tokens can straddle one character after another, without end.
+const LONGEST_PIECE = 32;
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/**
+ * @param {Tokenizer} tokenizer
+ * @param {import("./catalog.js").Model} model
+ * @param {Query} query
+ * @returns {Analysis}
+ */
+export function analyse(tokenizer, model, { mode, input, addSpecial, parseSpecial, shown }) {
+  if (mode === "decode") {
+    const numbers = parseIds(input);
+    const decoded = tokenizer.decode(numbers);
+    const ids = Uint32Array.from(numbers);
+    return { ids, pieces: piecesOf(tokenizer, ids, shown), ...measure(decoded), decoded };
+  }
+  const ids = tokenizer.encode(input, { addSpecial, parseSpecial });
+  const cleaned = model.cleans ? { cleaned: tokenizer.normalize(input) } : {};
+  return { ids, pieces: piecesOf(tokenizer, ids, shown), ...measure(input), ...cleaned };
+}
+
+/**
+ * Reads ids as JSON, Python, NumPy, PyTorch and the command print them.
+ * @param {string} input
+ */
+function parseIds(input) {
+  const list = /^\s*(?:tensor|array)\((\[[^a-z]*\])[^[\]]*\)\s*$/.exec(input)?.[1] ?? input;
+  return (list.match(/[^\s,[\]()]+/g) ?? []).map((word) => {
+    if (!/^\d{1,15}$/.test(word)) {
+      throw new Error(
+        `“${word.slice(0, 40)}” is not an id. Use whole numbers, separated by commas or spaces.`,
+      );
+    }
+    return Number(word);
+  });
+}
+
+/** @param {string} text */
+function measure(text) {
+  let characters = 0;
+  for (const _ of text) characters++;
+  return { characters, bytes: new TextEncoder().encode(text).length };
+}
+
+/**
+ * @param {Tokenizer} tokenizer
+ * @param {Uint32Array} ids
+ * @param {number} shown
+ */
+function piecesOf(tokenizer, ids, shown) {
+  /** @type {Piece[]} */
+  const pieces = [];
+  for (const [index, id] of ids.entries()) {
+    const bytes = tokenizer.decodeBytes([id]);
+    let piece = pieces.at(-1);
+    if (!piece || !continues(piece, bytes)) {
+      if (index >= shown) break;
+      piece = { start: index, text: "", bytes: [], tokens: [] };
+      pieces.push(piece);
+    }
+    piece.bytes = piece.bytes.concat(Array.from(bytes));
+    piece.text = decoder.decode(Uint8Array.from(piece.bytes));
+    piece.tokens.push(tokenizer.idToToken(id) ?? "");
+  }
+  return pieces;
+}
+
+/**
+ * Whether the bytes go on with a character that the piece left unfinished.
+ * @param {Piece} piece
+ * @param {Uint8Array} bytes
+ */
+function continues(piece, [first = 0]) {
+  return (
+    first >> 6 === 0b10 && piece.text.endsWith("\ufffd") && piece.tokens.length < LONGEST_PIECE
+  );
+}

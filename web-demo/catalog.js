@@ -1,0 +1,60 @@
+// The tokenizers and the examples on offer.
+
+/**
+ * @typedef {object} Model
+ * @property {string} key Names it in a link, and in the worker's cache.
+ * @property {string} label
+ * @property {string} about
+ * @property {string | Record<string, Blob>} source What `load` takes.
+ * @property {boolean} [cleans] Whether it changes the text before splitting it.
+ * @property {{size: number, before: number, after: number}} [context] The most ids that the model
+ *   reads, and how many of those are markers before and after the text.
+ */
+
+/** @type {Model[]} */
+export const MODELS = [
+  {
+    key: "clip",
+    label: "CLIP",
+    about: "Stable Diffusion’s prompts",
+    source: "clip",
+    cleans: true,
+    context: { size: 77, before: 1, after: 1 },
+  },
+  { key: "gpt2", label: "GPT-2", about: "Byte-level BPE", source: "gpt2" },
+];
+
+/** @typedef {{label: string, input: string, view?: string}} Example */
+
+/** @type {{encode: Example[], decode: Example[]}} */
+export const EXAMPLES = {
+  encode: [
+    {
+      label: "Prompt",
+      view: "clip",
+      input:
+        "A lighthouse keeper’s cottage on a basalt cliff at dusk 🌊, bioluminescent waves, " +
+        "an orange tabby asleep on the windowsill, volumetric fog, cinematic lighting, " +
+        "shot on Kodak Portra 400, 35mm, f/1.8, shallow depth of field, hyperdetailed, " +
+        "muted teal and amber palette, in the style of a woodblock print, no people",
+    },
+    {
+      label: "Languages",
+      input: "Good morning! Grüß Gott! Доброе утро! おはよう 早上好 좋은 아침 ☀️🥐",
+    },
+    {
+      label: "Code",
+      input: "def fib(n):\n    if n < 2:\n        return n\n\treturn fib(n - 1) + fib(n - 2)\n",
+    },
+    { label: "Numbers", input: "1234567 + 7654321 = 8888888\n3.14159, 1999, $1,000,000" },
+    {
+      label: "Messy text",
+      view: "compare",
+      input: "The cafÃ©â€™s   “ＢＥＳＴ” ﬁsh &amp; chips,\u00a0zero\u200bwidth",
+    },
+  ],
+  decode: [
+    { label: "A CLIP prompt", view: "clip", input: "[49406, 320, 1125, 539, 320, 2368, 49407]" },
+    { label: "A GPT-2 greeting", view: "gpt2", input: "15496 995 50169 233" },
+  ],
+};

@@ -1,0 +1,145 @@
+// Connects the controls to the panels.
+
+import { EXAMPLES, MODELS } from "./catalog.js";
+import { ask } from "./client.js";
+import { element, find } from "./dom.js";
+import { Editor } from "./editor.js";
+import { fromFragment, toFragment } from "./link.js";
+import { copy, notify } from "./notices.js";
+import { Panel } from "./panel.js";
+
+/** @typedef {import("./link.js").State} State */
+
+const LONGEST_LINK = 100_000;
+const MODES = {
+  encode: { label: "Text", placeholder: "Type or paste any text" },
+  decode: { label: "Ids", placeholder: "Paste ids, such as [320, 1125] or 320 1125" },
+};
+
+const panels = MODELS.map((model) => new Panel(model));
+const editor = new Editor(edited);
+/** @type {HTMLInputElement} */
+const addSpecial = find("#add-special");
+/** @type {HTMLInputElement} */
+const parseSpecial = find("#parse-special");
+/** What the box held in each direction, so that switching loses nothing. */
+const drafts = { encode: "", decode: "" };
+/** @type {State["mode"]} */
+let mode = "encode";
+
+/**
+ * @param {string} selector
+ * @param {[value: string, label: string][]} choices
+ */
+function offer(selector, choices) {
+  for (const [value, label] of choices) {
+    const radio = Object.assign(element("input", ""), { type: "radio", name: selector, value });
+    find(selector).append(element("label", "", radio, label));
+  }
+}
+
+/**
+ * Checks the radio button with a value, or else the first.
+ * @param {string} selector
+ * @param {string} value
+ */
+function choose(selector, value) {
+  const radios = [...find(selector).querySelectorAll("input")];
+  const chosen = radios.find((radio) => radio.value === value) ?? radios[0];
+  for (const radio of radios) radio.checked = radio === chosen;
+}
+
+/** @returns {State} */
+function currentState() {
+  return {
+    view: /** @type {HTMLInputElement} */ (find("#views :checked")).value,
+    mode,
+    input: editor.value,
+    addSpecial: addSpecial.checked,
+    parseSpecial: parseSpecial.checked,
+  };
+}
+
+function refresh() {
+  const state = currentState();
+  find(".workspace").classList.toggle("comparing", state.view === "compare");
+  for (const panel of panels) {
+    panel.root.hidden = state.view !== "compare" && state.view !== panel.model.key;
+    if (!panel.root.hidden) panel.update(state);
+  }
+}
+
+function edited() {
+  // The link in the address bar no longer says what the page shows.
+  if (location.hash) history.replaceState(null, "", location.pathname + location.search);
+  refresh();
+}
+
+/** @param {State["mode"]} next */
+function switchMode(next) {
+  drafts[mode] = editor.value;
+  mode = next;
+  editor.value = drafts[mode];
+  editor.box.placeholder = MODES[mode].placeholder;
+  choose("#modes", mode);
+  find("#input-label").textContent = MODES[mode].label;
+  find("#options").hidden = mode === "decode";
+  find("#examples").replaceChildren(...EXAMPLES[mode].map(exampleButton));
+}
+
+/** @param {import("./catalog.js").Example} example */
+function exampleButton({ label, input, view }) {
+  const button = element("button", "", label);
+  button.addEventListener("click", () => {
+    if (view) choose("#views", view);
+    editor.value = input;
+    edited();
+  });
+  return button;
+}
+
+function openLink() {
+  const state = fromFragment(location.hash);
+  choose("#views", state.view);
+  switchMode(state.mode);
+  editor.value = location.hash ? state.input : (EXAMPLES.encode[0]?.input ?? "");
+  addSpecial.checked = state.addSpecial;
+  parseSpecial.checked = state.parseSpecial;
+  refresh();
+}
+
+function share() {
+  const fragment = toFragment(currentState());
+  if (fragment.length > LONGEST_LINK) {
+    notify("This input is too long for a link.");
+    return;
+  }
+  history.replaceState(null, "", fragment);
+  copy(location.href, "Copied a link that holds your input.");
+}
+
+offer("#views", [
+  ...MODELS.map(({ key, label }) => /** @type {[string, string]} */ ([key, label])),
+  ["compare", "Compare"],
+]);
+offer("#modes", [
+  ["encode", "Encode"],
+  ["decode", "Decode"],
+]);
+find("#panels").append(...panels.map((panel) => panel.root));
+find("#views").addEventListener("change", edited);
+find("#options").addEventListener("change", edited);
+find("#modes").addEventListener("change", () => {
+  switchMode(mode === "encode" ? "decode" : "encode");
+  edited();
+});
+find("#clear").addEventListener("click", () => {
+  editor.value = "";
+  editor.box.focus();
+  edited();
+});
+find("#share").addEventListener("click", share);
+addEventListener("hashchange", openLink);
+
+openLink();
+find("#digest").textContent = await ask("digest").catch(() => "unavailable");

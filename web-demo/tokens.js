@@ -1,0 +1,139 @@
+// The coloured tokens and their ids, linked under the pointer and the arrow keys.
+
+import { element, figure, find } from "./dom.js";
+import { visible } from "./visible.js";
+
+const COLOURS = 5;
+const HINT = "Point at a token, or use the arrow keys. ×2 marks text split over two tokens.";
+
+/**
+ * The ids from `from` up to `to` never reach the model.
+ * @typedef {{from: number, to: number, label: string}} Cut
+ */
+
+export class TokenView {
+  /** @type {{piece: import("./analysis.js").Piece, chip: HTMLElement, ids: HTMLElement[]}[]} */
+  #links = [];
+  #active = -1;
+  #tokens;
+  #ids;
+  #inspector;
+
+  /** @param {HTMLElement} root */
+  constructor(root) {
+    this.#tokens = find(".tokens", root);
+    this.#ids = find(".ids", root);
+    this.#inspector = find(".inspector", root);
+    this.#followPointer(this.#tokens, this.#ids);
+    this.#followPointer(this.#ids, this.#tokens);
+    this.#tokens.addEventListener("keydown", (event) => this.#move(event));
+    this.#tokens.addEventListener("blur", () => this.#activate(-1));
+  }
+
+  /**
+   * @param {import("./analysis.js").Analysis} analysis
+   * @param {Cut} [cut]
+   */
+  show({ ids, pieces }, cut) {
+    const isCut = (/** @type {number} */ index) => !!cut && index >= cut.from && index < cut.to;
+    const chips = new DocumentFragment();
+    const numbers = new DocumentFragment();
+    this.#activate(-1);
+    this.#links = pieces.map((piece, place) => {
+      const end = piece.start + piece.tokens.length;
+      const colour = `colour-${place % COLOURS}`;
+      const chip = element("span", `token ${colour}`, ...visible(piece.text));
+      chip.dataset.place = String(place);
+      if (piece.tokens.length > 1) chip.dataset.split = String(piece.tokens.length);
+      // A character that loses its last byte is lost.
+      chip.classList.toggle("dropped", isCut(end - 1));
+      if (cut && piece.start <= cut.from && cut.from < end) {
+        chips.append(element("span", "cut", cut.label));
+      }
+      chips.append(chip, element("wbr", ""));
+      const own = Array.from(ids.subarray(piece.start, end), (id, offset) => {
+        const number = element("span", `id ${colour}`, String(id));
+        number.dataset.place = String(place);
+        number.classList.toggle("dropped", isCut(piece.start + offset));
+        numbers.append(number, " ");
+        return number;
+      });
+      return { piece, chip, ids: own };
+    });
+    this.#tokens.replaceChildren(chips);
+    this.#ids.replaceChildren(numbers);
+  }
+
+  /**
+   * @param {HTMLElement} box
+   * @param {HTMLElement} other
+   */
+  #followPointer(box, other) {
+    box.addEventListener("pointerover", ({ target }) => {
+      const linked = /** @type {Element} */ (target).closest("[data-place]");
+      if (!linked) return;
+      this.#activate(Number(linked.getAttribute("data-place")));
+      reveal(other);
+    });
+    box.addEventListener("pointerleave", ({ pointerType }) => {
+      // A finger leaves as soon as it has tapped.
+      if (pointerType === "mouse") this.#activate(-1);
+    });
+  }
+
+  /** @param {KeyboardEvent} event */
+  #move(event) {
+    const last = this.#links.length - 1;
+    const places = {
+      ArrowLeft: this.#active - 1,
+      ArrowRight: this.#active + 1,
+      Home: 0,
+      End: last,
+    };
+    if (!(event.key in places) || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    const place = places[/** @type {keyof typeof places} */ (event.key)];
+    this.#activate(Math.max(0, Math.min(place, last)));
+    reveal(this.#tokens);
+    reveal(this.#ids);
+  }
+
+  /** @param {number} place Of a piece, or -1 for none. */
+  #activate(place) {
+    const old = this.#links[this.#active];
+    for (const part of old ? [old.chip, ...old.ids] : []) part.classList.remove("active");
+    this.#active = place;
+    const link = this.#links[place];
+    if (!link) {
+      if (this.#inspector.textContent !== HINT) this.#inspector.textContent = HINT;
+      return;
+    }
+    for (const part of [link.chip, ...link.ids]) part.classList.add("active");
+    const { start, tokens, bytes } = link.piece;
+    const range = tokens.length > 1 ? `–${figure(start + tokens.length)}` : "";
+    const facts = {
+      [`#${figure(start + 1)}${range}`]: tokens.join(" + "),
+      id: link.ids.map((id) => id.textContent).join(" + "),
+      bytes: bytes.map((byte) => byte.toString(16).padStart(2, "0")).join(" "),
+    };
+    this.#inspector.replaceChildren(
+      ...Object.entries(facts).flatMap(([name, fact]) => [
+        `${name} `,
+        element("code", "", fact),
+        " ",
+      ]),
+    );
+  }
+}
+
+/**
+ * Scrolls only the box: `scrollIntoView` would move the page from under the pointer.
+ * @param {HTMLElement} box
+ */
+function reveal(box) {
+  const active = box.querySelector(".active")?.getBoundingClientRect();
+  const frame = box.getBoundingClientRect();
+  if (active && (active.top < frame.top || active.bottom > frame.bottom)) {
+    box.scrollTop += active.top - frame.top - frame.height / 2;
+  }
+}
