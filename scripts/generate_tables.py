@@ -1,4 +1,4 @@
-"""Write the core's character tables from the installed ftfy and regex, and Python 3.11's own.
+"""Write the core's character tables from the installed ftfy, regex and tokenizers, and Python 3.11.
 
 With --check, write nothing and fail if the committed tables differ.
 """
@@ -15,6 +15,7 @@ from typing import Any
 
 import regex
 from ftfy import badness, chardata
+from tokenizers.normalizers import NFC
 
 TABLES = Path(__file__).resolve().parents[1] / "wasm-core/isotok/src/tables"
 HEADER = "// Written by scripts/generate_tables.py. NOTICE credits the sources.\n\n"
@@ -64,7 +65,24 @@ def unicode_table() -> str:
     def properties(char: str) -> int:
         return classes.get(char, 0) | sum(8 << n for n, flag in enumerate(flags) if char in flag)
 
-    return array("PROPERTIES", "(u32, u8)", runs(properties), 6)
+    newer = array("COMBINING_SINCE_10", "u32", map(hex, unknown_to_tokenizers()))
+    return array("PROPERTIES", "(u32, u8)", runs(properties), 6) + "\n" + newer
+
+
+def unknown_to_tokenizers() -> Iterator[int]:
+    """The characters that combine by Unicode 14, but not in the older NFC of `tokenizers`."""
+    nfc = NFC().normalize_str
+    found: set[str] = set()
+    for char in CHARACTERS:
+        parts = unicodedata.normalize("NFD", char)
+        if unicodedata.combining(char):
+            # The marks of the highest and the lowest class: any other is reordered with one.
+            probes = [f"\u0345{char}", f"{char}\u0334"]
+            if parts == char and all(nfc(probe) == probe for probe in probes):
+                found.add(char)
+        elif parts != char and nfc(parts) != unicodedata.normalize("NFC", parts):
+            found.update(parts[1:])
+    return map(ord, sorted(found))
 
 
 def members(item: Any) -> set[str]:

@@ -2,7 +2,8 @@
 
 from isotok._batch import Batch
 from isotok._errors import InputError, IsotokError, LimitError, SandboxError, VocabularyError
-from isotok._load import load
+from isotok._limits import Limits
+from isotok._load import from_pretrained, load
 from isotok._tokenizer import Tokenizer
 
 __version__ = "0.1.0"
@@ -11,9 +12,11 @@ __all__ = [
     "InputError",
     "IsotokError",
     "LimitError",
+    "Limits",
     "SandboxError",
     "Tokenizer",
     "VocabularyError",
+    "from_pretrained",
     "load",
 ]
 

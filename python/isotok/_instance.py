@@ -14,6 +14,7 @@ import wasmtime
 from isotok import _fastcall
 from isotok._engine import compiled
 from isotok._errors import BY_STATUS, LimitError, SandboxError
+from isotok._limits import Limits
 from isotok._protocol import ENCODE, PREPARE, RESERVE, json_bytes
 
 _PAGE = 1 << 16
@@ -52,7 +53,7 @@ class Instance:
         self._reply_at: int = cast(wasmtime.Global, exports["REPLY"]).value(self._store) // 4
         self._call = _fastcall.bind(self._store, cast(wasmtime.Func, exports["call"]))
         self._buffer_at = self._capacity = self._fuelled_bytes = 0
-        self._work = 1
+        self._work = Limits.work
         self.is_sound = True
         self._map_memory()
         if not compact:

@@ -14,7 +14,6 @@ from isotok._protocol import LOAD, json_bytes
 
 T = TypeVar("T")
 
-_DEFAULT_MEMORY = 2 << 30
 # WebAssembly memory never shrinks, so an instance that a huge text has swollen is let go.
 _MOST_GROWTH = 192 << 20
 
@@ -34,7 +33,7 @@ class Pool:
 
     def grow(self) -> Instance:
         files, options, limits = self.source
-        instance = Instance(limits.get("memory", _DEFAULT_MEMORY))
+        instance = Instance(limits["memory"])
         try:
             instance.prepare({"limits": limits})
             instance.request(LOAD, [json_bytes({"names": list(files), **options}), *files.values()])

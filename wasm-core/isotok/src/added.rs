@@ -20,6 +20,8 @@ pub struct AddedToken {
     pub rstrip: bool,
     /// Matches only where no word character touches it.
     pub single_word: bool,
+    /// Is looked for after the clean-up, not before.
+    pub normalized: bool,
 }
 
 impl AddedToken {
@@ -37,41 +39,61 @@ pub struct Matcher {
     all_special: bool,
 }
 
-impl Matcher {
-    pub fn new(tokens: Vec<AddedToken>) -> Self {
-        let trie =
-            Trie::new(tokens.iter().map(|token| token.content.as_bytes()).zip(0..).collect());
-        Self { all_special: tokens.iter().all(|token| token.special), tokens, trie }
+/// The stretches of a text in order, without empty ones.
+pub struct Stretches<'a> {
+    matcher: &'a Matcher,
+    text: &'a [u8],
+    parse_special: bool,
+    /// How far the search has come, and how far the stretches.
+    searched: usize,
+    done: usize,
+    waiting: Option<Stretch>,
+}
+
+impl Stretches<'_> {
+    #[inline]
+    pub fn next(&mut self, work: &mut Work) -> Result<Option<Stretch>> {
+        if self.waiting.is_none() && self.searched < self.text.len() {
+            self.waiting = self.next_token(work)?;
+        }
+        let end = self.waiting.as_ref().map_or(self.text.len(), |token| token.0.start);
+        let stretch =
+            if self.done < end { Some((self.done..end, None)) } else { self.waiting.take() };
+        self.done = stretch.as_ref().map_or(self.done, |stretch| stretch.0.end);
+        Ok(stretch)
     }
 
-    /// Reports the stretches of `text` in order, leaving out empty ones.
-    #[inline]
-    pub fn split(
-        &self,
-        text: &[u8],
-        parse_special: bool,
-        work: &mut Work,
-        mut each: impl FnMut(Stretch, &mut Work) -> Result<()>,
-    ) -> Result<()> {
-        let mut done = 0;
-        if !self.trie.is_empty() && (parse_special || !self.all_special) {
-            let mut at = 0;
-            while let Some((found, token)) = self.find(text, at, work)? {
-                at = found.end;
-                if (token.special && !parse_special) || (token.single_word && in_word(text, &found))
-                {
-                    continue;
-                }
-                let taken = with_whitespace(text, found, token, done);
-                if done < taken.start {
-                    each((done..taken.start, None), work)?;
-                }
+    fn next_token(&mut self, work: &mut Work) -> Result<Option<Stretch>> {
+        while let Some((found, token)) = self.matcher.find(self.text, self.searched, work)? {
+            self.searched = found.end;
+            let is_text = token.special && !self.parse_special;
+            if !(is_text || token.single_word && in_word(self.text, &found)) {
+                let taken = with_whitespace(self.text, found, token, self.done);
                 work.spend(taken.len())?;
-                done = taken.end;
-                each((taken, Some(token.id)), work)?;
+                return Ok(Some((taken, Some(token.id))));
             }
         }
-        if done < text.len() { each((done..text.len(), None), work) } else { Ok(()) }
+        self.searched = self.text.len();
+        Ok(None)
+    }
+}
+
+impl Matcher {
+    pub fn new(tokens: Vec<AddedToken>, work: &mut Work) -> Result<Self> {
+        // A trie takes about this many bytes of memory for each of its keys'.
+        work.spend(
+            tokens.iter().map(|token| token.content.len()).sum::<usize>().saturating_mul(8),
+        )?;
+        let trie =
+            Trie::new(tokens.iter().map(|token| token.content.as_bytes()).zip(0..).collect());
+        Ok(Self { all_special: tokens.iter().all(|token| token.special), tokens, trie })
+    }
+
+    #[inline]
+    pub fn stretches<'a>(&'a self, text: &'a [u8], parse_special: bool) -> Stretches<'a> {
+        let may_match = !self.trie.is_empty() && (parse_special || !self.all_special);
+        let searched = if may_match { 0 } else { text.len() };
+        Stretches { matcher: self, text, parse_special, searched, done: 0, waiting: None }
     }
 
     /// The leftmost token from `at` on, and the longest of those.

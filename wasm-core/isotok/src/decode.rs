@@ -3,6 +3,7 @@
 use crate::added::AddedToken;
 use crate::alphabet::{self, END_OF_WORD};
 use crate::error::{Result, fail};
+use crate::limits::Limits;
 use crate::vocab::Vocab;
 
 #[derive(Clone, Copy, Default)]
@@ -25,6 +26,7 @@ pub struct Decoder {
     bytes: Vec<u8>,
     tokens: Vec<Token>,
     marks_words: bool,
+    limits: Limits,
 }
 
 pub fn unknown_id<T>(id: i32, vocab_size: u32) -> Result<T> {
@@ -38,7 +40,7 @@ pub fn unknown_id<T>(id: i32, vocab_size: u32) -> Result<T> {
 }
 
 impl Decoder {
-    pub fn new(vocab: &Vocab, added: &[AddedToken], marks_words: bool) -> Self {
+    pub fn new(vocab: &Vocab, added: &[AddedToken], marks_words: bool, limits: Limits) -> Self {
         let (mut bytes, mut tokens) = (Vec::new(), vec![Token::default(); vocab.size() as usize]);
         let mut store = |id: u32, name: &str, spelled: bool, kind: Kind| {
             let start = bytes.len();
@@ -56,7 +58,7 @@ impl Decoder {
             );
         }
         bytes.extend([0; 16]);
-        Self { bytes, tokens, marks_words }
+        Self { bytes, tokens, marks_words, limits }
     }
 
     pub fn decode(&self, ids: &[u32], skip_special: bool, out: &mut Vec<u8>) -> Result<()> {
@@ -70,6 +72,8 @@ impl Decoder {
             }
             let (from, count) = (&self.bytes[token.start as usize..], token.len as usize);
             if out.len() < len + count + 16 {
+                // Each id may stand for thousands of bytes.
+                self.limits.check_text(len)?;
                 out.resize(len + count + 16 + 4 * ids.len().min(1 << 14), 0);
             }
             // A fixed size is one vector move, where any other is a call.
@@ -79,6 +83,7 @@ impl Decoder {
             }
             len += count;
         }
+        self.limits.check_text(len)?;
         out.truncate(len);
         if self.marks_words {
             spaces_for_word_ends(out);

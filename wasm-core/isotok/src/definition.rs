@@ -1,20 +1,33 @@
 //! What every format loads into: plain, validated data.
 
 use crate::added::AddedToken;
+use crate::clean::Clean;
 use crate::split::Pattern;
+use crate::template::Template;
 use crate::vocab::Vocab;
 
 pub struct Definition {
+    /// The files' format, in words.
+    pub format: &'static str,
     pub vocab: Vocab,
     pub model: Model,
     pub added: Vec<AddedToken>,
-    /// The ids before and after a text, with `add_special`.
-    pub template: [Vec<u32>; 2],
+    pub template: Template,
 }
 
 pub enum Model {
-    Gpt2 { merges: Vec<Merge>, pattern: Pattern },
-    Clip { merges: Vec<Merge>, markers: Vec<AddedToken> },
+    Gpt2(Merges, Gpt2Rules),
+    Clip(Merges, ClipRules),
+}
+
+#[derive(Default)]
+pub struct Merges {
+    /// By rank.
+    pub list: Vec<Merge>,
+    /// A piece that is one of these tokens takes its id, whatever the merges would give.
+    pub whole_pieces: Option<Vocab>,
+    /// Stands for a byte that has no token. Without it such bytes are dropped.
+    pub unknown: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -22,4 +35,33 @@ pub struct Merge {
     pub left: u32,
     pub right: u32,
     pub result: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Gpt2Rules {
+    pub nfc: bool,
+    pub digits: Digits,
+    pub prefix_space: bool,
+    pub pattern: Pattern,
+}
+
+/// How digits are cut out of the text before it is split.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Digits {
+    #[default]
+    Uncut,
+    Runs,
+    Single,
+}
+
+pub struct ClipRules {
+    pub clean: Clean,
+    /// Alternatives of the split pattern, so they count only where a piece starts.
+    pub markers: Vec<AddedToken>,
+}
+
+impl Definition {
+    pub fn new(format: &'static str, vocab: Vocab, model: Model) -> Self {
+        Self { format, vocab, model, added: Vec::new(), template: Template::default() }
+    }
 }

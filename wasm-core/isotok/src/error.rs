@@ -16,7 +16,7 @@ pub enum Error {
     Input(String),
 }
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     /// The number by which hosts tell the variants apart. Zero is success.
@@ -33,6 +33,17 @@ impl Error {
         let (Self::Vocabulary(message) | Self::Limit(message) | Self::Input(message)) = &mut self;
         *message = format!("{place}: {message}");
         self
+    }
+}
+
+/// Says in which file or part of one an error happened.
+pub trait Within {
+    fn within(self, place: &str) -> Self;
+}
+
+impl<T> Within for Result<T> {
+    fn within(self, place: &str) -> Self {
+        self.map_err(|error| error.at(place))
     }
 }
 

@@ -27,6 +27,7 @@ impl Ids {
         self.len += 1;
     }
 
+    #[cfg(test)]
     pub fn extend(&mut self, ids: &[u32]) {
         ids.iter().for_each(|&id| self.push(id));
     }

@@ -21,12 +21,14 @@ mod error;
 mod formats;
 mod gpt2;
 mod ids;
+mod json;
 mod limits;
 mod seed;
 mod session;
 mod split;
 #[rustfmt::skip]
 mod tables;
+mod template;
 mod text;
 mod tokenizer;
 mod trie;

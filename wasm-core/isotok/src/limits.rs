@@ -75,6 +75,11 @@ impl Limits {
         Work { left: self.work * (bytes as u64 + 64) }
     }
 
+    /// The steps allowed for what loading does besides reading each byte a few times.
+    pub fn work_for_loading(&self) -> Work {
+        self.work_for(1 << 18)
+    }
+
     pub fn out_of_memory(&self) -> String {
         format!("this needs more than {} bytes of memory; raise the limit memory", self.memory)
     }
@@ -88,7 +93,7 @@ fn check(value: u64, most: u64, subject: &str, unit: &str, name: &str) -> Result
     Ok(())
 }
 
-pub const OUT_OF_WORK: &str = "this takes too much work for its size; raise the limit work";
+const OUT_OF_WORK: &str = "this takes too much work for its size; raise the limit work";
 
 /// A meter on every loop whose cost a file or a text can inflate.
 pub struct Work {
@@ -96,6 +101,11 @@ pub struct Work {
 }
 
 impl Work {
+    #[inline]
+    pub fn spend_on_merging(&mut self, symbols: usize) -> Result<()> {
+        self.spend(symbols.saturating_mul((symbols | 1).ilog2() as usize))
+    }
+
     #[inline]
     pub fn spend(&mut self, steps: usize) -> Result<()> {
         let Some(left) = self.left.checked_sub(steps as u64) else { fail!(Limit, "{OUT_OF_WORK}") };

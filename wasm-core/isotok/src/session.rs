@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::decode::to_text;
-use crate::error::{Error, Result, fail, printable};
-use crate::formats;
+use crate::error::{Error, Result, Within, fail, printable};
+use crate::formats::{self, KNOWN_NAMES, Loader};
 use crate::ids::Ids;
+use crate::json;
 use crate::limits::Limits;
 use crate::seed::Seed;
 use crate::text::{SLACK, Text};
@@ -64,6 +65,11 @@ pub struct Session {
 struct Preparation {
     limits: Limits,
     seed: u64,
+    /// The name and size of each file on offer.
+    #[serde(default)]
+    files: Vec<(String, u64)>,
+    #[serde(default)]
+    folder: bool,
 }
 
 impl Request {
@@ -149,17 +155,30 @@ impl Session {
     }
 
     fn prepare(&mut self, request: Request) -> Result<Reply<'_>> {
-        let Preparation { limits, seed } = options(request.part(&self.buffer, 0))?;
+        let Preparation { limits, seed, files, folder } = options(request.part(&self.buffer, 0))?;
         limits.validate()?;
         (self.limits, self.seed) = (limits, seed);
-        Ok(json_reply(&json!({ "limits": limits }), &mut self.bytes))
+        let (names, sizes): (Vec<_>, Vec<_>) = files.into_iter().unzip();
+        let chosen = formats::choose(&names, folder)?;
+        for &file in &chosen {
+            limits.check_file(sizes[file]).within(&printable(&names[file], 200))?;
+        }
+        let reply =
+            json!({ "limits": limits, "chosen": chosen, "known_names": KNOWN_NAMES.concat() });
+        Ok(json_reply(&reply, &mut self.bytes))
     }
 
     fn load(&mut self, request: Request) -> Result<Reply<'_>> {
-        let seed = &mut Seed(self.seed);
-        let definition = formats::read(request.part(&self.buffer, 1).bytes(), self.limits, seed)?;
-        let tokenizer = self.tokenizer.insert(Tokenizer::new(definition, self.limits, seed)?);
-        Ok(json_reply(&json!({ "vocab_size": tokenizer.vocab.size() }), &mut self.bytes))
+        let parts: Vec<_> = request.parts(&self.buffer).map(Text::bytes).collect();
+        let mut loader = Loader {
+            options: json::options(parts[0], formats::Options::read)?,
+            limits: self.limits,
+            seed: Seed(self.seed),
+            work: self.limits.work_for_loading(),
+        };
+        let definition = loader.read(&parts[1..])?;
+        let tokenizer = self.tokenizer.insert(Tokenizer::new(definition, loader)?);
+        Ok(json_reply(&tokenizer.describe(), &mut self.bytes))
     }
 
     fn ask_tokenizer(&mut self, request: Request) -> Result<Reply<'_>> {
@@ -185,9 +204,7 @@ impl Session {
                     ),
                 })
             }
-            NORMALIZE => {
-                tokenizer.normalize(request.part(buffer, 0).bytes(), bytes).map(|()| one(bytes))
-            }
+            NORMALIZE => tokenizer.normalize(request.part(buffer, 0), bytes).map(|()| one(bytes)),
             DECODE => {
                 tokenizer.decode(request.ids(buffer), request.flags & SKIP_SPECIAL != 0, bytes)?;
                 if request.parts > 1 {

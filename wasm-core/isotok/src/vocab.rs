@@ -12,6 +12,7 @@ use crate::seed::Seed;
 
 const UNUSED: Range<u32> = u32::MAX..u32::MAX;
 
+#[derive(Clone)]
 pub struct Vocab {
     names: String,
     spans: Vec<Range<u32>>,
@@ -29,6 +30,10 @@ impl Vocab {
     pub fn new(expected: usize, limits: Limits, seed: &mut Seed) -> Self {
         let index = HashTable::with_capacity(expected.min(limits.entries as usize));
         Self { names: String::new(), spans: Vec::new(), index, hasher: seed.hasher(), limits }
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.limits
     }
 
     /// One more than the highest id.

@@ -4,12 +4,13 @@
 mod heap;
 mod lanes;
 mod pairs;
+mod ranks;
 
 pub use lanes::LANES;
-pub use pairs::Pairs;
+pub use ranks::merges_from_ranks;
 
 use crate::alphabet::{self, END_OF_WORD};
-use crate::definition::Merge;
+use crate::definition::Merges;
 use crate::error::Result;
 use crate::ids::Ids;
 use crate::limits::{ID_BITS, Work};
@@ -17,6 +18,7 @@ use crate::seed::Seed;
 use crate::vocab::Vocab;
 use heap::Heap;
 use lanes::Lanes;
+use pairs::Pairs;
 
 /// The token of a byte that the vocabulary lacks. Such bytes are dropped, as `tokenizers` does.
 const MISSING: u32 = (1 << ID_BITS) - 2;
@@ -32,21 +34,20 @@ pub struct Bpe {
     medium: Box<Lanes<64>>,
     heap: Heap,
     has_every_byte: bool,
+    whole_pieces: Option<Vocab>,
 }
 
 impl Bpe {
-    pub fn new(
-        merges: &[Merge],
-        vocab: &Vocab,
-        marks_words: bool,
-        seed: &mut Seed,
-    ) -> Result<Self> {
+    pub fn new(merges: Merges, vocab: &Vocab, marks_words: bool, seed: &mut Seed) -> Result<Self> {
         let bytes = ["", if marks_words { END_OF_WORD } else { "" }].map(|suffix| {
             std::array::from_fn(|byte| {
-                vocab.id(&format!("{}{suffix}", alphabet::letter(byte as u8))).unwrap_or(MISSING)
+                vocab
+                    .id(&format!("{}{suffix}", alphabet::letter(byte as u8)))
+                    .or(merges.unknown)
+                    .unwrap_or(MISSING)
             })
         });
-        let pairs = Pairs::new(merges, seed)?;
+        let pairs = Pairs::new(&merges.list, seed)?;
         let rows = bytes[0].iter().map(|&left| bytes[0].map(|right| pairs.rank(left, right)));
         Ok(Self {
             byte_pairs: rows.collect::<Box<[_]>>().try_into().expect("there are 256 bytes"),
@@ -56,6 +57,7 @@ impl Bpe {
             short: Lanes::new(),
             medium: Lanes::new(),
             heap: Heap::default(),
+            whole_pieces: merges.whole_pieces,
             has_every_byte: !bytes.as_flattened().contains(&MISSING),
         })
     }
@@ -72,7 +74,7 @@ impl Bpe {
         self.short.clear();
         self.medium.clear();
         for (piece, lane) in pieces.iter().zip(&mut *ends) {
-            work.spend(piece.len() * (piece.len() | 1).ilog2() as usize)?;
+            work.spend_on_merging(piece.len())?;
             let Some(&last) = piece.last() else { continue };
             let last = self.bytes[1][usize::from(last)];
             let inner = piece.windows(2).map(|two| {
@@ -88,15 +90,25 @@ impl Bpe {
         self.short.merge(&self.pairs);
         self.medium.merge(&self.pairs);
         for (piece, lane_then_end) in pieces.iter().zip(ends) {
+            let start = out.len();
             match self.width(piece) {
                 0 => {}
                 1..=16 => self.short.write(*lane_then_end, out),
                 17..=64 => self.medium.write(*lane_then_end, out),
                 _ => self.encode_on_heap(piece, out),
             }
+            if let Some(id) = self.whole_pieces.as_ref().and_then(|vocab| whole(piece, vocab)) {
+                out.truncate(start);
+                out.push(id);
+            }
             *lane_then_end = out.len();
         }
         Ok(())
+    }
+
+    /// How many bytes are dropped for want of a token.
+    pub fn missing_bytes(&self) -> usize {
+        self.bytes[0].iter().filter(|&&id| id == MISSING).count()
     }
 
     /// The lane that a piece needs. None fits one with a missing byte.
@@ -118,9 +130,15 @@ impl Bpe {
     }
 }
 
+fn whole(piece: &[u8], vocab: &Vocab) -> Option<u32> {
+    vocab.limits().check_token(piece.len()).ok()?;
+    vocab.id(&piece.iter().copied().map(alphabet::letter).collect::<String>())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::definition::Merge;
 
     fn by_the_book(merges: &[Merge], mut symbols: Vec<u32>) -> Vec<u32> {
         let rank =

@@ -1,4 +1,5 @@
-//! OpenAI's clean-up for CLIP: `ftfy.fix_text`, `html.unescape` twice, whitespace, lower case.
+//! What is done to a text before it is split. Each function hands over its result part by part, so
+//! that a long text needs little memory.
 
 mod badness;
 mod case;
@@ -14,14 +15,74 @@ pub use plain::lowercase_if_plain;
 
 use crate::error::Result;
 use crate::limits::Work;
+use crate::text::{codes, push_code};
 use crate::unicode::is_space;
 
-/// Hands over the cleaned text part by part, so that a long text needs little memory.
-pub fn openai<O: Origin>(
-    text: &[u8],
-    work: &mut Work,
-    mut each: impl FnMut(&[Char<O>]),
-) -> Result<()> {
+/// CLIP's clean-ups.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Clean {
+    /// `ftfy.fix_text`, `html.unescape` twice, whitespace, lower case.
+    OpenAi,
+    /// What a `tokenizer.json` defines: NFC, whitespace, lower case.
+    Light,
+}
+
+impl Clean {
+    pub const NAMES: [(&str, Self); 1] = [("openai", Self::OpenAi)];
+
+    pub fn run<O: Origin>(
+        self,
+        text: &[u8],
+        work: &mut Work,
+        each: impl FnMut(&[Char<O>]),
+    ) -> Result<()> {
+        match self {
+            Self::OpenAi => openai(text, work, each)?,
+            Self::Light => light(text, each),
+        }
+        Ok(())
+    }
+}
+
+pub fn push_chars<O>(bytes: &mut Vec<u8>, chars: &[Char<O>]) {
+    chars.iter().for_each(|char| push_code(bytes, char.code));
+}
+
+/// NFC as `tokenizers` has it, by Unicode 9.
+pub fn old_nfc<O: Origin>(text: &[u8], mut each: impl FnMut(&mut Vec<Char<O>>)) {
+    let mut part = Vec::new();
+    let mut finish = |part: &mut Vec<Char<O>>| {
+        nfc::normalize(part);
+        each(part);
+        part.clear();
+    };
+    for (code, bytes) in codes(text) {
+        let is_new = nfc::is_newer_than_9(code);
+        if is_new || (part.len() > 4096 && nfc::is_stable(code)) {
+            finish(&mut part);
+        }
+        part.push(Char { code, origin: O::at(bytes) });
+        if is_new {
+            finish(&mut part);
+        }
+    }
+    finish(&mut part);
+}
+
+fn light<O: Origin>(text: &[u8], mut each: impl FnMut(&[Char<O>])) {
+    let mut after_space = false;
+    old_nfc::<O>(text, |part| {
+        part.retain_mut(|char| {
+            let was_space = std::mem::replace(&mut after_space, is_space(char.code));
+            char.code = if after_space { ' '.into() } else { char.code };
+            !(was_space && after_space)
+        });
+        case::lowercase(part, false);
+        each(part);
+    });
+}
+
+fn openai<O: Origin>(text: &[u8], work: &mut Work, mut each: impl FnMut(&[Char<O>])) -> Result<()> {
     let mut spaces = Spaces::default();
     let mut finish = |mut part: Vec<Char<O>>| {
         entities::unescape(&mut part);

@@ -4,6 +4,7 @@ use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use super::chars::{Char, Origin, codes, origin};
+use crate::tables::unicode::COMBINING_SINCE_10;
 
 /// Whether nothing before this character can combine with it or with anything after it.
 #[inline]
@@ -13,6 +14,14 @@ pub fn is_stable(code: u32) -> bool {
             canonical_combining_class(char) == 0
                 && is_nfc_quick([char].into_iter()) == IsNormalized::Yes
         })
+}
+
+/// Whether the character combines now, but was unknown to Unicode 9.
+#[inline]
+pub fn is_newer_than_9(code: u32) -> bool {
+    code >= COMBINING_SINCE_10[0]
+        && !is_stable(code)
+        && COMBINING_SINCE_10.binary_search(&code).is_ok()
 }
 
 pub fn normalize<O: Origin>(text: &mut Vec<Char<O>>) {

@@ -1,49 +1,117 @@
-//! Reads vocabulary files into a `Definition`.
+//! Reads vocabulary files into a `Definition`. `choose` picks a folder's files by name, `file` tells
+//! what each one is by its content, and each format has a module.
 
-use std::io::Read;
+mod choose;
+mod config;
+mod file;
+mod merges;
+mod options;
+mod stages;
+mod tiktoken;
+mod tokenizer_json;
+mod tokens;
+
+pub use choose::{KNOWN_NAMES, choose};
+pub use options::Options;
 
 use crate::added::AddedToken;
-use crate::alphabet::{self, END_OF_WORD};
-use crate::definition::{Definition, Merge, Model};
-use crate::error::{Error, Result, fail};
-use crate::limits::Limits;
+use crate::definition::{Definition, Model};
+use crate::error::{Result, Within, fail};
+use crate::limits::{Limits, Work};
 use crate::seed::Seed;
-use crate::split::Pattern;
 use crate::vocab::Vocab;
+use config::Config;
+use file::{File, Kind};
 
-/// Reads a gzipped list of merges, such as the shipped ones.
-pub fn read(file: &[u8], limits: Limits, seed: &mut Seed) -> Result<Definition> {
-    let mut text = String::new();
-    let unzipped =
-        flate2::bufread::GzDecoder::new(file).take(limits.file_size + 1).read_to_string(&mut text);
-    limits.check_file(unzipped.map_err(|error| Error::Vocabulary(error.to_string()))? as u64)?;
-    let is_clip = text.contains(END_OF_WORD);
-    let mut vocab = Vocab::new(text.len() / 8, limits, seed);
-    for suffix in &["", END_OF_WORD][..=usize::from(is_clip)] {
-        for letter in alphabet::in_id_order() {
-            vocab.push(&format!("{letter}{suffix}"))?;
+/// What every parser needs.
+pub struct Loader {
+    pub options: Options,
+    pub limits: Limits,
+    pub seed: Seed,
+    pub work: Work,
+}
+
+impl Loader {
+    fn new_vocab(&mut self, expected: usize) -> Vocab {
+        Vocab::new(expected, self.limits, &mut self.seed)
+    }
+
+    pub fn read(&mut self, contents: &[&[u8]]) -> Result<Definition> {
+        let (mut files, mut config) = (Vec::new(), Config::default());
+        for (name, bytes) in self.options.names.iter().zip(contents) {
+            let file = File::open(name, bytes, &self.limits).within(name)?;
+            if Config::NAMES.contains(&name.as_str()) && contents.len() > 1 {
+                config.read(&file).within(name)?;
+            } else {
+                files.push((file.kind().within(name)?, file));
+            }
+        }
+        self.check_vocab_argument(&files)?;
+        files.sort_by_key(|file| file.0);
+        let mut definition = match &files[..] {
+            [(Kind::Merges, merges)] => merges::read(merges, None, self)?,
+            [(Kind::Merges, merges), (Kind::Vocab, vocab)] => {
+                merges::read(merges, Some(vocab), self)?
+            }
+            [(Kind::Tiktoken, file)] => tiktoken::read(file, self)?,
+            [(Kind::TokenizerJson, file)] => tokenizer_json::read(file, self).within(&file.name)?,
+            [(Kind::Vocab, file)] => fail!(
+                Vocabulary,
+                "{}: this is a vocabulary JSON, which needs its merges; load the merges file, and give this one as vocab",
+                file.name
+            ),
+            [] => fail!(Vocabulary, "none of the files is a vocabulary"),
+            _ => {
+                let each = files.iter().map(|(kind, file)| format!("{} is {kind}", file.name));
+                fail!(
+                    Vocabulary,
+                    "{}; these do not make one tokenizer",
+                    each.collect::<Vec<_>>().join(", and ")
+                )
+            }
+        };
+        let is_bare = files[0].0 != Kind::TokenizerJson;
+        config.apply(&mut definition, is_bare, self).within("the model's configuration")?;
+        self.apply_options(&mut definition, files[0].0)?;
+        definition
+            .template
+            .validate(|id| definition.vocab.name(id).is_some())
+            .within(&files[0].1.name)?;
+        Ok(definition)
+    }
+
+    fn check_vocab_argument(&self, files: &[(Kind, File)]) -> Result<()> {
+        match files {
+            [(Kind::Vocab, first), (Kind::Merges, second)] if self.options.has_vocab => fail!(
+                Vocabulary,
+                "{} is a vocabulary JSON and {} holds merges; are the two arguments swapped?",
+                first.name,
+                second.name
+            ),
+            _ => Ok(()),
         }
     }
-    let mut merges = Vec::new();
-    for line in text.lines().skip(1) {
-        let ids =
-            line.split_once(' ').and_then(|(left, right)| vocab.id(left).zip(vocab.id(right)));
-        let Some((left, right)) = ids else {
-            fail!(Vocabulary, "a line is not a merge of two tokens")
-        };
-        merges.push(Merge { left, right, result: vocab.push(&line.replace(' ', ""))? });
+
+    fn apply_options(&mut self, definition: &mut Definition, kind: Kind) -> Result<()> {
+        let Options { pattern, clean, num_merges, .. } = self.options;
+        if num_merges.is_some() && kind != Kind::Merges {
+            fail!(Input, "num_merges applies only to a merges file, and this is {kind}");
+        }
+        match &mut definition.model {
+            Model::Gpt2(_, rules) if clean.is_none() => {
+                rules.pattern = pattern.unwrap_or(rules.pattern)
+            }
+            Model::Clip(_, rules) if pattern.is_none() => {
+                rules.clean = clean.unwrap_or(rules.clean);
+                tokens::leave_markers_to_pattern(rules, &mut definition.added);
+            }
+            _ if clean.is_some() && pattern.is_none() => fail!(Input, "clean applies only to CLIP"),
+            _ => fail!(Input, "pattern applies only to byte-level BPE, and clean only to CLIP"),
+        }
+        for (name, id) in &self.options.special_tokens {
+            tokens::add_at(definition, AddedToken::special(name, *id)).within("special_tokens")?;
+        }
+        tokens::keep_last_of_each(&mut definition.added);
+        Ok(())
     }
-    let mut marker = |name| vocab.push(name).map(|id| AddedToken::special(name, id));
-    let (model, added, template) = if is_clip {
-        let markers = [marker("<|startoftext|>")?, marker("<|endoftext|>")?];
-        let template = markers.each_ref().map(|marker| vec![marker.id]);
-        (Model::Clip { merges, markers: markers.into() }, Vec::new(), template)
-    } else {
-        (
-            Model::Gpt2 { merges, pattern: Pattern::Gpt2 },
-            vec![marker("<|endoftext|>")?],
-            Default::default(),
-        )
-    };
-    Ok(Definition { vocab, model, added, template })
 }

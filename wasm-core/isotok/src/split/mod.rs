@@ -9,16 +9,18 @@ mod scalar;
 mod starts;
 mod window;
 
-pub use scalar::{fold_case, is_clip_gap, piece_len};
+pub use scalar::{fold_case, piece_len};
 
 use crate::text::Text;
 use window::Window;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(not(test), expect(dead_code, reason = "no format names these patterns yet"))]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Pattern {
+    #[default]
     Gpt2,
     Cl100k,
+    /// tiktoken's spelling of cl100k as `tokenizers` reads it: there `{1,3}+` takes any number of digits.
+    Cl100kWholeNumbers,
     /// As `Cl100k`, but whitespace that ends the text is cut like any other.
     Llama3,
     /// As `Llama3`, but with single digits.
@@ -26,6 +28,18 @@ pub enum Pattern {
     O200k,
     /// Whitespace belongs to no piece. Here it trails the piece before it, and the caller trims it.
     Clip,
+    /// As `Clip`, but it does not ignore case.
+    CasedClip,
+}
+
+impl Pattern {
+    pub const NAMES: [(&str, Self); 5] = [
+        ("gpt2", Self::Gpt2),
+        ("cl100k", Self::Cl100k),
+        ("o200k", Self::O200k),
+        ("llama3", Self::Llama3),
+        ("qwen2", Self::Qwen2),
+    ];
 }
 
 /// Pieces handed over at once. Splitting and encoding each run in a loop of their own.
@@ -53,7 +67,9 @@ impl Ends {
         self.start = at;
         self.count = match pattern {
             Pattern::Gpt2 => fill(ends, pattern, text, at, starts::gpt2),
-            Pattern::Clip => fill(ends, pattern, text, at, starts::clip),
+            Pattern::Clip => fill(ends, pattern, text, at, starts::clip::<true>),
+            Pattern::CasedClip => fill(ends, pattern, text, at, starts::clip::<false>),
+            Pattern::Cl100kWholeNumbers => fill(ends, pattern, text, at, starts::cl100k::<0>),
             Pattern::O200k => fill(ends, pattern, text, at, starts::o200k),
             Pattern::Qwen2 => fill(ends, pattern, text, at, starts::cl100k::<1>),
             Pattern::Cl100k | Pattern::Llama3 => fill(ends, pattern, text, at, starts::cl100k::<3>),
@@ -154,7 +170,8 @@ mod tests {
             let len = text.len();
             text += &parts[random.usize(..parts.len())].repeat(random.usize(..70));
             let (padded, bytes) = (Text::new(text.as_bytes(), len), &text.as_bytes()[..len]);
-            for pattern in [Gpt2, Cl100k, Llama3, Qwen2, O200k, Clip] {
+            for pattern in [Gpt2, Cl100k, Cl100kWholeNumbers, Llama3, Qwen2, O200k, Clip, CasedClip]
+            {
                 assert_eq!(
                     fast(pattern, padded),
                     plain(pattern, bytes),

@@ -11,7 +11,9 @@ pub const IOTA_SUBSCRIPT: u32 = 0x345;
 pub fn piece_len(pattern: Pattern, text: &[u8]) -> usize {
     match pattern {
         Pattern::Gpt2 => contraction(text, false).unwrap_or_else(|| gpt2(text)),
-        Pattern::Clip => skip(text, clip(text), is_clip_gap),
+        Pattern::Clip | Pattern::CasedClip => {
+            skip(text, clip(pattern, text), |code| pattern.is_gap(code))
+        }
         Pattern::O200k => cased_word(text).unwrap_or_else(|| non_word(pattern, text)),
         _ => contraction(text, true)
             .or_else(|| word(text))
@@ -19,8 +21,11 @@ pub fn piece_len(pattern: Pattern, text: &[u8]) -> usize {
     }
 }
 
-pub fn is_clip_gap(code: u32) -> bool {
-    is_space(code) || code == IOTA_SUBSCRIPT
+impl Pattern {
+    /// Whether CLIP's pattern leaves this character out of every piece.
+    pub fn is_gap(self, code: u32) -> bool {
+        is_space(code) || (self == Self::Clip && code == IOTA_SUBSCRIPT)
+    }
 }
 
 /// The first letter of `text` as a pattern that ignores case sees it, and its length.
@@ -99,11 +104,11 @@ fn spare_last_space(text: &[u8], end: usize) -> usize {
     last.filter(|&last| last > 0 && end < text.len()).unwrap_or(end)
 }
 
-fn clip(text: &[u8]) -> usize {
-    contraction(text, true)
+fn clip(pattern: Pattern, text: &[u8]) -> usize {
+    contraction(text, pattern == Pattern::Clip)
         .or_else(|| run(text, 0, is_letter))
         .or_else(|| step(text, 0, is_number))
-        .unwrap_or_else(|| skip(text, 0, |code| is_symbol(code) && code != IOTA_SUBSCRIPT))
+        .unwrap_or_else(|| skip(text, 0, |code| is_symbol(code) && !pattern.is_gap(code)))
 }
 
 /// `[^\r\n\p{L}\p{N}]?`
@@ -137,7 +142,11 @@ fn cased_word(text: &[u8]) -> Option<usize> {
 /// The numbers, punctuation and whitespace of cl100k and its relatives.
 fn non_word(pattern: Pattern, text: &[u8]) -> usize {
     if let Some(first) = step(text, 0, is_number) {
-        let more = if pattern == Pattern::Qwen2 { 0 } else { 2 };
+        let more = match pattern {
+            Pattern::Cl100kWholeNumbers => return skip(text, first, is_number),
+            Pattern::Qwen2 => 0,
+            _ => 2,
+        };
         return (0..more).fold(first, |at, _| step(text, at, is_number).unwrap_or(at));
     }
     if let Some(end) = run(text, usize::from(text[0] == b' '), is_symbol) {
@@ -146,7 +155,11 @@ fn non_word(pattern: Pattern, text: &[u8]) -> usize {
     }
     let end = skip(text, 0, is_space);
     match text[..end].iter().rposition(|&byte| is_newline(byte.into())) {
-        _ if end == text.len() && pattern == Pattern::Cl100k => end,
+        _ if end == text.len()
+            && matches!(pattern, Pattern::Cl100k | Pattern::Cl100kWholeNumbers) =>
+        {
+            end
+        }
         Some(newline) => newline + 1,
         None => spare_last_space(text, end),
     }

@@ -47,13 +47,13 @@ pub fn gpt2(window: &Window) -> u64 {
 }
 
 #[inline(always)]
-pub fn clip(window: &Window) -> u64 {
-    let gap = window.space | window.iota_subscript();
+pub fn clip<const IGNORE_CASE: bool>(window: &Window) -> u64 {
+    let gap = window.space | if IGNORE_CASE { window.iota_subscript() } else { 0 };
     let starts = firsts(window.letter)
         | window.number & !window.continuation
         | firsts(window.symbol() & !gap);
     // A contraction that whitespace follows ends where the next piece starts.
-    with_contractions(window, starts, true) & !gap | window.inside.wrapping_add(1)
+    with_contractions(window, starts, IGNORE_CASE) & !gap | window.inside.wrapping_add(1)
 }
 
 #[inline(always)]
@@ -82,7 +82,7 @@ pub fn o200k(window: &Window) -> u64 {
 }
 
 /// What cl100k and its relatives share: a word takes one character before it, digits come in
-/// groups, punctuation takes the newlines (and `slash`) after it, and whitespace breaks after its
+/// groups (of any size for 0), punctuation takes the newlines (and `slash`) after it, and whitespace breaks after its
 /// last newline.
 #[inline(always)]
 fn prefixed<const DIGITS: usize>(window: &Window, word: u64, slash: u64) -> u64 {
@@ -96,7 +96,7 @@ fn prefixed<const DIGITS: usize>(window: &Window, word: u64, slash: u64) -> u64 
 
     let mut numbers = firsts(window.number);
     let mut group = numbers;
-    while group != 0 {
+    while DIGITS != 0 && group != 0 {
         for _ in 0..DIGITS {
             group = window.next_character(group) & window.number;
         }

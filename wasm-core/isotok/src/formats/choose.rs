@@ -1,0 +1,54 @@
+//! Picks a tokenizer's files from a folder's listing, so that a host reads no others.
+
+use super::config::Config;
+use crate::error::{Result, fail, printable};
+
+/// Sets of files that make a tokenizer, the best first. A star stands for the start of a name.
+pub const KNOWN_NAMES: &[&[&str]] = &[
+    &["tokenizer.json"],
+    &["*merges.txt", "*vocab.json"],
+    &["*vocab.bpe", "*encoder.json"],
+    &["*.tiktoken"],
+    &["*merges.txt"],
+    &["*vocab.bpe"],
+    &["*bpe_simple_vocab_16e6.txt"],
+    &["*.model"],
+    &Config::NAMES,
+];
+
+fn matches(pattern: &str, name: &str) -> bool {
+    let name = name.strip_suffix(".gz").unwrap_or(name);
+    // macOS leaves "._" twins of each file on other systems' disks.
+    !name.starts_with('.')
+        && pattern.strip_prefix('*').map_or(name == pattern, |end| name.ends_with(end))
+}
+
+/// The places in `names` of the files to read. Outside a folder, a file or two may have any name.
+pub fn choose(names: &[String], is_folder: bool) -> Result<Vec<usize>> {
+    let (configs, others): (Vec<usize>, Vec<usize>) =
+        (0..names.len()).partition(|&at| Config::NAMES.contains(&names[at].as_str()));
+    if !is_folder && others.len() <= 2 && !others.iter().any(|&at| names[at] == "tokenizer.json") {
+        return Ok((0..names.len()).collect());
+    }
+    let find = |pattern| others.iter().copied().filter(move |&at| matches(pattern, &names[at]));
+    let Some(set) =
+        KNOWN_NAMES.iter().find(|set| set.iter().all(|name| find(name).next().is_some()))
+    else {
+        fail!(
+            Vocabulary,
+            "found no tokenizer.json, merges.txt, vocab.bpe, .tiktoken or .model file; load a file of another name by its own path"
+        )
+    };
+    let mut chosen = Vec::new();
+    for pattern in *set {
+        let mut found: Vec<_> = find(pattern).collect();
+        found.sort_by_key(|&at| &names[at]);
+        if let [first, second, ..] = found[..] {
+            let [first, second] = [first, second].map(|at| printable(&names[at], 200));
+            fail!(Vocabulary, "found both {first} and {second}; load one by its own path");
+        }
+        chosen.extend(found);
+    }
+    chosen.extend(configs);
+    Ok(chosen)
+}

@@ -1,0 +1,168 @@
+//! The files that transformers saves beside a vocabulary: added tokens, the names of special ones,
+//! and the tokenizer's class.
+
+use serde_json::Value;
+
+use super::file::File;
+use super::{Loader, tokens};
+use crate::added::AddedToken;
+use crate::definition::{Definition, Model};
+use crate::error::{Result, fail, quoted};
+use crate::json::{Fields, typed};
+use crate::split::Pattern;
+use crate::template::Template;
+
+/// In the order in which transformers adds them.
+const ROLES: [&str; 7] =
+    ["bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token"];
+
+#[derive(Default)]
+pub struct Config {
+    settings: Fields,
+    special_tokens_map: Fields,
+    added_tokens: Fields,
+    model: Fields,
+}
+
+impl Config {
+    pub const NAMES: [&str; 4] =
+        ["tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "config.json"];
+
+    pub fn read(&mut self, file: &File) -> Result<()> {
+        let part = match file.name.as_str() {
+            "tokenizer_config.json" => &mut self.settings,
+            "special_tokens_map.json" => &mut self.special_tokens_map,
+            "added_tokens.json" => &mut self.added_tokens,
+            _ => &mut self.model,
+        };
+        // Python writes Infinity, which is not JSON, and nothing that is read here needs it.
+        let text = file.text()?.replace(": Infinity", ": null").replace(": NaN", ": null");
+        *part = Fields::parse(&text, "the file")?;
+        Ok(())
+    }
+
+    /// The tokenizer's class or the model's type, in lower case and without suffixes or marks.
+    fn class(&mut self) -> Result<Option<String>> {
+        let named =
+            self.settings.take("tokenizer_class")?.or(self.model.take("tokenizer_class")?);
+        let name: Option<String> = named.or(self.model.take("model_type")?);
+        Ok(name.map(|name| {
+            let stem = name.trim_end_matches("Fast").trim_end_matches("Tokenizer");
+            stem.replace(['-', '_'], "").to_ascii_lowercase()
+        }))
+    }
+
+    /// `is_bare` files say nothing about splitting or templates, so there the class does.
+    pub fn apply(
+        mut self,
+        definition: &mut Definition,
+        is_bare: bool,
+        loader: &Loader,
+    ) -> Result<()> {
+        let mut listed = self.listed_tokens()?;
+        listed.sort_by_key(|token| token.id);
+        for token in listed {
+            tokens::add_at(definition, token)?;
+        }
+        let named = self.named_tokens()?;
+        let mut is_added = vec![false; definition.vocab.size() as usize];
+        definition.added.iter().for_each(|token| is_added[token.id as usize] = true);
+        let mut is_named = vec![false; is_added.len()];
+        for (_, token) in &named {
+            match definition.vocab.id(&token.content).map(|id| id as usize) {
+                Some(id) if is_added.get(id) == Some(&true) => is_named[id] = true,
+                _ if token.content.is_empty() => {}
+                _ => _ = tokens::add(definition, token.clone(), definition.vocab.size())?,
+            }
+        }
+        for token in &mut definition.added {
+            token.special |= is_named.get(token.id as usize) == Some(&true);
+        }
+        let prefix_space = self.settings.take("add_prefix_space")?;
+        if let Model::Gpt2(_, rules) = &mut definition.model
+            && rules.pattern == Pattern::Gpt2
+        {
+            rules.prefix_space = prefix_space.unwrap_or(rules.prefix_space);
+        }
+        if is_bare && let Some(class) = self.class()? {
+            let start = named.iter().find(|(role, _)| *role == "bos_token");
+            let start = start.map_or("<|endoftext|>", |(_, token)| &token.content);
+            let start = self.settings.flag("add_bos_token", false)?.then_some(start);
+            apply_class(&class, start, definition, loader)?;
+        }
+        Ok(())
+    }
+
+    /// The tokens that are listed with their ids.
+    fn listed_tokens(&mut self) -> Result<Vec<AddedToken>> {
+        let Some(by_id) = self.settings.take::<Fields>("added_tokens_decoder")? else {
+            let token = |(content, id)| {
+                let id = typed(id, "an added token's id")?;
+                Ok(AddedToken { content, id, normalized: true, ..AddedToken::default() })
+            };
+            return std::mem::take(&mut self.added_tokens.0).into_iter().map(token).collect();
+        };
+        // This newer list replaces both older files.
+        self.special_tokens_map.0.clear();
+        let token = |(id, token): (String, Value)| {
+            let token = tokens::read_added(typed(token, "an added token")?, false)?;
+            Ok(AddedToken { id: tokens::parse_id(&id, &token.content)?, ..token })
+        };
+        by_id.0.into_iter().map(token).collect()
+    }
+
+    /// The special tokens, each with its role.
+    fn named_tokens(&mut self) -> Result<Vec<(&'static str, AddedToken)>> {
+        let mut named = Vec::new();
+        for role in ROLES.into_iter().chain(["additional_special_tokens", "extra_special_tokens"]) {
+            let values = match self.special_tokens_map.value(role).or(self.settings.value(role)) {
+                Some(Value::Array(list)) => list,
+                Some(Value::Object(map)) if !ROLES.contains(&role) => map.into_values().collect(),
+                one => Vec::from_iter(one),
+            };
+            for value in values {
+                let token = match value {
+                    Value::String(content) => AddedToken::special(&content, 0),
+                    other => tokens::read_added(typed(other, role)?, true)?,
+                };
+                named.push((role, AddedToken { special: true, ..token }));
+            }
+        }
+        Ok(named)
+    }
+}
+
+fn apply_class(
+    class: &str,
+    start: Option<&str>,
+    definition: &mut Definition,
+    loader: &Loader,
+) -> Result<()> {
+    let Model::Gpt2(_, rules) = &mut definition.model else { return Ok(()) };
+    let id = |name: &str| match definition.vocab.id(name) {
+        Some(id) => Ok(id),
+        None => fail!(Vocabulary, "a {} tokenizer needs the token {}", quoted(class), quoted(name)),
+    };
+    match class {
+        "gpt2" | "gptneo" | "gptj" | "codegen" => {
+            if let Some(start) = start.map(id).transpose()? {
+                definition.template = Template::around(&[start], &[start], &[]);
+            }
+        }
+        "roberta" | "bart" | "longformer" | "led" | "mvp" => {
+            definition.template = Template::roberta(id("<s>")?, id("</s>")?);
+        }
+        "whisper" => {
+            let before = [id("<|startoftranscript|>")?, id("<|notimestamps|>")?];
+            definition.template = Template::around(&before, &[], &[id("<|endoftext|>")?]);
+        }
+        "qwen2" => (rules.nfc, rules.pattern) = (true, Pattern::Qwen2),
+        _ if loader.options.pattern.is_some() => {}
+        _ => fail!(
+            Vocabulary,
+            "the tokenizer class {} is not supported without a tokenizer.json, unless you give pattern",
+            quoted(class)
+        ),
+    }
+    Ok(())
+}

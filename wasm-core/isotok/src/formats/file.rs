@@ -1,0 +1,166 @@
+//! Unpacks a file and tells what it is from its content.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::io::Read;
+
+use crate::error::{Result, fail};
+use crate::json;
+use crate::limits::Limits;
+
+pub struct File<'a> {
+    pub name: String,
+    bytes: Cow<'a, [u8]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Merges,
+    Tiktoken,
+    TokenizerJson,
+    Vocab,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Merges => "a list of merges",
+            Self::Tiktoken => "a .tiktoken file",
+            Self::TokenizerJson => "a tokenizer.json",
+            Self::Vocab => "a vocabulary JSON",
+        })
+    }
+}
+
+const LFS: &str = "a Git LFS pointer, not the file itself; run git lfs pull, or download it again";
+const HTML: &str = "an HTML page, not a vocabulary; did the download fail, or need a login?";
+const UTF_16: &str = "UTF-16; save it as UTF-8";
+const ARCHIVE: &str = "an archive; unpack it first, since only gzip is read";
+
+/// How the wrong files that people end up with begin, in lower case.
+const MISTAKES: [(&[u8], &str); 13] = [
+    (b"version https://git-lfs", LFS),
+    (b"<!doctype", HTML),
+    (b"<!--", HTML),
+    (b"<html", HTML),
+    (b"<head", HTML),
+    (b"<body", HTML),
+    (b"<?xml", HTML),
+    (b"\xff\xfe", UTF_16),
+    (b"\xfe\xff", UTF_16),
+    (b"pk\x03\x04", ARCHIVE),
+    (b"\xfd7zxz", ARCHIVE),
+    (b"\x28\xb5\x2f\xfd", ARCHIVE),
+    (b"\x1f\x8b", "gzipped twice; unpack it once"),
+];
+
+fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
+fn gunzip(packed: &[u8], limits: &Limits) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut reader = flate2::bufread::MultiGzDecoder::new(packed).take(limits.file_size + 1);
+    if reader.read_to_end(&mut bytes).is_err() {
+        fail!(Vocabulary, "the gzip stream is damaged or cut short; download the file again");
+    }
+    Ok(bytes)
+}
+
+impl<'a> File<'a> {
+    pub fn open(name: &str, bytes: &'a [u8], limits: &Limits) -> Result<Self> {
+        limits.check_file(bytes.len() as u64)?;
+        let is_gzip = bytes.starts_with(b"\x1f\x8b");
+        let bytes = if is_gzip { Cow::Owned(gunzip(bytes, limits)?) } else { Cow::Borrowed(bytes) };
+        limits.check_file(bytes.len() as u64)?;
+        let start = without_bom(&bytes).trim_ascii_start();
+        if start.is_empty() {
+            fail!(Vocabulary, "the file is empty");
+        }
+        for (sign, mistake) in MISTAKES {
+            if start.get(..sign.len()).is_some_and(|start| start.eq_ignore_ascii_case(sign)) {
+                fail!(Vocabulary, "this is {mistake}");
+            }
+        }
+        Ok(Self { name: name.into(), bytes })
+    }
+
+    pub fn text(&self) -> Result<&str> {
+        let bytes = without_bom(&self.bytes);
+        simdutf8::compat::from_utf8(bytes).or_else(|error| {
+            let line =
+                1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
+            fail!(Vocabulary, "line {line} is not UTF-8; is this a vocabulary, and saved as UTF-8?")
+        })
+    }
+
+    /// The lines that are not blank, trimmed, with their numbers.
+    pub fn lines(&self) -> Result<impl Iterator<Item = (usize, &str)> + Clone> {
+        let text = self.text()?;
+        let line_end = if text.contains('\n') { b'\n' } else { b'\r' };
+        let mut at = 0;
+        // `str::lines` searches with `memchr`, whose set-up costs more than these short lines.
+        let lines = text.as_bytes().split(move |&byte| byte == line_end).map(move |line| {
+            at += line.len() + 1;
+            text[at - line.len() - 1..at - 1].trim_ascii()
+        });
+        Ok((1..).zip(lines).filter(|(_, line)| !line.is_empty()))
+    }
+
+    pub fn place(&self, line: usize) -> String {
+        format!("{}, line {line}", self.name)
+    }
+
+    pub fn kind(&self) -> Result<Kind> {
+        if let [b'\n', _, b'\n', ..] = self.bytes[..]
+            && self.bytes.contains(&0x15)
+        {
+            fail!(Vocabulary, "SentencePiece models are not supported");
+        }
+        let first = self.lines()?.next().map_or("", |line| line.1);
+        // Merges can begin with "{ }" or "{ {", but JSON goes on with a quoted key.
+        let after_brace =
+            self.text()?.trim_ascii_start().strip_prefix('{').map(str::trim_ascii_start);
+        if after_brace.is_some_and(|rest| rest.starts_with('"') || rest.trim_ascii_end() == "}")
+            && two_fields(first) != Some(("{", "\""))
+        {
+            return self.json_kind();
+        }
+        Ok(match two_fields(first) {
+            Some((token, rank)) if token.len() % 4 == 0 && rank.parse::<i128>().is_ok() => {
+                Kind::Tiktoken
+            }
+            Some(_) => Kind::Merges,
+            None if first.contains("#version") => Kind::Merges,
+            None => fail!(
+                Vocabulary,
+                "this is no vocabulary file that isotok knows; it begins with {}",
+                crate::error::quoted(first)
+            ),
+        })
+    }
+
+    fn json_kind(&self) -> Result<Kind> {
+        let (mut has_model, mut ids, mut others) = (false, 0, 0);
+        json::entries(self.text()?, |key, value| {
+            has_model |= key == "model" && value.starts_with('{');
+            let is_number = value.starts_with(|first: char| first == '-' || first.is_ascii_digit());
+            *if is_number { &mut ids } else { &mut others } += 1;
+            Ok(())
+        })?;
+        match has_model {
+            true => Ok(Kind::TokenizerJson),
+            false if ids > 10 * others => Ok(Kind::Vocab),
+            false => fail!(
+                Vocabulary,
+                "this JSON is neither a tokenizer.json nor a map from tokens to ids; if it is a model's configuration, load its folder"
+            ),
+        }
+    }
+}
+
+/// The fields of a trimmed line, if there are just two.
+pub fn two_fields(line: &str) -> Option<(&str, &str)> {
+    let mut fields = line.split_ascii_whitespace();
+    fields.next().zip(fields.next()).filter(|_| fields.next().is_none())
+}

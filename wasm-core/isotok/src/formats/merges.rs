@@ -1,0 +1,146 @@
+//! A list of merges in GPT-2's or CLIP's style, with or without a JSON map from tokens to ids.
+
+use super::Loader;
+use super::file::{File, two_fields};
+use super::tokens::{self, CLIP_MARKERS};
+use crate::added::AddedToken;
+use crate::alphabet::{self, END_OF_WORD};
+use crate::clean::Clean;
+use crate::definition::{ClipRules, Definition, Gpt2Rules, Merges, Model};
+use crate::error::{Result, Within, fail, quoted};
+use crate::template::Template;
+use crate::vocab::Vocab;
+
+/// CLIP's entries that no merge makes: each byte with and without `</w>`, and two markers.
+const CLIP_BASE: usize = 514;
+const OPENAI_MERGES: usize = 262_144;
+const OPENAI_MERGES_USED: usize = 48_894;
+const SAME_MODEL: &str = "are the two files from the same model?";
+
+struct Line<'a> {
+    number: usize,
+    text: &'a str,
+}
+
+impl Line<'_> {
+    fn parts(&self, file: &File) -> Result<(&str, &str)> {
+        let Some(parts) = two_fields(self.text) else {
+            let (place, line) = (file.place(self.number), quoted(self.text));
+            fail!(Vocabulary, "{place}: a merge is two tokens with a space between, not {line}")
+        };
+        Ok(parts)
+    }
+}
+
+pub fn read(file: &File, json: Option<&File>, loader: &mut Loader) -> Result<Definition> {
+    let mut all = file.lines()?.peekable();
+    // A first merge joins two single letters, so it cannot look like a header.
+    let header = all.next_if(|line| line.1.contains("#version")).map_or("", |line| line.1);
+    let mut lines = Vec::new();
+    for (number, text) in all {
+        loader.limits.check_entries(lines.len()).within(&file.name)?;
+        lines.push(Line { number, text });
+    }
+    let given = json.map(|json| tokens::read_vocab(json.text()?, loader).within(&json.name));
+    let given = given.transpose()?;
+    let is_clip = match &given {
+        Some(vocab) => vocab.id("a</w>").is_some(),
+        None => lines.iter().any(|line| line.text.ends_with(END_OF_WORD)),
+    };
+    let is_openai = header.contains("bpe_simple_vocab_16e6") || lines.len() == OPENAI_MERGES;
+    let wanted = match (loader.options.num_merges, &given) {
+        (Some(count), _) => count as usize,
+        (None, Some(vocab)) if is_clip => vocab.iter().count().saturating_sub(CLIP_BASE),
+        (None, None) if is_clip && is_openai => lines.len().min(OPENAI_MERGES_USED),
+        (None, _) => lines.len(),
+    };
+    lines.truncate(wanted);
+    let vocab = given.map_or_else(|| implied_vocab(file, &lines, is_clip, loader), Ok)?;
+
+    let (mut merges, mut joined) = (Merges::default(), String::new());
+    for line in &lines {
+        let (left, right) = line.parts(file)?;
+        match (tokens::merge_of(left, right, &vocab, &mut joined), json) {
+            (Ok(merge), _) => merges.list.push(merge),
+            (Err(token), Some(json)) => {
+                let place = file.place(line.number);
+                fail!(Vocabulary, "{place}: {token} is not in {}; {SAME_MODEL}", json.name)
+            }
+            (Err(token), None) => fail!(
+                Vocabulary,
+                "{}: {token} is no byte, and no merge makes it; is this a whole list of byte-level merges?",
+                file.place(line.number)
+            ),
+        }
+    }
+    if lines.len() < wanted {
+        let (name, found) = (&file.name, lines.len());
+        match json.filter(|_| loader.options.num_merges.is_none()) {
+            Some(json) => fail!(
+                Vocabulary,
+                "{name} holds {found} merges, but {} needs {wanted}; {SAME_MODEL} If so, give num_merges",
+                json.name
+            ),
+            None => fail!(Vocabulary, "{name} holds {found} merges, but num_merges is {wanted}"),
+        }
+    }
+    let format = if json.is_some() { "merges with a vocabulary JSON" } else { "merges" };
+    let name = &json.unwrap_or(file).name;
+    if is_clip { clip(format, vocab, merges) } else { gpt2(format, vocab, merges) }.within(name)
+}
+
+/// OpenAI's numbering: the bytes, the result of each merge, the markers.
+fn implied_vocab(file: &File, lines: &[Line], is_clip: bool, loader: &mut Loader) -> Result<Vocab> {
+    let (mut vocab, mut joined) = (loader.new_vocab(lines.len() + CLIP_BASE), String::new());
+    for suffix in &["", END_OF_WORD][..=usize::from(is_clip)] {
+        for letter in alphabet::in_id_order() {
+            vocab.push(&format!("{letter}{suffix}")).within(&file.name)?;
+        }
+    }
+    for line in lines {
+        let (left, right) = line.parts(file)?;
+        joined.clear();
+        joined.extend([left, right]);
+        vocab.push(&joined).map_err(|error| error.at(file.place(line.number)))?;
+    }
+    for marker in &CLIP_MARKERS[usize::from(!is_clip)..] {
+        vocab.push(marker).within(&file.name)?;
+    }
+    Ok(vocab)
+}
+
+fn clip(format: &'static str, vocab: Vocab, merges: Merges) -> Result<Definition> {
+    let spellings = [CLIP_MARKERS, ["<start_of_text>", "<end_of_text>"]];
+    let marker = |name| vocab.id(name).map(|id| AddedToken::special(name, id));
+    let Some((start, end)) =
+        spellings.iter().find_map(|[start, end]| marker(start).zip(marker(end)))
+    else {
+        fail!(Vocabulary, "tokens end in </w> as CLIP's do, but CLIP's two markers are missing")
+    };
+    let template = Template::roberta(start.id, end.id);
+    let rules = ClipRules { clean: Clean::OpenAi, markers: vec![start, end] };
+    Ok(Definition { template, ..Definition::new(format, vocab, Model::Clip(merges, rules)) })
+}
+
+fn gpt2(format: &'static str, vocab: Vocab, merges: Merges) -> Result<Definition> {
+    let letters = alphabet::in_id_order().filter_map(|letter| vocab.id(&letter.to_string()));
+    if vocab.id("Ġ").is_none() || letters.count() < 128 {
+        fail!(Vocabulary, "most bytes have no token; only byte-level BPE is supported");
+    }
+    let mut is_merged = vec![false; vocab.size() as usize];
+    merges.list.iter().for_each(|merge| is_merged[merge.result as usize] = true);
+    // These files do not say which tokens are special, but no text can reach such a one.
+    let added = vocab
+        .iter()
+        .filter(|&(id, name)| {
+            !is_merged[id as usize] && name.starts_with('<') && name.ends_with('>')
+        })
+        .map(|(id, name)| AddedToken { lstrip: name == "<mask>", ..AddedToken::special(name, id) })
+        .collect();
+    let template = match ["<s>", "<pad>", "</s>", "<unk>"].map(|name| vocab.id(name)) {
+        [Some(0), Some(1), Some(2), Some(3)] => Template::roberta(0, 2),
+        _ => Template::default(),
+    };
+    let model = Model::Gpt2(merges, Gpt2Rules::default());
+    Ok(Definition { added, template, ..Definition::new(format, vocab, model) })
+}

@@ -1,0 +1,37 @@
+//! The options of `load`.
+
+use crate::clean::Clean;
+use crate::error::{Result, printable};
+use crate::json::{Fields, typed};
+use crate::split::Pattern;
+
+pub struct Options {
+    /// Of the files, in order, and fit for messages.
+    pub names: Vec<String>,
+    /// The second file was given as `vocab`.
+    pub has_vocab: bool,
+    pub pattern: Option<Pattern>,
+    pub clean: Option<Clean>,
+    pub num_merges: Option<u32>,
+    pub special_tokens: Vec<(String, u32)>,
+}
+
+impl Options {
+    pub fn read(fields: &mut Fields) -> Result<Self> {
+        let names = fields.need::<Vec<_>>("names")?.into_iter();
+        let special_tokens = fields.take::<Fields>("special_tokens")?.unwrap_or_default().0;
+        Ok(Self {
+            names: names
+                .map(|name| Ok(printable(&typed::<String>(name, "a file's name")?, 200)))
+                .collect::<Result<_>>()?,
+            has_vocab: fields.flag("has_vocab", false)?,
+            pattern: fields.choice("pattern", &Pattern::NAMES)?,
+            clean: fields.choice("clean", &Clean::NAMES)?,
+            num_merges: fields.take("num_merges")?,
+            special_tokens: special_tokens
+                .into_iter()
+                .map(|(name, id)| Ok((name, typed(id, "a special token's id")?)))
+                .collect::<Result<_>>()?,
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! What several formats share: maps from tokens to ids, merges by name, and added tokens.
+
+use super::Loader;
+use crate::added::AddedToken;
+use crate::clean::Clean;
+use crate::definition::{ClipRules, Definition, Merge};
+use crate::error::{Result, fail, printable, quoted};
+use crate::json::{self, Fields};
+use crate::vocab::Vocab;
+
+pub const CLIP_MARKERS: [&str; 2] = ["<|startoftext|>", "<|endoftext|>"];
+
+pub fn parse_id(id: &str, token: &str) -> Result<u32> {
+    match id.parse::<u64>() {
+        Ok(id) => Ok(id.try_into().unwrap_or(u32::MAX)),
+        Err(_) => fail!(
+            Vocabulary,
+            "the id of {} is {}, but ids are whole numbers from 0 on",
+            quoted(token),
+            printable(id, 30)
+        ),
+    }
+}
+
+pub fn read_vocab(json: &str, loader: &mut Loader) -> Result<Vocab> {
+    let mut vocab = loader.new_vocab(json.len() / 24);
+    json::entries(json, |token, id| vocab.insert(token, parse_id(id, token)?))?;
+    Ok(vocab)
+}
+
+/// The merge of two tokens, or else the token that `vocab` lacks.
+pub fn merge_of(
+    left: &str,
+    right: &str,
+    vocab: &Vocab,
+    joined: &mut String,
+) -> Result<Merge, String> {
+    joined.clear();
+    joined.extend([left, right]);
+    let id = |token: &str| vocab.id(token).ok_or_else(|| quoted(token));
+    Ok(Merge { left: id(left)?, right: id(right)?, result: id(joined)? })
+}
+
+/// An added token as Hugging Face's files spell it. Its id is still to be given.
+pub fn read_added(mut fields: Fields, special: bool) -> Result<AddedToken> {
+    let special = fields.flag("special", special)?;
+    let token = AddedToken {
+        content: fields.need("content")?,
+        id: fields.take("id")?.unwrap_or(0),
+        special,
+        lstrip: fields.flag("lstrip", false)?,
+        rstrip: fields.flag("rstrip", false)?,
+        single_word: fields.flag("single_word", false)?,
+        normalized: fields.flag("normalized", !special)?,
+    };
+    fields.value("__type");
+    fields.finish().map(|()| token)
+}
+
+/// Adds a token under the id that it has, or else `next_id`.
+pub fn add(definition: &mut Definition, token: AddedToken, next_id: u32) -> Result<u32> {
+    let id = definition.vocab.id(&token.content).unwrap_or(next_id);
+    add_at(definition, AddedToken { id, ..token }).map(|()| id)
+}
+
+pub fn add_at(definition: &mut Definition, token: AddedToken) -> Result<()> {
+    match definition.vocab.id(&token.content) {
+        _ if token.content.is_empty() => fail!(Vocabulary, "an added token is empty"),
+        Some(id) if id != token.id => {
+            fail!(Vocabulary, "{} has the id {id}, not {}", quoted(&token.content), token.id)
+        }
+        _ => definition.vocab.insert(&token.content, token.id)?,
+    }
+    definition.vocab.limits().check_entries(definition.added.len() + 1)?;
+    definition.added.push(token);
+    Ok(())
+}
+
+/// Of a token that was added twice the later flags hold, but once special it stays so.
+pub fn keep_last_of_each(added: &mut Vec<AddedToken>) {
+    added.sort_by_key(|token| token.id);
+    added.dedup_by(|later, kept| {
+        let is_same = later.id == kept.id;
+        if is_same {
+            later.special |= kept.special;
+            std::mem::swap(later, kept);
+        }
+        is_same
+    });
+}
+
+/// OpenAI finds its markers with the split pattern, where `tokenizers` cuts them out first.
+pub fn leave_markers_to_pattern(rules: &mut ClipRules, added: &mut Vec<AddedToken>) {
+    if rules.clean != Clean::Light {
+        let is_marker = |token: &mut AddedToken| CLIP_MARKERS.contains(&token.content.as_str());
+        for marker in added.extract_if(.., is_marker) {
+            rules.markers.retain(|other| other.content != marker.content);
+            rules.markers.push(marker);
+        }
+    }
+}
