@@ -40,19 +40,19 @@ def get(url, path, method="GET"):
         return response.status, response.headers, response.read()
 
 
-def assert_serves_the_whole_site(url):
-    sources = [*ROOT.glob("web-demo/*.*"), *ROOT.glob("js/src/*.js")]
+def assert_serves_the_whole_site(url, root=ROOT):
+    sources = [*root.glob("web-demo/*.*"), *root.glob("js/src/*.js")]
     files = {
         "/web-demo/": "web-demo/index.html",
         "/js/assets/isotok.wasm": "python/isotok/isotok.wasm",
         "/js/assets/clip.bin": "python/isotok/vocabularies/clip.txt.gz",
         "/js/assets/gpt2.bin": "python/isotok/vocabularies/gpt2.txt.gz",
-        **{f"/{p.relative_to(ROOT).as_posix()}": p for p in sources if p.name[0] != "."},
+        **{f"/{p.relative_to(root).as_posix()}": p for p in sources if p.name[0] != "."},
     }
     for path, file in files.items():
         status, _, body = get(url, path)
         assert status == 200, path
-        assert body == (ROOT / file).read_bytes(), path
+        assert body == (root / file).read_bytes(), path
 
 
 @pytest.fixture(scope="module")

@@ -37,12 +37,15 @@ def run(tmp_path):
 
 @pytest.mark.parametrize("form", ["wheel", "sdist", "git"])
 def test_installed_package_runs(form, run, tmp_path):
-    installer = uv.find_uv_bin()
+    installer, tree = uv.find_uv_bin(), ROOT
     if form != "git":
         run(installer, "build", "--python", sys.executable, f"--{form}", "-o", "dist", ROOT)
         [source] = (tmp_path / "dist").glob("isotok-*")
     elif shutil.which("git") and (ROOT / ".git").exists():
         source = f"isotok @ git+{ROOT.as_uri()}"
+        # What is committed may differ from the working tree.
+        tree = tmp_path / "committed"
+        run("git", "clone", ROOT, tree)
     else:
         pytest.skip("needs git and a clone")
     run(installer, "venv", "--python", sys.executable, "env")
@@ -55,4 +58,4 @@ def test_installed_package_runs(form, run, tmp_path):
     files = set(run(programs / "python", "-c", LIST_FILES).split())
     assert {"py.typed", "LICENSE", "NOTICE", "gpt2.LICENSE", "clip.LICENSE"} <= files
     with demo([command], cwd=tmp_path, env={**os.environ, "PYTHONPATH": ""}) as url:
-        assert_serves_the_whole_site(url)
+        assert_serves_the_whole_site(url, tree)
