@@ -10,7 +10,7 @@ import pytest
 
 import isotok
 from runtimes import chromium, node, program, serve
-from support import ROOT
+from support import ROOT, shared
 
 JS = ROOT / "js"
 TEXT = "A photo of a café 🦜"
@@ -121,10 +121,40 @@ def test_node_has_pythons_names_and_ids(app, plain_clip):
     """
     names, methods, ids = json.loads(node("--input-type=module", "-e", script, TEXT, cwd=app))
     assert ids == plain_clip.encode(TEXT)
-    assert names == sorted(isotok.__all__)
+    assert names == sorted(set(isotok.__all__) - {"from_pretrained"})
     in_snake_case = {re.sub("([A-Z])", r"_\1", name).lower() for name in methods}
     public = {name for name in dir(isotok.Tokenizer) if not name.startswith("_")}
     assert in_snake_case - {"constructor"} == public
+
+
+def test_bad_vocabularies_in_node(app):
+    script = """
+        import { readFileSync } from "node:fs";
+        import { load } from "isotok";
+        const { cases, controls, probes } = JSON.parse(readFileSync(0));
+        const outcomes = {};
+        for (const { name, format, files } of [...cases, ...controls]) {
+          const paths = files.map((file) => [file, `${process.argv[1]}/${name}/${file}`]);
+          const options = format === "tiktoken" ? { pattern: "gpt2" } : {};
+          outcomes[name] = await load(new Map(paths), options).then((tok) => {
+            for (const probe of probes) tok.decode(tok.encode(probe));
+            return "loaded";
+          }).catch((error) => error.name);
+        }
+        console.log(JSON.stringify([outcomes, process.resourceUsage().maxRSS]));
+    """
+    folder = shared("bad-vocabularies")
+    text = (folder / "manifest.json").read_text()
+    printed = node("--input-type=module", "-e", script, folder, cwd=app, stdin=text)
+    (outcomes, peak_kib), manifest = json.loads(printed), json.loads(text)
+    refused = {"VocabularyError", "LimitError"}
+    for case in manifest["cases"]:
+        allowed = refused if case["must"] == "refuse" else {"loaded", *refused}
+        assert outcomes[case["name"]] in allowed, case["name"]
+    for control in manifest["controls"]:
+        allowed = {"loaded", "VocabularyError"} if control["format"] == "spm" else {"loaded"}
+        assert outcomes[control["name"]] in allowed, control["name"]
+    assert peak_kib < 1 << 20
 
 
 def test_declarations_are_current():

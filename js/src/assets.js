@@ -1,7 +1,7 @@
 // The module and the vocabularies that ship with the package.
 
 import { InputError } from "./errors.js";
-import { copyBytes, readUrl } from "./read.js";
+import { copyBytes, isBytes, readAsset } from "./read.js";
 
 // Bundlers find assets by this very spelling.
 const MODULE_URL = new URL("../assets/isotok.wasm", import.meta.url);
@@ -48,20 +48,21 @@ async function compile(bytes, name) {
   return module;
 }
 
-const compileUrl = oncePerUrl(async (url) => compile(await readUrl(url), url));
-const readVocabulary = oncePerUrl(readUrl);
+const compileUrl = oncePerUrl(async (url) => compile(await readAsset(url), url));
+const readVocabulary = oncePerUrl(readAsset);
 
 /** @param {unknown} [module] */
 export async function compiled(module = MODULE_URL) {
   if (typeof module === "string" || module instanceof URL) return compileUrl(module);
-  return compile(await copyBytes(module, "module must be bytes or a URL"), "module");
+  if (!isBytes(module)) throw new TypeError("module must be bytes or a URL");
+  return compile(await copyBytes(module), "module");
 }
 
 /**
- * The files of a shipped vocabulary, or undefined if none has that name.
+ * The file of a shipped vocabulary, or undefined if none has that name.
  * @param {string} name
  */
-export async function shippedFiles(name) {
+export async function shippedBytes(name) {
   const url = VOCABULARY_URLS.get(name);
-  return url && new Map([[`${name}.txt.gz`, await readVocabulary(url)]]);
+  return url && readVocabulary(url);
 }

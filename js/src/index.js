@@ -2,5 +2,6 @@
 
 export { Batch } from "./batch.js";
 export { InputError, IsotokError, LimitError, SandboxError, VocabularyError } from "./errors.js";
+export { Limits } from "./limits.js";
 export { load } from "./load.js";
 export { Tokenizer } from "./tokenizer.js";

@@ -1,7 +1,7 @@
 // One instance of the module.
 
 import { InputError, LimitError, SandboxError, VocabularyError } from "./errors.js";
-import { PREPARE, RESERVE } from "./protocol.js";
+import { COUNT, ENCODE, NORMALIZE, PREPARE, RESERVE, TOKENIZE } from "./protocol.js";
 import { compact, readText, writeText } from "./text.js";
 
 /** @typedef {import("./protocol.js").Part} Part */
@@ -9,6 +9,7 @@ import { compact, readText, writeText } from "./text.js";
 
 const PAGE = 1 << 16;
 const SMALLEST_BUFFER = 1 << 16;
+const TEXT_OPS = [ENCODE, COUNT, TOKENIZE, NORMALIZE];
 const ERROR_BY_STATUS = [undefined, VocabularyError, LimitError, InputError];
 
 /** @param {WebAssembly.Module} module */
@@ -30,6 +31,7 @@ export class Instance {
   #pages = 0;
   #bufferAt = 0;
   #capacity = 0;
+  #textSize = Infinity;
 
   /** @param {WebAssembly.Module} module */
   constructor(module) {
@@ -53,7 +55,9 @@ export class Instance {
     // 53 bits are what a JavaScript number holds.
     const seed = (high >>> 11) * 2 ** 32 + low;
     this.request(PREPARE, [JSON.stringify({ ...request, seed })]);
-    return this.json(0);
+    const reply = this.json(0);
+    this.#textSize = reply.limits.text_size;
+    return reply;
   }
 
   /**
@@ -61,7 +65,8 @@ export class Instance {
    * @param {readonly Part[]} given
    */
   request(op, given, flags = 0, row = 0) {
-    const parts = given.map(compact);
+    const longest = TEXT_OPS.includes(op) ? this.#textSize : Infinity;
+    const parts = given.map((part) => compact(part, longest));
     let most = 0;
     for (const part of parts) most += 4 + (typeof part === "string" ? 3 : 1) * part.length;
     const start = this.#reserve(most);

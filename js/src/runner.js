@@ -25,11 +25,12 @@ export class Runner {
   /**
    * @param {WebAssembly.Module} module
    * @param {Source} source
+   * @param {Instance} [unused] An instance that has no vocabulary yet.
    */
-  constructor(module, source) {
+  constructor(module, source, unused) {
     this.#module = module;
     this.source = source;
-    this.#instance = this.#build();
+    this.#instance = this.#build(unused);
   }
 
   /**
@@ -48,9 +49,8 @@ export class Runner {
     return instance;
   }
 
-  #build() {
+  #build(instance = new Instance(this.#module)) {
     const { files, options, limits } = this.source;
-    const instance = new Instance(this.#module);
     instance.prepare({ limits });
     const header = JSON.stringify({ names: [...files.keys()], ...options });
     instance.request(LOAD, [header, ...files.values()]);

@@ -10,11 +10,13 @@ const LONGEST_IN_PLACE = 1 << 22;
 /**
  * A huge text as bytes, and any other part as it is.
  * @param {import("./protocol.js").Part} part
+ * @param {number} longest The module refuses more bytes than this, so the rest need not be copied.
  */
-export function compact(part) {
+export function compact(part, longest) {
   if (typeof part !== "string" || part.length <= LONGEST_IN_PLACE) return part;
-  const bytes = encoder.encode(part);
-  if (!part.isWellFormed()) restoreSurrogates(part, bytes);
+  const text = part.slice(0, longest + 1);
+  const bytes = encoder.encode(text);
+  if (!text.isWellFormed()) restoreSurrogates(text, bytes);
   return bytes;
 }
 

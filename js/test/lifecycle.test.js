@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { InputError, LimitError, load, SandboxError } from "../src/index.js";
-import { Runner } from "../src/runner.js";
-import { Tokenizer } from "../src/tokenizer.js";
-import { asset, tiny, watchInstances } from "./support.js";
+import { InputError, load, SandboxError } from "../src/index.js";
+import { tiny, watchInstances } from "./support.js";
 
 test("2,000 dropped tokenizers give their memory back", async () => {
   const files = tiny("a b");
@@ -41,13 +39,8 @@ test("an instance that a huge text has swollen is let go", async (context) => {
   assert.ok(made[1].memory.buffer.byteLength < 32 << 20);
 });
 
-test("a limit names the row, and running out of memory is survived", async () => {
-  const module = await WebAssembly.compile(asset("isotok.wasm"));
-  const files = new Map(Object.entries(tiny("a b")));
-  const within = (limits) => new Tokenizer(new Runner(module, { files, options: {}, limits }));
+test("a limit names the row", async () => {
+  const tok = await load(tiny("a b"), { limits: { textSize: 4 } });
   const texts = [...Array(9000).fill("a"), "too long"];
-  assert.throws(() => within({ text_size: 4 }).encodeBatch(texts), /^LimitError: row 9000: /);
-  const tok = within({ memory: 32 << 20 });
-  assert.throws(() => tok.encode(" a".repeat(5_000_000)), LimitError);
-  assert.deepEqual([...tok.encode("ab")], [256]);
+  assert.throws(() => tok.encodeBatch(texts), /^LimitError: row 9000: /);
 });

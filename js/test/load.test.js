@@ -33,12 +33,15 @@ test("files may be any kind of bytes", async () => {
 
 test("a bad source or module is named", async () => {
   for (const name of ["bert", "__proto__"]) {
-    await assert.rejects(load(name), new VocabularyError(`'${name}' is neither "gpt2" nor "clip"`));
+    await assert.rejects(
+      load(name),
+      new RegExp(`^VocabularyError: ${name} is not a file or a folder`),
+    );
   }
-  for (const source of [undefined, null, 1, ["gpt2"], Buffer.from("a"), MODULE_URL]) {
-    await assert.rejects(load(source), /^TypeError: source must be a string/);
+  for (const source of [undefined, null, 1, ["gpt2"]]) {
+    await assert.rejects(load(source), /^TypeError: source must be a path, a URL or bytes/);
   }
-  await assert.rejects(load({ a: "text" }), /^TypeError: the file a must be bytes/);
+  await assert.rejects(load({ a: 1 }), /^TypeError: a file must be a path/);
   await assert.rejects(load(tiny("no-merge")), VocabularyError);
   await assert.rejects(load({}), VocabularyError);
   await assert.rejects(load("gpt2", { wasm: "" }), /^TypeError: there is no option wasm/);

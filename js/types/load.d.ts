@@ -1,23 +1,44 @@
+import { Limits } from "./limits.js";
 import { Tokenizer } from "./tokenizer.js";
 export type Bytes = ArrayBufferView | ArrayBuffer | Blob;
+export type FileSource = Bytes | URL | string;
 export type LoadOptions = {
+  /**
+   * The JSON that goes with a merges file.
+   */
+  vocab?: FileSource;
+  /**
+   * The name of the pattern that splits text, such as "cl100k".
+   */
+  pattern?: string;
+  /**
+   * The name of CLIP's clean-up, such as "openai".
+   */
+  clean?: string;
+  /**
+   * How many merges of a merges file to use.
+   */
+  numMerges?: number;
+  /**
+   * More, with their ids.
+   */
+  specialTokens?: Record<string, number> | Map<string, number>;
+  /**
+   * Caps on what a file or a text may cost.
+   */
+  limits?: Partial<Limits>;
   /**
    * The bytes or the URL of `isotok.wasm`.
    */
   module?: Bytes | URL | string;
 };
-/** @typedef {ArrayBufferView | ArrayBuffer | Blob} Bytes */
 /**
- * @typedef {object} LoadOptions
- * @property {Bytes | URL | string} [module] The bytes or the URL of `isotok.wasm`.
- */
-/**
- * Loads "gpt2", "clip", or a vocabulary's files by name.
- * @param {string | Record<string, Bytes>} source
+ * Loads "gpt2", "clip", a file, a model's folder, a file's bytes, or files by name.
+ * @param {FileSource | Record<string, FileSource> | Map<string, FileSource>} source
  * @param {LoadOptions} [options]
  * @returns {Promise<Tokenizer>}
  */
 export declare function load(
-  source: string | Record<string, Bytes>,
+  source: FileSource | Record<string, FileSource> | Map<string, FileSource>,
   options?: LoadOptions,
 ): Promise<Tokenizer>;

@@ -1,4 +1,4 @@
-import { type Batch, InputError, type IsotokError, load, type Tokenizer } from "isotok";
+import { type Batch, InputError, type IsotokError, Limits, load, type Tokenizer } from "isotok";
 
 const tok: Tokenizer = await load("clip", { module: new URL("file:///isotok.wasm") });
 const ids: Uint32Array = tok.encode("a cat", { addSpecial: true });
@@ -10,6 +10,8 @@ export const vocab: Map<string, number> = tok.getVocab();
 export const error: IsotokError = new InputError("a message");
 
 await load({ "merges.txt.gz": new Uint8Array() });
+await load(new Map([["a", new Blob()]]), { numMerges: 1, limits: new Limits({ entries: 300 }) });
+await load("merges.txt", { vocab: "vocab.json", limits: { work: 9, tokenLength: 20 } });
 
 // @ts-expect-error: a text is a string
 tok.encode(1);
