@@ -19,7 +19,8 @@ RUNNERS = ROOT / "tests/identical"
 MODULE = (ROOT / "python/isotok/isotok.wasm").read_bytes()
 DIGEST = hashlib.sha256(MODULE).hexdigest()
 CASES = [json.loads(line) for line in (RUNNERS / "cases.jsonl").read_bytes().splitlines() if line]
-KEYS = {"name", "source", "load", "method", "args", "options", "expect", "error", "own_wording"}
+KEYS = {"name", "source", "load", "method", "args", "options", "expect"}
+ERROR_KEYS = {"error", "says", "own_wording"}
 
 
 def as_bytes(value):
@@ -119,6 +120,7 @@ def assert_as_expected(cases, report):
             f"{case['name']}: {outcome!a:.300}, not {case.get('error', case.get('expect'))!a:.300}"
             for case, outcome in zip(cases, report["outcomes"], strict=True)
             if outcome.get("error") != case.get("error")
+            or case.get("says", "") not in outcome.get("message", "")
             or ("expect" in case and outcome != {"value": case["expect"]})
         ]
     )
@@ -137,8 +139,7 @@ def wasmtime_report(tmp_path_factory):
 def test_table_is_well_formed():
     assert len({case["name"] for case in CASES}) == len(CASES)
     for case in CASES:
-        assert case.keys() <= KEYS, case["name"]
-        assert "error" in case or "own_wording" not in case, case["name"]
+        assert case.keys() <= (KEYS | ERROR_KEYS if "error" in case else KEYS), case["name"]
 
 
 def test_wasmtime_gives_what_the_table_expects(wasmtime_report):

@@ -7,8 +7,11 @@ const snakeCase = (name) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowe
 const isRecord = (value) => value != null && Object.getPrototypeOf(value) === Object.prototype;
 
 function camelCaseKeys(value) {
-  if (!isRecord(value)) return value;
-  const entries = Object.entries(value).map(([key, item]) => [camelCase(key), camelCaseKeys(item)]);
+  // The keys of other objects are the user's own, such as tokens.
+  const entries = Object.entries(value).map(([key, item]) => [
+    camelCase(key),
+    key === "limits" ? camelCaseKeys(item) : item,
+  ]);
   return Object.fromEntries(entries);
 }
 

@@ -10,7 +10,6 @@ from pathlib import Path
 import wasmtime
 
 import isotok
-from isotok._pool import Source
 
 FOLDER = Path(sys.argv[1])
 
@@ -60,11 +59,9 @@ def plain(value):
 @functools.cache
 def load(key):
     source, options = revive(json.loads(key))
-    if not isinstance(source, dict):
-        return isotok.load(source, **options)
-    # Files by name, as JavaScript takes them: a path would show in the messages.
-    limits = options.pop("limits", {})
-    return isotok.Tokenizer(Source(source, options, limits))
+    if "limits" in options:
+        options["limits"] = isotok.Limits(**options["limits"])
+    return isotok.load(source, **options)
 
 
 def outcome(case):
