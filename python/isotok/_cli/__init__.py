@@ -7,6 +7,7 @@ from typing import NoReturn
 import click
 
 import isotok
+from isotok._cli.check import check
 from isotok._cli.count import count
 from isotok._cli.decode import decode
 from isotok._cli.demo import demo
@@ -24,7 +25,7 @@ def print_version(context: click.Context, _option: click.Parameter, wanted: bool
 
 
 @click.group(
-    commands=[count, decode, demo, encode, show],
+    commands=[check, count, decode, demo, encode, show],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(
@@ -44,6 +45,7 @@ def command() -> None:
       isotok decode -t gpt2 15496 995
       isotok count -t gpt2 < book.txt
       isotok show -t gpt2 "Tokenizers are odd"
+      isotok check tokenizer.json
     """
 
 

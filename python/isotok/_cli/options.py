@@ -1,6 +1,8 @@
 """Options that several subcommands share."""
 
+import dataclasses
 import functools
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -17,6 +19,64 @@ dropped and CRLF becomes LF, so a file gives the same result however it was save
 tokenize every byte."""
 
 
+LIMIT_NAMES = [field.name for field in dataclasses.fields(isotok.Limits)]
+
+
+def read_limits(
+    _context: click.Context, _option: click.Parameter, settings: tuple[str, ...]
+) -> isotok.Limits:
+    limits = {}
+    for setting in settings:
+        name, _, value = setting.replace("-", "_").partition("=")
+        if name not in LIMIT_NAMES or not re.fullmatch("[0-9]{1,18}", value):
+            raise click.BadParameter(
+                f"{setting!r} is not NAME=VALUE, with a whole number for one of "
+                f"{', '.join(LIMIT_NAMES)}."
+            )
+        limits[name] = int(value)
+    return isotok.Limits(**limits)
+
+
+LOAD_OPTIONS = {
+    "vocab": click.option("--vocab", metavar="PATH", help="The JSON that goes with a merges file."),
+    "pattern": click.option(
+        "--pattern", metavar="NAME", help="How to split text, such as cl100k for a .tiktoken file."
+    ),
+    "clean": click.option("--clean", metavar="NAME", help="CLIP's clean-up, such as openai."),
+    "num_merges": click.option(
+        "--num-merges", type=int, metavar="N", help="Use the first N merges of a merges file."
+    ),
+    "limits": click.option(
+        "--limit",
+        "limits",
+        multiple=True,
+        callback=read_limits,
+        metavar="NAME=VALUE",
+        help=f"Set one of {', '.join(LIMIT_NAMES)}. Can be repeated.",
+    ),
+}
+
+
+def with_load_options(command: Command) -> Command:
+    """Add the options of `isotok.load`, and pass them as `load_options`."""
+
+    @functools.wraps(command)
+    def run(**options: Any) -> None:
+        load_options = {name: options.pop(name) for name in LOAD_OPTIONS}
+        command(load_options=load_options, **options)
+
+    for option in reversed(LOAD_OPTIONS.values()):
+        option(run)
+    return run
+
+
+def load(source: str, load_options: dict[str, Any]) -> isotok.Tokenizer:
+    try:
+        return isotok.load(source, **load_options)
+    except (isotok.InputError, TypeError) as error:
+        raise click.UsageError(f"{error}.") from error
+
+
 def with_tokenizer(command: Command) -> Command:
     """Add -t, and pass what it loads as `tokenizer`."""
 
@@ -26,11 +86,12 @@ def with_tokenizer(command: Command) -> Command:
         "source",
         required=True,
         metavar="SOURCE",
-        help="What isotok.load takes, such as gpt2 or clip.",
+        help="gpt2, clip, a vocabulary file or a model's folder.",
     )
+    @with_load_options
     @functools.wraps(command)
-    def run(source: str, **options: Any) -> None:
-        command(tokenizer=isotok.load(source), **options)
+    def run(source: str, load_options: dict[str, Any], **options: Any) -> None:
+        command(tokenizer=load(source, load_options), **options)
 
     return run
 
