@@ -13,6 +13,21 @@ import { copyBytes, download, hasFileSystem, isBytes, nodeModule, readFile } fro
  */
 
 /**
+ * A folder that a browser has listed, for the demo. Its files are chosen by name however few they are.
+ * @extends {Map<string, Blob>}
+ */
+export class Folder extends Map {
+  /**
+   * @param {string} name
+   * @param {Map<string, Blob>} files
+   */
+  constructor(name, files) {
+    super(files);
+    this.name = name;
+  }
+}
+
+/**
  * The entries of a `Map` or a plain object, or undefined for anything else.
  * @param {unknown} value
  * @returns {[unknown, unknown][] | undefined}
@@ -46,7 +61,8 @@ async function offersOfSource(source) {
     return { offers: [{ name: `${source}.txt.gz`, size: shipped.length, read }] };
   }
   const offers = entriesOf(source)?.map(([name, file]) => offer(file, "a file", String(name)));
-  if (offers) return { offers: await Promise.all(offers) };
+  const folder = source instanceof Folder && { folder: source.name };
+  if (offers) return { offers: await Promise.all(offers), ...folder };
   const path = await pathOf(source);
   if (path !== undefined && (await stat(path)).isDirectory()) {
     return { offers: await listing(path), folder: path };

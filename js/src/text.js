@@ -12,7 +12,7 @@ const LONGEST_IN_PLACE = 1 << 22;
  * @param {import("./protocol.js").Part} part
  * @param {number} longest The module refuses more bytes than this, so the rest need not be copied.
  */
-export function compact(part, longest) {
+export function compact(part, longest = Infinity) {
   if (typeof part !== "string" || part.length <= LONGEST_IN_PLACE) return part;
   const text = part.slice(0, longest + 1);
   const bytes = encoder.encode(text);
