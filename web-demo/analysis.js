@@ -49,7 +49,8 @@ export function analyse(tokenizer, model, { mode, input, addSpecial, parseSpecia
     return { ids, pieces: piecesOf(tokenizer, ids, shown), ...measure(decoded), decoded };
   }
   const ids = tokenizer.encode(input, { addSpecial, parseSpecial });
-  const cleaned = model.cleans ? { cleaned: tokenizer.normalize(input) } : {};
+  const normal = model.cleans === false ? input : tokenizer.normalize(input);
+  const cleaned = model.cleans || normal !== input ? { cleaned: normal } : {};
   return { ids, pieces: piecesOf(tokenizer, ids, shown), ...measure(input), ...cleaned };
 }
 

@@ -5,8 +5,10 @@
  * @property {string} key Names it in a link, and in the worker's cache.
  * @property {string} label
  * @property {string} about
- * @property {string | Record<string, Blob>} source What `load` takes.
- * @property {boolean} [cleans] Whether it changes the text before splitting it.
+ * @property {string | Map<string, Blob>} source What `load` takes.
+ * @property {string} [folder] The name of the folder that the files are from.
+ * @property {string} [pattern]
+ * @property {boolean} [cleans] Whether it changes the text before splitting it, if known.
  * @property {{size: number, before: number, after: number}} [context] The most ids that the model
  *   reads, and how many of those are markers before and after the text.
  */
@@ -21,8 +23,25 @@ export const MODELS = [
     cleans: true,
     context: { size: 77, before: 1, after: 1 },
   },
-  { key: "gpt2", label: "GPT-2", about: "Byte-level BPE", source: "gpt2" },
+  { key: "gpt2", label: "GPT-2", about: "Byte-level BPE", source: "gpt2", cleans: false },
 ];
+
+/**
+ * The user's own tokenizer.
+ * @param {import("./files.js").Choice} choice
+ * @param {string} pattern Empty for what the files imply.
+ * @returns {Model}
+ */
+export function ownModel({ files, folder }, pattern) {
+  return {
+    key: "own",
+    label: "Your files",
+    about: folder || files.map(({ name }) => name).join(", "),
+    source: new Map(files.map((file) => [file.name, file])),
+    folder,
+    ...(pattern && { pattern }),
+  };
+}
 
 /** @typedef {{label: string, input: string, view?: string}} Example */
 

@@ -1,43 +1,65 @@
-// The page's end of the worker. A worker starts with the first question after a stop.
+// The page's end of a worker. A worker starts with the first question after a stop.
 
 /** @typedef {import("./worker.js").Operations} Operations */
 
-/** @type {Worker | undefined} */
-let worker;
-/** @type {Map<number, {resolve: (answer: any) => void, reject: (error: Error) => void}>} */
-const waiting = new Map();
-let tickets = 0;
+// Browsers have no fuel, so only ending its worker stops a call that overruns.
+const MOST_SILENT_SECONDS = 10;
 
-/**
- * @template {keyof Operations} Name
- * @param {Name} operation
- * @param {Parameters<Operations[Name]>} question
- * @returns {Promise<Awaited<ReturnType<Operations[Name]>>>}
- */
-export function ask(operation, ...[question]) {
-  const ticket = tickets++;
-  worker ??= start();
-  worker.postMessage({ ticket, operation, question });
-  return new Promise((resolve, reject) => waiting.set(ticket, { resolve, reject }));
-}
+export class Client {
+  /** @type {Worker | undefined} */
+  #worker;
+  /** @type {Map<number, {resolve: (answer: any) => void, reject: (error: Error) => void}>} */
+  #waiting = new Map();
+  #tickets = 0;
+  /** @type {ReturnType<typeof setInterval> | undefined} */
+  #watchdog;
 
-function start() {
-  const started = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-  started.addEventListener("message", ({ data: { ticket, answer, error } }) => {
-    if (error) waiting.get(ticket)?.reject(error);
-    else waiting.get(ticket)?.resolve(answer);
-    waiting.delete(ticket);
-  });
-  started.addEventListener("error", () =>
-    stop(new Error("The tokenizer could not run. Is the page’s server still up?")),
-  );
-  return started;
-}
+  /**
+   * @template {keyof Operations} Name
+   * @param {Name} operation
+   * @param {Parameters<Operations[Name]>} question
+   * @returns {Promise<Awaited<ReturnType<Operations[Name]>>>}
+   */
+  ask(operation, ...[question]) {
+    const ticket = this.#tickets++;
+    this.#worker ??= this.#start();
+    this.#worker.postMessage({ ticket, operation, question });
+    return new Promise((resolve, reject) => this.#waiting.set(ticket, { resolve, reject }));
+  }
 
-/** @param {Error} reason What the open questions fail with. */
-function stop(reason) {
-  worker?.terminate();
-  worker = undefined;
-  for (const { reject } of waiting.values()) reject(reason);
-  waiting.clear();
+  /** @param {string} reason What the open questions fail with. */
+  stop(reason) {
+    clearInterval(this.#watchdog);
+    this.#worker?.terminate();
+    this.#worker = undefined;
+    for (const { reject } of this.#waiting.values()) reject(new Error(reason));
+    this.#waiting.clear();
+  }
+
+  #start() {
+    const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+    worker.addEventListener("message", ({ data: { ticket, answer, error } }) => {
+      this.#watch();
+      if (error) this.#waiting.get(ticket)?.reject(error);
+      else this.#waiting.get(ticket)?.resolve(answer);
+      this.#waiting.delete(ticket);
+    });
+    worker.addEventListener("error", () =>
+      this.stop("The tokenizer could not run. Is the page’s server still up?"),
+    );
+    return worker;
+  }
+
+  /** Counts ticks and not the time, so that a busy or sleeping page blames no worker. */
+  #watch() {
+    let silentSeconds = 0;
+    clearInterval(this.#watchdog);
+    this.#watchdog = setInterval(() => {
+      if (this.#waiting.size === 0 || ++silentSeconds < MOST_SILENT_SECONDS) return;
+      this.stop(
+        `This took more than ${MOST_SILENT_SECONDS} seconds, so it was stopped. ` +
+          "Try a shorter text or another vocabulary.",
+      );
+    }, 1000);
+  }
 }

@@ -1,9 +1,10 @@
 // Connects the controls to the panels.
 
-import { EXAMPLES, MODELS } from "./catalog.js";
-import { ask } from "./client.js";
+import { EXAMPLES, MODELS, ownModel } from "./catalog.js";
+import { Client } from "./client.js";
 import { element, find } from "./dom.js";
 import { Editor } from "./editor.js";
+import { takeFiles } from "./files.js";
 import { fromFragment, toFragment } from "./link.js";
 import { copy, notify } from "./notices.js";
 import { Panel } from "./panel.js";
@@ -16,7 +17,14 @@ const MODES = {
   decode: { label: "Ids", placeholder: "Paste ids, such as [320, 1125] or 320 1125" },
 };
 
-const panels = MODELS.map((model) => new Panel(model));
+const client = new Client();
+const panels = MODELS.map((model) => new Panel(model, client));
+/** @type {import("./files.js").Choice} */
+let own = { files: [], folder: "" };
+// In a worker of its own, a stranger's file can hold up no other tokenizer.
+const ownPanel = new Panel(ownModel(own, ""), new Client());
+/** @type {HTMLSelectElement} */
+const pattern = find("#pattern");
 const editor = new Editor(edited);
 /** @type {HTMLInputElement} */
 const addSpecial = find("#add-special");
@@ -98,6 +106,23 @@ function exampleButton({ label, input, view }) {
   return button;
 }
 
+/** @param {import("./files.js").Choice} choice */
+function openFiles(choice) {
+  const { key, label } = ownPanel.model;
+  if (!panels.includes(ownPanel)) {
+    panels.push(ownPanel);
+    find("#panels").append(ownPanel.root);
+    const compare = find("#views > :last-child");
+    offer("#views", [[key, label]]);
+    find("#views").append(compare);
+    find("#pattern-choice").hidden = false;
+  }
+  own = choice;
+  ownPanel.replaceModel(ownModel(own, pattern.value));
+  if (currentState().view !== "compare") choose("#views", key);
+  edited();
+}
+
 function openLink() {
   const state = fromFragment(location.hash);
   choose("#views", state.view);
@@ -115,7 +140,8 @@ function share() {
     return;
   }
   history.replaceState(null, "", fragment);
-  copy(location.href, "Copied a link that holds your input.");
+  const caveat = own.files.length > 0 ? ", but not your files" : "";
+  copy(location.href, `Copied a link that holds your input${caveat}.`);
 }
 
 offer("#views", [
@@ -139,7 +165,12 @@ find("#clear").addEventListener("click", () => {
   edited();
 });
 find("#share").addEventListener("click", share);
+pattern.addEventListener("change", () => openFiles(own));
+takeFiles((choice) => {
+  pattern.value = "";
+  openFiles(choice);
+});
 addEventListener("hashchange", openLink);
 
 openLink();
-find("#digest").textContent = await ask("digest").catch(() => "unavailable");
+find("#digest").textContent = await client.ask("digest").catch(() => "unavailable");

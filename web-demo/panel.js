@@ -1,6 +1,5 @@
 // One tokenizer's card: asks the worker, and shows the newest answer.
 
-import { ask } from "./client.js";
 import { figure, find, head } from "./dom.js";
 import { copy } from "./notices.js";
 import { TokenView } from "./tokens.js";
@@ -17,11 +16,16 @@ export class Panel {
   /** @type {Analysis | undefined} */
   #analysis;
   #tokens;
+  #client;
 
-  /** @param {import("./catalog.js").Model} model */
-  constructor(model) {
+  /**
+   * @param {import("./catalog.js").Model} model
+   * @param {import("./client.js").Client} client
+   */
+  constructor(model, client) {
     const template = /** @type {HTMLTemplateElement} */ (find("#panel"));
     this.model = model;
+    this.#client = client;
     this.root = document.importNode(find(".panel", template.content), true);
     this.root.ariaLabel = model.label;
     this.#tokens = new TokenView(this.root);
@@ -39,6 +43,20 @@ export class Panel {
   }
 
   /**
+   * Ends the client's worker, with the old tokenizer in it. An `update` must follow.
+   * @param {import("./catalog.js").Model} model
+   */
+  replaceModel(model) {
+    this.model = model;
+    this.#client.stop("The vocabulary was replaced.");
+    this.#analysis = undefined;
+    this.#part(".about").textContent = model.about;
+    this.#part(".loading").hidden = false;
+    this.#part(".error").hidden = true;
+    this.#part(".result").hidden = true;
+  }
+
+  /**
    * Only one question is open at a time, so fast typing builds no queue.
    * @param {Omit<Query, "shown">} state
    */
@@ -50,9 +68,9 @@ export class Panel {
     let answer;
     do {
       query = this.#query;
-      answer = await ask("analyse", { model: this.model, query }).catch(
-        (/** @type {Error} */ error) => error,
-      );
+      answer = await this.#client
+        .ask("analyse", { model: this.model, query })
+        .catch((/** @type {Error} */ error) => error);
     } while (query !== this.#query);
     this.root.ariaBusy = "false";
     this.#show(answer, query);

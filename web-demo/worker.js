@@ -2,6 +2,7 @@
 // at any time.
 
 import { load } from "../js/src/index.js";
+import { Folder } from "../js/src/offers.js";
 import { analyse } from "./analysis.js";
 
 /** @type {Map<string, import("./analysis.js").Tokenizer>} */
@@ -23,6 +24,12 @@ function moduleBytes() {
   return download;
 }
 
+/** @param {import("./catalog.js").Model} model */
+async function loadModel({ source, folder, pattern }) {
+  const files = folder && source instanceof Map ? new Folder(folder, source) : source;
+  return load(files, { pattern, module: await moduleBytes() });
+}
+
 const operations = {
   async digest() {
     const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", await moduleBytes()));
@@ -31,14 +38,17 @@ const operations = {
 
   /** @param {{model: import("./catalog.js").Model, query: import("./analysis.js").Query}} question */
   async analyse({ model, query }) {
-    const tokenizer =
-      tokenizers.get(model.key) ?? (await load(model.source, { module: await moduleBytes() }));
+    const tokenizer = tokenizers.get(model.key) ?? (await loadModel(model));
     tokenizers.set(model.key, tokenizer);
     return analyse(tokenizer, model, query);
   },
 };
 
 /** @typedef {typeof operations} Operations */
+
+// Signs of life, which go on during a slow download and cease during a call.
+postMessage({});
+setInterval(() => postMessage({}), 1000);
 
 addEventListener("message", async ({ data: { ticket, operation, question } }) => {
   try {
