@@ -168,7 +168,7 @@ mod tests {
             let pairs = Pairs::new(&merges, &mut Seed(round)).unwrap();
             let (mut heap, mut lanes) = (Heap::default(), Lanes::<64>::new());
             let mut all_expected = Vec::new();
-            for len in [1, 2, 7, 16, 17, 40, 64, 65, 150] {
+            for len in [1, 2, 7, 16, 17, 40, 64, 65, 150, 257] {
                 let mut symbols: Vec<u32> = (0..len).map(|_| random.u32(..3)).collect();
                 let (expected, mut out) = (by_the_book(&merges, symbols.clone()), Ids::default());
                 if len <= 64 {
