@@ -15,7 +15,7 @@ from isotok import _fastcall
 from isotok._engine import compiled
 from isotok._errors import BY_STATUS, LimitError, SandboxError
 from isotok._limits import Limits
-from isotok._protocol import ENCODE, PREPARE, RESERVE, json_bytes
+from isotok._protocol import ENCODE, LOAD, PREPARE, RESERVE, json_bytes
 
 _PAGE = 1 << 16
 _MADV_HUGEPAGE = 14
@@ -53,7 +53,7 @@ class Instance:
         self._reply_at: int = cast(wasmtime.Global, exports["REPLY"]).value(self._store) // 4
         self._call = _fastcall.bind(self._store, cast(wasmtime.Func, exports["call"]))
         self._buffer_at = self._capacity = self._fuelled_bytes = 0
-        self._work = Limits.work
+        self._work, self._file_size = Limits.work, Limits.file_size
         self.is_sound = True
         self._map_memory()
         if not compact:
@@ -74,7 +74,8 @@ class Instance:
         seed = int.from_bytes(os.urandom(8), "little")
         self.request(PREPARE, [json_bytes({**request, "seed": seed})])
         reply = json.loads(bytes(self.part(0)))
-        self._work, self._fuelled_bytes = reply["limits"]["work"], 0
+        self._work, self._file_size = reply["limits"]["work"], reply["limits"]["file_size"]
+        self._fuelled_bytes = 0
         return reply
 
     def request(self, op: int, parts: Sequence[bytes], flags: int = 0, row: int = 0) -> None:
@@ -127,8 +128,10 @@ class Instance:
         self._fuelled_bytes -= size + 64
         # Only encoding costs in proportion to its request.
         if self._fuelled_bytes < 0 or op != ENCODE:
-            bytes_ahead = size + 64 * parts + _BYTES_PER_FILLING
-            self._store.set_fuel(self._work * (_FUEL_PER_CALL + _FUEL_PER_BYTE * bytes_ahead))
+            # A small file may unpack to the largest, and parsing reads each byte just a few times.
+            earned = self._file_size if op == LOAD else self._work * size
+            bytes_ahead = earned + self._work * (64 * parts + _BYTES_PER_FILLING)
+            self._store.set_fuel(self._work * _FUEL_PER_CALL + _FUEL_PER_BYTE * bytes_ahead)
             self._fuelled_bytes = _BYTES_PER_FILLING if op == ENCODE and size < 4096 else 0
         try:
             if self._call(op, flags, row, parts, size) != self._pages:

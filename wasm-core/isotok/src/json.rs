@@ -6,8 +6,9 @@ use serde_json::{Map, Value};
 
 use crate::error::{Error, Result, fail, printable, quoted};
 
-/// A tree takes up to 16 times the memory of its text.
 const LARGEST_TREE: usize = 8 << 20;
+/// A tree can take 60 times the memory of its text, so its objects and items are bounded too.
+const HEAVIEST_TREE: usize = 1 << 20;
 
 fn broken(error: serde_json::Error) -> Error {
     let hint = if error.is_eof() { "; was the file cut short?" } else { "" };
@@ -81,6 +82,10 @@ pub fn items<'json>(
 pub fn tree(json: &str) -> Result<Value> {
     if json.len() > LARGEST_TREE {
         fail!(Limit, "settings of more than {LARGEST_TREE} bytes are not read");
+    }
+    let weight = |byte| if byte == b'{' { 7 } else { usize::from(byte == b'[' || byte == b',') };
+    if json.len() > HEAVIEST_TREE / 7 && json.bytes().map(weight).sum::<usize>() > HEAVIEST_TREE {
+        fail!(Limit, "settings with so many objects and items are not read");
     }
     serde_json::from_str(json).map_err(broken)
 }

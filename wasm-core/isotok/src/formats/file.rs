@@ -58,13 +58,23 @@ fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
-fn gunzip(packed: &[u8], limits: &Limits) -> Result<Vec<u8>> {
+/// Each member costs a new decoder, even an empty one. bgzip cuts 1 GiB into fewer than this.
+const MOST_GZIP_MEMBERS: usize = 20_000;
+
+fn gunzip(mut packed: &[u8], limits: &Limits) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let mut reader = flate2::bufread::MultiGzDecoder::new(packed).take(limits.file_size + 1);
-    if reader.read_to_end(&mut bytes).is_err() {
-        fail!(Vocabulary, "the gzip stream is damaged or cut short; download the file again");
+    for _ in 0..MOST_GZIP_MEMBERS {
+        let room = limits.file_size + 1 - bytes.len() as u64;
+        if flate2::bufread::GzDecoder::new(&mut packed).take(room).read_to_end(&mut bytes).is_err()
+        {
+            fail!(Vocabulary, "the gzip stream is damaged or cut short; download the file again");
+        }
+        limits.check_file(bytes.len() as u64)?;
+        if packed.is_empty() {
+            return Ok(bytes);
+        }
     }
-    Ok(bytes)
+    fail!(Limit, "the gzip stream has more than {MOST_GZIP_MEMBERS} members; unpack it first")
 }
 
 impl<'a> File<'a> {
@@ -72,7 +82,6 @@ impl<'a> File<'a> {
         limits.check_file(bytes.len() as u64)?;
         let is_gzip = bytes.starts_with(b"\x1f\x8b");
         let bytes = if is_gzip { Cow::Owned(gunzip(bytes, limits)?) } else { Cow::Borrowed(bytes) };
-        limits.check_file(bytes.len() as u64)?;
         let start = without_bom(&bytes).trim_ascii_start();
         if start.is_empty() {
             fail!(Vocabulary, "the file is empty");

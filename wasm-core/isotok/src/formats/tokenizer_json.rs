@@ -11,13 +11,20 @@ use crate::error::{Result, Within, fail, printable, quoted};
 use crate::json::{self, Fields};
 use crate::vocab::Vocab;
 
+const LARGEST_SETTINGS: usize = 2 << 20;
+
 /// Reads an object whose fields named in `large` are left as JSON.
 fn split_off<'a, const N: usize>(
     json: &'a str,
     large: [&str; N],
 ) -> Result<(Fields, [&'a str; N])> {
     let (mut small, mut parts) = (Fields::default(), ["null"; N]);
+    let mut small_bytes = 0;
     json::entries(json, |key, value| {
+        small_bytes += if large.contains(&key) { 0 } else { value.len() };
+        if small_bytes > LARGEST_SETTINGS {
+            fail!(Limit, "settings of more than {LARGEST_SETTINGS} bytes are not read");
+        }
         match large.iter().position(|&name| name == key) {
             Some(place) => parts[place] = value,
             None if small.0.len() >= 16 => {
