@@ -1,0 +1,145 @@
+"""Writes each fuzz target's first inputs into corpus/. src/lib.rs gives their layout."""
+
+import base64
+import gzip
+import json
+from pathlib import Path
+
+_PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
+LETTERS = [chr(code) for code in [*_PRINTABLE, *range(256, 324)]]
+GPT2_MERGES = ["t h", "th e", "Ġ the", "a a", "aa aa", "Ã ©", "1 2", "# #"]
+CLIP_MERGES = ["t h", "th e</w>", "a a", "aa a</w>", "Ã ©</w>"]
+MARKERS = ["<|startoftext|>", "<|endoftext|>"]
+CLIP_SPLIT = r"'s|'t|'re|'ve|'m|'ll|'d|[\p{L}]+|[\p{N}]|[^\s\p{L}\p{N}]+"
+QWEN_SPLIT = (
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}"
+    r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
+TEXT = "The the it's  12345 cafe\u0301 é <s> <mask> x<|endoftext|>\r\n世界 " + "a" * 70
+DIRTY = [
+    TEXT,
+    "&amp;amp;lt; &#x41; &#1234567; &EACUTE; &notit; <b>&gt;",
+    "é — “x” 世界 😀 à la".encode().decode("latin-1"),
+    "doesn\u2019t".encode().decode("cp1252").encode().decode("cp1252"),
+    "Привет, мир".encode().decode("cp1251") + "\n" + "éü".encode().decode("mac-roman"),
+    "\x1b[31m \ufb01 \uff21 \u0130 \u039f\u03a3 \x85\x00\ufeff \u1100\u1161\u11a8 a\u0301\u0323",
+    "\ud83d\ude00 \ud800 Ã  Ã\ufffd í\xa0½í¸\x80 À\x80",
+]
+
+
+def vocab(letters: list[str], merges: list[str], *others: str) -> dict[str, int]:
+    tokens = [*letters, *(merge.replace(" ", "") for merge in merges), *others]
+    return {token: id_ for id_, token in enumerate(tokens)}
+
+
+def as_bytes(file: object) -> bytes:
+    if isinstance(file, bytes):
+        return file
+    text = file if isinstance(file, str) else json.dumps(file, ensure_ascii=False)
+    return text.encode(errors="surrogatepass")
+
+
+def case(*files: object, choice: int = 0) -> bytes:
+    return bytes([choice]) + b"\n=====\n".join(map(as_bytes, [TEXT, *files]))
+
+
+def split(regex: str, behavior: str) -> dict[str, object]:
+    invert = behavior == "Removed"
+    return {"type": "Split", "pattern": {"Regex": regex}, "behavior": behavior, "invert": invert}
+
+
+def sequence(key: str, *stages: object) -> dict[str, object]:
+    return {"type": "Sequence", key: stages}
+
+
+def tokenizer_jsons() -> list[dict[str, object]]:
+    # Few letters, so that most mutations fall on the settings.
+    letters = [*"theaĠÃ©12#"]
+    byte_level = {"type": "ByteLevel", "add_prefix_space": False}
+    model = {"type": "BPE", "vocab": vocab(letters, GPT2_MERGES, "<s>"), "merges": GPT2_MERGES}
+    added = [
+        {"content": "<mask>", "special": True, "lstrip": True, "rstrip": True},
+        {"content": "it", "single_word": True, "normalized": False},
+        {"content": "é ", "normalized": True, "rstrip": True},
+        {"content": " ", "lstrip": True},
+        {"content": MARKERS[1], "special": True},
+    ]
+    start, text = {"SpecialToken": {"id": "s", "type_id": 0}}, {"id": "A", "type_id": 0}
+    single = [start, {"Sequence": text}]
+    gpt2: dict[str, object] = {
+        "version": "1.0",
+        "model": model,
+        "added_tokens": added,
+        "pre_tokenizer": byte_level | {"add_prefix_space": True},
+        "decoder": byte_level,
+        "post_processor": {"type": "RobertaProcessing", "cls": ["t", 0], "sep": ["h", 1]},
+    }
+    qwen = gpt2 | {
+        "model": model | {"ignore_merges": True, "unk_token": "<s>"},
+        "normalizer": {"type": "NFC"},
+        "pre_tokenizer": sequence(
+            "pretokenizers",
+            {"type": "Digits", "individual_digits": False},
+            split(QWEN_SPLIT, "Isolated"),
+            byte_level | {"use_regex": False},
+        ),
+        "post_processor": {
+            "type": "TemplateProcessing",
+            "single": single,
+            "pair": [*single, {"Sequence": text | {"id": "B"}}],
+            "special_tokens": {"s": {"ids": [1]}},
+        },
+    }
+    clip = gpt2 | {
+        "model": {
+            "vocab": vocab(letters + [f"{each}</w>" for each in letters], CLIP_MERGES, *MARKERS),
+            "merges": [merge.split() for merge in CLIP_MERGES],
+            "end_of_word_suffix": "</w>",
+        },
+        "normalizer": sequence(
+            "normalizers",
+            {"type": "NFC"},
+            {"type": "Replace", "pattern": {"Regex": r"\s+"}, "content": " "},
+            {"type": "Lowercase"},
+        ),
+        "pre_tokenizer": sequence("pretokenizers", split(CLIP_SPLIT, "Removed"), byte_level),
+    }
+    return [gpt2, qwen, clip]
+
+
+def seeds() -> dict[str, list[bytes]]:
+    gpt2, clip = "\n".join(["#version: 0.2", *GPT2_MERGES]), "\r\n".join(CLIP_MERGES)
+    clip_letters = LETTERS + [f"{letter}</w>" for letter in LETTERS]
+    tokens = [bytes([byte]) for byte in range(256)] + [b"th", b"the", b"aa", b"aaaa", b" caf"]
+    ranks = "".join(f"{base64.b64encode(token).decode()} {n}\n" for n, token in enumerate(tokens))
+    names = {"bos_token": "<s>", "eos_token": {"content": "</s>"}, "extra_special_tokens": ["é"]}
+    listed = {"added_tokens_decoder": {"700": {"content": "<mask>", "lstrip": True}}}
+    return {
+        "clean": [as_bytes(text) for text in DIRTY],
+        "merges": [
+            case(gpt2),
+            case(clip),
+            case(gzip.compress(gpt2.encode(), mtime=0)),
+            case(gzip.compress(clip.encode(), compresslevel=0, mtime=0)),
+            case(gpt2, vocab(["<s>", "<pad>", "</s>", "<unk>", *LETTERS], GPT2_MERGES, "<mask>")),
+            case(clip, vocab(clip_letters, CLIP_MERGES, *MARKERS)),
+        ],
+        "tiktoken": [case(ranks, choice=choice) for choice in range(5)],
+        "tokenizer_json": [case(file, choice=n) for file in tokenizer_jsons() for n in (0, 1)],
+        "folder": [
+            case(file, settings, names, {"<x>": 800}, {"model_type": kind})
+            for file in [gpt2, clip, tokenizer_jsons()[0]]
+            for settings, kind in [
+                ({"add_bos_token": True, "add_prefix_space": True}, "gpt2"),
+                (listed | names | {"tokenizer_class": "RobertaTokenizerFast"}, "qwen2"),
+            ]
+        ],
+    }
+
+
+if __name__ == "__main__":
+    for target, inputs in seeds().items():
+        folder = Path(__file__).parent / "corpus" / target
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, content in enumerate(inputs):
+            (folder / f"seed-{number}").write_bytes(content)
