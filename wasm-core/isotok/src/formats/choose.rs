@@ -8,6 +8,8 @@ pub const KNOWN_NAMES: &[&[&str]] = &[
     &["tokenizer.json"],
     &["*merges.txt", "*vocab.json"],
     &["*vocab.bpe", "*encoder.json"],
+    &["*merges.txt", "*encoder.json"],
+    &["*vocab.bpe", "*vocab.json"],
     &["*.tiktoken"],
     &["*merges.txt"],
     &["*vocab.bpe"],

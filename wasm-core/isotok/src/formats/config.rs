@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::file::File;
 use super::{Loader, tokens};
 use crate::added::AddedToken;
-use crate::definition::{Definition, Model};
+use crate::definition::{Definition, Digits, Model};
 use crate::error::{Result, fail, quoted};
 use crate::json::{Fields, typed};
 use crate::split::Pattern;
@@ -15,6 +15,9 @@ use crate::template::Template;
 /// In the order in which transformers adds them.
 const ROLES: [&str; 7] =
     ["bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token"];
+
+/// The tokens that the supported classes take as special without being told.
+const USUAL_SPECIALS: [&str; 6] = ["<|endoftext|>", "<s>", "</s>", "<unk>", "<pad>", "<mask>"];
 
 #[derive(Default)]
 pub struct Config {
@@ -59,6 +62,11 @@ impl Config {
         is_bare: bool,
         loader: &Loader,
     ) -> Result<()> {
+        let class = self.class()?;
+        if is_bare && class.is_some() && definition.format != "tiktoken" {
+            // The merges' reader had to guess, and the configuration knows.
+            definition.added.retain(|token| USUAL_SPECIALS.contains(&token.content.as_str()));
+        }
         let mut listed = self.listed_tokens()?;
         listed.sort_by_key(|token| token.id);
         for token in listed {
@@ -78,17 +86,23 @@ impl Config {
         for token in &mut definition.added {
             token.special |= is_named.get(token.id as usize) == Some(&true);
         }
-        let prefix_space = self.settings.take("add_prefix_space")?;
-        if let Model::Gpt2(_, rules) = &mut definition.model
-            && rules.pattern == Pattern::Gpt2
-        {
-            rules.prefix_space = prefix_space.unwrap_or(rules.prefix_space);
-        }
-        if is_bare && let Some(class) = self.class()? {
+        if is_bare && let Some(class) = &class {
+            for key in ["language", "task", "predict_timestamps"] {
+                if class == "whisper" && self.settings.value(key).is_some_and(|set| set != false) {
+                    fail!(Vocabulary, "{key} is not supported without a tokenizer.json");
+                }
+            }
             let start = named.iter().find(|(role, _)| *role == "bos_token");
             let start = start.map_or("<|endoftext|>", |(_, token)| &token.content);
             let start = self.settings.flag("add_bos_token", false)?.then_some(start);
-            apply_class(&class, start, definition, loader)?;
+            apply_class(class, start, definition, loader)?;
+        }
+        // transformers overwrites the file's setting, but only in a lone ByteLevel stage.
+        if let Model::Gpt2(_, rules) = &mut definition.model
+            && (rules.pattern, rules.digits) == (Pattern::Gpt2, Digits::Uncut)
+        {
+            let default = rules.prefix_space && class.is_none();
+            rules.prefix_space = self.settings.flag("add_prefix_space", default)?;
         }
         Ok(())
     }

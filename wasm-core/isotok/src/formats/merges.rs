@@ -15,6 +15,8 @@ use crate::vocab::Vocab;
 const CLIP_BASE: usize = 514;
 const OPENAI_MERGES: usize = 262_144;
 const OPENAI_MERGES_USED: usize = 48_894;
+/// Room for the bytes, markers and padding of a vocabulary: the entries that no merge makes.
+const MOST_UNMERGED: usize = 4096;
 const SAME_MODEL: &str = "are the two files from the same model?";
 
 struct Line<'a> {
@@ -73,12 +75,19 @@ pub fn read(file: &File, json: Option<&File>, loader: &mut Loader) -> Result<Def
             ),
         }
     }
+    let wanted = match loader.options.num_merges {
+        // Else the merges of a smaller model, or a file that was cut short, would pass.
+        None if vocab.iter().count() > lines.len() + MOST_UNMERGED && !is_clip => {
+            vocab.iter().count() - 256
+        }
+        _ => wanted,
+    };
     if lines.len() < wanted {
         let (name, found) = (&file.name, lines.len());
         match json.filter(|_| loader.options.num_merges.is_none()) {
             Some(json) => fail!(
                 Vocabulary,
-                "{name} holds {found} merges, but {} needs {wanted}; {SAME_MODEL} If so, give num_merges",
+                "{name} holds {found} merges, but {} needs about {wanted}; {SAME_MODEL} If so, give num_merges",
                 json.name
             ),
             None => fail!(Vocabulary, "{name} holds {found} merges, but num_merges is {wanted}"),

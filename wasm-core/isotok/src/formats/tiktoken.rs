@@ -59,8 +59,9 @@ pub fn read(file: &File, loader: &mut Loader) -> Result<Definition> {
 }
 
 fn read_line(line: &str, vocab: &mut Vocab) -> Result<()> {
-    let fields =
-        two_fields(line).and_then(|(token, rank)| Some((STANDARD.decode(token).ok()?, rank)));
+    // Whisper's file has an empty token, which it spells "=".
+    let decode = |token| STANDARD.decode(if token == "=" { "" } else { token }).ok();
+    let fields = two_fields(line).and_then(|(token, rank)| Some((decode(token)?, rank)));
     let Some((bytes, rank)) = fields else {
         fail!(Vocabulary, "a line is a token in base64 and its rank, not {}", quoted(line))
     };
