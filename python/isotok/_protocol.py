@@ -1,6 +1,7 @@
 """The module's operations and flags, and Python's values as the bytes that it reads."""
 
 import json
+import operator
 import struct
 from collections.abc import Iterable
 from typing import Any, SupportsIndex
@@ -17,11 +18,16 @@ from typing import Any, SupportsIndex
     TOKEN_TO_ID,
     ID_TO_TOKEN,
     VOCAB,
-) = range(11)
+    OFFSETS,
+    ROWS,
+    JOIN,
+) = range(14)
 
 ADD_SPECIAL = 1
 PARSE_SPECIAL = 2
 SKIP_SPECIAL = 4
+PAIRS = 16
+MORE = 32
 
 Ids = Iterable[SupportsIndex]
 _ID_RANGE = (-(2**31), 2**31 - 1)
@@ -38,7 +44,15 @@ def text_bytes(text: str, name: str = "text") -> bytes:
 
 
 def json_bytes(value: object) -> bytes:
-    return json.dumps(value, separators=(",", ":")).encode()
+    # NumPy's integers are no `int`.
+    return json.dumps(value, separators=(",", ":"), default=operator.index).encode()
+
+
+def one_id_bytes(id: SupportsIndex) -> bytes:
+    try:
+        return id_bytes([operator.index(id)])
+    except TypeError:
+        raise TypeError("id must be an integer") from None
 
 
 def id_bytes(ids: Ids) -> bytes:

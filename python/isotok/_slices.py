@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
+from operator import add
 from typing import TypeVar
 
 from isotok._errors import InputError
@@ -33,13 +34,18 @@ def rows_bytes(texts: Sequence[str], rows: range) -> list[bytes]:
         return [text_bytes(texts[row], f"row {row}") for row in rows]
 
 
-def cut(texts: Sequence[str]) -> tuple[list[range], int]:
-    """The rows of each slice, and the characters in all."""
+def _lengths(texts: Sequence[str]) -> list[int]:
     try:
-        ends = list(accumulate(map(len, texts), initial=0))
+        return list(map(len, texts))
     except TypeError:
         row = next(row for row, text in enumerate(texts) if not isinstance(text, str))
         raise TypeError(f"row {row} must be a string") from None
+
+
+def cut(texts: Sequence[str], pairs: Sequence[str] = ()) -> tuple[list[range], int]:
+    """The rows of each slice, and the characters in all."""
+    lengths = map(add, _lengths(texts), _lengths(pairs)) if pairs else _lengths(texts)
+    ends = list(accumulate(lengths, initial=0))
     slices, start = [], 0
     while start < len(texts):
         stop = min(bisect_left(ends, ends[start] + _SLICE_CHARACTERS), start + 8192, len(texts))

@@ -1,14 +1,19 @@
 """The tokenizer's methods. Each is one request to the module."""
 
 import json
+import struct
 from collections.abc import Iterable
-from typing import Any, SupportsIndex, cast
+from typing import Any, Literal, SupportsIndex, cast
 
 from isotok import _protocol as protocol
 from isotok._batch import Batch, encode_batch
 from isotok._errors import VocabularyError
+from isotok._instance import Instance
 from isotok._pool import Pool, Source
-from isotok._protocol import Ids, encoding_flags, id_bytes, text_bytes
+from isotok._protocol import Ids, encoding_flags, id_bytes, one_id_bytes, text_bytes
+from isotok._rows import make_rows
+from isotok._slices import as_list
+from isotok._stream import DecodeStream
 
 _PICKLE_VERSION = 1
 
@@ -66,6 +71,55 @@ class Tokenizer:
         """The ids of many texts. By default a large batch uses every CPU that the process may."""
         return encode_batch(self._pool, texts, encoding_flags(add_special, parse_special), threads)
 
+    def __call__(
+        self,
+        texts: str | Iterable[str],
+        pairs: str | Iterable[str] | None = None,
+        *,
+        max_length: int | None = None,
+        padding: bool | Literal["longest", "max_length"] | None = None,
+        truncation: bool | Literal["longest_first", "only_first", "only_second"] | None = None,
+        padding_side: Literal["right", "left"] | None = None,
+        truncation_side: Literal["right", "left"] | None = None,
+        pad_id: int | None = None,
+        windows: bool = False,
+        overlap: int = 0,
+        dtype: Literal["int64", "int32"] | type = "int64",
+        parse_special: bool = False,
+        threads: int | None = None,
+    ) -> dict[str, Any]:
+        """Arrays for a model: `input_ids`, `attention_mask`, and `token_type_ids` if it has them.
+
+        An option that is None takes the model's default. With `windows`, a long text takes several
+        rows, and `rows` says which text each came from.
+        """
+        options = {
+            "max_length": max_length,
+            "padding": padding,
+            "truncation": truncation,
+            "padding_side": padding_side,
+            "truncation_side": truncation_side,
+            "pad_id": pad_id,
+            "windows": windows,
+            "overlap": overlap,
+            "dtype": getattr(dtype, "__name__", str(dtype)),
+        }
+        flags = encoding_flags(False, parse_special)
+        return make_rows(self._pool, texts, pairs, options, flags, threads)
+
+    def encode_with_offsets(
+        self, text: str, *, add_special: bool = False, parse_special: bool = False
+    ) -> tuple[list[int], list[tuple[int, int]]]:
+        """The ids of `text`, and for each the start and end of what it came from."""
+        parts, flags = [text_bytes(text)], encoding_flags(add_special, parse_special)
+
+        def job(instance: Instance) -> tuple[list[int], list[tuple[int, int]]]:
+            instance.request(protocol.OFFSETS, parts, flags)
+            ids, spans = instance.part(0).cast("I"), instance.part(1)
+            return ids.tolist(), list(struct.iter_unpack("<2I", spans))
+
+        return self._pool.run(job)
+
     def count(self, text: str, *, add_special: bool = False, parse_special: bool = False) -> int:
         """The number of ids that `encode` would return."""
         flags = encoding_flags(add_special, parse_special)
@@ -93,6 +147,23 @@ class Tokenizer:
         flags = protocol.SKIP_SPECIAL if skip_special else 0
         return self._pool.ask(protocol.DECODE, [id_bytes(ids)], flags)
 
+    def decode_stream(self, *, skip_special: bool = False, errors: str = "replace") -> DecodeStream:
+        """A decoder for ids that arrive one by one. It never emits part of a character."""
+        flags = protocol.SKIP_SPECIAL if skip_special else 0
+        return DecodeStream(self._pool, flags, text_bytes(errors, "errors"))
+
+    def convert_tokens_to_string(self, tokens: Iterable[str]) -> str:
+        """The text of tokens, such as those from `tokenize`."""
+        parts = [text_bytes(token, "a token") for token in as_list(tokens, "tokens")]
+        return self._pool.ask(protocol.JOIN, parts).decode()
+
+    def with_special_tokens(self, tokens: Iterable[str]) -> "Tokenizer":
+        """A new tokenizer that also has these markers. New ones take the next ids."""
+        names = list(as_list(tokens, "tokens"))
+        source = self._pool.source
+        new_tokens = [*source.options.get("new_tokens", []), *names]
+        return Tokenizer(source._replace(options={**source.options, "new_tokens": new_tokens}))
+
     @property
     def vocab_size(self) -> int:
         """One more than the highest id."""
@@ -104,9 +175,7 @@ class Tokenizer:
 
     def id_to_token(self, id: SupportsIndex) -> str | None:
         """The token that has `id`, or None."""
-        if not isinstance(id, SupportsIndex):
-            raise TypeError("id must be an integer")
-        return cast(str | None, self._ask_json(protocol.ID_TO_TOKEN, id_bytes([id])))
+        return cast(str | None, self._ask_json(protocol.ID_TO_TOKEN, one_id_bytes(id)))
 
     def get_vocab(self) -> dict[str, int]:
         """Every token with its id."""

@@ -9,10 +9,10 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use isotok::{Request, Session};
 
-/// A status, then the address and length of up to four byte strings. After an error the first is
+/// A status, then the address and length of up to six byte strings. After an error the first is
 /// its message.
 #[unsafe(no_mangle)]
-pub static REPLY: [AtomicU32; 9] = [const { AtomicU32::new(0) }; 9];
+pub static REPLY: [AtomicU32; 13] = [const { AtomicU32::new(0) }; 13];
 
 /// The status that a host finds after a trap, unless the allocator knew better.
 const TRAPPED: u32 = 4;

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::limits::Work;
-use crate::text::{first_code, is_continuation};
+use crate::sink::Sink;
+use crate::text::{Text, first_code, is_continuation};
 use crate::trie::Trie;
 use crate::unicode::{is_space, properties};
 
@@ -30,52 +31,10 @@ impl AddedToken {
     }
 }
 
-/// A stretch of the text: one added token, or (with `None`) what lies between two.
-pub type Stretch = (Range<usize>, Option<u32>);
-
 pub struct Matcher {
     tokens: Vec<AddedToken>,
     trie: Trie,
     all_special: bool,
-}
-
-/// The stretches of a text in order, without empty ones.
-pub struct Stretches<'a> {
-    matcher: &'a Matcher,
-    text: &'a [u8],
-    parse_special: bool,
-    /// How far the search has come, and how far the stretches.
-    searched: usize,
-    done: usize,
-    waiting: Option<Stretch>,
-}
-
-impl Stretches<'_> {
-    #[inline]
-    pub fn next(&mut self, work: &mut Work) -> Result<Option<Stretch>> {
-        if self.waiting.is_none() && self.searched < self.text.len() {
-            self.waiting = self.next_token(work)?;
-        }
-        let end = self.waiting.as_ref().map_or(self.text.len(), |token| token.0.start);
-        let stretch =
-            if self.done < end { Some((self.done..end, None)) } else { self.waiting.take() };
-        self.done = stretch.as_ref().map_or(self.done, |stretch| stretch.0.end);
-        Ok(stretch)
-    }
-
-    fn next_token(&mut self, work: &mut Work) -> Result<Option<Stretch>> {
-        while let Some((found, token)) = self.matcher.find(self.text, self.searched, work)? {
-            self.searched = found.end;
-            let is_text = token.special && !self.parse_special;
-            if !(is_text || token.single_word && in_word(self.text, &found)) {
-                let taken = with_whitespace(self.text, found, token, self.done);
-                work.spend(taken.len())?;
-                return Ok(Some((taken, Some(token.id))));
-            }
-        }
-        self.searched = self.text.len();
-        Ok(None)
-    }
 }
 
 impl Matcher {
@@ -89,11 +48,53 @@ impl Matcher {
         Ok(Self { all_special: tokens.iter().all(|token| token.special), tokens, trie })
     }
 
-    #[inline]
-    pub fn stretches<'a>(&'a self, text: &'a [u8], parse_special: bool) -> Stretches<'a> {
+    /// Pushes the tokens in `text`, and has `encode` take each stretch between them.
+    #[inline(always)]
+    pub fn split(
+        &self,
+        text: Text,
+        parse_special: bool,
+        sink: &mut Sink,
+        mut encode: impl FnMut(Text, &mut Sink) -> Result<()>,
+    ) -> Result<()> {
         let may_match = !self.trie.is_empty() && (parse_special || !self.all_special);
-        let searched = if may_match { 0 } else { text.len() };
-        Stretches { matcher: self, text, parse_special, searched, done: 0, waiting: None }
+        let (mut searched, mut done) = (0, 0);
+        loop {
+            let token = match may_match {
+                true => {
+                    self.next(text.bytes(), &mut searched, done, parse_special, &mut sink.work)?
+                }
+                false => None,
+            };
+            let end = token.as_ref().map_or(text.len(), |token| token.0.start);
+            if done < end {
+                sink.at(done, |sink| encode(text.slice(done..end), sink))?;
+            }
+            let Some((bytes, id)) = token else { return Ok(()) };
+            done = bytes.end;
+            sink.push(id, bytes);
+        }
+    }
+
+    /// The next token that counts, with the whitespace that it swallows.
+    fn next(
+        &self,
+        text: &[u8],
+        searched: &mut usize,
+        done: usize,
+        parse_special: bool,
+        work: &mut Work,
+    ) -> Result<Option<(Range<usize>, u32)>> {
+        while let Some((found, token)) = self.find(text, *searched, work)? {
+            *searched = found.end;
+            let is_text = token.special && !parse_special;
+            if !(is_text || token.single_word && in_word(text, &found)) {
+                let taken = with_whitespace(text, found, token, done);
+                work.spend(taken.len())?;
+                return Ok(Some((taken, token.id)));
+            }
+        }
+        Ok(None)
     }
 
     /// The leftmost token from `at` on, and the longest of those.

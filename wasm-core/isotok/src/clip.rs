@@ -5,93 +5,80 @@ use std::ops::Range;
 
 use crate::added::AddedToken;
 use crate::bpe::Bpe;
-use crate::cache::Cache;
 use crate::clean::{self, Clean};
 use crate::definition::ClipRules;
 use crate::error::Result;
-use crate::ids::Ids;
 use crate::limits::Work;
+use crate::pieces::Pieces;
 use crate::seed::Seed;
-use crate::split::{Ends, Pattern, fold_case, piece_len};
-use crate::text::{Text, codes};
+use crate::sink::{Cleaned, Sink};
+use crate::split::{Pattern, fold_case, piece_len};
+use crate::text::Text;
+use crate::tokenizer::Purpose;
 
 pub struct Clip {
     pub rules: ClipRules,
-    pub bpe: Bpe,
-    pattern: Pattern,
-    /// Some token spans a space, so even plain text must have its whitespace collapsed.
-    spaces_matter: bool,
-    ends: Ends,
-    cache: Cache,
+    pub pieces: Pieces,
+    /// Plain text needs only lower case: no token spans a space, so whitespace may stay as it is.
+    has_shortcut: bool,
 }
 
-/// A stretch of words, or a marker with its id.
+/// Where a marker's alternative of the pattern matched, and its id if it counts as one.
 type Part = (Range<usize>, Option<u32>);
 
 impl Clip {
     pub fn new(bpe: Bpe, rules: ClipRules, added: &[AddedToken], seed: &mut Seed) -> Self {
-        let mut tokens = added.iter().chain(&rules.markers);
-        Self {
-            spaces_matter: tokens.any(|token| token.content.contains(char::is_whitespace)),
-            pattern: if rules.clean == Clean::Light { Pattern::CasedClip } else { Pattern::Clip },
-            rules,
-            bpe,
-            ends: Ends::default(),
-            cache: Cache::new(seed),
-        }
+        let pattern = if rules.clean == Clean::Light { Pattern::CasedClip } else { Pattern::Clip };
+        let has_space = |token: &AddedToken| token.content.contains(char::is_whitespace);
+        let has_shortcut = matches!(rules.clean, Clean::OpenAi | Clean::Light)
+            && !added.iter().chain(&rules.markers).any(has_space);
+        Self { rules, pieces: Pieces::new(bpe, pattern, seed), has_shortcut }
     }
 
-    /// With `for_ids`, whitespace may be left as it is.
     #[inline]
-    pub fn clean<'a>(
+    pub fn clean(
         &self,
         text: Text,
-        for_ids: bool,
-        scratch: &'a mut Vec<u8>,
-        work: &mut Work,
-    ) -> Result<Text<'a>> {
-        if !for_ids || self.spaces_matter || !clean::lowercase_if_plain(text, scratch) {
-            scratch.clear();
-            self.rules
-                .clean
-                .run::<()>(text.bytes(), work, |part| clean::push_chars(scratch, part))?;
-        }
-        Ok(Text::padding(scratch))
-    }
-
-    pub fn encode(
-        &mut self,
-        text: Text,
-        parse_special: bool,
-        out: &mut Ids,
+        purpose: Purpose,
+        out: &mut Cleaned,
         work: &mut Work,
     ) -> Result<()> {
-        let mut at = 0;
-        while let Some(marker) = self.next_marker(text.bytes(), at, parse_special, work)? {
-            self.encode_words(text.slice(at..marker.0.start), out, work)?;
-            at = marker.0.end;
-            match marker {
-                (_, Some(id)) => out.push(id),
-                // The file splits a marker's text again, as if it stood alone.
-                (bytes, None) if self.rules.clean == Clean::Light => {
-                    self.encode_words(text.slice(bytes), out, work)?
-                }
-                (bytes, None) => self.bpe.encode(&[&text.bytes()[bytes]], &mut [0], out, work)?,
-            }
+        if purpose != Purpose::Text
+            && self.has_shortcut
+            && clean::lowercase_if_plain(text, &mut out.bytes)
+        {
+            return Ok(());
         }
-        self.encode_words(text.slice(at..text.len()), out, work)
+        out.clear();
+        match purpose {
+            Purpose::Spans => {
+                self.rules.clean.run(text.bytes(), work, |part| out.push_traced(part))
+            }
+            _ => self.rules.clean.run(text.bytes(), work, |part| out.push(part)),
+        }
     }
 
-    fn encode_words(&mut self, text: Text, out: &mut Ids, work: &mut Work) -> Result<()> {
+    pub fn encode(&mut self, text: Text, parse_special: bool, sink: &mut Sink) -> Result<()> {
         let mut at = 0;
-        while at < text.len() {
-            at = self.ends.cut(self.pattern, text, at);
-            self.cache.encode::<true>(text, &self.ends, out, |pieces, ends, out| {
-                pieces.iter_mut().for_each(|piece| *piece = word(piece, self.pattern));
-                self.bpe.encode(pieces, ends, out, work)
-            })?;
+        while let Some((bytes, id)) =
+            self.next_marker(text.bytes(), at, parse_special, &mut sink.work)?
+        {
+            self.encode_words(text, at..bytes.start, sink)?;
+            at = bytes.end;
+            match id {
+                Some(id) => sink.push(id, bytes),
+                // The file splits a marker's text again, as if it stood alone.
+                None if self.rules.clean == Clean::Light => self.encode_words(text, bytes, sink)?,
+                None => sink
+                    .at(bytes.start, |sink| self.pieces.encode_whole(&text.bytes()[bytes], sink))?,
+            }
         }
-        Ok(())
+        self.encode_words(text, at..text.len(), sink)
+    }
+
+    #[inline]
+    fn encode_words(&mut self, text: Text, bytes: Range<usize>, sink: &mut Sink) -> Result<()> {
+        sink.at(bytes.start, |sink| self.pieces.encode::<true>(text.slice(bytes), sink))
     }
 
     /// The first piece from `at` on that a marker's alternative of the pattern matches.
@@ -126,19 +113,10 @@ impl Clip {
                     )));
                 }
             }
-            at += piece_len(self.pattern, rest);
+            at += piece_len(self.pieces.pattern, rest);
         }
         Ok(None)
     }
-}
-
-/// A piece without the whitespace that trails it.
-fn word(piece: &[u8], pattern: Pattern) -> &[u8] {
-    if piece.last().is_some_and(u8::is_ascii_graphic) {
-        return piece;
-    }
-    let gap = codes(piece).find(|&(code, _)| pattern.is_gap(code));
-    &piece[..gap.map_or(piece.len(), |(_, bytes)| bytes.start)]
 }
 
 /// The length of `marker` at the start of `text`, ignoring case.

@@ -61,8 +61,16 @@ impl Decoder {
         Self { bytes, tokens, marks_words, limits }
     }
 
-    pub fn decode(&self, ids: &[u32], skip_special: bool, out: &mut Vec<u8>) -> Result<()> {
-        let mut len = 0;
+    /// Replaces `out`, which holds what an earlier step held back, with that and the ids' bytes.
+    /// If `more` ids will follow, returns the end that they could still change.
+    pub fn decode(
+        &self,
+        ids: &[u32],
+        skip_special: bool,
+        more: bool,
+        out: &mut Vec<u8>,
+    ) -> Result<Vec<u8>> {
+        let mut len = out.len();
         for &id in ids {
             let token = self.tokens.get(id as usize).copied().unwrap_or_default();
             match token.kind {
@@ -85,10 +93,36 @@ impl Decoder {
         }
         self.limits.check_text(len)?;
         out.truncate(len);
+        let held = out.split_off(len - if more { self.unsettled(out) } else { 0 });
         if self.marks_words {
             spaces_for_word_ends(out);
         }
-        Ok(())
+        Ok(held)
+    }
+
+    /// How many of the last bytes begin a character, or a `</w>`.
+    fn unsettled(&self, bytes: &[u8]) -> usize {
+        let is_beginning = |end: &[u8]| {
+            (self.marks_words && END_OF_WORD.as_bytes().starts_with(end))
+                || str::from_utf8(end)
+                    .is_err_and(|error| error.valid_up_to() == 0 && error.error_len().is_none())
+        };
+        (1..=bytes.len().min(3)).rfind(|len| is_beginning(&bytes[bytes.len() - len..])).unwrap_or(0)
+    }
+
+    /// A token that the vocabulary lacks is spelled like one that it has.
+    pub fn join(&self, tokens: &[&str], vocab: &Vocab, out: &mut Vec<u8>) {
+        for name in tokens {
+            match vocab.id(name).map(|id| self.tokens[id as usize]) {
+                Some(token) => {
+                    out.extend(&self.bytes[token.start as usize..][..token.len as usize])
+                }
+                None => spell(name, true, out),
+            }
+        }
+        if self.marks_words {
+            spaces_for_word_ends(out);
+        }
     }
 }
 

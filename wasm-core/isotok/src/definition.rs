@@ -1,6 +1,7 @@
 //! What every format loads into: plain, validated data.
 
 use crate::added::AddedToken;
+use crate::batch::Shape;
 use crate::clean::Clean;
 use crate::split::Pattern;
 use crate::template::Template;
@@ -13,6 +14,9 @@ pub struct Definition {
     pub model: Model,
     pub added: Vec<AddedToken>,
     pub template: Template,
+    pub shape: Shape,
+    /// Each trimming of offsets, as whether it expects a space that was added in front.
+    pub trims: Vec<bool>,
 }
 
 pub enum Model {
@@ -62,6 +66,7 @@ pub struct ClipRules {
 
 impl Definition {
     pub fn new(format: &'static str, vocab: Vocab, model: Model) -> Self {
-        Self { format, vocab, model, added: Vec::new(), template: Template::default() }
+        let (added, template, shape, trims) = Default::default();
+        Self { format, vocab, model, added, template, shape, trims }
     }
 }

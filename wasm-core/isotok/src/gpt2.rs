@@ -4,63 +4,57 @@
 use std::ops::Range;
 
 use crate::bpe::Bpe;
-use crate::cache::Cache;
 use crate::clean;
 use crate::definition::{Digits, Gpt2Rules};
 use crate::error::Result;
-use crate::ids::Ids;
-use crate::limits::Work;
+use crate::pieces::Pieces;
 use crate::seed::Seed;
-use crate::split::Ends;
+use crate::sink::{Cleaned, Sink, Span};
 use crate::text::{Text, codes};
+use crate::tokenizer::Purpose;
 use crate::unicode::{Class, class};
 
 pub struct Gpt2 {
-    pub rules: Gpt2Rules,
-    pub bpe: Bpe,
-    ends: Ends,
-    cache: Cache,
+    rules: Gpt2Rules,
+    pub pieces: Pieces,
 }
 
 impl Gpt2 {
     pub fn new(bpe: Bpe, rules: Gpt2Rules, seed: &mut Seed) -> Self {
-        Self { rules, bpe, ends: Ends::default(), cache: Cache::new(seed) }
+        Self { rules, pieces: Pieces::new(bpe, rules.pattern, seed) }
     }
 
+    /// Returns false if the text stays as it is.
     #[inline]
-    pub fn clean<'a>(&self, text: Text<'a>, scratch: &'a mut Vec<u8>) -> Text<'a> {
+    pub fn clean(&self, text: Text, purpose: Purpose, out: &mut Cleaned) -> bool {
         // Everything below U+0300 is in normal form.
-        if !self.rules.nfc || text.bytes().iter().all(|&byte| byte < 0xcc) {
-            return text;
+        let may_change = self.rules.nfc && text.bytes().iter().any(|&byte| byte >= 0xcc);
+        match purpose {
+            _ if !may_change => {}
+            Purpose::Spans => clean::old_nfc(text.bytes(), |part| out.push_traced(part)),
+            _ => clean::old_nfc(text.bytes(), |part| out.push(part)),
         }
-        scratch.clear();
-        clean::old_nfc::<()>(text.bytes(), |part| clean::push_chars(scratch, part));
-        Text::padding(scratch)
+        may_change
     }
 
-    /// `text` is clean UTF-8, and not empty.
+    /// `text` is clean UTF-8.
     #[inline]
-    pub fn encode(&mut self, text: Text, out: &mut Ids, work: &mut Work) -> Result<()> {
+    pub fn encode(&mut self, text: Text, sink: &mut Sink) -> Result<()> {
         for part in parts(text.bytes(), self.rules.digits) {
-            let mut prefixed;
-            let mut part = text.slice(part);
-            if self.needs_space(part) {
-                prefixed = [b" ", part.bytes()].concat();
-                part = Text::padding(&mut prefixed);
-            }
-            let mut at = 0;
-            while at < part.len() {
-                at = self.ends.cut(self.rules.pattern, part, at);
-                self.cache.encode::<false>(part, &self.ends, out, |pieces, ends, out| {
-                    self.bpe.encode(pieces, ends, out, work)
-                })?;
-            }
+            sink.at(part.start, |sink| self.encode_part(text.slice(part), sink))?;
         }
         Ok(())
     }
 
-    fn needs_space(&self, part: Text) -> bool {
-        self.rules.prefix_space && !part.bytes().starts_with(b" ")
+    #[inline]
+    fn encode_part(&mut self, text: Text, sink: &mut Sink) -> Result<()> {
+        if !self.rules.prefix_space || text.bytes().starts_with(b" ") {
+            return self.pieces.encode::<false>(text, sink);
+        }
+        let mut prefixed = [b" ", text.bytes()].concat();
+        // The added space counts as part of the first character.
+        let unshift = |[start, end]: Span| [start.max(1) - 1, end.max(2) - 1];
+        sink.mapped(unshift, |sink| self.pieces.encode::<false>(Text::padding(&mut prefixed), sink))
     }
 }
 

@@ -109,6 +109,7 @@ macro_rules! field {
 
 field!(bool, "true or false", Value::Bool(flag) => Some(flag));
 field!(u32, "a whole number from 0 to 4294967295", Value::Number(n) => n.as_u64()?.try_into().ok());
+field!(u8, "a whole number from 0 to 255", Value::Number(n) => n.as_u64()?.try_into().ok());
 field!(f64, "a number", Value::Number(number) => number.as_f64());
 field!(String, "a string", Value::String(text) => Some(text));
 field!(Vec<Value>, "a list", Value::Array(list) => Some(list));
@@ -155,6 +156,19 @@ impl Fields {
         }
         let names: Vec<_> = choices.iter().map(|choice| quoted(choice.0)).collect();
         fail!(Vocabulary, "{key} must be one of {}, not {}", names.join(", "), quoted(&given))
+    }
+
+    /// A choice that may also be false, for `off`, or true, for the first.
+    pub fn switch<T: Copy>(
+        &mut self,
+        key: &str,
+        off: T,
+        choices: &[(&str, T)],
+    ) -> Result<Option<T>> {
+        match self.0.get(key) {
+            Some(Value::Bool(_)) => Ok(Some(if self.need(key)? { choices[0].1 } else { off })),
+            _ => self.choice(key, choices),
+        }
     }
 
     pub fn finish(self) -> Result<()> {

@@ -11,6 +11,7 @@
 
 mod added;
 mod alphabet;
+mod batch;
 mod bpe;
 mod cache;
 mod clean;
@@ -23,8 +24,12 @@ mod gpt2;
 mod ids;
 mod json;
 mod limits;
+mod offsets;
+mod pieces;
+mod request;
 mod seed;
 mod session;
+mod sink;
 mod split;
 #[rustfmt::skip]
 mod tables;
@@ -36,4 +41,5 @@ mod unicode;
 mod vocab;
 
 pub use error::Error;
-pub use session::{Reply, Request, Session};
+pub use request::Request;
+pub use session::{Reply, Session};

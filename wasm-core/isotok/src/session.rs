@@ -1,52 +1,25 @@
-//! The requests that hosts send and the replies that they read. `docs/architecture.md` lists them.
+//! Answers a host's requests.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::decode::to_text;
+use crate::batch::Rows;
+use crate::decode::{to_text, unknown_id};
 use crate::error::{Error, Result, Within, fail, printable};
 use crate::formats::{self, KNOWN_NAMES, Loader};
 use crate::ids::Ids;
 use crate::json;
 use crate::limits::Limits;
+use crate::request::*;
 use crate::seed::Seed;
-use crate::text::{SLACK, Text};
+use crate::sink::Span;
+use crate::text::{SLACK, Text, well_formed};
 use crate::tokenizer::{Encoding, Tokenizer};
+use bytemuck::cast_slice;
 
-const RESERVE: u32 = 0;
-const PREPARE: u32 = 1;
-const LOAD: u32 = 2;
-const ENCODE: u32 = 3;
-const COUNT: u32 = 4;
-const TOKENIZE: u32 = 5;
-const NORMALIZE: u32 = 6;
-const DECODE: u32 = 7;
-const TOKEN_TO_ID: u32 = 8;
-const ID_TO_TOKEN: u32 = 9;
-const VOCAB: u32 = 10;
-
-const ADD_SPECIAL: u32 = 1;
-const PARSE_SPECIAL: u32 = 2;
-const SKIP_SPECIAL: u32 = 4;
-
-/// One call. Its data is in the buffer: `parts` byte strings, then the length of each but the last.
-#[derive(Clone, Copy, Default)]
-pub struct Request {
-    /// What to do.
-    pub op: u32,
-    /// Options that are on or off.
-    pub flags: u32,
-    /// One more than the first text's row in the user's batch, for errors; 0 outside a batch.
-    pub row: u32,
-    /// The number of byte strings.
-    pub parts: u32,
-    /// The bytes in use, with the lengths.
-    pub len: u32,
-}
-
-/// Up to four byte strings, valid until the next call.
-pub type Reply<'a> = [&'a [u8]; 4];
+/// Up to six byte strings, valid until the next call.
+pub type Reply<'a> = [&'a [u8]; 6];
 
 /// One tokenizer, with the buffers that its calls reuse.
 #[derive(Default)]
@@ -59,6 +32,9 @@ pub struct Session {
     ids: Ids,
     numbers: Vec<u32>,
     bytes: Vec<u8>,
+    held: Vec<u8>,
+    spans: Vec<Span>,
+    rows: Rows,
 }
 
 #[derive(Deserialize)]
@@ -72,51 +48,17 @@ struct Preparation {
     folder: bool,
 }
 
-impl Request {
-    fn encoding(self) -> Encoding {
-        Encoding {
-            add_special: self.flags & ADD_SPECIAL != 0,
-            parse_special: self.flags & PARSE_SPECIAL != 0,
-        }
-    }
-
-    fn parts(self, buffer: &[u32]) -> impl Iterator<Item = Text<'_>> {
-        let bytes: &[u8] = bytemuck::cast_slice(buffer);
-        let data_len = self.len as usize - 4 * self.parts.saturating_sub(1) as usize;
-        let mut lengths = bytes[data_len..self.len as usize].as_chunks().0.iter();
-        let mut at = 0;
-        (0..self.parts).map(move |_| {
-            let len = lengths.next().map_or(data_len - at, |&len| u32::from_le_bytes(len) as usize);
-            at += len;
-            Text::new(&bytes[at - len..], len)
-        })
-    }
-
-    fn part(self, buffer: &[u32], index: usize) -> Text<'_> {
-        self.parts(buffer).nth(index).unwrap_or(Text::from(""))
-    }
-
-    /// The first part, as ids.
-    fn ids(self, buffer: &[u32]) -> &[u32] {
-        &buffer[..self.part(buffer, 0).len() / 4]
-    }
-
-    fn name_row(self, index: usize, error: Error) -> Error {
-        if self.row == 0 {
-            error
-        } else {
-            error.at(format!("row {}", self.row as usize - 1 + index))
-        }
-    }
-}
-
 fn options<T: DeserializeOwned>(part: Text) -> Result<T> {
     serde_json::from_slice(part.bytes())
         .map_err(|error| Error::Input(printable(&error.to_string(), 300)))
 }
 
 fn one(part: &[u8]) -> Reply<'_> {
-    [part, &[], &[], &[]]
+    two(part, &[])
+}
+
+fn two<'a>(first: &'a [u8], second: &'a [u8]) -> Reply<'a> {
+    [first, second, &[], &[], &[], &[]]
 }
 
 fn json_reply<'a>(value: &impl Serialize, bytes: &'a mut Vec<u8>) -> Reply<'a> {
@@ -182,22 +124,26 @@ impl Session {
     }
 
     fn ask_tokenizer(&mut self, request: Request) -> Result<Reply<'_>> {
-        let Self { buffer, tokenizer: Some(tokenizer), ids, numbers, bytes, .. } = self else {
+        let Self {
+            buffer, tokenizer: Some(tokenizer), ids, numbers, bytes, held, spans, rows, ..
+        } = self
+        else {
             fail!(Input, "no vocabulary is loaded")
         };
         ids.truncate(0);
         numbers.clear();
+        bytes.clear();
         match request.op {
             ENCODE | COUNT | TOKENIZE => {
                 for (index, text) in request.parts(buffer).enumerate() {
                     tokenizer
-                        .encode(text, request.encoding(), ids)
+                        .encode(text, request.encoding(), ids, None)
                         .map_err(|error| request.name_row(index, error))?;
                     numbers.push(ids.len() as u32);
                 }
                 Ok(match request.op {
-                    ENCODE => [bytemuck::cast_slice(ids), bytemuck::cast_slice(numbers), &[], &[]],
-                    COUNT => one(bytemuck::cast_slice(numbers)),
+                    ENCODE => two(cast_slice(ids), cast_slice(numbers)),
+                    COUNT => one(cast_slice(numbers)),
                     _ => json_reply(
                         &ids.iter().map(|&id| tokenizer.vocab.name(id)).collect::<Vec<_>>(),
                         bytes,
@@ -205,12 +151,28 @@ impl Session {
                 })
             }
             NORMALIZE => tokenizer.normalize(request.part(buffer, 0), bytes).map(|()| one(bytes)),
+            OFFSETS => {
+                spans.clear();
+                tokenizer.encode(request.part(buffer, 0), request.encoding(), ids, Some(spans))?;
+                Ok(two(cast_slice(ids), cast_slice(spans)))
+            }
+            ROWS => make_rows(tokenizer, request, buffer, ids, rows),
             DECODE => {
-                tokenizer.decode(request.ids(buffer), request.flags & SKIP_SPECIAL != 0, bytes)?;
+                bytes.extend(request.part(buffer, 2).bytes());
+                let (skip_special, more) = (request.has(SKIP_SPECIAL), request.has(MORE));
+                *held =
+                    tokenizer.decoder().decode(request.ids(buffer), skip_special, more, bytes)?;
                 if request.parts > 1 {
                     to_text(bytes, &String::from_utf8_lossy(request.part(buffer, 1).bytes()))?;
                 }
-                Ok(one(bytes))
+                Ok(two(bytes, held))
+            }
+            JOIN => {
+                let tokens = request.parts(buffer).map(|token| well_formed(token.bytes()));
+                let tokens = tokens.collect::<Result<Vec<_>>>()?;
+                let tokens: Vec<&str> = tokens.iter().map(AsRef::as_ref).collect();
+                tokenizer.decoder().join(&tokens, &tokenizer.vocab, bytes);
+                to_text(bytes, "replace").map(|()| one(bytes))
             }
             TOKEN_TO_ID => {
                 let name = str::from_utf8(request.part(buffer, 0).bytes()).ok();
@@ -227,4 +189,42 @@ impl Session {
             other => fail!(Input, "there is no operation {other}"),
         }
     }
+}
+
+/// The request holds the options, then each text, or the two texts of each pair in turn.
+fn make_rows<'a>(
+    tokenizer: &mut Tokenizer,
+    request: Request,
+    buffer: &[u32],
+    ids: &mut Ids,
+    rows: &'a mut Rows,
+) -> Result<Reply<'a>> {
+    let shape = json::options(request.part(buffer, 0).bytes(), |options| {
+        tokenizer.shape.with_options(options)
+    })?;
+    if let Some(id) = shape.pad_id.filter(|&id| tokenizer.vocab.name(id).is_none()) {
+        return unknown_id(id.min(i32::MAX as u32) as i32, tokenizer.vocab.size()).within("pad_id");
+    }
+    let how = Encoding { add_special: false, ..request.encoding() };
+    let mut texts = request.parts(buffer).skip(1);
+    let mut index = 0;
+    rows.clear();
+    while let Some(text) = texts.next() {
+        let mut add = || {
+            ids.truncate(0);
+            tokenizer.encode(text, how, ids, None)?;
+            let split = request.has(PAIRS).then_some(ids.len());
+            if let Some(pair) = split.and_then(|_| texts.next()) {
+                tokenizer.encode(pair, how, ids, None)?;
+            }
+            let layout =
+                if split.is_some() { &tokenizer.template.pair } else { &tokenizer.template.single };
+            rows.add(request.row.saturating_sub(1) + index as u32, ids, split, layout, &shape)
+        };
+        add().map_err(|error| request.name_row(index, error))?;
+        index += 1;
+    }
+    rows.pad(&shape);
+    let Rows { ids, ends, mask, types, sources, header } = rows;
+    Ok([cast_slice(ids), cast_slice(ends), mask, types, cast_slice(sources), cast_slice(header)])
 }

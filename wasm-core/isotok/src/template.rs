@@ -12,7 +12,7 @@ pub enum Slot {
 }
 
 /// Slots, each with its token type.
-pub type Layout = Vec<(Slot, u32)>;
+pub type Layout = Vec<(Slot, u8)>;
 
 #[derive(Clone)]
 pub struct Template {

@@ -35,6 +35,7 @@ pub struct Bpe {
     heap: Heap,
     has_every_byte: bool,
     whole_pieces: Option<Vocab>,
+    pub unknown: Option<u32>,
 }
 
 impl Bpe {
@@ -58,6 +59,7 @@ impl Bpe {
             medium: Lanes::new(),
             heap: Heap::default(),
             whole_pieces: merges.whole_pieces,
+            unknown: merges.unknown,
             has_every_byte: !bytes.as_flattened().contains(&MISSING),
         })
     }

@@ -267,7 +267,7 @@ mod tests {
             Ok(())
         };
         let mut ends = Ends::default();
-        ends.push(piece.len());
+        ends.only(0..piece.len());
         cache.encode::<false>(text, &ends, &mut out, miss).unwrap();
         assert_eq!(*out, expected);
         known

@@ -15,7 +15,7 @@ pub use plain::lowercase_if_plain;
 
 use crate::error::Result;
 use crate::limits::Work;
-use crate::text::{codes, push_code};
+use crate::text::codes;
 use crate::unicode::is_space;
 
 /// CLIP's clean-ups.
@@ -25,10 +25,21 @@ pub enum Clean {
     OpenAi,
     /// What a `tokenizer.json` defines: NFC, whitespace, lower case.
     Light,
+    /// open_clip's variants of OpenAI's: no lower case,
+    Whitespace,
+    /// that with spaces for underscores,
+    WhitespaceUnderscore,
+    /// and that in lower case and without ASCII punctuation.
+    Canonicalize,
 }
 
 impl Clean {
-    pub const NAMES: [(&str, Self); 1] = [("openai", Self::OpenAi)];
+    pub const NAMES: [(&str, Self); 4] = [
+        ("openai", Self::OpenAi),
+        ("whitespace", Self::Whitespace),
+        ("whitespace_underscore", Self::WhitespaceUnderscore),
+        ("canonicalize", Self::Canonicalize),
+    ];
 
     pub fn run<O: Origin>(
         self,
@@ -37,22 +48,18 @@ impl Clean {
         each: impl FnMut(&[Char<O>]),
     ) -> Result<()> {
         match self {
-            Self::OpenAi => openai(text, work, each)?,
             Self::Light => light(text, each),
+            _ => openai(self, text, work, each)?,
         }
         Ok(())
     }
-}
-
-pub fn push_chars<O>(bytes: &mut Vec<u8>, chars: &[Char<O>]) {
-    chars.iter().for_each(|char| push_code(bytes, char.code));
 }
 
 /// NFC as `tokenizers` has it, by Unicode 9.
 pub fn old_nfc<O: Origin>(text: &[u8], mut each: impl FnMut(&mut Vec<Char<O>>)) {
     let mut part = Vec::new();
     let mut finish = |part: &mut Vec<Char<O>>| {
-        nfc::normalize(part);
+        nfc::normalize(part, nfc::by_position);
         each(part);
         part.clear();
     };
@@ -82,12 +89,25 @@ fn light<O: Origin>(text: &[u8], mut each: impl FnMut(&[Char<O>])) {
     });
 }
 
-fn openai<O: Origin>(text: &[u8], work: &mut Work, mut each: impl FnMut(&[Char<O>])) -> Result<()> {
+fn openai<O: Origin>(
+    clean: Clean,
+    text: &[u8],
+    work: &mut Work,
+    mut each: impl FnMut(&[Char<O>]),
+) -> Result<()> {
     let mut spaces = Spaces::default();
     let mut finish = |mut part: Vec<Char<O>>| {
         entities::unescape(&mut part);
         entities::unescape(&mut part);
-        case::lowercase(&mut part, true);
+        if matches!(clean, Clean::WhitespaceUnderscore | Clean::Canonicalize) {
+            part.iter_mut().filter(|char| char.is('_')).for_each(|char| char.code = ' '.into());
+        }
+        if clean == Clean::Canonicalize {
+            part.retain(|char| !char.ascii().is_some_and(|byte| byte.is_ascii_punctuation()));
+        }
+        if matches!(clean, Clean::OpenAi | Clean::Canonicalize) {
+            case::lowercase(&mut part, true);
+        }
         spaces.collapse(&mut part);
         each(&part);
     };

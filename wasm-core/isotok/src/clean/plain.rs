@@ -50,10 +50,11 @@ mod tests {
             if is_plain {
                 plain += 1;
                 let work = &mut Limits::default().work_for(len);
-                crate::clean::openai::<()>(&text.as_bytes()[..len], work, |part| {
-                    full.extend(part.iter().filter_map(|char| char::from_u32(char.code)));
-                })
-                .unwrap();
+                crate::clean::Clean::OpenAi
+                    .run::<()>(&text.as_bytes()[..len], work, |part| {
+                        full.extend(part.iter().filter_map(|char| char::from_u32(char.code)));
+                    })
+                    .unwrap();
                 assert_eq!(
                     str::from_utf8(&fast).unwrap().split_whitespace().collect::<Vec<_>>().join(" "),
                     full

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::file::File;
 use super::{Loader, tokens};
 use crate::added::AddedToken;
+use crate::batch::{Shape, Truncation};
 use crate::definition::{Definition, Digits, Model};
 use crate::error::{Result, fail, quoted};
 use crate::json::{Fields, typed};
@@ -86,6 +87,9 @@ impl Config {
         for token in &mut definition.added {
             token.special |= is_named.get(token.id as usize) == Some(&true);
         }
+        let pad = named.iter().find(|(role, _)| *role == "pad_token");
+        let pad_id = pad.and_then(|(_, token)| definition.vocab.id(&token.content));
+        self.apply_shape(definition, pad_id, class.as_deref())?;
         if is_bare && let Some(class) = &class {
             for key in ["language", "task", "predict_timestamps"] {
                 if class == "whisper" && self.settings.value(key).is_some_and(|set| set != false) {
@@ -104,6 +108,35 @@ impl Config {
             let default = rules.prefix_space && class.is_none();
             rules.prefix_space = self.settings.flag("add_prefix_space", default)?;
         }
+        Ok(())
+    }
+
+    fn apply_shape(
+        &mut self,
+        definition: &mut Definition,
+        pad_id: Option<u32>,
+        class: Option<&str>,
+    ) -> Result<()> {
+        let (shape, settings) = (&mut definition.shape, &mut self.settings);
+        let whole = |value: Option<Value>| value?.as_u64()?.try_into().ok();
+        let model_pad = whole(self.model.value("pad_token_id"))
+            .filter(|&id| definition.vocab.name(id).is_some());
+        shape.pad_id = pad_id.or(shape.pad_id).or(model_pad);
+        // transformers writes 1e30 for none.
+        let most = whole(settings.value("model_max_length"));
+        if shape.truncation == Truncation::None {
+            shape.max_length = most.or(shape.max_length);
+        }
+        shape.pads_left =
+            settings.choice("padding_side", &Shape::SIDES)?.unwrap_or(shape.pads_left);
+        shape.truncates_left =
+            settings.choice("truncation_side", &Shape::SIDES)?.unwrap_or(shape.truncates_left);
+        shape.has_types = match settings.take::<Vec<Value>>("model_input_names")? {
+            Some(names) => names.iter().any(|name| name == "token_type_ids"),
+            None => {
+                shape.has_types && !matches!(class, Some("whisper" | "gpt2" | "llama" | "qwen2"))
+            }
+        };
         Ok(())
     }
 
@@ -165,6 +198,7 @@ fn apply_class(
         }
         "roberta" | "bart" | "longformer" | "led" | "mvp" => {
             definition.template = Template::roberta(id("<s>")?, id("</s>")?);
+            definition.trims = vec![rules.prefix_space];
         }
         "whisper" => {
             let before = [id("<|startoftranscript|>")?, id("<|notimestamps|>")?];

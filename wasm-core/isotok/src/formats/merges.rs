@@ -5,6 +5,7 @@ use super::file::{File, two_fields};
 use super::tokens::{self, CLIP_MARKERS};
 use crate::added::AddedToken;
 use crate::alphabet::{self, END_OF_WORD};
+use crate::batch::{Padding, Shape};
 use crate::clean::Clean;
 use crate::definition::{ClipRules, Definition, Gpt2Rules, Merges, Model};
 use crate::error::{Result, Within, fail, quoted};
@@ -128,7 +129,13 @@ fn clip(format: &'static str, vocab: Vocab, merges: Merges) -> Result<Definition
     };
     let template = Template::roberta(start.id, end.id);
     let rules = ClipRules { clean: Clean::OpenAi, markers: vec![start, end] };
-    Ok(Definition { template, ..Definition::new(format, vocab, Model::Clip(merges, rules)) })
+    let shape = Shape {
+        max_length: Some(77),
+        padding: Padding::MaxLength,
+        pad_id: Some(0),
+        ..Shape::default()
+    };
+    Ok(Definition { template, shape, ..Definition::new(format, vocab, Model::Clip(merges, rules)) })
 }
 
 fn gpt2(format: &'static str, vocab: Vocab, merges: Merges) -> Result<Definition> {

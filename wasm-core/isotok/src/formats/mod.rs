@@ -15,6 +15,7 @@ pub use choose::{KNOWN_NAMES, choose};
 pub use options::Options;
 
 use crate::added::AddedToken;
+use crate::clean::Clean;
 use crate::definition::{Definition, Model};
 use crate::error::{Result, Within, fail};
 use crate::limits::{Limits, Work};
@@ -108,10 +109,23 @@ impl Loader {
             _ if clean.is_some() && pattern.is_none() => fail!(Input, "clean applies only to CLIP"),
             _ => fail!(Input, "pattern applies only to byte-level BPE, and clean only to CLIP"),
         }
+        self.options.special_tokens.sort_by_key(|token| token.1);
         for (name, id) in &self.options.special_tokens {
             tokens::add_at(definition, AddedToken::special(name, *id)).within("special_tokens")?;
+            if let Model::Clip(_, rules) = &mut definition.model
+                && rules.clean != Clean::Light
+            {
+                rules.markers.extend(definition.added.pop());
+            }
+        }
+        for name in &self.options.new_tokens {
+            tokens::add(definition, AddedToken::special(name, 0), definition.vocab.size())?;
         }
         tokens::keep_last_of_each(&mut definition.added);
+        let is_pad =
+            |token: &&AddedToken| token.special && ["<pad>", "[PAD]"].contains(&&*token.content);
+        let pad = definition.added.iter().find(is_pad).map(|token| token.id);
+        definition.shape.pad_id = definition.shape.pad_id.or(pad);
         Ok(())
     }
 }

@@ -14,6 +14,8 @@ pub struct Options {
     pub clean: Option<Clean>,
     pub num_merges: Option<u32>,
     pub special_tokens: Vec<(String, u32)>,
+    /// What `with_special_tokens` added.
+    pub new_tokens: Vec<String>,
 }
 
 impl Options {
@@ -27,6 +29,12 @@ impl Options {
             has_vocab: fields.flag("has_vocab", false)?,
             pattern: fields.choice("pattern", &Pattern::NAMES)?,
             clean: fields.choice("clean", &Clean::NAMES)?,
+            new_tokens: fields
+                .take::<Vec<_>>("new_tokens")?
+                .into_iter()
+                .flatten()
+                .map(|name| typed(name, "a token"))
+                .collect::<Result<_>>()?,
             num_merges: fields.take("num_merges")?,
             special_tokens: special_tokens
                 .into_iter()

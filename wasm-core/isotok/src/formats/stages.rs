@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::tokens::CLIP_MARKERS;
 use crate::added::AddedToken;
+use crate::batch::{Padding, Shape, Truncation};
 use crate::clean::Clean;
 use crate::definition::{ClipRules, Definition, Digits, Gpt2Rules};
 use crate::error::{Result, Within, fail, printable, quoted};
@@ -171,12 +172,46 @@ pub fn post_process(stages: Vec<Stage>, definition: &mut Definition) -> Result<(
                 let tokens = fields.need::<Fields>("special_tokens")?;
                 let mut layout = |key| read_layout(fields.need(key)?, &tokens).within(key);
                 definition.template = Template { single: layout("single")?, pair: layout("pair")? };
+                definition.shape.has_types =
+                    definition.template.pair.iter().any(|slot| slot.1 != 0);
             }
             _ => return unsupported("type", &[(kind, fields)]),
         }
-        fields.take::<bool>("trim_offsets")?;
-        fields.take::<bool>("add_prefix_space")?;
+        let prefix_space = fields.flag("add_prefix_space", true)?;
+        definition.trims.extend(fields.flag("trim_offsets", false)?.then_some(prefix_space));
         fields.finish()?;
+    }
+    Ok(())
+}
+
+/// A file's truncation and padding become the defaults for batches.
+pub fn read_shape(fields: &mut Fields, shape: &mut Shape) -> Result<()> {
+    let sides = [("Right", false), ("Left", true)];
+    if let Some(mut cut) = fields.take::<Fields>("truncation")? {
+        let strategies = [
+            ("LongestFirst", Truncation::LongestFirst),
+            ("OnlyFirst", Truncation::OnlyFirst),
+            ("OnlySecond", Truncation::OnlySecond),
+        ];
+        shape.max_length = Some(cut.need("max_length")?);
+        shape.truncation = cut.choice("strategy", &strategies)?.unwrap_or(Truncation::LongestFirst);
+        shape.truncates_left = cut.choice("direction", &sides)?.unwrap_or(false);
+        // This shapes only what is cut off.
+        cut.value("stride");
+        cut.finish().within("truncation")?;
+    }
+    if let Some(mut pad) = fields.take::<Fields>("padding")? {
+        if let Some(Value::Object(strategy)) = pad.value("strategy") {
+            let width = Fields(strategy).need("Fixed")?;
+            if *shape.max_length.get_or_insert(width) != width {
+                fail!(Vocabulary, "padding and truncation to different lengths are not supported");
+            }
+            shape.padding = Padding::MaxLength;
+        }
+        shape.pads_left = pad.choice("direction", &sides)?.unwrap_or(false);
+        (shape.pad_id, shape.pad_type) = (Some(pad.need("pad_id")?), pad.need("pad_type_id")?);
+        pad.value("pad_token");
+        pad.finish().within("padding")?;
     }
     Ok(())
 }

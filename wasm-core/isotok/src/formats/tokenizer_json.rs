@@ -55,6 +55,7 @@ pub fn read(file: &File, loader: &mut Loader) -> Result<Definition> {
     let mut definition = Definition::new("tokenizer.json", vocab, model);
     let processors = stages::flatten(&mut fields, "post_processor", "processors")?;
     stages::post_process(processors, &mut definition).within("post_processor")?;
+    stages::read_shape(&mut fields, &mut definition.shape)?;
     if added != "null" {
         // `tokenizers` numbers them itself, whatever ids the file gives.
         let mut next_id = definition.vocab.iter().count() as u32;

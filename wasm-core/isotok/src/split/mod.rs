@@ -77,10 +77,10 @@ impl Ends {
         self.start_of(self.count)
     }
 
-    #[cfg(test)]
-    pub fn push(&mut self, end: usize) {
-        self.all[self.count] = end as u32;
-        self.count += 1;
+    /// Holds just this piece, and returns where it ends.
+    pub fn only(&mut self, piece: std::ops::Range<usize>) -> usize {
+        (self.start, self.count, self.all[0]) = (piece.start, 1, piece.end as u32);
+        piece.end
     }
 
     #[inline]
