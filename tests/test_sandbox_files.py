@@ -108,6 +108,17 @@ def test_a_gzip_file_of_endless_empty_members_is_refused():
         isotok.load(gzip.compress(b"") * 2_000_000 + gzip.compress(b"a a\n"))
 
 
+def test_empty_gzip_blocks_cost_little():
+    def packed(count):
+        whole = gzip.compress(b"a a\n")
+        # Four empty blocks of the fixed kind.
+        return whole[:10] + bytes.fromhex("0208208000") * count + whole[10:]
+
+    assert isotok.load(packed(100_000)).encode("aa") == [256]
+    # A decoder that builds its tables anew for each takes thousands of steps per block.
+    assert load_cost(packed(100_000)) - load_cost(packed(0)) < 1000 * 400_000
+
+
 def load_cost(file, **options):
     return fuel_used(lambda: isotok.load(file, **options))
 

@@ -200,7 +200,12 @@ impl Tokenizer {
         let (mut repaired, first_id) = (Vec::new(), ids.len());
         let text = pipeline.checked(given, &mut repaired)?;
         let purpose = if spans.is_some() { Purpose::Spans } else { Purpose::Ids };
-        let mut sink = Sink { ids, spans: spans.as_deref_mut(), vocab, work: self.limits.work_for(text.len()) };
+        let mut sink = Sink {
+            ids,
+            spans: spans.as_deref_mut(),
+            vocab,
+            work: self.limits.work_for(text.len()),
+        };
         early.split(text, how.parse_special, &mut sink, |text, sink| {
             let (text, origins) = pipeline.clean(text, purpose, cleaned, &mut sink.work)?;
             let encode =

@@ -20,6 +20,8 @@ const ROLES: [&str; 7] =
 /// The tokens that the supported classes take as special without being told.
 const USUAL_SPECIALS: [&str; 6] = ["<|endoftext|>", "<s>", "</s>", "<unk>", "<pad>", "<mask>"];
 
+const LIKE_ROBERTA: [&str; 5] = ["roberta", "bart", "longformer", "led", "mvp"];
+
 #[derive(Default)]
 pub struct Config {
     settings: Fields,
@@ -107,6 +109,10 @@ impl Config {
         {
             let default = rules.prefix_space && class.is_none();
             rules.prefix_space = self.settings.flag("add_prefix_space", default)?;
+            if class.is_some_and(|class| LIKE_ROBERTA.contains(&class.as_str())) {
+                let trims = self.settings.flag("trim_offsets", true)?;
+                definition.trims = Vec::from_iter(trims.then_some(rules.prefix_space));
+            }
         }
         Ok(())
     }
@@ -196,9 +202,8 @@ fn apply_class(
                 definition.template = Template::around(&[start], &[start], &[]);
             }
         }
-        "roberta" | "bart" | "longformer" | "led" | "mvp" => {
+        _ if LIKE_ROBERTA.contains(&class) => {
             definition.template = Template::roberta(id("<s>")?, id("</s>")?);
-            definition.trims = vec![rules.prefix_space];
         }
         "whisper" => {
             let before = [id("<|startoftranscript|>")?, id("<|notimestamps|>")?];

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::io::Read;
+use std::io::{self, Read, Write};
 
 use crate::error::{Result, fail};
 use crate::json;
@@ -61,17 +61,31 @@ fn without_bom(bytes: &[u8]) -> &[u8] {
 /// Each member costs a new decoder, even an empty one. bgzip cuts 1 GiB into fewer than this.
 const MOST_GZIP_MEMBERS: usize = 20_000;
 
-fn gunzip(mut packed: &[u8], limits: &Limits) -> Result<Vec<u8>> {
+/// Larger streams are measured before they are kept, so that a bomb costs no memory.
+const SMALL_FILE: u64 = 8 << 20;
+
+fn gunzip(packed: &[u8], limits: &Limits) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
+    if inflate(packed, SMALL_FILE, &mut bytes)? > SMALL_FILE {
+        let size = inflate(packed, limits.file_size, &mut io::sink())?;
+        limits.check_file(size)?;
+        bytes = Vec::with_capacity(size as usize);
+        inflate(packed, size, &mut bytes)?;
+    }
+    limits.check_file(bytes.len() as u64).map(|()| bytes)
+}
+
+/// Returns the size, and stops one byte past `most`.
+fn inflate(mut packed: &[u8], most: u64, out: &mut dyn Write) -> Result<u64> {
+    let mut size = 0;
     for _ in 0..MOST_GZIP_MEMBERS {
-        let room = limits.file_size + 1 - bytes.len() as u64;
-        if flate2::bufread::GzDecoder::new(&mut packed).take(room).read_to_end(&mut bytes).is_err()
-        {
-            fail!(Vocabulary, "the gzip stream is damaged or cut short; download the file again");
-        }
-        limits.check_file(bytes.len() as u64)?;
-        if packed.is_empty() {
-            return Ok(bytes);
+        let mut member = flate2::bufread::GzDecoder::new(&mut packed).take(most + 1 - size);
+        let Ok(more) = io::copy(&mut member, out) else {
+            fail!(Vocabulary, "the gzip stream is damaged or cut short; download the file again")
+        };
+        size += more;
+        if packed.is_empty() || size > most {
+            return Ok(size);
         }
     }
     fail!(Limit, "the gzip stream has more than {MOST_GZIP_MEMBERS} members; unpack it first")
