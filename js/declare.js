@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const PUBLIC = ["batch", "errors", "index", "limits", "load", "tokenizer"];
+const PUBLIC = ["batch", "call", "errors", "index", "limits", "load", "stream", "tokenizer"];
 
 const here = dirname(fileURLToPath(import.meta.url));
 const root = dirname(here);

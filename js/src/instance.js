@@ -1,7 +1,7 @@
 // One instance of the module.
 
 import { InputError, LimitError, SandboxError, VocabularyError } from "./errors.js";
-import { COUNT, ENCODE, NORMALIZE, PREPARE, RESERVE, TOKENIZE } from "./protocol.js";
+import { COUNT, ENCODE, NORMALIZE, OFFSETS, PREPARE, RESERVE, ROWS, TOKENIZE } from "./protocol.js";
 import { compact, readText, writeText } from "./text.js";
 
 /** @typedef {import("./protocol.js").Part} Part */
@@ -9,7 +9,7 @@ import { compact, readText, writeText } from "./text.js";
 
 const PAGE = 1 << 16;
 const SMALLEST_BUFFER = 1 << 16;
-const TEXT_OPS = [ENCODE, COUNT, TOKENIZE, NORMALIZE];
+const TEXT_OPS = [ENCODE, COUNT, TOKENIZE, NORMALIZE, OFFSETS, ROWS];
 const ERROR_BY_STATUS = [undefined, VocabularyError, LimitError, InputError];
 
 /** @param {WebAssembly.Module} module */

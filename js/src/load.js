@@ -4,7 +4,8 @@ import { compiled } from "./assets.js";
 import { VocabularyError } from "./errors.js";
 import { Instance } from "./instance.js";
 import { Limits } from "./limits.js";
-import { entriesOf, offersOf } from "./offers.js";
+import { offersOf } from "./offers.js";
+import { forModule } from "./options.js";
 import { checkedOptions } from "./protocol.js";
 import { Runner } from "./runner.js";
 import { Tokenizer } from "./tokenizer.js";
@@ -19,12 +20,37 @@ import { Tokenizer } from "./tokenizer.js";
  * @property {string} [clean] The name of CLIP's clean-up, such as "openai".
  * @property {number} [numMerges] How many merges of a merges file to use.
  * @property {Record<string, number> | Map<string, number>} [specialTokens] More, with their ids.
+ * @property {string} [family] The model family of a SentencePiece file, which sets its ids and markers.
+ * @property {string} [srcLang] The language of source texts, in a translation model.
+ * @property {string} [tgtLang] The language of target texts.
+ * @property {string} [side] Which side of a translation model to encode.
+ * @property {boolean} [legacy] As `legacy` in transformers.
+ * @property {boolean} [doLowerCase] Put the text in lower case first.
+ * @property {boolean} [splitByPunct] Split the text at punctuation first.
+ * @property {boolean} [keepAccents] Leave accents on their letters.
+ * @property {boolean} [removeSpace] Trim and collapse whitespace first.
+ * @property {number} [extraIds] How many sentinel tokens to add.
  * @property {Partial<Limits>} [limits] Caps on what a file or a text may cost.
  * @property {Bytes | URL | string} [module] The bytes or the URL of `isotok.wasm`.
  */
 
 /** The options that the module reads and checks. */
-const MODULE_OPTIONS = ["pattern", "clean", "numMerges", "specialTokens"];
+const MODULE_OPTIONS = [
+  "pattern",
+  "clean",
+  "numMerges",
+  "specialTokens",
+  "family",
+  "srcLang",
+  "tgtLang",
+  "legacy",
+  "doLowerCase",
+  "splitByPunct",
+  "keepAccents",
+  "removeSpace",
+  "extraIds",
+  "side",
+];
 
 /**
  * Loads "gpt2", "clip", a file, a model's folder, a file's bytes, or files by name.
@@ -65,30 +91,4 @@ function choose(instance, offers, folder, limits) {
     const isAboutFolder = folder && error instanceof VocabularyError;
     throw isAboutFolder ? new VocabularyError(`${folder}: ${error.message}`) : error;
   }
-}
-
-/**
- * A copy of the options that are given, with the module's names.
- * @param {object} options
- * @returns {Record<string, any>}
- */
-function forModule(options) {
-  const given = Object.entries(options).filter(([, value]) => (value ?? null) !== null);
-  return Object.fromEntries(
-    given.map(([name, value]) => [name.replace(/[A-Z]/g, "_$&").toLowerCase(), forJson(value)]),
-  );
-}
-
-/**
- * What JSON would drop or turn into null becomes a string, for the module to refuse.
- * @param {unknown} value
- * @returns {unknown}
- */
-function forJson(value) {
-  const entries = entriesOf(value);
-  // Unlike assignment, this keeps a key named `__proto__`.
-  if (entries) return Object.fromEntries(entries.map(([key, item]) => [key, forJson(item)]));
-  if (Array.isArray(value)) return value.map(forJson);
-  if (typeof value === "bigint") return Number(value);
-  return typeof value === "boolean" || Number.isFinite(value) ? value : String(value);
 }

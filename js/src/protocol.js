@@ -11,10 +11,16 @@ export const DECODE = 7;
 export const TOKEN_TO_ID = 8;
 export const ID_TO_TOKEN = 9;
 export const VOCAB = 10;
+export const OFFSETS = 11;
+export const ROWS = 12;
+export const JOIN = 13;
 
 export const ADD_SPECIAL = 1;
 export const PARSE_SPECIAL = 2;
 export const SKIP_SPECIAL = 4;
+export const UTF16 = 8;
+export const PAIRS = 16;
+export const MORE = 32;
 
 /** @typedef {string | Uint8Array} Part */
 
@@ -58,8 +64,27 @@ export function isSequence(value) {
   return typeof value === "object" && value !== null && Symbol.iterator in value;
 }
 
+/**
+ * Texts as an array. The caller checks each.
+ * @param {unknown} texts
+ * @param {string} name
+ * @returns {readonly string[]}
+ */
+export function checkedList(texts, name) {
+  if (!isSequence(texts) || ArrayBuffer.isView(texts)) {
+    throw new TypeError(`${name} must be a sequence of strings`);
+  }
+  return Array.isArray(texts) ? texts : Array.from(/** @type {Iterable<string>} */ (texts));
+}
+
+/** @param {number | bigint} id */
+export function oneIdBytes(id) {
+  if (!isInteger(id)) throw new TypeError("id must be an integer");
+  return idBytes([id]);
+}
+
 /** @param {unknown} value */
-export function isInteger(value) {
+function isInteger(value) {
   return Number.isInteger(value) || typeof value === "bigint";
 }
 

@@ -7,7 +7,7 @@ import { LOAD } from "./protocol.js";
  * All that it takes to load a tokenizer again.
  * @typedef {object} Source
  * @property {Map<string, Uint8Array>} files
- * @property {Record<string, unknown>} options
+ * @property {Record<string, unknown> & {new_tokens?: unknown[]}} options
  * @property {Record<string, number>} limits
  */
 
@@ -47,6 +47,15 @@ export class Runner {
       if (!instance.isSound || instance.size > this.#mostBytes) this.#instance = undefined;
     }
     return instance;
+  }
+
+  /**
+   * A runner for the same files.
+   * @param {Source["options"]} options In place of those with the same names.
+   */
+  withOptions(options) {
+    const { source } = this;
+    return new Runner(this.#module, { ...source, options: { ...source.options, ...options } });
   }
 
   #build(instance = new Instance(this.#module)) {

@@ -1,7 +1,7 @@
 // Feeds a batch to the module in slices.
 
 import { Batch } from "./batch.js";
-import { checkedText, ENCODE, isSequence } from "./protocol.js";
+import { checkedList, checkedText, ENCODE } from "./protocol.js";
 
 // Slices stay in the processor's cache, and keep the module's memory small.
 const SLICE_CHARACTERS = 1 << 18;
@@ -13,10 +13,7 @@ const SLICE_ROWS = 8192;
  * @param {number} flags
  */
 export function encodeBatch(runner, texts, flags) {
-  if (!isSequence(texts) || ArrayBuffer.isView(texts)) {
-    throw new TypeError("texts must be a sequence of strings");
-  }
-  const rows = Array.isArray(texts) ? texts : Array.from(texts);
+  const rows = checkedList(texts, "texts");
   const offsets = new Uint32Array(rows.length + 1);
   const slices = [];
   for (const [start, stop] of cut(rows)) {
@@ -34,14 +31,14 @@ export function encodeBatch(runner, texts, flags) {
 /**
  * Where each slice starts and stops.
  * @param {readonly string[]} rows
+ * @param {readonly string[]} [pairs]
  */
-function cut(rows) {
+export function cut(rows, pairs) {
   const slices = [];
   let start = 0;
   let characters = 0;
   for (let row = 0; row < rows.length; row++) {
-    if (typeof rows[row] !== "string") checkedText(rows[row], `row ${row}`);
-    characters += rows[row].length;
+    characters += lengthOf(rows, row) + (pairs ? lengthOf(pairs, row) : 0);
     const stop = row + 1;
     if (characters >= SLICE_CHARACTERS || stop - start === SLICE_ROWS || stop === rows.length) {
       slices.push([start, stop]);
@@ -50,4 +47,14 @@ function cut(rows) {
     }
   }
   return slices;
+}
+
+/**
+ * @param {readonly string[]} texts
+ * @param {number} row
+ */
+function lengthOf(texts, row) {
+  // The row's name is made only for an error.
+  if (typeof texts[row] !== "string") checkedText(texts[row], `row ${row}`);
+  return texts[row].length;
 }

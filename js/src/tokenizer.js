@@ -1,9 +1,12 @@
 // The tokenizer's methods. Each is one request to the module.
 
+import { Callable } from "./call.js";
 import * as protocol from "./protocol.js";
-import { checkedOptions, checkedText, idBytes, isInteger } from "./protocol.js";
+import { checkedList, checkedOptions, checkedText, idBytes, oneIdBytes } from "./protocol.js";
+import { makeRows } from "./rows.js";
 import { Runner } from "./runner.js";
 import { encodeBatch } from "./slices.js";
+import { DecodeStream } from "./stream.js";
 import { readText } from "./text.js";
 
 /**
@@ -26,13 +29,23 @@ function encodingFlags(options) {
   return (addSpecial ? protocol.ADD_SPECIAL : 0) | (parseSpecial ? protocol.PARSE_SPECIAL : 0);
 }
 
-/** Made by `load`. It never changes, and needs no freeing. */
-export class Tokenizer {
+/**
+ * @param {DecodeOptions | undefined} options
+ * @returns {[flags: number, errors: string]}
+ */
+function decoding(options) {
+  const { skipSpecial, errors = "replace" } = checkedOptions(options, ["skipSpecial", "errors"]);
+  return [skipSpecial ? protocol.SKIP_SPECIAL : 0, checkedText(errors, "errors")];
+}
+
+/** Made by `load`. It never changes, and needs no freeing. Calling it gives arrays for a model. */
+export class Tokenizer extends Callable {
   #runner;
 
   /** @param {unknown} runner */
   constructor(runner) {
     if (!(runner instanceof Runner)) throw new TypeError("tokenizers are made by isotok.load");
+    super(makeRows.bind(null, runner));
     this.#runner = runner;
   }
 
@@ -53,6 +66,20 @@ export class Tokenizer {
    */
   encodeBatch(texts, options) {
     return encodeBatch(this.#runner, texts, encodingFlags(options));
+  }
+
+  /**
+   * The ids of `text`, and for each the start and end of what it came from, in UTF-16 units.
+   * @param {string} text
+   * @param {EncodeOptions} [options]
+   * @returns {{ids: Uint32Array, offsets: [start: number, end: number][]}}
+   */
+  encodeWithOffsets(text, options) {
+    const parts = [checkedText(text)];
+    const flags = encodingFlags(options) | protocol.UTF16;
+    const reply = this.#runner.request(protocol.OFFSETS, parts, flags);
+    const [ids, spans] = [reply.numbers(0), reply.numbers(1)];
+    return { ids, offsets: Array.from(ids, (_, at) => [spans[2 * at], spans[2 * at + 1]]) };
   }
 
   /**
@@ -91,8 +118,8 @@ export class Tokenizer {
    * @returns {string}
    */
   decode(ids, options) {
-    const { skipSpecial, errors = "replace" } = checkedOptions(options, ["skipSpecial", "errors"]);
-    return readText(this.#decode([idBytes(ids), checkedText(errors, "errors")], skipSpecial));
+    const [flags, errors] = decoding(options);
+    return readText(this.#runner.request(protocol.DECODE, [idBytes(ids), errors], flags).part(0));
   }
 
   /**
@@ -102,8 +129,44 @@ export class Tokenizer {
    * @returns {Uint8Array}
    */
   decodeBytes(ids, options) {
-    const { skipSpecial } = checkedOptions(options, ["skipSpecial"]);
-    return this.#decode([idBytes(ids)], skipSpecial).slice();
+    const [flags] = decoding(checkedOptions(options, ["skipSpecial"]));
+    return this.#runner
+      .request(protocol.DECODE, [idBytes(ids)], flags)
+      .part(0)
+      .slice();
+  }
+
+  /**
+   * A decoder for ids that arrive one by one. It never emits part of a character.
+   * @param {DecodeOptions} [options]
+   * @returns {DecodeStream}
+   */
+  decodeStream(options) {
+    return new DecodeStream(this.#runner, ...decoding(options));
+  }
+
+  /**
+   * The text of tokens, such as those from `tokenize`.
+   * @param {Iterable<string>} tokens
+   * @returns {string}
+   */
+  convertTokensToString(tokens) {
+    const parts = Array.from(checkedList(tokens, "tokens"), (one) => checkedText(one, "a token"));
+    return readText(this.#runner.request(protocol.JOIN, parts).part(0));
+  }
+
+  /**
+   * A new tokenizer that also has these markers. New ones take the next ids.
+   * @param {Iterable<string>} tokens
+   * @returns {Tokenizer}
+   */
+  withSpecialTokens(tokens) {
+    // The module refuses null. JSON would turn some other values into strings.
+    const names = checkedList(tokens, "tokens").map((one) =>
+      typeof one === "string" ? one : null,
+    );
+    const earlier = this.#runner.source.options.new_tokens ?? [];
+    return new Tokenizer(this.#runner.withOptions({ new_tokens: [...earlier, ...names] }));
   }
 
   /** One more than the highest id. */
@@ -126,8 +189,7 @@ export class Tokenizer {
    * @returns {string | null}
    */
   idToToken(id) {
-    if (!isInteger(id)) throw new TypeError("id must be an integer");
-    return this.#runner.request(protocol.ID_TO_TOKEN, [idBytes([id])]).json(0);
+    return this.#runner.request(protocol.ID_TO_TOKEN, [oneIdBytes(id)]).json(0);
   }
 
   /**
@@ -145,14 +207,5 @@ export class Tokenizer {
    */
   #askAbout(op, text, options) {
     return this.#runner.request(op, [checkedText(text)], encodingFlags(options));
-  }
-
-  /**
-   * @param {protocol.Part[]} parts
-   * @param {boolean | undefined} skipSpecial
-   */
-  #decode(parts, skipSpecial) {
-    const flags = skipSpecial ? protocol.SKIP_SPECIAL : 0;
-    return this.#runner.request(protocol.DECODE, parts, flags).part(0);
   }
 }

@@ -24,6 +24,46 @@ export type LoadOptions = {
    */
   specialTokens?: Record<string, number> | Map<string, number>;
   /**
+   * The model family of a SentencePiece file, which sets its ids and markers.
+   */
+  family?: string;
+  /**
+   * The language of source texts, in a translation model.
+   */
+  srcLang?: string;
+  /**
+   * The language of target texts.
+   */
+  tgtLang?: string;
+  /**
+   * Which side of a translation model to encode.
+   */
+  side?: string;
+  /**
+   * As `legacy` in transformers.
+   */
+  legacy?: boolean;
+  /**
+   * Put the text in lower case first.
+   */
+  doLowerCase?: boolean;
+  /**
+   * Split the text at punctuation first.
+   */
+  splitByPunct?: boolean;
+  /**
+   * Leave accents on their letters.
+   */
+  keepAccents?: boolean;
+  /**
+   * Trim and collapse whitespace first.
+   */
+  removeSpace?: boolean;
+  /**
+   * How many sentinel tokens to add.
+   */
+  extraIds?: number;
+  /**
    * Caps on what a file or a text may cost.
    */
   limits?: Partial<Limits>;

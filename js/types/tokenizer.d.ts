@@ -1,3 +1,5 @@
+import { Callable } from "./call.js";
+import { DecodeStream } from "./stream.js";
 export type EncodeOptions = {
   /**
    * Put the model's markers around the ids.
@@ -18,8 +20,8 @@ export type DecodeOptions = {
    */
   errors?: "replace" | "ignore" | "strict";
 };
-/** Made by `load`. It never changes, and needs no freeing. */
-export declare class Tokenizer {
+/** Made by `load`. It never changes, and needs no freeing. Calling it gives arrays for a model. */
+export declare class Tokenizer extends Callable {
   /** @param {unknown} runner */
   constructor(runner: unknown);
   /**
@@ -35,6 +37,19 @@ export declare class Tokenizer {
    * @param {EncodeOptions} [options]
    */
   encodeBatch(texts: Iterable<string>, options?: EncodeOptions): import("./batch.js").Batch;
+  /**
+   * The ids of `text`, and for each the start and end of what it came from, in UTF-16 units.
+   * @param {string} text
+   * @param {EncodeOptions} [options]
+   * @returns {{ids: Uint32Array, offsets: [start: number, end: number][]}}
+   */
+  encodeWithOffsets(
+    text: string,
+    options?: EncodeOptions,
+  ): {
+    ids: Uint32Array;
+    offsets: [start: number, end: number][];
+  };
   /**
    * The number of ids that `encode` would return.
    * @param {string} text
@@ -72,6 +87,24 @@ export declare class Tokenizer {
     ids: Iterable<number | bigint>,
     options?: Pick<DecodeOptions, "skipSpecial">,
   ): Uint8Array;
+  /**
+   * A decoder for ids that arrive one by one. It never emits part of a character.
+   * @param {DecodeOptions} [options]
+   * @returns {DecodeStream}
+   */
+  decodeStream(options?: DecodeOptions): DecodeStream;
+  /**
+   * The text of tokens, such as those from `tokenize`.
+   * @param {Iterable<string>} tokens
+   * @returns {string}
+   */
+  convertTokensToString(tokens: Iterable<string>): string;
+  /**
+   * A new tokenizer that also has these markers. New ones take the next ids.
+   * @param {Iterable<string>} tokens
+   * @returns {Tokenizer}
+   */
+  withSpecialTokens(tokens: Iterable<string>): Tokenizer;
   /** One more than the highest id. */
   get vocabSize(): number;
   /**
