@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import struct
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,6 +17,15 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _UNPADDED = 2**32 - 1
+_SWITCH, _SIDE = ((bool, str), "True, False or a string"), ((str,), "a string")
+_TYPES: dict[str, tuple[tuple[type, ...], str]] = {
+    "padding": _SWITCH,
+    "truncation": _SWITCH,
+    "padding_side": _SIDE,
+    "truncation_side": _SIDE,
+    "dtype": _SIDE,
+    "windows": ((bool,), "True or False"),
+}
 
 
 class _Block(NamedTuple):
@@ -26,6 +36,19 @@ class _Block(NamedTuple):
     sources: NDArray[Any]
     width: int
     pads_left: bool
+
+
+def _plain(name: str, value: Any) -> object:
+    """An option as JSON can carry it. The module judges the value."""
+    if name in _TYPES:
+        types, wanted = _TYPES[name]
+        if not isinstance(value, types):
+            raise TypeError(f"{name} must be {wanted}")
+        return value
+    try:
+        return min(max(operator.index(value), -1), 2**32)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer") from None
 
 
 def _read_block(instance: Instance, dtype: str) -> _Block:
@@ -79,7 +102,8 @@ def make_rows(
     if len(sides[0]) != len(sides[-1]):
         raise InputError(f"there are {len(sides[0])} texts but {len(sides[-1])} pairs")
     slices, characters = _slices.cut(*sides)
-    header = json_bytes(options)
+    given = {name: _plain(name, value) for name, value in options.items() if value is not None}
+    header = json_bytes(given)
 
     def shape(rows: range) -> _Block:
         parts = [header] * (1 + len(rows) * len(sides))

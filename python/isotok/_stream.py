@@ -22,7 +22,10 @@ class DecodeStream:
 
     def flush(self) -> str:
         """The text that was held back. The stream then starts anew."""
-        return self._decode(b"", 0)
+        try:
+            return self._decode(b"", 0)
+        finally:
+            self._held = b""
 
     def _decode(self, ids: bytes, more: int) -> str:
         def job(instance: Instance) -> str:

@@ -7,7 +7,7 @@ from typing import Any, Literal, SupportsIndex, cast
 
 from isotok import _protocol as protocol
 from isotok._batch import Batch, encode_batch
-from isotok._errors import VocabularyError
+from isotok._errors import InputError, VocabularyError
 from isotok._instance import Instance
 from isotok._pool import Pool, Source
 from isotok._protocol import Ids, encoding_flags, id_bytes, one_id_bytes, text_bytes
@@ -159,9 +159,12 @@ class Tokenizer:
 
     def with_special_tokens(self, tokens: Iterable[str]) -> "Tokenizer":
         """A new tokenizer that also has these markers. New ones take the next ids."""
-        names = list(as_list(tokens, "tokens"))
+        names = as_list(tokens, "tokens")
+        for name in names:
+            if text_bytes(name, "a token").decode(errors="ignore") != name or not name:
+                raise InputError("a marker must not be empty or hold a surrogate")
         source = self._pool.source
-        new_tokens = [*source.options.get("new_tokens", []), *names]
+        new_tokens = [*source.options.get("new_tokens", []), *map(str, names)]
         return Tokenizer(source._replace(options={**source.options, "new_tokens": new_tokens}))
 
     @property

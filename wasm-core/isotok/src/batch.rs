@@ -136,7 +136,10 @@ impl Rows {
         if let Some(overlap) = shape.windows {
             let (whole, long) = if split.is_some() { (a, b) } else { (b, a) };
             for window in windows(long.len(), room.checked_sub(whole.len()), overlap as usize)? {
-                let window = &long[window];
+                let window = match shape.truncates_left {
+                    true => &long[long.len() - window.end..long.len() - window.start],
+                    false => &long[window],
+                };
                 self.push(
                     source,
                     if split.is_some() { [a, window] } else { [window, b] },

@@ -1,7 +1,5 @@
 //! The second half of both BPE pipelines: split, look in the cache, merge what is new.
 
-use std::ops::Range;
-
 use crate::bpe::Bpe;
 use crate::cache::Cache;
 use crate::error::Result;
@@ -40,7 +38,7 @@ impl Pieces {
                 self.bpe.encode(pieces, ends, out, &mut sink.work)
             })?;
             if sink.spans.is_some() {
-                self.share_out(start..start + trim(&text.bytes()[start..at]).len(), first_id, sink);
+                self.share_out(trim(&text.bytes()[start..at]), start, first_id, sink);
             }
         }
         Ok(())
@@ -50,18 +48,24 @@ impl Pieces {
     pub fn encode_whole(&mut self, text: &[u8], sink: &mut Sink) -> Result<()> {
         let first_id = sink.ids.len();
         self.bpe.encode(&[text], &mut [0], sink.ids, &mut sink.work)?;
-        self.share_out(0..text.len(), first_id, sink);
+        self.share_out(text, 0, first_id, sink);
         Ok(())
     }
 
-    /// Gives each token of a piece as many of its bytes as it has letters.
-    fn share_out(&self, mut piece: Range<usize>, first_id: usize, sink: &mut Sink) {
+    /// Lays the tokens' names end to end on the piece's letters. Both are measured in UTF-8, as
+    /// `tokenizers` does, which shows only after a byte that the vocabulary lacks.
+    fn share_out(&self, piece: &[u8], start: usize, first_id: usize, sink: &mut Sink) {
         let Some(spans) = &mut sink.spans else { return };
+        let width = |at: usize| piece.get(at).map(|byte| 2 - usize::from(byte.is_ascii_graphic()));
+        let (mut at, mut left) = (0, 0);
         for &id in &sink.ids[first_id..] {
             let name = sink.vocab.name(id).filter(|_| Some(id) != self.bpe.unknown);
-            let end = piece.end.min(piece.start + name.map_or(1, |name| name.chars().count()));
-            spans.push([piece.start as u32, end as u32]);
-            piece.start = end;
+            left += name.map(str::len).or(width(at)).unwrap_or(0);
+            let first = at;
+            while let Some(rest) = width(at).and_then(|width| left.checked_sub(width)) {
+                (at, left) = (at + 1, rest);
+            }
+            spans.push([first, piece.len().min(at + left)].map(|place| (start + place) as u32));
         }
     }
 }
