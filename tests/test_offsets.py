@@ -265,3 +265,17 @@ def test_clip_tokens_of_clean_text_spell_their_span(clip):
         for whole in [text, text + " ”"]:
             for id_, (start, end) in zip(*clip.encode_with_offsets(whole), strict=True):
                 assert whole[start:end].lower().replace("”", '"') == clip.decode([id_]).strip()
+
+
+@pytest.mark.parametrize(
+    ("clean", "stretches"),
+    [
+        ("whitespace", ["a", "_", "cat", "&amp;", "cafÃ©"]),
+        ("canonicalize", ["a", "cat", "cafÃ©"]),
+    ],
+)
+def test_open_clips_other_clean_ups(clean, stretches):
+    tok = isotok.load("clip", clean=clean)
+    assert covered(tok, " a_cat  &amp; cafÃ©") == stretches
+    for text in random_texts([*PARTS, "_", "&amp;", "Ã©", "Σ", "\ud83d"], 500):
+        assert_sound(tok, text)
