@@ -152,6 +152,7 @@ REQUEST = {
     "added": seeded_texts([*WORDS, *ADDED, "\r", "\v", "\f"]),
     "special": SPECIAL,
     "roles": [random.Random(seed).sample(ROLES, 1 + seed % 7) for seed in range(42)],
+    "broken": [["127"], ["64", "127"], ["127", "64", "102"], ["12520", "248"]],
     "mojibake": "cafÃ© &amp; tea",
     "spaces": ["a\xa0\xa0b", "a  'sam"],
 }
@@ -169,6 +170,7 @@ def real(files):
         reply = {"gpt2": gpt2(request["gpt2"]), "clip": clip(request["clip"]), "roles": []}
         reply["mojibake"], reply["spaces"] = clip(request["mojibake"]), gpt2(request["spaces"])
         reply["markers"] = CLIPTokenizer("clip.bpe")("<|startoftext|><|endoftext|>")
+        reply["broken"] = [gpt2.decode(ids) for ids in request["broken"]]
         reply["count"] = gpt2.add_special_tokens(request["special"])
         reply["added"] = gpt2(request["added"])
         reply["decoded"] = [gpt2.decode(ids) for ids in reply["added"]]
@@ -185,6 +187,7 @@ def real(files):
 def test_equals_the_real_torchtext(real, our_gpt2, our_clip):
     assert our_gpt2(REQUEST["gpt2"]) == real["gpt2"]
     assert our_clip(REQUEST["clip"]) == real["clip"]
+    assert [our_gpt2.decode(ids) for ids in REQUEST["broken"]] == real["broken"]
 
 
 def test_added_tokens_equal_the_real_torchtext(real, files):

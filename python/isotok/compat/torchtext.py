@@ -100,9 +100,12 @@ class _Bpe:
     def decode(self, ids: Iterable[int]) -> str:
         """An added token gets a space on each side, whether or not it swallowed one."""
         parts: list[str] = []
-        for is_added, group in itertools.groupby(ids, self._names.__contains__):
-            run = list(group)
-            parts += [self._names[id] for id in run] if is_added else [self._tokenizer.decode(run)]
+        for is_added, run in itertools.groupby(ids, self._names.__contains__):
+            if is_added:
+                parts += [self._names[id] for id in run]
+            else:
+                # torchtext drops part of a character.
+                parts.append(self._tokenizer.decode(run, errors="ignore"))
         return " ".join(parts)
 
 
