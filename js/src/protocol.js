@@ -84,7 +84,7 @@ export function oneIdBytes(id) {
 }
 
 /** @param {unknown} value */
-function isInteger(value) {
+export function isInteger(value) {
   return Number.isInteger(value) || typeof value === "bigint";
 }
 

@@ -2,7 +2,15 @@
 
 import { InputError } from "./errors.js";
 import { forModule } from "./options.js";
-import { checkedList, checkedOptions, isSequence, PAIRS, PARSE_SPECIAL, ROWS } from "./protocol.js";
+import {
+  checkedList,
+  checkedOptions,
+  isInteger,
+  isSequence,
+  PAIRS,
+  PARSE_SPECIAL,
+  ROWS,
+} from "./protocol.js";
 import { cut } from "./slices.js";
 
 /** @typedef {import("./call.js").Texts} Texts */
@@ -10,18 +18,29 @@ import { cut } from "./slices.js";
 /** @typedef {Int32ArrayConstructor | BigInt64ArrayConstructor} Dtype */
 /** @typedef {ReturnType<typeof readBlock>} Block */
 
-const OPTIONS = [
-  "maxLength",
-  "padding",
-  "truncation",
-  "paddingSide",
-  "truncationSide",
-  "padId",
-  "windows",
-  "overlap",
-  "dtype",
-  "parseSpecial",
-];
+/** @typedef {[fits: (value: unknown) => boolean, wanted: string]} Kind */
+/** @type {Kind} */
+const INTEGER = [isInteger, "an integer"];
+/** @type {Kind} */
+const STRING = [(value) => typeof value === "string", "a string"];
+/** @type {Kind} */
+const SWITCH = [(value) => ["boolean", "string"].includes(typeof value), "true, false or a string"];
+/**
+ * The types of the options. The module judges their values.
+ * @type {Record<string, Kind>}
+ */
+const KINDS = {
+  maxLength: INTEGER,
+  padding: SWITCH,
+  truncation: SWITCH,
+  paddingSide: STRING,
+  truncationSide: STRING,
+  padId: INTEGER,
+  windows: [(value) => typeof value === "boolean", "true or false"],
+  overlap: INTEGER,
+  dtype: STRING,
+};
+const OPTIONS = [...Object.keys(KINDS), "parseSpecial"];
 const UNPADDED = 2 ** 32 - 1;
 
 /**
@@ -35,7 +54,7 @@ export function makeRows(runner, texts, second, third) {
   const [pairs, given] = isOptions ? [null, second ?? undefined] : [second ?? null, third];
   const { parseSpecial, ...options } = checkedOptions(given, OPTIONS);
   const sides = sidesOf(texts, pairs);
-  const header = JSON.stringify(forModule(options));
+  const header = headerOf(options);
   const flags = (parseSpecial ? PARSE_SPECIAL : 0) | (pairs === null ? 0 : PAIRS);
 
   // The module checks the options of an empty batch too.
@@ -45,6 +64,15 @@ export function makeRows(runner, texts, second, third) {
     return readBlock(runner.request(ROWS, parts, flags, start + 1));
   });
   return assemble(blocks, options.dtype === "int32" ? Int32Array : BigInt64Array, options.windows);
+}
+
+/** @param {object} options */
+function headerOf(options) {
+  for (const [name, value] of Object.entries(options)) {
+    const [fits, wanted] = KINDS[name];
+    if ((value ?? null) !== null && !fits(value)) throw new TypeError(`${name} must be ${wanted}`);
+  }
+  return JSON.stringify(forModule(options));
 }
 
 /**

@@ -7,7 +7,7 @@ import { LOAD } from "./protocol.js";
  * All that it takes to load a tokenizer again.
  * @typedef {object} Source
  * @property {Map<string, Uint8Array>} files
- * @property {Record<string, unknown> & {new_tokens?: unknown[]}} options
+ * @property {Record<string, unknown> & {new_tokens?: string[]}} options
  * @property {Record<string, number>} limits
  */
 

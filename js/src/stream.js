@@ -39,7 +39,11 @@ export class DecodeStream {
    * @returns {string}
    */
   flush() {
-    return this.#decode(new Uint8Array(), 0);
+    try {
+      return this.#decode(new Uint8Array(), 0);
+    } finally {
+      this.#held = new Uint8Array();
+    }
   }
 
   /**

@@ -1,6 +1,7 @@
 // The tokenizer's methods. Each is one request to the module.
 
 import { Callable } from "./call.js";
+import { InputError } from "./errors.js";
 import * as protocol from "./protocol.js";
 import { checkedList, checkedOptions, checkedText, idBytes, oneIdBytes } from "./protocol.js";
 import { makeRows } from "./rows.js";
@@ -161,10 +162,12 @@ export class Tokenizer extends Callable {
    * @returns {Tokenizer}
    */
   withSpecialTokens(tokens) {
-    // The module refuses null. JSON would turn some other values into strings.
-    const names = checkedList(tokens, "tokens").map((one) =>
-      typeof one === "string" ? one : null,
-    );
+    const names = checkedList(tokens, "tokens");
+    for (const name of names) {
+      if (!checkedText(name, "a token") || !name.isWellFormed()) {
+        throw new InputError("a marker must not be empty or hold a surrogate");
+      }
+    }
     const earlier = this.#runner.source.options.new_tokens ?? [];
     return new Tokenizer(this.#runner.withOptions({ new_tokens: [...earlier, ...names] }));
   }

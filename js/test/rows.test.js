@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { DecodeStream, InputError, load, Tokenizer } from "../src/index.js";
+import { DecodeStream, load, Tokenizer } from "../src/index.js";
 import { tiny } from "./support.js";
 
 // "a" is 64, "b" 65, "c" 66 and "ab" 256.
@@ -49,7 +49,7 @@ test("the second argument is pairs or options", () => {
   assert.deepEqual(tok("a", "", int32).shape, [1, 1]);
   assert.throws(() => tok("a", int32, int32), /^TypeError: pairs must be a sequence/);
   assert.throws(() => tok("a", { max_length: 1 }), /^TypeError: there is no option max_length/);
-  assert.throws(() => tok("a", { ...int32, maxLength: Number.NaN }), InputError);
+  assert.throws(() => tok("a", { ...int32, maxLength: Number.NaN }), /^TypeError: maxLength must/);
 });
 
 test("slices of a large batch are padded to one width", () => {
@@ -92,6 +92,13 @@ test("streams keep their own bytes between other calls", () => {
   assert.throws(() => new DecodeStream(), TypeError);
 });
 
+test("a flush that fails still starts anew", () => {
+  const stream = tok.decodeStream({ errors: "strict" });
+  stream.step(tok.encode("€")[0]);
+  assert.throws(() => stream.flush(), /^InputError/);
+  assert.equal(stream.step(256), "ab");
+});
+
 test("new markers belong to the new tokenizer only", () => {
   const size = tok.vocabSize;
   const more = tok.withSpecialTokens(new Set(["<a>"])).withSpecialTokens(["<b>"]);
@@ -99,6 +106,6 @@ test("new markers belong to the new tokenizer only", () => {
   assert.deepEqual(inputIds, Int32Array.of(size + 1, size));
   assert.equal(tok.tokenToId("<a>"), null);
   for (const token of [undefined, 1n, new Date(0)]) {
-    assert.throws(() => tok.withSpecialTokens([token]), /^InputError: a token must be a string/);
+    assert.throws(() => tok.withSpecialTokens([token]), /^TypeError: a token must be a string/);
   }
 });
