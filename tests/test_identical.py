@@ -19,7 +19,7 @@ RUNNERS = ROOT / "tests/identical"
 MODULE = (ROOT / "python/isotok/isotok.wasm").read_bytes()
 DIGEST = hashlib.sha256(MODULE).hexdigest()
 CASES = [json.loads(line) for line in (RUNNERS / "cases.jsonl").read_bytes().splitlines() if line]
-KEYS = {"name", "source", "load", "method", "args", "options", "expect"}
+KEYS = {"name", "source", "load", "method", "args", "options", "then", "expect"}
 ERROR_KEYS = {"error", "says", "own_wording"}
 
 

@@ -39,10 +39,30 @@ function plain(value, isotok) {
   return typeof value === "bigint" ? Number(value) : value;
 }
 
-function call(tokenizer, method, args) {
+/** Flat arrays, cut into the rows that NumPy's have. */
+function inRows({ shape: [length, width], rows, ...columns }) {
+  const cut = (flat) =>
+    Array.from({ length }, (_, row) => flat.slice(row * width, (row + 1) * width));
+  const entries = Object.entries(columns).map(([name, all]) => [
+    name,
+    width === null ? all : cut(all),
+  ]);
+  return { ...Object.fromEntries(entries), ...(rows && { rows }) };
+}
+
+/** Offsets as Python counts them. One inside a surrogate pair becomes -1. */
+function inCodePoints({ ids, offsets }, text) {
+  const edges = [0];
+  for (const character of text) edges.push(edges.at(-1) + character.length);
+  return [ids, offsets.map((span) => span.map((unit) => edges.indexOf(unit)))];
+}
+
+function call(target, method, args) {
   if (method === undefined) return null;
-  const member = method === "__call__" ? tokenizer : tokenizer[camelCase(method)];
-  return typeof member === "function" ? Reflect.apply(member, tokenizer, args) : member;
+  if (method === "__call__") return inRows(target(...args));
+  const member = target[camelCase(method)];
+  const value = typeof member === "function" ? Reflect.apply(member, target, args) : member;
+  return method === "encode_with_offsets" ? inCodePoints(value, args[0]) : value;
 }
 
 /** `read` gives the bytes of a file in the folder. */
@@ -53,14 +73,21 @@ export async function run(read) {
   const withOptions = async (args, options) =>
     revive(options ? [...args, camelCaseKeys(options)] : args, read);
 
-  async function outcome({ source, load, method, args = [], options }) {
+  async function perform(target, { method, args = [], options, then }) {
+    const value = call(target, method, await withOptions(args, options));
+    if (!then) return value;
+    const values = [];
+    for (const step of then) values.push(await perform(value, step));
+    return values;
+  }
+
+  async function outcome({ source, load, ...rest }) {
     const key = JSON.stringify([source, load]);
     try {
       if (!tokenizers.has(key)) {
         tokenizers.set(key, await isotok.load(...(await withOptions([source], load))));
       }
-      const value = call(tokenizers.get(key), method, await withOptions(args, options));
-      return { value: plain(value, isotok) };
+      return { value: plain(await perform(tokenizers.get(key), rest), isotok) };
     } catch (error) {
       const isItsClass = error.constructor === (isotok[error.name] ?? globalThis[error.name]);
       return { error: isItsClass ? error.name : `not a ${error.name}`, message: error.message };

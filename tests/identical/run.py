@@ -64,12 +64,16 @@ def load(key):
     return isotok.load(source, **options)
 
 
+def call(target, case):
+    value = getattr(target, case["method"]) if "method" in case else None
+    if callable(value):
+        value = value(*revive(case.get("args", [])), **revive(case.get("options", {})))
+    return [call(value, step) for step in case["then"]] if "then" in case else value
+
+
 def outcome(case):
     try:
-        tokenizer = load(json.dumps([case["source"], case.get("load", {})]))
-        value = getattr(tokenizer, case["method"]) if "method" in case else None
-        if callable(value):
-            value = value(*revive(case.get("args", [])), **revive(case.get("options", {})))
+        value = call(load(json.dumps([case["source"], case.get("load", {})])), case)
     except Exception as error:
         return {"error": type(error).__name__, "message": str(error)}
     return {"value": plain(value)}
