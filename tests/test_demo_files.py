@@ -1,10 +1,12 @@
 """The demo with the user's own files. Bare merges number the bytes from "!", then each merge."""
 
 import base64
+import json
 
 import pytest
 
 from test_demo_page import browser, expect, expect_ids, page, panel, press, url  # noqa: F401
+from tiny import added, byte_level, tokenizer_json
 
 MERGES = "a b\nab c\n"
 
@@ -51,6 +53,24 @@ def test_files_and_folders_dropped_or_picked(own, tmp_path):
     own.page.get_by_label("Compare").check()
     expect(panel(own.page, "CLIP").locator(".count")).to_have_text("1")
     expect(own).to_be_visible()
+
+
+def test_tokens_show_the_text_that_they_came_from(own, tmp_path):
+    roberta = {"type": "RobertaProcessing", "cls": ["<s>", 258], "sep": ["</s>", 259]}
+    document = tokenizer_json(
+        [["Ġ", "a"], ["Ġa", "b"]],
+        added_tokens=[added(marker, special=True) for marker in ("<s>", "</s>")],
+        normalizer={"type": "NFC"},
+        pre_tokenizer=byte_level(add_prefix_space=True),
+        post_processor={**roberta, "trim_offsets": True, "add_prefix_space": True},
+    )
+    own.page.goto(own.page.url + "&add-special=1")
+    drop(own, *write(tmp_path, {"tokenizer.json": json.dumps(document)}))
+    # The first space is added, the others are trimmed from the offsets, and the accent is composed.
+    own.page.get_by_label("Text", exact=True).fill("ab  ab🦜e\u0301")
+    tokens = own.locator(".token")
+    expect(tokens).to_have_text(["<s>", "ab", "·", "·ab", "🦜", "e\u0301", "</s>"])
+    expect(tokens.nth(4)).to_have_attribute("data-split", "4")
 
 
 def test_a_refusal_stays_text_and_a_pattern_can_be_chosen(own, tmp_path):

@@ -33,6 +33,9 @@
 
 // Tokens can straddle one character after another, without end.
 const LONGEST_PIECE = 32;
+// One token can stand for any amount of text that the clean-up removed.
+const LONGEST_TEXT = 4096;
+const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /**
@@ -48,10 +51,18 @@ export function analyse(tokenizer, model, { mode, input, addSpecial, parseSpecia
     const ids = Uint32Array.from(numbers);
     return { ids, pieces: piecesOf(tokenizer, ids, shown), ...measure(decoded), decoded };
   }
-  const ids = tokenizer.encode(input, { addSpecial, parseSpecial });
+  const options = { addSpecial, parseSpecial };
+  // The user's own vocabulary may not decode to what it encoded.
+  const { ids, offsets } =
+    typeof model.source === "string"
+      ? { ids: tokenizer.encode(input, options), offsets: undefined }
+      : tokenizer.encodeWithOffsets(input, options);
+  const pieces = offsets
+    ? piecesOfInput(tokenizer, ids, offsets, input, shown)
+    : piecesOf(tokenizer, ids, shown);
   const normal = model.cleans === false ? input : tokenizer.normalize(input);
   const cleaned = model.cleans || normal !== input ? { cleaned: normal } : {};
-  return { ids, pieces: piecesOf(tokenizer, ids, shown), ...measure(input), ...cleaned };
+  return { ids, pieces, ...measure(input), ...cleaned };
 }
 
 /**
@@ -74,10 +85,46 @@ function parseIds(input) {
 function measure(text) {
   let characters = 0;
   for (const _ of text) characters++;
-  return { characters, bytes: new TextEncoder().encode(text).length };
+  return { characters, bytes: encoder.encode(text).length };
 }
 
 /**
+ * Cuts the input where its tokens end. Of what the offsets leave out, spaces go with the next
+ * token, and the rest, such as an accent that was composed, with the one before.
+ * @param {Tokenizer} tokenizer
+ * @param {Uint32Array} ids
+ * @param {[number, number][]} offsets
+ * @param {string} input
+ * @param {number} shown
+ */
+function piecesOfInput(tokenizer, ids, offsets, input, shown) {
+  /** @type {Piece[]} */
+  const pieces = [];
+  let [from, to] = [0, 0];
+  for (const [index, [start, end]] of offsets.entries()) {
+    let piece = pieces.at(-1);
+    const overlaps = start < end && start < to;
+    if (!piece || !overlaps || piece.tokens.length >= LONGEST_PIECE) {
+      if (index >= shown) break;
+      piece = { start: index, text: "", bytes: [], tokens: [] };
+      pieces.push(piece);
+      from = to;
+    }
+    to = Math.max(to, end);
+    const next = offsets[index + 1];
+    const gap = start < end ? input.slice(to, next?.[1] ? next[0] : undefined) : "";
+    to += gap.search(/\s|$/);
+    piece.tokens.push(tokenizer.idToToken(ids[index]) ?? "");
+    const text = to - from > LONGEST_TEXT ? `…${input.slice(to - 32, to)}` : input.slice(from, to);
+    // A marker comes from no text.
+    piece.text = text || piece.tokens.join("");
+    piece.bytes = Array.from(encoder.encode(piece.text));
+  }
+  return pieces;
+}
+
+/**
+ * Cuts the decoded text where its tokens end.
  * @param {Tokenizer} tokenizer
  * @param {Uint32Array} ids
  * @param {number} shown
@@ -86,7 +133,11 @@ function piecesOf(tokenizer, ids, shown) {
   /** @type {Piece[]} */
   const pieces = [];
   for (const [index, id] of ids.entries()) {
-    const bytes = tokenizer.decodeBytes([id]);
+    // Decoded alone, a token of SentencePiece would lose its leading space.
+    const before = index ? [ids[index - 1]] : [];
+    const bytes = tokenizer
+      .decodeBytes([...before, id])
+      .subarray(tokenizer.decodeBytes(before).length);
     let piece = pieces.at(-1);
     if (!piece || !continues(piece, bytes)) {
       if (index >= shown) break;
