@@ -7,6 +7,7 @@ import html.entities
 import importlib
 import itertools
 import re
+import string
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
@@ -66,7 +67,13 @@ def unicode_table() -> str:
         return classes.get(char, 0) | sum(8 << n for n, flag in enumerate(flags) if char in flag)
 
     newer = array("COMBINING_SINCE_10", "u32", map(hex, unknown_to_tokenizers()))
-    return array("PROPERTIES", "(u32, u8)", runs(properties), 6) + "\n" + newer
+    kinds = array("PYTHON_KINDS", "(u32, u8)", runs(python_kind), 6)
+    return "\n".join([array("PROPERTIES", "(u32, u8)", runs(properties), 6), newer, kinds])
+
+
+def python_kind(char: str) -> int:
+    is_punctuation = char in string.punctuation or unicodedata.category(char).startswith("P")
+    return 1 if is_punctuation else 2 if char.isdigit() else 0
 
 
 def unknown_to_tokenizers() -> Iterator[int]:

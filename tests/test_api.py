@@ -135,3 +135,9 @@ def test_ids_of_the_wrong_type(tok, ids):
 def test_options_are_keyword_only(tok):
     with pytest.raises(TypeError):
         tok.encode("a", True)
+
+
+def test_a_mapping_is_no_batch(clip):
+    for call in (clip, clip.encode_batch):
+        with pytest.raises(TypeError, match="sequence of strings"):
+            call({"text": ["a cat"]})

@@ -3,6 +3,7 @@
 import copy
 import multiprocessing
 import pickle
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -120,3 +121,11 @@ def test_damaged_machine_code_in_the_cache_is_not_run(tmp_path):
     cached.write_bytes(code[:5000] + bytes(400_000) + code[405_000:])
     assert run_python(script, XDG_CACHE_HOME=str(tmp_path)) == "[15496]\n"
     assert cached.read_bytes() == code
+
+
+def test_a_tokenizer_that_outlives_wasmtime_prints_nothing():
+    pytest.importorskip("torch")
+    script = "import torch, isotok; torch.keep = isotok.load('gpt2')"
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert result.returncode == 0
+    assert "Exception ignored" not in result.stderr

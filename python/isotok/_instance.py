@@ -6,7 +6,7 @@ import json
 import os
 import struct
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn, cast
 
 import wasmtime
@@ -27,11 +27,18 @@ _FUEL_PER_CALL = 20_000_000
 _BYTES_PER_FILLING = 1 << 15
 
 
+class _Store(wasmtime.Store):
+    def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
+        # By then wasmtime's own functions may be gone, and closing would print a traceback.
+        if not is_finalizing():
+            self.close()
+
+
 def _instantiate(memory: int) -> tuple[wasmtime.Store, wasmtime.Instance, bool]:
     """Also says whether the instance is compact, as it must be under `ulimit -v`."""
     for compact in (False, True):
         engine, module = compiled(compact)
-        store = wasmtime.Store(engine)
+        store = _Store(engine)
         # The core enforces the limit itself, and needs a few pages to say so.
         store.set_limits(memory_size=memory + 64 * _PAGE)
         with contextlib.suppress(wasmtime.WasmtimeError):

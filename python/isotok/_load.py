@@ -89,6 +89,16 @@ def load(
     clean: str | None = None,
     num_merges: int | None = None,
     special_tokens: Mapping[str, int] | None = None,
+    family: str | None = None,
+    src_lang: str | None = None,
+    tgt_lang: str | None = None,
+    side: str | None = None,
+    legacy: bool | None = None,
+    extra_ids: int | None = None,
+    do_lower_case: bool | None = None,
+    remove_space: bool | None = None,
+    keep_accents: bool | None = None,
+    split_by_punct: bool | None = None,
     limits: Limits | None = None,
 ) -> Tokenizer:
     """Load "gpt2", "clip", a file, a model's folder, a file's bytes, or files by name.
@@ -119,6 +129,16 @@ def load(
         "pattern": pattern,
         "clean": clean,
         "num_merges": num_merges,
+        "family": family,
+        "src_lang": src_lang,
+        "tgt_lang": tgt_lang,
+        "side": side,
+        "legacy": legacy,
+        "extra_ids": extra_ids,
+        "do_lower_case": do_lower_case,
+        "remove_space": remove_space,
+        "keep_accents": keep_accents,
+        "split_by_punct": split_by_punct,
         "special_tokens": special_tokens and dict(special_tokens),
     }
     given = {name: value for name, value in options.items() if value is not None}

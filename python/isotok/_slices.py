@@ -6,7 +6,7 @@ Slices stay in the processor's cache, and Ctrl-C waits for one at most.
 import os
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from operator import add
 from typing import TypeVar
@@ -22,7 +22,7 @@ _THREAD_CHARACTERS = 1 << 21
 
 
 def as_list(texts: Iterable[str], name: str) -> Sequence[str]:
-    if isinstance(texts, (str, bytes)) or not isinstance(texts, Iterable):
+    if isinstance(texts, (str, bytes, Mapping)) or not isinstance(texts, Iterable):
         raise TypeError(f"{name} must be a sequence of strings")
     return texts if isinstance(texts, (list, tuple)) else list(texts)
 

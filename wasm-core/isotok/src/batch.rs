@@ -38,6 +38,8 @@ pub struct Shape {
     pub pad_id: Option<u32>,
     pub pad_type: u8,
     pub has_types: bool,
+    /// When both texts are cut, the first keeps an odd id, not the longer.
+    pub first_keeps_odd: bool,
     /// Splits into windows that overlap by so many ids.
     pub windows: Option<u32>,
 }
@@ -90,7 +92,11 @@ impl Shape {
             Truncation::OnlySecond => room.checked_sub(a).filter(|&b| b > 0).map(|b| [a, b]),
             Truncation::LongestFirst => {
                 let shorter = a.min(b).min(room / 2);
-                Some(if a > b { [room - shorter, shorter] } else { [shorter, room - shorter] })
+                Some(if a > b || (self.first_keeps_odd && a > shorter) {
+                    [room - shorter, shorter]
+                } else {
+                    [shorter, room - shorter]
+                })
             }
         }
     }
@@ -172,9 +178,12 @@ impl Rows {
     }
 
     fn push(&mut self, source: u32, [a, b]: [&[u32]; 2], layout: &Layout, shape: &Shape) {
+        let mut text = a;
         for &(slot, kind) in layout {
+            text = if slot == Slot::B { b } else { text };
             match slot {
-                Slot::Id(id) => self.ids.push(id),
+                Slot::Once(id) if text.last() == Some(&id) => {}
+                Slot::Id(id) | Slot::Once(id) => self.ids.push(id),
                 Slot::A => self.ids.extend(a),
                 Slot::B => self.ids.extend(b),
             }

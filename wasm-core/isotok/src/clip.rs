@@ -10,11 +10,11 @@ use crate::definition::ClipRules;
 use crate::error::Result;
 use crate::limits::Work;
 use crate::pieces::Pieces;
+use crate::pipeline::Purpose;
 use crate::seed::Seed;
 use crate::sink::{Cleaned, Sink};
 use crate::split::{Pattern, fold_case, piece_len};
 use crate::text::Text;
-use crate::tokenizer::Purpose;
 
 pub struct Clip {
     pub rules: ClipRules,

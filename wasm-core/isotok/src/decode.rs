@@ -102,12 +102,9 @@ impl Decoder {
 
     /// How many of the last bytes begin a character, or a `</w>`.
     fn unsettled(&self, bytes: &[u8]) -> usize {
-        let is_beginning = |end: &[u8]| {
-            (self.marks_words && END_OF_WORD.as_bytes().starts_with(end))
-                || str::from_utf8(end)
-                    .is_err_and(|error| error.valid_up_to() == 0 && error.error_len().is_none())
-        };
-        (1..=bytes.len().min(3)).rfind(|len| is_beginning(&bytes[bytes.len() - len..])).unwrap_or(0)
+        let begins_end =
+            |&len: &usize| self.marks_words && bytes.ends_with(&END_OF_WORD.as_bytes()[..len]);
+        (1..END_OF_WORD.len()).find(begins_end).unwrap_or_else(|| begun_character(bytes))
     }
 
     /// A token that the vocabulary lacks is spelled like one that it has.
@@ -147,14 +144,27 @@ fn spaces_for_word_ends(bytes: &mut Vec<u8>) {
     bytes.truncate(written);
 }
 
-/// Makes `bytes` UTF-8, by the error handler of that name in Python.
-pub fn to_text(bytes: &mut Vec<u8>, errors: &str) -> Result<()> {
-    let replacement = match errors {
-        "replace" => Some("\u{fffd}"),
-        "ignore" => Some(""),
-        "strict" => None,
-        _ => fail!(Input, "errors must be \"replace\", \"ignore\" or \"strict\""),
+/// How many of the last bytes begin a character that they do not finish.
+pub fn begun_character(bytes: &[u8]) -> usize {
+    let is_begun = |len: &usize| {
+        str::from_utf8(&bytes[bytes.len() - len..])
+            .is_err_and(|error| error.valid_up_to() == 0 && error.error_len().is_none())
     };
+    (1..=bytes.len().min(3)).rfind(is_begun).unwrap_or(0)
+}
+
+/// What the error handler of that name in Python puts for bytes that are not UTF-8.
+pub fn replacement(errors: &[u8]) -> Result<Option<&'static str>> {
+    match errors {
+        b"replace" => Ok(Some("\u{fffd}")),
+        b"ignore" => Ok(Some("")),
+        b"strict" => Ok(None),
+        _ => fail!(Input, "errors must be \"replace\", \"ignore\" or \"strict\""),
+    }
+}
+
+/// Makes `bytes` UTF-8.
+pub fn to_text(bytes: &mut Vec<u8>, replacement: Option<&str>) -> Result<()> {
     let Err(error) = simdutf8::compat::from_utf8(bytes) else { return Ok(()) };
     let Some(replacement) = replacement else {
         fail!(Input, "the ids do not spell UTF-8, from byte {} on", error.valid_up_to())

@@ -4,6 +4,7 @@ use crate::added::AddedToken;
 use crate::batch::Shape;
 use crate::clean::Clean;
 use crate::split::Pattern;
+use crate::spm::{self, decode::Style};
 use crate::template::Template;
 use crate::vocab::Vocab;
 
@@ -22,6 +23,46 @@ pub struct Definition {
 pub enum Model {
     Gpt2(Merges, Gpt2Rules),
     Clip(Merges, ClipRules),
+    SentencePiece(Box<SentencePieceParts>),
+}
+
+pub struct SentencePieceParts {
+    pub model: spm::Model,
+    /// Marian decodes with the model of its target side.
+    pub target: Option<spm::Model>,
+    pub rules: SentencePieceRules,
+    pub style: Style,
+    /// The added tokens that `decode` sets apart.
+    pub apart: Vec<u32>,
+}
+
+#[derive(Default)]
+pub struct SentencePieceRules {
+    pub lower_case: bool,
+    pub step: Step,
+    /// The id of each piece.
+    pub ids: Vec<u32>,
+    /// Where the ids come from a `vocab.json`, that of what it lacks.
+    pub unknown: Option<u32>,
+}
+
+/// What a family does to each stretch of text between added tokens.
+#[derive(Clone, Default)]
+pub enum Step {
+    #[default]
+    None,
+    Albert {
+        remove_space: bool,
+        keep_accents: bool,
+    },
+    SplitPunctuation,
+    /// Marian's `>>xx<<`
+    LanguageCode,
+    /// T5 without its legacy flag.
+    T5 {
+        prefix_space: bool,
+        anchor: String,
+    },
 }
 
 #[derive(Default)]

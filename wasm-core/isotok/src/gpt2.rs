@@ -8,10 +8,10 @@ use crate::clean;
 use crate::definition::{Digits, Gpt2Rules};
 use crate::error::Result;
 use crate::pieces::Pieces;
+use crate::pipeline::Purpose;
 use crate::seed::Seed;
 use crate::sink::{Cleaned, Sink, Span};
 use crate::text::{Text, codes};
-use crate::tokenizer::Purpose;
 use crate::unicode::{Class, class};
 
 pub struct Gpt2 {

@@ -32,6 +32,10 @@ impl Ids {
         ids.iter().for_each(|&id| self.push(id));
     }
 
+    pub fn since(&mut self, start: usize) -> &mut [u32] {
+        &mut self.buffer[start..self.len]
+    }
+
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
     }

@@ -5,7 +5,8 @@
 //! text  -> added tokens -> clean -> split -> cache -> merge -> ids
 //! ```
 //!
-//! `gpt2.rs` and `clip.rs` each tell one pipeline. Hosts reach all of it through [`Session`].
+//! `gpt2.rs`, `clip.rs` and `sentencepiece.rs` each tell one pipeline. Hosts reach all of it through
+//! [`Session`].
 
 #![forbid(unsafe_code)]
 
@@ -26,11 +27,14 @@ mod json;
 mod limits;
 mod offsets;
 mod pieces;
+mod pipeline;
 mod request;
 mod seed;
+mod sentencepiece;
 mod session;
 mod sink;
 mod split;
+mod spm;
 #[rustfmt::skip]
 mod tables;
 mod template;

@@ -96,6 +96,7 @@ fn check(value: u64, most: u64, subject: &str, unit: &str, name: &str) -> Result
 const OUT_OF_WORK: &str = "this takes too much work for its size; raise the limit work";
 
 /// A meter on every loop whose cost a file or a text can inflate.
+#[derive(Clone)]
 pub struct Work {
     left: u64,
 }

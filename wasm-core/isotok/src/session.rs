@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::batch::Rows;
-use crate::decode::{to_text, unknown_id};
+use crate::decode::unknown_id;
 use crate::error::{Error, Result, Within, fail, printable};
 use crate::formats::{self, KNOWN_NAMES, Loader};
 use crate::ids::Ids;
@@ -134,7 +134,11 @@ impl Session {
         numbers.clear();
         bytes.clear();
         match request.op {
-            ENCODE | COUNT | TOKENIZE => {
+            TOKENIZE => Ok(json_reply(
+                &tokenizer.tokenize(request.part(buffer, 0), request.encoding(), ids)?,
+                bytes,
+            )),
+            ENCODE | COUNT => {
                 for (index, text) in request.parts(buffer).enumerate() {
                     tokenizer
                         .encode(text, request.encoding(), ids, None)
@@ -143,11 +147,7 @@ impl Session {
                 }
                 Ok(match request.op {
                     ENCODE => two(cast_slice(ids), cast_slice(numbers)),
-                    COUNT => one(cast_slice(numbers)),
-                    _ => json_reply(
-                        &ids.iter().map(|&id| tokenizer.vocab.name(id)).collect::<Vec<_>>(),
-                        bytes,
-                    ),
+                    _ => one(cast_slice(numbers)),
                 })
             }
             NORMALIZE => tokenizer.normalize(request.part(buffer, 0), bytes).map(|()| one(bytes)),
@@ -158,21 +158,17 @@ impl Session {
             }
             ROWS => make_rows(tokenizer, request, buffer, ids, rows),
             DECODE => {
+                let errors = (request.parts > 1).then(|| request.part(buffer, 1).bytes());
+                let flags = [request.has(SKIP_SPECIAL), request.has(MORE)];
                 bytes.extend(request.part(buffer, 2).bytes());
-                let (skip_special, more) = (request.has(SKIP_SPECIAL), request.has(MORE));
-                *held =
-                    tokenizer.decoder().decode(request.ids(buffer), skip_special, more, bytes)?;
-                if request.parts > 1 {
-                    to_text(bytes, &String::from_utf8_lossy(request.part(buffer, 1).bytes()))?;
-                }
+                *held = tokenizer.decode(request.ids(buffer), flags, errors, bytes)?;
                 Ok(two(bytes, held))
             }
             JOIN => {
                 let tokens = request.parts(buffer).map(|token| well_formed(token.bytes()));
                 let tokens = tokens.collect::<Result<Vec<_>>>()?;
                 let tokens: Vec<&str> = tokens.iter().map(AsRef::as_ref).collect();
-                tokenizer.decoder().join(&tokens, &tokenizer.vocab, bytes);
-                to_text(bytes, "replace").map(|()| one(bytes))
+                tokenizer.join(&tokens, bytes).map(|()| one(bytes))
             }
             TOKEN_TO_ID => {
                 let name = str::from_utf8(request.part(buffer, 0).bytes()).ok();

@@ -7,6 +7,8 @@ const MOST_SLOTS: usize = 256;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Slot {
     Id(u32),
+    /// Left out if the text before it ends with this id.
+    Once(u32),
     A,
     B,
 }
@@ -49,7 +51,7 @@ impl Template {
                 fail!(Vocabulary, "a template that does not hold each text once is not supported");
             }
             for &(slot, _) in layout {
-                if let Slot::Id(id) = slot
+                if let Slot::Id(id) | Slot::Once(id) = slot
                     && !is_token(id)
                 {
                     fail!(Vocabulary, "the template holds the id {id}, which no token has");

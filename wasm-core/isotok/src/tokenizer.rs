@@ -7,20 +7,18 @@ use serde_json::{Value, json};
 
 use crate::added::{AddedToken, Matcher};
 use crate::batch::Shape;
-use crate::bpe::Bpe;
 use crate::clean::Clean;
-use crate::clip::Clip;
-use crate::decode::Decoder;
-use crate::definition::{Definition, Model};
+use crate::decode::{Decoder, replacement, to_text};
+use crate::definition::Definition;
 use crate::error::Result;
 use crate::formats::Loader;
-use crate::gpt2::Gpt2;
 use crate::ids::Ids;
-use crate::limits::{Limits, Work};
+use crate::limits::Limits;
 use crate::offsets::{self, Units};
+use crate::pipeline::{Pipeline, Purpose};
 use crate::sink::{Cleaned, Sink, Span, trace};
 use crate::template::{Slot, Template};
-use crate::text::{Text, well_formed};
+use crate::text::Text;
 use crate::vocab::Vocab;
 
 #[derive(Clone, Copy)]
@@ -29,60 +27,6 @@ pub struct Encoding {
     pub parse_special: bool,
     /// Spans count UTF-16 units, not code points.
     pub utf16: bool,
-}
-
-/// What a text is cleaned for. For ids and spans, any text that gives the same will do.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
-    Ids,
-    Spans,
-    Text,
-}
-
-enum Pipeline {
-    Gpt2(Gpt2),
-    Clip(Clip),
-}
-
-impl Pipeline {
-    /// The text as the pipeline splits it, and where its bytes came from if they moved.
-    #[inline]
-    fn clean<'a>(
-        &self,
-        text: Text<'a>,
-        purpose: Purpose,
-        out: &'a mut Cleaned,
-        work: &mut Work,
-    ) -> Result<(Text<'a>, &'a [Span])> {
-        out.clear();
-        match self {
-            Self::Gpt2(gpt2) if !gpt2.clean(text, purpose, out) => return Ok((text, &[])),
-            Self::Gpt2(_) => {}
-            Self::Clip(clip) => clip.clean(text, purpose, out, work)?,
-        }
-        Ok((Text::padding(&mut out.bytes), &out.origins))
-    }
-
-    #[inline]
-    fn encode(&mut self, text: Text, parse_special: bool, sink: &mut Sink) -> Result<()> {
-        match self {
-            Self::Gpt2(gpt2) => gpt2.encode(text, sink),
-            Self::Clip(clip) => clip.encode(text, parse_special, sink),
-        }
-    }
-
-    /// `text`, without surrogates unless ftfy will replace them after steps in which they matter.
-    #[inline]
-    fn checked<'a>(&self, text: Text<'a>, scratch: &'a mut Vec<u8>) -> Result<Text<'a>> {
-        Ok(match (well_formed(text.bytes())?, self) {
-            (Cow::Borrowed(_), _) => text,
-            (_, Self::Clip(clip)) if clip.rules.clean != Clean::Light => text,
-            (Cow::Owned(repaired), _) => {
-                *scratch = repaired.into_bytes();
-                Text::padding(scratch)
-            }
-        })
-    }
 }
 
 pub struct Tokenizer {
@@ -102,29 +46,11 @@ pub struct Tokenizer {
 }
 
 impl Tokenizer {
-    pub fn new(definition: Definition, loader: Loader) -> Result<Self> {
+    pub fn new(definition: Definition, mut loader: Loader) -> Result<Self> {
         let Definition { format, vocab, model, mut added, template, shape, trims } = definition;
-        let Loader { limits, mut seed, mut work, .. } = loader;
-        let pipeline = match model {
-            Model::Gpt2(merges, rules) => Pipeline::Gpt2(Gpt2::new(
-                Bpe::new(merges, &vocab, false, &mut seed)?,
-                rules,
-                &mut seed,
-            )),
-            Model::Clip(merges, rules) => Pipeline::Clip(Clip::new(
-                Bpe::new(merges, &vocab, true, &mut seed)?,
-                rules,
-                &added,
-                &mut seed,
-            )),
-        };
-        let (mut late, early): (Vec<_>, _) =
-            added.iter().cloned().partition(|token| token.normalized);
-        for token in &mut late {
-            let (content, scratch) = (token.content.as_str().into(), &mut Cleaned::default());
-            let (cleaned, _) = pipeline.clean(content, Purpose::Text, scratch, &mut work)?;
-            token.content = String::from_utf8_lossy(cleaned.bytes()).into_owned();
-        }
+        let pipeline = Pipeline::new(model, &vocab, &added, &mut loader)?;
+        let Loader { limits, mut work, .. } = loader;
+        let [early, late] = pipeline.stages(&added, &mut work)?;
         let matchers = [Matcher::new(early, &mut work)?, Matcher::new(late, &mut work)?];
         if let Pipeline::Clip(clip) = &pipeline
             && clip.rules.clean != Clean::Light
@@ -150,9 +76,11 @@ impl Tokenizer {
 
     /// What `isotok check` prints, and what hosts need to know.
     pub fn describe(&self) -> Value {
-        let (model, bpe) = match &self.pipeline {
-            Pipeline::Gpt2(gpt2) => ("byte-level BPE", &gpt2.pieces.bpe),
-            Pipeline::Clip(clip) => ("CLIP BPE", &clip.pieces.bpe),
+        let (model, missing_bytes) = match &self.pipeline {
+            Pipeline::Gpt2(gpt2) => ("byte-level BPE", gpt2.pieces.bpe.missing_bytes()),
+            Pipeline::Clip(clip) => ("CLIP BPE", clip.pieces.bpe.missing_bytes()),
+            Pipeline::SentencePiece(_, decoder) if decoder.model.is_bpe => ("SentencePiece BPE", 0),
+            Pipeline::SentencePiece(..) => ("SentencePiece Unigram", 0),
         };
         let special = self.added.iter().filter(|token| token.special);
         json!({
@@ -160,7 +88,7 @@ impl Tokenizer {
             "model": model,
             "vocab_size": self.vocab.size(),
             "special_tokens": special.map(|token| json!([token.content, token.id])).collect::<Value>(),
-            "missing_bytes": bpe.missing_bytes(),
+            "missing_bytes": missing_bytes,
         })
     }
 
@@ -175,9 +103,11 @@ impl Tokenizer {
         if !how.add_special {
             return self.encode_text(text, how, out, spans);
         }
+        let first = out.len();
         for at in 0..self.template.single.len() {
             match self.template.single[at].0 {
-                Slot::Id(id) => {
+                Slot::Once(id) if out[first..].last() == Some(&id) => {}
+                Slot::Id(id) | Slot::Once(id) => {
                     out.push(id);
                     spans.iter_mut().for_each(|spans| spans.push([0, 0]));
                 }
@@ -245,13 +175,71 @@ impl Tokenizer {
         self.limits.check_text(text.len())?;
         let (mut repaired, mut work) = (Vec::new(), self.limits.work_for(text.len()));
         let text = self.pipeline.checked(text, &mut repaired)?;
-        out.extend(
-            self.pipeline.clean(text, Purpose::Text, &mut self.cleaned, &mut work)?.0.bytes(),
-        );
+        let (text, _) = self.pipeline.clean(text, Purpose::Text, &mut self.cleaned, &mut work)?;
+        match &mut self.pipeline {
+            Pipeline::SentencePiece(model, _) => {
+                *out = model.normalize(text.bytes(), &mut work)?.into()
+            }
+            _ => out.extend(text.bytes()),
+        }
         Ok(())
     }
 
-    pub fn decoder(&self) -> &Decoder {
+    /// SentencePiece spells an unknown token as the text that it stands for.
+    pub fn tokenize(
+        &mut self,
+        text: Text,
+        how: Encoding,
+        ids: &mut Ids,
+    ) -> Result<Vec<Cow<'_, str>>> {
+        let swap = |pipeline: &mut Pipeline, surfaces| match pipeline {
+            Pipeline::SentencePiece(model, _) => std::mem::replace(&mut model.surfaces, surfaces),
+            _ => None,
+        };
+        swap(&mut self.pipeline, Some(Vec::new()));
+        let encoded = self.encode(text, how, ids, None);
+        let surfaces = swap(&mut self.pipeline, None);
+        encoded?;
+        let mut tokens: Vec<_> =
+            ids.iter().map(|&id| self.vocab.name(id).unwrap_or("").into()).collect();
+        surfaces.into_iter().flatten().for_each(|(at, surface)| tokens[at] = Cow::Owned(surface));
+        Ok(tokens)
+    }
+
+    /// Decodes to text, or to bytes without `errors`. `out` holds what a stream's last step held
+    /// back, and this returns the same for the next if there will be `more`.
+    pub fn decode(
+        &self,
+        ids: &[u32],
+        [skip_special, more]: [bool; 2],
+        errors: Option<&[u8]>,
+        out: &mut Vec<u8>,
+    ) -> Result<Vec<u8>> {
+        let replacement = replacement(errors.unwrap_or(b"replace"))?;
+        if let Pipeline::SentencePiece(_, decoder) = &self.pipeline {
+            let held: Vec<_> =
+                out.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+            let (text, held) =
+                decoder.step(&self.vocab, &held, ids, [skip_special, more], replacement)?;
+            *out = text.into();
+            return Ok(held.into_iter().flat_map(u32::to_le_bytes).collect());
+        }
+        let held = self.decoder().decode(ids, skip_special, more, out)?;
+        errors.map_or(Ok(()), |_| to_text(out, replacement)).map(|()| held)
+    }
+
+    pub fn join(&self, tokens: &[&str], out: &mut Vec<u8>) -> Result<()> {
+        let replacement = replacement(b"replace")?;
+        if let Pipeline::SentencePiece(_, decoder) = &self.pipeline {
+            let tokens: Vec<_> =
+                tokens.iter().map(|name| decoder.token(name, &self.vocab)).collect();
+            return decoder.join(&tokens, replacement).map(|text| *out = text.into());
+        }
+        self.decoder().join(tokens, &self.vocab, out);
+        to_text(out, replacement)
+    }
+
+    fn decoder(&self) -> &Decoder {
         let marks_words = matches!(self.pipeline, Pipeline::Clip(_));
         self.decoder
             .get_or_init(|| Decoder::new(&self.vocab, &self.added, marks_words, self.limits))

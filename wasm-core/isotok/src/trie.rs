@@ -5,11 +5,13 @@ use wide::u8x16;
 
 const NO_VALUE: u32 = u32::MAX;
 
+#[derive(Clone)]
 struct Node {
     first_child: u32,
     value: u32,
 }
 
+#[derive(Clone)]
 pub struct Trie {
     /// In breadth-first order, so the next node's first child ends this node's children.
     nodes: Vec<Node>,

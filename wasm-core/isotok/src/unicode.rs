@@ -1,6 +1,6 @@
 //! What a character is, by Unicode 16 on every host. One byte per character holds it all.
 
-use crate::tables::unicode::PROPERTIES;
+use crate::tables::unicode::{PROPERTIES, PYTHON_KINDS};
 use crate::tables::{in_runs, spell_out};
 
 static BASIC_PLANE: [u8; 0x10000] = spell_out(&PROPERTIES);
@@ -58,6 +58,21 @@ pub fn class(code: impl Into<u32>) -> Class {
 
 pub fn is_space(code: impl Into<u32>) -> bool {
     class(code) == Class::Space
+}
+
+/// `str.isspace`
+pub fn is_python_space(code: u32) -> bool {
+    is_space(code) || (0x1c..0x20).contains(&code)
+}
+
+/// `str.isdigit`
+pub fn is_python_digit(char: char) -> bool {
+    in_runs(&PYTHON_KINDS, char.into()) == 2
+}
+
+/// Unicode's punctuation, and the other ASCII symbols.
+pub fn is_punctuation(code: u32) -> bool {
+    in_runs(&PYTHON_KINDS, code) == 1
 }
 
 impl Properties {

@@ -5,12 +5,14 @@ mod badness;
 mod case;
 mod chars;
 mod entities;
+mod families;
 mod ftfy;
 mod mojibake;
 mod nfc;
 mod plain;
 
 pub use chars::{Char, Origin};
+pub use families::{albert, each_lowercase, t5};
 pub use plain::lowercase_if_plain;
 
 use crate::error::Result;

@@ -5,6 +5,13 @@ use crate::error::{Result, fail, printable};
 
 /// Sets of files that make a tokenizer, the best first. A star stands for the start of a name.
 pub const KNOWN_NAMES: &[&[&str]] = &[
+    &["source.spm", "target.spm", "vocab.json", "target_vocab.json"],
+    &["source.spm", "target.spm", "vocab.json"],
+    &["sentencepiece.bpe.model", "vocab.json"],
+    &["sentencepiece.bpe.model"],
+    &["spiece.model"],
+    &["spm.model"],
+    &["prophetnet.tokenizer"],
     &["tokenizer.json"],
     &["*merges.txt", "*vocab.json"],
     &["*vocab.bpe", "*encoder.json"],

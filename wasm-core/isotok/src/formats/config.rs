@@ -14,7 +14,7 @@ use crate::split::Pattern;
 use crate::template::Template;
 
 /// In the order in which transformers adds them.
-const ROLES: [&str; 7] =
+pub const ROLES: [&str; 7] =
     ["bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token"];
 
 /// The tokens that the supported classes take as special without being told.
@@ -24,7 +24,7 @@ const LIKE_ROBERTA: [&str; 5] = ["roberta", "bart", "longformer", "led", "mvp"];
 
 #[derive(Default)]
 pub struct Config {
-    settings: Fields,
+    pub settings: Fields,
     special_tokens_map: Fields,
     added_tokens: Fields,
     model: Fields,
@@ -48,7 +48,7 @@ impl Config {
     }
 
     /// The tokenizer's class or the model's type, in lower case and without suffixes or marks.
-    fn class(&mut self) -> Result<Option<String>> {
+    pub fn class(&mut self) -> Result<Option<String>> {
         let named =
             self.settings.take("tokenizer_class")?.or(self.model.take("tokenizer_class")?);
         let name: Option<String> = named.or(self.model.take("model_type")?);
@@ -70,25 +70,7 @@ impl Config {
             // The merges' reader had to guess, and the configuration knows.
             definition.added.retain(|token| USUAL_SPECIALS.contains(&token.content.as_str()));
         }
-        let mut listed = self.listed_tokens()?;
-        listed.sort_by_key(|token| token.id);
-        for token in listed {
-            tokens::add_at(definition, token)?;
-        }
-        let named = self.named_tokens()?;
-        let mut is_added = vec![false; definition.vocab.size() as usize];
-        definition.added.iter().for_each(|token| is_added[token.id as usize] = true);
-        let mut is_named = vec![false; is_added.len()];
-        for (_, token) in &named {
-            match definition.vocab.id(&token.content).map(|id| id as usize) {
-                Some(id) if is_added.get(id) == Some(&true) => is_named[id] = true,
-                _ if token.content.is_empty() => {}
-                _ => _ = tokens::add(definition, token.clone(), definition.vocab.size())?,
-            }
-        }
-        for token in &mut definition.added {
-            token.special |= is_named.get(token.id as usize) == Some(&true);
-        }
+        let named = self.add_tokens(definition)?;
         let pad = named.iter().find(|(role, _)| *role == "pad_token");
         let pad_id = pad.and_then(|(_, token)| definition.vocab.id(&token.content));
         self.apply_shape(definition, pad_id, class.as_deref())?;
@@ -117,7 +99,34 @@ impl Config {
         Ok(())
     }
 
-    fn apply_shape(
+    /// Returns the special tokens, each with its role.
+    pub fn add_tokens(
+        &mut self,
+        definition: &mut Definition,
+    ) -> Result<Vec<(&'static str, AddedToken)>> {
+        let mut listed = self.listed_tokens()?;
+        listed.sort_by_key(|token| token.id);
+        for token in listed {
+            tokens::add_at(definition, token)?;
+        }
+        let named = self.named_tokens()?;
+        let mut is_added = vec![false; definition.vocab.size() as usize];
+        definition.added.iter().for_each(|token| is_added[token.id as usize] = true);
+        let mut is_named = vec![false; is_added.len()];
+        for (_, token) in &named {
+            match definition.vocab.id(&token.content).map(|id| id as usize) {
+                Some(id) if is_added.get(id) == Some(&true) => is_named[id] = true,
+                _ if token.content.is_empty() => {}
+                _ => _ = tokens::add(definition, token.clone(), definition.vocab.size())?,
+            }
+        }
+        for token in &mut definition.added {
+            token.special |= is_named.get(token.id as usize) == Some(&true);
+        }
+        Ok(named)
+    }
+
+    pub fn apply_shape(
         &mut self,
         definition: &mut Definition,
         pad_id: Option<u32>,

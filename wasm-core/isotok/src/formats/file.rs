@@ -10,11 +10,12 @@ use crate::limits::Limits;
 
 pub struct File<'a> {
     pub name: String,
-    bytes: Cow<'a, [u8]>,
+    pub bytes: Cow<'a, [u8]>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
+    SentencePiece,
     Merges,
     Tiktoken,
     TokenizerJson,
@@ -24,6 +25,7 @@ pub enum Kind {
 impl fmt::Display for Kind {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(match self {
+            Self::SentencePiece => "a SentencePiece model",
             Self::Merges => "a list of merges",
             Self::Tiktoken => "a .tiktoken file",
             Self::TokenizerJson => "a tokenizer.json",
@@ -135,10 +137,11 @@ impl<'a> File<'a> {
     }
 
     pub fn kind(&self) -> Result<Kind> {
-        if let [b'\n', _, b'\n', ..] = self.bytes[..]
-            && self.bytes.contains(&0x15)
+        // Its first tag looks like a line break, but the later ones are bytes that no text holds.
+        if let [0x0a | 0x12 | 0x1a, rest @ ..] = &self.bytes[..]
+            && rest.iter().any(|byte| matches!(byte, 0x12 | 0x15 | 0x18 | 0x1a))
         {
-            fail!(Vocabulary, "SentencePiece models are not supported");
+            return Ok(Kind::SentencePiece);
         }
         let first = self.lines()?.next().map_or("", |line| line.1);
         // Merges can begin with "{ }" or "{ {", but JSON goes on with a quoted key.

@@ -3,9 +3,12 @@
 
 mod choose;
 mod config;
+mod families;
+mod family;
 mod file;
 mod merges;
 mod options;
+mod spm_model;
 mod stages;
 mod tiktoken;
 mod tokenizer_json;
@@ -50,6 +53,9 @@ impl Loader {
         self.check_vocab_argument(&files)?;
         files.sort_by_key(|file| file.0);
         let mut definition = match &files[..] {
+            [(Kind::SentencePiece, _), ..] => {
+                family::read(&files, std::mem::take(&mut config), self)?
+            }
             [(Kind::Merges, merges)] => merges::read(merges, None, self)?,
             [(Kind::Merges, merges), (Kind::Vocab, vocab)] => {
                 merges::read(merges, Some(vocab), self)?
@@ -71,6 +77,12 @@ impl Loader {
                 )
             }
         };
+        let family_option = self.options.settings.0.keys().next().map(String::as_str);
+        if files[0].0 != Kind::SentencePiece
+            && let Some(option) = self.options.family.map(|_| "family").or(family_option)
+        {
+            fail!(Input, "{option} applies only to SentencePiece, and this is {}", files[0].0);
+        }
         let is_bare = files[0].0 != Kind::TokenizerJson;
         config.apply(&mut definition, is_bare, self).within("the model's configuration")?;
         self.apply_options(&mut definition, files[0].0)?;
@@ -106,6 +118,7 @@ impl Loader {
                 rules.clean = clean.unwrap_or(rules.clean);
                 tokens::leave_markers_to_pattern(rules, &mut definition.added);
             }
+            Model::SentencePiece(_) if clean.is_none() && pattern.is_none() => {}
             _ if clean.is_some() && pattern.is_none() => fail!(Input, "clean applies only to CLIP"),
             _ => fail!(Input, "pattern applies only to byte-level BPE, and clean only to CLIP"),
         }

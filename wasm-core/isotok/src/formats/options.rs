@@ -1,5 +1,7 @@
 //! The options of `load`.
 
+use super::families::{FAMILIES, Family};
+use super::family::OPTIONS;
 use crate::clean::Clean;
 use crate::error::{Result, printable};
 use crate::json::{Fields, typed};
@@ -10,6 +12,9 @@ pub struct Options {
     pub names: Vec<String>,
     /// The second file was given as `vocab`.
     pub has_vocab: bool,
+    pub family: Option<Family>,
+    /// Those that a family's configuration could hold too.
+    pub settings: Fields,
     pub pattern: Option<Pattern>,
     pub clean: Option<Clean>,
     pub num_merges: Option<u32>,
@@ -27,6 +32,15 @@ impl Options {
                 .map(|name| Ok(printable(&typed::<String>(name, "a file's name")?, 200)))
                 .collect::<Result<_>>()?,
             has_vocab: fields.flag("has_vocab", false)?,
+            family: fields
+                .choice("family", &FAMILIES.each_ref().map(|row| (row.name, row)))?
+                .copied(),
+            settings: Fields(
+                OPTIONS
+                    .split(' ')
+                    .filter_map(|name| Some((name.into(), fields.value(name)?)))
+                    .collect(),
+            ),
             pattern: fields.choice("pattern", &Pattern::NAMES)?,
             clean: fields.choice("clean", &Clean::NAMES)?,
             new_tokens: fields

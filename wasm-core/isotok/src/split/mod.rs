@@ -77,6 +77,26 @@ impl Ends {
         self.start_of(self.count)
     }
 
+    /// Cuts the next few words, each of which starts with a space, and returns where they end.
+    #[inline(never)]
+    pub fn cut_before_spaces(&mut self, text: Text, at: usize) -> usize {
+        (self.start, self.count) = (at, 0);
+        let mut next = at + 1;
+        while self.count < MOST_PIECES - 72 {
+            if next >= text.len() {
+                self.all[self.count] = text.len() as u32;
+                self.count += 1;
+                break;
+            }
+            for place in window::positions(window::spaces(text, next)) {
+                self.all[self.count] = (next + place) as u32;
+                self.count += 1;
+            }
+            next += 64;
+        }
+        self.start_of(self.count)
+    }
+
     /// Holds just this piece, and returns where it ends.
     pub fn only(&mut self, piece: std::ops::Range<usize>) -> usize {
         (self.start, self.count, self.all[0]) = (piece.start, 1, piece.end as u32);

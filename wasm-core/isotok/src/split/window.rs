@@ -126,6 +126,14 @@ impl<'a> Window<'a> {
     }
 }
 
+/// The plain spaces among 64 bytes, with no other class worked out.
+#[inline(always)]
+pub fn spaces(text: Text, at: usize) -> u64 {
+    let vectors: [i8x16; 4] = bytemuck::cast(text.load::<64>(at));
+    let bits = |index: usize| u64::from(equal(vectors[index], b' ').to_bitmask()) << (16 * index);
+    (bits(0) | bits(1) | bits(2) | bits(3)) & u64::MAX >> 64usize.saturating_sub(text.len() - at)
+}
+
 #[inline(always)]
 pub fn positions(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
