@@ -89,7 +89,7 @@ fn read_piece(message: &[u8], byte_fallback: bool) -> Result<(&str, f32, Kind)> 
     let kind = match kind {
         _ if name.is_empty() => fail!(Vocabulary, "it is empty"),
         _ if name.len() >= TOO_LONG => fail!(Vocabulary, "it has {TOO_LONG} bytes or more"),
-        _ if name == "\0" && (kind == 5 || byte_fallback) => Kind::Control,
+        _ if name == "\0" && (kind == 5 || byte_fallback) => Kind::Unused,
         _ if name.contains('\0') => fail!(Vocabulary, "it holds a NUL"),
         1 => Kind::Normal,
         2 => Kind::Unknown,
@@ -175,7 +175,9 @@ pub fn read(file: &[u8], loader: &mut Loader) -> Result<Model> {
         _ if byte_fallback && bytes.len() < 256 => {
             fail!(Vocabulary, "byte_fallback lacks the piece <0x{:02X}>", bytes.len())
         }
-        _ if !is_bpe && kinds.iter().copied().all(is_reserved) => {
+        _ if !is_bpe
+            && pieces.iter().all(|(id, name)| is_reserved(kinds[id as usize]) || name == "\0") =>
+        {
             fail!(Vocabulary, "there is no ordinary piece")
         }
         _ => {}

@@ -59,13 +59,18 @@ pub struct Detokenizer {
     pub limits: Limits,
 }
 
-pub type Token<'a> = (&'a str, Role);
+/// With the kind of the model's piece, if it is one.
+pub type Token<'a> = (&'a str, Role, Option<Kind>);
 
 const CLEAN_UPS: [&str; 10] = [" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're"];
 
 impl Detokenizer {
     pub fn token<'a>(&self, name: &'a str, vocab: &Vocab) -> Token<'a> {
-        (name, vocab.id(name).map_or(Role::default(), |id| self.roles[id as usize]))
+        (
+            name,
+            vocab.id(name).map_or(Role::default(), |id| self.roles[id as usize]),
+            self.kind(name),
+        )
     }
 
     pub fn kind(&self, piece: &str) -> Option<Kind> {
@@ -74,14 +79,17 @@ impl Detokenizer {
 
     /// `replacement` stands for each byte that is not UTF-8. Without one that is an error.
     pub fn decode(&self, tokens: &[Token], replacement: Option<&str>) -> Result<String> {
-        let mut parts = Vec::new();
-        for group in tokens.chunk_by(|a, b| !a.1.is_apart && !b.1.is_apart) {
+        let (mut parts, mut size) = (Vec::new(), 0);
+        let mut groups = tokens.chunk_by(|a, b| !a.1.is_apart && !b.1.is_apart).peekable();
+        while let Some(group) = groups.next() {
             let text = if group[0].1.is_apart {
                 group[0].0.into()
             } else {
                 self.join(group, replacement)?
             };
-            if !text.is_empty() || self.style.added == Added::AllApart {
+            size += text.len();
+            self.limits.check_text(size)?;
+            if !text.is_empty() || groups.peek().is_none() || self.style.added == Added::AllApart {
                 parts.push(text);
             }
         }
@@ -91,7 +99,7 @@ impl Detokenizer {
         for spaced in glued.iter().chain(CLEAN_UPS.iter().filter(|_| self.style.cleans_up)) {
             text = text.replace(spaced, spaced.trim_ascii());
         }
-        Ok(text)
+        self.limits.check_text(text.len()).map(|()| text)
     }
 
     /// `convert_tokens_to_string`
@@ -125,8 +133,7 @@ impl Detokenizer {
         let mut drops_space =
             (spaces.add_dummy || spaces.remove_extra) && self.style.spacing != Spacing::AsSpelled;
         let (mut text, mut bytes) = (String::new(), Vec::new());
-        for &(piece, _) in tokens {
-            let kind = self.kind(piece);
+        for &(piece, _, kind) in tokens {
             if let Some(Kind::Byte(byte)) = kind {
                 bytes.push(byte);
                 continue;
@@ -149,6 +156,7 @@ impl Detokenizer {
             self.limits.check_text(text.len())?;
         }
         drain_bytes(&mut bytes, replacement, &mut text)?;
+        self.limits.check_text(text.len())?;
         let Some(denormalizer) = &self.model.denormalizer else { return Ok(text) };
         let mut out = Cleaned::default();
         denormalizer.run(

@@ -81,6 +81,7 @@ impl Segmenter {
         // How an unused piece is cut up again depends on the whole text.
         let has_words = !keys
             .iter()
+            .filter(|(key, _)| key.len() > 1)
             .any(|&(key, id)| key[1..].contains(&b' ') || model.kinds[id as usize] == Kind::Unused);
         Ok(Self {
             lexicon: Lexicon { pieces, kinds: model.kinds.clone(), trie: Trie::new(keys) },

@@ -1,8 +1,8 @@
 //! Decodes ids as they arrive. A token's text depends on its neighbours, so each step decodes the
 //! last few ids again, and hands over what is new and can no longer change.
 
-use super::Kind;
 use super::decode::{Added, Detokenizer, Spacing, Token};
+use super::{Kind, SPACE};
 use crate::decode::{begun_character, unknown_id};
 use crate::error::Result;
 use crate::vocab::Vocab;
@@ -24,12 +24,20 @@ impl Detokenizer {
         let (given, held) =
             held.split_first().map_or((0, held), |(&given, ids)| (given as usize, ids));
         let (mut ids, mut tokens) = (Vec::new(), Vec::new());
+        let is_plain = self.style.spacing == Spacing::Plain;
         for &id in held.iter().chain(new) {
             let Some(name) = vocab.name(id) else { return unknown_id(id as i32, vocab.size()) };
             let role = self.roles[id as usize];
-            if !(skip_special && role.is_special) {
+            // Two pieces can have one name, and only a plain model's ids are those of its pieces.
+            let own = self.model.kinds.get(id as usize).filter(|_| is_plain);
+            let kind = own.copied().or_else(|| self.kind(name));
+            // Padding has no text, and would pile up in what is held.
+            let is_idle = |token: &Token| token.2 == Some(Kind::Control) && !token.1.is_apart;
+            let token = (name, role, kind);
+            let repeats = is_plain && is_idle(&token) && tokens.last().is_some_and(is_idle);
+            if !(repeats || (skip_special && role.is_special)) {
                 ids.extend(more.then_some(id));
-                tokens.push((name, role));
+                tokens.push(token);
             }
         }
         if !more {
@@ -38,14 +46,20 @@ impl Detokenizer {
         let tokens = &tokens[..self.settled(&tokens)];
         let text = self.decode(tokens, replacement)?;
         let end = self.settled_text(&text).max(given);
-        // Starting again from a plain word changes only the text's beginning.
-        let is_word = |token: &Token| {
-            self.kind(token.0) == Some(Kind::Normal)
-                && !token.1.is_special
-                && token.0.ends_with(char::is_alphanumeric)
+        // Starting again from such a token changes only the text's beginning. The clean-up takes
+        // spaces around quotes in turns, so it must not start among those.
+        let can_start = |&(name, role, kind): &Token| match self.style.cleans_up {
+            true => {
+                kind == Some(Kind::Normal)
+                    && !role.is_special
+                    && !name.ends_with([' ', SPACE, '\''])
+            }
+            false => !matches!(kind, Some(Kind::Byte(0x80..0xc0))),
         };
-        let first =
-            tokens[..tokens.len().saturating_sub(2 * REACH)].iter().rposition(is_word).unwrap_or(0);
+        let first = tokens[..tokens.len().saturating_sub(2 * REACH)]
+            .iter()
+            .rposition(can_start)
+            .unwrap_or(0);
         let kept =
             if first == 0 { text.len() } else { self.decode(&tokens[first..], replacement)?.len() };
         let held = match kept.checked_sub(text.len() - end).filter(|&given| given > REACH) {
@@ -68,7 +82,7 @@ impl Detokenizer {
             return at + 1;
         }
         let byte = |token: &Token| {
-            if let Some(Kind::Byte(byte)) = self.kind(token.0) { Some(byte) } else { None }
+            if let Some(Kind::Byte(byte)) = token.2 { Some(byte) } else { None }
         };
         let mut last: Vec<u8> = tokens.iter().rev().take(3).map_while(byte).collect();
         last.reverse();
