@@ -152,8 +152,7 @@ def test_bad_vocabularies_in_node(app):
         allowed = refused if case["must"] == "refuse" else {"loaded", *refused}
         assert outcomes[case["name"]] in allowed, case["name"]
     for control in manifest["controls"]:
-        allowed = {"loaded", "VocabularyError"} if control["format"] == "spm" else {"loaded"}
-        assert outcomes[control["name"]] in allowed, control["name"]
+        assert outcomes[control["name"]] == "loaded", control["name"]
     assert peak_kib < 1 << 20
 
 

@@ -49,7 +49,7 @@ def test_the_bad_vocabularies():
     for case, outcome in zip(cases, outcomes_under_1_gib(loads, manifest["probes"]), strict=True):
         if case.get("must") == "refuse":
             assert outcome.startswith("refused"), case["name"]
-        elif "must" not in case and "SentencePiece models are not supported" not in outcome:
+        elif "must" not in case:
             assert outcome == "works", case["name"]
 
 
