@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import struct
 from pathlib import Path
 
 _PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
@@ -107,6 +108,70 @@ def tokenizer_jsons() -> list[dict[str, object]]:
     return [gpt2, qwen, clip]
 
 
+def field(number: int, value: int | bytes) -> bytes:
+    """One field of a protobuf message."""
+
+    def varint(n: int) -> bytes:
+        return bytes([n]) if n < 128 else bytes([n & 127 | 128]) + varint(n >> 7)
+
+    if isinstance(value, int):
+        return varint(number << 3) + varint(value)
+    return varint(number << 3 | 2) + varint(len(value)) + value
+
+
+def charsmap(rules: dict[str, str]) -> bytes:
+    """A double array of one block."""
+    units, bases, texts = {0: 0}, {0}, bytearray()
+
+    def place(at: int, keys: dict[bytes, str]) -> None:
+        labels = {key[0] if key else 0 for key in keys}
+        base = next(
+            n for n in range(256) if n not in bases and not {n ^ x for x in labels} & {*units}
+        )
+        bases.add(base)
+        units[at] |= (at ^ base) << 10 | (b"" in keys) << 8
+        units.update({base ^ label: label or 1 << 31 | len(texts) for label in labels})
+        if b"" in keys:
+            texts.extend(keys[b""].encode() + b"\0")
+        for label in sorted(labels - {0}):
+            place(base ^ label, {k[1:]: v for k, v in keys.items() if k[:1] == bytes([label])})
+
+    place(0, {key.encode(): value for key, value in rules.items()})
+    return struct.pack("<257I", 1024, *(units.get(at, 1 << 31) for at in range(256))) + texts
+
+
+def sentencepiece_cases() -> list[bytes]:
+    names = ["<unk>", "<s>", "</s>", "<mask>", *"▁theais'1,.é", "▁t", "he", "▁the", "aa", "aaaa"]
+    names += ["▁1,", "▁.", "▁'", "12", "e▁", "ca", "ß", "世", "x<", "▁▁"]
+    kinds = {"<unk>": 2, "<s>": 3, "</s>": 3, "<mask>": 4}
+
+    def pieces(names: list[str], kinds: dict[str, int]) -> bytes:
+        return b"".join(
+            field(1, field(1, name.encode()) + struct.pack("<Bf", 21, -n / 3) + field(3, kind))
+            for n, name in enumerate(names)
+            for kind in [kinds.get(name, 1)]
+        )
+
+    rules = field(2, charsmap({"T": "t", "e\u0301": "é", "\r": "", "\n": " ", "界": " a ▁"}))
+    all_bytes = {f"<0x{byte:02X}>": 6 for byte in range(256)}
+    words = pieces([name for name in names if "▁" not in name[1:]], kinds)
+    models = [
+        words,
+        words + field(3, rules),
+        words + field(3, rules) + field(5, rules),
+        words + field(3, field(3, 0) + field(4, 0) + field(5, 0)),
+        pieces(names, kinds | {"aa": 5, "he": 5, "x<": 4}) + field(2, field(24, 1)),
+        pieces([*names[:8], *all_bytes], kinds | all_bytes) + field(2, field(35, 1)),
+    ]
+    ids = vocab(["<pad>", *names, ">>x<<"], [])
+    # By the family's place in the target: m2m_100, marian and speech_to_text.
+    others: dict[int, list[object]] = {6: [ids], 7: [ids, words], 11: [ids]}
+    return [
+        *(case(model + field(2, field(3, kind)), choice=63) for model in models for kind in (1, 2)),
+        *(case(models[1], *others.get(n, []), choice=n) for n in range(18)),
+    ]
+
+
 def seeds() -> dict[str, list[bytes]]:
     gpt2, clip = "\n".join(["#version: 0.2", *GPT2_MERGES]), "\r\n".join(CLIP_MERGES)
     clip_letters = LETTERS + [f"{letter}</w>" for letter in LETTERS]
@@ -124,6 +189,7 @@ def seeds() -> dict[str, list[bytes]]:
             case(gpt2, vocab(["<s>", "<pad>", "</s>", "<unk>", *LETTERS], GPT2_MERGES, "<mask>")),
             case(clip, vocab(clip_letters, CLIP_MERGES, *MARKERS)),
         ],
+        "sentencepiece": sentencepiece_cases(),
         "tiktoken": [case(ranks, choice=choice) for choice in range(5)],
         "tokenizer_json": [case(file, choice=n) for file in tokenizer_jsons() for n in (0, 1)],
         "folder": [

@@ -14,6 +14,12 @@ const ENCODE: u32 = 3;
 const NORMALIZE: u32 = 6;
 const DECODE: u32 = 7;
 const VOCAB: u32 = 10;
+const OFFSETS: u32 = 11;
+const ROWS: u32 = 12;
+
+const SKIP_SPECIAL: u32 = 4;
+const PAIRS: u32 = 16;
+const MORE: u32 = 32;
 
 /// A loaded tokenizer.
 pub struct Host(Session);
@@ -31,6 +37,10 @@ impl Host {
 
     /// The first part of the reply.
     fn ask(&mut self, op: u32, flags: u32, parts: &[&[u8]]) -> Option<Vec<u8>> {
+        self.ask_for_two(op, flags, parts).map(|[first, _]| first)
+    }
+
+    fn ask_for_two(&mut self, op: u32, flags: u32, parts: &[&[u8]]) -> Option<[Vec<u8>; 2]> {
         let mut data = parts.concat();
         for part in &parts[..parts.len() - 1] {
             data.extend((part.len() as u32).to_le_bytes());
@@ -39,7 +49,7 @@ impl Host {
         self.0.call(Request { op: RESERVE, len, ..Request::default() }).ok()?;
         self.0.buffer()[..data.len()].copy_from_slice(&data);
         let request = Request { op, flags, row: 0, parts: parts.len() as u32, len };
-        self.0.call(request).ok().map(|reply| reply[0].to_vec())
+        self.0.call(request).ok().map(|reply| [reply[0].to_vec(), reply[1].to_vec()])
     }
 
     /// Cleans, encodes and decodes a text, with each flag on and off.
@@ -52,10 +62,44 @@ impl Host {
             if let Some(again) = self.ask(ENCODE, flags, &[text]) {
                 assert_eq!(ids, again, "the cache changes no id");
             }
-            let skip_special = 4 * (flags & 1);
-            let decoded = self.ask(DECODE, skip_special, &[&ids, b"replace"]);
-            String::from_utf8(decoded.expect("our own ids decode")).expect("decoded text is UTF-8");
+            self.check_offsets(text, flags, &ids);
+            self.ask(DECODE, 0, &[&ids, b"replace"]).expect("our own ids decode");
+            self.check_decoding(&ids, SKIP_SPECIAL * (flags & 1));
         }
+        // Ids in an order that no text gives.
+        let ids: Vec<u8> = text.iter().flat_map(|byte| [byte % 32, 0, 0, 0]).collect();
+        self.check_decoding(&ids, 0);
+        let (first, second) = text.split_at(text.len() / 2);
+        let cut = json!({ "max_length": 16, "truncation": true, "padding": true, "pad_id": 0 });
+        let windows = json!({ "max_length": 16, "truncation": true, "windows": true });
+        self.ask(ROWS, PAIRS | 1, &[cut.to_string().as_bytes(), first, second]);
+        self.ask(ROWS, 1, &[windows.to_string().as_bytes(), first, second]);
+    }
+
+    fn check_offsets(&mut self, text: &[u8], flags: u32, ids: &[u8]) {
+        let Some([same, spans]) = self.ask_for_two(OFFSETS, flags, &[text]) else { return };
+        assert_eq!(ids, same, "offsets change no id");
+        assert_eq!(spans.len(), 2 * ids.len(), "each id has a span");
+        for span in spans.as_chunks().0.chunks(2) {
+            let [start, end] = [span[0], span[1]].map(u32::from_le_bytes);
+            assert!(start <= end && end as usize <= text.len(), "a span lies in the text");
+        }
+    }
+
+    /// Decodes the first ids at once and as a stream.
+    fn check_decoding(&mut self, ids: &[u8], flags: u32) -> Option<()> {
+        let ids = &ids[..ids.len().min(4 * 80)];
+        let whole = self.ask(DECODE, flags, &[ids, b"replace"])?;
+        let (mut streamed, mut held) = (Vec::new(), Vec::new());
+        for id in ids.chunks(4) {
+            let [text, rest] = self.ask_for_two(DECODE, flags | MORE, &[id, b"replace", &held])?;
+            streamed.push(String::from_utf8(text).expect("a stream's pieces are UTF-8"));
+            held = rest;
+        }
+        let last = self.ask(DECODE, flags, &[b"", b"replace", &held])?;
+        assert_eq!([streamed.concat().as_bytes(), &last].concat(), whole, "a stream adds up");
+        String::from_utf8(whole).expect("decoded text is UTF-8");
+        Some(())
     }
 }
 
