@@ -13,12 +13,13 @@ import sys
 import pytest
 
 import runtimes
-from support import ROOT, shared_rows
+from support import ROOT, SHARED, shared, shared_rows
 
 RUNNERS = ROOT / "tests/identical"
 MODULE = (ROOT / "python/isotok/isotok.wasm").read_bytes()
 DIGEST = hashlib.sha256(MODULE).hexdigest()
-CASES = [json.loads(line) for line in (RUNNERS / "cases.jsonl").read_bytes().splitlines() if line]
+LINES = (RUNNERS / "cases.jsonl").read_bytes().splitlines()
+CASES = [json.loads(line) for line in LINES if line and (SHARED.exists() or b"$shared" not in line)]
 KEYS = {"name", "source", "load", "method", "args", "options", "then", "expect"}
 ERROR_KEYS = {"error", "says", "own_wording"}
 
@@ -35,6 +36,8 @@ def as_bytes(value):
             return gzip.compress(as_bytes(inner), compresslevel=1, mtime=0)
         case {"$file": path}:
             return (ROOT / path).read_bytes()
+        case {"$shared": path}:
+            return shared(path).read_bytes()
     return None
 
 
@@ -140,6 +143,11 @@ def test_table_is_well_formed():
     assert len({case["name"] for case in CASES}) == len(CASES)
     for case in CASES:
         assert case.keys() <= (KEYS | ERROR_KEYS if "error" in case else KEYS), case["name"]
+
+
+def test_no_row_is_left_out():
+    shared("vocabularies")
+    assert len(CASES) == sum(map(bool, LINES))
 
 
 def test_wasmtime_gives_what_the_table_expects(wasmtime_report):
