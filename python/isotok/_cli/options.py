@@ -37,8 +37,15 @@ def read_limits(
     return isotok.Limits(**limits)
 
 
+def switch(name: str, help_text: str) -> Callable[[Command], Command]:
+    """--NAME and --no-NAME. With neither, the model's own setting holds."""
+    return click.option(f"--{name}/--no-{name}", default=None, help=help_text)
+
+
 LOAD_OPTIONS = {
-    "vocab": click.option("--vocab", metavar="PATH", help="The JSON that goes with a merges file."),
+    "vocab": click.option(
+        "--vocab", metavar="PATH", help="The JSON that goes with a merges or .model file."
+    ),
     "pattern": click.option(
         "--pattern", metavar="NAME", help="How to split text, such as cl100k for a .tiktoken file."
     ),
@@ -46,6 +53,20 @@ LOAD_OPTIONS = {
     "num_merges": click.option(
         "--num-merges", type=int, metavar="N", help="Use the first N merges of a merges file."
     ),
+    "family": click.option(
+        "--family", metavar="NAME", help="The family of a SentencePiece model, such as t5."
+    ),
+    "src_lang": click.option("--src-lang", metavar="CODE", help="The source's language."),
+    "tgt_lang": click.option("--tgt-lang", metavar="CODE", help="The target's language."),
+    "side": click.option(
+        "--side", metavar="source|target", help="Which side of a translation model to encode."
+    ),
+    "legacy": switch("legacy", "T5: start a new word after a special token."),
+    "extra_ids": click.option("--extra-ids", type=int, metavar="N", help="T5: how many sentinels."),
+    "do_lower_case": switch("do-lower-case", "Put the text in lower case first."),
+    "remove_space": switch("remove-space", "Albert, XLNet: trim and collapse whitespace."),
+    "keep_accents": switch("keep-accents", "Albert, XLNet: leave accents on their letters."),
+    "split_by_punct": switch("split-by-punct", "Deberta: split at punctuation first."),
     "limits": click.option(
         "--limit",
         "limits",
