@@ -2,13 +2,18 @@
 
 import base64
 import json
+import re
+import shutil
 
 import pytest
 
+import isotok
+from support import ROOT
 from test_demo_page import browser, expect, expect_ids, page, panel, press, url  # noqa: F401
 from tiny import added, byte_level, tokenizer_json
 
 MERGES = "a b\nab c\n"
+UNIGRAM, BPE = (ROOT / f"tests/identical/files/{name}.model" for name in ("unigram", "bpe"))
 
 
 @pytest.fixture
@@ -116,3 +121,37 @@ def test_a_worker_that_overruns_is_replaced(own, tmp_path, tiktoken):
         drop(own, tmp_path / "merges.txt")
     tab.clock.run_for(11_000)
     expect(own.get_by_role("alert")).to_contain_text("more than 10 seconds")
+
+
+def test_a_sentencepiece_model_plain_and_in_a_family(own, tmp_path):
+    processor = pytest.importorskip("sentencepiece").SentencePieceProcessor
+    unigram, bpe = (processor(model_file=str(model)) for model in (UNIGRAM, BPE))
+    tab, tokens, text = own.page, own.locator(".token"), "cat cat  🦜"
+    tab.get_by_label("Text", exact=True).fill(text)
+    tab.get_by_label("Add start and end tokens").check()
+    drop(own, UNIGRAM)
+    ids = unigram.encode(text)
+    expect_ids(own, ids)
+    expect(tokens).to_have_text(["cat", "·cat", "··", "🦜"])
+
+    family = tab.get_by_label("SentencePiece family")
+    with pytest.raises(isotok.InputError) as refusal:
+        isotok.load(UNIGRAM, family="")
+    families = re.findall(r'"(\w+)"', str(refusal.value))
+    expect(family.locator("option")).to_have_text(["From the files", *families])
+    # XLM-R moves the pieces up by one, and has <s> at 0, </s> at 2 and <unk> at 3.
+    family.select_option("xlm_roberta")
+    expect_ids(own, [0, *(id_ + 1 for id_ in ids[:-1]), 3, 2])
+
+    shutil.copy(UNIGRAM, tmp_path / "spiece.model")
+    write(tmp_path, {"config.json": '{"model_type": "t5"}', "tokenizer.json": "?"})
+    drop(own, tmp_path)
+    expect_ids(own, [*ids, unigram.eos_id()])
+
+    drop(own, BPE)
+    tab.get_by_label("Decode").check()
+    tab.get_by_label("Ids", exact=True).fill(
+        str([bpe.bos_id(), *bpe.encode("cat 🦜"), bpe.unk_id()])
+    )
+    expect(tokens).to_have_text(["<s>", "·cat", "·", "🦜", "<unk>"])
+    expect(tokens.nth(3)).to_have_attribute("data-split", "4")

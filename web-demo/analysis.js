@@ -35,6 +35,7 @@
 const LONGEST_PIECE = 32;
 // One token can stand for any amount of text that the clean-up removed.
 const LONGEST_TEXT = 4096;
+const DECODED_UNKNOWN = " ⁇ ";
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
@@ -113,8 +114,10 @@ function piecesOfInput(tokenizer, ids, offsets, input, shown) {
     to = Math.max(to, end);
     const next = offsets[index + 1];
     const gap = start < end ? input.slice(to, next?.[1] ? next[0] : undefined) : "";
-    to += gap.search(/\s|$/);
-    piece.tokens.push(tokenizer.idToToken(ids[index]) ?? "");
+    const token = tokenizer.idToToken(ids[index]) ?? "";
+    // SentencePiece's mark stands for a whole run of spaces.
+    to += token.endsWith("▁") ? gap.length : gap.search(/\s|$/);
+    piece.tokens.push(token);
     const text = to - from > LONGEST_TEXT ? `…${input.slice(to - 32, to)}` : input.slice(from, to);
     // A marker comes from no text.
     piece.text = text || piece.tokens.join("");
@@ -133,11 +136,7 @@ function piecesOf(tokenizer, ids, shown) {
   /** @type {Piece[]} */
   const pieces = [];
   for (const [index, id] of ids.entries()) {
-    // Decoded alone, a token of SentencePiece would lose its leading space.
-    const before = index ? [ids[index - 1]] : [];
-    const bytes = tokenizer
-      .decodeBytes([...before, id])
-      .subarray(tokenizer.decodeBytes(before).length);
+    const bytes = bytesOf(tokenizer, id);
     let piece = pieces.at(-1);
     if (!piece || !continues(piece, bytes)) {
       if (index >= shown) break;
@@ -149,6 +148,22 @@ function piecesOf(tokenizer, ids, shown) {
     piece.tokens.push(tokenizer.idToToken(id) ?? "");
   }
   return pieces;
+}
+
+/**
+ * Decoding alone would lose SentencePiece's spaces, single bytes and special tokens.
+ * @param {Tokenizer} tokenizer
+ * @param {number} id
+ */
+function bytesOf(tokenizer, id) {
+  const token = tokenizer.idToToken(id) ?? "";
+  if (/^▁|▁$/.test(token)) return encoder.encode(token.replaceAll("▁", " "));
+  const bytes = tokenizer.decodeBytes([id]);
+  const text = decoder.decode(bytes);
+  if (/^<0x[0-9A-F]{2}>$/.test(token) && text !== token) {
+    return Uint8Array.of(Number(token.slice(1, -1)));
+  }
+  return text === "" || text === DECODED_UNKNOWN ? encoder.encode(token) : bytes;
 }
 
 /**

@@ -7,7 +7,7 @@
  * @property {string} about
  * @property {string | Map<string, Blob>} source What `load` takes.
  * @property {string} [folder] The name of the folder that the files are from.
- * @property {string} [pattern]
+ * @property {{pattern?: string, family?: string}} [options] For `load`.
  * @property {boolean} [cleans] Whether it changes the text before splitting it, if known.
  * @property {{size: number, before: number, after: number}} [context] The most ids that the model
  *   reads, and how many of those are markers before and after the text.
@@ -29,17 +29,17 @@ export const MODELS = [
 /**
  * The user's own tokenizer.
  * @param {import("./files.js").Choice} choice
- * @param {string} pattern Empty for what the files imply.
+ * @param {Record<string, string>} options Each is empty for what the files imply.
  * @returns {Model}
  */
-export function ownModel({ files, folder }, pattern) {
+export function ownModel({ files, folder }, options) {
   return {
     key: "own",
     label: "Your files",
     about: folder || files.map(({ name }) => name).join(", "),
     source: new Map(files.map((file) => [file.name, file])),
     folder,
-    ...(pattern && { pattern }),
+    options: Object.fromEntries(Object.entries(options).filter(([, value]) => value)),
   };
 }
 

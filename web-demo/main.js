@@ -22,9 +22,11 @@ const panels = MODELS.map((model) => new Panel(model, client));
 /** @type {import("./files.js").Choice} */
 let own = { files: [], folder: "" };
 // In a worker of its own, a stranger's file can hold up no other tokenizer.
-const ownPanel = new Panel(ownModel(own, ""), new Client());
+const ownPanel = new Panel(ownModel(own, {}), new Client());
 /** @type {HTMLSelectElement} */
 const pattern = find("#pattern");
+/** @type {HTMLSelectElement} */
+const family = find("#family");
 const editor = new Editor(edited);
 /** @type {HTMLInputElement} */
 const addSpecial = find("#add-special");
@@ -116,9 +118,10 @@ function openFiles(choice) {
     offer("#views", [[key, label]]);
     find("#views").append(compare);
     find("#pattern-choice").hidden = false;
+    find("#family-choice").hidden = false;
   }
   own = choice;
-  ownPanel.replaceModel(ownModel(own, pattern.value));
+  ownPanel.replaceModel(ownModel(own, { pattern: pattern.value, family: family.value }));
   if (currentState().view !== "compare") choose("#views", key);
   edited();
 }
@@ -166,8 +169,10 @@ find("#clear").addEventListener("click", () => {
 });
 find("#share").addEventListener("click", share);
 pattern.addEventListener("change", () => openFiles(own));
+family.addEventListener("change", () => openFiles(own));
 takeFiles((choice) => {
   pattern.value = "";
+  family.value = "";
   openFiles(choice);
 });
 addEventListener("hashchange", openLink);

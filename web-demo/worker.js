@@ -25,9 +25,9 @@ function moduleBytes() {
 }
 
 /** @param {import("./catalog.js").Model} model */
-async function loadModel({ source, folder, pattern }) {
+async function loadModel({ source, folder, options }) {
   const files = folder && source instanceof Map ? new Folder(folder, source) : source;
-  return load(files, { pattern, module: await moduleBytes() });
+  return load(files, { ...options, module: await moduleBytes() });
 }
 
 const operations = {
