@@ -15,21 +15,23 @@ import { Tokenizer } from "./tokenizer.js";
 
 /**
  * @typedef {object} LoadOptions
- * @property {FileSource} [vocab] The JSON that goes with a merges file.
+ * @property {FileSource} [vocab] The JSON that goes with a merges or `.model` file.
  * @property {string} [pattern] The name of the pattern that splits text, such as "cl100k".
  * @property {string} [clean] The name of CLIP's clean-up, such as "openai".
  * @property {number} [numMerges] How many merges of a merges file to use.
  * @property {Record<string, number> | Map<string, number>} [specialTokens] More, with their ids.
- * @property {string} [family] The model family of a SentencePiece file, which sets its ids and markers.
- * @property {string} [srcLang] The language of source texts, in a translation model.
- * @property {string} [tgtLang] The language of target texts.
- * @property {string} [side] Which side of a translation model to encode.
- * @property {boolean} [legacy] As `legacy` in transformers.
- * @property {boolean} [doLowerCase] Put the text in lower case first.
- * @property {boolean} [splitByPunct] Split the text at punctuation first.
- * @property {boolean} [keepAccents] Leave accents on their letters.
- * @property {boolean} [removeSpace] Trim and collapse whitespace first.
- * @property {number} [extraIds] How many sentinel tokens to add.
+ * @property {string} [family] The family of a SentencePiece model, such as "t5", which sets its
+ *   ids and markers. A folder's configuration names it. A bare file has SentencePiece's own ids.
+ * @property {string} [srcLang] m2m_100, mbart50: the source's language, such as "de" or "de_DE".
+ * @property {string} [tgtLang] m2m_100, mbart50, speech_to_text: the target's language.
+ * @property {"source" | "target"} [side] m2m_100, marian, mbart50: which side to encode.
+ * @property {boolean} [legacy] t5: start a new word after a special token. On by default.
+ * @property {number} [extraIds] t5: how many sentinels, such as `<extra_id_0>`. 100 by default.
+ * @property {boolean} [doLowerCase] albert, deberta_v2, speech_to_text, xlnet: put the text in
+ *   lower case first. On by default in albert.
+ * @property {boolean} [removeSpace] albert, xlnet: trim and collapse whitespace. On by default.
+ * @property {boolean} [keepAccents] albert, xlnet: leave accents on their letters.
+ * @property {boolean} [splitByPunct] deberta_v2: split the text at punctuation first.
  * @property {Partial<Limits>} [limits] Caps on what a file or a text may cost.
  * @property {Bytes | URL | string} [module] The bytes or the URL of `isotok.wasm`.
  */

@@ -4,7 +4,7 @@ export type Bytes = ArrayBufferView | ArrayBuffer | Blob;
 export type FileSource = Bytes | URL | string;
 export type LoadOptions = {
   /**
-   * The JSON that goes with a merges file.
+   * The JSON that goes with a merges or `.model` file.
    */
   vocab?: FileSource;
   /**
@@ -24,45 +24,47 @@ export type LoadOptions = {
    */
   specialTokens?: Record<string, number> | Map<string, number>;
   /**
-   * The model family of a SentencePiece file, which sets its ids and markers.
+   * The family of a SentencePiece model, such as "t5", which sets its
+   * ids and markers. A folder's configuration names it. A bare file has SentencePiece's own ids.
    */
   family?: string;
   /**
-   * The language of source texts, in a translation model.
+   * m2m_100, mbart50: the source's language, such as "de" or "de_DE".
    */
   srcLang?: string;
   /**
-   * The language of target texts.
+   * m2m_100, mbart50, speech_to_text: the target's language.
    */
   tgtLang?: string;
   /**
-   * Which side of a translation model to encode.
+   * m2m_100, marian, mbart50: which side to encode.
    */
-  side?: string;
+  side?: "source" | "target";
   /**
-   * As `legacy` in transformers.
+   * t5: start a new word after a special token. On by default.
    */
   legacy?: boolean;
   /**
-   * Put the text in lower case first.
+   * t5: how many sentinels, such as `<extra_id_0>`. 100 by default.
+   */
+  extraIds?: number;
+  /**
+   * albert, deberta_v2, speech_to_text, xlnet: put the text in
+   * lower case first. On by default in albert.
    */
   doLowerCase?: boolean;
   /**
-   * Split the text at punctuation first.
-   */
-  splitByPunct?: boolean;
-  /**
-   * Leave accents on their letters.
-   */
-  keepAccents?: boolean;
-  /**
-   * Trim and collapse whitespace first.
+   * albert, xlnet: trim and collapse whitespace. On by default.
    */
   removeSpace?: boolean;
   /**
-   * How many sentinel tokens to add.
+   * albert, xlnet: leave accents on their letters.
    */
-  extraIds?: number;
+  keepAccents?: boolean;
+  /**
+   * deberta_v2: split the text at punctuation first.
+   */
+  splitByPunct?: boolean;
   /**
    * Caps on what a file or a text may cost.
    */
