@@ -9,6 +9,8 @@ pub const KNOWN_NAMES: &[&[&str]] = &[
     &["source.spm", "target.spm", "vocab.json"],
     &["sentencepiece.bpe.model", "vocab.json"],
     &["sentencepiece.bpe.model"],
+    // For its added tokens only. T5's differ from the class's own in the spaces that they swallow.
+    &["spiece.model", "tokenizer.json"],
     &["spiece.model"],
     &["spm.model"],
     &["prophetnet.tokenizer"],

@@ -9,7 +9,7 @@ use crate::added::AddedToken;
 use crate::batch::{Shape, Truncation};
 use crate::definition::{Definition, Digits, Model};
 use crate::error::{Result, fail, quoted};
-use crate::json::{Fields, typed};
+use crate::json::{self, Fields, typed};
 use crate::split::Pattern;
 use crate::template::Template;
 
@@ -27,6 +27,7 @@ pub struct Config {
     pub settings: Fields,
     special_tokens_map: Fields,
     added_tokens: Fields,
+    borrowed_tokens: Vec<AddedToken>,
     model: Fields,
 }
 
@@ -45,6 +46,21 @@ impl Config {
         let text = file.text()?.replace(": Infinity", ": null").replace(": NaN", ": null");
         *part = Fields::parse(&text, "the file")?;
         Ok(())
+    }
+
+    /// In an older folder, a slow class takes the added tokens of the `tokenizer.json` too.
+    pub fn borrow_tokens(&mut self, file: &File, loader: &Loader) -> Result<()> {
+        if self.settings.0.contains_key("added_tokens_decoder") {
+            return Ok(());
+        }
+        json::entries(file.text()?, |key, list| match key {
+            "added_tokens" => json::items(list, |token| {
+                let token = tokens::read_added(Fields::parse(token, "a token")?, false)?;
+                self.borrowed_tokens.push(token);
+                loader.limits.check_entries(self.borrowed_tokens.len())
+            }),
+            _ => Ok(()),
+        })
     }
 
     /// The tokenizer's class or the model's type, in lower case and without suffixes or marks.
@@ -105,6 +121,7 @@ impl Config {
         definition: &mut Definition,
     ) -> Result<Vec<(&'static str, AddedToken)>> {
         let mut listed = self.listed_tokens()?;
+        listed.append(&mut self.borrowed_tokens);
         listed.sort_by_key(|token| token.id);
         for token in listed {
             tokens::add_at(definition, token)?;

@@ -98,6 +98,7 @@ const TRANSLATOR: Family = Family {
 pub const FAMILIES: [Family; 16] = [
     Family {
         name: "albert",
+        aliases: "nystromformer yoso",
         roles: "[CLS] [SEP] <unk> [SEP] <pad> [CLS] [MASK]",
         settings: "do_lower_case! remove_space! keep_accents",
         ..LIKE_BERT
@@ -157,6 +158,7 @@ pub const FAMILIES: [Family; 16] = [
     },
     Family {
         name: "pegasus",
+        aliases: "pegasusx",
         numbering: Numbering::Offset(103),
         first: "<pad> </s> <mask_1> <mask_2>",
         series: Series::Unknowns,
@@ -177,7 +179,7 @@ pub const FAMILIES: [Family; 16] = [
     },
     Family {
         name: "t5",
-        aliases: "mt5 longt5",
+        aliases: "mt5 umt5 longt5 switchtransformers",
         series: Series::Sentinels,
         roles: "- </s> <unk> - <pad>",
         single: "A eos?",
@@ -199,7 +201,7 @@ pub const FAMILIES: [Family; 16] = [
     },
     Family {
         name: "xlm_roberta",
-        aliases: "xlmrobertaxl",
+        aliases: "xlmrobertaxl xmod",
         numbering: Numbering::Fairseq(1),
         first: "<s> <pad> </s> <unk>",
         spacing: Spacing::AsSpelled,

@@ -101,7 +101,8 @@ fn pick<'a>(
     match picked {
         Some(picked)
             if picked.2.is_some() == wants_json
-                && models + of(FileKind::Vocab).count() == files.len() =>
+                && models + of(FileKind::Vocab).count() + of(FileKind::TokenizerJson).count()
+                    == files.len() =>
         {
             Ok(picked)
         }
@@ -127,7 +128,13 @@ pub fn read(
     loader: &mut Loader,
 ) -> Result<Definition> {
     let family = find(&mut config, loader)?;
+    for (_, file) in files.iter().filter(|file| file.0 == FileKind::TokenizerJson) {
+        config.borrow_tokens(file, loader).within(&file.name)?;
+    }
     let settings = &mut config.settings;
+    if family.default_of("separate_vocabs").is_some() {
+        settings.0.entry("model_max_length").or_insert(512.into());
+    }
     let is_target =
         settings.choice("side", &[("source", false), ("target", true)])?.unwrap_or(false);
     let separate = family.flag(settings, "separate_vocabs")? == Some(true);
@@ -155,9 +162,12 @@ pub fn read(
     let mut definition =
         Definition::new("SentencePiece", vocab, Model::SentencePiece(Box::new(parts)));
 
-    // transformers counts mBART's languages as part of the vocabulary.
-    let own_size = if family.series == Series::Mbart { u32::MAX } else { definition.vocab.size() };
+    let mut own_size = definition.vocab.size();
     let language = add_series(&family, settings, is_target, &mut definition)?;
+    if family.series == Series::Mbart {
+        // transformers counts mBART's languages as part of the vocabulary.
+        own_size = definition.vocab.size();
+    }
     let named = add_special_tokens(&family, &mut config, &mut definition)?;
     let role = |role: &str| {
         named
@@ -289,7 +299,10 @@ fn add_special_tokens(
             parts.model.kinds[piece.0 as usize] == Kind::Control && piece.1 != "\0"
         });
     let controls = controls.filter(|_| family.name.is_empty()).map(|piece| piece.1);
-    for name in words(family.extra).chain(controls).map(String::from).collect::<Vec<_>>() {
+    // A configured list replaces the family's, but for the tokens that have fixed ids.
+    let is_replaced = named.iter().any(|named| named.0 == "additional_special_tokens");
+    let extra = if is_replaced && family.first.is_empty() { "" } else { family.extra };
+    for name in words(extra).chain(controls).map(String::from).collect::<Vec<_>>() {
         tokens::add(definition, AddedToken::special(&name, 0), definition.vocab.size())?;
     }
     Ok(named)
@@ -316,6 +329,8 @@ fn rules(
     unknown: Option<&String>,
     model: &mut spm::Model,
 ) -> Result<SentencePieceRules> {
+    // T5's fast class saves null, which the slow one takes for false.
+    let is_null = settings.0.get("add_prefix_space").is_some_and(Value::is_null);
     let mut flag = |setting| family.flag(settings, setting);
     let step = if let Some((remove_space, keep_accents)) =
         flag("remove_space")?.zip(flag("keep_accents")?)
@@ -326,7 +341,7 @@ fn rules(
     } else if flag("legacy")? == Some(false) {
         model.normalizer.spaces.add_dummy = false;
         Step::T5 {
-            prefix_space: flag("add_prefix_space")? == Some(true),
+            prefix_space: flag("add_prefix_space")? == Some(true) && !is_null,
             anchor: unknown.cloned().unwrap_or_default(),
         }
     } else if family.default_of("separate_vocabs").is_some() {
