@@ -132,7 +132,7 @@ def test_a_sentencepiece_model_plain_and_in_a_family(own, tmp_path):
     drop(own, UNIGRAM)
     ids = unigram.encode(text)
     expect_ids(own, ids)
-    expect(tokens).to_have_text(["cat", "·cat", "··", "🦜"])
+    expect(tokens).to_have_text(["cat", "·cat", "··", "🦜<unk>"])
 
     family = tab.get_by_label("SentencePiece family")
     with pytest.raises(isotok.InputError) as refusal:

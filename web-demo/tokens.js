@@ -4,6 +4,7 @@ import { element, figure, find } from "./dom.js";
 import { visible } from "./visible.js";
 
 const COLOURS = 5;
+const UNKNOWN = ["<unk>", "[UNK]"];
 const HINT = "Point at a token, or use the arrow keys. ×2 marks text split over two tokens.";
 
 /**
@@ -44,6 +45,9 @@ export class TokenView {
       const colour = `colour-${place % COLOURS}`;
       const chip = element("span", `token ${colour}`, ...visible(piece.text));
       chip.dataset.place = String(place);
+      // The input's own text would hide that the model never sees it.
+      const unknown = piece.tokens.find((token) => UNKNOWN.includes(token));
+      if (unknown && !piece.text.includes(unknown)) chip.append(element("span", "named", unknown));
       if (piece.tokens.length > 1) chip.dataset.split = String(piece.tokens.length);
       // A character that loses its last byte is lost.
       chip.classList.toggle("dropped", isCut(end - 1));
