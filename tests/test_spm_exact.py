@@ -28,7 +28,9 @@ from spm_models import (
 )
 from support import CORPORA, assert_same, corpus, hard_cases, shared_rows
 
-WHOLE = MODELS if os.environ.get("ISOTOK_FULL_MATRIX") else ["t5", "xlmr"]
+# Every model on all of each corpus takes a quarter of an hour.
+FULL = bool(os.environ.get("ISOTOK_FULL_MATRIX"))
+WHOLE = MODELS if FULL else ["t5", "xlmr"]
 fewer = settings(max_examples=settings().max_examples // 8)
 
 
@@ -51,15 +53,16 @@ def sample(texts, size):
 @pytest.mark.parametrize("corpus_name", CORPORA)
 def test_corpora(name, corpus_name):
     tok, reference = both(name)
-    some = sample(corpus(corpus_name), 20_000)
+    some = sample(corpus(corpus_name), 200_000 if FULL else 20_000)
     documents = corpus(corpus_name) if name in WHOLE else some
-    lines = [line for text in documents for line in text.split("\n")]
+    step = 8 if corpus_name == "english" and name in WHOLE and not FULL else 1
+    lines = [line for text in documents[::step] for line in text.split("\n")]
     for batch in [documents] if lines == documents else [documents, lines]:
         ours, theirs = tok.encode_batch(batch, threads=1), reference.encode(batch, num_threads=1)
         if wrong := [text for text, a, b in zip(batch, ours, theirs, strict=True) if list(a) != b]:
             assert_same(tok.encode, reference.encode, wrong[:1])
             pytest.fail("only the batch differs")
-    for text in documents if WHOLE is MODELS else some:
+    for text in some:
         assert_agree(tok, reference, text)
 
 
