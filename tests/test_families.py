@@ -112,10 +112,10 @@ GAPS = ["", "", " ", " ", "  ", "\n"]
 
 
 @cache
-def trained(layout):
+def trained(layout, **more):
     numbers = [f"in {year}, x{year % 10}, and {year % 13}, " for year in range(1990, 2020)]
     lines = [line for line in corpus("captions")[:500] if line.isascii()] + numbers * 5
-    options = {"vocab_size": 400, "character_coverage": 1, **LAYOUTS[layout]}
+    options = {"vocab_size": 400, "character_coverage": 1, **LAYOUTS[layout], **more}
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter([*lines, "café É naïve ß"]),
@@ -529,6 +529,17 @@ def test_a_stream_holds_back_a_run_that_may_gain_a_space():
     ids = ours.encode("[CLS] the photo", parse_special=True)
     for skip, early in [(False, "[CLS]"), (True, "the photo")]:
         assert "".join(map(ours.decode_stream(skip_special=skip).step, ids)) == early
+
+
+def test_a_model_with_a_denormalizer_streams_at_flush(tmp_path):
+    (rules := tmp_path / "rules.tsv").write_text("74 68 65\t54 48 45\n")
+    (model := tmp_path / "any.model").write_bytes(
+        trained("t5", denormalization_rule_tsv=str(rules))
+    )
+    ours, slow = isotok.load(model, family="t5"), slow_class("t5")(str(model))
+    ids, stream = slow.encode("the photo"), ours.decode_stream()
+    assert "".join(map(stream.step, ids)) == ""
+    assert stream.flush() == slow.decode(ids) == "THE photo</s>"
 
 
 def test_a_token_marked_special_is_special_even_if_no_list_names_it(tmp_path):
