@@ -511,6 +511,19 @@ def test_a_family_that_does_not_fit(family, message):
         isotok.load(trained("usual"), family=family)
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("tokenizer_config.json", {"tokenizer_class": "LlamaTokenizer"}, '"LlamaTokenizer" is not'),
+        ("added_tokens.json", {"<x>": "7"}, 'added_tokens.json: "<x>": its id must be'),
+    ],
+)
+def test_a_refused_configuration_is_quoted_as_written(name, content, message):
+    config = {"config.json": b'{"model_type": "t5"}', name: json.dumps(content).encode()}
+    with pytest.raises(isotok.VocabularyError, match=message):
+        isotok.load({"spiece.model": trained("usual"), **config})
+
+
 @pytest.mark.parametrize("family", JOINERS)
 def test_byte_pieces_are_decoded_where_transformers_joins_them(family):
     ours = isotok.load(model_bytes(BYTES), family=family)

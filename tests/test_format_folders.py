@@ -136,7 +136,7 @@ def test_whispers_language_is_not_ignored(tmp_path):
 
 def test_an_unknown_class_needs_a_pattern(tmp_path):
     small_folder(tmp_path, "Novel")
-    with pytest.raises(isotok.VocabularyError, match='class "novel" is not supported'):
+    with pytest.raises(isotok.VocabularyError, match='class "NovelTokenizer" is not supported'):
         isotok.load(tmp_path)
     assert isotok.load(tmp_path, pattern="cl100k").tokenize("!\n") == ["!Ċ"]
 

@@ -318,6 +318,8 @@ def test_post_processors(processor, expected):
 LACKING = {"vocab": vocab_of([], LETTERS[1:])}
 REFUSED = {
     "WordPiece": {"model": {"type": "WordPiece"}},
+    "SentencePiece's .model": {"model": {"type": "Unigram"}},
+    "Unigram": {"model": {"type": None, "vocab": [["a", -1.0]], "merges": None}},
     "WordLevel": {"model": {"type": "WordLevel"}},
     "dropout": {"model": {"dropout": 0.1}},
     "continuing_subword_prefix": {"model": {"continuing_subword_prefix": "##"}},

@@ -8,7 +8,7 @@ use super::{Loader, tokens};
 use crate::added::AddedToken;
 use crate::batch::{Shape, Truncation};
 use crate::definition::{Definition, Digits, Model};
-use crate::error::{Result, fail, quoted};
+use crate::error::{Result, Within, fail, quoted};
 use crate::json::{self, Fields, typed};
 use crate::split::Pattern;
 use crate::template::Template;
@@ -21,6 +21,12 @@ pub const ROLES: [&str; 7] =
 const USUAL_SPECIALS: [&str; 6] = ["<|endoftext|>", "<s>", "</s>", "<unk>", "<pad>", "<mask>"];
 
 const LIKE_ROBERTA: [&str; 5] = ["roberta", "bart", "longformer", "led", "mvp"];
+
+/// A class or a model type in lower case, and without suffixes or marks.
+pub fn stem(class: &str) -> String {
+    let stem = class.trim_end_matches("Fast").trim_end_matches("Tokenizer");
+    stem.replace(['-', '_'], "").to_ascii_lowercase()
+}
 
 #[derive(Default)]
 pub struct Config {
@@ -63,15 +69,11 @@ impl Config {
         })
     }
 
-    /// The tokenizer's class or the model's type, in lower case and without suffixes or marks.
+    /// The tokenizer's class or the model's type, as it is written.
     pub fn class(&mut self) -> Result<Option<String>> {
         let named =
             self.settings.take("tokenizer_class")?.or(self.model.take("tokenizer_class")?);
-        let name: Option<String> = named.or(self.model.take("model_type")?);
-        Ok(name.map(|name| {
-            let stem = name.trim_end_matches("Fast").trim_end_matches("Tokenizer");
-            stem.replace(['-', '_'], "").to_ascii_lowercase()
-        }))
+        Ok(named.or(self.model.take("model_type")?))
     }
 
     /// `is_bare` files say nothing about splitting or templates, so there the class does.
@@ -81,7 +83,8 @@ impl Config {
         is_bare: bool,
         loader: &Loader,
     ) -> Result<()> {
-        let class = self.class()?;
+        let written = self.class()?;
+        let class = written.as_deref().map(stem);
         if is_bare && class.is_some() && definition.format != "tiktoken" {
             // The merges' reader had to guess, and the configuration knows.
             definition.added.retain(|token| USUAL_SPECIALS.contains(&token.content.as_str()));
@@ -90,7 +93,7 @@ impl Config {
         let pad = named.iter().find(|(role, _)| *role == "pad_token");
         let pad_id = pad.and_then(|(_, token)| definition.vocab.id(&token.content));
         self.apply_shape(definition, pad_id, class.as_deref())?;
-        if is_bare && let Some(class) = &class {
+        if is_bare && let Some((class, written)) = class.as_ref().zip(written) {
             for key in ["language", "task", "predict_timestamps"] {
                 if class == "whisper" && self.settings.value(key).is_some_and(|set| set != false) {
                     fail!(Vocabulary, "{key} is not supported without a tokenizer.json");
@@ -99,7 +102,7 @@ impl Config {
             let start = named.iter().find(|(role, _)| *role == "bos_token");
             let start = start.map_or("<|endoftext|>", |(_, token)| &token.content);
             let start = self.settings.flag("add_bos_token", false)?.then_some(start);
-            apply_class(class, start, definition, loader)?;
+            apply_class(&written, start, definition, loader)?;
         }
         // transformers overwrites the file's setting, but only in a lone ByteLevel stage.
         if let Model::Gpt2(_, rules) = &mut definition.model
@@ -175,8 +178,9 @@ impl Config {
     /// The tokens that are listed with their ids.
     fn listed_tokens(&mut self) -> Result<Vec<AddedToken>> {
         let Some(by_id) = self.settings.take::<Fields>("added_tokens_decoder")? else {
-            let token = |(content, id)| {
-                let id = typed(id, "an added token's id")?;
+            let token = |(content, id): (String, Value)| {
+                let id =
+                    typed(id, "its id").within(&quoted(&content)).within("added_tokens.json")?;
                 Ok(AddedToken { content, id, normalized: true, ..AddedToken::default() })
             };
             return std::mem::take(&mut self.added_tokens.0).into_iter().map(token).collect();
@@ -222,13 +226,13 @@ fn apply_class(
         Some(id) => Ok(id),
         None => fail!(Vocabulary, "a {} tokenizer needs the token {}", quoted(class), quoted(name)),
     };
-    match class {
+    match stem(class).as_str() {
         "gpt2" | "gptneo" | "gptj" | "codegen" => {
             if let Some(start) = start.map(id).transpose()? {
                 definition.template = Template::around(&[start], &[start], &[]);
             }
         }
-        _ if LIKE_ROBERTA.contains(&class) => {
+        stem if LIKE_ROBERTA.contains(&stem) => {
             definition.template = Template::roberta(id("<s>")?, id("</s>")?);
         }
         "whisper" => {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::config::{Config, ROLES};
+use super::config::{Config, ROLES, stem};
 use super::families::{
     FAMILIES, Family, M2M_LANGUAGES, MBART_LANGUAGES, Numbering, PLAIN, SPEECH_LANGUAGES, Series,
 };
@@ -45,7 +45,7 @@ fn find(config: &mut Config, loader: &mut Loader) -> Result<Family> {
     let family = match (loader.options.family, config.class()?) {
         (Some(family), _) => family,
         (None, None) => PLAIN,
-        (None, Some(class)) => match FAMILIES.iter().find(|family| is_it(family, &class)) {
+        (None, Some(class)) => match FAMILIES.iter().find(|family| is_it(family, &stem(&class))) {
             Some(&family) => family,
             None => fail!(
                 Vocabulary,

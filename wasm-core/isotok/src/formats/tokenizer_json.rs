@@ -71,10 +71,16 @@ pub fn read(file: &File, loader: &mut Loader) -> Result<Definition> {
     fields.finish().map(|()| definition)
 }
 
+const UNIGRAM: &str =
+    "Unigram is read only from SentencePiece's .model file; load that, or the folder that has it";
+
 /// Also says whether the last token of a word ends in `</w>`.
 fn read_model(json: &str, loader: &mut Loader) -> Result<(Vocab, Merges, bool)> {
     let (mut fields, [vocab, merges]) = split_off(json, ["vocab", "merges"])?;
     match fields.take::<String>("type")? {
+        Some(kind) if kind == "Unigram" => fail!(Vocabulary, "{UNIGRAM}"),
+        // Older files name no type, and only Unigram's vocabulary is a list.
+        None if vocab.starts_with('[') && merges == "null" => fail!(Vocabulary, "{UNIGRAM}"),
         Some(kind) if kind != "BPE" => {
             fail!(Vocabulary, "the type {} is not supported", quoted(&kind))
         }
