@@ -24,6 +24,12 @@ def test_clip_corpus(clip, plain_clip, name):
     assert_same(clip.encode, plain_clip.encode, corpus(name))
 
 
+def test_short_texts_have_the_same_ids_in_a_batch(tok):
+    lines = [line for text in corpus("multilingual")[::8] for line in text.splitlines(True)]
+    texts = [*corpus("captions"), *lines]
+    assert tok.encode_batch(texts).tolist() == [*map(tok.encode, texts)]
+
+
 @pytest.mark.parametrize("name", ["corpora/captions.jsonl.xz", "conformance/ftfy-cases.jsonl"])
 @pytest.mark.parametrize("encoder", ["clip", "plain_clip"])
 def test_ids_recorded_from_openai(request, encoder, name):

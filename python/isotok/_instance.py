@@ -4,8 +4,8 @@ import contextlib
 import ctypes
 import json
 import os
-import struct
 import sys
+from array import array
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn, cast
 
@@ -87,13 +87,15 @@ class Instance:
 
     def request(self, op: int, parts: Sequence[bytes], flags: int = 0, row: int = 0) -> None:
         lengths = list(map(len, parts))
-        size = sum(lengths) + 4 * len(parts[1:])
+        size = sum(lengths) + 4 * max(len(parts) - 1, 0)
         at = self._reserve(size)
         # Joining costs a copy, and writing one by one costs a step of Python each.
         for part in parts if size > 4096 * len(parts) else [b"".join(parts)]:
             self._bytes[at : at + len(part)] = part
             at += len(part)
-        struct.pack_into(f"<{len(lengths[1:])}I", self._bytes, at, *lengths[:-1])
+        if len(parts) > 1:
+            lengths.pop()
+            self._bytes[at : at + 4 * len(lengths)] = array("I", lengths).tobytes()
         self._run(op, flags, row, len(parts), size)
 
     def encode(self, text: bytes, flags: int) -> list[int]:

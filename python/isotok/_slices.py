@@ -17,6 +17,7 @@ from isotok._protocol import text_bytes
 T = TypeVar("T")
 
 _SLICE_CHARACTERS = 1 << 18
+_SLICE_ROWS = 1 << 13
 # Below this much text per thread, loading another instance costs more than it saves.
 _THREAD_CHARACTERS = 1 << 21
 
@@ -44,11 +45,14 @@ def _lengths(texts: Sequence[str]) -> list[int]:
 
 def cut(texts: Sequence[str], pairs: Sequence[str] = ()) -> tuple[list[range], int]:
     """The rows of each slice, and the characters in all."""
-    lengths = map(add, _lengths(texts), _lengths(pairs)) if pairs else _lengths(texts)
+    lengths = list(map(add, _lengths(texts), _lengths(pairs))) if pairs else _lengths(texts)
+    if 0 < len(texts) <= _SLICE_ROWS and (characters := sum(lengths)) <= _SLICE_CHARACTERS:
+        return [range(len(texts))], characters
     ends = list(accumulate(lengths, initial=0))
     slices, start = [], 0
     while start < len(texts):
-        stop = min(bisect_left(ends, ends[start] + _SLICE_CHARACTERS), start + 8192, len(texts))
+        stop = bisect_left(ends, ends[start] + _SLICE_CHARACTERS)
+        stop = min(stop, start + _SLICE_ROWS, len(texts))
         slices.append(range(start, stop))
         start = stop
     return slices, ends[-1]

@@ -48,6 +48,11 @@ impl Matcher {
         Ok(Self { all_special: tokens.iter().all(|token| token.special), tokens, trie })
     }
 
+    #[inline(always)]
+    pub fn may_match(&self, parse_special: bool) -> bool {
+        !self.trie.is_empty() && (parse_special || !self.all_special)
+    }
+
     /// Pushes the tokens in `text`, and has `encode` take each stretch between them.
     #[inline(always)]
     pub fn split(
@@ -57,7 +62,7 @@ impl Matcher {
         sink: &mut Sink,
         mut encode: impl FnMut(Text, &mut Sink) -> Result<()>,
     ) -> Result<()> {
-        let may_match = !self.trie.is_empty() && (parse_special || !self.all_special);
+        let may_match = self.may_match(parse_special);
         let (mut searched, mut done) = (0, 0);
         loop {
             let token = match may_match {

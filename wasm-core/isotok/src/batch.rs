@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use crate::error::{Result, fail};
-use crate::ids::Ids;
 use crate::json::Fields;
 use crate::template::{Layout, Slot};
 
@@ -128,7 +127,7 @@ impl Rows {
     pub fn add(
         &mut self,
         source: u32,
-        ids: &Ids,
+        ids: &[u32],
         split: Option<usize>,
         layout: &Layout,
         shape: &Shape,

@@ -43,9 +43,10 @@ impl Clip {
         out: &mut Cleaned,
         work: &mut Work,
     ) -> Result<()> {
-        if purpose != Purpose::Text
-            && self.has_shortcut
-            && clean::lowercase_if_plain(text, &mut out.bytes)
+        if self.has_shortcut
+            && (purpose != Purpose::Text && clean::lowercase_if_plain(text, &mut out.bytes)
+                || purpose == Purpose::Ids
+                    && clean::lowercase_if_calm(text.bytes(), &mut out.bytes))
         {
             return Ok(());
         }

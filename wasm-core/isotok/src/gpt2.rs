@@ -37,6 +37,11 @@ impl Gpt2 {
         may_change
     }
 
+    /// Whether a clean text goes straight to `pieces`.
+    pub fn only_splits(&self) -> bool {
+        matches!(self.rules.digits, Digits::Uncut) && !self.rules.prefix_space
+    }
+
     /// `text` is clean UTF-8.
     #[inline]
     pub fn encode(&mut self, text: Text, sink: &mut Sink) -> Result<()> {

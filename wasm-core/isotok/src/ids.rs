@@ -16,6 +16,13 @@ impl Ids {
         &mut self.buffer[self.len..]
     }
 
+    /// All the ids, and `room` after them.
+    #[inline]
+    pub fn with_room(&mut self, count: usize) -> &mut [u32] {
+        self.room(count);
+        &mut self.buffer
+    }
+
     #[inline]
     pub fn advance(&mut self, count: usize) {
         self.len += count;

@@ -102,6 +102,11 @@ pub struct Work {
 }
 
 impl Work {
+    /// For steps that were spent ahead.
+    pub fn paid() -> Self {
+        Self { left: u64::MAX }
+    }
+
     #[inline]
     pub fn spend_on_merging(&mut self, symbols: usize) -> Result<()> {
         self.spend(symbols.saturating_mul((symbols | 1).ilog2() as usize))

@@ -3,6 +3,8 @@
 use crate::bpe::Bpe;
 use crate::cache::Cache;
 use crate::error::Result;
+use crate::ids::Ids;
+use crate::limits::Work;
 use crate::seed::Seed;
 use crate::sink::Sink;
 use crate::split::{Ends, Pattern, piece_len};
@@ -24,24 +26,69 @@ impl Pieces {
     #[inline(never)]
     pub fn encode<const GAPS: bool>(&mut self, text: Text, sink: &mut Sink) -> Result<()> {
         let (mut at, pattern) = (0, self.pattern);
-        let trim = |piece| if GAPS { word(piece, pattern) } else { piece };
         while at < text.len() {
             let (start, first_id) = (at, sink.ids.len());
+            self.ends.restart(at);
             at = match sink.spans {
-                None => self.ends.cut(pattern, text, at),
+                None => self.ends.cut(pattern, &self.bpe.joints, text),
                 Some(_) => self.ends.only(at..at + piece_len(pattern, &text.bytes()[at..])),
             };
-            self.cache.encode::<GAPS>(text, &self.ends, sink.ids, |pieces, ends, out| {
-                if GAPS {
-                    pieces.iter_mut().for_each(|piece| *piece = word(piece, pattern));
-                }
-                self.bpe.encode(pieces, ends, out, &mut sink.work)
-            })?;
+            self.encode_hand::<GAPS>(text, sink.ids, &mut sink.work)?;
             if sink.spans.is_some() {
-                self.share_out(trim(&text.bytes()[start..at]), start, first_id, sink);
+                let piece = &text.bytes()[start..at];
+                self.share_out(
+                    if GAPS { word(piece, pattern) } else { piece },
+                    start,
+                    first_id,
+                    sink,
+                );
             }
         }
         Ok(())
+    }
+
+    /// Encodes short texts that lie end to end, so that they share the cache's hands. `bounds` says
+    /// where each one ends, and afterwards where its ids do.
+    #[inline(never)]
+    pub fn encode_joined<const GAPS: bool>(
+        &mut self,
+        joined: Text,
+        mut bounds: &mut [u32],
+        ids: &mut Ids,
+        work: &mut Work,
+    ) -> Result<()> {
+        let mut at = 0;
+        while !bounds.is_empty() {
+            self.ends.restart(at);
+            let mut whole = 0;
+            while let Some(bound) = bounds.get_mut(whole).filter(|_| !self.ends.is_full()) {
+                let text = joined.slice(0..*bound as usize);
+                at = self.ends.cut(self.pattern, &self.bpe.joints, text);
+                if at == text.len() {
+                    (*bound, whole) = (self.ends.count as u32, whole + 1);
+                }
+            }
+            self.encode_hand::<GAPS>(joined, ids, work)?;
+            let done;
+            (done, bounds) = bounds.split_at_mut(whole);
+            done.iter_mut().for_each(|bound| *bound = self.cache.ids_before(*bound as usize));
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn encode_hand<const GAPS: bool>(
+        &mut self,
+        text: Text,
+        ids: &mut Ids,
+        work: &mut Work,
+    ) -> Result<()> {
+        self.cache.encode::<GAPS>(text, &self.ends, ids, |pieces, ends, out| {
+            if GAPS {
+                pieces.iter_mut().for_each(|piece| *piece = word(piece, self.pattern));
+            }
+            self.bpe.encode(pieces, ends, out, work)
+        })
     }
 
     /// Merges all of `text` as one piece.

@@ -10,6 +10,7 @@ use crate::definition::{Model, SentencePieceParts};
 use crate::error::Result;
 use crate::formats::Loader;
 use crate::gpt2::Gpt2;
+use crate::ids::Ids;
 use crate::limits::Work;
 use crate::sentencepiece::SentencePiece;
 use crate::sink::{Cleaned, Sink, Span};
@@ -104,9 +105,36 @@ impl Pipeline {
         }
     }
 
+    /// Whether `encode_joined` gives the ids that `encode` does.
+    pub fn can_join(&self, parse_special: bool) -> bool {
+        match self {
+            Self::Gpt2(gpt2) => gpt2.only_splits(),
+            Self::Clip(clip) => !parse_special && clip.rules.clean != Clean::Light,
+            Self::SentencePiece(..) => false,
+        }
+    }
+
+    /// As `Pieces::encode_joined`.
+    pub fn encode_joined(
+        &mut self,
+        joined: Text,
+        bounds: &mut [u32],
+        ids: &mut Ids,
+        work: &mut Work,
+    ) -> Result<()> {
+        match self {
+            Self::Gpt2(gpt2) => gpt2.pieces.encode_joined::<false>(joined, bounds, ids, work),
+            Self::Clip(clip) => clip.pieces.encode_joined::<true>(joined, bounds, ids, work),
+            Self::SentencePiece(..) => unreachable!("it cannot join"),
+        }
+    }
+
     /// `text`, without surrogates unless ftfy will replace them after steps in which they matter.
     #[inline]
     pub fn checked<'a>(&self, text: Text<'a>, scratch: &'a mut Vec<u8>) -> Result<Text<'a>> {
+        if text.is_short_ascii() {
+            return Ok(text);
+        }
         Ok(match (well_formed(text.bytes())?, self) {
             (Cow::Borrowed(_), _) => text,
             (_, Self::Clip(clip)) if clip.rules.clean != Clean::Light => text,

@@ -54,7 +54,7 @@ impl Request {
         }
     }
 
-    pub(crate) fn parts(self, buffer: &[u32]) -> impl Iterator<Item = Text<'_>> {
+    pub(crate) fn parts(self, buffer: &[u32]) -> impl ExactSizeIterator<Item = Text<'_>> {
         let bytes: &[u8] = bytemuck::cast_slice(buffer);
         let data_len = self.len as usize - 4 * self.parts.saturating_sub(1) as usize;
         let mut lengths = bytes[data_len..self.len as usize].as_chunks().0.iter();

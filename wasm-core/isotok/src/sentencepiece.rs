@@ -235,12 +235,36 @@ impl SentencePiece {
         let text = Text::padding(&mut normalized.bytes);
         pieces.truncate(0);
         self.segmenter.cut(text, &mut pieces, &mut sink.work)?;
-        sink.mapped(
-            |span| trace(&normalized.origins, span),
-            |sink| self.number(text.bytes(), &pieces, sink),
-        );
+        let needs_text = sink.spans.is_some()
+            || self.surfaces.is_some()
+            || self.rules.unknown.is_some()
+            || !self.bytes.is_empty();
+        if needs_text || !self.replacements.is_empty() {
+            let number = |sink: &mut Sink| self.number(text.bytes(), &pieces, sink);
+            sink.mapped(|span| trace(&normalized.origins, span), number);
+        } else {
+            self.number_plainly(&pieces, sink.ids);
+        }
         (self.normalized, self.pieces) = (normalized, pieces);
         Ok(())
+    }
+
+    /// `number`, where each piece has one id and a run of unknown characters has one in all.
+    #[inline(never)]
+    fn number_plainly(&self, pieces: &[u32], out: &mut Ids) {
+        let (ids, unknown) = (&self.ids[..], self.unknown);
+        let (room, mut count, mut last) = (out.room(pieces.len()), 0, 0);
+        let mut write = |id: u32| {
+            room[count] = if id == UNKNOWN { unknown } else { id };
+            count += usize::from(id & last != UNKNOWN);
+            last = id;
+        };
+        let (fours, rest) = pieces.as_chunks::<4>();
+        for four in fours {
+            four.map(|piece| ids[piece as usize]).into_iter().for_each(&mut write);
+        }
+        rest.iter().for_each(|&piece| write(ids[piece as usize]));
+        out.advance(count);
     }
 
     #[inline(never)]

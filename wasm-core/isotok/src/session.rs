@@ -139,12 +139,9 @@ impl Session {
                 bytes,
             )),
             ENCODE | COUNT => {
-                for (index, text) in request.parts(buffer).enumerate() {
-                    tokenizer
-                        .encode(text, request.encoding(), ids, None)
-                        .map_err(|error| request.name_row(index, error))?;
-                    numbers.push(ids.len() as u32);
-                }
+                tokenizer
+                    .encode_many(request.parts(buffer), request.encoding(), ids, numbers)
+                    .map_err(|error| request.name_row(numbers.len(), error))?;
                 Ok(match request.op {
                     ENCODE => two(cast_slice(ids), cast_slice(numbers)),
                     _ => one(cast_slice(numbers)),
@@ -156,7 +153,7 @@ impl Session {
                 tokenizer.encode(request.part(buffer, 0), request.encoding(), ids, Some(spans))?;
                 Ok(two(cast_slice(ids), cast_slice(spans)))
             }
-            ROWS => make_rows(tokenizer, request, buffer, ids, rows),
+            ROWS => make_rows(tokenizer, request, buffer, ids, numbers, rows),
             DECODE => {
                 let errors = (request.parts > 1).then(|| request.part(buffer, 1).bytes());
                 let flags = [request.has(SKIP_SPECIAL), request.has(MORE)];
@@ -193,6 +190,7 @@ fn make_rows<'a>(
     request: Request,
     buffer: &[u32],
     ids: &mut Ids,
+    ends: &mut Vec<u32>,
     rows: &'a mut Rows,
 ) -> Result<Reply<'a>> {
     let shape = json::options(request.part(buffer, 0).bytes(), |options| {
@@ -202,24 +200,19 @@ fn make_rows<'a>(
         return unknown_id(id.min(i32::MAX as u32) as i32, tokenizer.vocab.size()).within("pad_id");
     }
     let how = Encoding { add_special: false, ..request.encoding() };
-    let mut texts = request.parts(buffer).skip(1);
-    let mut index = 0;
+    let encoded = tokenizer.encode_many(request.parts(buffer).skip(1), how, ids, ends);
+    let (template, mut start) = (&tokenizer.template, 0);
+    let (sides, layout) =
+        if request.has(PAIRS) { (2, &template.pair) } else { (1, &template.single) };
     rows.clear();
-    while let Some(text) = texts.next() {
-        let mut add = || {
-            ids.truncate(0);
-            tokenizer.encode(text, how, ids, None)?;
-            let split = request.has(PAIRS).then_some(ids.len());
-            if let Some(pair) = split.and_then(|_| texts.next()) {
-                tokenizer.encode(pair, how, ids, None)?;
-            }
-            let layout =
-                if split.is_some() { &tokenizer.template.pair } else { &tokenizer.template.single };
-            rows.add(request.row.saturating_sub(1) + index as u32, ids, split, layout, &shape)
-        };
-        add().map_err(|error| request.name_row(index, error))?;
-        index += 1;
+    for (index, ends) in ends.chunks_exact(sides).enumerate() {
+        let (split, end) = (ends[0] as usize - start, ends[sides - 1] as usize);
+        let source = request.row.saturating_sub(1) + index as u32;
+        rows.add(source, &ids[start..end], (sides == 2).then_some(split), layout, &shape)
+            .map_err(|error| request.name_row(index, error))?;
+        start = end;
     }
+    encoded.map_err(|error| request.name_row(ends.len() / sides, error))?;
     rows.pad(&shape);
     let Rows { ids, ends, mask, types, sources, header } = rows;
     Ok([cast_slice(ids), cast_slice(ends), mask, types, cast_slice(sources), cast_slice(header)])

@@ -6,6 +6,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use wide::u8x16;
+
 use crate::error::{Result, fail};
 
 /// Readable bytes that a buffer keeps after its text, so that vector loads need no special case.
@@ -44,6 +46,14 @@ impl<'a> Text<'a> {
 
     pub fn slice(self, range: Range<usize>) -> Self {
         Self::new(&self.padded[range.start..], range.len())
+    }
+
+    /// The validator of UTF-8 is slow on so few bytes.
+    #[inline(always)]
+    pub fn is_short_ascii(self) -> bool {
+        let vectors: [u8x16; 4] = bytemuck::cast(self.load::<64>(0));
+        let wide = vectors.iter().rev().fold(0, |bits, v| bits << 16 | u64::from(v.to_bitmask()));
+        wide.trailing_zeros() as usize >= self.len
     }
 
     /// `N` bytes from `at`. Those past the end of the text are arbitrary.

@@ -7,7 +7,7 @@ use super::pairs::{NEVER, Pairs};
 use crate::ids::Ids;
 
 /// The most pieces that are merged at once.
-pub const LANES: usize = 32;
+pub const LANES: usize = 64;
 const NO_PAIR: u32 = u32::MAX;
 
 /// A piece of at most `N` symbols.
@@ -75,7 +75,7 @@ impl<const N: usize> Lanes<N> {
 
     #[inline(never)]
     pub fn merge(&mut self, pairs: &Pairs) {
-        let mut busy = (1u64 << self.used) - 1;
+        let mut busy = u64::MAX.unbounded_shr((LANES - self.used) as u32);
         while busy != 0 {
             for &Question { left, right, lane, at } in &self.questions[..self.asked] {
                 self.lanes[lane as usize % LANES].keys[at as usize % N] =

@@ -2,10 +2,12 @@
 //! leftmost of equals.
 
 mod heap;
+mod joints;
 mod lanes;
 mod pairs;
 mod ranks;
 
+pub use joints::Joints;
 pub use lanes::LANES;
 pub use ranks::merges_from_ranks;
 
@@ -36,6 +38,7 @@ pub struct Bpe {
     has_every_byte: bool,
     whole_pieces: Option<Vocab>,
     pub unknown: Option<u32>,
+    pub joints: Joints,
 }
 
 impl Bpe {
@@ -50,7 +53,13 @@ impl Bpe {
         });
         let pairs = Pairs::new(&merges.list, seed)?;
         let rows = bytes[0].iter().map(|&left| bytes[0].map(|right| pairs.rank(left, right)));
+        let has_every_byte = !bytes.as_flattened().contains(&MISSING);
+        let is_plain = has_every_byte
+            && !marks_words
+            && merges.unknown.is_none()
+            && merges.whole_pieces.is_none();
         Ok(Self {
+            joints: if is_plain { Joints::new(&merges.list, vocab) } else { Joints::all() },
             byte_pairs: rows.collect::<Box<[_]>>().try_into().expect("there are 256 bytes"),
             pairs,
             bytes,
@@ -60,7 +69,7 @@ impl Bpe {
             heap: Heap::default(),
             whole_pieces: merges.whole_pieces,
             unknown: merges.unknown,
-            has_every_byte: !bytes.as_flattened().contains(&MISSING),
+            has_every_byte,
         })
     }
 

@@ -1,4 +1,4 @@
-//! The rank of each pair of tokens, in a cuckoo table: a look-up reads two slots and never
+//! The rank of each pair of tokens, in a cuckoo table: a look-up tries two slots and never
 //! branches, whatever the vocabulary.
 
 use crate::definition::Merge;
@@ -14,6 +14,8 @@ const FREE: u64 = u64::MAX;
 pub struct Pairs {
     /// Left id, right id and rank, packed.
     slots: Vec<u64>,
+    /// A byte of each slot's hash. These stay in the processor's cache and spare most slow reads.
+    tags: Vec<u8>,
     multipliers: [u64; 2],
     shift: u32,
     /// The token that each rank makes.
@@ -47,12 +49,19 @@ impl Pairs {
     ) -> Result<Self> {
         let first_result =
             results.first().copied().filter(|_| results.is_sorted_by(|&a, &b| a + 1 == b));
-        let mut pairs =
-            Self { slots: Vec::new(), multipliers: [0; 2], shift: 0, results, first_result };
+        let mut pairs = Self {
+            slots: Vec::new(),
+            tags: Vec::new(),
+            multipliers: [0; 2],
+            shift: 0,
+            results,
+            first_result,
+        };
         for attempt in 0..12 {
             // Cuckoo tables stop working when half full.
             let size = (pairs.results.len() * 9 / 4 + 16).next_power_of_two() << (attempt / 4);
             pairs.slots = vec![FREE; size];
+            pairs.tags = vec![0; size];
             pairs.shift = 64 - size.ilog2();
             pairs.multipliers = [seed.key(), seed.key()];
             if fill(&mut pairs)? {
@@ -70,6 +79,16 @@ impl Pairs {
         [(mixed >> self.shift) as usize, (remixed >> self.shift) as usize]
     }
 
+    #[inline(always)]
+    fn tag(&self, key: u64) -> u8 {
+        (key.wrapping_mul(self.multipliers[0]) >> 32) as u8
+    }
+
+    fn replace(&mut self, slot: usize, pair: u64) -> u64 {
+        self.tags[slot] = self.tag(pair >> RANK_BITS);
+        std::mem::replace(&mut self.slots[slot], pair)
+    }
+
     /// Returns false, and leaves the table useless, if no room can be made.
     pub fn insert(&mut self, left: u32, right: u32, rank: u32) -> bool {
         let key = key(left, right);
@@ -77,12 +96,12 @@ impl Pairs {
         let holding = |key| homes.into_iter().find(|&slot| self.slots[slot] >> RANK_BITS == key);
         let mut homeless = key << RANK_BITS | u64::from(rank);
         if let Some(slot) = holding(key).or_else(|| holding(FREE >> RANK_BITS)) {
-            self.slots[slot] = homeless;
+            self.replace(slot, homeless);
             return true;
         }
         let mut slot = homes[0];
         for _ in 0..200 {
-            homeless = std::mem::replace(&mut self.slots[slot], homeless);
+            homeless = self.replace(slot, homeless);
             if homeless == FREE {
                 return true;
             }
@@ -95,8 +114,10 @@ impl Pairs {
     #[inline(always)]
     pub fn rank(&self, left: u32, right: u32) -> u32 {
         let key = key(left, right);
+        let likely = |slot: usize| slot * usize::from(self.tags[slot] == self.tag(key));
         // A slot that holds the key leaves only its rank; any other leaves more than `NEVER`.
-        let [first, second] = self.homes(key).map(|slot| self.slots[slot] ^ key << RANK_BITS);
+        let [first, second] =
+            self.homes(key).map(|slot| self.slots[likely(slot)] ^ key << RANK_BITS);
         first.min(second).min(NEVER.into()) as u32
     }
 

@@ -1,12 +1,16 @@
 //! Remembers the ids of pieces, because most pieces have been seen before.
 //!
-//! Long pieces and long results go to arenas. The table starts small and stops growing at
-//! `MOST_BITS`; when it or an arena is full, everything is forgotten and learnt anew.
+//! A hand of pieces goes through one step after another, so that slow reads of memory overlap:
+//! `recent` answers most, `store` most of the rest, and a teacher the new ones. When the store is
+//! full, everything is forgotten and learnt anew.
 
+mod copy;
 mod entry;
-mod hand;
+mod recent;
+mod store;
 
 use std::hash::BuildHasher;
+use std::hint::black_box;
 use std::ops::Range;
 
 use foldhash::fast::SeedableRandomState;
@@ -15,51 +19,59 @@ use crate::bpe::LANES;
 use crate::error::Result;
 use crate::ids::Ids;
 use crate::seed::Seed;
-use crate::split::Ends;
+use crate::split::{Ends, MOST_PIECES};
 use crate::text::Text;
-use entry::{Entry, FREE, Key, KeyHasher, LONGEST_KEY, Value, long_key};
-use hand::Hand;
-
-const FIRST_BITS: u32 = 12;
-const MOST_BITS: u32 = 19;
-const ARENA_BYTES: usize = 6 << 20;
-const ARENA_IDS: usize = 2 << 20;
-const LONGEST_PIECE: usize = 1024;
-/// Slots tried before one is overwritten, which bounds what colliding pieces can cost.
-const PROBES: usize = 8;
+use entry::{Key, KeyHasher, LONGEST_KEY, long_key};
+use recent::Recent;
+use store::{LONGEST_PIECE, Store};
 
 /// Appends the ids of up to `LANES` pieces that the cache does not know, and notes where each one's
 /// end.
 pub trait Teacher: FnMut(&mut [&[u8]], &mut [usize], &mut Ids) -> Result<()> {}
 impl<F: FnMut(&mut [&[u8]], &mut [usize], &mut Ids) -> Result<()>> Teacher for F {}
 
-pub struct Cache {
-    table: Vec<Entry>,
-    used: usize,
-    key_hasher: KeyHasher,
-    hasher: SeedableRandomState,
-    arena_bytes: Vec<u8>,
-    arena_ids: Vec<u32>,
-    hand: Box<Hand>,
+/// A piece in hand that `recent` lacks.
+#[derive(Clone, Copy, Default)]
+struct Miss {
+    key: Key,
+    hash: u32,
+    record: u32,
+    start: u32,
+    len: u16,
+    piece: u16,
 }
 
-/// Equality without `memcmp`, which WebAssembly runs byte by byte. Both hold 16 bytes or more.
-fn same_long(a: &[u8], b: &[u8]) -> bool {
-    let chunk = |bytes: &[u8], at: usize| bytemuck::pod_read_unaligned::<Key>(&bytes[at..at + 16]);
-    let last = a.len() - 16;
-    (0..last).step_by(16).all(|at| chunk(a, at) == chunk(b, at)) && chunk(a, last) == chunk(b, last)
+impl Miss {
+    fn bytes(self, text: &[u8]) -> &[u8] {
+        &text[self.start as usize..][..self.len.into()]
+    }
+}
+
+pub struct Cache {
+    recent: Box<Recent>,
+    store: Store,
+    key_hasher: KeyHasher,
+    hasher: SeedableRandomState,
+    misses: Vec<Miss>,
+    /// The misses that the store lacks too, each once.
+    unknown: Vec<Miss>,
+    /// The pieces in hand that are too long to remember.
+    giants: Vec<usize>,
+    /// Where the ids of each piece in hand start.
+    starts: Box<[u32; MOST_PIECES + copy::SPARE_STARTS]>,
 }
 
 impl Cache {
     pub fn new(seed: &mut Seed) -> Self {
         Self {
-            table: vec![Entry::default(); 1 << FIRST_BITS],
-            used: 0,
+            recent: Recent::new(),
+            store: Store::new(),
             key_hasher: KeyHasher::new(seed),
             hasher: seed.hasher(),
-            arena_bytes: Vec::new(),
-            arena_ids: Vec::new(),
-            hand: Box::new(Hand::new()),
+            misses: Vec::new(),
+            unknown: Vec::new(),
+            giants: Vec::new(),
+            starts: Box::new([0; _]),
         }
     }
 
@@ -73,210 +85,162 @@ impl Cache {
         out: &mut Ids,
         mut teacher: impl Teacher,
     ) -> Result<()> {
-        let piece = |index| {
-            let Range { start, end } = ends.piece(index);
-            &text.padded()[start..end - usize::from(TRIM && text.padded()[end - 1] == b' ')]
-        };
-        self.hand.take::<TRIM>(text.padded(), ends, self.key_hasher);
-        self.hand.look_up(&self.table, ends.count);
-
-        let (mut unknown, mut count) = ([0; LANES], 0);
-        let mut missed = self.hand.next_miss(0, ends.count);
-        while missed < ends.count {
-            if !self.settle(missed, piece(missed)) {
-                unknown[count] = missed as u16;
-                count += 1;
-            }
-            missed = self.hand.next_miss(missed + 1, ends.count);
-            if count == LANES || (count > 0 && missed == ends.count) {
-                self.learn(&unknown[..count], piece, out, &mut teacher)?;
-                count = 0;
-            }
+        let text = text.padded();
+        self.recent.take::<TRIM>(text, ends, self.key_hasher);
+        self.recent.look_up(ends.count);
+        self.list_misses::<TRIM>(text, ends);
+        if !self.misses.is_empty() {
+            self.find_records(text);
+            self.learn(text, out, &mut teacher).inspect_err(|_| self.forget())?;
+            self.settle();
         }
-
-        // What is left has its ids in the arena, or is too long to remember.
         let mut done = 0;
-        loop {
-            let missed = self.hand.next_miss(done, ends.count);
-            self.hand.copy(done..missed, out);
-            if missed == ends.count {
-                return Ok(());
-            }
-            match self.find_in_arena(self.hand.key(missed), piece(missed)) {
-                Some(ids) => self.copy_from_arena(ids, out),
-                None => teacher(&mut [piece(missed)], &mut [0], out)?,
-            }
-            done = missed + 1;
+        for giant in std::mem::take(&mut self.giants) {
+            self.copy(ends, done..giant, out);
+            teacher(&mut [&text[trimmed::<TRIM>(text, ends.piece(giant))]], &mut [0], out)?;
+            done = giant + 1;
         }
-    }
-
-    /// Looks harder for a piece that missed. Returns false if it is worth learning.
-    #[inline(always)]
-    fn settle(&mut self, index: usize, piece: &[u8]) -> bool {
-        match piece.len() {
-            1..=LONGEST_KEY => {}
-            len @ 1..=LONGEST_PIECE => {
-                self.hand.set_key(index, long_key(len, self.hasher.hash_one(piece)));
-            }
-            _ => return true,
+        self.copy(ends, done..ends.count, out);
+        if self.store.is_full() {
+            self.forget();
         }
-        let key = self.hand.key(index);
-        let (home, slot) = (self.home(key), self.slot(key));
-        let entry = self.table[slot];
-        if entry.answers(key) {
-            self.hand.settle(index, entry.value);
-            // Moving home keeps frequent pieces on the fast path.
-            self.table.swap(home, slot);
-        }
-        entry.key == key
-    }
-
-    #[inline(never)]
-    fn learn<'a>(
-        &mut self,
-        unknown: &[u16],
-        piece: impl Fn(usize) -> &'a [u8],
-        scratch: &mut Ids,
-        teacher: &mut impl Teacher,
-    ) -> Result<()> {
-        let (mut pieces, mut ends) = ([&[][..]; LANES], [0; LANES]);
-        pieces.iter_mut().zip(unknown).for_each(|(slot, &index)| *slot = piece(index.into()));
-        let before = scratch.len();
-        teacher(&mut pieces[..unknown.len()], &mut ends, scratch)?;
-        let mut start = before;
-        for (index, end) in unknown.iter().map(|&index| usize::from(index)).zip(ends) {
-            let (key, piece, ids) = (self.hand.key(index), piece(index), &scratch[start..end]);
-            let value = if piece.len() <= LONGEST_KEY && ids.len() <= 4 {
-                self.hand.settle(index, entry::inline(ids));
-                entry::inline(ids)
-            } else {
-                self.store_in_arena(piece, ids)
-            };
-            self.insert(Entry { key, value });
-            start = end;
-        }
-        scratch.truncate(before);
         Ok(())
     }
 
-    #[inline(always)]
-    fn home(&self, key: Key) -> usize {
-        self.key_hasher.hash(key) & (self.table.len() - 1)
+    /// How long the output was before this piece of the last hand.
+    pub fn ids_before(&self, piece: usize) -> u32 {
+        self.starts[piece]
     }
 
-    /// The slot that holds `key`, or else the one that it should take.
-    #[inline(always)]
-    fn slot(&self, key: Key) -> usize {
-        let mut slot = self.home(key);
-        for _ in 1..PROBES {
-            if self.table[slot].key == key || self.table[slot].key == FREE {
-                break;
+    /// Which of the last hand's `count` pieces gave the id at this place of the output.
+    pub fn piece_at(&self, place: usize, count: usize) -> usize {
+        self.starts[..count].partition_point(|&start| start as usize <= place) - 1
+    }
+
+    #[inline(never)]
+    fn list_misses<const TRIM: bool>(&mut self, text: &[u8], ends: &Ends) {
+        let Self { recent, misses, giants, hasher, key_hasher, .. } = self;
+        misses.clear();
+        giants.clear();
+        recent.each_miss(ends.count, |piece, mut key, mut hash| {
+            let Range { start, end } = trimmed::<TRIM>(text, ends.piece(piece));
+            if end - start > LONGEST_PIECE {
+                return giants.push(piece);
+            } else if end - start > LONGEST_KEY {
+                key = long_key(end - start, hasher.hash_one(&text[start..end]));
+                hash = key_hasher.hash(key);
             }
-            slot = (slot + 1) & (self.table.len() - 1);
-        }
-        slot
+            let (start, len, piece) = (start as u32, (end - start) as u16, piece as u16);
+            misses.push(Miss { key, hash, record: 0, start, len, piece });
+        });
     }
 
-    #[inline(always)]
-    fn find_in_arena(&self, key: Key, piece: &[u8]) -> Option<Range<usize>> {
-        let entry = &self.table[self.slot(key)];
-        let [first_id, count, first_byte, _] = entry.value.to_array().map(|word| word as usize);
-        let is_it = key != FREE
-            && entry.key == key
-            && (piece.len() <= LONGEST_KEY || same_long(piece, &self.arena_bytes[first_byte..]));
-        is_it.then_some(first_id..first_id + count)
-    }
-
-    #[inline(always)]
-    fn copy_from_arena(&self, ids: Range<usize>, out: &mut Ids) {
-        let rounded = ids.len().next_multiple_of(4);
-        let (from, _) = self.arena_ids[ids.start..ids.start + rounded].as_chunks::<4>();
-        for (to, from) in out.room(rounded).as_chunks_mut().0.iter_mut().zip(from) {
-            *to = *from;
-        }
-        out.advance(ids.len());
-    }
-
-    fn store_in_arena(&mut self, piece: &[u8], ids: &[u32]) -> Value {
-        if self.arena_bytes.len() + piece.len() > ARENA_BYTES
-            || self.arena_ids.len() + ids.len() + 3 > ARENA_IDS
-        {
-            self.forget();
-        }
-        // Reserved once and touched as needed, so that no copy doubles the memory.
-        self.arena_ids.reserve_exact(ARENA_IDS - self.arena_ids.len());
-        self.arena_bytes.reserve_exact(ARENA_BYTES - self.arena_bytes.len());
-        let value = [self.arena_ids.len(), ids.len(), self.arena_bytes.len(), 0];
-        self.arena_ids.extend(ids);
-        self.arena_ids.resize(self.arena_ids.len().next_multiple_of(4), 0);
-        if piece.len() > LONGEST_KEY {
-            self.arena_bytes.extend(piece);
-        }
-        value.map(|word| word as u32).into()
-    }
-
-    #[inline(always)]
-    fn insert(&mut self, entry: Entry) {
-        let slot = self.slot(entry.key);
-        self.table[slot] = entry;
-        self.used += 1;
-        // A sparse table has few collisions, but a large one misses the TLB, so growth slows.
-        let (bits, quarter) = (self.table.len().ilog2(), self.table.len() / 4);
-        match MOST_BITS - bits {
-            0 if self.used > 3 * quarter => self.forget(),
-            1 if self.used > 2 * quarter => self.grow(2),
-            2.. if self.used > quarter => self.grow(4),
-            _ => {}
-        }
-    }
-
-    #[cold]
-    fn grow(&mut self, times: usize) {
-        let larger = vec![Entry::default(); self.table.len() * times];
-        for entry in std::mem::replace(&mut self.table, larger) {
-            if entry.key != FREE {
-                let slot = self.slot(entry.key);
-                self.table[slot] = entry;
+    #[inline(never)]
+    fn find_records(&mut self, text: &[u8]) {
+        let Self { store, misses, unknown, .. } = self;
+        misses.iter_mut().for_each(|miss| miss.record = store.candidate(miss.hash) as u32);
+        // WebAssembly has no prefetch, but in so tight a loop many reads are under way at once.
+        black_box(
+            misses.iter().fold(Key::ZERO, |sum, miss| sum ^ store.value(miss.record as usize)),
+        );
+        unknown.clear();
+        for miss in misses {
+            let piece = miss.bytes(text);
+            if !store.holds(miss.record as usize, miss.key, piece) {
+                // It may have come earlier in this hand.
+                miss.record = store.candidate(miss.hash) as u32;
+                if !store.holds(miss.record as usize, miss.key, piece) {
+                    miss.record = store.add(miss.hash, miss.key, piece) as u32;
+                    unknown.push(*miss);
+                }
             }
         }
+    }
+
+    #[inline(never)]
+    fn learn(&mut self, text: &[u8], scratch: &mut Ids, teacher: &mut impl Teacher) -> Result<()> {
+        let before = scratch.len();
+        for lesson in self.unknown.chunks(LANES) {
+            let (mut pieces, mut ends) = ([&[][..]; LANES], [0; LANES]);
+            pieces.iter_mut().zip(lesson).for_each(|(slot, miss)| *slot = miss.bytes(text));
+            teacher(&mut pieces[..lesson.len()], &mut ends, scratch)?;
+            scratch.room(4);
+            scratch.advance(4);
+            let mut start = before;
+            for (miss, &end) in lesson.iter().zip(&ends) {
+                self.store.set_ids(miss.record as usize, &scratch[start..], end - start);
+                start = end;
+            }
+            scratch.truncate(before);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn settle(&mut self) {
+        for miss in &self.misses {
+            let value = self.store.value(miss.record as usize);
+            self.recent.values[usize::from(miss.piece) % MOST_PIECES] = value;
+            self.recent.remember(miss.hash, miss.key, value);
+        }
+    }
+
+    #[inline]
+    fn copy(&mut self, ends: &Ends, pieces: Range<usize>, out: &mut Ids) {
+        let bytes = ends.start_of(pieces.end) - ends.start_of(pieces.start);
+        let starts = &mut self.starts[pieces.start..];
+        copy::copy(&self.recent.values[pieces], bytes, &self.store, starts, out);
     }
 
     #[cold]
     fn forget(&mut self) {
-        self.table.fill(Entry::default());
-        self.used = 0;
-        self.arena_bytes.clear();
-        self.arena_ids.clear();
+        self.recent.clear();
+        self.store.clear();
     }
+}
+
+#[inline(always)]
+fn trimmed<const TRIM: bool>(text: &[u8], piece: Range<usize>) -> Range<usize> {
+    piece.start..piece.end - usize::from(TRIM && text[piece.end - 1] == b' ')
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::error::fail;
 
-    /// Encodes one piece as its bytes, and says whether the cache knew it.
+    fn ids_of(piece: &[u8]) -> Vec<u32> {
+        piece
+            .chunks(2)
+            .map(|two| two.iter().fold(1, |id, &byte| id << 8 | u32::from(byte)))
+            .collect()
+    }
+
+    fn teach(pieces: &mut [&[u8]], ends: &mut [usize], out: &mut Ids) -> Result<()> {
+        for (piece, end) in pieces.iter().zip(ends) {
+            out.extend(&ids_of(piece));
+            *end = out.len();
+        }
+        Ok(())
+    }
+
+    /// Encodes one piece, and says whether the cache knew it.
     fn knows(cache: &mut Cache, piece: &str) -> bool {
-        let (mut out, mut known) = (Ids::default(), true);
-        let padded = format!("{piece}{:16}", "");
-        let expected: Vec<u32> = piece.bytes().step_by(2).map(u32::from).collect();
-        let text = Text::new(padded.as_bytes(), piece.len());
-        let miss = |_: &mut [&[u8]], ends: &mut [usize], out: &mut Ids| {
+        let (mut out, mut ends, mut known) = (Ids::default(), Ends::default(), true);
+        let miss = |pieces: &mut [&[u8]], ends: &mut [usize], out: &mut Ids| {
             known = false;
-            out.extend(&expected);
-            ends[0] = out.len();
-            Ok(())
+            teach(pieces, ends, out)
         };
-        let mut ends = Ends::default();
         ends.only(0..piece.len());
-        cache.encode::<false>(text, &ends, &mut out, miss).unwrap();
-        assert_eq!(*out, expected);
+        cache.encode::<false>(Text::padding(&mut piece.into()), &ends, &mut out, miss).unwrap();
+        assert_eq!(*out, ids_of(piece.as_bytes()));
         known
     }
 
     #[test]
-    fn an_overfull_cache_stays_right_and_bounded_and_goes_on_learning() {
-        // The widths fill the table, the arena of ids and the arena of bytes.
-        for (width, count) in [(7, 900_000), (15, 600_000), (900, 20_000)] {
+    fn an_overfull_cache_stays_right_and_goes_on_learning() {
+        // The widths give inline ids, more ids than that, and long keys.
+        for (width, count) in [(7, 900_000), (15, 600_000), (400, 30_000)] {
             let mut cache = Cache::new(&mut Seed(3));
             let mut forgotten = 0;
             for number in 0..count {
@@ -286,24 +250,44 @@ mod tests {
             }
             assert!(forgotten < 10, "forgot {forgotten} times");
             assert!(!knows(&mut cache, &format!("{:0width$}", 0)), "it was never full");
-            assert!(cache.table.len() <= 1 << MOST_BITS);
-            assert!(
-                cache.arena_ids.capacity() <= ARENA_IDS
-                    && cache.arena_bytes.capacity() <= ARENA_BYTES
-            );
         }
     }
 
     #[test]
-    fn pieces_that_all_collide_stay_apart() {
-        let mut cache = Cache::new(&mut Seed(4));
-        cache.key_hasher = KeyHasher::default();
-        for _ in 0..2 {
-            for len in 1..40 {
-                knows(&mut cache, &"\0".repeat(len));
-                knows(&mut cache, &"a".repeat(len));
+    fn a_hand_has_the_ids_of_its_pieces_even_if_all_collide() {
+        let mut random = fastrand::Rng::with_seed(4);
+        for hasher in [KeyHasher::default(), KeyHasher::new(&mut Seed(4))] {
+            let mut cache = Cache { key_hasher: hasher, ..Cache::new(&mut Seed(4)) };
+            for _ in 0..300 {
+                let (mut text, mut ends, mut expected) = (Vec::new(), Ends::default(), vec![7]);
+                let mut starts = Vec::new();
+                ends.count = random.usize(..=MOST_PIECES) >> random.u8(..8);
+                for end in &mut ends.all[..ends.count] {
+                    let longest = [4, 20, 40, 2 * LONGEST_PIECE][random.usize(..400) / 133];
+                    let mut piece = vec![0; random.usize(1..longest)];
+                    *random.choice(&mut piece).unwrap() = random.u8(..2);
+                    starts.push(expected.len() as u32);
+                    expected.extend(ids_of(&piece));
+                    text.extend(piece);
+                    *end = text.len() as u32;
+                }
+                starts.push(expected.len() as u32);
+                let mut out = Ids::default();
+                out.push(7);
+                cache.encode::<false>(Text::padding(&mut text), &ends, &mut out, teach).unwrap();
+                assert_eq!(*out, expected);
+                assert!((0..=ends.count).map(|piece| cache.ids_before(piece)).eq(starts));
             }
         }
-        assert_eq!(cache.table.iter().filter(|entry| entry.key != FREE).count(), PROBES);
+    }
+
+    #[test]
+    fn a_failed_lesson_leaves_no_piece_without_its_ids() {
+        let (mut cache, mut ends) = (Cache::new(&mut Seed(5)), Ends::default());
+        ends.only(0..4);
+        let refuse = |_: &mut [&[u8]], _: &mut [usize], _: &mut Ids| fail!(Limit, "no");
+        let text = Text::new(&[b'a'; 32], 4);
+        assert!(cache.encode::<false>(text, &ends, &mut Ids::default(), refuse).is_err());
+        assert!(!knows(&mut cache, "aaaa"));
     }
 }

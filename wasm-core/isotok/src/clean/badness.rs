@@ -3,7 +3,6 @@
 //! All are matched at once by shift-and. Each position of each sequence is one bit, and the table
 //! says which positions a character can take.
 
-use super::chars::{Char, codes};
 use crate::tables::badness::{FIRST, FIRST_AT_START, LAST, POSITIONS, WORD};
 use crate::tables::{in_runs, spell_out};
 use crate::unicode::{Class, class};
@@ -15,9 +14,9 @@ fn is_word(code: u32) -> bool {
     class(code).is_letter() || class(code) == Class::Number || code == u32::from('_')
 }
 
-pub fn is_bad<O>(text: &[Char<O>]) -> bool {
+pub fn is_bad(codes: impl Iterator<Item = u32>) -> bool {
     let mut next = FIRST | FIRST_AT_START;
-    for code in codes(text) {
+    for code in codes {
         let mut matched =
             next & LATIN_1.get(code as usize).copied().unwrap_or_else(|| in_runs(&POSITIONS, code));
         if next & WORD != 0 && is_word(code) {

@@ -105,6 +105,12 @@ fn fix_character<O>(text: &[Char<O>], at: usize, out: &mut Vec<u32>) -> Option<u
     Some(len)
 }
 
+/// Whether ftfy keeps this character in any line that is no mojibake and has only such characters.
+pub fn keeps(code: u32) -> bool {
+    let alone = [Char { code, origin: () }];
+    !is_control(code) && nfc::is_stable(code) && fix_character(&alone, 0, &mut Vec::new()).is_none()
+}
+
 fn uncurl(code: u32) -> u32 {
     match code {
         0x2bc | 0x2018..=0x201b => '\''.into(),

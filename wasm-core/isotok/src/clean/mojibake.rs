@@ -27,15 +27,13 @@ pub fn fix_encoding<O: Origin>(
     depth: usize,
     work: &mut Work,
 ) -> Result<()> {
-    if !is_bad(text) {
+    if !is_bad(codes(text)) {
         return Ok(());
     }
     check_depth(depth)?;
-    until_stable(
-        text,
-        work,
-        |text, work| if is_bad(text) { undo_one_layer(text, depth, work) } else { Ok(()) },
-    )
+    until_stable(text, work, |text, work| {
+        if is_bad(codes(text)) { undo_one_layer(text, depth, work) } else { Ok(()) }
+    })
 }
 
 fn undo_one_layer<O: Origin>(text: &mut Vec<Char<O>>, depth: usize, work: &mut Work) -> Result<()> {

@@ -1,8 +1,10 @@
-//! One vector scan proves that most captions need no repair.
+//! One vector scan proves that most captions need no repair, and a plain scan most of the others.
 
 use wide::i8x16;
 
-use crate::text::Text;
+use super::{badness, ftfy};
+use crate::text::{Text, codes, first_code, push_code};
+use crate::unicode::{is_space, properties};
 
 /// Puts the lower-cased text in `out` if that is all the clean-up would do besides collapsing
 /// whitespace: the text is printable ASCII, tabs and line breaks, with no `&`.
@@ -27,10 +29,53 @@ pub fn lowercase_if_plain(text: Text, out: &mut Vec<u8>) -> bool {
     true
 }
 
+/// The same for one line that may also hold characters which ftfy keeps, and an `&` that starts no
+/// entity. Here the length may change.
+#[inline(never)]
+pub fn lowercase_if_calm(text: &[u8], out: &mut Vec<u8>) -> bool {
+    out.clear();
+    let mut rest = text;
+    while let [byte, after @ ..] = rest {
+        rest = match (byte, after) {
+            (b'&', [next, ..]) if next.is_ascii_alphanumeric() || *next == b'#' => return false,
+            (b' '..=b'~', _) => {
+                out.push(byte.to_ascii_lowercase());
+                after
+            }
+            _ => {
+                let (code, len) = first_code(rest);
+                // A sigma's lower case depends on its neighbours.
+                if byte.is_ascii() || is_space(code) || code == u32::from('Σ') || !ftfy::keeps(code)
+                {
+                    return false;
+                }
+                match char::from_u32(code).filter(|_| properties(code).changes_when_lowercased()) {
+                    Some(upper) => {
+                        upper.to_lowercase().for_each(|char| push_code(out, char.into()))
+                    }
+                    None => push_code(out, code),
+                }
+                &rest[len..]
+            }
+        };
+    }
+    text.is_ascii() || !badness::is_bad(codes(text).map(|(code, _)| code))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::clean::{Char, Clean};
     use crate::limits::Limits;
+
+    fn agrees(fast: &[u8], text: &str, clean: Clean) {
+        let (work, mut full) = (&mut Limits::default().work_for(text.len()), String::new());
+        let write =
+            |part: &[Char<()>]| full.extend(part.iter().flat_map(|c| char::from_u32(c.code)));
+        clean.run(text.as_bytes(), work, write).unwrap();
+        let words: Vec<_> = str::from_utf8(fast).unwrap().split_ascii_whitespace().collect();
+        assert_eq!(words.join(" "), full.trim_matches(' '), "{text:?}");
+    }
 
     #[test]
     fn plain_text_is_what_the_full_clean_up_makes_of_it() {
@@ -41,26 +86,37 @@ mod tests {
                 if random.u8(..40) == 0 { random.char('\0'..'Ā') } else { random.char(' '..='~') }
             };
             let text: String = (0..40).map(|_| pick()).collect();
-            let len = text.floor_char_boundary(random.usize(..=40));
-            let (mut fast, mut full) = (Vec::new(), String::new());
+            let (len, mut fast) = (text.floor_char_boundary(random.usize(..=40)), Vec::new());
             let is_plain = lowercase_if_plain(Text::new(text.as_bytes(), len), &mut fast);
             let allowed =
                 |byte| matches!(byte, b'\t' | b'\n' | b'\r' | b' '..=b'~') && byte != b'&';
             assert_eq!(is_plain, text[..len].bytes().all(allowed));
             if is_plain {
                 plain += 1;
-                let work = &mut Limits::default().work_for(len);
-                crate::clean::Clean::OpenAi
-                    .run::<()>(&text.as_bytes()[..len], work, |part| {
-                        full.extend(part.iter().filter_map(|char| char::from_u32(char.code)));
-                    })
-                    .unwrap();
-                assert_eq!(
-                    str::from_utf8(&fast).unwrap().split_whitespace().collect::<Vec<_>>().join(" "),
-                    full
-                );
+                agrees(&fast, &text[..len], Clean::OpenAi);
             }
         }
         assert!(plain > 5000);
+    }
+
+    #[test]
+    fn calm_text_is_what_the_full_clean_up_makes_of_it() {
+        let parts = ["a", "B", " ", "&", "amp;", "#", "38", "Ã", "©", "â", "€", "™", "İ", "Σ", "é"];
+        let mut random = fastrand::Rng::with_seed(8);
+        let mut calm = 0;
+        for char in '\0'..'\u{20000}' {
+            let [before, after] = [0; 2].map(|_| -> String {
+                (0..random.usize(..4)).map(|_| parts[random.usize(..parts.len())]).collect()
+            });
+            for text in [format!("E{char}x"), format!("{before}{char}{after}"), before + &after] {
+                let mut fast = Vec::new();
+                if lowercase_if_calm(text.as_bytes(), &mut fast) {
+                    calm += 1;
+                    agrees(&fast, &text, Clean::OpenAi);
+                    agrees(&fast, &text, Clean::Light);
+                }
+            }
+        }
+        assert!(calm > 200_000);
     }
 }

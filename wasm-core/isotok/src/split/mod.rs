@@ -11,8 +11,10 @@ mod window;
 
 pub use scalar::{fold_case, piece_len};
 
+use crate::bpe::Joints;
 use crate::text::Text;
 use window::Window;
+pub use window::positions;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Pattern {
@@ -43,7 +45,8 @@ impl Pattern {
 }
 
 /// Pieces handed over at once. Splitting and encoding each run in a loop of their own.
-pub const MOST_PIECES: usize = 512;
+pub const MOST_PIECES: usize = 1024;
+const FULL: usize = MOST_PIECES - 64;
 
 /// Where some pieces in a row end.
 pub struct Ends {
@@ -60,41 +63,75 @@ impl Default for Ends {
 }
 
 impl Ends {
-    /// Cuts the next few pieces, given that one starts at `at`, and returns where they end.
-    #[inline]
-    pub fn cut(&mut self, pattern: Pattern, text: Text, at: usize) -> usize {
-        let ends = &mut *self.all;
-        self.start = at;
-        self.count = match pattern {
-            Pattern::Gpt2 => fill(ends, pattern, text, at, starts::gpt2),
-            Pattern::Clip => fill(ends, pattern, text, at, starts::clip::<true>),
-            Pattern::CasedClip => fill(ends, pattern, text, at, starts::clip::<false>),
-            Pattern::Cl100kWholeNumbers => fill(ends, pattern, text, at, starts::cl100k::<0>),
-            Pattern::O200k => fill(ends, pattern, text, at, starts::o200k),
-            Pattern::Qwen2 => fill(ends, pattern, text, at, starts::cl100k::<1>),
-            Pattern::Cl100k | Pattern::Llama3 => fill(ends, pattern, text, at, starts::cl100k::<3>),
-        };
-        self.start_of(self.count)
+    /// Lets go of all pieces. The next starts at `at`.
+    pub fn restart(&mut self, at: usize) {
+        (self.start, self.count) = (at, 0);
     }
 
-    /// Cuts the next few words, each of which starts with a space, and returns where they end.
-    #[inline(never)]
-    pub fn cut_before_spaces(&mut self, text: Text, at: usize) -> usize {
-        (self.start, self.count) = (at, 0);
-        let mut next = at + 1;
-        while self.count < MOST_PIECES - 72 {
-            if next >= text.len() {
-                self.all[self.count] = text.len() as u32;
-                self.count += 1;
-                break;
+    /// Whether there may be no room for another window's pieces.
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.count >= FULL
+    }
+
+    /// Adds pieces until it is full or `text` ends, and returns where they end. GPT-2's words are
+    /// also cut where no merge can join them.
+    #[inline]
+    pub fn cut(&mut self, pattern: Pattern, joints: &Joints, text: Text) -> usize {
+        match pattern {
+            Pattern::Gpt2 => self.fill(pattern, text, Some(joints), starts::gpt2),
+            Pattern::Clip => self.fill(pattern, text, None, starts::clip::<true>),
+            Pattern::CasedClip => self.fill(pattern, text, None, starts::clip::<false>),
+            Pattern::Cl100kWholeNumbers => self.fill(pattern, text, None, starts::cl100k::<0>),
+            Pattern::O200k => self.fill(pattern, text, None, starts::o200k),
+            Pattern::Qwen2 => self.fill(pattern, text, None, starts::cl100k::<1>),
+            Pattern::Cl100k | Pattern::Llama3 => {
+                self.fill(pattern, text, None, starts::cl100k::<3>)
             }
-            for place in window::positions(window::spaces(text, next)) {
-                self.all[self.count] = (next + place) as u32;
-                self.count += 1;
-            }
-            next += 64;
         }
-        self.start_of(self.count)
+    }
+
+    #[inline(never)]
+    fn fill(
+        &mut self,
+        pattern: Pattern,
+        text: Text,
+        joints: Option<&Joints>,
+        starts: impl Fn(&Window) -> u64,
+    ) -> usize {
+        let (mut at, mut count) = (self.start_of(self.count), self.count);
+        let ends = &mut *self.all;
+        while at < text.len() && count < FULL {
+            let bits = starts(&Window::at(text, at, joints)) & !1;
+            if bits == 0 {
+                at += piece_len(pattern, &text.bytes()[at..]);
+                ends[count] = at as u32;
+                count += 1;
+            } else {
+                count += write_ends(&mut ends[count..], at, bits);
+                at += bits.ilog2() as usize;
+            }
+        }
+        self.count = count;
+        at
+    }
+
+    /// Cuts the next few words, and returns where they end. A word starts at each space, and with
+    /// `edges` wherever an ASCII letter meets another ASCII character.
+    #[inline(never)]
+    pub fn cut_words(&mut self, text: Text, at: usize, edges: bool) -> usize {
+        let (mut base, mut count) = (at, 0);
+        while base < text.len() && count < FULL {
+            let [spaces, letters, others] = window::ascii_classes(text, base);
+            let turns = letters & others << 1 | others & letters << 1;
+            let end = 1u64.unbounded_shl((text.len() - base) as u32);
+            let starts = (spaces | if edges { turns } else { 0 }) & end.wrapping_sub(1) | end;
+            count += write_ends(&mut self.all[count..], base, starts & !1);
+            // The next window's first byte is only there to be looked back at.
+            base += if end == 0 { 63 } else { 64 };
+        }
+        (self.start, self.count) = (at, count);
+        self.start_of(count)
     }
 
     /// Holds just this piece, and returns where it ends.
@@ -104,7 +141,7 @@ impl Ends {
     }
 
     #[inline]
-    fn start_of(&self, piece: usize) -> usize {
+    pub fn start_of(&self, piece: usize) -> usize {
         piece.checked_sub(1).map_or(self.start, |before| self.all[before] as usize)
     }
 
@@ -114,42 +151,25 @@ impl Ends {
     }
 }
 
-#[inline(never)]
-fn fill(
-    ends: &mut [u32; MOST_PIECES],
-    pattern: Pattern,
-    text: Text,
-    mut at: usize,
-    starts: impl Fn(&Window) -> u64,
-) -> usize {
-    let mut count = 0;
-    while at < text.len() && count < MOST_PIECES - 72 {
-        let mut bits = starts(&Window::at(text, at)) & !1;
-        if bits == 0 {
-            at += piece_len(pattern, &text.bytes()[at..]);
-            ends[count] = at as u32;
-            count += 1;
-            continue;
+/// Writes the place of each bit, and returns their number.
+#[inline(always)]
+fn write_ends(ends: &mut [u32], base: usize, mut bits: u64) -> usize {
+    let found = bits.count_ones() as usize;
+    // Writing too many is cheaper than a loop whose end cannot be predicted.
+    let mut write = |slots: &mut [u32]| {
+        for slot in slots {
+            *slot = base as u32 + bits.trailing_zeros();
+            bits &= bits.wrapping_sub(1);
         }
-        let (base, found) = (at as u32, bits.count_ones() as usize);
-        at += bits.ilog2() as usize;
-        // Writing too many is cheaper than a loop whose end cannot be predicted.
-        let mut write = |slots: &mut [u32]| {
-            for slot in slots {
-                *slot = base + bits.trailing_zeros();
-                bits &= bits.wrapping_sub(1);
-            }
-        };
-        write(&mut ends[count..count + 16]);
-        if found > 16 {
-            write(&mut ends[count + 16..count + 24]);
-            if found > 24 {
-                write(&mut ends[count + 24..count + found]);
-            }
+    };
+    write(&mut ends[..16]);
+    if found > 16 {
+        write(&mut ends[16..24]);
+        if found > 24 {
+            write(&mut ends[24..found]);
         }
-        count += found;
     }
-    count
+    found
 }
 
 #[cfg(test)]
@@ -160,7 +180,8 @@ mod tests {
     fn fast(pattern: Pattern, text: Text) -> Vec<u32> {
         let (mut some, mut ends, mut at) = (Ends::default(), vec![0], 0);
         while at < text.len() {
-            at = some.cut(pattern, text, at);
+            some.restart(at);
+            at = some.cut(pattern, &Joints::all(), text);
             ends.extend(&some.all[..some.count]);
         }
         ends
@@ -198,6 +219,26 @@ mod tests {
                     "{pattern:?} {:?}",
                     &text[..len]
                 );
+            }
+        }
+    }
+
+    #[test]
+    fn words_are_cut_at_spaces_and_at_the_edges_of_letters() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for len in (1..300).chain([5000]) {
+            let bytes: Vec<u8> = (0..len + 70).map(|_| b"aZ7- \xc3"[random.usize(..6)]).collect();
+            for edges in [false, true] {
+                let (mut some, mut ends, mut at) = (Ends::default(), Vec::new(), 0);
+                while at < len {
+                    at = some.cut_words(Text::new(&bytes, len), at, edges);
+                    ends.extend(some.all[..some.count].iter().map(|&end| end as usize));
+                }
+                let is_cut = |&at: &usize| match bytes[at - 1..=at] {
+                    [b'a' | b'Z', b'7' | b'-'] | [b'7' | b'-', b'a' | b'Z'] => edges,
+                    _ => bytes[at] == b' ',
+                };
+                assert_eq!(ends, (1..len).filter(is_cut).chain([len]).collect::<Vec<_>>());
             }
         }
     }

@@ -43,7 +43,7 @@ pub fn gpt2(window: &Window) -> u64 {
     let runs = firsts(window.letter) | firsts(window.number) | firsts(window.symbol());
     let spaces = firsts(window.space) | last_spaces(window, window.space);
     let starts = runs & !(window.bytes(b' ') << 1) | spaces;
-    certain(window, with_contractions(window, starts, false))
+    certain(window, with_contractions(window, starts, false) | window.apart & window.letter)
 }
 
 #[inline(always)]

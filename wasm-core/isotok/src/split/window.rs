@@ -4,6 +4,7 @@
 use wide::i8x16;
 
 use super::scalar::IOTA_SUBSCRIPT;
+use crate::bpe::Joints;
 use crate::text::{Text, first_code};
 use crate::unicode::{Class, properties};
 
@@ -21,6 +22,8 @@ pub struct Window<'a> {
     pub caseless: u64,
     pub mark: u64,
     upper_beyond_ascii: u64,
+    /// The characters beyond ASCII that no merge joins to the byte before them.
+    pub apart: u64,
 }
 
 #[inline(always)]
@@ -35,6 +38,12 @@ fn equal(bytes: i8x16, byte: u8) -> i8x16 {
     bytes.simd_eq(i8x16::splat(byte as i8))
 }
 
+#[inline(always)]
+fn bitmask(vectors: [i8x16; 4], test: impl Fn(i8x16) -> i8x16) -> u64 {
+    let bits = |index: usize| u64::from(test(vectors[index]).to_bitmask()) << (16 * index);
+    bits(0) | bits(1) | bits(2) | bits(3)
+}
+
 /// The runs of `mask`, each from its first bit in `seeds` on.
 #[inline(always)]
 pub fn runs_from(seeds: u64, mask: u64) -> u64 {
@@ -44,7 +53,7 @@ pub fn runs_from(seeds: u64, mask: u64) -> u64 {
 
 impl<'a> Window<'a> {
     #[inline(always)]
-    pub fn at(text: Text<'a>, at: usize) -> Self {
+    pub fn at(text: Text<'a>, at: usize, joints: Option<&Joints>) -> Self {
         let rest = &text.bytes()[at..];
         let mut window = Self {
             rest,
@@ -57,37 +66,41 @@ impl<'a> Window<'a> {
             caseless: 0,
             mark: 0,
             upper_beyond_ascii: 0,
+            apart: 0,
         };
-        window.letter = window.mask(|bytes| within(bytes | i8x16::splat(0x20), b'a', b'z'));
+        window.letter = window.mask(ascii_letters);
         window.number = window.mask(|bytes| within(bytes, b'0', b'9'));
         window.space = window.mask(|bytes| within(bytes, b'\t', b'\r')) | window.bytes(b' ');
         let [a, b, c, d] = window.vectors;
         if (a | b | c | d).to_bitmask() != 0 {
-            window.classify_beyond_ascii();
+            window.classify_beyond_ascii(text.load::<68>(at), joints);
         }
         window
     }
 
     #[inline(always)]
-    fn classify_beyond_ascii(&mut self) {
+    fn classify_beyond_ascii(&mut self, bytes: [u8; 68], joints: Option<&Joints>) {
         self.continuation = self.mask(|bytes| within(bytes, 0x80, 0xbf));
-        let firsts = firsts_by_class(self.rest, self.mask(|bytes| bytes) & !self.continuation);
+        let kinds = kinds(&bytes, self.mask(|bytes| bytes) & !self.continuation, joints);
         let continuation = self.continuation;
-        let whole = |firsts: u64| firsts | runs_from(firsts << 1, continuation);
-        let [upper, lower, caseless] =
-            [Class::Upper, Class::Lower, Class::Caseless].map(|class| firsts[class as usize]);
-        self.letter |= whole(upper | lower | caseless);
-        self.number |= whole(firsts[Class::Number as usize]);
-        self.space |= whole(firsts[Class::Space as usize]);
-        self.mark = whole(firsts[Class::Mark as usize]);
-        self.caseless = whole(caseless);
-        self.upper_beyond_ascii = whole(upper);
+        let whole = |low: Class, high: Class| {
+            let firsts =
+                bitmask(kinds, |kinds| within(kinds & i8x16::splat(7), low as u8, high as u8));
+            firsts | runs_from(firsts << 1, continuation)
+        };
+        let only = |class| whole(class, class);
+        self.letter |= whole(Class::Upper, Class::Caseless);
+        self.number |= only(Class::Number);
+        self.space |= only(Class::Space);
+        self.mark = only(Class::Mark);
+        self.caseless = only(Class::Caseless);
+        self.upper_beyond_ascii = only(Class::Upper);
+        self.apart = bitmask(kinds, |kinds| kinds);
     }
 
     #[inline(always)]
     fn mask(&self, test: impl Fn(i8x16) -> i8x16) -> u64 {
-        let bits = |index: usize| u64::from(test(self.vectors[index]).to_bitmask()) << (16 * index);
-        (bits(0) | bits(1) | bits(2) | bits(3)) & self.inside
+        bitmask(self.vectors, test) & self.inside
     }
 
     #[inline(always)]
@@ -126,12 +139,18 @@ impl<'a> Window<'a> {
     }
 }
 
-/// The plain spaces among 64 bytes, with no other class worked out.
+/// The plain spaces, the ASCII letters and the rest of ASCII among 64 bytes.
 #[inline(always)]
-pub fn spaces(text: Text, at: usize) -> u64 {
-    let vectors: [i8x16; 4] = bytemuck::cast(text.load::<64>(at));
-    let bits = |index: usize| u64::from(equal(vectors[index], b' ').to_bitmask()) << (16 * index);
-    (bits(0) | bits(1) | bits(2) | bits(3)) & u64::MAX >> 64usize.saturating_sub(text.len() - at)
+pub fn ascii_classes(text: Text, at: usize) -> [u64; 3] {
+    let vectors = bytemuck::cast(text.load::<64>(at));
+    let spaces = bitmask(vectors, |bytes| equal(bytes, b' '));
+    let letters = bitmask(vectors, ascii_letters);
+    [spaces, letters, !(spaces | letters | bitmask(vectors, |bytes| bytes))]
+}
+
+#[inline(always)]
+fn ascii_letters(bytes: i8x16) -> i8x16 {
+    within(bytes | i8x16::splat(0x20), b'a', b'z')
 }
 
 #[inline(always)]
@@ -143,12 +162,20 @@ pub fn positions(mut bits: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Sorts the first bytes of characters by class.
+/// The class of each character that starts at one of `firsts`, with the top bit set if it is apart.
 #[inline(always)]
-fn firsts_by_class(text: &[u8], firsts: u64) -> [u64; 8] {
-    let mut by_class = [0; 8];
-    for at in positions(firsts) {
-        by_class[properties(first_code(&text[at..]).0).class_index()] |= 1 << at;
+fn kinds(bytes: &[u8; 68], firsts: u64, joints: Option<&Joints>) -> [i8x16; 4] {
+    let mut kinds = [0u8; 64];
+    for at in positions(firsts).map(|at| at % 64) {
+        let [a, b, c] = [0, 1, 2].map(|step| u32::from(bytes[at + step]));
+        let two = (a & 0x1f) << 6 | b & 0x3f;
+        // Scripts of two and of three bytes mix too freely for a branch.
+        let code = std::hint::select_unpredictable(a < 0xe0, two, (two << 6 | c & 0x3f) & 0xffff);
+        let found =
+            if a < 0xf0 { properties(code) } else { properties(first_code(&bytes[at..]).0) };
+        let before = bytes[at.wrapping_sub(1) % 64];
+        let is_apart = joints.is_some_and(|joints| !joints.may_join(before, bytes[at]));
+        kinds[at] = found.class_index() as u8 | u8::from(is_apart) << 7;
     }
-    by_class
+    bytemuck::cast(kinds)
 }

@@ -1,5 +1,6 @@
 //! SentencePiece's engine, as version 0.2.3 has it. `sentencepiece.rs` tells the pipeline.
 
+mod ascii;
 mod bpe;
 pub mod charsmap;
 pub mod decode;

@@ -4,16 +4,13 @@
 //! the bytes, and no real space can be left to mistake it for.
 
 use super::SPACE;
+use super::ascii::{AsciiMap, SLOW};
 use super::charsmap::Charsmap;
 use crate::error::Result;
 use crate::limits::{Limits, Work};
 use crate::sink::Cleaned;
 use crate::text::{first_code, is_continuation};
 use crate::trie::Trie;
-
-/// In the table of ASCII bytes: this one needs the full rules.
-const SLOW: u8 = 0x80;
-const BLOCK: usize = 4096;
 
 #[derive(Clone, Copy)]
 pub struct Spaces {
@@ -29,8 +26,7 @@ pub struct Normalizer {
     charsmap: Charsmap,
     /// These pieces are never rewritten.
     pub user_defined: Trie,
-    /// What each byte becomes when ASCII follows it.
-    ascii: [u8; 256],
+    ascii: AsciiMap,
     limits: Limits,
 }
 
@@ -38,13 +34,12 @@ impl Normalizer {
     pub fn new(charsmap: Charsmap, spaces: Spaces, user_defined: Trie, limits: Limits) -> Self {
         let ascii =
             std::array::from_fn(|byte| match (byte as u8, charsmap.longest(&[byte as u8]).0) {
-                (0x80.., _) => SLOW,
                 (byte, _) if user_defined.can_start(byte) => SLOW,
                 (byte, _) if (0..0x80).any(|next| charsmap.has_prefix(byte, next)) => SLOW,
                 (byte, None) | (_, Some((_, &[byte]))) => byte,
                 _ => SLOW,
             });
-        Self { spaces, charsmap, user_defined, ascii, limits }
+        Self { spaces, charsmap, user_defined, ascii: AsciiMap(ascii), limits }
     }
 
     /// The length of what is rewritten at the start of `text`, and what it becomes.
@@ -87,8 +82,12 @@ impl Normalizer {
         }
         let mut after_space = remove_extra;
         while at < text.len() {
-            if !traced && self.ascii[usize::from(text[at])] != SLOW {
-                at += self.copy_ascii(&text[at..], &mut after_space, &mut out.bytes);
+            if !traced && self.ascii.is_plain(text[at]) {
+                at += self.ascii.copy(
+                    &text[at..],
+                    remove_extra.then_some(&mut after_space),
+                    &mut out.bytes,
+                );
             }
             let (len, mut rewritten) = self.prefix(&text[at..], work)?;
             while after_space && let [b' ', rest @ ..] = rewritten {
@@ -112,36 +111,6 @@ impl Normalizer {
             note(out, at, at);
         }
         Ok(())
-    }
-
-    /// Rewrites some plain bytes, never the last of `text`, and returns how many.
-    #[inline(never)]
-    fn copy_ascii(&self, text: &[u8], after_space: &mut bool, out: &mut Vec<u8>) -> usize {
-        let collapses = self.spaces.remove_extra;
-        let mut done = 0;
-        while done < BLOCK
-            && let Some(bytes) = text[done..].first_chunk::<9>()
-        {
-            let mapped: [u8; 8] = std::array::from_fn(|at| self.ascii[usize::from(bytes[at])]);
-            // A byte also depends on the next, which may combine with it.
-            let next = u64::from_le_bytes(std::array::from_fn(|at| bytes[at + 1]));
-            let slow = (u64::from_le_bytes(mapped) | next) & 0x8080_8080_8080_8080;
-            let plain = slow.trailing_zeros() as usize / 8;
-            let (mut kept, mut count) = ([0; 8], 0);
-            for (at, byte) in mapped.into_iter().enumerate() {
-                let (is_plain, is_space) = (at < plain, collapses & (byte == b' '));
-                kept[count % 8] = byte;
-                count += usize::from(is_plain & !(is_space & *after_space));
-                *after_space = (is_plain & is_space) | (!is_plain & *after_space);
-            }
-            out.extend(kept);
-            out.truncate(out.len() - 8 + count);
-            done += plain;
-            if plain < 8 {
-                break;
-            }
-        }
-        done
     }
 
     /// A normalized text as the model's pieces spell it.
@@ -173,7 +142,7 @@ mod tests {
             let spaces = Spaces { add_dummy, dummy_is_suffix, remove_extra, escape };
             let user_defined = Trie::new(vec![(b"x  y", 0)]);
             let normalizer = Normalizer::new(Charsmap::default(), spaces, user_defined, limits);
-            let parts = ["a", "word", " ", " ", "é", "▁", "x  y", "x", "\n"];
+            let parts = ["a", "A plain  {word} ~   ", " ", " ", "é", "▁", "x  y", "x", "\n"];
             let text: String = (0..random.usize(..30)).map(|_| parts[random.usize(..9)]).collect();
             let [fast, full] = [false, true].map(|traced| {
                 let mut out = Cleaned::default();

@@ -4,6 +4,8 @@
 //! before. The cache therefore holds a word's pieces only if no rounding can change them. The score
 //! is carried through cached words too, and the other words are solved with it.
 
+use wide::u32x8;
+
 use super::{Kind, Model, bpe, unigram};
 use crate::cache::Cache;
 use crate::error::Result;
@@ -46,8 +48,12 @@ pub struct Segmenter {
     pub lexicon: Lexicon,
     is_bpe: bool,
     has_words: bool,
+    /// No piece joins a letter to other ASCII, so words are shorter and recur more.
+    has_edges: bool,
     /// While the running score is below this, no cached word can take it to where it is reset.
     trusted_score: f32,
+    /// The same for the start of eight pieces.
+    far_from_reset: f32,
     lattice: unigram::Lattice,
     ends: Ends,
     cache: Cache,
@@ -83,11 +89,19 @@ impl Segmenter {
             .iter()
             .filter(|(key, _)| key.len() > 1)
             .any(|&(key, id)| key[1..].contains(&b' ') || model.kinds[id as usize] == Kind::Unused);
+        let is_edge = |two: &[u8]| {
+            two.is_ascii()
+                && two[0] != b' '
+                && two[0].is_ascii_alphabetic() != two[1].is_ascii_alphabetic()
+        };
+        let has_edges = !keys.iter().any(|(key, _)| key.windows(2).any(is_edge));
         Ok(Self {
             lexicon: Lexicon { pieces, kinds: model.kinds.clone(), trie: Trie::new(keys) },
             is_bpe: model.is_bpe,
             has_words,
+            has_edges,
             trusted_score: unigram::RESET_AT - (LONGEST_CACHED + 1) as f32 * largest,
+            far_from_reset: unigram::RESET_AT - (LONGEST_CACHED + 10) as f32 * largest,
             lattice: unigram::Lattice::default(),
             ends: Ends::default(),
             cache: Cache::new(seed),
@@ -107,7 +121,7 @@ impl Segmenter {
         }
         let (mut at, mut score) = (0, 0.0);
         while at < text.len() {
-            at = self.ends.cut_before_spaces(text, at);
+            at = self.ends.cut_words(text, at, self.has_edges);
             let Self { lexicon, lattice, is_bpe, cached, .. } = self;
             cached.truncate(0);
             let into = if *is_bpe { &mut *out } else { cached };
@@ -135,31 +149,44 @@ impl Segmenter {
         out: &mut Ids,
         work: &mut Work,
     ) -> Result<f32> {
-        let (mut rest, mut words) = (&self.cached[..], 0);
-        loop {
-            let mut copied = 0;
-            for (&entry, slot) in rest.iter().zip(out.room(rest.len())) {
-                let is_first = entry >= FIRST;
-                if (entry == DOUBTFUL) | (is_first & (score.abs() >= self.trusted_score)) {
-                    break;
+        let (cached, mut done) = (&self.cached[..], 0);
+        while done < cached.len() {
+            done += self.replay_eights(&cached[done..], &mut score, out);
+            let stop = cached.len().min(done + 8);
+            while done < stop {
+                let entry = cached[done];
+                if entry == DOUBTFUL || (entry >= FIRST && score.abs() >= self.trusted_score) {
+                    let word = self.cache.piece_at(done, self.ends.count);
+                    let bytes = &text[self.ends.piece(word)];
+                    score = self.lattice.solve(&self.lexicon, bytes, score, out, work)?;
+                    done = self.cache.ids_before(word + 1) as usize;
+                } else {
+                    out.push(entry % FIRST);
+                    score += self.lexicon.pieces[(entry % FIRST) as usize].score;
+                    done += 1;
                 }
-                *slot = entry % FIRST;
-                score += self.lexicon.pieces[*slot as usize].score;
-                words += usize::from(is_first);
-                copied += 1;
             }
-            out.advance(copied);
-            let [_, after @ ..] = &rest[copied..] else { return Ok(score) };
-            score = self.lattice.solve(
-                &self.lexicon,
-                &text[self.ends.piece(words)],
-                score,
-                out,
-                work,
-            )?;
-            rest = &after[after.iter().take_while(|&&entry| entry < FIRST).count()..];
-            words += 1;
         }
+        Ok(score)
+    }
+
+    /// Copies pieces while none needs a closer look, and returns how many.
+    #[inline(never)]
+    fn replay_eights(&self, cached: &[u32], running: &mut f32, out: &mut Ids) -> usize {
+        let (mut score, mut done, pieces) = (*running, 0, &self.lexicon.pieces[..]);
+        let slots = out.room(cached.len()).as_chunks_mut::<8>().0;
+        for (&eight, slots) in cached.as_chunks::<8>().0.iter().zip(slots) {
+            let entries = u32x8::from(eight);
+            if entries.simd_eq(u32x8::splat(DOUBTFUL)).any() || score.abs() >= self.far_from_reset {
+                break;
+            }
+            eight.iter().for_each(|entry| score += pieces[(entry % FIRST) as usize].score);
+            *slots = (entries & u32x8::splat(FIRST - 1)).to_array();
+            done += 8;
+        }
+        out.advance(done);
+        *running = score;
+        done
     }
 }
 

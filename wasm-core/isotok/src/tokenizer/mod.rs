@@ -1,5 +1,7 @@
 //! A loaded vocabulary: what all pipelines share, around the one that it uses.
 
+mod many;
+
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
@@ -43,6 +45,7 @@ pub struct Tokenizer {
     decoder: OnceCell<Decoder>,
     limits: Limits,
     cleaned: Cleaned,
+    joined: many::Joined,
 }
 
 impl Tokenizer {
@@ -58,7 +61,7 @@ impl Tokenizer {
             added.extend_from_slice(&clip.rules.markers);
             added.sort_by_key(|token| token.id);
         }
-        let (decoder, cleaned) = Default::default();
+        let (decoder, cleaned, joined) = Default::default();
         Ok(Self {
             format,
             vocab,
@@ -71,6 +74,7 @@ impl Tokenizer {
             decoder,
             limits,
             cleaned,
+            joined,
         })
     }
 

@@ -1,0 +1,98 @@
+//! The pieces seen last, in a table that fits the processor's own cache. It answers nine of ten.
+//!
+//! No branch depends on the table, so its reads overlap. Each turn of a loop takes several pieces,
+//! because a turn costs a check of fuel; what is computed past the last piece is never used.
+
+use bytemuck::cast_slice;
+use wide::u32x4;
+
+use super::entry::{Key, KeyHasher, Value, same, short_key};
+use crate::split::{Ends, MOST_PIECES, positions};
+
+const BITS: u32 = 14;
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Entry(Key, Value);
+
+fn slot(hash: u32) -> usize {
+    (hash >> (32 - BITS)) as usize
+}
+
+pub struct Recent {
+    table: Box<[Entry; 1 << BITS]>,
+    keys: [[Key; 4]; MOST_PIECES / 4],
+    hashes: [u32x4; MOST_PIECES / 4],
+    /// The value of each piece in hand,
+    pub values: [Value; MOST_PIECES],
+    /// except for those whose bit is set here.
+    missed: [u8; MOST_PIECES / 8],
+}
+
+impl Recent {
+    pub fn new() -> Box<Self> {
+        let table = vec![Entry::default(); 1 << BITS].try_into().ok().expect("the size is right");
+        Box::new(Self {
+            table,
+            keys: [[Key::ZERO; 4]; _],
+            hashes: [u32x4::ZERO; _],
+            values: [Value::ZERO; _],
+            missed: [0; _],
+        })
+    }
+
+    /// `text` is padded. With `TRIM`, a piece loses one trailing space.
+    #[inline(never)]
+    pub fn take<const TRIM: bool>(&mut self, text: &[u8], ends: &Ends, hasher: KeyHasher) {
+        let last = text.len().checked_sub(16).expect("the text is padded");
+        let mut start = ends.start;
+        let fours = ends.all.as_chunks::<4>().0.iter().take(ends.count.div_ceil(4));
+        for ((ends, keys), hashes) in fours.zip(&mut self.keys).zip(&mut self.hashes) {
+            *keys = ends.map(|end| {
+                let (at, end) = (start.min(last), end as usize);
+                let trimmed = usize::from(TRIM && text[end.wrapping_sub(1).min(last)] == b' ');
+                let len = end.wrapping_sub(start).wrapping_sub(trimmed);
+                start = end;
+                short_key(text[at..at + 16].try_into().expect("16 bytes"), len)
+            });
+            *hashes = hasher.hash_four(*keys);
+        }
+    }
+
+    #[inline(never)]
+    pub fn look_up(&mut self, count: usize) {
+        let (keys, hashes): (_, &[u32]) = (self.keys.as_flattened(), cast_slice(&self.hashes));
+        let table = &*self.table;
+        for eight in 0..count.min(MOST_PIECES).div_ceil(8) {
+            let mut missed = 0;
+            for step in 0..8 {
+                let Entry(key, value) = table[slot(hashes[8 * eight + step])];
+                self.values[8 * eight + step] = value;
+                missed |= u8::from(!same(key, keys[8 * eight + step])) << step;
+            }
+            self.missed[eight] = missed;
+        }
+    }
+
+    /// The pieces that missed, each with its key and hash.
+    #[inline(always)]
+    pub fn each_miss(&self, count: usize, mut visit: impl FnMut(usize, Key, u32)) {
+        let (keys, hashes): (_, &[u32]) = (self.keys.as_flattened(), cast_slice(&self.hashes));
+        for (first, &bits) in (0..count).step_by(64).zip(self.missed.as_chunks().0) {
+            let inside = u64::MAX >> (first + 64).saturating_sub(count);
+            for piece in positions(u64::from_le_bytes(bits) & inside) {
+                let piece = (first + piece) % MOST_PIECES;
+                visit(piece, keys[piece], hashes[piece]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn remember(&mut self, hash: u32, key: Key, value: Value) {
+        self.table[slot(hash)] = Entry(key, value);
+    }
+
+    pub fn clear(&mut self) {
+        self.table.fill(Entry::default());
+    }
+}

@@ -1,0 +1,117 @@
+//! All the pieces that are known, as records end to end: a key, a value, and a long piece's bytes.
+//!
+//! The index has buckets of four, each a few bits of a hash above a record's place. A full bucket
+//! drops its oldest, so colliding pieces cost a merge each and never a longer search.
+
+use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
+use wide::u32x4;
+
+use super::entry::{self, Key, LONGEST_KEY, MOST_IDS, Value, same};
+use crate::split::MOST_PIECES;
+
+const BUCKET_BITS: u32 = 17;
+const PLACE_BITS: u32 = 20;
+const PLACES: usize = 1 << PLACE_BITS;
+/// A piece has no more ids than bytes.
+pub const LONGEST_PIECE: usize = 500;
+const LONGEST_RECORD: usize = 2 + LONGEST_PIECE.div_ceil(16) + LONGEST_PIECE.div_ceil(4);
+const _: () = assert!(LONGEST_PIECE <= MOST_IDS && MOST_PIECES * LONGEST_RECORD < PLACES / 3);
+
+pub struct Store {
+    index: Box<[u32x4; 1 << BUCKET_BITS]>,
+    /// The first is the empty piece, at which free slots of the index point.
+    records: Vec<u32x4>,
+}
+
+fn bucket(hash: u32) -> usize {
+    (hash >> (32 - BUCKET_BITS)) as usize
+}
+
+fn tag(hash: u32) -> u32 {
+    hash >> (PLACE_BITS - BUCKET_BITS) << PLACE_BITS
+}
+
+/// Equality without `memcmp`, which WebAssembly runs byte by byte. `piece` has 16 bytes or more.
+fn starts_with(bytes: &[u8], piece: &[u8]) -> bool {
+    let chunk = |bytes: &[u8], at: usize| pod_read_unaligned(&bytes[at..at + 16]);
+    let (last, agree) = (piece.len() - 16, |at| same(chunk(bytes, at), chunk(piece, at)));
+    agree(last) & agree(0) && (16..last).step_by(16).all(agree)
+}
+
+impl Store {
+    pub fn new() -> Self {
+        let index = vec![u32x4::ZERO; 1 << BUCKET_BITS].try_into().expect("the size is right");
+        Self { index, records: vec![u32x4::ZERO; 2] }
+    }
+
+    /// Whether one more hand of pieces might not fit.
+    pub fn is_full(&self) -> bool {
+        self.records.len() > PLACES - MOST_PIECES * LONGEST_RECORD
+    }
+
+    pub fn clear(&mut self) {
+        debug_assert!(self.records.capacity() <= PLACES);
+        self.index.fill(u32x4::ZERO);
+        self.records.truncate(2);
+    }
+
+    /// The only record that a piece with this hash may have.
+    #[inline(always)]
+    pub fn candidate(&self, hash: u32) -> usize {
+        let slots = &self.index[bucket(hash)];
+        let matching = ((*slots ^ u32x4::splat(tag(hash))) >> PLACE_BITS).simd_eq(u32x4::ZERO);
+        slots.as_array()[matching.to_bitmask().trailing_zeros() as usize % 4] as usize % PLACES
+    }
+
+    #[inline(always)]
+    pub fn holds(&self, record: usize, key: Key, piece: &[u8]) -> bool {
+        same(self.records[record], key)
+            && (piece.len() <= LONGEST_KEY
+                || starts_with(cast_slice(&self.records[record + 2..]), piece))
+    }
+
+    /// Makes a record that waits for its ids.
+    #[inline]
+    pub fn add(&mut self, hash: u32, key: Key, piece: &[u8]) -> usize {
+        // Reserved once and touched as needed, so that no copy doubles the memory.
+        if self.records.len() > PLACES / 64 {
+            self.records.reserve_exact(PLACES - self.records.len());
+        }
+        let (record, slots) = (self.records.len(), &mut self.index[bucket(hash)]);
+        let [a, b, c, _] = slots.to_array();
+        *slots = [tag(hash) | record as u32, a, b, c].into();
+        self.records.extend([key, Value::ZERO]);
+        if piece.len() > LONGEST_KEY {
+            self.append(piece);
+        }
+        record
+    }
+
+    /// `ids` goes on for at least four after the `count` that matter.
+    #[inline]
+    pub fn set_ids(&mut self, record: usize, ids: &[u32], count: usize) {
+        let words = match count {
+            ..=4 => *ids.first_chunk().expect("there are four"),
+            _ => [self.append(cast_slice(&ids[..count])) as u32, 0, 0, 0],
+        };
+        self.records[record + 1] = entry::value(words.into(), count);
+    }
+
+    fn append(&mut self, bytes: &[u8]) -> usize {
+        let place = self.records.len();
+        self.records.resize(place + bytes.len().div_ceil(16), u32x4::ZERO);
+        cast_slice_mut(&mut self.records[place..])[..bytes.len()].copy_from_slice(bytes);
+        place
+    }
+
+    #[inline(always)]
+    pub fn value(&self, record: usize) -> Value {
+        self.records[record + 1]
+    }
+
+    /// The ids of a value that has more than four.
+    #[inline(always)]
+    pub fn many_ids(&self, value: &Value) -> &[u32] {
+        &cast_slice(&self.records[value.as_array()[0] as usize..])[..entry::count(value)]
+    }
+}

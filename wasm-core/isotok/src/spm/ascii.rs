@@ -1,0 +1,80 @@
+//! Normalizes plain ASCII 16 bytes at a time: a table maps each byte, and repeated spaces drop out.
+
+use wide::{ShuffleExt, u8x16};
+
+/// In the table: this byte needs the full rules.
+pub const SLOW: u8 = 0x80;
+/// The output is checked against its limit after so many bytes.
+const BLOCK: usize = 4096;
+
+/// For each set of bytes to drop among eight, the places of the others.
+static KEPT: [[u8; 8]; 256] = {
+    let mut kept = [[0; 8]; 256];
+    let mut dropped = 0;
+    while dropped < 256 {
+        let (mut at, mut count) = (0, 0);
+        while at < 8 {
+            kept[dropped][count] = at;
+            count += 1 - (dropped >> at & 1);
+            at += 1;
+        }
+        dropped += 1;
+    }
+    kept
+};
+
+/// What each ASCII byte becomes when ASCII follows it.
+#[derive(Clone)]
+pub struct AsciiMap(pub [u8; 128]);
+
+impl AsciiMap {
+    #[inline]
+    pub fn is_plain(&self, byte: u8) -> bool {
+        self.0.get(usize::from(byte)).is_some_and(|&mapped| mapped != SLOW)
+    }
+
+    /// Rewrites some plain bytes, never the last of `text`, and returns how many. `after_space` is
+    /// none where spaces may repeat.
+    #[inline(never)]
+    pub fn copy(&self, text: &[u8], after_space: Option<&mut bool>, out: &mut Vec<u8>) -> usize {
+        let [low, high]: [[u8x16; 4]; 2] = bytemuck::cast(self.0);
+        let collapsed = if after_space.is_some() { 0xffff } else { 0 };
+        let (mut done, mut carry) = (0, after_space.as_ref().map_or(0, |after| u32::from(**after)));
+        while done < BLOCK
+            && let Some(&[ref bytes @ .., next]) = text[done..].first_chunk::<17>()
+        {
+            let bytes = u8x16::from(*bytes);
+            let mapped =
+                low.shuffle_zeroing(bytes) | high.shuffle_zeroing(bytes ^ u8x16::splat(64));
+            // A byte also depends on the next, which may combine with it.
+            let before_wide = (bytes.to_bitmask() | u32::from(next >> 7) << 16) >> 1;
+            let slow = (mapped | bytes).to_bitmask() | before_wide;
+            let spaces = mapped.simd_eq(u8x16::splat(b' ')).to_bitmask() & collapsed;
+            let follows_space = spaces << 1 | carry;
+            if slow != 0 {
+                let plain = slow.trailing_zeros();
+                append(mapped, spaces & follows_space | !0 << plain, out);
+                (done, carry) = (done + plain as usize, follows_space >> plain & 1);
+                break;
+            }
+            append(mapped, spaces & follows_space, out);
+            (done, carry) = (done + 16, spaces >> 15);
+        }
+        after_space.into_iter().for_each(|after| *after = carry != 0);
+        done
+    }
+}
+
+#[inline(always)]
+fn append(bytes: u8x16, dropped: u32, out: &mut Vec<u8>) {
+    let halves = [dropped as u8, (dropped >> 8) as u8];
+    let [low, high] = halves.map(|half| u64::from_ne_bytes(KEPT[usize::from(half)]));
+    let places = bytemuck::cast([low, high | 0x0808_0808_0808_0808]);
+    let kept: [[u8; 8]; 2] = bytemuck::cast(bytes.shuffle_zeroing(places));
+    let start = out.len();
+    out.extend([0; 16]);
+    let middle = 8 - halves[0].count_ones() as usize;
+    out[start..][..8].copy_from_slice(&kept[0]);
+    out[start + middle..][..8].copy_from_slice(&kept[1]);
+    out.truncate(start + 16 - (dropped as u16).count_ones() as usize);
+}
