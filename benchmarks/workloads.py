@@ -36,6 +36,7 @@ def long_id_arrays(texts: list[str]) -> list[Any]:
 
 GPT2 = partial(contenders.isotok_batch, "gpt2")
 CLIP = partial(contenders.isotok_batch, "clip")
+T5 = partial(contenders.isotok_batch, "t5")
 GPT2_PEERS: dict[str, Loader] = {
     "tiktoken": contenders.tiktoken_batch,
     "gigatoken": contenders.gigatoken_batch,
@@ -45,11 +46,28 @@ CLIP_PEERS: dict[str, Loader] = {
     "OpenAI's CLIP": contenders.openai_clip,
     "instant-clip-tokenizer": contenders.instant_clip,
 }
+CLIP_ROWS_PEERS: dict[str, Loader] = {
+    "OpenAI's CLIP": contenders.openai_clip_rows,
+    "instant-clip-tokenizer": contenders.instant_clip_rows,
+}
+T5_PEERS: dict[str, Loader] = {"sentencepiece": contenders.sentencepiece_t5}
 
 WORKLOADS = [
     Workload("gpt2-english", "english", GPT2, GPT2_PEERS),
     Workload("gpt2-multilingual", "multilingual", GPT2, GPT2_PEERS),
+    *(
+        Workload(
+            f"{name}-english",
+            "english",
+            partial(contenders.isotok_batch, name),
+            {"tiktoken": partial(contenders.tiktoken_batch, name)},
+        )
+        for name in ("cl100k", "o200k")
+    ),
     Workload("clip-captions", "captions", CLIP, CLIP_PEERS),
+    Workload("clip-rows", "captions", contenders.isotok_rows, CLIP_ROWS_PEERS),
+    Workload("t5-english", "english", T5, T5_PEERS),
+    Workload("t5-multilingual", "multilingual", T5, T5_PEERS),
     Workload(
         "short-encode",
         "captions",
