@@ -161,11 +161,23 @@ def test_the_fuel_cap_traps(gpt2):
     assert_survives(tok, gpt2, lambda: tok.decode([50257] * 20_000), LimitError, "fuel")
 
 
+def eight_empty_blocks():
+    """Deflate blocks with codes of their own, so that each costs a set of tables."""
+    # Values and widths in bits: not last, dynamic, and 257, 1 and 18 code lengths.
+    header = [(0, 1), (2, 2), (0, 5), (0, 5), (14, 4)]
+    # Two symbols spell the lengths: the third, a run of zeros, and the last, a length of 1.
+    alphabet = [(place in (2, 17), 3) for place in range(18)]
+    # 138 and 118 zeros, a length for the end and one for a distance, and then the end.
+    body = [(1, 1), (127, 7), (1, 1), (107, 7), (0, 1), (0, 1), (0, 1)]
+    block = "".join(f"{value:0{width}b}" for value, width in reversed(header + alphabet + body))
+    return int(block * 8, 2).to_bytes(len(block), "little")
+
+
 def test_fuel_stops_a_gzip_stream_of_empty_blocks():
-    four_empty_blocks = b"\x02\x08\x20\x80\x00"
+    blocks = eight_empty_blocks()
     packed = gzip.compress(b"a a\n", mtime=0)
-    assert isotok.load(packed[:10] + four_empty_blocks + packed[10:]).encode("aa") == [256]
-    slow = packed[:10] + four_empty_blocks * 100_000 + packed[10:]
+    assert isotok.load(packed[:10] + blocks + packed[10:]).encode("aa") == [256]
+    slow = packed[:10] + blocks * 20_000 + packed[10:]
     with pytest.raises(LimitError, match="fuel"):
         isotok.load(slow, limits=Limits(work=1, file_size=len(slow)))
 
