@@ -144,7 +144,8 @@ def test_a_sentencepiece_model_plain_and_in_a_family(own, tmp_path):
     expect_ids(own, [0, *(id_ + 1 for id_ in ids[:-1]), 3, 2])
 
     shutil.copy(UNIGRAM, tmp_path / "spiece.model")
-    write(tmp_path, {"config.json": '{"model_type": "t5"}', "tokenizer.json": "?"})
+    unigram_json = '{"model": {"type": "Unigram"}}'
+    write(tmp_path, {"config.json": '{"model_type": "t5"}', "tokenizer.json": unigram_json})
     drop(own, tmp_path)
     expect_ids(own, [*ids, unigram.eos_id()])
 

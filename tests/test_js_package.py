@@ -141,7 +141,9 @@ def test_bad_vocabularies_in_node(app):
             return "loaded";
           }).catch((error) => error.name);
         }
-        console.log(JSON.stringify([outcomes, process.resourceUsage().maxRSS]));
+        // maxRSS would start from the parent's peak.
+        const status = readFileSync("/proc/self/status", "utf8");
+        console.log(JSON.stringify([outcomes, parseInt(status.split("VmHWM:")[1])]));
     """
     folder = shared("bad-vocabularies")
     text = (folder / "manifest.json").read_text()

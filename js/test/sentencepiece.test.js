@@ -28,7 +28,7 @@ test("T5's folder prefers its .model file, and options override it", async (cont
   const folder = folderOf(context, {
     "spiece.model": row("t5").source,
     "config.json": { $utf8: '{"model_type": "t5"}' },
-    "tokenizer.json": { $utf8: "?" },
+    "tokenizer.json": { $utf8: '{"model": {"type": "Unigram"}}' },
   });
   check(await load(folder), row("t5"));
   check(await load(folder, { legacy: false, extraIds: 2 }), row("t5, not legacy"));
