@@ -66,10 +66,6 @@ class Instance:
         if not compact:
             _ask_for_huge_pages(self._address, 1 << 32)
 
-    @property
-    def size(self) -> int:
-        return self._pages * _PAGE
-
     def close(self) -> None:
         # A view that outlived the store would point at nothing.
         self._bytes.release()
@@ -96,17 +92,22 @@ class Instance:
         if len(parts) > 1:
             lengths.pop()
             self._bytes[at : at + 4 * len(lengths)] = array("I", lengths).tobytes()
+        self._refuel(op, len(parts), size)
         self._run(op, flags, row, len(parts), size)
 
     def encode(self, text: bytes, flags: int) -> list[int]:
         """`request` and `part` in one, since short texts feel every step of Python."""
-        size = len(text)
-        at = self._buffer_at if size <= self._capacity else self._reserve(size)
-        self._bytes[at : at + size] = text
-        self._run(ENCODE, flags, 0, 1, size)
-        words = self._words
-        first = words[self._reply_at + 1] >> 2
-        return words[first : first + (words[self._reply_at + 2] >> 2)].tolist()
+        size, at = len(text), self._buffer_at
+        self._fuelled_bytes = fuelled = self._fuelled_bytes - size - 64
+        # The smallest buffer holds all that one filling of fuel serves.
+        if fuelled < 0:
+            self.request(ENCODE, [text], flags)
+        else:
+            self._bytes[at : at + size] = text
+            self._run(ENCODE, flags, 0, 1, size)
+        words, reply = self._words, self._reply_at
+        first = words[reply + 1] >> 2
+        return words[first : first + (words[reply + 2] >> 2)].tolist()
 
     def part(self, index: int) -> memoryview:
         """A part of the reply. Copy it before the next call, which may move the memory."""
@@ -124,24 +125,26 @@ class Instance:
             :size
         ]
         self._words = self._bytes.cast("I")
-        self._pages = size // _PAGE
+        self.size, self._pages = size, size // _PAGE
 
     def _reserve(self, size: int) -> int:
         if size > self._capacity:
             self._capacity = 0
+            self._refuel(RESERVE, 0, size)
             self._run(RESERVE, 0, 0, 0, min(max(size + size // 8, _SMALLEST_BUFFER), 2**32 - 1))
             self._buffer_at, self._capacity = self._words[self._reply_at + 1], len(self.part(0))
         return self._buffer_at
 
-    def _run(self, op: int, flags: int, row: int, parts: int, size: int) -> None:
-        self._fuelled_bytes -= size + 64
+    def _refuel(self, op: int, parts: int, size: int) -> None:
+        # A small file may unpack to the largest, and parsing reads each byte just a few times.
+        earned = self._file_size if op == LOAD else self._work * size
+        bytes_ahead = earned + self._work * (64 * parts + _BYTES_PER_FILLING)
+        self._store.set_fuel(self._work * _FUEL_PER_CALL + _FUEL_PER_BYTE * bytes_ahead)
         # Only encoding costs in proportion to its request.
-        if self._fuelled_bytes < 0 or op != ENCODE:
-            # A small file may unpack to the largest, and parsing reads each byte just a few times.
-            earned = self._file_size if op == LOAD else self._work * size
-            bytes_ahead = earned + self._work * (64 * parts + _BYTES_PER_FILLING)
-            self._store.set_fuel(self._work * _FUEL_PER_CALL + _FUEL_PER_BYTE * bytes_ahead)
-            self._fuelled_bytes = _BYTES_PER_FILLING if op == ENCODE and size < 4096 else 0
+        is_short = op == ENCODE and 0 < size < 4096
+        self._fuelled_bytes = _BYTES_PER_FILLING if is_short else 0
+
+    def _run(self, op: int, flags: int, row: int, parts: int, size: int) -> None:
         try:
             if self._call(op, flags, row, parts, size) != self._pages:
                 self._map_memory()

@@ -28,6 +28,7 @@ mod limits;
 mod offsets;
 mod pieces;
 mod pipeline;
+mod prefetch;
 mod request;
 mod seed;
 mod sentencepiece;

@@ -119,6 +119,7 @@ impl Pieces {
 
 /// A piece without the whitespace that trails it.
 fn word(piece: &[u8], pattern: Pattern) -> &[u8] {
+    let piece = piece.strip_suffix(b" ").unwrap_or(piece);
     if piece.last().is_some_and(u8::is_ascii_graphic) {
         return piece;
     }

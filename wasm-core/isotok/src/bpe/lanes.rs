@@ -3,7 +3,7 @@
 
 use wide::u32x4;
 
-use super::pairs::{NEVER, Pairs};
+use super::pairs::{NEVER, Pairs, Search};
 use crate::ids::Ids;
 
 /// The most pieces that are merged at once.
@@ -33,13 +33,20 @@ pub struct Lanes<const N: usize> {
     lanes: [Lane<N>; LANES],
     used: usize,
     questions: [Question; 4 * LANES],
+    searches: [Search; 4 * LANES],
     asked: usize,
 }
 
 impl<const N: usize> Lanes<N> {
     pub fn new() -> Box<Self> {
         let lanes = [Lane { symbols: [0; N], keys: [NO_PAIR; N], alive: 0 }; LANES];
-        Box::new(Self { lanes, used: 0, questions: [Question::default(); 4 * LANES], asked: 0 })
+        Box::new(Self {
+            lanes,
+            used: 0,
+            questions: [Question::default(); 4 * LANES],
+            searches: [Search::default(); _],
+            asked: 0,
+        })
     }
 
     pub fn clear(&mut self) {
@@ -77,9 +84,15 @@ impl<const N: usize> Lanes<N> {
     pub fn merge(&mut self, pairs: &Pairs) {
         let mut busy = u64::MAX.unbounded_shr((LANES - self.used) as u32);
         while busy != 0 {
-            for &Question { left, right, lane, at } in &self.questions[..self.asked] {
+            let (questions, searches) =
+                (&self.questions[..self.asked], &mut self.searches[..self.asked]);
+            for (question, search) in questions.iter().zip(&mut *searches) {
+                *search = pairs.search(question.left, question.right);
+            }
+            pairs.prefetch(searches);
+            for (&Question { lane, at, .. }, &search) in questions.iter().zip(&*searches) {
                 self.lanes[lane as usize % LANES].keys[at as usize % N] =
-                    pairs.rank(left, right) << 6 | at;
+                    pairs.answer(search) << 6 | at;
             }
             self.asked = 0;
             let mut waiting = busy;

@@ -4,6 +4,7 @@
 use crate::definition::Merge;
 use crate::error::{Result, fail};
 use crate::limits::ID_BITS;
+use crate::prefetch::prefetch;
 use crate::seed::Seed;
 
 const RANK_BITS: u32 = 64 - 2 * ID_BITS;
@@ -22,6 +23,13 @@ pub struct Pairs {
     results: Vec<u32>,
     /// Most vocabularies number tokens in the order of their merges, which saves that look-up.
     first_result: Option<u32>,
+}
+
+/// A pair, and the slots that may hold it. Mostly one or both are just the first slot.
+#[derive(Clone, Copy, Default)]
+pub struct Search {
+    key: u64,
+    slots: [u32; 2],
 }
 
 #[inline(always)]
@@ -113,11 +121,30 @@ impl Pairs {
 
     #[inline(always)]
     pub fn rank(&self, left: u32, right: u32) -> u32 {
+        self.answer(self.search(left, right))
+    }
+
+    /// The first half of `rank`, which reads only tags.
+    #[inline(always)]
+    pub fn search(&self, left: u32, right: u32) -> Search {
         let key = key(left, right);
-        let likely = |slot: usize| slot * usize::from(self.tags[slot] == self.tag(key));
+        let likely = |slot: usize| slot as u32 * u32::from(self.tags[slot] == self.tag(key));
+        Search { key: key << RANK_BITS, slots: self.homes(key).map(likely) }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, searches: &[Search]) {
+        let last = self.slots.len() - 1;
+        let slots = &self.slots[..=last];
+        prefetch(searches, |search| {
+            slots[(search.slots[0] | search.slots[1]) as usize & last] as u32
+        });
+    }
+
+    #[inline(always)]
+    pub fn answer(&self, Search { key, slots }: Search) -> u32 {
         // A slot that holds the key leaves only its rank; any other leaves more than `NEVER`.
-        let [first, second] =
-            self.homes(key).map(|slot| self.slots[likely(slot)] ^ key << RANK_BITS);
+        let [first, second] = slots.map(|slot| self.slots[slot as usize] ^ key);
         first.min(second).min(NEVER.into()) as u32
     }
 

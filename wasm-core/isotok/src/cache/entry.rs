@@ -1,15 +1,15 @@
 //! What the cache holds for a piece: 16 bytes as its key, and 16 bytes for its ids.
 
 use bytemuck::cast;
-use wide::{i16x8, i32x4, u8x16, u32x4};
+use wide::{i8x16, i16x8, i32x4, u8x16, u32x4};
 
 use crate::limits::ID_BITS;
 use crate::seed::Seed;
 
-pub const LONGEST_KEY: usize = 16;
+pub const LONGEST_KEY: usize = 15;
 
 /// A piece's bytes inverted, then zeros. No text holds the byte 0xff, so that tells the length too.
-/// A longer piece's key starts with a zero.
+/// A longer piece's key starts with 0xfe inverted, which no text holds either.
 pub type Key = u32x4;
 
 /// Up to four ids, or else the place of more. Their count lies above the last word's id.
@@ -18,26 +18,36 @@ pub type Value = u32x4;
 const COUNT_SHIFT: u32 = ID_BITS + 1;
 pub const MOST_IDS: usize = (u32::MAX >> COUNT_SHIFT) as usize;
 
-/// For each length, the bytes that belong to the key.
-static KEPT: [[u8; 16]; LONGEST_KEY + 2] = {
-    let mut kept = [[0; 16]; LONGEST_KEY + 2];
-    let mut len = 1;
-    while len <= LONGEST_KEY {
-        kept[len] = (u128::MAX >> (128 - 8 * len)).to_le_bytes();
-        len += 1;
-    }
-    kept[len] = (u128::MAX << 8).to_le_bytes();
-    kept
-};
-
-/// For a long piece, this is a key that nothing is stored under.
+/// The keys of four pieces, from 16 bytes at the start of each. For a long piece, this is a key
+/// that nothing is stored under. With `GAPS`, spaces count as the end.
 #[inline(always)]
-pub fn short_key(bytes: [u8; 16], len: usize) -> Key {
-    cast(!u8x16::from(bytes) & u8x16::from(KEPT[len.min(LONGEST_KEY + 1)]))
+pub fn short_keys<const GAPS: bool>(bytes: [i8x16; 4], lens: u32x4) -> [Key; 4] {
+    let places = i8x16::from(std::array::from_fn(|place| place as i8));
+    let lens: i8x16 = cast(lens.min(u32x4::splat(16)));
+    [0, 1, 2, 3].map(|piece| {
+        let inside = lens.shuffle(u8x16::splat(4 * piece as u8)).simd_gt(places);
+        let gap = if GAPS { bytes[piece].simd_eq(i8x16::splat(b' ' as i8)) } else { i8x16::ZERO };
+        cast(inside & !(bytes[piece] | gap))
+    })
+}
+
+#[inline(always)]
+pub fn is_short(key: Key) -> bool {
+    cast::<_, [u8; 16]>(key)[LONGEST_KEY] == 0
 }
 
 pub fn long_key(len: usize, hash: u64) -> Key {
-    cast([((len as u64) << 8).to_le(), hash])
+    cast([((len as u64) << 8 | 1).to_le(), hash])
+}
+
+/// A bit for each of eight keys that differs from its counterpart.
+#[inline(always)]
+pub fn differing(a: [Key; 8], b: [Key; 8]) -> u8 {
+    // Narrowing with saturation makes all ones only of all ones.
+    let narrow = |two: [i32x4; 2]| cast::<_, i32x4>(i16x8::from_i32x8_saturate(cast(two)));
+    let two = |at: usize| narrow([at, at + 1].map(|at| cast(a[at].simd_eq(b[at]))));
+    let eight: i16x8 = cast(narrow([0, 4].map(|at| narrow([two(at), two(at + 2)]))));
+    !eight.simd_eq(i16x8::splat(-1)).to_bitmask() as u8
 }
 
 #[inline(always)]

@@ -10,7 +10,6 @@ mod recent;
 mod store;
 
 use std::hash::BuildHasher;
-use std::hint::black_box;
 use std::ops::Range;
 
 use foldhash::fast::SeedableRandomState;
@@ -21,7 +20,7 @@ use crate::ids::Ids;
 use crate::seed::Seed;
 use crate::split::{Ends, MOST_PIECES};
 use crate::text::Text;
-use entry::{Key, KeyHasher, LONGEST_KEY, long_key};
+use entry::{Key, KeyHasher, LONGEST_KEY, is_short, long_key};
 use recent::Recent;
 use store::{LONGEST_PIECE, Store};
 
@@ -75,10 +74,10 @@ impl Cache {
         }
     }
 
-    /// Appends the ids of some pieces of `text`, which is padded. With `TRIM`, a piece loses one
-    /// trailing space.
+    /// Appends the ids of some pieces of `text`, which is padded. With `GAPS`, a piece's ids must not
+    /// depend on anything from its first space on.
     #[inline]
-    pub fn encode<const TRIM: bool>(
+    pub fn encode<const GAPS: bool>(
         &mut self,
         text: Text,
         ends: &Ends,
@@ -86,9 +85,9 @@ impl Cache {
         mut teacher: impl Teacher,
     ) -> Result<()> {
         let text = text.padded();
-        self.recent.take::<TRIM>(text, ends, self.key_hasher);
+        self.recent.take::<GAPS>(text, ends, self.key_hasher);
         self.recent.look_up(ends.count);
-        self.list_misses::<TRIM>(text, ends);
+        self.list_misses(text, ends);
         if !self.misses.is_empty() {
             self.find_records(text);
             self.learn(text, out, &mut teacher).inspect_err(|_| self.forget())?;
@@ -97,7 +96,7 @@ impl Cache {
         let mut done = 0;
         for giant in std::mem::take(&mut self.giants) {
             self.copy(ends, done..giant, out);
-            teacher(&mut [&text[trimmed::<TRIM>(text, ends.piece(giant))]], &mut [0], out)?;
+            teacher(&mut [&text[ends.piece(giant)]], &mut [0], out)?;
             done = giant + 1;
         }
         self.copy(ends, done..ends.count, out);
@@ -118,15 +117,17 @@ impl Cache {
     }
 
     #[inline(never)]
-    fn list_misses<const TRIM: bool>(&mut self, text: &[u8], ends: &Ends) {
+    fn list_misses(&mut self, text: &[u8], ends: &Ends) {
         let Self { recent, misses, giants, hasher, key_hasher, .. } = self;
         misses.clear();
         giants.clear();
         recent.each_miss(ends.count, |piece, mut key, mut hash| {
-            let Range { start, end } = trimmed::<TRIM>(text, ends.piece(piece));
-            if end - start > LONGEST_PIECE {
+            let Range { start, mut end } = ends.piece(piece);
+            if is_short(key) {
+                end = end.min(start + LONGEST_KEY);
+            } else if end - start > LONGEST_PIECE {
                 return giants.push(piece);
-            } else if end - start > LONGEST_KEY {
+            } else {
                 key = long_key(end - start, hasher.hash_one(&text[start..end]));
                 hash = key_hasher.hash(key);
             }
@@ -138,11 +139,9 @@ impl Cache {
     #[inline(never)]
     fn find_records(&mut self, text: &[u8]) {
         let Self { store, misses, unknown, .. } = self;
+        store.prefetch_buckets(misses, |miss| miss.hash);
         misses.iter_mut().for_each(|miss| miss.record = store.candidate(miss.hash) as u32);
-        // WebAssembly has no prefetch, but in so tight a loop many reads are under way at once.
-        black_box(
-            misses.iter().fold(Key::ZERO, |sum, miss| sum ^ store.value(miss.record as usize)),
-        );
+        store.prefetch_records(misses, |miss| miss.record);
         unknown.clear();
         for miss in misses {
             let piece = miss.bytes(text);
@@ -197,11 +196,6 @@ impl Cache {
         self.recent.clear();
         self.store.clear();
     }
-}
-
-#[inline(always)]
-fn trimmed<const TRIM: bool>(text: &[u8], piece: Range<usize>) -> Range<usize> {
-    piece.start..piece.end - usize::from(TRIM && text[piece.end - 1] == b' ')
 }
 
 #[cfg(test)]
@@ -262,7 +256,7 @@ mod tests {
                 let (mut text, mut ends, mut expected) = (Vec::new(), Ends::default(), vec![7]);
                 let mut starts = Vec::new();
                 ends.count = random.usize(..=MOST_PIECES) >> random.u8(..8);
-                for end in &mut ends.all[..ends.count] {
+                for end in &mut ends.bounds[1..=ends.count] {
                     let longest = [4, 20, 40, 2 * LONGEST_PIECE][random.usize(..400) / 133];
                     let mut piece = vec![0; random.usize(1..longest)];
                     *random.choice(&mut piece).unwrap() = random.u8(..2);

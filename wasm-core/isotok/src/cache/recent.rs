@@ -3,10 +3,10 @@
 //! No branch depends on the table, so its reads overlap. Each turn of a loop takes several pieces,
 //! because a turn costs a check of fuel; what is computed past the last piece is never used.
 
-use bytemuck::cast_slice;
+use bytemuck::{cast_slice, pod_read_unaligned};
 use wide::u32x4;
 
-use super::entry::{Key, KeyHasher, Value, same, short_key};
+use super::entry::{Key, KeyHasher, Value, differing, short_keys};
 use crate::split::{Ends, MOST_PIECES, positions};
 
 const BITS: u32 = 14;
@@ -41,36 +41,33 @@ impl Recent {
         })
     }
 
-    /// `text` is padded. With `TRIM`, a piece loses one trailing space.
+    /// `text` is padded.
     #[inline(never)]
-    pub fn take<const TRIM: bool>(&mut self, text: &[u8], ends: &Ends, hasher: KeyHasher) {
+    pub fn take<const GAPS: bool>(&mut self, text: &[u8], ends: &Ends, hasher: KeyHasher) {
         let last = text.len().checked_sub(16).expect("the text is padded");
-        let mut start = ends.start;
-        let fours = ends.all.as_chunks::<4>().0.iter().take(ends.count.div_ceil(4));
-        for ((ends, keys), hashes) in fours.zip(&mut self.keys).zip(&mut self.hashes) {
-            *keys = ends.map(|end| {
-                let (at, end) = (start.min(last), end as usize);
-                let trimmed = usize::from(TRIM && text[end.wrapping_sub(1).min(last)] == b' ');
-                let len = end.wrapping_sub(start).wrapping_sub(trimmed);
-                start = end;
-                short_key(text[at..at + 16].try_into().expect("16 bytes"), len)
-            });
-            *hashes = hasher.hash_four(*keys);
+        let bounds = &*ends.bounds;
+        for four in 0..ends.count.min(MOST_PIECES).div_ceil(4) {
+            let [starts, ends] =
+                [0, 1].map(|at| *bounds[4 * four + at..].first_chunk().expect("4"));
+            let bytes =
+                starts.map(|at: u32| pod_read_unaligned(&text[last.min(at as usize)..][..16]));
+            self.keys[four] = short_keys::<GAPS>(bytes, u32x4::from(ends) - u32x4::from(starts));
+            self.hashes[four] = hasher.hash_four(self.keys[four]);
         }
     }
 
     #[inline(never)]
     pub fn look_up(&mut self, count: usize) {
-        let (keys, hashes): (_, &[u32]) = (self.keys.as_flattened(), cast_slice(&self.hashes));
+        let (keys, hashes): (&[[Key; 8]], &[[u32; 8]]) =
+            (cast_slice(&self.keys), cast_slice(&self.hashes));
         let table = &*self.table;
         for eight in 0..count.min(MOST_PIECES).div_ceil(8) {
-            let mut missed = 0;
+            let mut found = [Key::ZERO; 8];
             for step in 0..8 {
-                let Entry(key, value) = table[slot(hashes[8 * eight + step])];
-                self.values[8 * eight + step] = value;
-                missed |= u8::from(!same(key, keys[8 * eight + step])) << step;
+                Entry(found[step], self.values[8 * eight + step]) =
+                    table[slot(hashes[eight][step])];
             }
-            self.missed[eight] = missed;
+            self.missed[eight] = differing(found, keys[eight]);
         }
     }
 

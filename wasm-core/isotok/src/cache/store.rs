@@ -7,6 +7,7 @@ use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 use wide::u32x4;
 
 use super::entry::{self, Key, LONGEST_KEY, MOST_IDS, Value, same};
+use crate::prefetch::prefetch;
 use crate::split::MOST_PIECES;
 
 const BUCKET_BITS: u32 = 17;
@@ -53,6 +54,19 @@ impl Store {
         debug_assert!(self.records.capacity() <= PLACES);
         self.index.fill(u32x4::ZERO);
         self.records.truncate(2);
+    }
+
+    #[inline(always)]
+    pub fn prefetch_buckets<T>(&self, items: &[T], hash: impl Fn(&T) -> u32) {
+        let index = &*self.index;
+        prefetch(items, |item| index[bucket(hash(item))].as_array()[0]);
+    }
+
+    #[inline(always)]
+    pub fn prefetch_records<T>(&self, items: &[T], record: impl Fn(&T) -> u32) {
+        let records = &self.records[..];
+        let word = |place: u32| records[place as usize].as_array()[0];
+        prefetch(items, |item| word(record(item) + 1) ^ word(record(item)));
     }
 
     /// The only record that a piece with this hash may have.

@@ -50,22 +50,21 @@ const FULL: usize = MOST_PIECES - 64;
 
 /// Where some pieces in a row end.
 pub struct Ends {
-    pub start: usize,
     pub count: usize,
-    /// Those past `count` are arbitrary.
-    pub all: Box<[u32; MOST_PIECES]>,
+    /// Where the first starts, then where each ends. Those past `count` are arbitrary.
+    pub bounds: Box<[u32; MOST_PIECES + 1]>,
 }
 
 impl Default for Ends {
     fn default() -> Self {
-        Self { start: 0, count: 0, all: Box::new([0; MOST_PIECES]) }
+        Self { count: 0, bounds: Box::new([0; _]) }
     }
 }
 
 impl Ends {
     /// Lets go of all pieces. The next starts at `at`.
     pub fn restart(&mut self, at: usize) {
-        (self.start, self.count) = (at, 0);
+        (self.bounds[0], self.count) = (at as u32, 0);
     }
 
     /// Whether there may be no room for another window's pieces.
@@ -100,7 +99,7 @@ impl Ends {
         starts: impl Fn(&Window) -> u64,
     ) -> usize {
         let (mut at, mut count) = (self.start_of(self.count), self.count);
-        let ends = &mut *self.all;
+        let ends = &mut self.bounds[1..];
         while at < text.len() && count < FULL {
             let bits = starts(&Window::at(text, at, joints)) & !1;
             if bits == 0 {
@@ -126,28 +125,28 @@ impl Ends {
             let turns = letters & others << 1 | others & letters << 1;
             let end = 1u64.unbounded_shl((text.len() - base) as u32);
             let starts = (spaces | if edges { turns } else { 0 }) & end.wrapping_sub(1) | end;
-            count += write_ends(&mut self.all[count..], base, starts & !1);
+            count += write_ends(&mut self.bounds[count + 1..], base, starts & !1);
             // The next window's first byte is only there to be looked back at.
             base += if end == 0 { 63 } else { 64 };
         }
-        (self.start, self.count) = (at, count);
+        (self.bounds[0], self.count) = (at as u32, count);
         self.start_of(count)
     }
 
     /// Holds just this piece, and returns where it ends.
     pub fn only(&mut self, piece: std::ops::Range<usize>) -> usize {
-        (self.start, self.count, self.all[0]) = (piece.start, 1, piece.end as u32);
+        (self.bounds[0], self.bounds[1], self.count) = (piece.start as u32, piece.end as u32, 1);
         piece.end
     }
 
     #[inline]
     pub fn start_of(&self, piece: usize) -> usize {
-        piece.checked_sub(1).map_or(self.start, |before| self.all[before] as usize)
+        self.bounds[piece] as usize
     }
 
     #[inline]
     pub fn piece(&self, index: usize) -> std::ops::Range<usize> {
-        self.start_of(index)..self.all[index] as usize
+        self.start_of(index)..self.start_of(index + 1)
     }
 }
 
@@ -162,11 +161,12 @@ fn write_ends(ends: &mut [u32], base: usize, mut bits: u64) -> usize {
             bits &= bits.wrapping_sub(1);
         }
     };
-    write(&mut ends[..16]);
-    if found > 16 {
-        write(&mut ends[16..24]);
-        if found > 24 {
-            write(&mut ends[24..found]);
+    write(&mut ends[..12]);
+    if found > 8 {
+        write(&mut ends[12..20]);
+        if found > 20 {
+            write(&mut ends[20..28]);
+            write(&mut ends[28..found.max(28)]);
         }
     }
     found
@@ -182,7 +182,7 @@ mod tests {
         while at < text.len() {
             some.restart(at);
             at = some.cut(pattern, &Joints::all(), text);
-            ends.extend(&some.all[..some.count]);
+            ends.extend(&some.bounds[1..=some.count]);
         }
         ends
     }
@@ -232,7 +232,7 @@ mod tests {
                 let (mut some, mut ends, mut at) = (Ends::default(), Vec::new(), 0);
                 while at < len {
                     at = some.cut_words(Text::new(&bytes, len), at, edges);
-                    ends.extend(some.all[..some.count].iter().map(|&end| end as usize));
+                    ends.extend(some.bounds[1..=some.count].iter().map(|&end| end as usize));
                 }
                 let is_cut = |&at: &usize| match bytes[at - 1..=at] {
                     [b'a' | b'Z', b'7' | b'-'] | [b'7' | b'-', b'a' | b'Z'] => edges,
