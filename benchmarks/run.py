@@ -13,8 +13,10 @@ import pickle
 import sys
 from pathlib import Path
 from statistics import median
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import Any
+
+import numpy as np
 
 from workloads import WORKLOADS, Loader, Workload
 
@@ -51,12 +53,22 @@ def count_wrong(workload: Workload, inputs: list[Any]) -> dict[str, int]:
     return wrong
 
 
-def time_two_passes(load: Loader, inputs: list[Any]) -> list[float]:
+def level_memory(cold: bool) -> None:
+    """Some virtual machines take back memory that was free for two seconds, and getting it again
+    costs 2 ms per MB. Left alone, each contender's time would depend on who ran before it."""
+    if cold:
+        sleep(3)
+    else:
+        np.ones(256 << 20, np.uint8)
+
+
+def time_two_passes(load: Loader, inputs: list[Any], cold: bool) -> list[float]:
     # A string keeps its UTF-8 once a library has asked for it, so the first pass gets new ones.
     run, inputs = load().run, pickle.loads(pickle.dumps(inputs))
     seconds = []
     gc.collect()
     gc.disable()
+    level_memory(cold)
     for _ in range(2):
         start = perf_counter()
         result = run(inputs)
@@ -66,7 +78,7 @@ def time_two_passes(load: Loader, inputs: list[Any]) -> list[float]:
     return seconds
 
 
-def measure(workload: Workload, corpus: Path, repeats: int) -> None:
+def measure(workload: Workload, corpus: Path, repeats: int, cold: bool) -> None:
     inputs = workload.inputs(read_corpus(corpus))
     wrong = count_wrong(workload, inputs)
     if wrong[OURS]:
@@ -75,7 +87,7 @@ def measure(workload: Workload, corpus: Path, repeats: int) -> None:
     # Interleaved, so that a slow spell of the machine falls on everyone.
     loaders = {OURS: workload.ours, **workload.peers}
     rounds = [
-        {name: time_two_passes(load, inputs) for name, load in loaders.items()}
+        {name: time_two_passes(load, inputs, cold) for name, load in loaders.items()}
         for _ in range(repeats)
     ]
     ms = {name: [1e3 * median(r[name][i] for r in rounds) for i in (0, 1)] for name in loaders}
@@ -99,6 +111,7 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=names, help="may be repeated")
     parser.add_argument("--corpus", type=Path, help='a .jsonl[.xz] file with a "text" field')
     parser.add_argument("--repeats", type=int, default=5, help="the median of this many (5)")
+    parser.add_argument("--cold-memory", action="store_true", help="idle before each first pass")
     options = parser.parse_args()
     if options.repeats < 1:
         parser.error("--repeats must be at least 1")
@@ -109,7 +122,7 @@ def main() -> None:
         if workload.name in (options.only or names):
             corpus = options.corpus or CORPORA / f"{workload.corpus}.jsonl.xz"
             try:
-                measure(workload, corpus, options.repeats)
+                measure(workload, corpus, options.repeats, options.cold_memory)
             except ModuleNotFoundError as error:
                 sys.exit(f"{error}; install the peers with: pip install --group bench")
 
