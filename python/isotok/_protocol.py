@@ -21,7 +21,8 @@ from typing import Any, SupportsIndex
     OFFSETS,
     ROWS,
     JOIN,
-) = range(14)
+    CUT,
+) = range(15)
 
 ADD_SPECIAL = 1
 PARSE_SPECIAL = 2

@@ -34,7 +34,9 @@ def check(path: str, load_options: dict[str, Any], as_json: bool) -> None:
         sys.exit(1)
     if as_json:
         special_tokens = dict(description["special_tokens"])
-        print_json({"ok": True, **description, "special_tokens": special_tokens})
+        shown = ("format", "model", "vocab_size", "special_tokens", "missing_bytes")
+        facts = {name: description[name] for name in shown}
+        print_json({"ok": True, **facts, "special_tokens": special_tokens})
     else:
         print_text("\n".join(map(visible, _lines(description))))
 

@@ -35,6 +35,8 @@ pub struct Matcher {
     tokens: Vec<AddedToken>,
     trie: Trie,
     all_special: bool,
+    /// The most bytes in a token.
+    pub longest: usize,
 }
 
 impl Matcher {
@@ -45,12 +47,19 @@ impl Matcher {
         )?;
         let trie =
             Trie::new(tokens.iter().map(|token| token.content.as_bytes()).zip(0..).collect());
-        Ok(Self { all_special: tokens.iter().all(|token| token.special), tokens, trie })
+        let longest = tokens.iter().map(|token| token.content.len()).max().unwrap_or(0);
+        Ok(Self { longest, all_special: tokens.iter().all(|token| token.special), tokens, trie })
     }
 
     #[inline(always)]
     pub fn may_match(&self, parse_special: bool) -> bool {
         !self.trie.is_empty() && (parse_special || !self.all_special)
+    }
+
+    /// The length of the longest token that starts `text`.
+    pub fn longest_at(&self, text: &[u8], work: &mut Work) -> Result<Option<usize>> {
+        let mut longest = None;
+        work.spend(self.trie.prefixes(text, |len, _| longest = Some(len))).map(|()| longest)
     }
 
     /// Pushes the tokens in `text`, and has `encode` take each stretch between them.

@@ -18,6 +18,8 @@ pub struct Definition {
     pub shape: Shape,
     /// Each trimming of offsets, as whether it expects a space that was added in front.
     pub trims: Vec<bool>,
+    /// What ends a document in a corpus.
+    pub end_marker: Option<u32>,
 }
 
 pub enum Model {
@@ -107,7 +109,7 @@ pub struct ClipRules {
 
 impl Definition {
     pub fn new(format: &'static str, vocab: Vocab, model: Model) -> Self {
-        let (added, template, shape, trims) = Default::default();
-        Self { format, vocab, model, added, template, shape, trims }
+        let (added, template, shape, trims, end_marker) = Default::default();
+        Self { format, vocab, model, added, template, shape, trims, end_marker }
     }
 }

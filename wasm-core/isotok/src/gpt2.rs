@@ -42,6 +42,23 @@ impl Gpt2 {
         matches!(self.rules.digits, Digits::Uncut) && !self.rules.prefix_space
     }
 
+    pub fn has_nfc(&self) -> bool {
+        self.rules.nfc
+    }
+
+    /// Whether every pattern starts a piece at the second of these, whatever lies around them.
+    pub fn may_cut(&self, chars: [char; 3]) -> bool {
+        let [before, first, _] = chars.map(class);
+        let ends_word = (before.is_letter() || before == Class::Number)
+            && matches!(first, Class::Space | Class::Other)
+            && chars[1] != '\'';
+        let is_cut = match chars[1] {
+            ' ' => before != Class::Space,
+            _ => ends_word && !self.rules.prefix_space,
+        };
+        is_cut && (!self.rules.nfc || chars.map(u32::from).into_iter().all(clean::is_stable))
+    }
+
     /// `text` is clean UTF-8.
     #[inline]
     pub fn encode(&mut self, text: Text, sink: &mut Sink) -> Result<()> {

@@ -18,6 +18,7 @@ pub const VOCAB: u32 = 10;
 pub const OFFSETS: u32 = 11;
 pub const ROWS: u32 = 12;
 pub const JOIN: u32 = 13;
+pub const CUT: u32 = 14;
 
 pub const ADD_SPECIAL: u32 = 1;
 pub const PARSE_SPECIAL: u32 = 2;

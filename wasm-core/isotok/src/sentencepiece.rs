@@ -166,6 +166,27 @@ impl SentencePiece {
         Some(out)
     }
 
+    pub fn why_uncuttable(&self) -> Option<&'static str> {
+        let is_plain = matches!(self.rules.step, Step::None) && !self.rules.lower_case;
+        if !self.segmenter.is_bpe {
+            Some("Unigram's choice of pieces depends on the score of all the text before them")
+        } else if !(is_plain
+            && self.segmenter.keeps_words_apart()
+            && self.normalizer.keeps_spaces())
+        {
+            Some("this model's pieces or its clean-up may reach across a space")
+        } else {
+            None
+        }
+    }
+
+    /// If a text may be cut before the second of these, how many bytes the second part skips.
+    pub fn cut(&self, [before, space, after]: [char; 3]) -> Option<usize> {
+        let is_solid = |char| self.normalizer.is_solid(char);
+        (space == ' ' && is_solid(before) && is_solid(after))
+            .then_some(self.normalizer.spaces.add_dummy.into())
+    }
+
     /// Encodes a stretch between added tokens.
     pub fn encode(&mut self, text: Text, sink: &mut Sink) -> Result<()> {
         let text = text.bytes();

@@ -167,6 +167,10 @@ impl Session {
                 let tokens: Vec<&str> = tokens.iter().map(AsRef::as_ref).collect();
                 tokenizer.join(&tokens, bytes).map(|()| one(bytes))
             }
+            CUT => {
+                numbers.extend(tokenizer.cut(request.part(buffer, 0).bytes())?.iter().flatten());
+                Ok(one(cast_slice(numbers)))
+            }
             TOKEN_TO_ID => {
                 let name = str::from_utf8(request.part(buffer, 0).bytes()).ok();
                 Ok(json_reply(&name.and_then(|name| tokenizer.vocab.id(name)), bytes))

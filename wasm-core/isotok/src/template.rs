@@ -43,6 +43,14 @@ impl Template {
         Self::around(&[start], &[end, end], &[end])
     }
 
+    /// The marker that comes last after one text.
+    pub fn closing(&self) -> Option<u32> {
+        match self.single.last()?.0 {
+            Slot::Id(id) | Slot::Once(id) => Some(id),
+            Slot::A | Slot::B => None,
+        }
+    }
+
     pub fn validate(&self, is_token: impl Fn(u32) -> bool) -> Result<()> {
         for (layout, second_texts) in [(&self.single, 0), (&self.pair, 1)] {
             Self::check_size(layout)?;

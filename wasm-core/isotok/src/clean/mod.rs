@@ -13,6 +13,7 @@ mod plain;
 
 pub use chars::{Char, Origin};
 pub use families::{albert, each_lowercase, t5};
+pub use nfc::is_stable;
 pub use plain::{lowercase_if_calm, lowercase_if_plain};
 
 use crate::error::Result;

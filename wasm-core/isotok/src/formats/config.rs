@@ -90,8 +90,11 @@ impl Config {
             definition.added.retain(|token| USUAL_SPECIALS.contains(&token.content.as_str()));
         }
         let named = self.add_tokens(definition)?;
-        let pad = named.iter().find(|(role, _)| *role == "pad_token");
-        let pad_id = pad.and_then(|(_, token)| definition.vocab.id(&token.content));
+        let [pad_id, eos_id] = ["pad_token", "eos_token"].map(|wanted| {
+            let token = named.iter().find(|(role, _)| *role == wanted);
+            token.and_then(|(_, token)| definition.vocab.id(&token.content))
+        });
+        definition.end_marker = definition.end_marker.or(eos_id);
         self.apply_shape(definition, pad_id, class.as_deref())?;
         if is_bare && let Some((class, written)) = class.as_ref().zip(written) {
             for key in ["language", "task", "predict_timestamps"] {

@@ -182,6 +182,7 @@ pub fn read(
     definition.template =
         Template { single: layout(family.single, id_of), pair: layout(family.pair, id_of) };
     let (pad_id, unknown) = (id_of("pad"), id_of("unk"));
+    definition.end_marker = id_of("eos");
     definition.shape.has_types = family.pair.contains(':');
     definition.shape.first_keeps_odd = !family.name.is_empty();
     definition.shape.pads_left = family.left_pad_type.is_some();

@@ -135,10 +135,13 @@ impl Loader {
             tokens::add(definition, AddedToken::special(name, 0), definition.vocab.size())?;
         }
         tokens::keep_last_of_each(&mut definition.added);
-        let is_pad =
-            |token: &&AddedToken| token.special && ["<pad>", "[PAD]"].contains(&&*token.content);
-        let pad = definition.added.iter().find(is_pad).map(|token| token.id);
-        definition.shape.pad_id = definition.shape.pad_id.or(pad);
+        let special = |names: &[&str]| {
+            let is_named = |token: &&AddedToken| token.special && names.contains(&&*token.content);
+            definition.added.iter().find(is_named).map(|token| token.id)
+        };
+        definition.shape.pad_id = definition.shape.pad_id.or(special(&["<pad>", "[PAD]"]));
+        definition.end_marker = (definition.end_marker.or(definition.template.closing()))
+            .or(special(&["<|endoftext|>", "<|end_of_text|>", "</s>", "<eos>"]));
         Ok(())
     }
 }

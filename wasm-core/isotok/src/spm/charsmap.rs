@@ -92,6 +92,15 @@ impl Charsmap {
         (found, len + found.map_or(0, |found| found.1.len()))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.units.is_empty()
+    }
+
+    /// False only if no key holds this byte.
+    pub fn may_hold(&self, byte: u8) -> bool {
+        self.units.iter().any(|&unit| label(unit) == u32::from(byte))
+    }
+
     /// Whether some key starts with these two bytes.
     pub fn has_prefix(&self, first: u8, second: u8) -> bool {
         self.step(self.root(), first).and_then(|(base, _)| self.step(base, second)).is_some()

@@ -113,6 +113,21 @@ impl Normalizer {
         Ok(())
     }
 
+    /// Whether a single space is kept, and a text can be made to start with one.
+    pub fn keeps_spaces(&self) -> bool {
+        let Spaces { add_dummy, dummy_is_suffix, remove_extra, .. } = self.spaces;
+        !dummy_is_suffix
+            && (add_dummy || !remove_extra)
+            && !self.charsmap.may_hold(b' ')
+            && !self.user_defined.can_start(b' ')
+    }
+
+    /// Whether no key or piece can turn this character into whitespace or into nothing.
+    pub fn is_solid(&self, char: char) -> bool {
+        let is_alone = char.is_ascii_graphic() && self.ascii.0[char as usize].is_ascii_graphic();
+        !matches!(char, ' ' | SPACE) && (self.charsmap.is_empty() || is_alone)
+    }
+
     /// A normalized text as the model's pieces spell it.
     pub fn spell(&self, text: &[u8]) -> String {
         let text = String::from_utf8_lossy(text);

@@ -46,7 +46,7 @@ impl Lexicon {
 
 pub struct Segmenter {
     pub lexicon: Lexicon,
-    is_bpe: bool,
+    pub is_bpe: bool,
     has_words: bool,
     /// No piece joins a letter to other ASCII, so words are shorter and recur more.
     has_edges: bool,
@@ -107,6 +107,13 @@ impl Segmenter {
             cache: Cache::new(seed),
             cached: Ids::default(),
         })
+    }
+
+    /// Whether neither a piece nor a run of unknown characters reaches across a space.
+    pub fn keeps_words_apart(&self) -> bool {
+        let mut knows_space = false;
+        self.lexicon.trie.prefixes(b" ", |_, _| knows_space = true);
+        self.has_words && knows_space
     }
 
     /// Appends the pieces of `text`, which is padded.

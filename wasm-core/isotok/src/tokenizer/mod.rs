@@ -1,5 +1,6 @@
 //! A loaded vocabulary: what all pipelines share, around the one that it uses.
 
+mod cut;
 mod many;
 
 use std::borrow::Cow;
@@ -41,6 +42,7 @@ pub struct Tokenizer {
     pub template: Template,
     pub shape: Shape,
     trims: Vec<bool>,
+    end_marker: Option<u32>,
     /// Built on first use, since many programs never decode.
     decoder: OnceCell<Decoder>,
     limits: Limits,
@@ -50,7 +52,8 @@ pub struct Tokenizer {
 
 impl Tokenizer {
     pub fn new(definition: Definition, mut loader: Loader) -> Result<Self> {
-        let Definition { format, vocab, model, mut added, template, shape, trims } = definition;
+        let Definition { format, vocab, model, mut added, template, shape, trims, end_marker } =
+            definition;
         let pipeline = Pipeline::new(model, &vocab, &added, &mut loader)?;
         let Loader { limits, mut work, .. } = loader;
         let [early, late] = pipeline.stages(&added, &mut work)?;
@@ -71,6 +74,7 @@ impl Tokenizer {
             template,
             shape,
             trims,
+            end_marker,
             decoder,
             limits,
             cleaned,
@@ -93,6 +97,8 @@ impl Tokenizer {
             "vocab_size": self.vocab.size(),
             "special_tokens": special.map(|token| json!([token.content, token.id])).collect::<Value>(),
             "missing_bytes": missing_bytes,
+            "end_marker": self.end_marker,
+            "uncuttable": self.why_uncuttable(),
         })
     }
 
