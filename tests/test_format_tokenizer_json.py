@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import isotok
+from splitters import GPT2, LLAMA3, SPLITTERS, after_split
 from strategies import joined, messy, mixed, spaces, straddling
 from support import CORPORA, assert_same, assigned_characters, corpus, hub_file, needs_unicode_14
 from support import shared as shared_path
@@ -121,51 +122,6 @@ def test_clean_overrides_the_file(clip):
         ]
 
 
-GPT2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
-LLAMA3 = (
-    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}"
-    r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
-)
-UPPER, LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
-PATTERNS = {
-    "gpt2": GPT2,
-    "r50k, older": GPT2.replace("'s|'t|'re|'ve|'m|'ll|'d", "'(?:[sdmt]|ll|ve|re)"),
-    "r50k": r"'(?:[sdmt]|ll|ve|re)| ?\p{L}++| ?\p{N}++| ?[^\s\p{L}\p{N}]++|\s++$|\s+(?!\S)|\s",
-    "llama3": LLAMA3,
-    "llama3, with real line ends": LLAMA3.replace(r"\r", "\r").replace(r"\n", "\n"),
-    "cl100k, older": r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}+|\p{N}{1,3}"
-    r"| ?[^\s\p{L}\p{N}]++[\r\n]*|\s*[\r\n]|\s+(?!\S)|\s+",
-    "cl100k": r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+"
-    r"| ?[^\s\p{L}\p{N}]++[\r\n]*+|\s++$|\s*[\r\n]|\s+(?!\S)|\s",
-    "qwen2": LLAMA3.replace("{1,3}", ""),
-    "o200k": "".join(
-        rf"[^\r\n\p{{L}}\p{{N}}]?{word}(?i:'s|'t|'re|'ve|'m|'ll|'d)?|"
-        for word in (f"{UPPER}*{LOWER}+", f"{UPPER}+{LOWER}*")
-    )
-    + r"\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+",
-}
-
-
-def digits(individual):
-    return {"type": "Digits", "individual_digits": individual}
-
-
-def after_split(regex, **fields):
-    return sequence(split(regex, **fields), byte_level(use_regex=False))
-
-
-SPLITTERS = {
-    **{name: after_split(regex) for name, regex in PATTERNS.items()},
-    "inverted": after_split(LLAMA3, behavior="Removed", invert=True),
-    "inverted and isolated": after_split(LLAMA3, invert=True),
-    "prefix space": byte_level(add_prefix_space=True),
-    "single digits": sequence(digits(True), byte_level()),
-    "runs of digits": sequence(digits(False), byte_level()),
-    "digits and prefix space": sequence(digits(False), byte_level(add_prefix_space=True)),
-    "digits and a split": sequence(digits(False), after_split(LLAMA3)),
-}
-
-
 @pytest.mark.parametrize("name", SPLITTERS)
 def test_splitting(name):
     document = tokenizer_json(all_pairs(), pre_tokenizer=SPLITTERS[name])
@@ -173,6 +129,21 @@ def test_splitting(name):
     parts = [*SPLIT_PARTS, "<x>"]
     texts = random_texts(parts, 3000) + random_texts(parts, 100, longest=200)
     assert_same_ids(*both(document), texts, PLAIN)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_words_beyond_ascii_with_few_merges(seed):
+    """They are cut where no merge can join them, unless dropped bytes bring others together."""
+    rng, parts = random.Random(seed), [*"a 'éж中文。𝒜", "'s"]
+    byte_letters = sorted(set("".join(load_json(tokenizer_json()).tokenize("".join(parts)))))
+    dropped = byte_letters.pop() if seed % 2 else None
+    merges = {}
+    for _ in range(150):
+        pair = tuple(rng.choice(rng.choice([byte_letters, [*byte_letters, *merges]])) for _ in "ab")
+        merges.setdefault("".join(pair), pair)
+    vocab = vocab_of(merges.values(), [letter for letter in LETTERS if letter != dropped])
+    document = tokenizer_json([*merges.values()], {"vocab": vocab})
+    assert_same_ids(*both(document), random_texts(parts, 500, longest=60), PLAIN)
 
 
 @needs_unicode_14

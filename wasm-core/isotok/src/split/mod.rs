@@ -115,8 +115,8 @@ impl Ends {
         at
     }
 
-    /// Cuts the next few words, and returns where they end. A word starts at each space, and with
-    /// `edges` wherever an ASCII letter meets another ASCII character.
+    /// Cuts the next few words, and returns where they end. A word starts at each run of spaces,
+    /// and with `edges` wherever an ASCII letter meets another ASCII character.
     #[inline(never)]
     pub fn cut_words(&mut self, text: Text, at: usize, edges: bool) -> usize {
         let (mut base, mut count) = (at, 0);
@@ -124,7 +124,9 @@ impl Ends {
             let [spaces, letters, others] = window::ascii_classes(text, base);
             let turns = letters & others << 1 | others & letters << 1;
             let end = 1u64.unbounded_shl((text.len() - base) as u32);
-            let starts = (spaces | if edges { turns } else { 0 }) & end.wrapping_sub(1) | end;
+            let starts = (spaces & !(spaces << 1) | if edges { turns } else { 0 })
+                & end.wrapping_sub(1)
+                | end;
             count += write_ends(&mut self.bounds[count + 1..], base, starts & !1);
             // The next window's first byte is only there to be looked back at.
             base += if end == 0 { 63 } else { 64 };
@@ -236,7 +238,7 @@ mod tests {
                 }
                 let is_cut = |&at: &usize| match bytes[at - 1..=at] {
                     [b'a' | b'Z', b'7' | b'-'] | [b'7' | b'-', b'a' | b'Z'] => edges,
-                    _ => bytes[at] == b' ',
+                    _ => bytes[at] == b' ' && bytes[at - 1] != b' ',
                 };
                 assert_eq!(ends, (1..len).filter(is_cut).chain([len]).collect::<Vec<_>>());
             }

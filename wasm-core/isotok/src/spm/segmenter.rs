@@ -1,4 +1,4 @@
-//! Cuts a normalized text into the model's pieces, word by word where no piece spans a space.
+//! Cuts a normalized text into the model's pieces, word by word where no piece spans two words.
 //!
 //! Unigram keeps one running f32 score for the whole text, so a near-tie depends on all that came
 //! before. The cache therefore holds a word's pieces only if no rounding can change them. The score
@@ -84,11 +84,11 @@ impl Segmenter {
         }
         pieces.extend((1..=4).map(|len| Piece { score: lowest - 10.0, len }));
         let largest = pieces.iter().fold(0.0, |largest, piece| piece.score.abs().max(largest));
+        let starts_word = |two: &[u8]| two[0] != b' ' && two[1] == b' ';
         // How an unused piece is cut up again depends on the whole text.
-        let has_words = !keys
-            .iter()
-            .filter(|(key, _)| key.len() > 1)
-            .any(|&(key, id)| key[1..].contains(&b' ') || model.kinds[id as usize] == Kind::Unused);
+        let has_words = !keys.iter().filter(|(key, _)| key.len() > 1).any(|&(key, id)| {
+            key.windows(2).any(starts_word) || model.kinds[id as usize] == Kind::Unused
+        });
         let is_edge = |two: &[u8]| {
             two.is_ascii()
                 && two[0] != b' '
@@ -109,7 +109,7 @@ impl Segmenter {
         })
     }
 
-    /// Whether neither a piece nor a run of unknown characters reaches across a space.
+    /// Whether neither a piece nor a run of unknown characters reaches from one word into the next.
     pub fn keeps_words_apart(&self) -> bool {
         let mut knows_space = false;
         self.lexicon.trie.prefixes(b" ", |_, _| knows_space = true);

@@ -55,9 +55,10 @@ impl Tokenizer {
                 Pipeline::SentencePiece(model, _) => model.cut([before, char, after]),
                 Pipeline::Clip(_) => None,
             };
-            if let Some(skipped) = skipped
-                && (!may_hide || (work.spend(ahead.len()).is_ok() && ahead.is_ascii()))
-            {
+            let Some(skipped) = skipped else { continue };
+            let unsure = ahead.iter().position(|byte| may_hide && !byte.is_ascii());
+            work.spend(unsure.unwrap_or(0))?;
+            if unsure.is_none() {
                 return Ok(Some([at, at + skipped]));
             }
         }
