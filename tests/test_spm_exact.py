@@ -30,7 +30,7 @@ from support import CORPORA, assert_same, corpus, hard_cases, shared_rows
 
 # Every model on all of each corpus takes a quarter of an hour.
 FULL = bool(os.environ.get("ISOTOK_FULL_MATRIX"))
-WHOLE = MODELS if FULL else ["t5", "xlmr"]
+WHOLE = MODELS if FULL else PUBLISHED
 fewer = settings(max_examples=settings().max_examples // 8)
 
 
@@ -55,8 +55,7 @@ def test_corpora(name, corpus_name):
     tok, reference = both(name)
     some = sample(corpus(corpus_name), 200_000 if FULL else 20_000)
     documents = corpus(corpus_name) if name in WHOLE else some
-    step = 8 if corpus_name == "english" and name in WHOLE and not FULL else 1
-    lines = [line for text in documents[::step] for line in text.split("\n")]
+    lines = [line for text in documents for line in text.split("\n")]
     for batch in [documents] if lines == documents else [documents, lines]:
         ours, theirs = tok.encode_batch(batch, threads=1), reference.encode(batch, num_threads=1)
         if wrong := [text for text, a, b in zip(batch, ours, theirs, strict=True) if list(a) != b]:
@@ -123,7 +122,7 @@ def test_near_ties_depend_on_the_text_before():
 
 def random_model(rng, algorithm):
     """Few letters, so that pieces of every type overlap and scores tie."""
-    letters = rng.choice(["ab▁", "ab▁ é", "a世▁x"])
+    letters = rng.choice(["ab▁", "ab▁ é", "a世▁x", "a.▁é"])
     names = {"".join(rng.choices(letters, k=rng.randint(1, 4))) for _ in range(rng.randint(1, 30))}
     if rng.random() < 0.5:
         names = {name[0] + name[1:].replace("▁", "").replace(" ", "") for name in names}

@@ -27,13 +27,15 @@ class Source(NamedTuple):
 
 
 class Pool:
+    instance_type = Instance
+
     def __init__(self, source: Source) -> None:
         self.source = source
         self.idle = [self.grow()]
 
     def grow(self) -> Instance:
         files, options, limits = self.source
-        instance = Instance(limits["memory"])
+        instance = self.instance_type(limits["memory"])
         try:
             instance.prepare({"limits": limits})
             instance.request(LOAD, [json_bytes({"names": list(files), **options}), *files.values()])
