@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from threading import Lock
 from typing import TYPE_CHECKING, cast
 
 from isotok import _slices
@@ -43,41 +45,59 @@ class Batch:
         return list(self)
 
 
-def encode_batch(pool: Pool, texts: Iterable[str], flags: int, threads: int | None) -> Batch:
-    import numpy as np
+class _Collector:
+    """Puts the slices' ids together. One that comes before its turn waits as a copy."""
 
+    def __init__(self, texts: int, characters: int) -> None:
+        import numpy as np
+
+        # Pages that stay untouched cost nothing, so the guess is generous.
+        self.ids = np.empty(characters // 2 + 2 * texts, np.uint32)
+        self.offsets = np.zeros(texts + 1, np.int64)
+        self._next_row = 0
+        self._early: dict[int, tuple[NDArray[np.uint32], NDArray[np.uint32]]] = {}
+        self._lock = Lock()
+
+    def take(self, first_row: int, instance: Instance) -> None:
+        import numpy as np
+
+        ids, ends = (np.frombuffer(instance.part(index), np.uint32) for index in (0, 1))
+        with self._lock:
+            if first_row == self._next_row:
+                self._append(ids, ends)
+            else:
+                self._early[first_row] = ids.copy(), ends.copy()
+            while self._next_row in self._early:
+                self._append(*self._early.pop(self._next_row))
+
+    def _append(self, ids: NDArray[np.uint32], ends: NDArray[np.uint32]) -> None:
+        import numpy as np
+
+        start = self.offsets[self._next_row]
+        stop = start + len(ids)
+        if stop > len(self.ids):
+            self.ids, filled = np.empty(2 * stop, np.uint32), self.ids[:start]
+            self.ids[:start] = filled
+        self.ids[start:stop] = ids
+        self.offsets[self._next_row + 1 :][: len(ends)] = ends.astype(np.int64) + start
+        self._next_row += len(ends)
+
+
+def encode_batch(pool: Pool, texts: Iterable[str], flags: int, threads: int | None) -> Batch:
     texts = _slices.as_list(texts, "texts")
     slices, characters = _slices.cut(texts)
     threads = _slices.thread_count(threads, characters)
-    # Pages that stay untouched cost nothing, so the guess is generous.
-    ids = np.empty(characters // 2 + 2 * len(texts), np.uint32)
-    offsets = np.zeros(len(texts) + 1, np.int64)
+    collector = _Collector(len(texts), characters)
 
-    def append(rows: range, new_ids: memoryview | bytes, ends: memoryview | bytes) -> None:
-        nonlocal ids
-        start = offsets[rows.start]
-        stop = start + len(new_ids) // 4
-        if stop > len(ids):
-            ids, filled = np.empty(2 * stop, np.uint32), ids[:start]
-            ids[:start] = filled
-        ids[start:stop] = np.frombuffer(new_ids, np.uint32)
-        offsets[rows.start + 1 : rows.stop + 1] = np.frombuffer(ends, np.uint32)
-        offsets[rows.start + 1 : rows.stop + 1] += start
-
-    def encode(rows: range) -> tuple[range, bytes, bytes] | None:
+    def encode(rows: range) -> None:
         parts = _slices.rows_bytes(texts, rows)
 
-        def job(instance: Instance) -> tuple[range, bytes, bytes] | None:
+        def job(instance: Instance) -> None:
             instance.request(ENCODE, parts, flags, rows.start + 1)
-            if threads > 1:
-                return rows, bytes(instance.part(0)), bytes(instance.part(1))
-            append(rows, instance.part(0), instance.part(1))
-            return None
+            collector.take(rows.start, instance)
 
-        return pool.run(job)
+        pool.run(job)
 
-    for waiting in _slices.in_order(encode, slices, threads):
-        if waiting:
-            append(*waiting)
-    ids.resize(offsets[-1], refcheck=False)
-    return Batch(ids, offsets)
+    _slices.for_each(encode, slices, threads)
+    collector.ids.resize(collector.offsets[-1], refcheck=False)
+    return Batch(collector.ids, collector.offsets)

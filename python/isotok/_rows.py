@@ -117,7 +117,7 @@ def make_rows(
         return pool.run(job)
 
     threads = _slices.thread_count(threads, characters)
-    blocks = list(_slices.in_order(shape, slices or [range(0)], threads))
+    blocks = _slices.for_each(shape, slices or [range(0)], threads)
     arrays = {name: _stack(blocks, name) for name in list(blocks[0].columns)}
     if options["windows"]:
         arrays["rows"] = np.concatenate([block.sources for block in blocks])

@@ -3,12 +3,14 @@
 Slices stay in the processor's cache, and Ctrl-C waits for one at most.
 """
 
+import contextlib
 import os
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import accumulate
 from operator import add
+from threading import Thread
 from typing import TypeVar
 
 from isotok._errors import InputError
@@ -70,21 +72,32 @@ def thread_count(threads: int | None, characters: int) -> int:
     return threads
 
 
-def in_order(job: Callable[[range], T], slices: list[range], threads: int) -> Iterator[T]:
-    """Each slice's result, with only a few of them made ahead."""
+def for_each(job: Callable[[range], T], slices: list[range], threads: int) -> list[T]:
+    """Each slice's result, or the first slice's error. The calling thread is one of the workers."""
     if threads == 1 or len(slices) < 2:
-        yield from map(job, slices)
-        return
-    from concurrent.futures import Future, ThreadPoolExecutor
+        return list(map(job, slices))
+    pending = deque(enumerate(slices))
+    results: dict[int, T] = {}
+    errors: dict[int, Exception] = {}
 
-    executor = ThreadPoolExecutor(threads, "isotok")
-    running: deque[Future[T]] = deque()
+    def work() -> None:
+        with contextlib.suppress(IndexError):
+            while not errors:
+                place, rows = pending.popleft()
+                try:
+                    results[place] = job(rows)
+                except Exception as error:
+                    errors[place] = error
+
+    others = [Thread(target=work, name="isotok") for _ in range(min(threads, len(slices)) - 1)]
     try:
-        for rows in slices:
-            running.append(executor.submit(job, rows))
-            if len(running) > 4 * threads:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+        for thread in others:
+            thread.start()
+        work()
     finally:
-        executor.shutdown(cancel_futures=True)
+        pending.clear()
+        for thread in filter(Thread.is_alive, others):
+            thread.join()
+    if errors:
+        raise errors[min(errors)]
+    return [results[place] for place in range(len(slices))]
