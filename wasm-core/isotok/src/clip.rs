@@ -43,10 +43,10 @@ impl Clip {
         out: &mut Cleaned,
         work: &mut Work,
     ) -> Result<()> {
-        if self.has_shortcut
-            && (purpose != Purpose::Text && clean::lowercase_if_plain(text, &mut out.bytes)
-                || purpose == Purpose::Ids
-                    && clean::lowercase_if_calm(text.bytes(), &mut out.bytes))
+        if purpose != Purpose::Text && self.clean_quickly(text, &mut out.bytes)
+            || purpose == Purpose::Ids
+                && self.has_shortcut
+                && clean::lowercase_if_calm(text.bytes(), &mut out.bytes)
         {
             return Ok(());
         }
@@ -57,6 +57,12 @@ impl Clip {
             }
             _ => self.rules.clean.run(text.bytes(), work, |part| out.push(part)),
         }
+    }
+
+    /// Appends the text as it is split, if that takes just one scan.
+    #[inline(always)]
+    pub fn clean_quickly(&self, text: Text, out: &mut Vec<u8>) -> bool {
+        self.has_shortcut && clean::lowercase_if_plain(text, out)
     }
 
     pub fn encode(&mut self, text: Text, parse_special: bool, sink: &mut Sink) -> Result<()> {

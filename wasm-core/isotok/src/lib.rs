@@ -28,7 +28,6 @@ mod limits;
 mod offsets;
 mod pieces;
 mod pipeline;
-mod prefetch;
 mod request;
 mod seed;
 mod sentencepiece;

@@ -1,10 +1,11 @@
-//! The rank of each pair of tokens, in a cuckoo table: a look-up tries two slots and never
-//! branches, whatever the vocabulary.
+//! The rank of each pair of tokens, in a cuckoo table: a look-up tries two slots,
+//! whatever the vocabulary.
+
+use std::hint::select_unpredictable;
 
 use crate::definition::Merge;
 use crate::error::{Result, fail};
 use crate::limits::ID_BITS;
-use crate::prefetch::prefetch;
 use crate::seed::Seed;
 
 const RANK_BITS: u32 = 64 - 2 * ID_BITS;
@@ -25,16 +26,15 @@ pub struct Pairs {
     first_result: Option<u32>,
 }
 
-/// A pair, and the slots that may hold it. Mostly one or both are just the first slot.
-#[derive(Clone, Copy, Default)]
-pub struct Search {
-    key: u64,
-    slots: [u32; 2],
+#[inline(always)]
+pub fn key(left: u32, right: u32) -> u64 {
+    u64::from(left) << ID_BITS | u64::from(right)
 }
 
 #[inline(always)]
-fn key(left: u32, right: u32) -> u64 {
-    u64::from(left) << ID_BITS | u64::from(right)
+fn rank_in(slot: u64, key: u64) -> u32 {
+    // A slot that holds the key leaves only its rank; any other leaves more than `NEVER`.
+    (slot ^ key << RANK_BITS).min(NEVER.into()) as u32
 }
 
 impl Pairs {
@@ -121,31 +121,32 @@ impl Pairs {
 
     #[inline(always)]
     pub fn rank(&self, left: u32, right: u32) -> u32 {
-        self.answer(self.search(left, right))
-    }
-
-    /// The first half of `rank`, which reads only tags.
-    #[inline(always)]
-    pub fn search(&self, left: u32, right: u32) -> Search {
         let key = key(left, right);
-        let likely = |slot: usize| slot as u32 * u32::from(self.tags[slot] == self.tag(key));
-        Search { key: key << RANK_BITS, slots: self.homes(key).map(likely) }
+        rank_in(self.slots[self.likely_slot(&self.tags, key)], key)
     }
 
-    #[inline(always)]
-    pub fn prefetch(&self, searches: &[Search]) {
-        let last = self.slots.len() - 1;
-        let slots = &self.slots[..=last];
-        prefetch(searches, |search| {
-            slots[(search.slots[0] | search.slots[1]) as usize & last] as u32
-        });
+    /// Replaces each key with its rank. The slow reads have a short loop of their own, so that many
+    /// are under way at once. `likely` is as long as `keys`.
+    #[inline(never)]
+    pub fn ranks(&self, keys: &mut [u64], likely: &mut [u32]) {
+        let last = self.slots.len().checked_sub(1).expect("there are slots");
+        let (slots, tags) = (&self.slots[..=last], &self.tags[..=last]);
+        keys.iter().zip(&mut *likely).for_each(|(&key, slot)| *slot = self.likely_slot(tags, key) as u32);
+        for (key, &slot) in keys.iter_mut().zip(&*likely) {
+            *key = rank_in(slots[slot as usize & last], *key).into();
+        }
     }
 
+    /// The slot that holds `key`, if any does. For most other keys it is the first.
     #[inline(always)]
-    pub fn answer(&self, Search { key, slots }: Search) -> u32 {
-        // A slot that holds the key leaves only its rank; any other leaves more than `NEVER`.
-        let [first, second] = slots.map(|slot| self.slots[slot as usize] ^ key);
-        first.min(second).min(NEVER.into()) as u32
+    fn likely_slot(&self, tags: &[u8], key: u64) -> usize {
+        let homes = self.homes(key).map(|slot| slot & (tags.len() - 1));
+        let [first, second] = homes.map(|slot| tags[slot] ^ self.tag(key));
+        if first | second == 0 {
+            std::hint::cold_path();
+            return homes[usize::from(self.slots[homes[0]] >> RANK_BITS != key)];
+        }
+        select_unpredictable(first == 0, homes[0], select_unpredictable(second == 0, homes[1], 0))
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@
 
 mod copy;
 mod entry;
+mod prefetch;
 mod recent;
 mod store;
 

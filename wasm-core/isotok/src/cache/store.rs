@@ -7,7 +7,7 @@ use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 use wide::u32x4;
 
 use super::entry::{self, Key, LONGEST_KEY, MOST_IDS, Value, same};
-use crate::prefetch::prefetch;
+use super::prefetch::prefetch;
 use crate::split::MOST_PIECES;
 
 const BUCKET_BITS: u32 = 17;

@@ -6,34 +6,35 @@ use super::{badness, ftfy};
 use crate::text::{Text, codes, first_code, push_code};
 use crate::unicode::{is_space, properties};
 
-/// Puts the lower-cased text in `out` if that is all the clean-up would do besides collapsing
+/// Appends the lower-cased text to `out` if that is all the clean-up would do besides collapsing
 /// whitespace: the text is printable ASCII, tabs and line breaks, with no `&`.
-#[inline]
+#[inline(always)]
 pub fn lowercase_if_plain(text: Text, out: &mut Vec<u8>) -> bool {
-    let splat = |byte: u8| i8x16::splat(byte as i8);
-    out.clear();
-    out.reserve(text.len() + 16);
-    for at in (0..text.len()).step_by(16) {
-        let bytes: i8x16 = bytemuck::cast(text.load::<16>(at));
-        let is = |byte| bytes.simd_eq(splat(byte));
-        // Bytes beyond ASCII are negative, so they are below the space too.
-        let odd =
-            bytes.simd_lt(splat(b' ')) & !(is(b'\t') | is(b'\n') | is(b'\r')) | is(b'&') | is(0x7f);
-        if at + ((odd.to_bitmask() | 1 << 16).trailing_zeros() as usize) < text.len().min(at + 16) {
+    let (splat, start) = (|byte: u8| i8x16::splat(byte as i8), out.len());
+    out.reserve(text.len() + 64);
+    for at in (0..text.len()).step_by(64) {
+        let mut odd = 0;
+        let lowered = bytemuck::cast::<_, [i8x16; 4]>(text.load::<64>(at)).map(|bytes| {
+            let is = |byte| bytes.simd_eq(splat(byte));
+            // Bytes beyond ASCII are negative, so they are below the space too.
+            let control = bytes.simd_lt(splat(b' ')) & !(is(b'\t') | is(b'\n') | is(b'\r'));
+            odd = odd >> 16 | u64::from((control | is(b'&') | is(0x7f)).to_bitmask()) << 48;
+            bytes | bytes.simd_gt(splat(b'A' - 1)) & bytes.simd_lt(splat(b'Z' + 1)) & splat(0x20)
+        });
+        if (odd.trailing_zeros() as usize) < (text.len() - at).min(64) {
+            out.truncate(start);
             return false;
         }
-        let upper = bytes.simd_gt(splat(b'A' - 1)) & bytes.simd_lt(splat(b'Z' + 1));
-        out.extend(bytemuck::cast::<_, [u8; 16]>(bytes | upper & splat(0x20)));
+        out.extend(bytemuck::cast::<_, [u8; 64]>(lowered));
     }
-    out.truncate(text.len());
+    out.truncate(start + text.len());
     true
 }
 
-/// The same for one line that may also hold characters which ftfy keeps, and an `&` that starts no
+/// The same, into an empty `out`, for one line that may also hold characters which ftfy keeps, and an `&` that starts no
 /// entity. Here the length may change.
 #[inline(never)]
 pub fn lowercase_if_calm(text: &[u8], out: &mut Vec<u8>) -> bool {
-    out.clear();
     let mut rest = text;
     while let [byte, after @ ..] = rest {
         rest = match (byte, after) {

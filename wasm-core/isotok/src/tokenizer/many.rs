@@ -5,7 +5,7 @@ use super::{Encoding, Tokenizer};
 use crate::error::Result;
 use crate::ids::Ids;
 use crate::limits::Work;
-use crate::pipeline::Purpose;
+use crate::pipeline::{Pipeline, Purpose};
 use crate::text::Text;
 
 const LONGEST_SHORT: usize = 2048;
@@ -50,10 +50,13 @@ impl Tokenizer {
     fn gather(&mut self, text: Text) -> Result<()> {
         self.limits.check_text(text.len())?;
         let (mut repaired, mut work) = (Vec::new(), self.limits.work_for(text.len()));
-        let text = self.pipeline.checked(text, &mut repaired)?;
-        let (text, _) = self.pipeline.clean(text, Purpose::Ids, &mut self.cleaned, &mut work)?;
-        work.spend_on_merging(text.len())?;
-        self.joined.bytes.extend(text.bytes());
+        work.clone().spend_on_merging(text.len())?;
+        if !matches!(&self.pipeline, Pipeline::Clip(clip) if clip.clean_quickly(text, &mut self.joined.bytes)) {
+            let text = self.pipeline.checked(text, &mut repaired)?;
+            let (text, _) = self.pipeline.clean(text, Purpose::Ids, &mut self.cleaned, &mut work)?;
+            work.spend_on_merging(text.len())?;
+            self.joined.bytes.extend(text.bytes());
+        }
         self.joined.bounds.push(self.joined.bytes.len() as u32);
         Ok(())
     }
