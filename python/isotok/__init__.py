@@ -1,5 +1,8 @@
 """Exact, sandboxed tokenizers: one WebAssembly module for Python, Node and the browser."""
 
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
 from isotok._batch import Batch
 from isotok._errors import InputError, IsotokError, LimitError, SandboxError, VocabularyError
 from isotok._limits import Limits
@@ -10,6 +13,7 @@ from isotok._tokenizer import Tokenizer
 __version__ = "0.1.0"
 __all__ = [
     "Batch",
+    "Corpus",
     "DecodeStream",
     "InputError",
     "IsotokError",
@@ -20,8 +24,26 @@ __all__ = [
     "VocabularyError",
     "from_pretrained",
     "load",
+    "open_corpus",
+    "tokenize_corpus",
 ]
+# Imported on first use, so that they cost other programs no start-up time.
+_LATE = {"Corpus": "reader", "open_corpus": "reader", "tokenize_corpus": "run"}
+
+if _TYPE_CHECKING:
+    from isotok._corpus.reader import Corpus, open_corpus
+    from isotok._corpus.run import tokenize_corpus
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LATE:
+            raise AttributeError(f"module 'isotok' has no attribute {name!r}")
+        return getattr(_import_module(f"isotok._corpus.{_LATE[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_LATE})
+
 
 # Tracebacks and pickles name the public place, so private modules can move.
-for _name in __all__:
+for _name in set(__all__) - set(_LATE):
     globals()[_name].__module__ = __name__

@@ -8,6 +8,7 @@ import click
 
 import isotok
 from isotok._cli.check import check
+from isotok._cli.corpus import corpus
 from isotok._cli.count import count
 from isotok._cli.decode import decode
 from isotok._cli.demo import demo
@@ -25,7 +26,7 @@ def print_version(context: click.Context, _option: click.Parameter, wanted: bool
 
 
 @click.group(
-    commands=[check, count, decode, demo, encode, show],
+    commands=[check, corpus, count, decode, demo, encode, show],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(
@@ -46,6 +47,7 @@ def command() -> None:
       isotok count -t gpt2 < book.txt
       isotok show -t gpt2 "Tokenizers are odd"
       isotok check tokenizer.json
+      isotok corpus -t gpt2 data/ --out tokens
     """
 
 

@@ -1,0 +1,100 @@
+"""Turns files, folders and globs into a list of files, in an order that no machine changes."""
+
+# A corpus may have a million files, and `Path` objects for them cost too much.
+# ruff: noqa: PTH112, PTH116, PTH118, PTH100, PTH120, PTH122, PTH207
+
+import glob
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from isotok._corpus.folder import LOCK
+from isotok._corpus.job import File
+from isotok._corpus.problems import changed, shown
+from isotok._errors import InputError
+
+Name = str | os.PathLike[str]
+
+_COMPRESSIONS = {".gz": "gzip", ".xz": "xz", ".zst": "zstd", ".zstd": "zstd"}
+_FORMATS = {
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+    ".parquet": "parquet",
+    ".csv": "csv",
+    ".tsv": "tsv",
+}
+
+
+def find_files(inputs: Name | Iterable[Name], out: Path, format: str | None) -> list[File]:
+    """A file that is reached twice counts once."""
+    files: dict[str, File] = {}
+    for name in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
+        pattern = os.fspath(name)
+        if not isinstance(pattern, str):
+            raise TypeError("inputs must be strings or paths")
+        is_found = False
+        for path in _expand(pattern):
+            is_found, real = True, os.path.realpath(path)
+            if real.startswith(f"{out}{os.sep}"):
+                raise InputError(f"the input {shown(path)} is in the output folder; choose another")
+            if real not in files:
+                files[real] = _describe(len(files), path, format)
+        if not is_found:
+            raise InputError(f"found no file at '{shown(pattern)}'")
+    if not files:
+        raise InputError("there are no inputs")
+    return list(files.values())
+
+
+def portable_names(files: list[File]) -> list[str]:
+    """Paths from the folder that holds them all, so that a corpus may move."""
+    folders = {os.path.dirname(os.path.abspath(file.path)) for file in files}
+    has_one_drive = len({os.path.splitdrive(folder)[0] for folder in folders}) == 1
+    root = os.path.join(os.path.commonpath(list(folders)), "") if has_one_drive else ""
+    return [os.path.abspath(file.path)[len(root) :].replace(os.sep, "/") for file in files]
+
+
+def check_unchanged(files: list[File], base: Path) -> None:
+    for file in files:
+        status = os.stat(os.path.join(base, file.path))
+        if (status.st_size, status.st_mtime_ns) != (file.size, file.modified):
+            raise changed(file.path)
+
+
+def _expand(pattern: str) -> Iterator[str]:
+    if os.path.lexists(pattern):
+        yield from _walk(pattern, set())
+        return
+    matches = glob.glob(pattern, recursive=True)
+    outputs = {folder for folder in set(map(os.path.dirname, matches)) if _is_output(folder)}
+    walked: set[str] = set()
+    for path in sorted(matches, key=lambda path: path.split(os.sep)):  # noqa: PTH206
+        if os.path.dirname(path) not in outputs:
+            yield from _walk(path, walked)
+
+
+def _walk(path: str, walked: set[str]) -> Iterator[str]:
+    if not os.path.isdir(path):
+        yield path
+    elif (real := os.path.realpath(path)) not in walked and not _is_output(path):
+        walked.add(real)
+        for name in sorted(os.listdir(path)):  # noqa: PTH208
+            if not name.startswith("."):
+                yield from _walk(os.path.join(path, name), walked)
+
+
+def _is_output(folder: str) -> bool:
+    return os.path.lexists(os.path.join(folder, LOCK))
+
+
+def _describe(number: int, path: str, format: str | None) -> File:
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError(f"{shown(path)} is a pipe or a device; save its contents as a file first")
+    stem, suffix = os.path.splitext(path.lower())
+    if compression := _COMPRESSIONS.get(suffix, ""):
+        suffix = os.path.splitext(stem)[1]
+    format = format or _FORMATS.get(suffix, "text")
+    return File(number, path, status.st_size, status.st_mtime_ns, format, compression)

@@ -1,0 +1,120 @@
+"""Runs tasks in this process and in helpers that it starts.
+
+`multiprocessing` would either fork a process that may have threads, or import the user's script
+again. These helpers import only isotok, and end when their standard input closes.
+"""
+
+import contextlib
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from isotok._corpus.job import Job, Task
+from isotok._corpus.progress import Progress
+from isotok._errors import IsotokError
+
+# Ctrl-C reaches the whole group, and is the parent's to handle.
+_START = (
+    "import sys; sys.path[:] = sys.argv[1:]; "
+    "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
+    "from isotok._corpus.worker import serve; serve()"
+)
+
+
+class _Stopped(Exception):
+    """Another task has failed."""
+
+
+def run_locally(job: Job, tasks: list[Task], progress: Progress, workers: int) -> list[Any]:
+    waiting, results = deque(tasks), {}
+    failures: list[BaseException] = []
+    changed = threading.Condition()
+
+    def work(run: Callable[[Task], Any]) -> None:
+        while not failures:
+            try:
+                task = waiting.popleft()
+            except IndexError:
+                return
+            result = run(task)
+            progress.finish(task)
+            with changed:
+                results[task.number] = result
+                changed.notify()
+
+    def run_here(task: Task) -> Any:
+        from isotok._corpus.task import perform
+
+        def advance(size: int) -> None:
+            if failures:
+                raise _Stopped
+            progress.advance(task, size)
+
+        return perform(job, task, advance)
+
+    def drive(helper: _Helper) -> None:
+        try:
+            helper.ask(job, lambda _: None)
+            work(lambda task: helper.ask(task, lambda size: progress.advance(task, size)))
+        except BaseException as error:
+            with changed:
+                failures.append(error)
+                changed.notify()
+
+    with contextlib.ExitStack() as stack:
+        for _ in range(min(workers, len(tasks)) - 1):
+            helper = _Helper()
+            thread = threading.Thread(target=drive, args=[helper], daemon=True)
+            thread.start()
+            stack.callback(helper.stop, thread)
+        with contextlib.suppress(_Stopped):
+            work(run_here)
+        with changed:
+            changed.wait_for(lambda: failures or len(results) == len(tasks))
+            if len(results) < len(tasks):
+                raise failures[0]
+    return [results[task.number] for task in tasks]
+
+
+class _Helper:
+    def __init__(self) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", _START, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+        )
+
+    def ask(self, request: Job | Task, advance: Callable[[int], None]) -> Any:
+        kind, value = self._exchange(request)
+        while kind == "read":
+            advance(value)
+            kind, value = self._exchange(None)
+        if kind == "error":
+            raise value
+        return value
+
+    def stop(self, driver: threading.Thread) -> None:
+        self._process.kill()
+        driver.join()
+        with contextlib.suppress(OSError), self._process:
+            pass
+
+    def _exchange(self, request: Job | Task | None) -> Any:
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests and replies
+        try:
+            if request is not None:
+                pickle.dump(request, requests)
+                requests.flush()
+            return pickle.load(replies)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self._process.kill()
+            status = self._process.wait()
+            how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
+            raise IsotokError(f"a worker {how}; repeat the run to resume it") from None

@@ -1,0 +1,39 @@
+"""What goes wrong with an input, and how to say it."""
+
+from importlib import import_module
+from typing import Any
+
+from isotok._errors import InputError, IsotokError
+
+# The most bytes of one record, or of a text with no place to cut, that are held at once.
+LONGEST = 32 << 20
+
+
+class BadFile(Exception):
+    """Nothing more can be read from this file."""
+
+
+def shown(name: object) -> str:
+    """Safe for a terminal, also in a traceback."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in str(name))
+
+
+def listed(names: list[str]) -> str:
+    some = ", ".join(repr(name[:60]) for name in names[:10])
+    return (some or "none") + (", ..." if len(names) > 10 else "")
+
+
+def not_utf8(error: UnicodeDecodeError) -> str:
+    return f"byte {error.object[error.start]:#04x} is not UTF-8; convert the file to UTF-8"
+
+
+def changed(path: str) -> InputError:
+    return InputError(f"{shown(path)} changed while it was being read")
+
+
+def require(module: str, purpose: str, extra: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        package = module.partition(".")[0]
+        raise IsotokError(f"{purpose} needs {package}; install the extra [{extra}]") from error
