@@ -99,7 +99,8 @@ impl<const N: usize> Lanes<N> {
                 busy ^= 1 << lane;
                 continue;
             }
-            let (at, alive, merged) = (best as usize % N, self.alive[lane], pairs.result(best >> 6));
+            let (at, alive, merged) =
+                (best as usize % N, self.alive[lane], pairs.result(best >> 6));
             let (before, from_right) = (alive & ((1 << at) - 1), alive & (!1 << at));
             let after = from_right & from_right.wrapping_sub(1);
             let [left, absorbed, right] =

@@ -131,7 +131,9 @@ impl Pairs {
     pub fn ranks(&self, keys: &mut [u64], likely: &mut [u32]) {
         let last = self.slots.len().checked_sub(1).expect("there are slots");
         let (slots, tags) = (&self.slots[..=last], &self.tags[..=last]);
-        keys.iter().zip(&mut *likely).for_each(|(&key, slot)| *slot = self.likely_slot(tags, key) as u32);
+        keys.iter()
+            .zip(&mut *likely)
+            .for_each(|(&key, slot)| *slot = self.likely_slot(tags, key) as u32);
         for (key, &slot) in keys.iter_mut().zip(&*likely) {
             *key = rank_in(slots[slot as usize & last], *key).into();
         }

@@ -1,4 +1,4 @@
-//! The pieces seen last, in a table that fits the processor's own cache. It answers nine of ten.
+//! The pieces seen last, in a table where one read finds a piece. It answers most.
 //!
 //! No branch depends on the table, so its reads overlap. Each turn of a loop takes several pieces,
 //! because a turn costs a check of fuel; what is computed past the last piece is never used.
@@ -9,7 +9,7 @@ use wide::u32x4;
 use super::entry::{Key, KeyHasher, Value, differing, short_keys};
 use crate::split::{Ends, MOST_PIECES, positions};
 
-const BITS: u32 = 14;
+const BITS: u32 = 16;
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]

@@ -1,5 +1,7 @@
 //! Viterbi's search for the pieces with the best total score, rounding as SentencePiece does.
 
+use std::hint::select_unpredictable;
+
 use super::segmenter::Lexicon;
 use crate::error::Result;
 use crate::ids::Ids;
@@ -54,7 +56,9 @@ impl Lattice {
         self.fill::<true>(lexicon, text, 0.0, work)?;
         // Each of two rival ways has a rounding per character at most, there and also here.
         let characters = text.iter().filter(|&&byte| !is_continuation(byte)).count() as f32;
-        let largest = self.nodes.iter().fold(0.0, |largest, node| node.score.abs().max(largest));
+        let reached = self.nodes.iter().filter(|node| node.piece != UNREACHED);
+        let largest =
+            f32::from_bits(reached.map(|node| node.score.abs().to_bits()).fold(0, u32::max));
         let doubt = 2.0 * characters * (ROUNDING + (largest + 1.0) * f32::EPSILON);
         let mut is_certain = true;
         self.walk_back(lexicon, out, |at| {
@@ -71,7 +75,7 @@ impl Lattice {
         work: &mut Work,
     ) -> Result<()> {
         self.nodes.clear();
-        self.nodes.resize(text.len() + 1, Node { score: 0.0, piece: UNREACHED });
+        self.nodes.resize(text.len() + 1, Node { score: f32::NEG_INFINITY, piece: UNREACHED });
         self.nodes[0].score = score;
         let (mut at, mut frontier) = (0, 0);
         while at < text.len() {
@@ -85,12 +89,18 @@ impl Lattice {
             let mut offer = |len: usize, piece: u32| {
                 let (node, score) =
                     (&mut self.nodes[at + len], here + lexicon.pieces[piece as usize].score);
-                if RIVALS && node.piece != UNREACHED {
-                    self.runners_up[at + len] =
-                        self.runners_up[at + len].max(score.min(node.score));
-                }
                 let wins = (node.piece == UNREACHED) | (score > node.score);
-                *node = if wins { Node { score, piece } } else { *node };
+                // As bits, because a choice between floats becomes a branch.
+                let [old, new] = [node.score, score].map(f32::to_bits);
+                let winner = select_unpredictable(wins, new, old);
+                node.piece = select_unpredictable(wins, piece, node.piece);
+                node.score = f32::from_bits(winner);
+                if RIVALS {
+                    let (loser, second) = (old ^ new ^ winner, &mut self.runners_up[at + len]);
+                    let is_closer = f32::from_bits(loser) > *second;
+                    *second =
+                        f32::from_bits(select_unpredictable(is_closer, loser, second.to_bits()));
+                }
                 frontier = frontier.max(at + len);
             };
             work.spend(lexicon.trie.prefixes(&text[at..], |len, piece| {

@@ -51,9 +51,11 @@ impl Tokenizer {
         self.limits.check_text(text.len())?;
         let (mut repaired, mut work) = (Vec::new(), self.limits.work_for(text.len()));
         work.clone().spend_on_merging(text.len())?;
-        if !matches!(&self.pipeline, Pipeline::Clip(clip) if clip.clean_quickly(text, &mut self.joined.bytes)) {
+        if !matches!(&self.pipeline, Pipeline::Clip(clip) if clip.clean_quickly(text, &mut self.joined.bytes))
+        {
             let text = self.pipeline.checked(text, &mut repaired)?;
-            let (text, _) = self.pipeline.clean(text, Purpose::Ids, &mut self.cleaned, &mut work)?;
+            let (text, _) =
+                self.pipeline.clean(text, Purpose::Ids, &mut self.cleaned, &mut work)?;
             work.spend_on_merging(text.len())?;
             self.joined.bytes.extend(text.bytes());
         }
