@@ -20,6 +20,7 @@ import numpy as np
 import isotok
 
 Job = Callable[[Any], Any]
+T5 = ("google-t5/t5-small", "spiece.model")
 
 
 @dataclass(frozen=True)
@@ -83,16 +84,14 @@ def tiktoken_large(name: str) -> Any:
 
 
 @cache
-def t5_file() -> str:
-    return str(
-        import_module("huggingface_hub").hf_hub_download("google-t5/t5-small", "spiece.model")
-    )
+def hub_file(repo: str, name: str) -> str:
+    return str(import_module("huggingface_hub").hf_hub_download(repo, name))
 
 
 def load(name: str) -> isotok.Tokenizer:
     if name in ("cl100k", "o200k"):
         return isotok.load(ranks_file(name), pattern=name)
-    return isotok.load(t5_file() if name == "t5" else name)
+    return isotok.load(hub_file(*T5) if name == "t5" else name)
 
 
 def in_batches(call: Job) -> Contender:
@@ -105,6 +104,11 @@ def in_batches(call: Job) -> Contender:
 
 def isotok_batch(name: str, threads: int = 1) -> Contender:
     return Contender(partial(load(name).encode_batch, threads=threads), isotok.Batch.tolist)
+
+
+def isotok_native() -> Contender:
+    native = import_module("isotok_native").twin(load("gpt2"))
+    return Contender(partial(native.encode_batch, threads=1), isotok.Batch.tolist)
 
 
 def isotok_rows() -> Contender:
@@ -177,5 +181,5 @@ def instant_clip_rows() -> Contender:
 
 
 def sentencepiece_t5() -> Contender:
-    encode = import_module("sentencepiece").SentencePieceProcessor(t5_file()).encode
+    encode = import_module("sentencepiece").SentencePieceProcessor(hub_file(*T5)).encode
     return Contender(partial(encode, out_type="numpy", num_threads=1), each(np.ndarray.tolist))

@@ -6,11 +6,11 @@ The first pass is a newly loaded tokenizer's; the second repeats the same input.
 
 import argparse
 import gc
-import json
-import lzma
 import os
 import pickle
 import sys
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 from time import perf_counter, sleep
@@ -18,25 +18,14 @@ from typing import Any
 
 import numpy as np
 
+import chart
+import texts
 from workloads import WORKLOADS, Loader, Workload
 
-CORPORA = Path(__file__).resolve().parents[2] / "shared" / "corpora"
-OURS = "isotok"
+OURS, NONE = "isotok", "none"
 HEADER = """\
 | Workload | Peer | Peer wrong | First pass | Second pass | isotok, ms | Peer, ms |
 |---|---|--:|--:|--:|--:|--:|"""
-
-
-def read_corpus(path: Path) -> list[str]:
-    try:
-        data = path.read_bytes()
-        lines = (lzma.decompress(data) if path.suffix == ".xz" else data).splitlines()
-        texts = [json.loads(line)["text"] for line in lines if line.strip()]
-    except (OSError, ValueError, KeyError, TypeError, lzma.LZMAError) as error:
-        sys.exit(f'{path}: {error!r}; give --corpus a JSON Lines file with a "text" field')
-    if not texts:
-        sys.exit(f"{path} has no texts")
-    return texts
 
 
 def answers(load: Loader, inputs: list[Any]) -> Any:
@@ -44,13 +33,23 @@ def answers(load: Loader, inputs: list[Any]) -> Any:
     return contender.answers(contender.run(inputs))
 
 
-def count_wrong(workload: Workload, inputs: list[Any]) -> dict[str, int]:
+def errors(given: list[Any], expected: list[Any]) -> str:
+    """How many inputs get another answer, and how many ids those lack or have in excess."""
+    wrong = [(Counter(a), Counter(b)) for a, b in zip(given, expected, strict=True) if a != b]
+    ids = sum(max((a - b).total(), (b - a).total()) for a, b in wrong)
+    return f"{ids:,} ids in {len(wrong):,} of {len(expected):,} texts" if wrong else NONE
+
+
+def check(workload: Workload, inputs: list[Any]) -> dict[str, str]:
     (reference, load_reference), *others = workload.peers.items()
     expected = answers(load_reference, inputs)
-    wrong = {reference: 0}
-    for name, load in [(OURS, workload.ours), *others]:
-        wrong[name] = sum(a != b for a, b in zip(answers(load, inputs), expected, strict=True))
-    return wrong
+    wrong = {
+        name: errors(answers(load, inputs), expected)
+        for name, load in [(OURS, workload.ours), *others]
+    }
+    if wrong[OURS] != NONE:
+        sys.exit(f"{workload.name}: isotok is wrong on {wrong[OURS]}")
+    return {reference: "the reference", **wrong}
 
 
 def level_memory(cold: bool) -> None:
@@ -78,24 +77,23 @@ def time_two_passes(load: Loader, inputs: list[Any], cold: bool) -> list[float]:
     return seconds
 
 
-def measure(workload: Workload, corpus: Path, repeats: int, cold: bool) -> None:
-    inputs = workload.inputs(read_corpus(corpus))
-    wrong = count_wrong(workload, inputs)
-    if wrong[OURS]:
-        sys.exit(f"{workload.name}: isotok is wrong on {wrong[OURS]} of {len(inputs)} inputs")
+def measure(workload: Workload, options: argparse.Namespace) -> Iterator[tuple[str, list[float]]]:
+    inputs = workload.inputs(texts.read(options, workload.corpus))
+    wrong = check(workload, inputs)
 
     # Interleaved, so that a slow spell of the machine falls on everyone.
     loaders = {OURS: workload.ours, **workload.peers}
     rounds = [
-        {name: time_two_passes(load, inputs, cold) for name, load in loaders.items()}
-        for _ in range(repeats)
+        {name: time_two_passes(load, inputs, options.cold_memory) for name, load in loaders.items()}
+        for _ in range(options.repeats)
     ]
     ms = {name: [1e3 * median(r[name][i] for r in rounds) for i in (0, 1)] for name in loaders}
     for peer in workload.peers:
-        ratios = [f"{theirs / ours:.2f}x" for theirs, ours in zip(ms[peer], ms[OURS], strict=True)]
+        ratios = [theirs / ours for theirs, ours in zip(ms[peer], ms[OURS], strict=True)]
         times = [f"{first:.1f} / {second:.1f}" for first, second in (ms[OURS], ms[peer])]
-        cells = [workload.name, peer, f"{wrong[peer]} of {len(inputs):,}", *ratios, *times]
+        cells = [workload.name, peer, wrong[peer], *(f"{ratio:.2f}x" for ratio in ratios), *times]
         print("|", " | ".join(cells), "|", flush=True)
+        yield f"{workload.name}, beside {peer}", ratios
 
 
 def pin_to_one_core() -> None:
@@ -109,22 +107,20 @@ def main() -> None:
     names = [workload.name for workload in WORKLOADS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=names, help="may be repeated")
-    parser.add_argument("--corpus", type=Path, help='a .jsonl[.xz] file with a "text" field')
-    parser.add_argument("--repeats", type=int, default=5, help="the median of this many (5)")
+    texts.add_options(parser)
+    parser.add_argument("--chart", type=Path, help="also draw the ratios, in this SVG file")
     parser.add_argument("--cold-memory", action="store_true", help="idle before each first pass")
     options = parser.parse_args()
-    if options.repeats < 1:
-        parser.error("--repeats must be at least 1")
 
     pin_to_one_core()
     print(HEADER)
-    for workload in WORKLOADS:
-        if workload.name in (options.only or names):
-            corpus = options.corpus or CORPORA / f"{workload.corpus}.jsonl.xz"
-            try:
-                measure(workload, corpus, options.repeats, options.cold_memory)
-            except ModuleNotFoundError as error:
-                sys.exit(f"{error}; install the peers with: pip install --group bench")
+    chosen = [workload for workload in WORKLOADS if workload.name in (options.only or names)]
+    try:
+        rows = [row for workload in chosen for row in measure(workload, options)]
+    except (ModuleNotFoundError, FileNotFoundError) as error:
+        sys.exit(f"{error}; docs/performance.md says how to install the peers")
+    if options.chart:
+        options.chart.write_text(chart.draw(rows), "utf-8")
 
 
 if __name__ == "__main__":

@@ -41,6 +41,7 @@ GPT2_PEERS: dict[str, Loader] = {
     "tiktoken": contenders.tiktoken_batch,
     "gigatoken": contenders.gigatoken_batch,
     "fastokens": contenders.fastokens_batch,
+    "isotok without the sandbox": contenders.isotok_native,
 }
 CLIP_PEERS: dict[str, Loader] = {
     "OpenAI's CLIP": contenders.openai_clip,
