@@ -1,9 +1,12 @@
 """Generated text. For a longer search: pytest --hypothesis-profile=thorough"""
 
+import random
+
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+import isotok
 import strategies
 from reference.clip import normalize
 from support import within_promise
@@ -47,3 +50,12 @@ def test_decode_any_ids(tok, plain, data, errors):
 @given(ids=st.lists(st.integers(0, 255) | st.integers(0, 50256)))
 def test_gpt2_decodes_as_tiktoken(gpt2, tiktoken, ids):
     assert gpt2.decode(ids) == tiktoken.decode(ids)
+
+
+def test_gpt2_decodes_every_id_among_others(gpt2, tiktoken):
+    ids = random.Random(0).sample(range(50257), 50257)
+    assert gpt2.decode_bytes(ids) == tiktoken.decode_bytes(ids)
+    without_marker = tiktoken.decode_bytes([id_ for id_ in ids if id_ != 50256])
+    assert gpt2.decode_bytes(ids, skip_special=True) == without_marker
+    with pytest.raises(isotok.InputError, match="the id 50257"):
+        gpt2.decode([*ids[:40], 50257, *ids[:40]])

@@ -21,10 +21,19 @@ enum Kind {
     Special,
 }
 
+/// Up to 15 bytes, then their number.
+type Short = [u8; 16];
+/// In place of that number: the token is long, special or unused.
+const NOT_SHORT: u8 = 0x80;
+/// So many ids are copied at once, unless one of them is not short.
+const BLOCK: usize = 16;
+
 /// Each token's bytes, ready to copy.
 pub struct Decoder {
     bytes: Vec<u8>,
     tokens: Vec<Token>,
+    /// After the last token's comes one for every higher id.
+    shorts: Vec<Short>,
     marks_words: bool,
     limits: Limits,
 }
@@ -58,7 +67,14 @@ impl Decoder {
             );
         }
         bytes.extend([0; 16]);
-        Self { bytes, tokens, marks_words, limits }
+        let short = |token: &Token| {
+            let mut short: Short = *bytes[token.start as usize..].first_chunk().expect("padded");
+            let is_short = token.kind == Kind::Ordinary && token.len < 16;
+            short[15] = if is_short { token.len as u8 } else { NOT_SHORT };
+            short
+        };
+        let shorts = tokens.iter().map(short).chain([[NOT_SHORT; 16]]).collect();
+        Self { bytes, tokens, shorts, marks_words, limits }
     }
 
     /// Replaces `out`, which holds what an earlier step held back, with that and the ids' bytes.
@@ -71,25 +87,15 @@ impl Decoder {
         out: &mut Vec<u8>,
     ) -> Result<Vec<u8>> {
         let mut len = out.len();
-        for &id in ids {
-            let token = self.tokens.get(id as usize).copied().unwrap_or_default();
-            match token.kind {
-                Kind::Unused => return unknown_id(id as i32, self.tokens.len() as u32),
-                Kind::Special if skip_special => continue,
-                _ => {}
-            }
-            let (from, count) = (&self.bytes[token.start as usize..], token.len as usize);
-            if out.len() < len + count + 16 {
-                // Each id may stand for thousands of bytes.
+        for block in ids.chunks(BLOCK) {
+            if out.len() < len + 16 * (BLOCK + 1) {
                 self.limits.check_text(len)?;
-                out.resize(len + count + 16 + 4 * ids.len().min(1 << 14), 0);
+                out.resize(len + 16 * (BLOCK + 1) + 4 * ids.len().min(1 << 14), 0);
             }
-            // A fixed size is one vector move, where any other is a call.
-            out[len..len + 16].copy_from_slice(&from[..16]);
-            if count > 16 {
-                out[len..len + count].copy_from_slice(&from[..count]);
-            }
-            len += count;
+            len = match self.copy_short(block, &mut out[len..]) {
+                Some(count) => len + count,
+                None => self.copy_any(block, skip_special, out, len)?,
+            };
         }
         self.limits.check_text(len)?;
         out.truncate(len);
@@ -98,6 +104,44 @@ impl Decoder {
             spaces_for_word_ends(out);
         }
         Ok(held)
+    }
+
+    /// Returns the number of bytes, unless the block needs `copy_any`.
+    #[inline(never)]
+    fn copy_short(&self, block: &[u32], out: &mut [u8]) -> Option<usize> {
+        let (block, out): (&[u32; BLOCK], &mut [u8; 16 * (BLOCK + 1)]) =
+            (block.first_chunk()?, out.first_chunk_mut()?);
+        let (last, mut len, mut seen) = (self.shorts.len().checked_sub(1)?, 0, 0);
+        for &id in block {
+            let short = &self.shorts[last.min(id as usize)];
+            // A fixed size is one vector move, where any other is a call.
+            out[len % (16 * BLOCK)..][..16].copy_from_slice(short);
+            (len, seen) = (len + usize::from(short[15]), seen | short[15]);
+        }
+        (seen < NOT_SHORT).then_some(len)
+    }
+
+    /// Writes after the first `len` bytes of `out`, and returns the new length.
+    fn copy_any(
+        &self,
+        ids: &[u32],
+        skip_special: bool,
+        out: &mut Vec<u8>,
+        mut len: usize,
+    ) -> Result<usize> {
+        for &id in ids {
+            let token = self.tokens.get(id as usize).copied().unwrap_or_default();
+            match token.kind {
+                Kind::Unused => return unknown_id(id as i32, self.tokens.len() as u32),
+                Kind::Special if skip_special => continue,
+                _ => {}
+            }
+            let end = len + token.len as usize;
+            out.resize(out.len().max(end), 0);
+            out[len..end].copy_from_slice(&self.bytes[token.start as usize..][..end - len]);
+            len = end;
+        }
+        Ok(len)
     }
 
     /// How many of the last bytes begin a character, or a `</w>`.
