@@ -16,6 +16,7 @@ const DECODE: u32 = 7;
 const VOCAB: u32 = 10;
 const OFFSETS: u32 = 11;
 const ROWS: u32 = 12;
+const CUT: u32 = 14;
 
 const SKIP_SPECIAL: u32 = 4;
 const PAIRS: u32 = 16;
@@ -66,6 +67,8 @@ impl Host {
             self.ask(DECODE, 0, &[&ids, b"replace"]).expect("our own ids decode");
             self.check_decoding(&ids, SKIP_SPECIAL * (flags & 1));
         }
+        self.check_cut(text);
+        self.check_batch(text);
         // Ids in an order that no text gives.
         let ids: Vec<u8> = text.iter().flat_map(|byte| [byte % 32, 0, 0, 0]).collect();
         self.check_decoding(&ids, 0);
@@ -74,6 +77,21 @@ impl Host {
         let windows = json!({ "max_length": 16, "truncation": true, "windows": true });
         self.ask(ROWS, PAIRS | 1, &[cut.to_string().as_bytes(), first, second]);
         self.ask(ROWS, 1, &[windows.to_string().as_bytes(), first, second]);
+    }
+
+    fn check_cut(&mut self, text: &[u8]) -> Option<()> {
+        let places = self.ask(CUT, 0, &[text])?;
+        let [end, start] = places.as_chunks().0.first_chunk()?.map(u32::from_le_bytes);
+        let parts = self.ask(ENCODE, 0, &[&text[..end as usize], &text[start as usize..]])?;
+        assert_eq!(parts, self.ask(ENCODE, 0, &[text])?, "a cut changes no id");
+        Some(())
+    }
+
+    fn check_batch(&mut self, text: &[u8]) -> Option<()> {
+        let lines: Vec<_> = text.splitn(4, |&byte| byte == b'\n').chain([text]).collect();
+        let alone: Option<Vec<_>> = lines.iter().map(|line| self.ask(ENCODE, 0, &[line])).collect();
+        assert_eq!(alone?.concat(), self.ask(ENCODE, 0, &lines)?, "a batch changes no id");
+        Some(())
     }
 
     fn check_offsets(&mut self, text: &[u8], flags: u32, ids: &[u8]) {
