@@ -1,0 +1,293 @@
+"""What a corpus makes of each kind of file, however it was saved. The ids are tiktoken's."""
+
+import codecs
+import csv
+import gzip
+import io
+import json
+import lzma
+import random
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import zstandard
+
+import isotok
+import spm_models
+from isotok._corpus import boundaries, lines, streams, writer
+from support import corpus
+
+END = 50256
+TEXTS = ["Hello world", 'a "b", c\nsecond line', "café 🙂", "<|endoftext|> stays text"]
+PACKERS = {"gz": gzip.compress, "xz": lzma.compress, "zst": zstandard.compress}
+
+
+def as_jsonl(texts):
+    return "".join(json.dumps({"id": 1, "text": text}) + "\n" for text in texts).encode()
+
+
+def as_table(texts, delimiter=","):
+    table = io.StringIO()
+    rows = [("id", "text"), *enumerate(texts)]
+    csv.writer(table, delimiter=delimiter, lineterminator="\n").writerows(rows)
+    return table.getvalue().encode()
+
+
+def as_parquet(column, **options):
+    file = io.BytesIO()
+    pq.write_table(pa.table({"id": range(len(column)), "text": column}), file, **options)
+    return file.getvalue()
+
+
+@pytest.fixture
+def read(gpt2, tmp_path):
+    def read(name, content, tok=gpt2, **options):
+        (tmp_path / name).write_bytes(content)
+        options = {"workers": 1, "overwrite": True, **options}
+        made = isotok.tokenize_corpus(tok, tmp_path / name, tmp_path / "out", **options)
+        return [document.tolist() for document in made]
+
+    return read
+
+
+@pytest.fixture
+def ids(tiktoken):
+    return lambda texts: [[*tiktoken.encode_ordinary(text), END] for text in texts]
+
+
+@pytest.fixture
+def skipped(tmp_path):
+    return lambda: [*map(json.loads, (tmp_path / "out/skipped.jsonl").read_text().splitlines())]
+
+
+CLEAN = {
+    "whole.txt": (b"one\n\ntwo\n", {}, ["one\n\ntwo"]),
+    "lines.txt": (b"one\n two \n", {"lines": True}, ["one", " two "]),
+    "parts.txt": (b"a\nb\n--\nc--d\n", {"separator": "--"}, ["a\nb", "c", "d"]),
+    "paragraphs.txt": (b"a\nb\n\n\nc\n", {"separator": "\n\n"}, ["a\nb", "c"]),
+    "a.jsonl": (as_jsonl([*TEXTS, "", "\r\n\ud800"]), {}, [*TEXTS, "", "\r\n\ud800"]),
+    "A.CSV": (as_table(TEXTS), {}, TEXTS),
+    "a.tsv": (as_table(TEXTS, "\t"), {}, TEXTS),
+    "bare.tsv": (b'"Hi" there\turl\nb\turl\n', {"field": "1", "raw": True}, ['"Hi" there', "b"]),
+    "other.data": (b'{"body": "x"}\n', {"field": "body", "format": "jsonl"}, ["x"]),
+}
+SAVED = {
+    "clean": lambda data: data,
+    "CRLF": lambda data: data.replace(b"\n", b"\r\n"),
+    "BOM": lambda data: codecs.BOM_UTF8 + data,
+    "blank lines": lambda data: data + b"\n\r\n",
+    "no final newline": lambda data: data[:-1],
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+@pytest.mark.parametrize("name", CLEAN)
+def test_a_file_gives_the_same_documents_however_it_was_saved(read, ids, name, way):
+    content, options, texts = CLEAN[name]
+    assert read(name, SAVED[way](content), **options) == ids(texts)
+
+
+@pytest.mark.parametrize("suffix", PACKERS)
+@pytest.mark.parametrize("name", CLEAN)
+def test_archives_of_several_members(read, ids, name, suffix):
+    (content, options, texts), pack = CLEAN[name], PACKERS[suffix]
+    assert read(f"{name}.{suffix}", pack(content[:5]) + pack(content[5:]), **options) == ids(texts)
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.jsonl", "a.csv", "a.txt.gz"])
+def test_an_empty_file_has_no_documents(read, name):
+    assert read(name, b"") == []
+
+
+def test_raw_keeps_every_byte(read, ids):
+    assert read("a.txt", "\ufeffa\0\r\n\n".encode(), raw=True) == ids(["\ufeffa\0\r\n\n"])
+
+
+@pytest.mark.parametrize("kind", ["string", "large_string", "binary", "dictionary"])
+def test_parquet_is_divided_by_row_groups(read, ids, tmp_path, kind):
+    texts = [f"{number} {text}" for number in range(100) for text in TEXTS]
+    column = pa.array(texts).dictionary_encode() if kind == "dictionary" else pa.array(texts, kind)
+    assert read("a.parquet", as_parquet(column, row_group_size=30), shard_size=2048) == ids(texts)
+    assert len(list(tmp_path.glob("out/*.bin"))) > 3
+
+
+@pytest.mark.parametrize("raw", [False, True])
+@pytest.mark.parametrize("separator", [None, "\n", "\n\n", "--", "-a-", "<|endoftext|>"])
+def test_no_boundary_of_a_block_or_a_shard_shows(read, ids, monkeypatch, separator, raw):
+    for module, name, size in [
+        (streams, "BLOCK", 61),
+        (writer, "BLOCK", 61),
+        (writer, "WINDOW", 80),
+    ]:
+        monkeypatch.setattr(module, name, size)
+    parts = [
+        "\n",
+        "\r\n",
+        "\r",
+        " ",
+        "  ",
+        "-",
+        "-a",
+        "word",
+        "'s",
+        "é",
+        "🙂",
+        "12",
+        "<|endoftext|>",
+    ]
+    rng = random.Random(f"{separator} {raw}")
+    for _ in range(4):
+        text = "".join(rng.choices(parts, [rng.random() ** 3 for _ in parts], k=6000))
+        texts = [text if raw else text.replace("\r\n", "\n")]
+        texts = texts[0].split(separator) if separator else texts
+        if not raw:
+            texts = [each.strip("\n") if separator else each.rstrip("\n") for each in texts]
+        options = {"separator": separator, "raw": raw, "shard_size": rng.randrange(1024, 1200)}
+        assert read("a.txt", text.encode(), **options) == ids(filter(None, texts))
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.txt.gz", "a.jsonl"])
+def test_a_huge_text_is_cut_without_changing_its_ids(read, ids, name):
+    text = "".join(corpus("multilingual")[::8]).replace("\r", "").rstrip("\n")
+    saved = text.replace("\n", "\r\n").encode()
+    content = {"a.txt": saved, "a.txt.gz": gzip.compress(saved, 1), "a.jsonl": as_jsonl([text])}
+    assert len(saved) > 1 << 20
+    assert read(name, content[name], shard_size=500_000) == ids([text])
+
+
+@pytest.mark.parametrize("name", ["test_sentencepiece_bpe", "test_sentencepiece"])
+def test_sentencepiece(read, name):
+    path = spm_models.shared(f"vocabularies/sentencepiece/{name}.model")
+    reference = spm_models.spm.SentencePieceProcessor(model_file=str(path))
+    text = "".join(corpus("english")[:60]).replace("\r", "").rstrip("\n")
+    found = read("a.txt", text.encode(), isotok.load(path), eos=False, shard_size=9999)
+    assert found == [reference.encode(text)]
+
+
+def test_end_markers_and_wide_ids(read, gpt2, clip, tmp_path):
+    assert read("a.txt", b"cat", clip) == [[2368, 49407]]
+    assert read("a.txt", b"Hello", eos=False) == [[15496]]
+    wide = gpt2.with_special_tokens([f"<{number}>" for number in range(15280)])
+    assert read("a.txt", b"Hello", wide, eos="<15279>") == [[15496, 65536]]
+    assert (tmp_path / "out/shard-000000.bin").read_bytes() == b"\x88\x3c\0\0\0\0\1\0"
+    with pytest.raises(isotok.InputError, match="'<nope>' is not in the vocabulary"):
+        read("a.txt", b"Hello", eos="<nope>")
+
+
+MANY = 3000
+BAD = {
+    "null": ("a.jsonl", b'{"text": null}', "the field 'text' is null"),
+    "number": ("a.jsonl", b'{"text": 1}', "is a number, not a string"),
+    "missing": ("a.jsonl", b'{"\\u001b[2J": ""}', r"no field 'text'.*'\\x1b\[2J'"),
+    "array": ("a.jsonl", b'["text"]', "not a JSON object"),
+    "cut short": ("a.jsonl", b'{"text": "a', "not JSON .Unterminated string"),
+    "two objects": ("a.jsonl", b'{"text": "a"}{"text": "a"}', "not JSON .Extra data"),
+    "deep": ("a.jsonl", b"[" * 100_000, "nested too deeply"),
+    "Latin-1 JSON": ("a.jsonl", b'{"text": "\xe9"}', "0xe9 is not UTF-8"),
+    "Latin-1 line": ("a.txt", b"caf\xe9", "0xe9 is not UTF-8"),
+    "Latin-1 cell": ("a.csv", b"1,caf\xe9", "0xe9 is not UTF-8"),
+    "cells": ("a.csv", b"1,a,b", "has 3 cells, and the first has 2"),
+    "quote": ("a.csv", b'1,"a" b', "does not end properly"),
+}
+
+
+@pytest.mark.parametrize("case", BAD)
+def test_a_bad_record_is_named_or_listed(read, ids, skipped, case):
+    name, record, reason = BAD[case]
+    head, good = {
+        "a.jsonl": (b"\n", b'{"text": "ok"}\r\n'),
+        "a.txt": (b"\n", b"ok\r\n"),
+        "a.csv": (b"id,text\n", b"1,ok\r\n"),
+    }[name]
+    content, options = head + good * MANY + record + b"\n" + good, {"shard_size": 4096}
+    with pytest.raises(isotok.InputError, match=f"{name}, line {MANY + 2}: .*{reason}"):
+        read(name, content, lines=True, **options)
+    found = read(name, content, lines=True, skip_bad=True, overwrite=False, **options)
+    assert found == ids(["ok"]) * (MANY + 1)
+    assert [(entry["file"], entry["line"]) for entry in skipped()] == [(name, MANY + 2)]
+
+
+@pytest.mark.parametrize("separator", [None, "\n\n"])
+def test_a_bad_byte_deep_in_a_text_takes_all_of_it_back(read, ids, skipped, separator):
+    content = b"first\n\n\n" + b"some words\n" * 100_000 + b"\xff\n\nlast"
+    with pytest.raises(isotok.InputError, match="line 100004: byte 0xff"):
+        read("a.txt", content, separator=separator, shard_size=700_000)
+    found = read("a.txt", content, separator=separator, shard_size=700_000, skip_bad=True)
+    assert found == ids(["first", "last"] if separator else [])
+    assert [entry["line"] for entry in skipped()] == [100004]
+
+
+def test_lines_are_counted_through_quoted_cells_and_an_open_quote_is_noticed(read):
+    with pytest.raises(isotok.InputError, match="line 4: a quoted cell in this row of 2 lines"):
+        read("a.csv", b'id,text\n1,"a\nb"\n2,"c\n3,d\n')
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("name", ["a.txt", "a.jsonl", "a.csv"])
+def test_utf16_is_never_read_as_text(read, skipped, name, encoding):
+    content, options = ('{"text": "a"}\n' * 200).encode(encoding), {"shard_size": 1024}
+    with pytest.raises(isotok.InputError, match="line 1: this is UTF-16"):
+        read(name, content, lines=True, **options)
+    assert read(name, content, lines=True, skip_bad=True, **options) == []
+    assert len(skipped()) == 1
+
+
+@pytest.mark.parametrize("suffix", PACKERS)
+def test_a_damaged_archive(read, ids, skipped, suffix):
+    pack, name = PACKERS[suffix], f"a.jsonl.{suffix}"
+    content = pack(as_jsonl(TEXTS)) + pack(as_jsonl(TEXTS))[:14]
+    with pytest.raises(isotok.InputError, match=r"line 5: .* cut short"):
+        read(name, content)
+    assert read(name, content, skip_bad=True) == ids(TEXTS)
+    assert [entry["line"] for entry in skipped()] == [5]
+    with pytest.raises(isotok.InputError, match=r"line 1: this is not .* data"):
+        read(name, as_jsonl(TEXTS))
+
+
+def test_bad_tables(read, ids, skipped):
+    content = as_parquet(["a", "b", None, "c"], row_group_size=2)
+    with pytest.raises(isotok.InputError, match="row 3: the column 'text' is null"):
+        read("a.parquet", content)
+    assert read("a.parquet", content, skip_bad=True) == ids("abc")
+    assert [entry["row"] for entry in skipped()] == [3]
+    for name, saved, options, reason in [
+        ("a.parquet", content, {"field": "id"}, "holds int64, not strings"),
+        ("a.parquet", content, {"field": "body"}, "one of 'id', 'text'"),
+        ("a.parquet", content[:-9], {}, "not Parquet, or is damaged"),
+        ("a.csv", b"id;text\n1;a\n", {}, "one of 'id;text'.*commas"),
+        ("a.csv", b"text,text\na,b\n", {}, "several columns"),
+    ]:
+        with pytest.raises(isotok.InputError, match=reason):
+            read(name, saved, **options)
+
+
+def test_past_the_limit(read, ids, clip, monkeypatch):
+    for module in (boundaries, lines, writer):
+        monkeypatch.setattr(module, "LONGEST", 400_000)
+    with pytest.raises(isotok.LimitError, match=r"line 1: .*CLIP's clean-up.*--lines"):
+        read("a.txt", b"cat\n" * 200_000, clip)
+    for shard_size in (100_000, 10**7):
+        with pytest.raises(isotok.LimitError, match="no place where a cut keeps the ids"):
+            read("a.txt", b"a" * 800_000, shard_size=shard_size)
+    content = as_jsonl(["a", "b " * 400_000, "c"])
+    with pytest.raises(isotok.LimitError, match="line 2: a record may have"):
+        read("a.jsonl", content)
+    assert read("a.jsonl", content, skip_bad=True) == ids("ac")
+
+
+def test_folders_and_globs(gpt2, tmp_path):
+    for name in ["b.txt", "a/z.txt", "a.txt", ".hidden", ".git/x", "[c].txt"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(name)
+    (tmp_path / "a/loop").symlink_to(tmp_path / "a")
+    for inputs, expected in [
+        ([tmp_path], ["[c].txt", "a/z.txt", "a.txt", "b.txt"]),
+        ([tmp_path / "b.txt", f"{tmp_path}/*", tmp_path], ["b.txt", "[c].txt", "a/z.txt", "a.txt"]),
+        ([tmp_path / "[c].txt", tmp_path / ".hidden"], ["[c].txt", ".hidden"]),
+    ]:
+        made = isotok.tokenize_corpus(gpt2, inputs, tmp_path / "out", eos=False, overwrite=True)
+        assert [*map(gpt2.decode, made)] == expected
+        assert len(made.manifest["shards"]) == 1
+    with pytest.raises(isotok.InputError, match=r"found no file at .*\\x1b\[2J"):
+        isotok.tokenize_corpus(gpt2, tmp_path / "\x1b[2J", tmp_path / "out")
