@@ -19,6 +19,13 @@ from reference.gpt2 import END, Gpt2
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 CORPORA = ["english", "multilingual", "captions"]
+BYTE_LEVEL_MODELS = [
+    "openai-community/gpt2",
+    "FacebookAI/roberta-base",
+    "facebook/bart-large-cnn",
+    "openai/whisper-tiny",
+    "HuggingFaceTB/SmolLM2-135M-Instruct",
+]
 
 needs_unicode_14 = pytest.mark.skipif(
     unicodedata.unidata_version != "14.0.0",

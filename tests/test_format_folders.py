@@ -9,7 +9,15 @@ import pytest
 
 import isotok
 from reference.clip import Clip
-from support import assert_same, corpus, hub_file, run_python, shared, shipped_merges
+from support import (
+    BYTE_LEVEL_MODELS,
+    assert_same,
+    corpus,
+    hub_file,
+    run_python,
+    shared,
+    shipped_merges,
+)
 from tiny import (
     EVERY_WAY,
     byte_level,
@@ -24,13 +32,6 @@ from tiny import (
 hub = pytest.importorskip("huggingface_hub")
 transformers = pytest.importorskip("transformers")
 
-MODELS = [
-    "openai-community/gpt2",
-    "FacebookAI/roberta-base",
-    "facebook/bart-large-cnn",
-    "openai/whisper-tiny",
-    "HuggingFaceTB/SmolLM2-135M-Instruct",
-]
 CONFIGS = ["config.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"]
 TOKENIZER_FILES = ["tokenizer.json", "vocab.json", "merges.txt", *CONFIGS]
 
@@ -55,7 +56,7 @@ def assert_equal(folder, texts=(), gap=""):
 
 
 @pytest.mark.parametrize("left_out", ["nothing", "tokenizer.json"])
-@pytest.mark.parametrize("repo", MODELS)
+@pytest.mark.parametrize("repo", BYTE_LEVEL_MODELS)
 def test_published_folders(repo, left_out, tmp_path):
     hub_file(repo, "tokenizer.json")
     snapshot = Path(hub.snapshot_download(repo, allow_patterns=TOKENIZER_FILES))

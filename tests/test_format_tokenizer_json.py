@@ -12,7 +12,15 @@ from hypothesis import strategies as st
 import isotok
 from splitters import GPT2, LLAMA3, SPLITTERS, after_split
 from strategies import joined, messy, mixed, spaces, straddling
-from support import CORPORA, assert_same, assigned_characters, corpus, hub_file, needs_unicode_14
+from support import (
+    BYTE_LEVEL_MODELS,
+    CORPORA,
+    assert_same,
+    assigned_characters,
+    corpus,
+    hub_file,
+    needs_unicode_14,
+)
 from support import shared as shared_path
 from tiny import (
     EVERY_WAY,
@@ -38,14 +46,7 @@ tokenizers = pytest.importorskip("tokenizers")
 
 CLIP = "vocabularies/transformers-clip/tokenizer.json"
 SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
-MODELS = [
-    "openai-community/gpt2",
-    "FacebookAI/roberta-base",
-    "facebook/bart-large-cnn",
-    "openai/whisper-tiny",
-    SMOLLM,
-    CLIP,
-]
+MODELS = [*BYTE_LEVEL_MODELS, CLIP]
 PLAIN = EVERY_WAY[:1]
 MARKERS = ["<s>", "</s>", "<mask>", "<pad>", "<|im_start|>", "<|en|>", "<|0.00|>", "<|endoftext|>"]
 

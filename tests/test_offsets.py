@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import isotok
 from strategies import joined, messy, mixed, spaces, straddling
-from support import CORPORA, assert_same, corpus, hard_cases, hub_file, shared
+from support import BYTE_LEVEL_MODELS, CORPORA, assert_same, corpus, hard_cases, hub_file, shared
 from tiny import (
     EVERY_WAY,
     LETTERS,
@@ -31,14 +31,7 @@ from tiny import (
 tokenizers = pytest.importorskip("tokenizers")
 
 CLIP = "vocabularies/transformers-clip/tokenizer.json"
-MODELS = [
-    "openai-community/gpt2",
-    "FacebookAI/roberta-base",
-    "facebook/bart-large-cnn",
-    "openai/whisper-tiny",
-    "HuggingFaceTB/SmolLM2-135M-Instruct",
-    CLIP,
-]
+MODELS = [*BYTE_LEVEL_MODELS, CLIP]
 MARKERS = ["<s>", "</s>", "<mask>", "<|im_start|>", "<|en|>", "<|0.00|>", "<|endoftext|>"]
 TWO_WAYS = EVERY_WAY[::3]
 COMBINING = [
