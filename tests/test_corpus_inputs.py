@@ -63,7 +63,7 @@ def skipped(tmp_path):
 
 CLEAN = {
     "whole.txt": (b"one\n\ntwo\n", {}, ["one\n\ntwo"]),
-    "lines.txt": (b"one\n two \n", {"lines": True}, ["one", " two "]),
+    "lines.txt": (b"one\n \t\n two \n", {"lines": True}, ["one", " two "]),
     "parts.txt": (b"a\nb\n--\nc--d\n", {"separator": "--"}, ["a\nb", "c", "d"]),
     "paragraphs.txt": (b"a\nb\n\n\nc\n", {"separator": "\n\n"}, ["a\nb", "c"]),
     "a.jsonl": (as_jsonl([*TEXTS, "", "\r\n\ud800"]), {}, [*TEXTS, "", "\r\n\ud800"]),
@@ -98,6 +98,17 @@ def test_archives_of_several_members(read, ids, name, suffix):
 @pytest.mark.parametrize("name", ["a.txt", "a.jsonl", "a.csv", "a.txt.gz"])
 def test_an_empty_file_has_no_documents(read, name):
     assert read(name, b"") == []
+
+
+@pytest.mark.parametrize("name", ["lines.txt", "a.jsonl", "A.CSV"])
+def test_lines_that_end_in_a_lone_return(read, name):
+    content, options, _ = CLEAN[name]
+    with pytest.raises(isotok.InputError, match="line 1: its lines end in a lone CR"):
+        read(name, content.replace(b"\n", b"\r"), **options)
+
+
+def test_a_stray_nul_is_text(read, ids):
+    assert read("a.csv", b"id,text\n1,a\0\n") == ids(["a\0"])
 
 
 def test_raw_keeps_every_byte(read, ids):
@@ -138,11 +149,12 @@ def test_no_boundary_of_a_block_or_a_shard_shows(read, ids, monkeypatch, separat
     ]
     rng = random.Random(f"{separator} {raw}")
     for _ in range(4):
-        text = "".join(rng.choices(parts, [rng.random() ** 3 for _ in parts], k=6000))
+        text = "\n" + "".join(rng.choices(parts, [rng.random() ** 3 for _ in parts], k=6000))
         texts = [text if raw else text.replace("\r\n", "\n")]
         texts = texts[0].split(separator) if separator else texts
         if not raw:
             texts = [each.strip("\n") if separator else each.rstrip("\n") for each in texts]
+            texts = [each for each in texts if each.strip() or not separator]
         options = {"separator": separator, "raw": raw, "shard_size": rng.randrange(1024, 1200)}
         assert read("a.txt", text.encode(), **options) == ids(filter(None, texts))
 
@@ -274,6 +286,21 @@ def test_past_the_limit(read, ids, clip, monkeypatch):
     with pytest.raises(isotok.LimitError, match="line 2: a record may have"):
         read("a.jsonl", content)
     assert read("a.jsonl", content, skip_bad=True) == ids("ac")
+
+
+def test_small_files_that_share_a_request(gpt2, ids, skipped, tmp_path):
+    def read(**options):
+        made = isotok.tokenize_corpus(gpt2, tmp_path, tmp_path / "out", overwrite=True, **options)
+        return [document.tolist() for document in made]
+
+    for number, content in enumerate([codecs.BOM_UTF8 + b"a\r\nb\r\n", b"\n", b"", b"c"]):
+        (tmp_path / f"{number}.txt").write_bytes(content)
+    assert read() == ids(["a\nb", "c"])
+    (tmp_path / "2.txt").write_bytes(b"x\n\xe9")
+    with pytest.raises(isotok.InputError, match=r"2\.txt, line 2: byte 0xe9"):
+        read()
+    assert read(skip_bad=True) == ids(["a\nb", "c"])
+    assert [entry["file"] for entry in skipped()] == ["2.txt"]
 
 
 def test_folders_and_globs(gpt2, tmp_path):

@@ -1,6 +1,7 @@
 """`isotok corpus`."""
 
 import contextlib
+import os
 import re
 import sys
 import time
@@ -89,6 +90,9 @@ def corpus(
     ]:
         if clash:
             raise click.UsageError(f"Choose one of {names}.")
+    from isotok._corpus.local import LEAN_LIBRARIES
+
+    os.environ.update({**LEAN_LIBRARIES, **os.environ})
     started = time.perf_counter()
     with _progress_bar() as progress:
         marker = not no_eos if eos is None else eos

@@ -1,12 +1,13 @@
 """Turns files, folders and globs into a list of files, in an order that no machine changes."""
 
 # A corpus may have a million files, and `Path` objects for them cost too much.
-# ruff: noqa: PTH112, PTH116, PTH118, PTH100, PTH120, PTH122, PTH207
+# ruff: noqa: PTH112, PTH114, PTH116, PTH118, PTH100, PTH120, PTH122, PTH207
 
 import glob
 import os
 import stat
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from isotok._corpus.folder import LOCK
@@ -30,13 +31,16 @@ _FORMATS = {
 def find_files(inputs: Name | Iterable[Name], out: Path, format: str | None) -> list[File]:
     """A file that is reached twice counts once."""
     files: dict[str, File] = {}
+    real_folder = cache(os.path.realpath)
     for name in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
         pattern = os.fspath(name)
         if not isinstance(pattern, str):
             raise TypeError("inputs must be strings or paths")
         is_found = False
         for path in _expand(pattern):
-            is_found, real = True, os.path.realpath(path)
+            is_found, (folder, leaf) = True, os.path.split(path)
+            is_link = os.path.islink(path)
+            real = os.path.realpath(path) if is_link else os.path.join(real_folder(folder), leaf)
             if real.startswith(f"{out}{os.sep}"):
                 raise InputError(f"the input {shown(path)} is in the output folder; choose another")
             if real not in files:
@@ -50,10 +54,12 @@ def find_files(inputs: Name | Iterable[Name], out: Path, format: str | None) -> 
 
 def portable_names(files: list[File]) -> list[str]:
     """Paths from the folder that holds them all, so that a corpus may move."""
-    folders = {os.path.dirname(os.path.abspath(file.path)) for file in files}
+    absolute = cache(lambda folder: os.path.join(os.path.abspath(folder), ""))
+    folders = {absolute(os.path.dirname(file.path)) for file in files}
     has_one_drive = len({os.path.splitdrive(folder)[0] for folder in folders}) == 1
     root = os.path.join(os.path.commonpath(list(folders)), "") if has_one_drive else ""
-    return [os.path.abspath(file.path)[len(root) :].replace(os.sep, "/") for file in files]
+    places = (os.path.split(file.path) for file in files)
+    return [absolute(folder)[len(root) :].replace(os.sep, "/") + leaf for folder, leaf in places]
 
 
 def check_unchanged(files: list[File], base: Path) -> None:

@@ -3,9 +3,10 @@
 import hashlib
 import json
 import operator
+import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from isotok._errors import InputError
 from isotok._tokenizer import Tokenizer
@@ -100,6 +101,10 @@ class Job:
     out: Path
     scratch: Path
     """This run's own folder. The next run removes it, so a straggler can publish nothing."""
+
+    def open(self, file: File) -> BinaryIO:
+        # With many small files, `Path` and a buffer would cost as much as the tokenizing.
+        return open(os.path.join(self.base, file.path), "rb", buffering=0)  # noqa: PTH118, PTH123
 
     @property
     def dtype(self) -> str:

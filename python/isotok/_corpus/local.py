@@ -24,6 +24,8 @@ _START = (
     "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
     "from isotok._corpus.worker import serve; serve()"
 )
+# No task needs BLAS's threads, and Arrow's own allocator keeps 70 MB that it has done with.
+LEAN_LIBRARIES = {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
 
 
 class _Stopped(Exception):
@@ -87,7 +89,7 @@ class _Helper:
             [sys.executable, "-c", _START, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+            env={**LEAN_LIBRARIES, **os.environ},
         )
 
     def ask(self, request: Job | Task, advance: Callable[[int], None]) -> Any:

@@ -3,6 +3,7 @@
 import io
 import json
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -62,8 +63,9 @@ def write_manifest(
     }
     sync_folder(job.out)
     with Draft(job.scratch) as draft:
-        for part in json.JSONEncoder(indent=1).iterencode(manifest):
-            draft.write(part.encode())
+        parts = json.JSONEncoder(indent=1).iterencode(manifest)
+        while text := "".join(islice(parts, 4096)):
+            draft.write(text.encode())
         draft.write(b"\n")
         draft.publish(job.out / MANIFEST)
     sync_folder(job.out)

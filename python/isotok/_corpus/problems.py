@@ -6,7 +6,7 @@ from typing import Any
 from isotok._errors import InputError, IsotokError
 
 # The most bytes of one record, or of a text with no place to cut, that are held at once.
-LONGEST = 32 << 20
+LONGEST = 16 << 20
 
 
 class BadFile(Exception):

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import filterfalse
 
-from isotok._corpus.job import Options
+from isotok._corpus.job import Options, Piece
 from isotok._corpus.problems import BadFile
-from isotok._corpus.streams import BLOCK, count_newlines
+from isotok._corpus.streams import BLOCK, Advance, count_newlines, read_blocks
 from isotok._corpus.writer import Document, Writer
+from isotok._errors import InputError, LimitError
 
 
 class _Trimmed:
-    """A document without the newlines at its ends. If nothing else comes, it is no document."""
+    """A document without the newlines at its ends. If it is blank, it is no document."""
 
     def __init__(self, writer: Writer, line: int) -> None:
         options = writer.job.options
@@ -18,6 +20,7 @@ class _Trimmed:
         self._trims_end = not options.raw
         self._trims_start = not options.raw and bool(options.delimiter)
         self._document: Document | None = None
+        self._is_blank = self._trims_start
 
     def extend(self, text: bytes) -> None:
         if self._trims_start and not self._document:
@@ -25,12 +28,15 @@ class _Trimmed:
             self._line, text = self._line + len(text) - len(rest), rest
         body = text.rstrip(b"\n") if self._trims_end else text
         if body:
+            self._is_blank = self._is_blank and body.isspace()
             self._settle().extend(body)
         self._newlines += len(text) - len(body)
 
     def finish(self, *, is_end: bool = True) -> None:
         if not is_end:
             self._settle().finish(is_end=False)
+        elif self._is_blank:
+            self.drop()
         elif self._document:
             self._document.finish()
 
@@ -60,9 +66,8 @@ def read_text(blocks: Iterable[bytes], writer: Writer, *, ends_file: bool) -> No
             if parts:
                 document.extend(parts[0])
                 document.finish()
-                whole = parts[1:] if options.raw or options.lines else map(_trim, parts[1:])
                 lines = partial(_lines, parts, line - held.count(b"\n"), options)
-                writer.add(list(filter(None, whole)), lines)
+                writer.add(_documents(parts[1:], options), lines)
             line += count_newlines(block) if counts_lines else 0
             if parts:
                 document = _Trimmed(writer, line - last.count(b"\n"))
@@ -78,14 +83,34 @@ def read_text(blocks: Iterable[bytes], writer: Writer, *, ends_file: bool) -> No
     document.finish(is_end=ends_file or bool(delimiter))
 
 
-def _trim(text: bytes) -> bytes:
-    return text.strip(b"\n")
+def read_small_files(pieces: list[Piece], writer: Writer, advance: Advance) -> bool:
+    """One request for them all. If one is bad, this writes nothing and returns False."""
+    job, texts = writer.job, []
+    try:
+        for file, start, stop in pieces:
+            with job.open(file) as stream:
+                text = b"".join(read_blocks(stream, file, (start, stop), job.options.raw, advance))
+            if text := text if job.options.raw else text.rstrip(b"\n"):
+                texts.append(text)
+        if texts:
+            writer.encode(texts, are_whole=True)
+    except (BadFile, InputError, LimitError):
+        return False
+    return True
+
+
+def _documents(parts: list[bytes], options: Options) -> list[bytes]:
+    texts = filter(None, parts)
+    if options.raw:
+        return list(texts)
+    filled = filterfalse(bytes.isspace, texts)
+    return list(filled) if options.lines else [text.strip(b"\n") for text in filled]
 
 
 def _lines(parts: list[bytes], line: int, options: Options) -> Iterator[int]:
     """The first line of each document among all parts but the first."""
     for index, part in enumerate(parts):
         text = part if options.raw else part.lstrip(b"\n")
-        if index and text:
+        if index and _documents([part], options):
             yield line + len(part) - len(text)
         line += part.count(b"\n") + options.delimiter.count(b"\n")

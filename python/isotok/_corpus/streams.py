@@ -60,8 +60,18 @@ def read_blocks(
         yield held
 
 
+def refuse_lone_returns(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Where lines matter, a file from an old Mac would pass for a single one."""
+    for number, block in enumerate(blocks):
+        if number == 0 and b"\n" not in block and b"\r" in block.strip(b"\r"):
+            raise BadFile("its lines end in a lone CR; save the file with LF or CRLF")
+        yield block
+
+
 def _is_binary(head: bytes) -> bool:
-    return b"\0" in head or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return 8 * head.count(0) > len(head) or head.startswith(
+        (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    )
 
 
 def _unpack(stream: BinaryIO, compression: str) -> Iterator[bytes]:

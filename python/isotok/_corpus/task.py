@@ -2,19 +2,20 @@
 
 import json
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import isotok
 from isotok._corpus.boundaries import Span, find_span
 from isotok._corpus.files import Draft, is_intact
 from isotok._corpus.folder import note_path, shard_name
-from isotok._corpus.job import Job, Piece, Receipt, Task
+from isotok._corpus.job import Job, Options, Piece, Receipt, Task
 from isotok._corpus.problems import shown
 from isotok._corpus.read_csv import read_csv
 from isotok._corpus.read_jsonl import read_jsonl
 from isotok._corpus.read_parquet import parquet_spans, read_parquet
-from isotok._corpus.read_text import read_text
-from isotok._corpus.streams import Advance, read_blocks, read_range
+from isotok._corpus.read_text import read_small_files, read_text
+from isotok._corpus.streams import BLOCK, Advance, read_blocks, read_range, refuse_lone_returns
 from isotok._corpus.writer import Writer
 from isotok._errors import InputError, IsotokError
 
@@ -39,9 +40,11 @@ def _run(job: Job, task: Task, advance: Advance) -> Receipt:
             return receipt
     with Draft(job.scratch) as ids, Draft(job.scratch) as ends, Draft(job.scratch) as skips:
         writer = Writer(job, ids, ends, skips)
-        for piece, its_spans in zip(task.pieces, spans, strict=True):
-            if its_spans or piece.file.format == "parquet":
-                _read_piece(piece, its_spans, writer, advance)
+        for run in _runs(task.pieces, job.options):
+            if len(run) > 1 and read_small_files([task.pieces[at] for at in run], writer, advance):
+                continue
+            for at in run:
+                _read_piece(task.pieces[at], spans[at], writer, advance)
         shard = job.out / shard_name(task.number)
         if not ids.size:
             shard.unlink(missing_ok=True)
@@ -87,7 +90,7 @@ def _survey(job: Job, task: Task) -> tuple[list[list[Span]], int]:
             spans.append(parquet_spans(job, piece))
         else:
             spans.append([span] if (span := find_span(job, piece)) else [])
-        with (job.base / piece.file.path).open("rb") as stream:
+        with job.open(piece.file) as stream:
             for start, stop in spans[-1]:
                 for block in read_range(stream, start, stop):
                     crc32 = zlib.crc32(block, crc32)
@@ -111,15 +114,35 @@ def _is_usable(job: Job, receipt: Receipt) -> bool:
     )
 
 
+def _runs(pieces: list[Piece], options: Options) -> Iterator[range]:
+    """Small files that are one document each go together, and every other piece alone."""
+    first = size = 0
+    for at, (file, start, stop) in enumerate(pieces):
+        is_plain = file.format == "text" and not file.compression and not options.delimiter
+        cost = file.size if is_plain and stop - start == file.size else BLOCK
+        if size + cost > BLOCK:
+            yield range(first, at)
+            first, size = at, 0
+        size += cost
+    yield range(first, len(pieces))
+
+
 def _read_piece(piece: Piece, spans: list[Span], writer: Writer, advance: Advance) -> None:
     job, file = writer.job, piece.file
     if file.format == "parquet":
         writer.begin(file, 0)
         return read_parquet(piece, writer, advance)
+    if not spans:
+        return None
     [span] = spans
     writer.begin(file, span[0])
     with (job.base / file.path).open("rb") as stream:
         blocks = read_blocks(stream, file, span, job.options.raw and file.format == "text", advance)
+        has_lines = file.format != "text" or (
+            b"\n" in job.options.delimiter and not job.options.raw
+        )
+        if has_lines and span[0] == 0:
+            blocks = refuse_lone_returns(blocks)
         if file.format == "text":
             return read_text(blocks, writer, ends_file=span[1] == file.size)
         return (read_jsonl if file.format == "jsonl" else read_csv)(blocks, writer)
