@@ -76,7 +76,12 @@ class Inputs:
             if kind == "many files":
                 (folder / f"{copy:04}").mkdir()
                 for number, text in enumerate(self.texts):
-                    (folder / f"{copy:04}/{number:04}.txt").write_bytes(text.encode())
+                    name = folder / f"{copy:04}/{number:04}.txt"
+                    # Links are made much faster than files, and the command reads each.
+                    if copy:
+                        name.hardlink_to(folder / "0000" / name.name)
+                    else:
+                        name.write_bytes(text.encode())
             else:
                 with path.open("ab") as file:
                     file.write(self.whole if kind == "one text" else self.lines)
@@ -178,16 +183,16 @@ def peak_memory(process: subprocess.Popen[bytes]) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["text", "jsonl", "memory"])
-    parser.add_argument("--megabytes", type=int, default=1000, help="the size of the timed inputs")
+    parser.add_argument("--megabytes", type=int, help="the size of the timed inputs")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     os.sched_setaffinity(0, CPUS)
     with tempfile.TemporaryDirectory() as folder:
         inputs = Inputs(Path(folder))
         if arguments.only in (None, "text"):
-            plain_text(inputs, arguments.megabytes, arguments.repeats)
+            plain_text(inputs, arguments.megabytes or 1000, arguments.repeats)
         if arguments.only in (None, "jsonl"):
-            json_lines(inputs, arguments.megabytes, arguments.repeats)
+            json_lines(inputs, arguments.megabytes or 300, arguments.repeats)
         if arguments.only in (None, "memory"):
             memory(inputs)
 
