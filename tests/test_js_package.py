@@ -121,7 +121,8 @@ def test_node_has_pythons_names_and_ids(app, plain_clip):
     """
     names, methods, ids = json.loads(node("--input-type=module", "-e", script, TEXT, cwd=app))
     assert ids == plain_clip.encode(TEXT)
-    assert names == sorted(set(isotok.__all__) - {"from_pretrained"})
+    only_in_python = {"from_pretrained", "Corpus", "open_corpus", "tokenize_corpus"}
+    assert names == sorted(set(isotok.__all__) - only_in_python)
     in_snake_case = {re.sub("([A-Z])", r"_\1", name).lower() for name in methods}
     public = {name for name in dir(isotok.Tokenizer) if not name.startswith("_")}
     assert in_snake_case - {"constructor"} == public

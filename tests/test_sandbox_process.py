@@ -62,3 +62,8 @@ def test_a_home_that_cannot_hold_the_cache(home):
 
 def test_a_home_that_is_no_folder():
     assert run_python(HELLO, HOME="/dev/null", XDG_CACHE_HOME="") == "[15496, 995]\n"
+
+
+def test_a_limit_on_the_size_of_files(tmp_path):
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))"
+    assert run_python(limit + HELLO, XDG_CACHE_HOME=str(tmp_path)) == "[15496, 995]\n"

@@ -19,6 +19,8 @@ def _new_engine(compact: bool) -> wasmtime.Engine:
     config.parallel_compilation = False
     # Small enough to trap before a thread's own stack overflows.
     config.max_wasm_stack = 128 << 10
+    # Sharing the module's data takes a file in memory, which `ulimit -f` may forbid.
+    config.memory_init_cow = False
     if sys.platform == "darwin":
         config.macos_use_mach_ports = False
     if compact:

@@ -41,6 +41,8 @@ def _instantiate(memory: int) -> tuple[wasmtime.Store, wasmtime.Instance, bool]:
         store = _Store(engine)
         # The core enforces the limit itself, and needs a few pages to say so.
         store.set_limits(memory_size=memory + 64 * _PAGE)
+        # Copying the module's data in takes fuel.
+        store.set_fuel(_FUEL_PER_CALL)
         with contextlib.suppress(wasmtime.WasmtimeError):
             return store, wasmtime.Instance(store, module, []), compact
     raise LimitError("this process has no room for another instance of the module")
