@@ -1,5 +1,6 @@
 """Whole runs: workers, kills, full disks, other runs, and Dask."""
 
+import functools
 import json
 import os
 import pty
@@ -89,7 +90,9 @@ def test_a_script_needs_no_main_guard(source, expected, tmp_path):
 @pytest.mark.parametrize("victim", ["parent", "worker", "interrupt"])
 def test_a_killed_run_resumes(source, expected, tmp_path, victim):
     command = [*COMMAND, source, "--out", tmp_path, "--workers", "2"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+    # A shell's background job ignores Ctrl-C, and so would its children.
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=heed) as process:
         wait_until(lambda: len(list(tmp_path.glob("*.bin"))) > 3)
         [worker] = psutil.Process(process.pid).children()
         if victim == "interrupt":
