@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use wide::u32x4;
+
 use crate::added::AddedToken;
 use crate::clean;
 use crate::definition::{SentencePieceRules, Step};
@@ -32,6 +34,8 @@ pub struct SentencePiece {
     ids: Vec<u32>,
     bytes: Vec<u32>,
     unknown: u32,
+    /// So many of the first pieces have their own number as their id.
+    own_ids: u32,
     replacements: Vec<Vec<u32>>,
     /// How many ids T5's anchor takes.
     anchor_ids: usize,
@@ -57,6 +61,7 @@ impl SentencePiece {
             normalizer: model.normalizer.clone(),
             segmenter: Segmenter::new(model, seed, work)?,
             bytes: model.bytes.iter().map(|&piece| ids[piece as usize]).collect(),
+            own_ids: ids.iter().zip(0..).take_while(|&(&id, piece)| id == piece).count() as u32,
             rules,
             ids,
             unknown,
@@ -275,16 +280,19 @@ impl SentencePiece {
     fn number_plainly(&self, pieces: &[u32], out: &mut Ids) {
         let (ids, unknown) = (&self.ids[..], self.unknown);
         let (room, mut count, mut last) = (out.room(pieces.len()), 0, 0);
-        let mut write = |id: u32| {
-            room[count] = if id == UNKNOWN { unknown } else { id };
-            count += usize::from(id & last != UNKNOWN);
-            last = id;
-        };
-        let (fours, rest) = pieces.as_chunks::<4>();
-        for four in fours {
-            four.map(|piece| ids[piece as usize]).into_iter().for_each(&mut write);
+        for four in pieces.chunks(4) {
+            if let Some(&four) = four.first_chunk()
+                && u32x4::from(four).simd_lt(u32x4::splat(self.own_ids)).all()
+            {
+                room[count..count + 4].copy_from_slice(&four);
+                (count, last) = (count + 4, 0);
+                continue;
+            }
+            for id in four.iter().map(|&piece| ids[piece as usize]) {
+                room[count] = if id == UNKNOWN { unknown } else { id };
+                (count, last) = (count + usize::from(id & last != UNKNOWN), id);
+            }
         }
-        rest.iter().for_each(|&piece| write(ids[piece as usize]));
         out.advance(count);
     }
 
