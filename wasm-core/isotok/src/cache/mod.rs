@@ -85,6 +85,9 @@ impl Cache {
         out: &mut Ids,
         mut teacher: impl Teacher,
     ) -> Result<()> {
+        if self.store.is_full() {
+            self.forget();
+        }
         let text = text.padded();
         self.recent.take::<GAPS>(text, ends, self.key_hasher);
         self.recent.look_up(ends.count);
@@ -101,9 +104,6 @@ impl Cache {
             done = giant + 1;
         }
         self.copy(ends, done..ends.count, out);
-        if self.store.is_full() {
-            self.forget();
-        }
         Ok(())
     }
 
@@ -274,6 +274,25 @@ mod tests {
                 assert!((0..=ends.count).map(|piece| cache.ids_before(piece)).eq(starts));
             }
         }
+    }
+
+    #[test]
+    fn hands_that_end_in_an_error_do_not_overfill_the_store() {
+        let (mut cache, mut ends) = (Cache::new(&mut Seed(6)), Ends::default());
+        ends.count = 2;
+        ends.bounds[1..=2].copy_from_slice(&[400, 1000]);
+        for number in 0..30_000 {
+            let mut text = format!("{number:0400}{:600}", "").into_bytes();
+            let refuse_giants = |pieces: &mut [&[u8]], ends: &mut [usize], out: &mut Ids| {
+                if pieces[0].len() > LONGEST_PIECE {
+                    fail!(Limit, "no");
+                }
+                teach(pieces, ends, out)
+            };
+            let (text, out) = (Text::padding(&mut text), &mut Ids::default());
+            assert!(cache.encode::<false>(text, &ends, out, refuse_giants).is_err());
+        }
+        assert!(!knows(&mut cache, &format!("{:0400}", 0)), "it was never full");
     }
 
     #[test]
