@@ -27,8 +27,9 @@ import psutil
 
 import contenders
 import isotok
+from texts import CORPORA
 
-ENGLISH = Path(__file__).parents[2] / "shared/corpora/english.jsonl.xz"
+ENGLISH = CORPORA / "english.jsonl.xz"
 END = 50256
 # After this, GPT-2 starts a new word whatever follows, so the ids of copies are copies of the ids.
 SEAM = "\n."

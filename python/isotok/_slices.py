@@ -60,11 +60,14 @@ def cut(texts: Sequence[str], pairs: Sequence[str] = ()) -> tuple[list[range], i
     return slices, ends[-1]
 
 
+def usable_cpus() -> int:
+    usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+    return len(usable) if usable else os.cpu_count() or 1
+
+
 def thread_count(threads: int | None, characters: int) -> int:
     if threads is None:
-        usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
-        cpus = len(usable) if usable else os.cpu_count() or 1
-        return max(1, min(cpus, characters // _THREAD_CHARACTERS))
+        return max(1, min(usable_cpus(), characters // _THREAD_CHARACTERS))
     if not isinstance(threads, int):
         raise TypeError("threads must be an integer or None")
     if threads < 1:

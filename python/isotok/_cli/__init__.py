@@ -13,9 +13,9 @@ from isotok._cli.count import count
 from isotok._cli.decode import decode
 from isotok._cli.demo import demo
 from isotok._cli.encode import encode
-from isotok._cli.output import visible
 from isotok._cli.show import show
 from isotok._engine import MODULE_PATH
+from isotok._visible import visible
 
 
 def print_version(context: click.Context, _option: click.Parameter, wanted: bool) -> None:

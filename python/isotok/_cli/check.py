@@ -7,7 +7,8 @@ import click
 
 import isotok
 from isotok._cli.options import json_option, load, with_load_options
-from isotok._cli.output import print_json, print_text, visible
+from isotok._cli.output import print_json, print_text
+from isotok._visible import visible
 
 _MOST_SPECIAL_TOKENS = 20
 _LONGEST_TOKEN = 60

@@ -13,7 +13,8 @@ import click
 
 import isotok
 from isotok._cli.options import json_option, with_tokenizer
-from isotok._cli.output import print_json, print_text, visible
+from isotok._cli.output import print_json, print_text
+from isotok._visible import visible
 
 _ESCAPES = {"\\n": "\n", "\\r": "\r", "\\t": "\t", "\\f": "\f", "\\\\": "\\"}
 _UNITS = {"": 0, "K": 10, "M": 20, "G": 30}

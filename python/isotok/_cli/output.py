@@ -6,13 +6,10 @@ import sys
 
 import click
 
+from isotok._visible import visible
+
 # Every control character but the tab and the line feed.
 TERMINAL_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def visible(text: str) -> str:
-    """Spell out whatever has no glyph of its own, as a Python string literal does."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
 def print_text(text: str) -> None:

@@ -10,7 +10,8 @@ import click
 
 from isotok import Tokenizer
 from isotok._cli.options import TEXT_HELP, json_option, with_text, with_tokenizer
-from isotok._cli.output import print_json, visible
+from isotok._cli.output import print_json
+from isotok._visible import visible
 
 COLOURS = [f"black on color({number})" for number in (153, 223, 157, 218, 183)]
 SPACE_MARK = "\u2581"

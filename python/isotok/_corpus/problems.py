@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from isotok._errors import InputError, IsotokError
+from isotok._visible import visible
 
 # The most bytes of one record, or of a text with no place to cut, that are held at once.
 LONGEST = 16 << 20
@@ -15,7 +16,7 @@ class BadFile(Exception):
 
 def shown(name: object) -> str:
     """Safe for a terminal, also in a traceback."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in str(name))
+    return visible(str(name))
 
 
 def listed(names: list[str]) -> str:

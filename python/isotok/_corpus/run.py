@@ -21,6 +21,7 @@ from isotok._corpus.problems import shown
 from isotok._corpus.progress import Progress
 from isotok._corpus.reader import Corpus
 from isotok._errors import InputError
+from isotok._slices import usable_cpus
 from isotok._tokenizer import Tokenizer
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -162,8 +163,7 @@ def _end_marker(tokenizer: Tokenizer, eos: bool | str) -> int | None:
 
 def _process_count(workers: int | None) -> int:
     if workers is None:
-        usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
-        return len(usable) if usable else os.cpu_count() or 1
+        return usable_cpus()
     if operator.index(workers) < 1:
         raise InputError(f"workers must be at least 1, not {workers}")
     return workers

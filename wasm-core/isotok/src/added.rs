@@ -56,10 +56,12 @@ impl Matcher {
         !self.trie.is_empty() && (parse_special || !self.all_special)
     }
 
-    /// The length of the longest token that starts `text`.
-    pub fn longest_at(&self, text: &[u8], work: &mut Work) -> Result<Option<usize>> {
+    /// The longest token that starts `text`, with its length.
+    #[inline]
+    pub fn longest_at(&self, text: &[u8], work: &mut Work) -> Result<Option<(usize, &AddedToken)>> {
         let mut longest = None;
-        work.spend(self.trie.prefixes(text, |len, _| longest = Some(len))).map(|()| longest)
+        work.spend(self.trie.prefixes(text, |len, index| longest = Some((len, index))))?;
+        Ok(longest.map(|(len, index)| (len, &self.tokens[index as usize])))
     }
 
     /// Pushes the tokens in `text`, and has `encode` take each stretch between them.
@@ -120,10 +122,8 @@ impl Matcher {
     ) -> Result<Option<(Range<usize>, &AddedToken)>> {
         while let Some(skipped) = text[at..].iter().position(|&byte| self.trie.can_start(byte)) {
             at += skipped;
-            let mut longest = None;
-            work.spend(self.trie.prefixes(&text[at..], |len, index| longest = Some((len, index))))?;
-            if let Some((len, index)) = longest {
-                return Ok(Some((at..at + len, &self.tokens[index as usize])));
+            if let Some((len, token)) = self.longest_at(&text[at..], work)? {
+                return Ok(Some((at..at + len, token)));
             }
             at += 1;
         }

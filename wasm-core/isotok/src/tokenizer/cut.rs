@@ -17,8 +17,11 @@ impl Tokenizer {
 
     /// The end of the first part and the start of the second. `window` may start and end anywhere.
     pub fn cut(&self, window: &[u8]) -> Result<Option<[u32; 2]>> {
+        if self.why_uncuttable().is_some() {
+            return Ok(None);
+        }
         let (mut work, mut offset) = (self.limits.work_for(window.len()), 0);
-        for chunk in window.utf8_chunks().filter(|_| self.why_uncuttable().is_none()) {
+        for chunk in window.utf8_chunks() {
             if let Some(cut) = self.cut_text(chunk.valid(), &mut work)? {
                 return Ok(Some(cut.map(|place| (offset + place) as u32)));
             }
@@ -44,7 +47,8 @@ impl Tokenizer {
                     taken = taken.max(start + longest + 1);
                 }
                 for matcher in matchers.clone() {
-                    taken = taken.max(matcher.longest_at(rest, work)?.map_or(0, |len| start + len));
+                    taken = taken
+                        .max(matcher.longest_at(rest, work)?.map_or(0, |(len, _)| start + len));
                 }
             }
             seen = at + 2;
