@@ -18,7 +18,7 @@ import regex
 from ftfy import badness, chardata
 from tokenizers.normalizers import NFC
 
-TABLES = Path(__file__).resolve().parents[1] / "wasm-core/isotok/src/tables"
+TABLES = Path(__file__).resolve().parents[1] / "wasm-core/isotok/src/base/tables"
 HEADER = "// Written by scripts/generate_tables.py. NOTICE credits the sources.\n\n"
 CHARACTERS = [chr(code) for code in range(sys.maxunicode + 1)]
 # In the order of `unicode::Class`, after `Other`.

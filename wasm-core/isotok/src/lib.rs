@@ -10,40 +10,17 @@
 
 #![forbid(unsafe_code)]
 
-mod added;
-mod alphabet;
-mod batch;
-mod bpe;
-mod cache;
-mod clean;
-mod clip;
+mod base;
 mod decode;
 mod definition;
-mod error;
 mod formats;
-mod gpt2;
-mod ids;
-mod json;
-mod limits;
-mod offsets;
-mod pieces;
+mod model;
+mod normalize;
 mod pipeline;
-mod request;
-mod seed;
-mod sentencepiece;
+mod rows;
 mod session;
-mod sink;
 mod split;
-mod spm;
-#[rustfmt::skip]
-mod tables;
-mod template;
-mod text;
-mod tokenizer;
-mod trie;
-mod unicode;
-mod vocab;
 
-pub use error::Error;
-pub use request::Request;
+pub use base::error::Error;
+pub use session::request::Request;
 pub use session::{Reply, Session};

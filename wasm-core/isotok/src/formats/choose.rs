@@ -1,7 +1,7 @@
 //! Picks a tokenizer's files from a folder's listing, so that a host reads no others.
 
 use super::config::Config;
-use crate::error::{Result, fail, printable};
+use crate::base::error::{Result, fail, printable};
 
 /// Sets of files that make a tokenizer, the best first. A star stands for the start of a name.
 pub const KNOWN_NAMES: &[&[&str]] = &[

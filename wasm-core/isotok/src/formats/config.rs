@@ -5,13 +5,13 @@ use serde_json::Value;
 
 use super::file::File;
 use super::{Loader, tokens};
-use crate::added::AddedToken;
-use crate::batch::{Shape, Truncation};
+use crate::base::error::{Result, Within, fail, quoted};
+use crate::base::json::{self, Fields, typed};
+use crate::definition::rows::{RowOptions, Truncation};
+use crate::definition::template::Template;
 use crate::definition::{Definition, Digits, Model};
-use crate::error::{Result, Within, fail, quoted};
-use crate::json::{self, Fields, typed};
+use crate::pipeline::added::AddedToken;
 use crate::split::Pattern;
-use crate::template::Template;
 
 /// In the order in which transformers adds them.
 pub const ROLES: [&str; 7] =
@@ -155,7 +155,7 @@ impl Config {
         pad_id: Option<u32>,
         class: Option<&str>,
     ) -> Result<()> {
-        let (shape, settings) = (&mut definition.shape, &mut self.settings);
+        let (shape, settings) = (&mut definition.row_options, &mut self.settings);
         let whole = |value: Option<Value>| value?.as_u64()?.try_into().ok();
         let model_pad = whole(self.model.value("pad_token_id"))
             .filter(|&id| definition.vocab.name(id).is_some());
@@ -166,9 +166,9 @@ impl Config {
             shape.max_length = most.or(shape.max_length);
         }
         shape.pads_left =
-            settings.choice("padding_side", &Shape::SIDES)?.unwrap_or(shape.pads_left);
+            settings.choice("padding_side", &RowOptions::SIDES)?.unwrap_or(shape.pads_left);
         shape.truncates_left =
-            settings.choice("truncation_side", &Shape::SIDES)?.unwrap_or(shape.truncates_left);
+            settings.choice("truncation_side", &RowOptions::SIDES)?.unwrap_or(shape.truncates_left);
         shape.has_types = match settings.take::<Vec<Value>>("model_input_names")? {
             Some(names) => names.iter().any(|name| name == "token_type_ids"),
             None => {

@@ -1,6 +1,6 @@
 //! The SentencePiece families of transformers 4.57.6, as data. Lists are separated by spaces.
 
-use crate::spm::decode::{Added, Spacing};
+use crate::model::spm::decode::{Added, Spacing};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Numbering {

@@ -8,14 +8,14 @@ use super::families::{
 };
 use super::file::{File, Kind as FileKind};
 use super::{Loader, spm_model, tokens};
-use crate::added::AddedToken;
+use crate::base::error::{Result, Within, fail, quoted};
+use crate::base::json::Fields;
+use crate::definition::template::{Layout, Slot, Template};
+use crate::definition::vocab::Vocab;
 use crate::definition::{Definition, Model, SentencePieceParts, SentencePieceRules, Step};
-use crate::error::{Result, Within, fail, quoted};
-use crate::json::Fields;
-use crate::spm::decode::{Added, Style};
-use crate::spm::{self, Kind};
-use crate::template::{Layout, Slot, Template};
-use crate::vocab::Vocab;
+use crate::model::spm::decode::{Added, Style};
+use crate::model::spm::{self, Kind};
+use crate::pipeline::added::AddedToken;
 
 /// The settings that `load` takes as options too.
 pub const OPTIONS: &str = "src_lang tgt_lang side legacy extra_ids do_lower_case remove_space keep_accents split_by_punct";
@@ -183,10 +183,10 @@ pub fn read(
         Template { single: layout(family.single, id_of), pair: layout(family.pair, id_of) };
     let (pad_id, unknown) = (id_of("pad"), id_of("unk"));
     definition.end_marker = id_of("eos");
-    definition.shape.has_types = family.pair.contains(':');
-    definition.shape.first_keeps_odd = !family.name.is_empty();
-    definition.shape.pads_left = family.left_pad_type.is_some();
-    definition.shape.pad_type = family.left_pad_type.unwrap_or(0);
+    definition.row_options.has_types = family.pair.contains(':');
+    definition.row_options.first_keeps_odd = !family.name.is_empty();
+    definition.row_options.pads_left = family.left_pad_type.is_some();
+    definition.row_options.pad_type = family.left_pad_type.unwrap_or(0);
     config.apply_shape(&mut definition, pad_id, None)?;
 
     let Definition { model: Model::SentencePiece(parts), vocab, added, .. } = &mut definition

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Read, Write};
 
-use crate::error::{Result, fail};
-use crate::json;
-use crate::limits::Limits;
+use crate::base::error::{Result, fail};
+use crate::base::json;
+use crate::base::limits::Limits;
 
 pub struct File<'a> {
     pub name: String,
@@ -161,7 +161,7 @@ impl<'a> File<'a> {
             None => fail!(
                 Vocabulary,
                 "this is no vocabulary file that isotok knows; it begins with {}",
-                crate::error::quoted(first)
+                crate::base::error::quoted(first)
             ),
         })
     }

@@ -3,14 +3,14 @@
 use super::Loader;
 use super::file::{File, two_fields};
 use super::tokens::{self, CLIP_MARKERS};
-use crate::added::AddedToken;
-use crate::alphabet::{self, END_OF_WORD};
-use crate::batch::{Padding, Shape};
-use crate::clean::Clean;
+use crate::base::alphabet::{self, END_OF_WORD};
+use crate::base::error::{Result, Within, fail, quoted};
+use crate::definition::rows::{Padding, RowOptions};
+use crate::definition::template::Template;
+use crate::definition::vocab::Vocab;
 use crate::definition::{ClipRules, Definition, Gpt2Rules, Merges, Model};
-use crate::error::{Result, Within, fail, quoted};
-use crate::template::Template;
-use crate::vocab::Vocab;
+use crate::normalize::Clean;
+use crate::pipeline::added::AddedToken;
 
 /// CLIP's entries that no merge makes: each byte with and without `</w>`, and two markers.
 const CLIP_BASE: usize = 514;
@@ -129,13 +129,17 @@ fn clip(format: &'static str, vocab: Vocab, merges: Merges) -> Result<Definition
     };
     let template = Template::roberta(start.id, end.id);
     let rules = ClipRules { clean: Clean::OpenAi, markers: vec![start, end] };
-    let shape = Shape {
+    let row_options = RowOptions {
         max_length: Some(77),
         padding: Padding::MaxLength,
         pad_id: Some(0),
-        ..Shape::default()
+        ..RowOptions::default()
     };
-    Ok(Definition { template, shape, ..Definition::new(format, vocab, Model::Clip(merges, rules)) })
+    Ok(Definition {
+        template,
+        row_options,
+        ..Definition::new(format, vocab, Model::Clip(merges, rules))
+    })
 }
 
 fn gpt2(format: &'static str, vocab: Vocab, merges: Merges) -> Result<Definition> {

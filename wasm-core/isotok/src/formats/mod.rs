@@ -17,13 +17,13 @@ mod tokens;
 pub use choose::{KNOWN_NAMES, choose};
 pub use options::Options;
 
-use crate::added::AddedToken;
-use crate::clean::Clean;
+use crate::base::error::{Result, Within, fail};
+use crate::base::limits::{Limits, Work};
+use crate::base::seed::Seed;
+use crate::definition::vocab::Vocab;
 use crate::definition::{Definition, Model};
-use crate::error::{Result, Within, fail};
-use crate::limits::{Limits, Work};
-use crate::seed::Seed;
-use crate::vocab::Vocab;
+use crate::normalize::Clean;
+use crate::pipeline::added::AddedToken;
 use config::Config;
 use file::{File, Kind};
 
@@ -139,7 +139,8 @@ impl Loader {
             let is_named = |token: &&AddedToken| token.special && names.contains(&&*token.content);
             definition.added.iter().find(is_named).map(|token| token.id)
         };
-        definition.shape.pad_id = definition.shape.pad_id.or(special(&["<pad>", "[PAD]"]));
+        definition.row_options.pad_id =
+            definition.row_options.pad_id.or(special(&["<pad>", "[PAD]"]));
         definition.end_marker = (definition.end_marker.or(definition.template.closing()))
             .or(special(&["<|endoftext|>", "<|end_of_text|>", "</s>", "<eos>"]));
         Ok(())

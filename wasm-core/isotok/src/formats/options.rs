@@ -2,9 +2,9 @@
 
 use super::families::{FAMILIES, Family};
 use super::family::OPTIONS;
-use crate::clean::Clean;
-use crate::error::{Result, printable};
-use crate::json::{Fields, typed};
+use crate::base::error::{Result, printable};
+use crate::base::json::{Fields, typed};
+use crate::normalize::Clean;
 use crate::split::Pattern;
 
 pub struct Options {

@@ -2,11 +2,11 @@
 //! before anything is allocated.
 
 use super::Loader;
-use crate::error::{Result, Within, fail, quoted};
-use crate::spm::charsmap::Charsmap;
-use crate::spm::normalizer::{Normalizer, Spaces};
-use crate::spm::{Kind, Model};
-use crate::trie::Trie;
+use crate::base::error::{Result, Within, fail, quoted};
+use crate::base::trie::Trie;
+use crate::model::spm::charsmap::Charsmap;
+use crate::model::spm::normalizer::{Normalizer, Spaces};
+use crate::model::spm::{Kind, Model};
 
 /// SentencePiece refuses pieces of this many bytes.
 const TOO_LONG: usize = 8000;

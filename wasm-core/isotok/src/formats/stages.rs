@@ -4,14 +4,14 @@
 use serde_json::{Value, json};
 
 use super::tokens::CLIP_MARKERS;
-use crate::added::AddedToken;
-use crate::batch::{Padding, Shape, Truncation};
-use crate::clean::Clean;
+use crate::base::error::{Result, Within, fail, printable, quoted};
+use crate::base::json::{Fields, typed};
+use crate::definition::rows::{Padding, RowOptions, Truncation};
+use crate::definition::template::{Layout, Slot, Template};
 use crate::definition::{ClipRules, Definition, Digits, Gpt2Rules};
-use crate::error::{Result, Within, fail, printable, quoted};
-use crate::json::{Fields, typed};
+use crate::normalize::Clean;
+use crate::pipeline::added::AddedToken;
 use crate::split::Pattern;
-use crate::template::{Layout, Slot, Template};
 
 /// The spellings of each pattern, and what the regex engine of `tokenizers` makes of them.
 #[rustfmt::skip]
@@ -172,7 +172,7 @@ pub fn post_process(stages: Vec<Stage>, definition: &mut Definition) -> Result<(
                 let tokens = fields.need::<Fields>("special_tokens")?;
                 let mut layout = |key| read_layout(fields.need(key)?, &tokens).within(key);
                 definition.template = Template { single: layout("single")?, pair: layout("pair")? };
-                definition.shape.has_types =
+                definition.row_options.has_types =
                     definition.template.pair.iter().any(|slot| slot.1 != 0);
             }
             _ => return unsupported("type", &[(kind, fields)]),
@@ -185,7 +185,7 @@ pub fn post_process(stages: Vec<Stage>, definition: &mut Definition) -> Result<(
 }
 
 /// A file's truncation and padding become the defaults for batches.
-pub fn read_shape(fields: &mut Fields, shape: &mut Shape) -> Result<()> {
+pub fn read_shape(fields: &mut Fields, shape: &mut RowOptions) -> Result<()> {
     let sides = [("Right", false), ("Left", true)];
     if let Some(mut cut) = fields.take::<Fields>("truncation")? {
         let strategies = [

@@ -5,13 +5,13 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::file::{File, two_fields};
 use super::{Loader, tokens};
-use crate::added::AddedToken;
-use crate::alphabet;
-use crate::bpe::merges_from_ranks;
+use crate::base::alphabet;
+use crate::base::error::{Result, Within, fail, quoted};
+use crate::definition::vocab::Vocab;
 use crate::definition::{Definition, Gpt2Rules, Merges, Model};
-use crate::error::{Result, Within, fail, quoted};
+use crate::model::bpe::merges_from_ranks;
+use crate::pipeline::added::AddedToken;
 use crate::split::Pattern;
-use crate::vocab::Vocab;
 
 const END: &str = "<|endoftext|>";
 const END_OF_PROMPT: &str = "<|endofprompt|>";

@@ -5,11 +5,11 @@ use serde_json::Value;
 use super::file::{File, two_fields};
 use super::stages::{self, Splitting};
 use super::{Loader, tokens};
-use crate::alphabet::{self, END_OF_WORD};
+use crate::base::alphabet::{self, END_OF_WORD};
+use crate::base::error::{Result, Within, fail, printable, quoted};
+use crate::base::json::{self, Fields};
+use crate::definition::vocab::Vocab;
 use crate::definition::{Definition, Merge, Merges, Model};
-use crate::error::{Result, Within, fail, printable, quoted};
-use crate::json::{self, Fields};
-use crate::vocab::Vocab;
 
 const LARGEST_SETTINGS: usize = 2 << 20;
 
@@ -55,7 +55,7 @@ pub fn read(file: &File, loader: &mut Loader) -> Result<Definition> {
     let mut definition = Definition::new("tokenizer.json", vocab, model);
     let processors = stages::flatten(&mut fields, "post_processor", "processors")?;
     stages::post_process(processors, &mut definition).within("post_processor")?;
-    stages::read_shape(&mut fields, &mut definition.shape)?;
+    stages::read_shape(&mut fields, &mut definition.row_options)?;
     if added != "null" {
         // `tokenizers` numbers them itself, whatever ids the file gives.
         let mut next_id = definition.vocab.iter().count() as u32;

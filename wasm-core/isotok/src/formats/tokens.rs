@@ -1,12 +1,12 @@
 //! What several formats share: maps from tokens to ids, merges by name, and added tokens.
 
 use super::Loader;
-use crate::added::AddedToken;
-use crate::clean::Clean;
+use crate::base::error::{Result, fail, printable, quoted};
+use crate::base::json::{self, Fields};
+use crate::definition::vocab::Vocab;
 use crate::definition::{ClipRules, Definition, Merge};
-use crate::error::{Result, fail, printable, quoted};
-use crate::json::{self, Fields};
-use crate::vocab::Vocab;
+use crate::normalize::Clean;
+use crate::pipeline::added::AddedToken;
 
 pub const CLIP_MARKERS: [&str; 2] = ["<|startoftext|>", "<|endoftext|>"];
 

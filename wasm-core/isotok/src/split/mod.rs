@@ -11,8 +11,8 @@ mod window;
 
 pub use scalar::{fold_case, piece_len};
 
-use crate::bpe::Joints;
-use crate::text::Text;
+use crate::base::text::Text;
+use crate::model::bpe::Joints;
 use window::Window;
 pub use window::positions;
 

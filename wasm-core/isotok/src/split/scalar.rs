@@ -1,8 +1,8 @@
 //! The split patterns, one character at a time.
 
 use super::Pattern;
-use crate::text::{first_code, is_continuation};
-use crate::unicode::{Class, class, is_space};
+use crate::base::text::{first_code, is_continuation};
+use crate::base::unicode::{Class, class, is_space};
 
 /// OpenAI's CLIP pattern ignores case, so this mark, which folds to a letter, matches nothing.
 pub const IOTA_SUBSCRIPT: u32 = 0x345;

@@ -4,9 +4,9 @@
 use wide::i8x16;
 
 use super::scalar::IOTA_SUBSCRIPT;
-use crate::bpe::Joints;
-use crate::text::{Text, first_code};
-use crate::unicode::{Class, properties};
+use crate::base::text::{Text, first_code};
+use crate::base::unicode::{Class, properties};
+use crate::model::bpe::Joints;
 
 pub struct Window<'a> {
     /// The text from the window's start to its own end.

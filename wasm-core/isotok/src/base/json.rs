@@ -1,0 +1,193 @@
+//! Reads JSON from strangers. Long lists and maps are streamed; only small parts become trees.
+
+use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use crate::base::error::{Error, Result, fail, printable, quoted};
+
+const LARGEST_TREE: usize = 8 << 20;
+/// A tree can take 60 times the memory of its text, so its objects and items are bounded too.
+const HEAVIEST_TREE: usize = 1 << 20;
+
+fn broken(error: serde_json::Error) -> Error {
+    let hint = if error.is_eof() { "; was the file cut short?" } else { "" };
+    Error::Vocabulary(format!("bad JSON: {}{hint}", printable(&error.to_string(), 200)))
+}
+
+struct Each<'a, 'json> {
+    take: &'a mut dyn FnMut(&str, &'json str) -> Result<()>,
+    refusal: &'a mut Result<()>,
+}
+
+impl<'json> Each<'_, 'json> {
+    fn offer<E: de::Error>(&mut self, key: &str, value: &'json RawValue) -> Result<(), E> {
+        *self.refusal = (self.take)(key, value.get());
+        self.refusal.as_ref().map(|_| ()).map_err(|_| E::custom(""))
+    }
+}
+
+impl<'json> Visitor<'json> for Each<'_, 'json> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("an object or a list")
+    }
+
+    fn visit_map<A: MapAccess<'json>>(mut self, mut map: A) -> Result<(), A::Error> {
+        while let Some((key, value)) = map.next_entry::<String, &RawValue>()? {
+            self.offer(&key, value)?;
+        }
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'json>>(mut self, mut items: A) -> Result<(), A::Error> {
+        while let Some(value) = items.next_element()? {
+            self.offer("", value)?;
+        }
+        Ok(())
+    }
+}
+
+fn each<'json>(
+    json: &'json str,
+    take: &mut dyn FnMut(&str, &'json str) -> Result<()>,
+) -> Result<()> {
+    let (mut reader, mut refusal) = (serde_json::Deserializer::from_str(json), Ok(()));
+    let read = reader.deserialize_any(Each { take, refusal: &mut refusal });
+    refusal.and(read.and_then(|()| reader.end()).map_err(broken))
+}
+
+/// Hands over each key of an object, with its value still as JSON.
+pub fn entries<'json>(
+    json: &'json str,
+    mut take: impl FnMut(&str, &'json str) -> Result<()>,
+) -> Result<()> {
+    if !json.trim_start().starts_with('{') {
+        fail!(Vocabulary, "expected a JSON object, not {}", printable(json, 20));
+    }
+    each(json, &mut take)
+}
+
+pub fn items<'json>(
+    json: &'json str,
+    mut take: impl FnMut(&'json str) -> Result<()>,
+) -> Result<()> {
+    if !json.trim_start().starts_with('[') {
+        fail!(Vocabulary, "expected a JSON list, not {}", printable(json, 20));
+    }
+    each(json, &mut |_, item| take(item))
+}
+
+pub fn tree(json: &str) -> Result<Value> {
+    if json.len() > LARGEST_TREE {
+        fail!(Limit, "settings of more than {LARGEST_TREE} bytes are not read");
+    }
+    let weight = |byte| if byte == b'{' { 7 } else { usize::from(byte == b'[' || byte == b',') };
+    if json.len() > HEAVIEST_TREE / 7 && json.bytes().map(weight).sum::<usize>() > HEAVIEST_TREE {
+        fail!(Limit, "settings with so many objects and items are not read");
+    }
+    serde_json::from_str(json).map_err(broken)
+}
+
+/// The type of a field.
+pub trait Field: Sized {
+    const KIND: &str;
+    fn from(value: Value) -> Option<Self>;
+}
+
+macro_rules! field {
+    ($type:ty, $kind:literal, $pattern:pat => $result:expr) => {
+        impl Field for $type {
+            const KIND: &str = $kind;
+            fn from(value: Value) -> Option<Self> {
+                if let $pattern = value { $result } else { None }
+            }
+        }
+    };
+}
+
+field!(bool, "true or false", Value::Bool(flag) => Some(flag));
+field!(u32, "a whole number from 0 to 4294967295", Value::Number(n) => n.as_u64()?.try_into().ok());
+field!(u8, "a whole number from 0 to 255", Value::Number(n) => n.as_u64()?.try_into().ok());
+field!(f64, "a number", Value::Number(number) => number.as_f64());
+field!(String, "a string", Value::String(text) => Some(text));
+field!(Vec<Value>, "a list", Value::Array(list) => Some(list));
+field!(Fields, "an object", Value::Object(map) => Some(Fields(map)));
+
+pub fn typed<T: Field>(value: Value, name: &str) -> Result<T> {
+    let Some(typed) = T::from(value) else {
+        fail!(Vocabulary, "{} must be {}", printable(name, 60), T::KIND)
+    };
+    Ok(typed)
+}
+
+/// An object whose fields are taken one by one, so that what is left can be refused by name.
+#[derive(Default)]
+pub struct Fields(pub Map<String, Value>);
+
+impl Fields {
+    pub fn parse(json: &str, name: &str) -> Result<Self> {
+        typed(tree(json)?, name)
+    }
+
+    /// Null counts as absent.
+    pub fn value(&mut self, key: &str) -> Option<Value> {
+        self.0.remove(key).filter(|value| !value.is_null())
+    }
+
+    pub fn take<T: Field>(&mut self, key: &str) -> Result<Option<T>> {
+        self.value(key).map(|value| typed(value, key)).transpose()
+    }
+
+    pub fn need<T: Field>(&mut self, key: &str) -> Result<T> {
+        typed(self.value(key).unwrap_or_default(), key)
+    }
+
+    pub fn flag(&mut self, key: &str, default: bool) -> Result<bool> {
+        Ok(self.take(key)?.unwrap_or(default))
+    }
+
+    /// The meaning of a string that must be one of `choices`.
+    pub fn choice<T: Copy>(&mut self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
+        let Some(given) = self.take::<String>(key)? else { return Ok(None) };
+        if let Some(&(_, meaning)) = choices.iter().find(|choice| choice.0 == given) {
+            return Ok(Some(meaning));
+        }
+        let names: Vec<_> = choices.iter().map(|choice| quoted(choice.0)).collect();
+        fail!(Vocabulary, "{key} must be one of {}, not {}", names.join(", "), quoted(&given))
+    }
+
+    /// A choice that may also be false, for `off`, or true, for the first.
+    pub fn switch<T: Copy>(
+        &mut self,
+        key: &str,
+        off: T,
+        choices: &[(&str, T)],
+    ) -> Result<Option<T>> {
+        match self.0.get(key) {
+            Some(Value::Bool(_)) => Ok(Some(if self.need(key)? { choices[0].1 } else { off })),
+            _ => self.choice(key, choices),
+        }
+    }
+
+    pub fn finish(self) -> Result<()> {
+        match self.0.iter().find(|(_, value)| !value.is_null()) {
+            Some((key, _)) => fail!(Vocabulary, "the setting {} is not supported", quoted(key)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Reads a call's options. What is wrong there is the caller's mistake, not a file's.
+pub fn options<T>(json: &[u8], read: impl FnOnce(&mut Fields) -> Result<T>) -> Result<T> {
+    let all = || {
+        let mut fields = Fields::parse(&String::from_utf8_lossy(json), "the options")?;
+        let options = read(&mut fields)?;
+        fields.finish().map(|()| options)
+    };
+    all().map_err(|error| match error {
+        Error::Vocabulary(message) => Error::Input(message),
+        other => other,
+    })
+}

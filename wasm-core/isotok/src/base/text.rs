@@ -1,0 +1,141 @@
+//! Text as hosts send it and as the vector code reads it.
+//!
+//! Hosts send UTF-8 in which a surrogate is written like any other code point, because the
+//! references differ in what they do with one.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use wide::u8x16;
+
+use crate::base::error::{Result, fail};
+
+/// Readable bytes that a buffer keeps after its text, so that vector loads need no special case.
+pub const SLACK: usize = 64;
+
+/// Some bytes, and whatever follows them in memory.
+#[derive(Clone, Copy)]
+pub struct Text<'a> {
+    padded: &'a [u8],
+    len: usize,
+}
+
+impl<'a> Text<'a> {
+    pub fn new(padded: &'a [u8], len: usize) -> Self {
+        Self { padded, len }
+    }
+
+    /// Pads `buffer` and views what it held.
+    pub fn padding(buffer: &'a mut Vec<u8>) -> Self {
+        let len = buffer.len();
+        buffer.extend([0; SLACK]);
+        Self::new(buffer, len)
+    }
+
+    pub fn len(self) -> usize {
+        self.len
+    }
+
+    pub fn bytes(self) -> &'a [u8] {
+        &self.padded[..self.len]
+    }
+
+    pub fn padded(self) -> &'a [u8] {
+        self.padded
+    }
+
+    pub fn slice(self, range: Range<usize>) -> Self {
+        Self::new(&self.padded[range.start..], range.len())
+    }
+
+    /// The validator of UTF-8 is slow on so few bytes.
+    #[inline(always)]
+    pub fn is_short_ascii(self) -> bool {
+        let vectors: [u8x16; 4] = bytemuck::cast(self.load::<64>(0));
+        let wide = vectors.iter().rev().fold(0, |bits, v| bits << 16 | u64::from(v.to_bitmask()));
+        wide.trailing_zeros() as usize >= self.len
+    }
+
+    /// `N` bytes from `at`. Those past the end of the text are arbitrary.
+    #[inline(always)]
+    pub fn load<const N: usize>(self, at: usize) -> [u8; N] {
+        let rest = &self.padded[at..];
+        rest.first_chunk().copied().unwrap_or_else(|| zero_filled(rest))
+    }
+}
+
+impl<'a> From<&'a str> for Text<'a> {
+    fn from(text: &'a str) -> Self {
+        Self::new(text.as_bytes(), text.len())
+    }
+}
+
+#[cold]
+fn zero_filled<const N: usize>(bytes: &[u8]) -> [u8; N] {
+    let mut filled = [0; N];
+    filled[..bytes.len()].copy_from_slice(bytes);
+    filled
+}
+
+pub const REPLACEMENT: u32 = 0xfffd;
+
+/// The code point at the start of `bytes`, and its length. The bytes must have been checked.
+#[inline(always)]
+pub fn first_code(bytes: &[u8]) -> (u32, usize) {
+    let tail = |byte: u8| u32::from(byte & 0x3f);
+    match *bytes {
+        [a @ ..0x80, ..] => (a.into(), 1),
+        [a @ ..0xe0, b, ..] => (u32::from(a & 0x1f) << 6 | tail(b), 2),
+        [a @ ..0xf0, b, c, ..] => (u32::from(a & 0xf) << 12 | tail(b) << 6 | tail(c), 3),
+        [a, b, c, d, ..] => (u32::from(a & 7) << 18 | tail(b) << 12 | tail(c) << 6 | tail(d), 4),
+        _ => (REPLACEMENT, 1),
+    }
+}
+
+/// Each code point of checked bytes, with where it lies.
+pub fn codes(bytes: &[u8]) -> impl Iterator<Item = (u32, Range<usize>)> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let (code, len) = first_code(bytes.get(at..).filter(|rest| !rest.is_empty())?);
+        at += len;
+        Some((code, at - len..at))
+    })
+}
+
+pub fn is_continuation(byte: u8) -> bool {
+    byte & 0xc0 == 0x80
+}
+
+pub fn push_code(bytes: &mut Vec<u8>, code: u32) {
+    match char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER) {
+        char if char.is_ascii() => bytes.push(char as u8),
+        char => char.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| bytes.push(byte)),
+    }
+}
+
+/// The code point that two surrogates stand for.
+pub fn join_surrogates(high: u32, low: u32) -> Option<u32> {
+    ((0xd800..0xdc00).contains(&high) && (0xdc00..0xe000).contains(&low))
+        .then(|| 0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00))
+}
+
+/// Joins surrogate pairs and replaces lone ones, as tiktoken does. Fails on other bad bytes.
+pub fn well_formed(mut bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let mut repaired = String::new();
+    loop {
+        let valid = match simdutf8::compat::from_utf8(bytes) {
+            Ok(text) if repaired.is_empty() => return Ok(text.into()),
+            Ok(text) => return Ok((repaired + text).into()),
+            Err(error) => error.valid_up_to(),
+        };
+        repaired += &String::from_utf8_lossy(&bytes[..valid]);
+        let surrogate = |at: usize| match bytes[at..] {
+            [0xed, 0xa0..=0xbf, 0x80..=0xbf, ..] => Some(first_code(&bytes[at..]).0),
+            _ => None,
+        };
+        let Some(first) = surrogate(valid) else { fail!(Input, "the text is not UTF-8") };
+        let pair = surrogate(valid + 3).and_then(|second| join_surrogates(first, second));
+        repaired.push(pair.and_then(char::from_u32).unwrap_or(char::REPLACEMENT_CHARACTER));
+        bytes = &bytes[valid + if pair.is_some() { 6 } else { 3 }..];
+    }
+}

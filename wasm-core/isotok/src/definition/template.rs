@@ -1,0 +1,78 @@
+//! The markers that a model expects around one text, and around a pair.
+
+use crate::base::error::{Result, fail};
+
+const MOST_SLOTS: usize = 256;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Slot {
+    Id(u32),
+    /// Left out if the text before it ends with this id.
+    Once(u32),
+    A,
+    B,
+}
+
+/// Slots, each with its token type.
+pub type Layout = Vec<(Slot, u8)>;
+
+#[derive(Clone)]
+pub struct Template {
+    pub single: Layout,
+    pub pair: Layout,
+}
+
+impl Default for Template {
+    fn default() -> Self {
+        Self { single: vec![(Slot::A, 0)], pair: vec![(Slot::A, 0), (Slot::B, 1)] }
+    }
+}
+
+impl Template {
+    /// `before A after` and `before A between B after`, all of type 0.
+    pub fn around(before: &[u32], between: &[u32], after: &[u32]) -> Self {
+        let ids = |ids: &[u32]| ids.iter().map(|&id| (Slot::Id(id), 0)).collect::<Layout>();
+        let (a, b) = (vec![(Slot::A, 0)], vec![(Slot::B, 0)]);
+        Self {
+            single: [ids(before), a.clone(), ids(after)].concat(),
+            pair: [ids(before), a, ids(between), b, ids(after)].concat(),
+        }
+    }
+
+    pub fn roberta(start: u32, end: u32) -> Self {
+        Self::around(&[start], &[end, end], &[end])
+    }
+
+    /// The marker that comes last after one text.
+    pub fn closing(&self) -> Option<u32> {
+        match self.single.last()?.0 {
+            Slot::Id(id) | Slot::Once(id) => Some(id),
+            Slot::A | Slot::B => None,
+        }
+    }
+
+    pub fn validate(&self, is_token: impl Fn(u32) -> bool) -> Result<()> {
+        for (layout, second_texts) in [(&self.single, 0), (&self.pair, 1)] {
+            Self::check_size(layout)?;
+            let count = |wanted| layout.iter().filter(|(slot, _)| *slot == wanted).count();
+            if count(Slot::A) != 1 || count(Slot::B) != second_texts {
+                fail!(Vocabulary, "a template that does not hold each text once is not supported");
+            }
+            for &(slot, _) in layout {
+                if let Slot::Id(id) | Slot::Once(id) = slot
+                    && !is_token(id)
+                {
+                    fail!(Vocabulary, "the template holds the id {id}, which no token has");
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn check_size(layout: &Layout) -> Result<()> {
+        if layout.len() > MOST_SLOTS {
+            fail!(Limit, "a template holds more than {MOST_SLOTS} tokens");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,85 @@
+//! Tokens as the vocabulary's file spells them, by id and by name. All names share one string.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::fast::SeedableRandomState;
+use hashbrown::HashTable;
+
+use crate::base::error::{Result, fail, quoted};
+use crate::base::limits::Limits;
+use crate::base::seed::Seed;
+
+const UNUSED: Range<u32> = u32::MAX..u32::MAX;
+
+#[derive(Clone)]
+pub struct Vocab {
+    names: String,
+    spans: Vec<Range<u32>>,
+    index: HashTable<u32>,
+    hasher: SeedableRandomState,
+    limits: Limits,
+}
+
+fn name_at<'a>(names: &'a str, spans: &[Range<u32>], id: u32) -> &'a [u8] {
+    let span = &spans[id as usize];
+    &names.as_bytes()[span.start as usize..span.end as usize]
+}
+
+impl Vocab {
+    pub fn new(expected: usize, limits: Limits, seed: &mut Seed) -> Self {
+        let index = HashTable::with_capacity(expected.min(limits.entries as usize));
+        Self { names: String::new(), spans: Vec::new(), index, hasher: seed.hasher(), limits }
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// One more than the highest id.
+    pub fn size(&self) -> u32 {
+        self.spans.len() as u32
+    }
+
+    pub fn id(&self, name: &str) -> Option<u32> {
+        let name = name.as_bytes();
+        let is_it = |&id: &u32| name_at(&self.names, &self.spans, id) == name;
+        self.index.find(self.hasher.hash_one(name), is_it).copied()
+    }
+
+    pub fn name(&self, id: u32) -> Option<&str> {
+        let span = self.spans.get(id as usize)?;
+        self.names.get(span.start as usize..span.end as usize)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &str)> {
+        (0..self.size()).filter_map(|id| Some((id, self.name(id)?)))
+    }
+
+    /// Gives `name` an id. A name that is given twice is found under the later id.
+    pub fn insert(&mut self, name: &str, id: u32) -> Result<()> {
+        self.limits.check_entries((id as usize).saturating_add(1))?;
+        self.limits.check_token(name.len())?;
+        match self.name(id) {
+            Some(same) if same == name => return Ok(()),
+            Some(other) => {
+                fail!(Vocabulary, "{} and {} share the id {id}", quoted(other), quoted(name))
+            }
+            None if id >= self.size() => self.spans.resize(id as usize + 1, UNUSED),
+            None => {}
+        }
+        let start = self.names.len() as u32;
+        self.names.push_str(name);
+        self.spans[id as usize] = start..self.names.len() as u32;
+        let name_of = |id: &u32| name_at(&self.names, &self.spans, *id);
+        let hash = |id: &u32| self.hasher.hash_one(name_of(id));
+        self.index.entry(hash(&id), |old| name_of(old) == name.as_bytes(), hash).insert(id);
+        Ok(())
+    }
+
+    /// Gives `name` the next id.
+    pub fn push(&mut self, name: &str) -> Result<u32> {
+        let id = self.size();
+        self.insert(name, id).map(|()| id)
+    }
+}

@@ -1,0 +1,142 @@
+//! Merges short pieces side by side. Each merge waits for the ranks of its two new pairs, which are
+//! seldom in the processor's cache; when all pieces ask at once, those waits overlap.
+
+use wide::u32x4;
+
+use super::pairs::{NEVER, Pairs, key};
+use crate::base::ids::Ids;
+use crate::split::positions;
+
+/// The most pieces that are merged at once.
+pub const LANES: usize = 64;
+const NO_PAIR: u32 = u32::MAX;
+
+/// Each step of a lane asks for two ranks at most, and one more is written in vain.
+const QUESTIONS: usize = 4 * LANES;
+
+/// Pieces of at most `N` symbols each.
+pub struct Lanes<const N: usize> {
+    symbols: [[u32; N]; LANES],
+    /// For the pair that starts at each symbol, its rank above its position: the least goes first.
+    keys: [[u32; N]; LANES],
+    /// A bit for each symbol that has not been merged into the one before it.
+    alive: [u64; LANES],
+    used: usize,
+    /// The pairs whose ranks are wanted, and the place in `keys` of each.
+    questions: [u64; QUESTIONS],
+    places: [u32; QUESTIONS],
+    scratch: [u32; QUESTIONS],
+}
+
+impl<const N: usize> Lanes<N> {
+    pub fn new() -> Box<Self> {
+        Box::new(Self {
+            symbols: [[0; N]; _],
+            keys: [[NO_PAIR; N]; _],
+            alive: [0; _],
+            used: 0,
+            questions: [0; _],
+            places: [0; _],
+            scratch: [0; _],
+        })
+    }
+
+    pub fn clear(&mut self) {
+        self.used = 0;
+    }
+
+    /// Takes a piece of 1 to `N` symbols, and returns its lane. `inner` gives each symbol but the
+    /// last, with the rank of the pair that it starts; the last pair's is looked up.
+    #[inline(always)]
+    pub fn add(&mut self, inner: impl Iterator<Item = (u32, u32)>, last: u32) -> usize {
+        let (lane, mut len) = (self.used, 0);
+        let (symbols, keys) = (&mut self.symbols[lane], &mut self.keys[lane]);
+        *keys = [NO_PAIR; N];
+        for (symbol, rank) in inner {
+            (symbols[len % N], keys[len % N]) = (symbol, rank << 6 | len as u32);
+            len += 1;
+        }
+        symbols[len % N] = last;
+        self.alive[lane] = u64::MAX >> (63 - len);
+        self.used += 1;
+        lane
+    }
+
+    /// Writing a needless question is cheaper than a branch that cannot be predicted.
+    #[inline(always)]
+    fn ask(&mut self, asked: usize, lane: usize, at: usize, pair: [u32; 2]) {
+        self.questions[asked % QUESTIONS] = key(pair[0], pair[1]);
+        self.places[asked % QUESTIONS] = (lane * N + at) as u32;
+    }
+
+    #[inline(never)]
+    pub fn merge(&mut self, pairs: &Pairs) {
+        let (mut busy, mut asked) = (0, 0);
+        for lane in 0..self.used.min(LANES) {
+            let last = (self.alive[lane] | 1).ilog2() as usize % N;
+            let at = last.wrapping_sub(1) % N;
+            self.ask(asked, lane, at, [at, last].map(|at| self.symbols[lane][at]));
+            asked += usize::from(last > 0);
+            busy |= u64::from(last > 0) << lane;
+        }
+        while busy != 0 {
+            pairs.ranks(&mut self.questions[..asked], &mut self.scratch[..asked]);
+            for (&rank, &place) in self.questions[..asked].iter().zip(&self.places) {
+                self.keys.as_flattened_mut()[place as usize % (LANES * N)] =
+                    ((rank as u32) << 6) | (place % N as u32);
+            }
+            (busy, asked) = self.merge_the_best(busy, pairs);
+        }
+    }
+
+    /// Takes one step in each of some lanes. Returns those that merged, and how much they asked.
+    #[inline(never)]
+    fn merge_the_best(&mut self, mut busy: u64, pairs: &Pairs) -> (u64, usize) {
+        let mut asked = 0;
+        for lane in positions(busy).map(|lane| lane % LANES) {
+            let best = least(&self.keys[lane]);
+            if best >> 6 >= NEVER {
+                busy ^= 1 << lane;
+                continue;
+            }
+            let (at, alive, merged) =
+                (best as usize % N, self.alive[lane], pairs.result(best >> 6));
+            let (before, from_right) = (alive & ((1 << at) - 1), alive & (!1 << at));
+            let after = from_right & from_right.wrapping_sub(1);
+            let [left, absorbed, right] =
+                [(before | 1).ilog2(), from_right.trailing_zeros(), after.trailing_zeros()]
+                    .map(|at| at as usize % N);
+            let neighbours = [left, right].map(|at| self.symbols[lane][at]);
+            self.alive[lane] = alive ^ from_right ^ after;
+            self.symbols[lane][at] = merged;
+            (self.keys[lane][at], self.keys[lane][absorbed]) = (NO_PAIR, NO_PAIR);
+            self.ask(asked, lane, left, [neighbours[0], merged]);
+            asked += usize::from(before != 0);
+            self.ask(asked, lane, at, [merged, neighbours[1]]);
+            asked += usize::from(after != 0);
+        }
+        (busy, asked)
+    }
+
+    #[inline(always)]
+    pub fn write(&self, lane: usize, out: &mut Ids) {
+        let (symbols, mut alive) = (&self.symbols[lane], self.alive[lane]);
+        let count = alive.count_ones() as usize;
+        // Most pieces have four ids at most, and then this loop's end is predicted.
+        for four in out.room(N)[..count.next_multiple_of(4)].as_chunks_mut::<4>().0 {
+            for slot in four {
+                *slot = symbols[alive.trailing_zeros() as usize % N];
+                alive &= alive.wrapping_sub(1);
+            }
+        }
+        out.advance(count);
+    }
+}
+
+#[inline(always)]
+fn least<const N: usize>(keys: &[u32; N]) -> u32 {
+    let vectors = keys.as_chunks().0.iter().map(|&four| u32x4::from(four));
+    let four = vectors.fold(u32x4::splat(u32::MAX), u32x4::min);
+    let two = four.min(four.shuffle_consts::<2, 3, 0, 1>());
+    two.min(two.shuffle_consts::<1, 0, 3, 2>()).to_array()[0]
+}

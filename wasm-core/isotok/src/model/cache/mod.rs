@@ -1,0 +1,307 @@
+//! Remembers the ids of pieces, because most pieces have been seen before.
+//!
+//! A hand of pieces goes through one step after another, so that slow reads of memory overlap:
+//! `recent` answers most, `store` most of the rest, and a teacher the new ones. When the store is
+//! full, everything is forgotten and learnt anew.
+
+mod copy;
+mod entry;
+mod prefetch;
+mod recent;
+mod store;
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::fast::SeedableRandomState;
+
+use crate::base::error::Result;
+use crate::base::ids::Ids;
+use crate::base::seed::Seed;
+use crate::base::text::Text;
+use crate::model::bpe::LANES;
+use crate::split::{Ends, MOST_PIECES};
+use entry::{Key, KeyHasher, LONGEST_KEY, is_short, long_key};
+use recent::Recent;
+use store::{LONGEST_PIECE, Store};
+
+/// Appends the ids of up to `LANES` pieces that the cache does not know, and notes where each one's
+/// end.
+pub trait Teacher: FnMut(&mut [&[u8]], &mut [usize], &mut Ids) -> Result<()> {}
+impl<F: FnMut(&mut [&[u8]], &mut [usize], &mut Ids) -> Result<()>> Teacher for F {}
+
+/// A piece in hand that `recent` lacks.
+#[derive(Clone, Copy, Default)]
+struct Miss {
+    key: Key,
+    hash: u32,
+    record: u32,
+    start: u32,
+    len: u16,
+    piece: u16,
+}
+
+impl Miss {
+    fn bytes(self, text: &[u8]) -> &[u8] {
+        &text[self.start as usize..][..self.len.into()]
+    }
+}
+
+pub struct Cache {
+    recent: Box<Recent>,
+    store: Store,
+    key_hasher: KeyHasher,
+    hasher: SeedableRandomState,
+    misses: Vec<Miss>,
+    /// The misses that the store lacks too, each once.
+    unknown: Vec<Miss>,
+    /// The pieces in hand that are too long to remember.
+    giants: Vec<usize>,
+    /// Where the ids of each piece in hand start.
+    starts: Box<[u32; MOST_PIECES + copy::SPARE_STARTS]>,
+}
+
+impl Cache {
+    pub fn new(seed: &mut Seed) -> Self {
+        Self {
+            recent: Recent::new(),
+            store: Store::new(),
+            key_hasher: KeyHasher::new(seed),
+            hasher: seed.hasher(),
+            misses: Vec::new(),
+            unknown: Vec::new(),
+            giants: Vec::new(),
+            starts: Box::new([0; _]),
+        }
+    }
+
+    /// Appends the ids of some pieces of `text`, which is padded. With `GAPS`, a piece's ids must not
+    /// depend on anything from its first space on.
+    #[inline]
+    pub fn encode<const GAPS: bool>(
+        &mut self,
+        text: Text,
+        ends: &Ends,
+        out: &mut Ids,
+        mut teacher: impl Teacher,
+    ) -> Result<()> {
+        if self.store.is_full() {
+            self.forget();
+        }
+        let text = text.padded();
+        self.recent.take::<GAPS>(text, ends, self.key_hasher);
+        self.recent.look_up(ends.count);
+        self.list_misses(text, ends);
+        if !self.misses.is_empty() {
+            self.find_records(text);
+            self.learn(text, out, &mut teacher).inspect_err(|_| self.forget())?;
+            self.settle();
+        }
+        let mut done = 0;
+        for giant in std::mem::take(&mut self.giants) {
+            self.copy(ends, done..giant, out);
+            teacher(&mut [&text[ends.piece(giant)]], &mut [0], out)?;
+            done = giant + 1;
+        }
+        self.copy(ends, done..ends.count, out);
+        Ok(())
+    }
+
+    /// How long the output was before this piece of the last hand.
+    pub fn ids_before(&self, piece: usize) -> u32 {
+        self.starts[piece]
+    }
+
+    /// Which of the last hand's `count` pieces gave the id at this place of the output.
+    pub fn piece_at(&self, place: usize, count: usize) -> usize {
+        self.starts[..count].partition_point(|&start| start as usize <= place) - 1
+    }
+
+    #[inline(never)]
+    fn list_misses(&mut self, text: &[u8], ends: &Ends) {
+        let Self { recent, misses, giants, hasher, key_hasher, .. } = self;
+        misses.clear();
+        giants.clear();
+        recent.each_miss(ends.count, |piece, mut key, mut hash| {
+            let Range { start, mut end } = ends.piece(piece);
+            if is_short(key) {
+                end = end.min(start + LONGEST_KEY);
+            } else if end - start > LONGEST_PIECE {
+                return giants.push(piece);
+            } else {
+                key = long_key(end - start, hasher.hash_one(&text[start..end]));
+                hash = key_hasher.hash(key);
+            }
+            let (start, len, piece) = (start as u32, (end - start) as u16, piece as u16);
+            misses.push(Miss { key, hash, record: 0, start, len, piece });
+        });
+    }
+
+    #[inline(never)]
+    fn find_records(&mut self, text: &[u8]) {
+        let Self { store, misses, unknown, .. } = self;
+        store.prefetch_buckets(misses, |miss| miss.hash);
+        misses.iter_mut().for_each(|miss| miss.record = store.candidate(miss.hash) as u32);
+        store.prefetch_records(misses, |miss| miss.record);
+        unknown.clear();
+        for miss in misses {
+            let piece = miss.bytes(text);
+            if !store.holds(miss.record as usize, miss.key, piece) {
+                // It may have come earlier in this hand.
+                miss.record = store.candidate(miss.hash) as u32;
+                if !store.holds(miss.record as usize, miss.key, piece) {
+                    miss.record = store.add(miss.hash, miss.key, piece) as u32;
+                    unknown.push(*miss);
+                }
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn learn(&mut self, text: &[u8], scratch: &mut Ids, teacher: &mut impl Teacher) -> Result<()> {
+        let before = scratch.len();
+        for lesson in self.unknown.chunks(LANES) {
+            let (mut pieces, mut ends) = ([&[][..]; LANES], [0; LANES]);
+            pieces.iter_mut().zip(lesson).for_each(|(slot, miss)| *slot = miss.bytes(text));
+            teacher(&mut pieces[..lesson.len()], &mut ends, scratch)?;
+            scratch.room(4);
+            scratch.advance(4);
+            let mut start = before;
+            for (miss, &end) in lesson.iter().zip(&ends) {
+                self.store.set_ids(miss.record as usize, &scratch[start..], end - start);
+                start = end;
+            }
+            scratch.truncate(before);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn settle(&mut self) {
+        for miss in &self.misses {
+            let value = self.store.value(miss.record as usize);
+            self.recent.values[usize::from(miss.piece) % MOST_PIECES] = value;
+            self.recent.remember(miss.hash, miss.key, value);
+        }
+    }
+
+    #[inline]
+    fn copy(&mut self, ends: &Ends, pieces: Range<usize>, out: &mut Ids) {
+        let bytes = ends.start_of(pieces.end) - ends.start_of(pieces.start);
+        let starts = &mut self.starts[pieces.start..];
+        copy::copy(&self.recent.values[pieces], bytes, &self.store, starts, out);
+    }
+
+    #[cold]
+    fn forget(&mut self) {
+        self.recent.clear();
+        self.store.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::error::fail;
+
+    fn ids_of(piece: &[u8]) -> Vec<u32> {
+        piece
+            .chunks(2)
+            .map(|two| two.iter().fold(1, |id, &byte| id << 8 | u32::from(byte)))
+            .collect()
+    }
+
+    fn teach(pieces: &mut [&[u8]], ends: &mut [usize], out: &mut Ids) -> Result<()> {
+        for (piece, end) in pieces.iter().zip(ends) {
+            out.extend(&ids_of(piece));
+            *end = out.len();
+        }
+        Ok(())
+    }
+
+    /// Encodes one piece, and says whether the cache knew it.
+    fn knows(cache: &mut Cache, piece: &str) -> bool {
+        let (mut out, mut ends, mut known) = (Ids::default(), Ends::default(), true);
+        let miss = |pieces: &mut [&[u8]], ends: &mut [usize], out: &mut Ids| {
+            known = false;
+            teach(pieces, ends, out)
+        };
+        ends.only(0..piece.len());
+        cache.encode::<false>(Text::padding(&mut piece.into()), &ends, &mut out, miss).unwrap();
+        assert_eq!(*out, ids_of(piece.as_bytes()));
+        known
+    }
+
+    #[test]
+    fn an_overfull_cache_stays_right_and_goes_on_learning() {
+        // The widths give inline ids, more ids than that, and long keys.
+        for (width, count) in [(7, 900_000), (15, 600_000), (400, 30_000)] {
+            let mut cache = Cache::new(&mut Seed(3));
+            let mut forgotten = 0;
+            for number in 0..count {
+                let piece = format!("{number:0width$}");
+                assert!(!knows(&mut cache, &piece));
+                forgotten += usize::from(!knows(&mut cache, &piece));
+            }
+            assert!(forgotten < 10, "forgot {forgotten} times");
+            assert!(!knows(&mut cache, &format!("{:0width$}", 0)), "it was never full");
+        }
+    }
+
+    #[test]
+    fn a_hand_has_the_ids_of_its_pieces_even_if_all_collide() {
+        let mut random = fastrand::Rng::with_seed(4);
+        for hasher in [KeyHasher::default(), KeyHasher::new(&mut Seed(4))] {
+            let mut cache = Cache { key_hasher: hasher, ..Cache::new(&mut Seed(4)) };
+            for _ in 0..300 {
+                let (mut text, mut ends, mut expected) = (Vec::new(), Ends::default(), vec![7]);
+                let mut starts = Vec::new();
+                ends.count = random.usize(..=MOST_PIECES) >> random.u8(..8);
+                for end in &mut ends.bounds[1..=ends.count] {
+                    let longest = [4, 20, 40, 2 * LONGEST_PIECE][random.usize(..400) / 133];
+                    let mut piece = vec![0; random.usize(1..longest)];
+                    *random.choice(&mut piece).unwrap() = random.u8(..2);
+                    starts.push(expected.len() as u32);
+                    expected.extend(ids_of(&piece));
+                    text.extend(piece);
+                    *end = text.len() as u32;
+                }
+                starts.push(expected.len() as u32);
+                let mut out = Ids::default();
+                out.push(7);
+                cache.encode::<false>(Text::padding(&mut text), &ends, &mut out, teach).unwrap();
+                assert_eq!(*out, expected);
+                assert!((0..=ends.count).map(|piece| cache.ids_before(piece)).eq(starts));
+            }
+        }
+    }
+
+    #[test]
+    fn hands_that_end_in_an_error_do_not_overfill_the_store() {
+        let (mut cache, mut ends) = (Cache::new(&mut Seed(6)), Ends::default());
+        ends.count = 2;
+        ends.bounds[1..=2].copy_from_slice(&[400, 1000]);
+        for number in 0..30_000 {
+            let mut text = format!("{number:0400}{:600}", "").into_bytes();
+            let refuse_giants = |pieces: &mut [&[u8]], ends: &mut [usize], out: &mut Ids| {
+                if pieces[0].len() > LONGEST_PIECE {
+                    fail!(Limit, "no");
+                }
+                teach(pieces, ends, out)
+            };
+            let (text, out) = (Text::padding(&mut text), &mut Ids::default());
+            assert!(cache.encode::<false>(text, &ends, out, refuse_giants).is_err());
+        }
+        assert!(!knows(&mut cache, &format!("{:0400}", 0)), "it was never full");
+    }
+
+    #[test]
+    fn a_failed_lesson_leaves_no_piece_without_its_ids() {
+        let (mut cache, mut ends) = (Cache::new(&mut Seed(5)), Ends::default());
+        ends.only(0..4);
+        let refuse = |_: &mut [&[u8]], _: &mut [usize], _: &mut Ids| fail!(Limit, "no");
+        let text = Text::new(&[b'a'; 32], 4);
+        assert!(cache.encode::<false>(text, &ends, &mut Ids::default(), refuse).is_err());
+        assert!(!knows(&mut cache, "aaaa"));
+    }
+}

@@ -1,0 +1,168 @@
+//! Tokens that are cut out of the text whole, by the rules of Hugging Face's `tokenizers`.
+
+use std::ops::Range;
+
+use crate::base::error::Result;
+use crate::base::limits::Work;
+use crate::base::text::{Text, first_code, is_continuation};
+use crate::base::trie::Trie;
+use crate::base::unicode::{is_space, properties};
+use crate::model::sink::Sink;
+
+#[derive(Clone, Default)]
+pub struct AddedToken {
+    pub content: String,
+    pub id: u32,
+    /// Matches only with `parse_special`, and `skip_special` leaves it out.
+    pub special: bool,
+    /// Swallows the whitespace before it.
+    pub lstrip: bool,
+    /// Swallows the whitespace after it.
+    pub rstrip: bool,
+    /// Matches only where no word character touches it.
+    pub single_word: bool,
+    /// Is looked for after the clean-up, not before.
+    pub normalized: bool,
+}
+
+impl AddedToken {
+    pub fn special(content: &str, id: u32) -> Self {
+        Self { content: content.into(), id, special: true, ..Self::default() }
+    }
+}
+
+pub struct Matcher {
+    tokens: Vec<AddedToken>,
+    trie: Trie,
+    all_special: bool,
+    /// The most bytes in a token.
+    pub longest: usize,
+}
+
+impl Matcher {
+    pub fn new(tokens: Vec<AddedToken>, work: &mut Work) -> Result<Self> {
+        // A trie takes about this many bytes of memory for each of its keys'.
+        work.spend(
+            tokens.iter().map(|token| token.content.len()).sum::<usize>().saturating_mul(8),
+        )?;
+        let trie =
+            Trie::new(tokens.iter().map(|token| token.content.as_bytes()).zip(0..).collect());
+        let longest = tokens.iter().map(|token| token.content.len()).max().unwrap_or(0);
+        Ok(Self { longest, all_special: tokens.iter().all(|token| token.special), tokens, trie })
+    }
+
+    #[inline(always)]
+    pub fn may_match(&self, parse_special: bool) -> bool {
+        !self.trie.is_empty() && (parse_special || !self.all_special)
+    }
+
+    /// The longest token that starts `text`, with its length.
+    #[inline]
+    pub fn longest_at(&self, text: &[u8], work: &mut Work) -> Result<Option<(usize, &AddedToken)>> {
+        let mut longest = None;
+        work.spend(self.trie.prefixes(text, |len, index| longest = Some((len, index))))?;
+        Ok(longest.map(|(len, index)| (len, &self.tokens[index as usize])))
+    }
+
+    /// Pushes the tokens in `text`, and has `encode` take each stretch between them.
+    #[inline(always)]
+    pub fn split(
+        &self,
+        text: Text,
+        parse_special: bool,
+        sink: &mut Sink,
+        mut encode: impl FnMut(Text, &mut Sink) -> Result<()>,
+    ) -> Result<()> {
+        let may_match = self.may_match(parse_special);
+        let (mut searched, mut done) = (0, 0);
+        loop {
+            let token = match may_match {
+                true => {
+                    self.next(text.bytes(), &mut searched, done, parse_special, &mut sink.work)?
+                }
+                false => None,
+            };
+            let end = token.as_ref().map_or(text.len(), |token| token.0.start);
+            if done < end {
+                sink.at(done, |sink| encode(text.slice(done..end), sink))?;
+            }
+            let Some((bytes, id)) = token else { return Ok(()) };
+            done = bytes.end;
+            sink.push(id, bytes);
+        }
+    }
+
+    /// The next token that counts, with the whitespace that it swallows.
+    fn next(
+        &self,
+        text: &[u8],
+        searched: &mut usize,
+        done: usize,
+        parse_special: bool,
+        work: &mut Work,
+    ) -> Result<Option<(Range<usize>, u32)>> {
+        while let Some((found, token)) = self.find(text, *searched, work)? {
+            *searched = found.end;
+            let is_text = token.special && !parse_special;
+            if !(is_text || token.single_word && in_word(text, &found)) {
+                let taken = with_whitespace(text, found, token, done);
+                work.spend(taken.len())?;
+                return Ok(Some((taken, token.id)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The leftmost token from `at` on, and the longest of those.
+    fn find(
+        &self,
+        text: &[u8],
+        mut at: usize,
+        work: &mut Work,
+    ) -> Result<Option<(Range<usize>, &AddedToken)>> {
+        while let Some(skipped) = text[at..].iter().position(|&byte| self.trie.can_start(byte)) {
+            at += skipped;
+            if let Some((len, token)) = self.longest_at(&text[at..], work)? {
+                return Ok(Some((at..at + len, token)));
+            }
+            at += 1;
+        }
+        Ok(None)
+    }
+}
+
+fn code_before(text: &[u8], at: usize) -> Option<(u32, usize)> {
+    let start = text[..at].iter().rposition(|&byte| !is_continuation(byte))?;
+    Some(first_code(&text[start..]))
+}
+
+fn code_after(text: &[u8], at: usize) -> Option<(u32, usize)> {
+    (at < text.len()).then(|| first_code(&text[at..]))
+}
+
+fn in_word(text: &[u8], found: &Range<usize>) -> bool {
+    let neighbours = [code_before(text, found.start), code_after(text, found.end)];
+    neighbours.into_iter().flatten().any(|(code, _)| properties(code).is_word())
+}
+
+fn with_whitespace(
+    text: &[u8],
+    found: Range<usize>,
+    token: &AddedToken,
+    done: usize,
+) -> Range<usize> {
+    let Range { mut start, mut end } = found;
+    let space = |(code, len): (u32, usize)| is_space(code).then_some(len);
+    while token.lstrip
+        && start > done
+        && let Some(len) = code_before(text, start).and_then(space)
+    {
+        start -= len;
+    }
+    while token.rstrip
+        && let Some(len) = code_after(text, end).and_then(space)
+    {
+        end += len;
+    }
+    start..end
+}
