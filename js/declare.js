@@ -6,7 +6,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const PUBLIC = ["batch", "call", "errors", "index", "limits", "load", "stream", "tokenizer"];
+const API = ["batch", "call", "limits", "load", "stream", "tokenizer"];
+const PUBLIC = ["errors", "index", ...API.map((stem) => `api/${stem}`)];
 
 const here = dirname(fileURLToPath(import.meta.url));
 const root = dirname(here);
@@ -23,7 +24,7 @@ function run(tool, options, input = "") {
 const emitted = mkdtempSync(join(tmpdir(), "isotok-types-"));
 try {
   run("typescript/bin/tsc", ["--project", join(here, "tsconfig.json"), "--outDir", emitted]);
-  mkdirSync(join(here, "types"), { recursive: true });
+  mkdirSync(join(here, "types/api"), { recursive: true });
   for (const name of PUBLIC.map((stem) => `${stem}.d.ts`)) {
     const path = join(here, "types", name);
     // Biome takes the mark of private fields for dead code.

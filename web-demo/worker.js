@@ -1,8 +1,8 @@
 // Holds the tokenizers. Each question says all that its answer needs, so a new worker can take over
 // at any time.
 
+import { Folder } from "../js/src/files/offers.js";
 import { load } from "../js/src/index.js";
-import { Folder } from "../js/src/offers.js";
 import { analyse } from "./analysis.js";
 
 /** @type {Map<string, import("./analysis.js").Tokenizer>} */

@@ -3,12 +3,12 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
-from isotok._batch import Batch
+from isotok._api.batch import Batch
+from isotok._api.limits import Limits
+from isotok._api.load import from_pretrained, load
+from isotok._api.stream import DecodeStream
+from isotok._api.tokenizer import Tokenizer
 from isotok._errors import InputError, IsotokError, LimitError, SandboxError, VocabularyError
-from isotok._limits import Limits
-from isotok._load import from_pretrained, load
-from isotok._stream import DecodeStream
-from isotok._tokenizer import Tokenizer
 
 __version__ = "0.1.0"
 __all__ = [

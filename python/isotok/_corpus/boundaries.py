@@ -12,7 +12,7 @@ from isotok._corpus.job import Job, Piece
 from isotok._corpus.problems import LONGEST, shown
 from isotok._corpus.streams import LineCounter
 from isotok._errors import LimitError
-from isotok._pool import Pool
+from isotok._runtime.pool import Pool
 
 Span = tuple[int, int]
 

@@ -3,8 +3,8 @@
 import struct
 
 from isotok._corpus.problems import LONGEST
-from isotok._pool import Pool
-from isotok._protocol import CUT
+from isotok._runtime.pool import Pool
+from isotok._runtime.protocol import CUT
 
 WINDOW = 64 << 10
 # Windows overlap, since the module needs to see both sides of a place.

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from isotok._api.tokenizer import Tokenizer
 from isotok._errors import InputError
-from isotok._tokenizer import Tokenizer
 
 FORMATS = ("text", "jsonl", "parquet", "csv", "tsv")
 _SMALLEST_SHARD_SIZE = 1024

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import isotok
+from isotok._api.slices import usable_cpus
+from isotok._api.tokenizer import Tokenizer
 from isotok._corpus import folder
 from isotok._corpus.files import is_intact
 from isotok._corpus.inputs import Name, check_unchanged, find_files, portable_names
@@ -21,8 +23,6 @@ from isotok._corpus.problems import shown
 from isotok._corpus.progress import Progress
 from isotok._corpus.reader import Corpus
 from isotok._errors import InputError
-from isotok._slices import usable_cpus
-from isotok._tokenizer import Tokenizer
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 

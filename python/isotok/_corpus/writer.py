@@ -13,8 +13,8 @@ from isotok._corpus.job import File, Job
 from isotok._corpus.problems import LONGEST, not_utf8, shown
 from isotok._corpus.streams import BLOCK, LineCounter, count_newlines
 from isotok._errors import InputError, IsotokError, LimitError
-from isotok._instance import Instance
-from isotok._protocol import ENCODE
+from isotok._runtime.instance import Instance
+from isotok._runtime.protocol import ENCODE
 
 # With fewer ids than this per document, one pass of NumPy beats a step of Python for each.
 _SHORT_DOCUMENT = 128

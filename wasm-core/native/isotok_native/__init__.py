@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from isotok import Tokenizer
 from isotok._errors import BY_STATUS
-from isotok._instance import Instance
-from isotok._pool import Pool
-from isotok._protocol import ENCODE
+from isotok._runtime.instance import Instance
+from isotok._runtime.pool import Pool
+from isotok._runtime.protocol import ENCODE
 from isotok_native._core import Core
 
 

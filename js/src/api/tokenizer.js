@@ -1,0 +1,220 @@
+// The tokenizer's methods. Each is one request to the module.
+
+import { InputError } from "../errors.js";
+import * as protocol from "../runtime/protocol.js";
+import {
+  checkedList,
+  checkedOptions,
+  checkedText,
+  idBytes,
+  oneIdBytes,
+} from "../runtime/protocol.js";
+import { Runner } from "../runtime/runner.js";
+import { readText } from "../runtime/text.js";
+import { Callable } from "./call.js";
+import { makeRows } from "./rows.js";
+import { encodeBatch } from "./slices.js";
+import { DecodeStream } from "./stream.js";
+
+/**
+ * @typedef {object} EncodeOptions
+ * @property {boolean} [addSpecial] Put the model's markers around the ids.
+ * @property {boolean} [parseSpecial] Read markers that are written in the text.
+ */
+
+/**
+ * @typedef {object} DecodeOptions
+ * @property {boolean} [skipSpecial] Leave out the model's markers.
+ * @property {"replace" | "ignore" | "strict"} [errors] What to do with bytes that are not UTF-8.
+ */
+
+const ENCODE_OPTIONS = ["addSpecial", "parseSpecial"];
+
+/** @param {EncodeOptions | undefined} options */
+function encodingFlags(options) {
+  const { addSpecial, parseSpecial } = checkedOptions(options, ENCODE_OPTIONS);
+  return (addSpecial ? protocol.ADD_SPECIAL : 0) | (parseSpecial ? protocol.PARSE_SPECIAL : 0);
+}
+
+/**
+ * @param {DecodeOptions | undefined} options
+ * @returns {[flags: number, errors: string]}
+ */
+function decoding(options) {
+  const { skipSpecial, errors = "replace" } = checkedOptions(options, ["skipSpecial", "errors"]);
+  return [skipSpecial ? protocol.SKIP_SPECIAL : 0, checkedText(errors, "errors")];
+}
+
+/** Made by `load`. It never changes, and needs no freeing. Calling it gives arrays for a model. */
+export class Tokenizer extends Callable {
+  #runner;
+
+  /** @param {unknown} runner */
+  constructor(runner) {
+    if (!(runner instanceof Runner)) throw new TypeError("tokenizers are made by isotok.load");
+    super(makeRows.bind(null, runner));
+    this.#runner = runner;
+  }
+
+  /**
+   * The ids of `text`.
+   * @param {string} text
+   * @param {EncodeOptions} [options]
+   * @returns {Uint32Array}
+   */
+  encode(text, options) {
+    return this.#askAbout(protocol.ENCODE, text, options).numbers(0);
+  }
+
+  /**
+   * The ids of many texts.
+   * @param {Iterable<string>} texts
+   * @param {EncodeOptions} [options]
+   */
+  encodeBatch(texts, options) {
+    return encodeBatch(this.#runner, texts, encodingFlags(options));
+  }
+
+  /**
+   * The ids of `text`, and for each the start and end of what it came from, in UTF-16 units.
+   * @param {string} text
+   * @param {EncodeOptions} [options]
+   * @returns {{ids: Uint32Array, offsets: [start: number, end: number][]}}
+   */
+  encodeWithOffsets(text, options) {
+    const parts = [checkedText(text)];
+    const flags = encodingFlags(options) | protocol.UTF16;
+    const reply = this.#runner.request(protocol.OFFSETS, parts, flags);
+    const [ids, spans] = [reply.numbers(0), reply.numbers(1)];
+    return { ids, offsets: Array.from(ids, (_, at) => [spans[2 * at], spans[2 * at + 1]]) };
+  }
+
+  /**
+   * The number of ids that `encode` would return.
+   * @param {string} text
+   * @param {EncodeOptions} [options]
+   * @returns {number}
+   */
+  count(text, options) {
+    return this.#askAbout(protocol.COUNT, text, options).numbers(0)[0];
+  }
+
+  /**
+   * The tokens of `text`, as the vocabulary spells them.
+   * @param {string} text
+   * @param {EncodeOptions} [options]
+   * @returns {string[]}
+   */
+  tokenize(text, options) {
+    return this.#askAbout(protocol.TOKENIZE, text, options).json(0);
+  }
+
+  /**
+   * `text` after the vocabulary's clean-up, as the model will see it.
+   * @param {string} text
+   * @returns {string}
+   */
+  normalize(text) {
+    return readText(this.#runner.request(protocol.NORMALIZE, [checkedText(text)]).part(0));
+  }
+
+  /**
+   * The text of `ids`.
+   * @param {Iterable<number | bigint>} ids
+   * @param {DecodeOptions} [options]
+   * @returns {string}
+   */
+  decode(ids, options) {
+    const [flags, errors] = decoding(options);
+    return readText(this.#runner.request(protocol.DECODE, [idBytes(ids), errors], flags).part(0));
+  }
+
+  /**
+   * The bytes of `ids`, which may end in the middle of a character.
+   * @param {Iterable<number | bigint>} ids
+   * @param {Pick<DecodeOptions, "skipSpecial">} [options]
+   * @returns {Uint8Array}
+   */
+  decodeBytes(ids, options) {
+    const [flags] = decoding(checkedOptions(options, ["skipSpecial"]));
+    return this.#runner
+      .request(protocol.DECODE, [idBytes(ids)], flags)
+      .part(0)
+      .slice();
+  }
+
+  /**
+   * A decoder for ids that arrive one by one. It never emits part of a character.
+   * @param {DecodeOptions} [options]
+   * @returns {DecodeStream}
+   */
+  decodeStream(options) {
+    return new DecodeStream(this.#runner, ...decoding(options));
+  }
+
+  /**
+   * The text of tokens, such as those from `tokenize`.
+   * @param {Iterable<string>} tokens
+   * @returns {string}
+   */
+  convertTokensToString(tokens) {
+    const parts = Array.from(checkedList(tokens, "tokens"), (one) => checkedText(one, "a token"));
+    return readText(this.#runner.request(protocol.JOIN, parts).part(0));
+  }
+
+  /**
+   * A new tokenizer that also has these markers. New ones take the next ids.
+   * @param {Iterable<string>} tokens
+   * @returns {Tokenizer}
+   */
+  withSpecialTokens(tokens) {
+    const names = checkedList(tokens, "tokens");
+    for (const name of names) {
+      if (!checkedText(name, "a token") || !name.isWellFormed()) {
+        throw new InputError("a marker must not be empty or hold a surrogate");
+      }
+    }
+    const earlier = this.#runner.source.options.new_tokens ?? [];
+    return new Tokenizer(this.#runner.withOptions({ new_tokens: [...earlier, ...names] }));
+  }
+
+  /** One more than the highest id. */
+  get vocabSize() {
+    return this.#runner.description.vocab_size;
+  }
+
+  /**
+   * The id of `token`, or null.
+   * @param {string} token
+   * @returns {number | null}
+   */
+  tokenToId(token) {
+    return this.#runner.request(protocol.TOKEN_TO_ID, [checkedText(token, "token")]).json(0);
+  }
+
+  /**
+   * The token that has `id`, or null.
+   * @param {number | bigint} id
+   * @returns {string | null}
+   */
+  idToToken(id) {
+    return this.#runner.request(protocol.ID_TO_TOKEN, [oneIdBytes(id)]).json(0);
+  }
+
+  /**
+   * Every token with its id.
+   * @returns {Map<string, number>}
+   */
+  getVocab() {
+    return new Map(this.#runner.request(protocol.VOCAB, [""]).json(0));
+  }
+
+  /**
+   * @param {number} op
+   * @param {string} text
+   * @param {EncodeOptions | undefined} options
+   */
+  #askAbout(op, text, options) {
+    return this.#runner.request(op, [checkedText(text)], encodingFlags(options));
+  }
+}

@@ -1,0 +1,170 @@
+// One instance of the module.
+
+import { InputError, LimitError, SandboxError, VocabularyError } from "../errors.js";
+import { COUNT, ENCODE, NORMALIZE, OFFSETS, PREPARE, RESERVE, ROWS, TOKENIZE } from "./protocol.js";
+import { compact, readText, writeText } from "./text.js";
+
+/** @typedef {import("./protocol.js").Part} Part */
+/** @typedef {(op: number, flags: number, row: number, parts: number, size: number) => number} Call */
+
+const PAGE = 1 << 16;
+const SMALLEST_BUFFER = 1 << 16;
+const TEXT_OPS = [ENCODE, COUNT, TOKENIZE, NORMALIZE, OFFSETS, ROWS];
+const ERROR_BY_STATUS = [undefined, VocabularyError, LimitError, InputError];
+
+/** @param {WebAssembly.Module} module */
+function instantiate(module) {
+  try {
+    return new WebAssembly.Instance(module).exports;
+  } catch (cause) {
+    throw new LimitError("this process has no room for another instance of the module", { cause });
+  }
+}
+
+export class Instance {
+  isSound = true;
+  #call;
+  #memory;
+  #replyAt;
+  #bytes = new Uint8Array();
+  #words = new Uint32Array();
+  #pages = 0;
+  #bufferAt = 0;
+  #capacity = 0;
+  #textSize = Infinity;
+
+  /** @param {WebAssembly.Module} module */
+  constructor(module) {
+    const { call, memory, REPLY } = instantiate(module);
+    this.#call = /** @type {Call} */ (call);
+    this.#memory = /** @type {WebAssembly.Memory} */ (memory);
+    this.#replyAt = /** @type {WebAssembly.Global} */ (REPLY).value >>> 2;
+    this.#mapMemory();
+  }
+
+  get size() {
+    return this.#pages * PAGE;
+  }
+
+  /**
+   * Sets the limits and the hash keys.
+   * @param {object} request
+   */
+  prepare(request) {
+    const [high, low] = crypto.getRandomValues(new Uint32Array(2));
+    // 53 bits are what a JavaScript number holds.
+    const seed = (high >>> 11) * 2 ** 32 + low;
+    this.request(PREPARE, [JSON.stringify({ ...request, seed })]);
+    const reply = this.json(0);
+    this.#textSize = reply.limits.text_size;
+    return reply;
+  }
+
+  /**
+   * @param {number} op
+   * @param {readonly Part[]} given
+   */
+  request(op, given, flags = 0, row = 0) {
+    const longest = TEXT_OPS.includes(op) ? this.#textSize : Infinity;
+    const parts = given.map((part) => compact(part, longest));
+    let most = 0;
+    for (const part of parts) most += 4 + (typeof part === "string" ? 3 : 1) * part.length;
+    const start = this.#reserve(most);
+    const lengths = [];
+    let at = start;
+    for (const part of parts) {
+      const length = this.#write(part, at);
+      lengths.push(length);
+      at += length;
+    }
+    const bytes = this.#bytes;
+    for (let index = 0; index < parts.length - 1; index++) {
+      for (let shift = 0; shift < 32; shift += 8) bytes[at++] = lengths[index] >>> shift;
+    }
+    this.#run(op, flags, row, parts.length, at - start);
+  }
+
+  /**
+   * A part of the reply. Copy it before the next call, which reuses the memory.
+   * @param {number} index
+   */
+  part(index) {
+    const at = this.#words[this.#replyAt + 1 + 2 * index];
+    const end = at + this.#words[this.#replyAt + 2 + 2 * index];
+    this.#checkInside(end);
+    return this.#bytes.subarray(at, end);
+  }
+
+  /**
+   * A copy of a part that holds numbers.
+   * @param {number} index
+   */
+  numbers(index) {
+    const at = this.#words[this.#replyAt + 1 + 2 * index];
+    const end = at + this.#words[this.#replyAt + 2 + 2 * index];
+    this.#checkInside(end);
+    return this.#words.slice(at >>> 2, end >>> 2);
+  }
+
+  /** @param {number} index */
+  json(index) {
+    return JSON.parse(readText(this.part(index)));
+  }
+
+  /** @param {number} end */
+  #checkInside(end) {
+    if (end > this.size) {
+      this.isSound = false;
+      throw new SandboxError("the module's reply lies outside its memory");
+    }
+  }
+
+  #mapMemory() {
+    const { buffer } = this.#memory;
+    this.#bytes = new Uint8Array(buffer);
+    this.#words = new Uint32Array(buffer);
+    this.#pages = buffer.byteLength / PAGE;
+  }
+
+  /** @param {number} size */
+  #reserve(size) {
+    if (size > this.#capacity) {
+      this.#capacity = 0;
+      const wanted = Math.max(size + Math.floor(size / 8), SMALLEST_BUFFER);
+      this.#run(RESERVE, 0, 0, 0, Math.min(wanted, 2 ** 32 - 1));
+      this.#bufferAt = this.#words[this.#replyAt + 1];
+      this.#capacity = this.part(0).length;
+    }
+    return this.#bufferAt;
+  }
+
+  /**
+   * @param {Part} part
+   * @param {number} at
+   */
+  #write(part, at) {
+    if (typeof part === "string") return writeText(part, this.#bytes, at);
+    this.#bytes.set(part, at);
+    return part.length;
+  }
+
+  /** @type {(...request: Parameters<Call>) => void} */
+  #run(op, flags, row, parts, size) {
+    try {
+      if (this.#call(op, flags, row, parts, size) !== this.#pages) this.#mapMemory();
+    } catch (trap) {
+      this.isSound = false;
+      this.#mapMemory();
+      throw this.#error(trap);
+    }
+    if (this.#words[this.#replyAt] !== 0) throw this.#error(undefined);
+  }
+
+  /** @param {unknown} cause */
+  #error(cause) {
+    const Failure = ERROR_BY_STATUS[this.#words[this.#replyAt]];
+    return Failure
+      ? new Failure(readText(this.part(0)))
+      : new SandboxError("the module trapped; this is a bug in isotok", { cause });
+  }
+}

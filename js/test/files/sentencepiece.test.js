@@ -1,0 +1,41 @@
+// Folders on disk. The ids are those of transformers, from the table that every runtime runs.
+
+import assert from "node:assert/strict";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test } from "node:test";
+import { load } from "../../src/index.js";
+
+const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url));
+const ROWS = String(read("tests/identical/cases.jsonl")).trim().split("\n").map(JSON.parse);
+const row = (name) => ROWS.find((one) => one.name === `${name} encode`);
+
+function folderOf(context, files) {
+  const folder = mkdtempSync(join(tmpdir(), "isotok-"));
+  context.after(() => rmSync(folder, { recursive: true }));
+  for (const [name, { $file, $utf8 }] of Object.entries(files)) {
+    writeFileSync(join(folder, name), $utf8 ?? read($file));
+  }
+  return folder;
+}
+
+function check(tokenizer, { args: [text], expect }) {
+  assert.deepEqual([...tokenizer.encode(text, { addSpecial: true, parseSpecial: true })], expect);
+}
+
+test("T5's folder prefers its .model file, and options override it", async (context) => {
+  const folder = folderOf(context, {
+    "spiece.model": row("t5").source,
+    "config.json": { $utf8: '{"model_type": "t5"}' },
+    "tokenizer.json": { $utf8: '{"model": {"type": "Unigram"}}' },
+  });
+  check(await load(folder), row("t5"));
+  check(await load(folder, { legacy: false, extraIds: 2 }), row("t5, not legacy"));
+});
+
+test("Marian's folder has two sides", async (context) => {
+  const folder = folderOf(context, row("marian").source);
+  check(await load(folder), row("marian"));
+  check(await load(folder, { side: "target" }), row("marian target"));
+});

@@ -1,0 +1,102 @@
+"""The ids of many texts, in one flat array."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from threading import Lock
+from typing import TYPE_CHECKING, cast
+
+from isotok._api import slices
+from isotok._runtime.instance import Instance
+from isotok._runtime.pool import Pool
+from isotok._runtime.protocol import ENCODE
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+class Batch:
+    """Text `i` has the ids `ids[offsets[i]:offsets[i + 1]]`."""
+
+    def __init__(self, ids: NDArray[np.uint32], offsets: NDArray[np.int64]) -> None:
+        self.ids = ids
+        self.offsets = offsets
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> list[int]:
+        if not -len(self) <= row < len(self):
+            raise IndexError(f"there is no row {row} in a batch of {len(self)}")
+        row %= len(self)
+        return cast("list[int]", self.ids[self.offsets[row] : self.offsets[row + 1]].tolist())
+
+    def __iter__(self) -> Iterator[list[int]]:
+        return (self.ids[start:end].tolist() for start, end in pairwise(self.offsets.tolist()))
+
+    def __repr__(self) -> str:
+        return f"<isotok.Batch of {len(self)} texts and {len(self.ids)} ids>"
+
+    def tolist(self) -> list[list[int]]:
+        """One list of ids per text."""
+        return list(self)
+
+
+class _Collector:
+    """Puts the slices' ids together. One that comes before its turn waits as a copy."""
+
+    def __init__(self, texts: int, characters: int) -> None:
+        import numpy as np
+
+        # Pages that stay untouched cost nothing, so the guess is generous.
+        self.ids = np.empty(characters // 2 + 2 * texts, np.uint32)
+        self.offsets = np.zeros(texts + 1, np.int64)
+        self._next_row = 0
+        self._early: dict[int, tuple[NDArray[np.uint32], NDArray[np.uint32]]] = {}
+        self._lock = Lock()
+
+    def take(self, first_row: int, instance: Instance) -> None:
+        import numpy as np
+
+        ids, ends = (np.frombuffer(instance.part(index), np.uint32) for index in (0, 1))
+        with self._lock:
+            if first_row == self._next_row:
+                self._append(ids, ends)
+            else:
+                self._early[first_row] = ids.copy(), ends.copy()
+            while self._next_row in self._early:
+                self._append(*self._early.pop(self._next_row))
+
+    def _append(self, ids: NDArray[np.uint32], ends: NDArray[np.uint32]) -> None:
+        import numpy as np
+
+        start = self.offsets[self._next_row]
+        stop = start + len(ids)
+        if stop > len(self.ids):
+            self.ids, filled = np.empty(2 * stop, np.uint32), self.ids[:start]
+            self.ids[:start] = filled
+        self.ids[start:stop] = ids
+        self.offsets[self._next_row + 1 :][: len(ends)] = ends.astype(np.int64) + start
+        self._next_row += len(ends)
+
+
+def encode_batch(pool: Pool, texts: Iterable[str], flags: int, threads: int | None) -> Batch:
+    texts = slices.as_list(texts, "texts")
+    ranges, characters = slices.cut(texts)
+    threads = slices.thread_count(threads, characters)
+    collector = _Collector(len(texts), characters)
+
+    def encode(rows: range) -> None:
+        parts = slices.rows_bytes(texts, rows)
+
+        def job(instance: Instance) -> None:
+            instance.request(ENCODE, parts, flags, rows.start + 1)
+            collector.take(rows.start, instance)
+
+        pool.run(job)
+
+    slices.for_each(encode, ranges, threads)
+    collector.ids.resize(collector.offsets[-1], refcheck=False)
+    return Batch(collector.ids, collector.offsets)

@@ -1,0 +1,106 @@
+"""Feeds a batch to the module in slices, on one thread or several.
+
+Slices stay in the processor's cache, and Ctrl-C waits for one at most.
+"""
+
+import contextlib
+import os
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate
+from operator import add
+from threading import Thread
+from typing import TypeVar
+
+from isotok._errors import InputError
+from isotok._runtime.protocol import text_bytes
+
+T = TypeVar("T")
+
+_SLICE_CHARACTERS = 1 << 18
+_SLICE_ROWS = 1 << 13
+# Below this much text per thread, loading another instance costs more than it saves.
+_THREAD_CHARACTERS = 1 << 21
+
+
+def as_list(texts: Iterable[str], name: str) -> Sequence[str]:
+    if isinstance(texts, (str, bytes, Mapping)) or not isinstance(texts, Iterable):
+        raise TypeError(f"{name} must be a sequence of strings")
+    return texts if isinstance(texts, (list, tuple)) else list(texts)
+
+
+def rows_bytes(texts: Sequence[str], rows: range) -> list[bytes]:
+    try:
+        return list(map(str.encode, texts[rows.start : rows.stop]))
+    except (TypeError, UnicodeEncodeError):
+        return [text_bytes(texts[row], f"row {row}") for row in rows]
+
+
+def _lengths(texts: Sequence[str]) -> list[int]:
+    try:
+        return list(map(len, texts))
+    except TypeError:
+        row = next(row for row, text in enumerate(texts) if not isinstance(text, str))
+        raise TypeError(f"row {row} must be a string") from None
+
+
+def cut(texts: Sequence[str], pairs: Sequence[str] = ()) -> tuple[list[range], int]:
+    """The rows of each slice, and the characters in all."""
+    lengths = list(map(add, _lengths(texts), _lengths(pairs))) if pairs else _lengths(texts)
+    if 0 < len(texts) <= _SLICE_ROWS and (characters := sum(lengths)) <= _SLICE_CHARACTERS:
+        return [range(len(texts))], characters
+    ends = list(accumulate(lengths, initial=0))
+    slices, start = [], 0
+    while start < len(texts):
+        stop = bisect_left(ends, ends[start] + _SLICE_CHARACTERS)
+        stop = min(stop, start + _SLICE_ROWS, len(texts))
+        slices.append(range(start, stop))
+        start = stop
+    return slices, ends[-1]
+
+
+def usable_cpus() -> int:
+    usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+    return len(usable) if usable else os.cpu_count() or 1
+
+
+def thread_count(threads: int | None, characters: int) -> int:
+    if threads is None:
+        return max(1, min(usable_cpus(), characters // _THREAD_CHARACTERS))
+    if not isinstance(threads, int):
+        raise TypeError("threads must be an integer or None")
+    if threads < 1:
+        raise InputError(f"threads must be at least 1, not {threads}")
+    return threads
+
+
+def for_each(job: Callable[[range], T], slices: list[range], threads: int) -> list[T]:
+    """Each slice's result, or the first slice's error. The calling thread is one of the workers."""
+    if threads == 1 or len(slices) < 2:
+        return list(map(job, slices))
+    pending = deque(enumerate(slices))
+    results: dict[int, T] = {}
+    errors: dict[int, Exception] = {}
+
+    def work() -> None:
+        with contextlib.suppress(IndexError):
+            while not errors:
+                place, rows = pending.popleft()
+                try:
+                    results[place] = job(rows)
+                except Exception as error:
+                    errors[place] = error
+
+    others = [Thread(target=work, name="isotok") for _ in range(min(threads, len(slices)) - 1)]
+    try:
+        for thread in others:
+            thread.start()
+        work()
+    finally:
+        pending.clear()
+        for thread in filter(Thread.is_alive, others):
+            thread.join()
+    if errors:
+        raise errors[min(errors)]
+    return [results[place] for place in range(len(slices))]

@@ -1,0 +1,188 @@
+"""The tokenizer's methods. Each is one request to the module."""
+
+import json
+import struct
+from collections.abc import Iterable
+from typing import Any, Literal, SupportsIndex, cast
+
+from isotok._api.batch import Batch, encode_batch
+from isotok._api.rows import make_rows
+from isotok._api.slices import as_list
+from isotok._api.stream import DecodeStream
+from isotok._errors import InputError, VocabularyError
+from isotok._runtime import protocol
+from isotok._runtime.instance import Instance
+from isotok._runtime.pool import Pool, Source
+from isotok._runtime.protocol import Ids, encoding_flags, id_bytes, one_id_bytes, text_bytes
+
+_PICKLE_VERSION = 1
+
+
+class Tokenizer:
+    """Made by `isotok.load`. It never changes, and any number of threads may share it."""
+
+    def __init__(self, source: Source) -> None:
+        if not isinstance(source, Source):
+            raise TypeError("tokenizers are made by isotok.load")
+        self._pool = Pool(source)
+
+    def __repr__(self) -> str:
+        return f"<isotok.Tokenizer of {self.vocab_size} ids>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"version": _PICKLE_VERSION, **self._pool.source._asdict()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["version"] != _PICKLE_VERSION:
+            raise VocabularyError(f"this pickle has format {state['version']}; upgrade isotok")
+        self._pool = Pool(Source(state["files"], state["options"], state["limits"]))
+
+    def encode(
+        self, text: str, *, add_special: bool = False, parse_special: bool = False
+    ) -> list[int]:
+        """The ids of `text`.
+
+        `add_special` puts the model's markers around them. `parse_special` reads markers that are
+        written in the text; without it they stay text.
+        """
+        try:
+            data = str.encode(text)
+        except (TypeError, UnicodeEncodeError):
+            data = text_bytes(text)
+        # `Pool.run`, spelled out: a closure would add a tenth to a short call.
+        pool = self._pool
+        instance = pool.take()
+        try:
+            ids = instance.encode(data, (1 if add_special else 0) | (2 if parse_special else 0))
+        except BaseException as error:
+            pool.give_back(instance, error)
+            raise
+        pool.give_back(instance)
+        return ids
+
+    def encode_batch(
+        self,
+        texts: Iterable[str],
+        *,
+        add_special: bool = False,
+        parse_special: bool = False,
+        threads: int | None = None,
+    ) -> Batch:
+        """The ids of many texts. By default a large batch uses every CPU that the process may."""
+        return encode_batch(self._pool, texts, encoding_flags(add_special, parse_special), threads)
+
+    def __call__(
+        self,
+        texts: str | Iterable[str],
+        pairs: str | Iterable[str] | None = None,
+        *,
+        max_length: int | None = None,
+        padding: bool | Literal["longest", "max_length"] | None = None,
+        truncation: bool | Literal["longest_first", "only_first", "only_second"] | None = None,
+        padding_side: Literal["right", "left"] | None = None,
+        truncation_side: Literal["right", "left"] | None = None,
+        pad_id: int | None = None,
+        windows: bool = False,
+        overlap: int = 0,
+        dtype: Literal["int64", "int32"] | type = "int64",
+        parse_special: bool = False,
+        threads: int | None = None,
+    ) -> dict[str, Any]:
+        """Arrays for a model: `input_ids`, `attention_mask`, and `token_type_ids` if it has them.
+
+        An option that is None takes the model's default. With `windows`, a long text takes several
+        rows, and `rows` says which text each came from.
+        """
+        options = {
+            "max_length": max_length,
+            "padding": padding,
+            "truncation": truncation,
+            "padding_side": padding_side,
+            "truncation_side": truncation_side,
+            "pad_id": pad_id,
+            "windows": windows,
+            "overlap": overlap,
+            "dtype": getattr(dtype, "__name__", str(dtype)),
+        }
+        flags = encoding_flags(False, parse_special)
+        return make_rows(self._pool, texts, pairs, options, flags, threads)
+
+    def encode_with_offsets(
+        self, text: str, *, add_special: bool = False, parse_special: bool = False
+    ) -> tuple[list[int], list[tuple[int, int]]]:
+        """The ids of `text`, and for each the start and end of what it came from."""
+        parts, flags = [text_bytes(text)], encoding_flags(add_special, parse_special)
+
+        def job(instance: Instance) -> tuple[list[int], list[tuple[int, int]]]:
+            instance.request(protocol.OFFSETS, parts, flags)
+            ids, spans = instance.part(0).cast("I"), instance.part(1)
+            return ids.tolist(), list(struct.iter_unpack("<2I", spans))
+
+        return self._pool.run(job)
+
+    def count(self, text: str, *, add_special: bool = False, parse_special: bool = False) -> int:
+        """The number of ids that `encode` would return."""
+        flags = encoding_flags(add_special, parse_special)
+        return int.from_bytes(self._pool.ask(protocol.COUNT, [text_bytes(text)], flags), "little")
+
+    def tokenize(
+        self, text: str, *, add_special: bool = False, parse_special: bool = False
+    ) -> list[str]:
+        """The tokens of `text`, as the vocabulary spells them."""
+        flags = encoding_flags(add_special, parse_special)
+        return cast(list[str], self._ask_json(protocol.TOKENIZE, text_bytes(text), flags))
+
+    def normalize(self, text: str) -> str:
+        """`text` after the vocabulary's clean-up, as the model will see it."""
+        return self._pool.ask(protocol.NORMALIZE, [text_bytes(text)]).decode()
+
+    def decode(self, ids: Ids, *, skip_special: bool = False, errors: str = "replace") -> str:
+        """The text of `ids`. `errors` is "replace", "ignore" or "strict", as in `bytes.decode`."""
+        parts = [id_bytes(ids), text_bytes(errors, "errors")]
+        flags = protocol.SKIP_SPECIAL if skip_special else 0
+        return self._pool.ask(protocol.DECODE, parts, flags).decode()
+
+    def decode_bytes(self, ids: Ids, *, skip_special: bool = False) -> bytes:
+        """The bytes of `ids`, which may end in the middle of a character."""
+        flags = protocol.SKIP_SPECIAL if skip_special else 0
+        return self._pool.ask(protocol.DECODE, [id_bytes(ids)], flags)
+
+    def decode_stream(self, *, skip_special: bool = False, errors: str = "replace") -> DecodeStream:
+        """A decoder for ids that arrive one by one. It never emits part of a character."""
+        flags = protocol.SKIP_SPECIAL if skip_special else 0
+        return DecodeStream(self._pool, flags, text_bytes(errors, "errors"))
+
+    def convert_tokens_to_string(self, tokens: Iterable[str]) -> str:
+        """The text of tokens, such as those from `tokenize`."""
+        parts = [text_bytes(token, "a token") for token in as_list(tokens, "tokens")]
+        return self._pool.ask(protocol.JOIN, parts).decode()
+
+    def with_special_tokens(self, tokens: Iterable[str]) -> "Tokenizer":
+        """A new tokenizer that also has these markers. New ones take the next ids."""
+        names = as_list(tokens, "tokens")
+        for name in names:
+            if text_bytes(name, "a token").decode(errors="ignore") != name or not name:
+                raise InputError("a marker must not be empty or hold a surrogate")
+        source = self._pool.source
+        new_tokens = [*source.options.get("new_tokens", []), *map(str, names)]
+        return Tokenizer(source._replace(options={**source.options, "new_tokens": new_tokens}))
+
+    @property
+    def vocab_size(self) -> int:
+        """One more than the highest id."""
+        return int(self._pool.description["vocab_size"])
+
+    def token_to_id(self, token: str) -> int | None:
+        """The id of `token`, or None."""
+        return cast(int | None, self._ask_json(protocol.TOKEN_TO_ID, text_bytes(token, "token")))
+
+    def id_to_token(self, id: SupportsIndex) -> str | None:
+        """The token that has `id`, or None."""
+        return cast(str | None, self._ask_json(protocol.ID_TO_TOKEN, one_id_bytes(id)))
+
+    def get_vocab(self) -> dict[str, int]:
+        """Every token with its id."""
+        return dict(self._ask_json(protocol.VOCAB, b""))
+
+    def _ask_json(self, op: int, data: bytes, flags: int = 0) -> Any:
+        return json.loads(self._pool.ask(op, [data], flags))

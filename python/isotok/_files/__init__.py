@@ -1,0 +1,1 @@
+"""Finds a vocabulary's files, on disk or on the hub."""

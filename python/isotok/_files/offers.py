@@ -1,0 +1,85 @@
+"""Lists a source's files with their sizes, so that the module can choose before any is read."""
+
+import contextlib
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from isotok._errors import VocabularyError
+
+Bytes = bytes | bytearray | memoryview
+File = str | os.PathLike[str] | Bytes
+
+_SHIPPED = {
+    name: Path(__file__).parents[1] / f"vocabularies/{name}.txt.gz" for name in ("gpt2", "clip")
+}
+
+
+class Offer(NamedTuple):
+    """A file that has not been read yet."""
+
+    name: str
+    size: int
+    content: Path | Bytes
+
+    def read(self, most: int) -> bytes:
+        if not isinstance(self.content, Path):
+            return bytes(self.content)
+        with _reading(self.content), self.content.open("rb") as file:
+            # A pipe has no size, and a file may have grown.
+            return file.read(most + 1)
+
+
+@contextlib.contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise VocabularyError(
+            f'{path} is not a file or a folder, nor one of the shipped "gpt2" and "clip"'
+        ) from None
+    except (OSError, ValueError) as error:
+        raise VocabularyError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from error
+
+
+def _printable(name: str) -> str:
+    return name.encode(errors="replace").decode()
+
+
+def _offer(file: File, argument: str, name: str | None = None) -> Offer:
+    if isinstance(file, Bytes):
+        return Offer(_printable(name or argument), memoryview(file).nbytes, file)
+    if not isinstance(file, (str, os.PathLike)):
+        raise TypeError(f"{argument} must be a path or bytes")
+    path = Path(file)
+    with _reading(path):
+        return Offer(_printable(name or path.name), path.stat().st_size, path)
+
+
+def _listing(folder: Path) -> list[Offer]:
+    with _reading(folder):
+        return [_offer(path, "source") for path in sorted(folder.iterdir()) if path.is_file()]
+
+
+def offers_of(
+    source: File | Mapping[str, File], vocab: File | None
+) -> tuple[list[Offer], Path | None]:
+    """The files on offer, and the folder if the source is one."""
+    if isinstance(source, str):
+        source = _SHIPPED.get(source, source)
+    folder = None
+    if isinstance(source, Mapping):
+        offers = [_offer(file, "a file", str(name)) for name, file in source.items()]
+    # Unlike `Path`, this takes no empty string for the current folder.
+    elif isinstance(source, (str, os.PathLike)) and os.path.isdir(source):  # noqa: PTH112
+        folder = Path(source)
+        offers = _listing(folder)
+    else:
+        offers = [_offer(source, "source")]
+    if vocab is not None:
+        if folder or len(offers) != 1:
+            raise TypeError("vocab goes with one merges file")
+        second = _offer(vocab, "vocab")
+        offers.append(second._replace(name="vocab") if second.name == offers[0].name else second)
+    return offers, folder

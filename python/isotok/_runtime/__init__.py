@@ -1,0 +1,1 @@
+"""Runs a WebAssembly module in wasmtime, and moves bytes in and out."""

@@ -1,0 +1,76 @@
+"""Compiles the module once per process, and keeps the machine code in the user's cache folder."""
+
+import contextlib
+import functools
+import hashlib
+import os
+import sys
+from pathlib import Path
+
+import wasmtime
+
+MODULE_PATH = Path(__file__).parents[1] / "isotok.wasm"
+
+
+def _new_engine(compact: bool) -> wasmtime.Engine:
+    config = wasmtime.Config()
+    config.consume_fuel = True
+    # A forked child hangs on its parent's compiler threads.
+    config.parallel_compilation = False
+    # Small enough to trap before a thread's own stack overflows.
+    config.max_wasm_stack = 128 << 10
+    # Sharing the module's data takes a file in memory, which `ulimit -f` may forbid.
+    config.memory_init_cow = False
+    if sys.platform == "darwin":
+        config.macos_use_mach_ports = False
+    if compact:
+        config.memory_reservation = 0
+        config.memory_guard_size = 64 << 10
+        config.memory_reservation_for_growth = 64 << 20
+    return wasmtime.Engine(config)
+
+
+def _cache_path(wasm: bytes, compact: bool) -> Path:
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "isotok")
+    # wasmtime refuses code from another release, engine set-up or processor, and we compile anew.
+    variant = f"{Path(wasmtime.__file__).stat().st_mtime_ns} {compact}"
+    return folder / f"{hashlib.sha256(wasm + variant.encode()).hexdigest()[:32]}.cwasm"
+
+
+def _is_own(status: os.stat_result) -> bool:
+    return sys.platform == "win32" or (status.st_uid == os.getuid() and not status.st_mode & 0o022)
+
+
+def _read_cached(path: Path) -> bytes | None:
+    """wasmtime runs whatever it is given, so the code must be the user's own, and whole."""
+    with path.open("rb") as file:
+        checksum, code = file.read(32), file.read()
+        trusted = _is_own(os.fstat(file.fileno())) and hashlib.sha256(code).digest() == checksum
+    return code if trusted else None
+
+
+def _write_cached(path: Path, code: bytearray) -> None:
+    import tempfile
+
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    descriptor, partial = tempfile.mkstemp(dir=path.parent)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(hashlib.sha256(code).digest() + code)
+        Path(partial).replace(path)
+    finally:
+        Path(partial).unlink(missing_ok=True)
+
+
+@functools.cache
+def compiled(compact: bool) -> tuple[wasmtime.Engine, wasmtime.Module]:
+    """`compact` checks bounds in code, instead of reserving 4 GiB of addresses per instance."""
+    engine, wasm = _new_engine(compact), MODULE_PATH.read_bytes()
+    # A user without a home is a RuntimeError.
+    with contextlib.suppress(OSError, RuntimeError, wasmtime.WasmtimeError):
+        if code := _read_cached(_cache_path(wasm, compact)):
+            return engine, wasmtime.Module.deserialize(engine, code)
+    module = wasmtime.Module(engine, wasm)
+    with contextlib.suppress(OSError, RuntimeError):
+        _write_cached(_cache_path(wasm, compact), module.serialize())
+    return engine, module

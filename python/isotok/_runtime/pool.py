@@ -1,0 +1,82 @@
+"""A tokenizer's instances: one per running call, made on demand.
+
+Taking and returning are single list operations. So there is no lock for a fork to copy, and a
+child has just the instances that were idle.
+"""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from isotok._errors import IsotokError
+from isotok._runtime.instance import Instance
+from isotok._runtime.protocol import LOAD, json_bytes
+
+T = TypeVar("T")
+
+# WebAssembly memory never shrinks, so an instance that a huge text has swollen is let go.
+_MOST_GROWTH = 192 << 20
+
+
+class Source(NamedTuple):
+    """All that it takes to load a tokenizer again."""
+
+    files: dict[str, bytes]
+    options: dict[str, Any]
+    limits: dict[str, int]
+
+
+class Pool:
+    instance_type = Instance
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.idle = [self.grow()]
+
+    def grow(self) -> Instance:
+        files, options, limits = self.source
+        instance = self.instance_type(limits["memory"])
+        try:
+            instance.prepare({"limits": limits})
+            instance.request(LOAD, [json_bytes({"names": list(files), **options}), *files.values()])
+            self.description = json.loads(bytes(instance.part(0)))
+        except BaseException:
+            instance.close()
+            raise
+        self._most_bytes = instance.size + _MOST_GROWTH
+        return instance
+
+    def take(self) -> Instance:
+        try:
+            return self.idle.pop()
+        except IndexError:
+            pass
+        return self.grow()
+
+    def give_back(self, instance: Instance, error: BaseException | None = None) -> None:
+        # An interrupt may have come between a call and the note that the memory moved.
+        is_settled = error is None or isinstance(error, IsotokError)
+        if is_settled and instance.is_sound and instance.size <= self._most_bytes:
+            self.idle.append(instance)
+        else:
+            instance.close()
+
+    def run(self, job: Callable[[Instance], T]) -> T:
+        """`job` must copy what it keeps."""
+        instance = self.take()
+        try:
+            result = job(instance)
+        except BaseException as error:
+            self.give_back(instance, error)
+            raise
+        self.give_back(instance)
+        return result
+
+    def ask(self, op: int, parts: Sequence[bytes], flags: int = 0) -> bytes:
+        """The first part of the reply."""
+
+        def job(instance: Instance) -> bytes:
+            instance.request(op, parts, flags)
+            return bytes(instance.part(0))
+
+        return self.run(job)

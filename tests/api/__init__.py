@@ -1,0 +1,1 @@
+"""The public classes: each call, its options and its errors."""

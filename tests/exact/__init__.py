@@ -1,0 +1,1 @@
+"""Ids and text against the references."""

@@ -1,0 +1,1 @@
+"""The packages, the docs and the generated files."""

@@ -1,0 +1,217 @@
+"""The npm package: its own tests, and its tarball wherever users run it."""
+
+import contextlib
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+
+import isotok
+from runtimes import chromium, node, program, serve
+from support import ROOT, shared
+
+JS = ROOT / "js"
+TEXT = "A photo of a café 🦜"
+PLACES = ["inPage", "inWorker"]
+
+
+def tool(script):
+    path = ROOT / "node_modules" / script
+    if not path.exists():
+        pytest.skip("needs the development tools: npm ci")
+    return path
+
+
+def npm(*arguments, cwd):
+    command = [program("npm"), "--offline", "--no-audit", "--no-fund", *map(str, arguments)]
+    result = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=300)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    """A user's project, with the tarball of a fresh clone installed."""
+    clone, app = tmp_path_factory.mktemp("clone"), tmp_path_factory.mktemp("app")
+    made = shutil.ignore_patterns("assets", "licenses", ".partial-*", "__pycache__", "*.tgz")
+    for folder in ("js", "python", "docs", "licenses"):
+        shutil.copytree(ROOT / folder, clone / folder, ignore=made)
+    for name in ("LICENSE", "NOTICE"):
+        shutil.copy(ROOT / name, clone)
+    npm("pack", cwd=clone / "js")
+    shutil.copytree(JS / "test/app", app, dirs_exist_ok=True)
+    (app / "package.json").write_text('{"type": "module"}')
+    npm("install", clone / f"js/isotok-{isotok.__version__}.tgz", cwd=app)
+    return app
+
+
+@pytest.fixture(scope="module")
+def unbundled(app):
+    """The URL of the app without a build step."""
+    (app / "plain").mkdir()
+    for name in ("index.html", "main.js", "worker.js"):
+        source = (app / name).read_text()
+        entry = '"../node_modules/isotok/src/index.js"'
+        (app / "plain" / name).write_text(source.replace('"isotok"', entry))
+    with serve(app) as url:
+        yield f"{url}/plain/"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@contextlib.contextmanager
+def vite(app, *arguments):
+    """The URL of one of Vite's servers."""
+    command = [program("node"), tool("vite/bin/vite.js"), *arguments, "--host", "127.0.0.1"]
+    with subprocess.Popen(
+        [*command, "--port", "0"], cwd=app, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            lines = (re.sub(r"\x1b\[\d+m", "", line) for line in server.stdout)
+            yield next(line.split()[-1] for line in lines if "http://127.0.0.1" in line)
+        finally:
+            server.terminate()
+
+
+def check_app(browser, url, place, plain_clip):
+    with browser.new_context() as context:
+        requests = []
+        context.on("request", lambda request: requests.append(request.url))
+        page = context.new_page()
+        page.goto(url)
+        assert page.evaluate(f"text => {place}('clip', text)", TEXT) == plain_clip.encode(TEXT)
+    assert re.findall(r"/(clip|gpt2)[^/ ]*\.bin", " ".join(requests)) == ["clip"]
+
+
+@pytest.mark.parametrize("path", sorted(JS.glob("test/**/*.test.js")), ids=lambda path: path.name)
+def test_node_suite(path):
+    node(JS / "prepack.js")
+    node("--test", path)
+
+
+def test_tarball_holds_pythons_bytes_and_the_licences(app):
+    package = app / "node_modules/isotok"
+    origins = {
+        "assets/isotok.wasm": "python/isotok/isotok.wasm",
+        "LICENSE": "LICENSE",
+        "NOTICE": "NOTICE",
+        "licenses/Apache-2.0.txt": "licenses/Apache-2.0.txt",
+    }
+    for name in ("gpt2", "clip"):
+        origins[f"assets/{name}.bin"] = f"python/isotok/vocabularies/{name}.txt.gz"
+        origins[f"licenses/{name}.LICENSE"] = f"python/isotok/vocabularies/{name}.LICENSE"
+    for name, origin in origins.items():
+        assert (package / name).read_bytes() == (ROOT / origin).read_bytes(), name
+    assert not (package / "test").exists()
+    assert [path.name for path in package.parent.glob("[!.]*")] == ["isotok"]
+
+
+def test_node_has_pythons_names_and_ids(app, plain_clip):
+    script = """
+        import * as isotok from "isotok";
+        const tok = await isotok.load("clip");
+        const methods = Object.getOwnPropertyNames(isotok.Tokenizer.prototype);
+        const ids = [...tok.encode(process.argv[1])];
+        console.log(JSON.stringify([Object.keys(isotok), methods, ids]));
+    """
+    names, methods, ids = json.loads(node("--input-type=module", "-e", script, TEXT, cwd=app))
+    assert ids == plain_clip.encode(TEXT)
+    only_in_python = {"from_pretrained", "Corpus", "open_corpus", "tokenize_corpus"}
+    assert names == sorted(set(isotok.__all__) - only_in_python)
+    in_snake_case = {re.sub("([A-Z])", r"_\1", name).lower() for name in methods}
+    public = {name for name in dir(isotok.Tokenizer) if not name.startswith("_")}
+    assert in_snake_case - {"constructor"} == public
+
+
+def test_bad_vocabularies_in_node(app):
+    script = """
+        import { readFileSync } from "node:fs";
+        import { load } from "isotok";
+        const { cases, controls, probes } = JSON.parse(readFileSync(0));
+        const outcomes = {};
+        for (const { name, format, files } of [...cases, ...controls]) {
+          const paths = files.map((file) => [file, `${process.argv[1]}/${name}/${file}`]);
+          const options = format === "tiktoken" ? { pattern: "gpt2" } : {};
+          outcomes[name] = await load(new Map(paths), options).then((tok) => {
+            for (const probe of probes) tok.decode(tok.encode(probe));
+            return "loaded";
+          }).catch((error) => error.name);
+        }
+        // maxRSS would start from the parent's peak.
+        const status = readFileSync("/proc/self/status", "utf8");
+        console.log(JSON.stringify([outcomes, parseInt(status.split("VmHWM:")[1])]));
+    """
+    folder = shared("bad-vocabularies")
+    text = (folder / "manifest.json").read_text()
+    printed = node("--input-type=module", "-e", script, folder, cwd=app, stdin=text)
+    (outcomes, peak_kib), manifest = json.loads(printed), json.loads(text)
+    refused = {"VocabularyError", "LimitError"}
+    for case in manifest["cases"]:
+        allowed = refused if case["must"] == "refuse" else {"loaded", *refused}
+        assert outcomes[case["name"]] in allowed, case["name"]
+    for control in manifest["controls"]:
+        assert outcomes[control["name"]] == "loaded", control["name"]
+    assert peak_kib < 1 << 20
+
+
+def test_declarations_are_current():
+    tool("typescript")
+    node(JS / "declare.js", "--check")
+
+
+@pytest.mark.parametrize("module", ["nodenext", "preserve"])
+def test_typescript_user_compiles(app, module):
+    options = ["--strict", "--noEmit", "--target", "es2022", "--module", module]
+    node(tool("typescript/bin/tsc"), *options, "consumer.ts", cwd=app)
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_without_a_bundler(browser, unbundled, place, plain_clip):
+    check_app(browser, unbundled, place, plain_clip)
+
+
+def test_vite_production_build(browser, app, plain_clip):
+    command = [program("node"), tool("vite/bin/vite.js"), "build", "--logLevel", "warn"]
+    built = subprocess.run(command, cwd=app, capture_output=True, text=True, timeout=300)
+    assert (built.returncode, built.stdout + built.stderr) == (0, "")
+    with vite(app, "preview") as url:
+        for place in PLACES:
+            check_app(browser, url, place, plain_clip)
+
+
+def test_vite_development_server(browser, app, plain_clip):
+    with vite(app, "dev") as url:
+        for place in PLACES:
+            check_app(browser, url, place, plain_clip)
+
+
+def test_missing_vocabulary_can_be_fetched_again(browser, unbundled, plain_clip):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.route("**/clip.bin", lambda route: route.fulfill(status=404), times=1)
+        page.goto(unbundled)
+        attempt = "text => inPage('clip', text).catch(String)"
+        assert re.fullmatch(r"IsotokError: .*/clip\.bin .* 404", page.evaluate(attempt, TEXT))
+        assert page.evaluate(attempt, TEXT) == plain_clip.encode(TEXT)
+
+
+def test_page_drops_2000_tokenizers(browser, unbundled):
+    """Chromium has addresses for only about 125 instances at once."""
+    script = """async () => {
+        const { load } = await import("../node_modules/isotok/src/index.js");
+        const merges = new Blob(["#version: 0.2\\na b"]).stream();
+        const zipped = new Response(merges.pipeThrough(new CompressionStream("gzip")));
+        const files = { "merges.txt.gz": await zipped.arrayBuffer() };
+        let total = 0;
+        for (let round = 0; round < 2000; round++) total += (await load(files)).count("ab");
+        return total;
+    }"""
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(unbundled)
+        assert page.evaluate(script) == 2000

@@ -1,0 +1,1 @@
+"""The module in its host: instances, requests and the native build."""

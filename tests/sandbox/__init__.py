@@ -1,0 +1,1 @@
+"""Files and texts from strangers, and the limits."""
