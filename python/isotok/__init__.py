@@ -28,11 +28,11 @@ __all__ = [
     "tokenize_corpus",
 ]
 # Imported on first use, so that they cost other programs no start-up time.
-_LATE = {"Corpus": "reader", "open_corpus": "reader", "tokenize_corpus": "run"}
+_LATE = {"Corpus": "shards.corpus", "open_corpus": "shards.corpus", "tokenize_corpus": "tokenize"}
 
 if _TYPE_CHECKING:
-    from isotok._corpus.reader import Corpus, open_corpus
-    from isotok._corpus.run import tokenize_corpus
+    from isotok._corpus.shards.corpus import Corpus, open_corpus
+    from isotok._corpus.tokenize import tokenize_corpus
 else:
 
     def __getattr__(name: str) -> object:

@@ -91,7 +91,7 @@ def corpus(
     ]:
         if clash:
             raise click.UsageError(f"Choose one of {names}.")
-    from isotok._corpus.local import LEAN_LIBRARIES
+    from isotok._corpus.running.local import LEAN_LIBRARIES
 
     os.environ.update({**LEAN_LIBRARIES, **os.environ})
     started = time.perf_counter()

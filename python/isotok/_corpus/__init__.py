@@ -1,5 +1,9 @@
-"""Tokenizes a whole corpus into shards. `run.py` tells the steps, and docs/corpus.md the format.
+"""Tokenizes a whole corpus into shards. `tokenize.py` has the steps, and docs/corpus.md the format.
 
-The inputs are divided into tasks by their sizes alone. A task reads its own bytes and writes its
-own shard, so it makes no difference which process runs it, or when, or how often.
+- `reading/` finds the input files, divides them into tasks, and gives a task's documents to a sink.
+- `running/` runs any function of a task, in local processes or on Dask.
+- `shards/` is the sink that writes ids, and the output folder. The other two do not import it.
+
+A task reads its own bytes and writes its own shard, so it makes no difference which process runs
+it, or when, or how often.
 """

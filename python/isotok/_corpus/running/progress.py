@@ -4,7 +4,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable
 
-from isotok._corpus.job import Task
+from isotok._corpus.reading.plan import Task
 
 
 class Progress:

@@ -1,4 +1,4 @@
-"""A helper process: reads a job and then tasks, and answers each."""
+"""A worker process: reads the function to run and then tasks, and answers each."""
 
 import os
 import pickle
@@ -6,8 +6,6 @@ import queue
 import sys
 import threading
 from typing import Any
-
-from isotok._corpus.task import perform
 
 _REPORTED_BYTES = 4 << 20
 
@@ -42,11 +40,11 @@ def serve() -> None:
             unreported = 0
 
     threading.Thread(target=listen, daemon=True).start()
-    job = requests.get()
+    work = requests.get()
     reply("done", None)
     while True:
         unreported = 0
         try:
-            reply("done", perform(job, requests.get(), advance))
+            reply("done", work(requests.get(), advance))
         except Exception as error:
             reply("error", error)

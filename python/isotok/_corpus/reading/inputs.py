@@ -10,13 +10,14 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from isotok._corpus.folder import LOCK
-from isotok._corpus.job import File
-from isotok._corpus.problems import changed, shown
+from isotok._corpus.errors import changed, printable
+from isotok._corpus.reading.source import File
 from isotok._errors import InputError
 
 Name = str | os.PathLike[str]
 
+# This file marks a folder as a run's output, which is never searched for inputs.
+LOCK = ".isotok-lock"
 _COMPRESSIONS = {".gz": "gzip", ".xz": "xz", ".zst": "zstd", ".zstd": "zstd"}
 _FORMATS = {
     ".jsonl": "jsonl",
@@ -42,11 +43,13 @@ def find_files(inputs: Name | Iterable[Name], out: Path, format: str | None) -> 
             is_link = os.path.islink(path)
             real = os.path.realpath(path) if is_link else os.path.join(real_folder(folder), leaf)
             if real.startswith(f"{out}{os.sep}"):
-                raise InputError(f"the input {shown(path)} is in the output folder; choose another")
+                raise InputError(
+                    f"the input {printable(path)} is in the output folder; choose another"
+                )
             if real not in files:
                 files[real] = _describe(len(files), path, format)
         if not is_found:
-            raise InputError(f"found no file at '{shown(pattern)}'")
+            raise InputError(f"found no file at '{printable(pattern)}'")
     if not files:
         raise InputError("there are no inputs")
     return list(files.values())
@@ -98,7 +101,9 @@ def _is_output(folder: str) -> bool:
 def _describe(number: int, path: str, format: str | None) -> File:
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):
-        raise InputError(f"{shown(path)} is a pipe or a device; save its contents as a file first")
+        raise InputError(
+            f"{printable(path)} is a pipe or a device; save its contents as a file first"
+        )
     stem, suffix = os.path.splitext(path.lower())
     if compression := _COMPRESSIONS.get(suffix, ""):
         suffix = os.path.splitext(stem)[1]

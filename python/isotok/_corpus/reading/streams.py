@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from isotok._corpus.job import File
-from isotok._corpus.problems import BadFile, changed, require
+from isotok._corpus.errors import BadFile, changed, require
+from isotok._corpus.reading.source import File
 
 # A block and its ids stay in the processor's cache.
 BLOCK = 256 << 10
@@ -37,10 +37,10 @@ def read_blocks(
 ) -> Iterator[bytes]:
     at = span[0]
     if file.compression:
-        blocks = _unpack(stream, file.compression)
+        blocks = _decompress(stream, file.compression)
     else:
         blocks = read_range(stream, *span)
-        # The piece at the start says what is wrong with the file.
+        # The segment at the start says what is wrong with the file.
         if at and not raw and _is_binary(stream.read(_HEAD)):
             return
     is_first, held = at == 0, b""
@@ -74,7 +74,7 @@ def _is_binary(head: bytes) -> bool:
     )
 
 
-def _unpack(stream: BinaryIO, compression: str) -> Iterator[bytes]:
+def _decompress(stream: BinaryIO, compression: str) -> Iterator[bytes]:
     try:
         if compression == "zstd":
             yield from _gather(_zstd_parts(stream))

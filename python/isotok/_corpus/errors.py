@@ -6,15 +6,15 @@ from typing import Any
 from isotok._errors import InputError, IsotokError
 from isotok._visible import visible
 
-# The most bytes of one record, or of a text with no place to cut, that are held at once.
-LONGEST = 16 << 20
+# The most bytes of one record, or of a text with no safe boundary, that are held at once.
+MAX_RECORD_BYTES = 16 << 20
 
 
 class BadFile(Exception):
     """Nothing more can be read from this file."""
 
 
-def shown(name: object) -> str:
+def printable(name: object) -> str:
     """Safe for a terminal, also in a traceback."""
     return visible(str(name))
 
@@ -29,7 +29,7 @@ def not_utf8(error: UnicodeDecodeError) -> str:
 
 
 def changed(path: str) -> InputError:
-    return InputError(f"{shown(path)} changed while it was being read")
+    return InputError(f"{printable(path)} changed while it was being read")
 
 
 def require(module: str, purpose: str, extra: str) -> Any:

@@ -15,7 +15,7 @@ import zstandard
 
 import isotok
 import spm_models
-from isotok._corpus import boundaries, lines, streams, writer
+from isotok._corpus.reading import boundaries, documents, lines, streams
 from support import corpus
 
 END = 50256
@@ -128,8 +128,8 @@ def test_parquet_is_divided_by_row_groups(read, ids, tmp_path, kind):
 def test_no_boundary_of_a_block_or_a_shard_shows(read, ids, monkeypatch, separator, raw):
     for module, name, size in [
         (streams, "BLOCK", 61),
-        (writer, "BLOCK", 61),
-        (writer, "WINDOW", 80),
+        (documents, "BLOCK", 61),
+        (documents, "WINDOW", 80),
     ]:
         monkeypatch.setattr(module, name, size)
     parts = [
@@ -275,8 +275,8 @@ def test_bad_tables(read, ids, skipped):
 
 
 def test_past_the_limit(read, ids, clip, monkeypatch):
-    for module in (boundaries, lines, writer):
-        monkeypatch.setattr(module, "LONGEST", 400_000)
+    for module in (boundaries, lines, documents):
+        monkeypatch.setattr(module, "MAX_RECORD_BYTES", 400_000)
     with pytest.raises(isotok.LimitError, match=r"line 1: .*CLIP's clean-up.*--lines"):
         read("a.txt", b"cat\n" * 200_000, clip)
     for shard_size in (100_000, 10**7):

@@ -3,32 +3,32 @@
 import json
 from collections.abc import Iterable
 
-from isotok._corpus.lines import whole_lines
-from isotok._corpus.problems import listed, not_utf8
-from isotok._corpus.writer import Writer
+from isotok._corpus.errors import listed, not_utf8
+from isotok._corpus.reading.documents import Collector
+from isotok._corpus.reading.lines import whole_lines
 
 _KINDS = {type(None): "null", bool: "true or false", list: "an array", dict: "an object"}
 _parse = json.JSONDecoder().decode
 
 
-def read_jsonl(blocks: Iterable[bytes], writer: Writer) -> None:
-    field, first = writer.job.options.field, 1
-    for lines in whole_lines(blocks, writer):
+def read_jsonl(blocks: Iterable[bytes], collector: Collector) -> None:
+    field, first = collector.source.options.field, 1
+    for lines in whole_lines(blocks, collector):
         texts, numbers = [], []
         for number, line in enumerate(lines, first):
             try:
                 text = _parse(line.decode())[field].encode()
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                text = _read_closely(line, number, writer)
+                text = _parse_slowly(line, number, collector)
             if text is not None:
                 texts.append(text)
                 numbers.append(number)
-        writer.add(texts, numbers.copy)
+        collector.add(texts, numbers.copy)
         first += len(lines)
 
 
-def _read_closely(line: bytes, number: int, writer: Writer) -> bytes | None:
-    field = writer.job.options.field
+def _parse_slowly(line: bytes, number: int, collector: Collector) -> bytes | None:
+    field = collector.source.options.field
     try:
         # Files that were joined keep their byte order marks.
         source = line.decode("utf-8-sig", "surrogatepass").rstrip()
@@ -51,5 +51,5 @@ def _read_closely(line: bytes, number: int, writer: Writer) -> bytes | None:
             reason = f"the field {field!r} is {_KINDS.get(type(value), 'a number')}, not a string"
         else:
             return value.encode(errors="surrogatepass")
-    writer.reject(number, reason)
+    collector.reject(number, reason)
     return None

@@ -11,9 +11,9 @@ from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, SupportsIndex, overload
 
-from isotok._corpus.folder import MANIFEST, OFFSETS, SHARD
-from isotok._corpus.manifest import read_manifest
-from isotok._corpus.problems import shown
+from isotok._corpus.errors import printable
+from isotok._corpus.shards.folder import MANIFEST, OFFSETS, SHARD
+from isotok._corpus.shards.manifest import read_manifest
 from isotok._errors import InputError
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     Ids = NDArray[np.uint16 | np.uint32]
 
 # Each mapping holds a file open, and a process may be allowed only 256.
-_MOST_MAPPED = 64
+_MAX_MAPPED = 64
 
 
 class Corpus(Sequence["Ids"]):
@@ -49,7 +49,7 @@ class Corpus(Sequence["Ids"]):
             (folder / name, _modified(folder / name, size * self._dtype.itemsize))
             for name, size in zip(names, sizes, strict=True)
         ]
-        self._shard = lru_cache(_MOST_MAPPED)(partial(_map, shards, self._dtype))
+        self._shard = lru_cache(_MAX_MAPPED)(partial(_map, shards, self._dtype))
         try:
             self.offsets: NDArray[np.int64] = np.asarray(np.load(folder / OFFSETS, mmap_mode="r"))
         except (FileNotFoundError, ValueError, EOFError):
@@ -122,11 +122,11 @@ def _map(shards: list[tuple[Path, int]], dtype: Any, number: int) -> Any:
 
 
 def _damaged(path: Path) -> InputError:
-    return InputError(f"{shown(path)} is missing or damaged; copy or make the corpus again")
+    return InputError(f"{printable(path)} is missing or damaged; copy or make the corpus again")
 
 
 def _replaced(path: Path) -> InputError:
-    return InputError(f"{shown(path)} has changed since the corpus was opened; open it again")
+    return InputError(f"{printable(path)} has changed since the corpus was opened; open it again")
 
 
 Corpus.__module__ = open_corpus.__module__ = "isotok"

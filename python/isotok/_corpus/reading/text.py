@@ -4,22 +4,23 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import filterfalse
 
-from isotok._corpus.job import Options, Piece
-from isotok._corpus.problems import BadFile
-from isotok._corpus.streams import BLOCK, Advance, count_newlines, read_blocks
-from isotok._corpus.writer import Document, Writer
+from isotok._corpus.errors import BadFile
+from isotok._corpus.reading.documents import Collector, LongDocument
+from isotok._corpus.reading.options import ReadOptions
+from isotok._corpus.reading.plan import Segment
+from isotok._corpus.reading.streams import BLOCK, Advance, count_newlines, read_blocks
 from isotok._errors import InputError, LimitError
 
 
 class _Trimmed:
     """A document without the newlines at its ends. If it is blank, it is no document."""
 
-    def __init__(self, writer: Writer, line: int) -> None:
-        options = writer.job.options
-        self._writer, self._line, self._newlines = writer, line, 0
+    def __init__(self, collector: Collector, line: int) -> None:
+        options = collector.source.options
+        self._writer, self._line, self._newlines = collector, line, 0
         self._trims_end = not options.raw
-        self._trims_start = not options.raw and bool(options.delimiter)
-        self._document: Document | None = None
+        self._trims_start = not options.raw and bool(options.separator_bytes)
+        self._document: LongDocument | None = None
         self._is_blank = self._trims_start
 
     def extend(self, text: bytes) -> None:
@@ -44,62 +45,64 @@ class _Trimmed:
         if self._document:
             self._document.drop()
 
-    def _settle(self) -> Document:
+    def _settle(self) -> LongDocument:
         """The newlines that were held back are inside the document after all."""
-        self._document = self._document or Document(self._writer, self._line)
+        self._document = self._document or LongDocument(self._writer, self._line)
         for done in range(0, self._newlines, BLOCK):
             self._document.extend(b"\n" * min(BLOCK, self._newlines - done))
         self._newlines = 0
         return self._document
 
 
-def read_text(blocks: Iterable[bytes], writer: Writer, *, ends_file: bool) -> None:
-    options = writer.job.options
-    delimiter = options.delimiter
+def read_text(blocks: Iterable[bytes], collector: Collector, *, ends_file: bool) -> None:
+    options = collector.source.options
+    separator = options.separator_bytes
     # An uncompressed file never fails halfway, so it needs no count of its lines here.
-    counts_lines = bool(delimiter or writer.file.compression)
-    document, line, held = _Trimmed(writer, 1), 1, b""
+    counts_lines = bool(separator or collector.file.compression)
+    document, line, held = _Trimmed(collector, 1), 1, b""
     try:
         for block in blocks:
             text = held + block
-            *parts, last = text.split(delimiter) if delimiter else [text]
+            *parts, last = text.split(separator) if separator else [text]
             if parts:
                 document.extend(parts[0])
                 document.finish()
                 lines = partial(_lines, parts, line - held.count(b"\n"), options)
-                writer.add(_documents(parts[1:], options), lines)
+                collector.add(_documents(parts[1:], options), lines)
             line += count_newlines(block) if counts_lines else 0
             if parts:
-                document = _Trimmed(writer, line - last.count(b"\n"))
-            # A delimiter may have begun.
-            settled = max(len(last) - max(len(delimiter) - 1, 0), 0)
+                document = _Trimmed(collector, line - last.count(b"\n"))
+            # A separator may have begun.
+            settled = max(len(last) - max(len(separator) - 1, 0), 0)
             document.extend(last[:settled])
             held = last[settled:]
     except BadFile as error:
         document.drop()
-        writer.reject(line, str(error))
+        collector.reject(line, str(error))
         return
     document.extend(held)
-    document.finish(is_end=ends_file or bool(delimiter))
+    document.finish(is_end=ends_file or bool(separator))
 
 
-def read_small_files(pieces: list[Piece], writer: Writer, advance: Advance) -> bool:
+def read_small_files(segments: list[Segment], collector: Collector, advance: Advance) -> bool:
     """One request for them all. If one is bad, this writes nothing and returns False."""
-    job, texts = writer.job, []
+    source, texts = collector.source, []
     try:
-        for file, start, stop in pieces:
-            with job.open(file) as stream:
-                text = b"".join(read_blocks(stream, file, (start, stop), job.options.raw, advance))
-            if text := text if job.options.raw else text.rstrip(b"\n"):
+        for file, start, stop in segments:
+            with source.open(file) as stream:
+                text = b"".join(
+                    read_blocks(stream, file, (start, stop), source.options.raw, advance)
+                )
+            if text := text if source.options.raw else text.rstrip(b"\n"):
                 texts.append(text)
         if texts:
-            writer.encode(texts, are_whole=True)
+            collector.sink.write(texts)
     except (BadFile, InputError, LimitError):
         return False
     return True
 
 
-def _documents(parts: list[bytes], options: Options) -> list[bytes]:
+def _documents(parts: list[bytes], options: ReadOptions) -> list[bytes]:
     texts = filter(None, parts)
     if options.raw:
         return list(texts)
@@ -107,10 +110,10 @@ def _documents(parts: list[bytes], options: Options) -> list[bytes]:
     return list(filled) if options.lines else [text.strip(b"\n") for text in filled]
 
 
-def _lines(parts: list[bytes], line: int, options: Options) -> Iterator[int]:
+def _lines(parts: list[bytes], line: int, options: ReadOptions) -> Iterator[int]:
     """The first line of each document among all parts but the first."""
     for index, part in enumerate(parts):
         text = part if options.raw else part.lstrip(b"\n")
         if index and _documents([part], options):
             yield line + len(part) - len(text)
-        line += part.count(b"\n") + options.delimiter.count(b"\n")
+        line += part.count(b"\n") + options.separator_bytes.count(b"\n")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 
-class Draft:
+class AtomicFile:
     """Written in `scratch`, hashed on the way, and moved into place by `publish`."""
 
     def __init__(self, scratch: Path) -> None:
@@ -17,7 +17,7 @@ class Draft:
         self._hash = hashlib.sha256()
         self.size = 0
 
-    def __enter__(self) -> "Draft":
+    def __enter__(self) -> "AtomicFile":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -30,11 +30,11 @@ class Draft:
         self.size += self._file.write(data)
         self._hash.update(data)
 
-    def mark(self) -> tuple[int, Any]:
+    def checkpoint(self) -> tuple[int, Any]:
         return self.size, self._hash.copy()
 
-    def go_back(self, mark: tuple[int, Any]) -> None:
-        self.size, self._hash = mark
+    def rollback(self, checkpoint: tuple[int, Any]) -> None:
+        self.size, self._hash = checkpoint
         self._file.seek(self.size)
         self._file.truncate()
 

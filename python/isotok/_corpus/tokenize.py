@@ -6,22 +6,23 @@ import operator
 import os
 import zlib
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import isotok
-from isotok._api.slices import usable_cpus
 from isotok._api.tokenizer import Tokenizer
-from isotok._corpus import folder
-from isotok._corpus.files import is_intact
-from isotok._corpus.inputs import Name, check_unchanged, find_files, portable_names
-from isotok._corpus.job import File, Job, Options, Task, fingerprint
-from isotok._corpus.local import run_locally
-from isotok._corpus.manifest import read_manifest, write_manifest
-from isotok._corpus.plan import plan, usual_shard_size
-from isotok._corpus.problems import shown
-from isotok._corpus.progress import Progress
-from isotok._corpus.reader import Corpus
+from isotok._corpus.errors import printable
+from isotok._corpus.reading.inputs import Name, check_unchanged, find_files, portable_names
+from isotok._corpus.reading.options import ReadOptions
+from isotok._corpus.reading.plan import Task, default_shard_size, plan_tasks
+from isotok._corpus.reading.source import File, Source
+from isotok._corpus.running.runner import Runner
+from isotok._corpus.shards import folder
+from isotok._corpus.shards.atomic import is_intact
+from isotok._corpus.shards.corpus import Corpus
+from isotok._corpus.shards.job import Job, fingerprint
+from isotok._corpus.shards.manifest import read_manifest, write_manifest
 from isotok._errors import InputError
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -51,97 +52,90 @@ def tokenize_corpus(
     """
     if not isinstance(tokenizer, Tokenizer):
         raise TypeError("tokenizer must come from isotok.load")
-    if dask is not None and workers is not None:
-        raise InputError("choose one of workers and dask")
-    if not os.fspath(out) or dask == "":
-        raise InputError("the output folder and a Dask address must not be empty")
-    end_marker, processes = _end_marker(tokenizer, eos), _process_count(workers)
+    if not os.fspath(out):
+        raise InputError("the output folder must not be empty")
+    end_marker, runner = _end_marker(tokenizer, eos), Runner(workers, dask, progress)
     out = Path(out).resolve()
     files = find_files(inputs, out, format)
-    options = Options(
+    options = ReadOptions(
         format=format,
         field=field,
         lines=bool(lines),
         separator=separator,
         raw=bool(raw),
         skip_bad=bool(skip_bad),
-        shard_size=usual_shard_size(files) if shard_size is None else operator.index(shard_size),
+        shard_size=default_shard_size(files) if shard_size is None else operator.index(shard_size),
     )
     job = Job(
-        tokenizer=tokenizer,
-        options=options,
+        source=Source(options, tokenizer, Path.cwd()),
         end_marker=end_marker,
         overwrite=overwrite,
-        version=isotok.__version__,
-        base=Path.cwd(),
         out=out,
         scratch=folder.new_scratch(out),
     )
 
-    def perform(tasks: list[Task]) -> list[Any]:
-        if dask is None:
-            return run_locally(job, tasks, Progress(tasks, progress), processes)
-        from isotok._corpus.cluster import run_on_dask
-
-        return run_on_dask(job, tasks, Progress(tasks, progress), dask)
-
     try:
         with folder.locked(out):
-            _run(job, files, perform)
+            _run(job, files, runner)
             return Corpus(out)
     except OSError as error:
         if error.errno not in _NO_ROOM:
             raise
-        advice = f"{error.strerror} in {shown(out)}; make room, and repeat the run to resume it"
+        advice = f"{error.strerror} in {printable(out)}; make room, and repeat the run to resume it"
         raise OSError(error.errno, advice) from error
 
 
-def _run(job: Job, files: list[File], perform: Callable[[list[Task]], list[Any]]) -> None:
-    tasks = plan(files, job.options, not job.tokenizer._pool.description["uncuttable"])
-    recipe = {
+def _run(job: Job, files: list[File], runner: Runner) -> None:
+    # Imported late, so that a run that is refused does not wait for NumPy.
+    from isotok._corpus.shards.task import check_shard, write_shard
+
+    tasks = plan_tasks(job.source, files)
+    settings = {
         "end_marker": job.end_marker,
         "tokenizer": {
-            "fingerprint": fingerprint(job.tokenizer),
-            "vocab_size": job.tokenizer.vocab_size,
+            "fingerprint": fingerprint(job.source.tokenizer),
+            "vocab_size": job.source.tokenizer.vocab_size,
         },
-        "options": dataclasses.asdict(job.options),
+        "options": dataclasses.asdict(job.source.options),
         "inputs": dict(zip(portable_names(files), (file.size for file in files), strict=True)),
     }
     if (job.out / folder.MANIFEST).exists() and not job.overwrite:
-        perform(_checks(job.out, recipe, tasks))
+        runner.run(partial(check_shard, job, _stored_checksums(job.out, settings, tasks)), tasks)
     else:
-        folder.prepare(job.out, job.scratch, _resumable(recipe, tasks), job.overwrite)
-        receipts = perform(tasks)
-        check_unchanged(files, job.base)
-        write_manifest(job, recipe, files, receipts)
-    folder.remove_notes(job.out)
+        folder.prepare(job.out, job.scratch, _resumable(settings, tasks), job.overwrite)
+        results = runner.run(partial(write_shard, job), tasks)
+        check_unchanged(files, job.source.base)
+        write_manifest(job, settings, files, results)
+    folder.remove_partial(job.out)
 
 
-def _resumable(recipe: dict[str, Any], tasks: list[Task]) -> dict[str, Any]:
+def _resumable(settings: dict[str, Any], tasks: list[Task]) -> dict[str, Any]:
     """What two runs must share to be one. A run that a bad record stopped may go on, skipping."""
-    names, division = list(recipe["inputs"]), 0
+    names, division = list(settings["inputs"]), 0
     for task in tasks:
-        shares = [(names[file.number], start, stop) for file, start, stop in task.pieces]
+        shares = [(names[file.number], start, stop) for file, start, stop in task.segments]
         division = zlib.crc32(ascii(shares).encode(), division)
-    options = {name: value for name, value in recipe["options"].items() if name != "skip_bad"}
-    return {**recipe, "options": options, "isotok": isotok.__version__, "division": division}
+    options = {name: value for name, value in settings["options"].items() if name != "skip_bad"}
+    return {**settings, "options": options, "isotok": isotok.__version__, "division": division}
 
 
-def _checks(out: Path, recipe: dict[str, Any], tasks: list[Task]) -> list[Task]:
-    """Tasks that only confirm that the finished corpus is the one that this run would make."""
+def _stored_checksums(
+    out: Path, settings: dict[str, Any], tasks: list[Task]
+) -> list[tuple[int, str]]:
+    """Those of each task's inputs and shard, if the finished corpus has these settings."""
     manifest = read_manifest(out)
     earlier = {**manifest, "order": list(manifest["inputs"]), "tasks": len(manifest["input_crc32"])}
-    wanted = {**recipe, "order": list(recipe["inputs"]), "tasks": len(tasks)}
+    wanted = {**settings, "order": list(settings["inputs"]), "tasks": len(tasks)}
     if any(earlier.get(part) != wanted[part] for part in wanted):
         raise folder.other_run(out, earlier, wanted)
     for name in (folder.OFFSETS, folder.SKIPPED):
         if name in manifest["sha256"] and not is_intact(out / name, manifest["sha256"][name]):
             raise InputError(
-                f"{shown(out / name)} is missing or damaged; add --overwrite to make it again"
+                f"{printable(out / name)} is missing or damaged; add --overwrite to make it again"
             )
     shards = {shard["file"]: shard["sha256"] for shard in manifest["shards"]}
     return [
-        task._replace(expected=(crc32, shards.get(folder.shard_name(task.number), "")))
+        (crc32, shards.get(folder.shard_name(task.number), ""))
         for task, crc32 in zip(tasks, manifest["input_crc32"], strict=True)
     ]
 
@@ -159,14 +153,6 @@ def _end_marker(tokenizer: Tokenizer, eos: bool | str) -> int | None:
     if marker is None:
         raise InputError(f"the end marker {eos!r} is not in the vocabulary")
     return int(marker)
-
-
-def _process_count(workers: int | None) -> int:
-    if workers is None:
-        return usable_cpus()
-    if operator.index(workers) < 1:
-        raise InputError(f"workers must be at least 1, not {workers}")
-    return workers
 
 
 tokenize_corpus.__module__ = "isotok"

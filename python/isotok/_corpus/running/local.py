@@ -1,7 +1,7 @@
-"""Runs tasks in this process and in helpers that it starts.
+"""Runs tasks in this process and in workers that it starts.
 
 `multiprocessing` would either fork a process that may have threads, or import the user's script
-again. These helpers import only isotok, and end when their standard input closes.
+again. These workers import only isotok, and end when their standard input closes.
 """
 
 import contextlib
@@ -14,15 +14,16 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from isotok._corpus.job import Job, Task
-from isotok._corpus.progress import Progress
+from isotok._corpus.reading.plan import Task
+from isotok._corpus.running.progress import Progress
+from isotok._corpus.running.work import T, Work
 from isotok._errors import IsotokError
 
 # Ctrl-C reaches the whole group, and is the parent's to handle.
 _START = (
     "import sys; sys.path[:] = sys.argv[1:]; "
     "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
-    "from isotok._corpus.worker import serve; serve()"
+    "from isotok._corpus.running.worker import serve; serve()"
 )
 # No task needs BLAS's threads, and Arrow's own allocator keeps 70 MB that it has done with.
 LEAN_LIBRARIES = {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
@@ -32,12 +33,12 @@ class _Stopped(Exception):
     """Another task has failed."""
 
 
-def run_locally(job: Job, tasks: list[Task], progress: Progress, workers: int) -> list[Any]:
+def run_locally(work: Work[T], tasks: list[Task], progress: Progress, workers: int) -> list[T]:
     waiting, results = deque(tasks), {}
     failures: list[BaseException] = []
     changed = threading.Condition()
 
-    def work(run: Callable[[Task], Any]) -> None:
+    def take_tasks(run: Callable[[Task], Any]) -> None:
         while not failures:
             try:
                 task = waiting.popleft()
@@ -50,19 +51,17 @@ def run_locally(job: Job, tasks: list[Task], progress: Progress, workers: int) -
                 changed.notify()
 
     def run_here(task: Task) -> Any:
-        from isotok._corpus.task import perform
-
         def advance(size: int) -> None:
             if failures:
                 raise _Stopped
             progress.advance(task, size)
 
-        return perform(job, task, advance)
+        return work(task, advance)
 
-    def drive(helper: _Helper) -> None:
+    def drive(worker: _Worker) -> None:
         try:
-            helper.ask(job, lambda _: None)
-            work(lambda task: helper.ask(task, lambda size: progress.advance(task, size)))
+            worker.ask(work, lambda _: None)
+            take_tasks(lambda task: worker.ask(task, lambda size: progress.advance(task, size)))
         except BaseException as error:
             with changed:
                 failures.append(error)
@@ -70,12 +69,12 @@ def run_locally(job: Job, tasks: list[Task], progress: Progress, workers: int) -
 
     with contextlib.ExitStack() as stack:
         for _ in range(min(workers, len(tasks)) - 1):
-            helper = _Helper()
-            thread = threading.Thread(target=drive, args=[helper], daemon=True)
+            worker = _Worker()
+            thread = threading.Thread(target=drive, args=[worker], daemon=True)
             thread.start()
-            stack.callback(helper.stop, thread)
+            stack.callback(worker.stop, thread)
         with contextlib.suppress(_Stopped):
-            work(run_here)
+            take_tasks(run_here)
         with changed:
             changed.wait_for(lambda: failures or len(results) == len(tasks))
             if len(results) < len(tasks):
@@ -83,7 +82,7 @@ def run_locally(job: Job, tasks: list[Task], progress: Progress, workers: int) -
     return [results[task.number] for task in tasks]
 
 
-class _Helper:
+class _Worker:
     def __init__(self) -> None:
         self._process = subprocess.Popen(
             [sys.executable, "-c", _START, *map(str, sys.path)],
@@ -92,7 +91,7 @@ class _Helper:
             env={**LEAN_LIBRARIES, **os.environ},
         )
 
-    def ask(self, request: Job | Task, advance: Callable[[int], None]) -> Any:
+    def ask(self, request: Work[Any] | Task, advance: Callable[[int], None]) -> Any:
         kind, value = self._exchange(request)
         while kind == "read":
             advance(value)
@@ -107,7 +106,7 @@ class _Helper:
         with contextlib.suppress(OSError), self._process:
             pass
 
-    def _exchange(self, request: Job | Task | None) -> Any:
+    def _exchange(self, request: Work[Any] | Task | None) -> Any:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         try:

@@ -10,17 +10,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from isotok._corpus.files import Draft
-from isotok._corpus.problems import shown
+from isotok._corpus.errors import printable
+from isotok._corpus.reading.inputs import LOCK
+from isotok._corpus.shards.atomic import AtomicFile
 from isotok._errors import InputError
 
-LOCK = ".isotok-lock"
 MANIFEST = "manifest.json"
 OFFSETS = "offsets.npy"
 SKIPPED = "skipped.jsonl"
 SHARD = re.compile(r"shard-[0-9]+\.bin")
-# Receipts, and all else that only an unfinished run needs.
-_NOTES = ".isotok-partial"
+# The results of tasks, and all else that only an unfinished run needs.
+_PARTIAL = ".isotok-partial"
 _PLAN = "plan.json"
 
 
@@ -28,12 +28,12 @@ def shard_name(number: int) -> str:
     return f"shard-{number:06}.bin"
 
 
-def note_path(out: Path, number: int, kind: str) -> Path:
-    return out / _NOTES / f"{number}.{kind}"
+def partial_path(out: Path, number: int, kind: str) -> Path:
+    return out / _PARTIAL / f"{number}.{kind}"
 
 
 def new_scratch(out: Path) -> Path:
-    return out / _NOTES / f"run-{os.urandom(8).hex()}"
+    return out / _PARTIAL / f"run-{os.urandom(8).hex()}"
 
 
 @contextlib.contextmanager
@@ -44,7 +44,7 @@ def locked(out: Path) -> Iterator[None]:
     others = [name for name in names if not name.startswith(".") and name != "lost+found"]
     # A copy of a corpus may lack the hidden files.
     if others and LOCK not in names and not {MANIFEST, OFFSETS} <= set(names):
-        raise InputError(f"{shown(out)} holds other files; choose a new or empty folder")
+        raise InputError(f"{printable(out)} holds other files; choose a new or empty folder")
     with (out / LOCK).open("ab") as file:
         try:
             if sys.platform == "win32":
@@ -56,16 +56,16 @@ def locked(out: Path) -> Iterator[None]:
 
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except (BlockingIOError, PermissionError):
-            raise InputError(f"another run is writing to {shown(out)}") from None
+            raise InputError(f"another run is writing to {printable(out)}") from None
         yield
 
 
 def prepare(out: Path, scratch: Path, plan: dict[str, Any], overwrite: bool) -> None:
     """Keeps the work of an unfinished run with the same plan, and clears any other if allowed."""
-    for earlier_scratch in (out / _NOTES).glob("run-*"):
+    for earlier_scratch in (out / _PARTIAL).glob("run-*"):
         _remove(earlier_scratch)
     try:
-        earlier = json.loads((out / _NOTES / _PLAN).read_bytes())
+        earlier = json.loads((out / _PARTIAL / _PLAN).read_bytes())
     except (FileNotFoundError, ValueError):
         earlier = {}
     if earlier == plan and not (out / MANIFEST).exists():
@@ -76,15 +76,15 @@ def prepare(out: Path, scratch: Path, plan: dict[str, Any], overwrite: bool) -> 
         raise other_run(out, earlier, plan)
     for path in [out / MANIFEST, out / OFFSETS, out / SKIPPED, *shards]:
         path.unlink(missing_ok=True)
-    remove_notes(out)
+    remove_partial(out)
     scratch.mkdir(parents=True)
-    with Draft(scratch) as draft:
-        draft.write(json.dumps(plan).encode())
-        draft.publish(out / _NOTES / _PLAN)
+    with AtomicFile(scratch) as file:
+        file.write(json.dumps(plan).encode())
+        file.publish(out / _PARTIAL / _PLAN)
 
 
-def remove_notes(out: Path) -> None:
-    for doomed in out.glob(f"{_NOTES}*"):
+def remove_partial(out: Path) -> None:
+    for doomed in out.glob(f"{_PARTIAL}*"):
         _remove(doomed)
 
 
@@ -96,7 +96,7 @@ def _remove(folder: Path) -> None:
 
 def other_run(out: Path, earlier: dict[str, Any], wanted: dict[str, Any]) -> InputError:
     return InputError(
-        f"{shown(out)} holds another run ({shown(_difference(earlier, wanted))}); "
+        f"{printable(out)} holds another run ({printable(_difference(earlier, wanted))}); "
         "choose another folder, or add --overwrite"
     )
 

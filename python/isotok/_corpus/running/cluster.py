@@ -5,13 +5,15 @@ import pickle
 from concurrent.futures import CancelledError
 from typing import Any
 
-from isotok._corpus.job import Job, Task
-from isotok._corpus.problems import require, shown
-from isotok._corpus.progress import Progress
+import isotok
+from isotok._corpus.errors import printable, require
+from isotok._corpus.reading.plan import Task
+from isotok._corpus.running.progress import Progress
+from isotok._corpus.running.work import T, Work
 from isotok._errors import IsotokError
 
 
-def run_on_dask(job: Job, tasks: list[Task], progress: Progress, scheduler: Any) -> list[Any]:
+def run_on_dask(work: Work[T], tasks: list[Task], progress: Progress, scheduler: Any) -> list[T]:
     distributed = require("distributed", "--dask", "dask")
     with contextlib.ExitStack() as stack:
         client = scheduler
@@ -19,11 +21,12 @@ def run_on_dask(job: Job, tasks: list[Task], progress: Progress, scheduler: Any)
             try:
                 client = stack.enter_context(distributed.Client(scheduler, set_as_default=False))
             except (OSError, ValueError) as error:
-                raise IsotokError(f"cannot reach a Dask scheduler: {shown(error)}") from error
+                raise IsotokError(f"cannot reach a Dask scheduler: {printable(error)}") from error
         # Data that was scattered would die with its worker. A task's result is made again.
-        shared = client.submit(pickle.loads, pickle.dumps(job), pure=False)
+        shared = client.submit(pickle.loads, pickle.dumps(work), pure=False)
         futures = {
-            client.submit(_perform, shared, _Opaque(task), pure=False): task for task in tasks
+            client.submit(_perform, shared, _Opaque(task), isotok.__version__, pure=False): task
+            for task in tasks
         }
         results = {}
         try:
@@ -48,7 +51,7 @@ class _Opaque:
         self.task = task
 
 
-def _perform(job: Job, wrapped: _Opaque) -> Any:
-    from isotok._corpus.task import perform
-
-    return perform(job, wrapped.task, lambda _: None)
+def _perform(work: Work[T], wrapped: _Opaque, version: str) -> T:
+    if version != isotok.__version__:
+        raise IsotokError(f"a worker has isotok {isotok.__version__}; all need {version}")
+    return work(wrapped.task, lambda _: None)

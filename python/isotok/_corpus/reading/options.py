@@ -1,0 +1,41 @@
+"""The choices that decide which documents the files hold, and how they are divided into tasks."""
+
+from dataclasses import dataclass
+
+from isotok._errors import InputError
+
+FORMATS = ("text", "jsonl", "parquet", "csv", "tsv")
+_MIN_SHARD_SIZE = 1024
+_MAX_SEPARATOR = 256
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """A corpus's manifest records these."""
+
+    format: str | None
+    field: str
+    lines: bool
+    separator: str | None
+    raw: bool
+    skip_bad: bool
+    shard_size: int
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.field, str) or not isinstance(self.separator, str | None):
+            raise TypeError("field and separator must be strings")
+        if self.format not in (None, *FORMATS):
+            raise InputError(f"format must be one of {', '.join(FORMATS)}, not {self.format!r}")
+        if self.lines and self.separator is not None:
+            raise InputError("choose one of lines and separator")
+        if self.separator is not None and not 0 < len(self.separator_bytes) <= _MAX_SEPARATOR:
+            raise InputError(f"a separator must have 1 to {_MAX_SEPARATOR} bytes")
+        if b"\r" in self.separator_bytes and not self.raw:
+            raise InputError("a separator's \\n also matches CRLF; to match \\r itself, add --raw")
+        if self.shard_size < _MIN_SHARD_SIZE:
+            raise InputError(f"the shard size must be at least {_MIN_SHARD_SIZE} bytes")
+
+    @property
+    def separator_bytes(self) -> bytes:
+        """What stands between the documents of plain text. Empty if a file is one document."""
+        return b"\n" if self.lines else (self.separator or "").encode(errors="surrogateescape")

@@ -1,0 +1,31 @@
+"""What every reader needs besides its file."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from isotok._api.tokenizer import Tokenizer
+from isotok._corpus.reading.options import ReadOptions
+
+
+class File(NamedTuple):
+    number: int
+    path: str
+    size: int
+    modified: int
+    format: str
+    compression: str
+
+
+@dataclass(frozen=True)
+class Source:
+    options: ReadOptions
+    tokenizer: Tokenizer
+    """It says where a long text can be split."""
+    base: Path
+    """The folder that the files' paths are relative to."""
+
+    def open(self, file: File) -> BinaryIO:
+        # With many small files, `Path` and a buffer would cost as much as the tokenizing.
+        return open(os.path.join(self.base, file.path), "rb", buffering=0)  # noqa: PTH118, PTH123

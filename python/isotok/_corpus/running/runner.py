@@ -1,0 +1,34 @@
+"""Chooses between local processes and Dask."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from isotok._api.slices import usable_cpus
+from isotok._corpus.reading.plan import Task
+from isotok._corpus.running.local import run_locally
+from isotok._corpus.running.progress import Progress
+from isotok._corpus.running.work import T, Work
+from isotok._errors import InputError
+
+
+class Runner:
+    def __init__(
+        self, workers: int | None, dask: Any, progress: Callable[[int, int], object] | None
+    ) -> None:
+        if dask is not None and workers is not None:
+            raise InputError("choose one of workers and dask")
+        if dask == "":
+            raise InputError("a Dask address must not be empty")
+        if workers is not None and operator.index(workers) < 1:
+            raise InputError(f"workers must be at least 1, not {workers}")
+        self._workers, self._dask, self._progress = workers or usable_cpus(), dask, progress
+
+    def run(self, work: Work[T], tasks: list[Task]) -> list[T]:
+        """Each task's result, in order. The first error stops them all."""
+        progress = Progress(tasks, self._progress)
+        if self._dask is None:
+            return run_locally(work, tasks, progress, self._workers)
+        from isotok._corpus.running.cluster import run_on_dask
+
+        return run_on_dask(work, tasks, progress, self._dask)

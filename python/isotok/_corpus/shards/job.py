@@ -1,0 +1,46 @@
+"""What a worker is told, and what it answers."""
+
+import hashlib
+import json
+import operator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from isotok._api.tokenizer import Tokenizer
+from isotok._corpus.reading.source import Source
+
+
+class TaskResult(NamedTuple):
+    """A finished task."""
+
+    number: int
+    tokens: int
+    documents: int
+    skipped: int
+    input_crc32: int
+    sha256: str
+    ends_sha256: str
+    skipped_sha256: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    source: Source
+    end_marker: int | None
+    overwrite: bool
+    out: Path
+    scratch: Path
+    """This run's own folder. The next run removes it, so a straggler can publish nothing."""
+
+    @property
+    def dtype(self) -> str:
+        return "<u2" if self.source.tokenizer.vocab_size <= 1 << 16 else "<u4"
+
+
+def fingerprint(tokenizer: Tokenizer) -> str:
+    """Covers the vocabulary's files and the options of `load`. Limits decide no id."""
+    files, options, _ = tokenizer._pool.source
+    digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    text = json.dumps([digests, options], sort_keys=True, default=operator.index)
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,101 @@
+"""Writes the files that describe the shards, the manifest last, and reads it back."""
+
+import io
+import json
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from isotok._corpus.errors import printable
+from isotok._corpus.reading.source import File
+from isotok._corpus.reading.streams import BLOCK, LineCounter
+from isotok._corpus.shards.atomic import AtomicFile, sync_folder
+from isotok._corpus.shards.folder import MANIFEST, OFFSETS, SKIPPED, partial_path, shard_name
+from isotok._corpus.shards.job import Job, TaskResult
+from isotok._errors import InputError
+
+_FORMAT = "isotok-corpus"
+_VERSION = 1
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    path = folder / MANIFEST
+    try:
+        manifest = json.loads(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError(
+            f"{printable(folder)} has no {MANIFEST}; if a run was stopped, repeat it to finish"
+        ) from None
+    except (ValueError, RecursionError):
+        manifest = None
+    if not isinstance(manifest, dict) or manifest.get("format") != _FORMAT:
+        raise InputError(f"{printable(path)} is damaged, or is not the manifest of a corpus")
+    if (version := manifest.get("version")) != _VERSION:
+        raise InputError(
+            f"{printable(path)} has format version {version!r}, and this release reads {_VERSION}; "
+            "upgrade isotok"
+        )
+    return manifest
+
+
+def write_manifest(
+    job: Job, settings: dict[str, Any], files: list[File], results: list[TaskResult]
+) -> None:
+    skipped = sum(result.skipped for result in results)
+    checksums = {OFFSETS: _write_offsets(job, results)}
+    if skipped:
+        checksums[SKIPPED] = _write_skipped(job, files, list(settings["inputs"]), results)
+    manifest = {
+        "format": _FORMAT,
+        "version": _VERSION,
+        "dtype": job.dtype,
+        "documents": sum(result.documents for result in results),
+        "tokens": sum(result.tokens for result in results),
+        "skipped": skipped,
+        **settings,
+        "input_crc32": [result.input_crc32 for result in results],
+        "shards": [
+            {"file": shard_name(result.number), "tokens": result.tokens, "sha256": result.sha256}
+            for result in results
+            if result.tokens
+        ],
+        "sha256": checksums,
+    }
+    sync_folder(job.out)
+    with AtomicFile(job.scratch) as file:
+        parts = json.JSONEncoder(indent=1).iterencode(manifest)
+        while text := "".join(islice(parts, 4096)):
+            file.write(text.encode())
+        file.write(b"\n")
+        file.publish(job.out / MANIFEST)
+    sync_folder(job.out)
+
+
+def _write_offsets(job: Job, results: list[TaskResult]) -> str:
+    import numpy as np
+
+    header, length = io.BytesIO(), sum(result.documents for result in results) + 1
+    layout = {"descr": "<i8", "fortran_order": False, "shape": (length,)}
+    np.lib.format.write_array_header_1_0(header, layout)
+    with AtomicFile(job.scratch) as file:
+        file.write(header.getvalue() + bytes(8))
+        tokens = 0
+        for result in results:
+            with partial_path(job.out, result.number, "ends").open("rb") as ends:
+                for block in iter(partial(ends.read, BLOCK), b""):
+                    file.write(np.frombuffer(block, "<i8") + tokens)
+            tokens += result.tokens
+        return file.publish(job.out / OFFSETS)
+
+
+def _write_skipped(job: Job, files: list[File], names: list[str], results: list[TaskResult]) -> str:
+    counter = LineCounter(job.source.base)
+    with AtomicFile(job.scratch) as file:
+        for result in results:
+            with partial_path(job.out, result.number, "skipped").open("rb") as records:
+                for number, offset, unit, line, reason in map(json.loads, records):
+                    line += counter.lines_before(files[number].path, offset)
+                    entry = {"file": names[number], unit: line, "reason": reason}
+                    file.write(json.dumps(entry).encode() + b"\n")
+        return file.publish(job.out / SKIPPED)
