@@ -19,6 +19,3 @@ class InputError(IsotokError, ValueError):
 
 class SandboxError(IsotokError):
     """The module trapped. The tokenizer goes on with a new instance."""
-
-
-BY_STATUS: dict[int, type[IsotokError]] = {1: VocabularyError, 2: LimitError, 3: InputError}

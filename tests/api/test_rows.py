@@ -435,3 +435,19 @@ def test_padding_past_the_memory_limit(clip, rows):
     with pytest.raises(LimitError, match="memory"):
         clip(["cat"] * rows, max_length=1 << 24)
     assert clip.encode("cat") == [CAT]
+
+
+def test_rows_that_need_no_padding_need_no_pad(gpt2):
+    assert lists(gpt2("Hello")) == {"input_ids": [[15496]], "attention_mask": [[1]]}
+    assert gpt2(["a b", "c d"], padding="max_length", max_length=2)["input_ids"].shape == (2, 2)
+    assert gpt2([])["input_ids"].shape == (0, 0)
+    with pytest.raises(InputError, match="give pad_id"):
+        gpt2("Hello", padding="max_length", max_length=2)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_pad_is_needed_only_if_the_slices_differ_in_width(gpt2, threads):
+    slice_ = ["a"] * 8192
+    assert gpt2([*slice_, "b"], threads=threads)["input_ids"].tolist() == [[64]] * 8192 + [[65]]
+    with pytest.raises(InputError, match="give pad_id"):
+        gpt2([*slice_, "a b"], threads=threads)

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import isotok
-from isotok._runtime.engine import MODULE_PATH
+from isotok._files.shipped import MODULE_PATH
 
 COMMAND = [sys.executable, "-m", "isotok"]
 ENV = {**os.environ, "COLUMNS": "40", "PYTHONUTF8": "1", "FORCE_COLOR": "", "TTY_COMPATIBLE": "0"}

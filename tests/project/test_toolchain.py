@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+from support import ROOT, needs_unicode_14, shared
+
 PINNED_RUST = Path.home() / ".cache/isotok/rust-1.96/bin"
 RUST_PATH = os.pathsep.join([str(PINNED_RUST), os.environ.get("PATH", "")])
 
@@ -49,6 +50,17 @@ def test_committed_module_is_what_the_source_builds():
 @pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="the tables come from Python 3.11")
 def test_tables_are_what_their_sources_give():
     run(sys.executable, "scripts/generate_tables.py", "--check")
+
+
+def test_the_hosts_protocol_is_the_cores():
+    run(sys.executable, "scripts/generate_protocol.py", "--check")
+
+
+@needs_unicode_14
+def test_the_cases_expect_what_the_references_give():
+    shared("vocabularies")
+    pytest.importorskip("open_clip")
+    run(sys.executable, "scripts/generate_cases.py", "--check")
 
 
 def test_vocabularies_are_what_their_sources_give():

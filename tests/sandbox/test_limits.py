@@ -12,6 +12,7 @@ import pytest
 
 import isotok
 from isotok import LimitError, Limits
+from isotok._files.shipped import MODULE_PATH
 from isotok._runtime.instance import Instance
 from isotok._runtime.protocol import ENCODE
 from sandbox.crafted import LETTERS, merges_file, ranks_file, tokenizer_json
@@ -36,7 +37,7 @@ def load_powers_of_a(kind, **limits):
 
 
 def test_the_defaults_are_the_cores():
-    with closing(Instance(Limits().memory)) as instance:
+    with closing(Instance(MODULE_PATH, Limits().memory)) as instance:
         assert instance.prepare({"limits": {}})["limits"] == dataclasses.asdict(Limits())
 
 

@@ -15,9 +15,9 @@ import isotok
 """
 # Permissions do not bind root, so the child turns into a user without an account.
 AS_ANOTHER_USER = """
-import os, tempfile, isotok, isotok._runtime.engine as engine, types
-wasm = engine.MODULE_PATH.read_bytes()
-engine.MODULE_PATH = types.SimpleNamespace(read_bytes=lambda: wasm)
+import os, pathlib, tempfile, isotok
+wasm = isotok._files.shipped.MODULE_PATH.read_bytes()
+pathlib.Path.read_bytes = lambda path: wasm
 os.environ.pop("XDG_CACHE_HOME", None)
 if not os.environ["HOME"]:
     del os.environ["HOME"]

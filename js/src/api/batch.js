@@ -1,5 +1,7 @@
 // The ids of many texts, in one flat array.
 
+import * as messages from "../runtime/messages.js";
+
 /** Text `i` has the ids `ids.subarray(offsets[i], offsets[i + 1])`. */
 export class Batch {
   /**
@@ -24,9 +26,9 @@ export class Batch {
    * @returns {Uint32Array}
    */
   at(row) {
-    if (!Number.isInteger(row)) throw new TypeError("row must be an integer");
+    if (!Number.isInteger(row)) throw new TypeError(messages.notAnInteger("row"));
     if (row < -this.length || row >= this.length) {
-      throw new RangeError(`there is no row ${row} in a batch of ${this.length}`);
+      throw new RangeError(messages.noSuchRow(row, this.length));
     }
     const index = row < 0 ? row + this.length : row;
     return this.ids.slice(this.offsets[index], this.offsets[index + 1]);

@@ -1,13 +1,13 @@
 // Finds a vocabulary's files and hands their bytes to the module, which says what they are.
 
-import { VocabularyError } from "../errors.js";
 import { compiled } from "../files/assets.js";
 import { offersOf } from "../files/offers.js";
 import { Instance } from "../runtime/instance.js";
-import { checkedOptions } from "../runtime/protocol.js";
+import { LOAD_OPTIONS } from "../runtime/protocol.js";
 import { Runner } from "../runtime/runner.js";
+import { checkedOptions } from "../runtime/values.js";
 import { Limits } from "./limits.js";
-import { forModule } from "./options.js";
+import { camelCase, forModule } from "./options.js";
 import { Tokenizer } from "./tokenizer.js";
 
 /** @typedef {ArrayBufferView | ArrayBuffer | Blob} Bytes */
@@ -36,23 +36,7 @@ import { Tokenizer } from "./tokenizer.js";
  * @property {Bytes | URL | string} [module] The bytes or the URL of `isotok.wasm`.
  */
 
-/** The options that the module reads and checks. */
-const MODULE_OPTIONS = [
-  "pattern",
-  "clean",
-  "numMerges",
-  "specialTokens",
-  "family",
-  "srcLang",
-  "tgtLang",
-  "legacy",
-  "doLowerCase",
-  "splitByPunct",
-  "keepAccents",
-  "removeSpace",
-  "extraIds",
-  "side",
-];
+const OPTIONS = ["vocab", ...LOAD_OPTIONS.map(camelCase), "limits", "module"];
 
 /**
  * Loads "gpt2", "clip", a file, a model's folder, a file's bytes, or files by name.
@@ -61,8 +45,7 @@ const MODULE_OPTIONS = [
  * @returns {Promise<Tokenizer>}
  */
 export async function load(source, options) {
-  const names = ["vocab", ...MODULE_OPTIONS, "limits", "module"];
-  const { vocab, limits: wanted, module: given, ...rest } = checkedOptions(options, names);
+  const { vocab, limits: wanted, module: given, ...rest } = checkedOptions(options, OPTIONS);
   const limits = forModule(new Limits(wanted));
   const settings = forModule({ ...rest, hasVocab: vocab ? true : undefined });
   const [{ offers, folder }, module] = await Promise.all([
@@ -70,27 +53,14 @@ export async function load(source, options) {
     compiled(given),
   ]);
   const instance = new Instance(module);
+  const listing = offers.map(({ name, size }) => [name, size]);
+  const { chosen } = instance.prepare({
+    limits,
+    files: listing,
+    folder,
+    has_vocab: Boolean(vocab),
+  });
   const files = new Map();
-  for (const place of choose(instance, offers, folder, limits)) {
-    files.set(offers[place].name, await offers[place].read(limits.file_size));
-  }
+  for (const [place, name] of chosen) files.set(name, await offers[place].read(limits.file_size));
   return new Tokenizer(new Runner(module, { files, options: settings, limits }, instance));
-}
-
-/**
- * The places of the files to read, none of which is too large.
- * @param {Instance} instance
- * @param {import("../files/offers.js").Offer[]} offers
- * @param {string | undefined} folder
- * @param {object} limits
- * @returns {number[]}
- */
-function choose(instance, offers, folder, limits) {
-  const files = offers.map(({ name, size }) => [name, size]);
-  try {
-    return instance.prepare({ limits, files, folder: folder !== undefined }).chosen;
-  } catch (error) {
-    const isAboutFolder = folder && error instanceof VocabularyError;
-    throw isAboutFolder ? new VocabularyError(`${folder}: ${error.message}`) : error;
-  }
 }

@@ -1,29 +1,46 @@
 // Options as the JSON that the module reads and checks.
 
-import { entriesOf } from "../files/offers.js";
+import { entriesOf } from "../runtime/values.js";
+
+/** @param {string} name */
+export function camelCase(name) {
+  return name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+}
 
 /**
- * A copy of the options that are given, with the module's names.
+ * A copy of the options that are given.
+ * @param {object} options
+ * @returns {Record<string, any>}
+ */
+export function givenOptions(options) {
+  const given = Object.entries(options).filter(([, value]) => (value ?? null) !== null);
+  return Object.fromEntries(given.map(([name, value]) => [name, forJson(value)]));
+}
+
+/**
+ * The same, with the module's names.
  * @param {object} options
  * @returns {Record<string, any>}
  */
 export function forModule(options) {
-  const given = Object.entries(options).filter(([, value]) => (value ?? null) !== null);
+  const given = Object.entries(givenOptions(options));
   return Object.fromEntries(
-    given.map(([name, value]) => [name.replace(/[A-Z]/g, "_$&").toLowerCase(), forJson(value)]),
+    given.map(([name, value]) => [name.replace(/[A-Z]/g, "_$&").toLowerCase(), value]),
   );
 }
 
 /**
- * What JSON would drop or turn into null becomes a string, for the module to refuse.
+ * What JSON cannot carry becomes a value that the module refuses for the same reason.
  * @param {unknown} value
  * @returns {unknown}
  */
 function forJson(value) {
+  if (typeof value === "boolean" || typeof value === "string") return value;
+  if (typeof value === "bigint" || Number.isFinite(value)) {
+    return Math.min(Math.max(Number(value), -(2 ** 53)), 2 ** 53);
+  }
   const entries = entriesOf(value);
   // Unlike assignment, this keeps a key named `__proto__`.
   if (entries) return Object.fromEntries(entries.map(([key, item]) => [key, forJson(item)]));
-  if (Array.isArray(value)) return value.map(forJson);
-  if (typeof value === "bigint") return Number(value);
-  return typeof value === "boolean" || Number.isFinite(value) ? value : String(value);
+  return Array.isArray(value) ? value.map(forJson) : [];
 }

@@ -1,11 +1,8 @@
 // Feeds a batch to the module in slices.
 
-import { checkedList, checkedText, ENCODE } from "../runtime/protocol.js";
+import { ENCODE, SLICE_CHARACTERS, SLICE_ROWS } from "../runtime/protocol.js";
+import { checkedList, checkedText } from "../runtime/values.js";
 import { Batch } from "./batch.js";
-
-// Slices stay in the processor's cache, and keep the module's memory small.
-const SLICE_CHARACTERS = 1 << 18;
-const SLICE_ROWS = 8192;
 
 /**
  * @param {import("../runtime/runner.js").Runner} runner
@@ -16,7 +13,7 @@ export function encodeBatch(runner, texts, flags) {
   const rows = checkedList(texts, "texts");
   const offsets = new Uint32Array(rows.length + 1);
   const slices = [];
-  for (const [start, stop] of cut(rows)) {
+  for (const [start, stop] of rowRanges(rows)) {
     const reply = runner.request(ENCODE, rows.slice(start, stop), flags, start + 1);
     slices.push({ start, ids: reply.numbers(0) });
     const ends = reply.numbers(1);
@@ -33,7 +30,7 @@ export function encodeBatch(runner, texts, flags) {
  * @param {readonly string[]} rows
  * @param {readonly string[]} [pairs]
  */
-export function cut(rows, pairs) {
+export function rowRanges(rows, pairs) {
   const slices = [];
   let start = 0;
   let characters = 0;

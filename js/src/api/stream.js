@@ -1,8 +1,9 @@
 // Decoding one id at a time.
 
-import { DECODE, MORE, oneIdBytes } from "../runtime/protocol.js";
+import { DECODE, MORE } from "../runtime/protocol.js";
 import { Runner } from "../runtime/runner.js";
 import { readText } from "../runtime/text.js";
+import { oneIdBytes } from "../runtime/values.js";
 
 /** Made by `Tokenizer.decodeStream`. Its pieces and its `flush` add up to `decode`. */
 export class DecodeStream {

@@ -1,16 +1,16 @@
 // The tokenizer's methods. Each is one request to the module.
 
-import { InputError } from "../errors.js";
+import * as messages from "../runtime/messages.js";
 import * as protocol from "../runtime/protocol.js";
+import { Runner } from "../runtime/runner.js";
+import { readText } from "../runtime/text.js";
 import {
   checkedList,
   checkedOptions,
   checkedText,
   idBytes,
   oneIdBytes,
-} from "../runtime/protocol.js";
-import { Runner } from "../runtime/runner.js";
-import { readText } from "../runtime/text.js";
+} from "../runtime/values.js";
 import { Callable } from "./call.js";
 import { makeRows } from "./rows.js";
 import { encodeBatch } from "./slices.js";
@@ -45,13 +45,37 @@ function decoding(options) {
   return [skipSpecial ? protocol.SKIP_SPECIAL : 0, checkedText(errors, "errors")];
 }
 
+/** @param {Iterable<string>} tokens */
+function checkedTokens(tokens) {
+  return Array.from(checkedList(tokens, "tokens"), (token) => checkedText(token, "a token"));
+}
+
+/** @type {(tokenizer: Tokenizer) => Runner} */
+let runnerOf;
+
+/**
+ * What each token stands for in the middle of a text. For the demo: index.js does not export it.
+ * @param {Tokenizer} tokenizer
+ * @param {Iterable<number | bigint>} ids
+ * @returns {Uint8Array[]}
+ */
+export function tokenBytes(tokenizer, ids) {
+  const reply = runnerOf(tokenizer).request(protocol.TOKEN_BYTES, [idBytes(ids)]);
+  const [bytes, ends] = [reply.part(0), reply.numbers(1)];
+  return Array.from(ends, (end, at) => bytes.slice(ends[at - 1] ?? 0, end));
+}
+
 /** Made by `load`. It never changes, and needs no freeing. Calling it gives arrays for a model. */
 export class Tokenizer extends Callable {
   #runner;
 
+  static {
+    runnerOf = (tokenizer) => tokenizer.#runner;
+  }
+
   /** @param {unknown} runner */
   constructor(runner) {
-    if (!(runner instanceof Runner)) throw new TypeError("tokenizers are made by isotok.load");
+    if (!(runner instanceof Runner)) throw new TypeError(messages.notFromLoad());
     super(makeRows.bind(null, runner));
     this.#runner = runner;
   }
@@ -158,8 +182,7 @@ export class Tokenizer extends Callable {
    * @returns {string}
    */
   convertTokensToString(tokens) {
-    const parts = Array.from(checkedList(tokens, "tokens"), (one) => checkedText(one, "a token"));
-    return readText(this.#runner.request(protocol.JOIN, parts).part(0));
+    return readText(this.#runner.request(protocol.JOIN, checkedTokens(tokens)).part(0));
   }
 
   /**
@@ -168,17 +191,15 @@ export class Tokenizer extends Callable {
    * @returns {Tokenizer}
    */
   withSpecialTokens(tokens) {
-    const names = checkedList(tokens, "tokens");
-    for (const name of names) {
-      if (!checkedText(name, "a token") || !name.isWellFormed()) {
-        throw new InputError("a marker must not be empty or hold a surrogate");
-      }
-    }
+    const names = this.#runner.request(protocol.CHECK_NEW_TOKENS, checkedTokens(tokens)).json(0);
     const earlier = this.#runner.source.options.new_tokens ?? [];
     return new Tokenizer(this.#runner.withOptions({ new_tokens: [...earlier, ...names] }));
   }
 
-  /** One more than the highest id. */
+  /**
+   * One more than the highest id.
+   * @returns {number}
+   */
   get vocabSize() {
     return this.#runner.description.vocab_size;
   }

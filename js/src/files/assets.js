@@ -1,6 +1,6 @@
 // The module and the vocabularies that ship with the package.
 
-import { InputError } from "../errors.js";
+import { compile } from "../runtime/engine.js";
 import { copyBytes, isBytes, readAsset } from "./read.js";
 
 // Bundlers find assets by this very spelling.
@@ -30,22 +30,6 @@ function oncePerUrl(make) {
     made.set(key, result);
     return result;
   };
-}
-
-/**
- * @param {Uint8Array<ArrayBuffer>} bytes
- * @param {string} name
- */
-async function compile(bytes, name) {
-  const module = await WebAssembly.compile(bytes).catch((cause) => {
-    throw new InputError(`${name} cannot be compiled: ${cause.message}`, { cause });
-  });
-  const exported = WebAssembly.Module.exports(module).map((entry) => entry.name);
-  const hasAbi = ["call", "memory", "REPLY"].every((needed) => exported.includes(needed));
-  if (!hasAbi || WebAssembly.Module.imports(module).length > 0) {
-    throw new InputError(`${name} is not isotok's WebAssembly module`);
-  }
-  return module;
 }
 
 const compileUrl = oncePerUrl(async (url) => compile(await readAsset(url), url));

@@ -1,6 +1,8 @@
 // Lists a source's files with their sizes, so that the module can choose before any is read.
 
 import { VocabularyError } from "../errors.js";
+import * as messages from "../runtime/messages.js";
+import { entriesOf } from "../runtime/values.js";
 import { shippedBytes } from "./assets.js";
 import { copyBytes, download, hasFileSystem, isBytes, nodeModule, readFile } from "./read.js";
 
@@ -28,17 +30,6 @@ export class Folder extends Map {
 }
 
 /**
- * The entries of a `Map` or a plain object, or undefined for anything else.
- * @param {unknown} value
- * @returns {[unknown, unknown][] | undefined}
- */
-export function entriesOf(value) {
-  if (value instanceof Map) return [...value];
-  const isRecord = Object.prototype.toString.call(value) === "[object Object]";
-  return isRecord ? Object.entries(/** @type {object} */ (value)) : undefined;
-}
-
-/**
  * @param {unknown} source
  * @param {unknown} vocab
  * @returns {Promise<{offers: Offer[], folder?: string}>}
@@ -46,11 +37,7 @@ export function entriesOf(value) {
 export async function offersOf(source, vocab) {
   const found = await offersOfSource(source);
   if (vocab === undefined || vocab === null) return found;
-  if (found.folder || found.offers.length !== 1) {
-    throw new TypeError("vocab goes with one merges file");
-  }
-  const [first, second] = [found.offers[0], await offer(vocab, "vocab")];
-  return { offers: [first, second.name === first.name ? { ...second, name: "vocab" } : second] };
+  return { ...found, offers: [...found.offers, await offer(vocab, "vocab")] };
 }
 
 /** @param {unknown} source */
@@ -61,11 +48,11 @@ async function offersOfSource(source) {
     return { offers: [{ name: `${source}.txt.gz`, size: shipped.length, read }] };
   }
   const offers = entriesOf(source)?.map(([name, file]) => offer(file, "a file", String(name)));
-  const folder = source instanceof Folder && { folder: source.name };
+  const folder = source instanceof Folder && { folder: printable(source.name) };
   if (offers) return { offers: await Promise.all(offers), ...folder };
   const path = await pathOf(source);
   if (path !== undefined && (await stat(path)).isDirectory()) {
-    return { offers: await listing(path), folder: path };
+    return { offers: await listing(path), folder: printable(path) };
   }
   return { offers: [await offer(source, "source")] };
 }
@@ -78,7 +65,7 @@ async function offersOfSource(source) {
  */
 async function offer(file, argument, name) {
   const { name: ownName, size, read } = await describe(file, argument);
-  return { name: (name || ownName || argument).replace(/\p{Cs}/gu, "?"), size, read };
+  return { name: printable(name || ownName || argument), size, read };
 }
 
 /**
@@ -114,6 +101,11 @@ async function pathOf(file) {
   return (await nodeModule("url")).fileURLToPath(file);
 }
 
+/** @param {string} name */
+function printable(name) {
+  return name.replace(/\p{Cs}/gu, "?");
+}
+
 /** @param {string} path */
 async function stat(path) {
   if (!hasFileSystem()) throw absent(path);
@@ -137,9 +129,7 @@ async function listing(folder) {
 function absent(path) {
   const seemsUrl = path.includes("://") || (!hasFileSystem() && /[./]/.test(path));
   const hint = seemsUrl ? "; give a URL as a URL object" : "";
-  return new VocabularyError(
-    `${path} is not a file or a folder, nor one of the shipped "gpt2" and "clip"${hint}`,
-  );
+  return new VocabularyError(messages.noSuchFile(path) + hint);
 }
 
 /**
@@ -150,6 +140,6 @@ function absent(path) {
 function reading(place, result) {
   return result.catch((cause) => {
     if (cause.code === "ENOENT") throw absent(place);
-    throw new VocabularyError(`cannot read ${place}: ${cause.message}`, { cause });
+    throw new VocabularyError(messages.unreadable(place, cause.message), { cause });
   });
 }

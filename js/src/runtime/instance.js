@@ -1,23 +1,30 @@
-// One instance of the module.
+// One instance of a module.
 
 import { InputError, LimitError, SandboxError, VocabularyError } from "../errors.js";
-import { COUNT, ENCODE, NORMALIZE, OFFSETS, PREPARE, RESERVE, ROWS, TOKENIZE } from "./protocol.js";
+import * as messages from "./messages.js";
+import * as protocol from "./protocol.js";
 import { compact, readText, writeText } from "./text.js";
 
-/** @typedef {import("./protocol.js").Part} Part */
+/** @typedef {import("./values.js").Part} Part */
 /** @typedef {(op: number, flags: number, row: number, parts: number, size: number) => number} Call */
 
 const PAGE = 1 << 16;
-const SMALLEST_BUFFER = 1 << 16;
+const { COUNT, ENCODE, NORMALIZE, OFFSETS, PREPARE, RESERVE, ROWS, TOKENIZE } = protocol;
 const TEXT_OPS = [ENCODE, COUNT, TOKENIZE, NORMALIZE, OFFSETS, ROWS];
-const ERROR_BY_STATUS = [undefined, VocabularyError, LimitError, InputError];
+/** @type {Record<number, new (message: string) => Error>} */
+const ERROR_BY_STATUS = {
+  [protocol.VOCABULARY_ERROR]: VocabularyError,
+  [protocol.LIMIT_ERROR]: LimitError,
+  [protocol.INPUT_ERROR]: InputError,
+  [protocol.TYPE_ERROR]: TypeError,
+};
 
 /** @param {WebAssembly.Module} module */
 function instantiate(module) {
   try {
     return new WebAssembly.Instance(module).exports;
   } catch (cause) {
-    throw new LimitError("this process has no room for another instance of the module", { cause });
+    throw new LimitError(messages.noRoom(), { cause });
   }
 }
 
@@ -115,7 +122,7 @@ export class Instance {
   #checkInside(end) {
     if (end > this.size) {
       this.isSound = false;
-      throw new SandboxError("the module's reply lies outside its memory");
+      throw new SandboxError(messages.replyOutside());
     }
   }
 
@@ -130,8 +137,7 @@ export class Instance {
   #reserve(size) {
     if (size > this.#capacity) {
       this.#capacity = 0;
-      const wanted = Math.max(size + Math.floor(size / 8), SMALLEST_BUFFER);
-      this.#run(RESERVE, 0, 0, 0, Math.min(wanted, 2 ** 32 - 1));
+      this.#run(RESERVE, 0, 0, 0, Math.min(size, 2 ** 32 - 1));
       this.#bufferAt = this.#words[this.#replyAt + 1];
       this.#capacity = this.part(0).length;
     }
@@ -165,6 +171,6 @@ export class Instance {
     const Failure = ERROR_BY_STATUS[this.#words[this.#replyAt]];
     return Failure
       ? new Failure(readText(this.part(0)))
-      : new SandboxError("the module trapped; this is a bug in isotok", { cause });
+      : new SandboxError(messages.trapped(), { cause });
   }
 }

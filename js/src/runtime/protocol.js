@@ -1,4 +1,4 @@
-// The module's operations and flags, and JavaScript's values as the parts of a request.
+// Written by scripts/generate_protocol.py. Edit the core's session/protocol.rs.
 
 export const RESERVE = 0;
 export const PREPARE = 1;
@@ -14,93 +14,55 @@ export const VOCAB = 10;
 export const OFFSETS = 11;
 export const ROWS = 12;
 export const JOIN = 13;
-
+export const CUT = 14;
+export const TOKEN_BYTES = 15;
+export const CHECK_NEW_TOKENS = 16;
 export const ADD_SPECIAL = 1;
 export const PARSE_SPECIAL = 2;
 export const SKIP_SPECIAL = 4;
 export const UTF16 = 8;
 export const PAIRS = 16;
 export const MORE = 32;
-
-/** @typedef {string | Uint8Array} Part */
-
-const NOT_IDS = "ids must be a flat sequence of integers";
-
-/**
- * @param {unknown} text
- * @param {string} name
- * @returns {string}
- */
-export function checkedText(text, name = "text") {
-  if (typeof text !== "string") throw new TypeError(`${name} must be a string`);
-  return text;
-}
-
-/**
- * @template {object} T
- * @param {T | undefined} options
- * @param {readonly string[]} names
- * @returns {Partial<T>}
- */
-export function checkedOptions(options, names) {
-  if (options === undefined) return {};
-  if (typeof options !== "object" || options === null || Array.isArray(options)) {
-    throw new TypeError("options must be an object");
-  }
-  for (const name in options) {
-    if (!names.includes(name)) {
-      throw new TypeError(`there is no option ${name}; the options are ${names.join(", ")}`);
-    }
-  }
-  return options;
-}
-
-/**
- * Whether `value` can be iterated and is no string.
- * @param {unknown} value
- * @returns {value is Iterable<unknown>}
- */
-export function isSequence(value) {
-  return typeof value === "object" && value !== null && Symbol.iterator in value;
-}
-
-/**
- * Texts as an array. The caller checks each.
- * @param {unknown} texts
- * @param {string} name
- * @returns {readonly string[]}
- */
-export function checkedList(texts, name) {
-  if (!isSequence(texts) || ArrayBuffer.isView(texts)) {
-    throw new TypeError(`${name} must be a sequence of strings`);
-  }
-  return Array.isArray(texts) ? texts : Array.from(/** @type {Iterable<string>} */ (texts));
-}
-
-/** @param {number | bigint} id */
-export function oneIdBytes(id) {
-  if (!isInteger(id)) throw new TypeError("id must be an integer");
-  return idBytes([id]);
-}
-
-/** @param {unknown} value */
-export function isInteger(value) {
-  return Number.isInteger(value) || typeof value === "bigint";
-}
-
-/**
- * Ids as 32-bit words. One that does not fit becomes the nearest that does, and is refused.
- * @param {Iterable<number | bigint>} ids
- * @returns {Uint8Array}
- */
-export function idBytes(ids) {
-  if (!isSequence(ids)) throw new TypeError(NOT_IDS);
-  const list = Array.isArray(ids) || ids instanceof Uint32Array ? ids : Array.from(ids);
-  const words = new Int32Array(list.length);
-  for (let index = 0; index < words.length; index++) {
-    const id = list[index];
-    if (!isInteger(id)) throw new TypeError(NOT_IDS);
-    words[index] = Math.min(Math.max(Number(id), -(2 ** 31)), 2 ** 31 - 1);
-  }
-  return new Uint8Array(words.buffer);
-}
+export const VOCABULARY_ERROR = 1;
+export const LIMIT_ERROR = 2;
+export const INPUT_ERROR = 3;
+export const TYPE_ERROR = 4;
+export const TRAPPED = 5;
+export const MOST_PARTS = 16;
+export const SMALLEST_BUFFER = 65536;
+export const SLICE_CHARACTERS = 262144;
+export const SLICE_ROWS = 8192;
+export const MOST_GROWTH = 201326592;
+export const LOAD_OPTIONS = [
+    "pattern",
+    "clean",
+    "num_merges",
+    "special_tokens",
+    "family",
+    "src_lang",
+    "tgt_lang",
+    "side",
+    "legacy",
+    "extra_ids",
+    "do_lower_case",
+    "remove_space",
+    "keep_accents",
+    "split_by_punct",
+];
+export const ROW_OPTIONS = [
+    "max_length",
+    "padding",
+    "truncation",
+    "padding_side",
+    "truncation_side",
+    "pad_id",
+    "windows",
+    "overlap",
+    "dtype",
+];
+export const DEFAULT_FILE_SIZE = 134217728;
+export const DEFAULT_ENTRIES = 1000000;
+export const DEFAULT_TOKEN_LENGTH = 4096;
+export const DEFAULT_TEXT_SIZE = 268435456;
+export const DEFAULT_MEMORY = 2147483648;
+export const DEFAULT_WORK = 256;

@@ -1,22 +1,19 @@
-// A tokenizer's instance, which is made again whenever it had to be let go.
+// A module's instance that has loaded a source. It is made again whenever it had to be let go.
 
 import { Instance } from "./instance.js";
-import { LOAD } from "./protocol.js";
+import { LOAD, MOST_GROWTH } from "./protocol.js";
 
 /**
- * All that it takes to load a tokenizer again.
+ * All that it takes to load an instance again.
  * @typedef {object} Source
  * @property {Map<string, Uint8Array>} files
- * @property {Record<string, unknown> & {new_tokens?: string[]}} options
+ * @property {Record<string, any>} options
  * @property {Record<string, number>} limits
  */
 
-// WebAssembly memory never shrinks, so an instance that a huge text has swollen is let go.
-const MOST_GROWTH = 192 << 20;
-
 export class Runner {
-  /** @type {{vocab_size: number}} */
-  description = { vocab_size: 0 };
+  /** @type {Record<string, any>} What the module says of the source. */
+  description = {};
   /** @type {Instance | undefined} */
   #instance;
   #module;
@@ -25,7 +22,7 @@ export class Runner {
   /**
    * @param {WebAssembly.Module} module
    * @param {Source} source
-   * @param {Instance} [unused] An instance that has no vocabulary yet.
+   * @param {Instance} [unused] An instance that has loaded nothing yet.
    */
   constructor(module, source, unused) {
     this.#module = module;
@@ -36,7 +33,7 @@ export class Runner {
   /**
    * Returns the instance, from which to copy the reply at once.
    * @param {number} op
-   * @param {readonly import("./protocol.js").Part[]} parts
+   * @param {readonly import("./values.js").Part[]} parts
    */
   request(op, parts, flags = 0, row = 0) {
     if (!this.#instance?.isSound) this.#instance = this.#build();

@@ -9,7 +9,7 @@ const LONGEST_IN_PLACE = 1 << 22;
 
 /**
  * A huge text as bytes, and any other part as it is.
- * @param {import("./protocol.js").Part} part
+ * @param {import("./values.js").Part} part
  * @param {number} longest The module refuses more bytes than this, so the rest need not be copied.
  */
 export function compact(part, longest = Infinity) {

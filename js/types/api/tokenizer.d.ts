@@ -20,6 +20,16 @@ export type DecodeOptions = {
    */
   errors?: "replace" | "ignore" | "strict";
 };
+/**
+ * What each token stands for in the middle of a text. For the demo: index.js does not export it.
+ * @param {Tokenizer} tokenizer
+ * @param {Iterable<number | bigint>} ids
+ * @returns {Uint8Array[]}
+ */
+export declare function tokenBytes(
+  tokenizer: Tokenizer,
+  ids: Iterable<number | bigint>,
+): Uint8Array[];
 /** Made by `load`. It never changes, and needs no freeing. Calling it gives arrays for a model. */
 export declare class Tokenizer extends Callable {
   /** @param {unknown} runner */
@@ -105,7 +115,10 @@ export declare class Tokenizer extends Callable {
    * @returns {Tokenizer}
    */
   withSpecialTokens(tokens: Iterable<string>): Tokenizer;
-  /** One more than the highest id. */
+  /**
+   * One more than the highest id.
+   * @returns {number}
+   */
   get vocabSize(): number;
   /**
    * The id of `token`, or null.

@@ -8,6 +8,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, cast
 
 from isotok._api import slices
+from isotok._runtime import messages
 from isotok._runtime.instance import Instance
 from isotok._runtime.pool import Pool
 from isotok._runtime.protocol import ENCODE
@@ -29,7 +30,7 @@ class Batch:
 
     def __getitem__(self, row: int) -> list[int]:
         if not -len(self) <= row < len(self):
-            raise IndexError(f"there is no row {row} in a batch of {len(self)}")
+            raise IndexError(messages.no_such_row(row, len(self)))
         row %= len(self)
         return cast("list[int]", self.ids[self.offsets[row] : self.offsets[row + 1]].tolist())
 
@@ -84,7 +85,7 @@ class _Collector:
 
 def encode_batch(pool: Pool, texts: Iterable[str], flags: int, threads: int | None) -> Batch:
     texts = slices.as_list(texts, "texts")
-    ranges, characters = slices.cut(texts)
+    ranges, characters = slices.row_ranges(texts)
     threads = slices.thread_count(threads, characters)
     collector = _Collector(len(texts), characters)
 

@@ -14,19 +14,19 @@ from threading import Thread
 from typing import TypeVar
 
 from isotok._errors import InputError
-from isotok._runtime.protocol import text_bytes
+from isotok._runtime import messages
+from isotok._runtime.protocol import SLICE_CHARACTERS, SLICE_ROWS
+from isotok._runtime.values import text_bytes
 
 T = TypeVar("T")
 
-_SLICE_CHARACTERS = 1 << 18
-_SLICE_ROWS = 1 << 13
 # Below this much text per thread, loading another instance costs more than it saves.
 _THREAD_CHARACTERS = 1 << 21
 
 
 def as_list(texts: Iterable[str], name: str) -> Sequence[str]:
     if isinstance(texts, (str, bytes, Mapping)) or not isinstance(texts, Iterable):
-        raise TypeError(f"{name} must be a sequence of strings")
+        raise TypeError(messages.not_strings(name))
     return texts if isinstance(texts, (list, tuple)) else list(texts)
 
 
@@ -42,19 +42,19 @@ def _lengths(texts: Sequence[str]) -> list[int]:
         return list(map(len, texts))
     except TypeError:
         row = next(row for row, text in enumerate(texts) if not isinstance(text, str))
-        raise TypeError(f"row {row} must be a string") from None
+        raise TypeError(messages.not_a_string(f"row {row}")) from None
 
 
-def cut(texts: Sequence[str], pairs: Sequence[str] = ()) -> tuple[list[range], int]:
+def row_ranges(texts: Sequence[str], pairs: Sequence[str] = ()) -> tuple[list[range], int]:
     """The rows of each slice, and the characters in all."""
     lengths = list(map(add, _lengths(texts), _lengths(pairs))) if pairs else _lengths(texts)
-    if 0 < len(texts) <= _SLICE_ROWS and (characters := sum(lengths)) <= _SLICE_CHARACTERS:
+    if 0 < len(texts) <= SLICE_ROWS and (characters := sum(lengths)) <= SLICE_CHARACTERS:
         return [range(len(texts))], characters
     ends = list(accumulate(lengths, initial=0))
     slices, start = [], 0
     while start < len(texts):
-        stop = bisect_left(ends, ends[start] + _SLICE_CHARACTERS)
-        stop = min(stop, start + _SLICE_ROWS, len(texts))
+        stop = bisect_left(ends, ends[start] + SLICE_CHARACTERS)
+        stop = min(stop, start + SLICE_ROWS, len(texts))
         slices.append(range(start, stop))
         start = stop
     return slices, ends[-1]

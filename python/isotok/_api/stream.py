@@ -4,7 +4,8 @@ from typing import SupportsIndex
 
 from isotok._runtime.instance import Instance
 from isotok._runtime.pool import Pool
-from isotok._runtime.protocol import DECODE, MORE, one_id_bytes
+from isotok._runtime.protocol import DECODE, MORE
+from isotok._runtime.values import one_id_bytes
 
 
 class DecodeStream:

@@ -3,17 +3,20 @@
 import json
 import struct
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any, Literal, SupportsIndex, cast
 
 from isotok._api.batch import Batch, encode_batch
 from isotok._api.rows import make_rows
 from isotok._api.slices import as_list
 from isotok._api.stream import DecodeStream
-from isotok._errors import InputError, VocabularyError
-from isotok._runtime import protocol
+from isotok._errors import VocabularyError
+from isotok._files.shipped import MODULE_PATH
+from isotok._runtime import messages, protocol
 from isotok._runtime.instance import Instance
 from isotok._runtime.pool import Pool, Source
-from isotok._runtime.protocol import Ids, encoding_flags, id_bytes, one_id_bytes, text_bytes
+from isotok._runtime.protocol import ADD_SPECIAL, PARSE_SPECIAL
+from isotok._runtime.values import Ids, encoding_flags, id_bytes, one_id_bytes, text_bytes
 
 _PICKLE_VERSION = 1
 
@@ -23,8 +26,8 @@ class Tokenizer:
 
     def __init__(self, source: Source) -> None:
         if not isinstance(source, Source):
-            raise TypeError("tokenizers are made by isotok.load")
-        self._pool = Pool(source)
+            raise TypeError(messages.not_from_load())
+        self._pool = Pool(MODULE_PATH, source)
 
     def __repr__(self) -> str:
         return f"<isotok.Tokenizer of {self.vocab_size} ids>"
@@ -35,7 +38,7 @@ class Tokenizer:
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["version"] != _PICKLE_VERSION:
             raise VocabularyError(f"this pickle has format {state['version']}; upgrade isotok")
-        self._pool = Pool(Source(state["files"], state["options"], state["limits"]))
+        self._pool = Pool(MODULE_PATH, Source(state["files"], state["options"], state["limits"]))
 
     def encode(
         self, text: str, *, add_special: bool = False, parse_special: bool = False
@@ -49,11 +52,13 @@ class Tokenizer:
             data = str.encode(text)
         except (TypeError, UnicodeEncodeError):
             data = text_bytes(text)
-        # `Pool.run`, spelled out: a closure would add a tenth to a short call.
+        # `Pool.run` and `encoding_flags`, spelled out: each would add a tenth to a short call.
         pool = self._pool
         instance = pool.take()
         try:
-            ids = instance.encode(data, (1 if add_special else 0) | (2 if parse_special else 0))
+            ids = instance.encode(
+                data, (ADD_SPECIAL if add_special else 0) | (PARSE_SPECIAL if parse_special else 0)
+            )
         except BaseException as error:
             pool.give_back(instance, error)
             raise
@@ -93,19 +98,8 @@ class Tokenizer:
         An option that is None takes the model's default. With `windows`, a long text takes several
         rows, and `rows` says which text each came from.
         """
-        options = {
-            "max_length": max_length,
-            "padding": padding,
-            "truncation": truncation,
-            "padding_side": padding_side,
-            "truncation_side": truncation_side,
-            "pad_id": pad_id,
-            "windows": windows,
-            "overlap": overlap,
-            "dtype": getattr(dtype, "__name__", str(dtype)),
-        }
-        flags = encoding_flags(False, parse_special)
-        return make_rows(self._pool, texts, pairs, options, flags, threads)
+        arguments = {**locals(), "dtype": getattr(dtype, "__name__", str(dtype))}
+        return make_rows(self._pool, texts, pairs, arguments, encoding_flags(False, parse_special))
 
     def encode_with_offsets(
         self, text: str, *, add_special: bool = False, parse_special: bool = False
@@ -159,12 +153,10 @@ class Tokenizer:
 
     def with_special_tokens(self, tokens: Iterable[str]) -> "Tokenizer":
         """A new tokenizer that also has these markers. New ones take the next ids."""
-        names = as_list(tokens, "tokens")
-        for name in names:
-            if text_bytes(name, "a token").decode(errors="ignore") != name or not name:
-                raise InputError("a marker must not be empty or hold a surrogate")
+        parts = [text_bytes(token, "a token") for token in as_list(tokens, "tokens")]
+        names = json.loads(self._pool.ask(protocol.CHECK_NEW_TOKENS, parts))
         source = self._pool.source
-        new_tokens = [*source.options.get("new_tokens", []), *map(str, names)]
+        new_tokens = [*source.options.get("new_tokens", []), *names]
         return Tokenizer(source._replace(options={**source.options, "new_tokens": new_tokens}))
 
     @property
@@ -183,6 +175,17 @@ class Tokenizer:
     def get_vocab(self) -> dict[str, int]:
         """Every token with its id."""
         return dict(self._ask_json(protocol.VOCAB, b""))
+
+    def _token_bytes(self, ids: Ids) -> list[bytes]:
+        """What each token stands for in the middle of a text."""
+        parts = [id_bytes(ids)]
+
+        def job(instance: Instance) -> list[bytes]:
+            instance.request(protocol.TOKEN_BYTES, parts)
+            data, ends = bytes(instance.part(0)), instance.part(1).cast("I")
+            return [data[start:end] for start, end in pairwise([0, *ends])]
+
+        return self._pool.run(job)
 
     def _ask_json(self, op: int, data: bytes, flags: int = 0) -> Any:
         return json.loads(self._pool.ask(op, [data], flags))

@@ -14,7 +14,7 @@ from isotok._cli.decode import decode
 from isotok._cli.demo import demo
 from isotok._cli.encode import encode
 from isotok._cli.show import show
-from isotok._runtime.engine import MODULE_PATH
+from isotok._files.shipped import MODULE_PATH
 from isotok._visible import visible
 
 

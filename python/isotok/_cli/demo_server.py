@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
 
-from isotok._runtime.engine import MODULE_PATH
+from isotok._files.shipped import MODULE_PATH
 
 HOST = "127.0.0.1"
 PAGE = "/web-demo/"

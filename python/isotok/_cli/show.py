@@ -2,7 +2,6 @@
 
 import codecs
 import itertools
-import re
 import sys
 from collections.abc import Iterable, Iterator
 
@@ -14,9 +13,6 @@ from isotok._cli.output import print_json
 from isotok._visible import visible
 
 COLOURS = [f"black on color({number})" for number in (153, 223, 157, 218, 183)]
-SPACE_MARK = "\u2581"
-BYTE_PIECE = re.compile("<0x[0-9A-F]{2}>")
-DECODED_UNKNOWN = " \u2047 ".encode()
 
 Span = tuple[str, list[int]]
 
@@ -42,20 +38,10 @@ def show(
         draw(spans(tokenizer, ids))
 
 
-def bytes_of(tokenizer: Tokenizer, token: int) -> bytes:
-    """Decoding alone would lose SentencePiece's spaces, single bytes and special tokens."""
-    name = tokenizer.id_to_token(token) or ""
-    if SPACE_MARK in (name[:1], name[-1:]):
-        return name.replace(SPACE_MARK, " ").encode()
-    decoded = tokenizer.decode_bytes([token])
-    if BYTE_PIECE.fullmatch(name) and decoded != name.encode():
-        return bytes.fromhex(name[3:5])
-    return name.encode() if decoded in (b"", DECODED_UNKNOWN) else decoded
-
-
 def spans(tokenizer: Tokenizer, ids: list[int]) -> Iterator[Span]:
     """Group tokens into the shortest runs that hold whole characters."""
-    token_bytes = {token: bytes_of(tokenizer, token) for token in set(ids)}
+    distinct = set(ids)
+    token_bytes = dict(zip(distinct, tokenizer._token_bytes(distinct), strict=True))
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
     text, start = "", 0
     for end, token in enumerate(ids, start=1):

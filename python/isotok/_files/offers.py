@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from isotok._errors import VocabularyError
+from isotok._files.shipped import VOCABULARIES
+from isotok._runtime import messages
 
 Bytes = bytes | bytearray | memoryview
 File = str | os.PathLike[str] | Bytes
-
-_SHIPPED = {
-    name: Path(__file__).parents[1] / f"vocabularies/{name}.txt.gz" for name in ("gpt2", "clip")
-}
 
 
 class Offer(NamedTuple):
@@ -36,11 +34,10 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
-        raise VocabularyError(
-            f'{path} is not a file or a folder, nor one of the shipped "gpt2" and "clip"'
-        ) from None
+        raise VocabularyError(messages.no_such_file(path)) from None
     except (OSError, ValueError) as error:
-        raise VocabularyError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from error
+        reason = getattr(error, "strerror", error)
+        raise VocabularyError(messages.unreadable(path, reason)) from error
 
 
 def _printable(name: str) -> str:
@@ -64,10 +61,10 @@ def _listing(folder: Path) -> list[Offer]:
 
 def offers_of(
     source: File | Mapping[str, File], vocab: File | None
-) -> tuple[list[Offer], Path | None]:
-    """The files on offer, and the folder if the source is one."""
+) -> tuple[list[Offer], str | None]:
+    """The files on offer, and the folder's path if the source is one."""
     if isinstance(source, str):
-        source = _SHIPPED.get(source, source)
+        source = VOCABULARIES.get(source, source)
     folder = None
     if isinstance(source, Mapping):
         offers = [_offer(file, "a file", str(name)) for name, file in source.items()]
@@ -78,8 +75,5 @@ def offers_of(
     else:
         offers = [_offer(source, "source")]
     if vocab is not None:
-        if folder or len(offers) != 1:
-            raise TypeError("vocab goes with one merges file")
-        second = _offer(vocab, "vocab")
-        offers.append(second._replace(name="vocab") if second.name == offers[0].name else second)
-    return offers, folder
+        offers.append(_offer(vocab, "vocab"))
+    return offers, _printable(str(folder)) if folder else None

@@ -1,4 +1,4 @@
-"""Compiles the module once per process, and keeps the machine code in the user's cache folder."""
+"""Compiles a module once per process, and keeps the machine code in the user's cache folder."""
 
 import contextlib
 import functools
@@ -8,8 +8,6 @@ import sys
 from pathlib import Path
 
 import wasmtime
-
-MODULE_PATH = Path(__file__).parents[1] / "isotok.wasm"
 
 
 def _new_engine(compact: bool) -> wasmtime.Engine:
@@ -63,9 +61,9 @@ def _write_cached(path: Path, code: bytearray) -> None:
 
 
 @functools.cache
-def compiled(compact: bool) -> tuple[wasmtime.Engine, wasmtime.Module]:
+def compiled(path: Path, compact: bool) -> tuple[wasmtime.Engine, wasmtime.Module]:
     """`compact` checks bounds in code, instead of reserving 4 GiB of addresses per instance."""
-    engine, wasm = _new_engine(compact), MODULE_PATH.read_bytes()
+    engine, wasm = _new_engine(compact), path.read_bytes()
     # A user without a home is a RuntimeError.
     with contextlib.suppress(OSError, RuntimeError, wasmtime.WasmtimeError):
         if code := _read_cached(_cache_path(wasm, compact)):

@@ -1,4 +1,4 @@
-"""One instance of the module. It serves one call at a time."""
+"""One instance of a module. It serves one call at a time."""
 
 import contextlib
 import ctypes
@@ -7,24 +7,31 @@ import os
 import sys
 from array import array
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NoReturn, cast
 
 import wasmtime
 
-from isotok._api.limits import Limits
-from isotok._errors import BY_STATUS, LimitError, SandboxError
-from isotok._runtime import fastcall
+from isotok._errors import InputError, LimitError, SandboxError, VocabularyError
+from isotok._runtime import fastcall, messages, protocol
 from isotok._runtime.engine import compiled
-from isotok._runtime.protocol import ENCODE, LOAD, PREPARE, RESERVE, json_bytes
+from isotok._runtime.protocol import ENCODE, LOAD, PREPARE, RESERVE
+from isotok._runtime.values import json_bytes
+
+ERROR_BY_STATUS: dict[int, type[Exception]] = {
+    protocol.VOCABULARY_ERROR: VocabularyError,
+    protocol.LIMIT_ERROR: LimitError,
+    protocol.INPUT_ERROR: InputError,
+    protocol.TYPE_ERROR: TypeError,
+}
 
 _PAGE = 1 << 16
 _MADV_HUGEPAGE = 14
-_SMALLEST_BUFFER = 1 << 16
 # Fuel stands behind the core's own meter. Both figures are per unit of the limit `work`.
 _FUEL_PER_BYTE = 1000
 _FUEL_PER_CALL = 20_000_000
 # Setting fuel is a call of its own, so one filling serves this many bytes of short requests.
-_BYTES_PER_FILLING = 1 << 15
+_BYTES_PER_FILLING = protocol.SMALLEST_BUFFER // 2
 
 
 class _Store(wasmtime.Store):
@@ -34,10 +41,10 @@ class _Store(wasmtime.Store):
             self.close()
 
 
-def _instantiate(memory: int) -> tuple[wasmtime.Store, wasmtime.Instance, bool]:
+def _instantiate(path: Path, memory: int) -> tuple[wasmtime.Store, wasmtime.Instance, bool]:
     """Also says whether the instance is compact, as it must be under `ulimit -v`."""
     for compact in (False, True):
-        engine, module = compiled(compact)
+        engine, module = compiled(path, compact)
         store = _Store(engine)
         # The core enforces the limit itself, and needs a few pages to say so.
         store.set_limits(memory_size=memory + 64 * _PAGE)
@@ -45,7 +52,7 @@ def _instantiate(memory: int) -> tuple[wasmtime.Store, wasmtime.Instance, bool]:
         store.set_fuel(_FUEL_PER_CALL)
         with contextlib.suppress(wasmtime.WasmtimeError):
             return store, wasmtime.Instance(store, module, []), compact
-    raise LimitError("this process has no room for another instance of the module")
+    raise LimitError(messages.no_room())
 
 
 def _ask_for_huge_pages(address: int, size: int) -> None:
@@ -55,14 +62,14 @@ def _ask_for_huge_pages(address: int, size: int) -> None:
 
 
 class Instance:
-    def __init__(self, memory: int) -> None:
-        self._store, instance, compact = _instantiate(memory)
+    def __init__(self, module: Path, memory: int) -> None:
+        self._store, instance, compact = _instantiate(module, memory)
         exports = instance.exports(self._store)
         self._memory = cast(wasmtime.Memory, exports["memory"])
         self._reply_at: int = cast(wasmtime.Global, exports["REPLY"]).value(self._store) // 4
         self._call = fastcall.bind(self._store, cast(wasmtime.Func, exports["call"]))
         self._buffer_at = self._capacity = self._fuelled_bytes = 0
-        self._work, self._file_size = Limits.work, Limits.file_size
+        self._work, self._file_size = protocol.DEFAULT_WORK, protocol.DEFAULT_FILE_SIZE
         self.is_sound = True
         self._map_memory()
         if not compact:
@@ -116,7 +123,7 @@ class Instance:
         at, size = self._words[self._reply_at + 1 + 2 * index :][:2]
         if at + size > self.size:
             self.is_sound = False
-            raise SandboxError("the module's reply lies outside its memory")
+            raise SandboxError(messages.reply_outside())
         return self._bytes[at : at + size]
 
     def _map_memory(self) -> None:
@@ -133,7 +140,7 @@ class Instance:
         if size > self._capacity:
             self._capacity = 0
             self._refuel(RESERVE, 0, size)
-            self._run(RESERVE, 0, 0, 0, min(max(size + size // 8, _SMALLEST_BUFFER), 2**32 - 1))
+            self._run(RESERVE, 0, 0, 0, min(size, 2**32 - 1))
             self._buffer_at, self._capacity = self._words[self._reply_at + 1], len(self.part(0))
         return self._buffer_at
 
@@ -159,8 +166,8 @@ class Instance:
         if trap:
             self.is_sound = False
             self._map_memory()
-        if error := BY_STATUS.get(self._words[self._reply_at]):
+        if error := ERROR_BY_STATUS.get(self._words[self._reply_at]):
             raise error(str(self.part(0), "utf-8", "replace")) from None
         if self._store.get_fuel() == 0:
             raise LimitError("this ran out of fuel; raise the limit work") from None
-        raise SandboxError("the module trapped; this is a bug in isotok") from trap
+        raise SandboxError(messages.trapped()) from trap

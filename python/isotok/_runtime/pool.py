@@ -1,4 +1,4 @@
-"""A tokenizer's instances: one per running call, made on demand.
+"""The instances of a module that have loaded one source: one per running call, on demand.
 
 Taking and returning are single list operations. So there is no lock for a fork to copy, and a
 child has just the instances that were idle.
@@ -6,20 +6,19 @@ child has just the instances that were idle.
 
 import json
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from isotok._errors import IsotokError
 from isotok._runtime.instance import Instance
-from isotok._runtime.protocol import LOAD, json_bytes
+from isotok._runtime.protocol import LOAD, MOST_GROWTH
+from isotok._runtime.values import json_bytes
 
 T = TypeVar("T")
 
-# WebAssembly memory never shrinks, so an instance that a huge text has swollen is let go.
-_MOST_GROWTH = 192 << 20
-
 
 class Source(NamedTuple):
-    """All that it takes to load a tokenizer again."""
+    """All that it takes to load an instance again."""
 
     files: dict[str, bytes]
     options: dict[str, Any]
@@ -29,13 +28,13 @@ class Source(NamedTuple):
 class Pool:
     instance_type = Instance
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, module: Path, source: Source) -> None:
+        self.module, self.source = module, source
         self.idle = [self.grow()]
 
     def grow(self) -> Instance:
         files, options, limits = self.source
-        instance = self.instance_type(limits["memory"])
+        instance = self.instance_type(self.module, limits["memory"])
         try:
             instance.prepare({"limits": limits})
             instance.request(LOAD, [json_bytes({"names": list(files), **options}), *files.values()])
@@ -43,7 +42,7 @@ class Pool:
         except BaseException:
             instance.close()
             raise
-        self._most_bytes = instance.size + _MOST_GROWTH
+        self._most_bytes = instance.size + MOST_GROWTH
         return instance
 
     def take(self) -> Instance:
@@ -55,7 +54,7 @@ class Pool:
 
     def give_back(self, instance: Instance, error: BaseException | None = None) -> None:
         # An interrupt may have come between a call and the note that the memory moved.
-        is_settled = error is None or isinstance(error, IsotokError)
+        is_settled = error is None or isinstance(error, (IsotokError, TypeError))
         if is_settled and instance.is_sound and instance.size <= self._most_bytes:
             self.idle.append(instance)
         else:

@@ -4,8 +4,9 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::arch::wasm32::{memory_size, unreachable};
 use std::cell::Cell;
 
+use isotok::protocol::LIMIT_ERROR;
+
 const PAGE: u64 = 1 << 16;
-const LIMIT_ERROR: u32 = 2;
 
 thread_local! {
     static CAP: Cell<(u64, &'static str)> = const { Cell::new((u64::MAX, "out of memory")) };
@@ -24,7 +25,7 @@ static ALLOCATOR: Capped = Capped;
 fn checked(block: *mut u8) -> *mut u8 {
     let (cap, message) = CAP.get();
     if block.is_null() || memory_size::<0>() as u64 * PAGE > cap {
-        crate::reply(LIMIT_ERROR, &[message.as_bytes()]);
+        crate::reply(LIMIT_ERROR, [message.as_bytes()]);
         unreachable();
     }
     block

@@ -7,24 +7,21 @@ mod allocator;
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use isotok::protocol::{MOST_PARTS, PREPARE, TRAPPED};
 use isotok::{Request, Session};
 
-/// A status, then the address and length of up to six byte strings. After an error the first is
-/// its message.
+/// A status, then the address and length of each part of the reply. After an error the first is its
+/// message.
 #[unsafe(no_mangle)]
-pub static REPLY: [AtomicU32; 13] = [const { AtomicU32::new(0) }; 13];
-
-/// The status that a host finds after a trap, unless the allocator knew better.
-const TRAPPED: u32 = 4;
-const PREPARE: u32 = 1;
+pub static REPLY: [AtomicU32; 1 + 2 * MOST_PARTS] = [const { AtomicU32::new(0) }; _];
 
 thread_local! {
     static STATE: RefCell<(Session, String)> = RefCell::default();
 }
 
-fn reply(status: u32, parts: &[&[u8]]) {
+fn reply<'a>(status: u32, parts: impl IntoIterator<Item = &'a [u8]>) {
     REPLY[0].store(status, Relaxed);
-    for (part, fields) in parts.iter().zip(REPLY[1..].chunks(2)) {
+    for (part, fields) in parts.into_iter().zip(REPLY[1..].chunks(2)) {
         fields[0].store(part.as_ptr() as u32, Relaxed);
         fields[1].store(part.len() as u32, Relaxed);
     }
@@ -34,13 +31,14 @@ fn reply(status: u32, parts: &[&[u8]]) {
 /// cost when its view of the memory is stale.
 #[unsafe(no_mangle)]
 pub extern "C" fn call(op: u32, flags: u32, row: u32, parts: u32, len: u32) -> u32 {
-    reply(TRAPPED, &[]);
+    // What a host finds after a trap, unless the allocator knew better.
+    reply(TRAPPED, []);
     STATE.with_borrow_mut(|(session, message)| {
         match session.call(Request { op, flags, row, parts, len }) {
-            Ok(parts) => reply(0, &parts),
+            Ok(answer) => reply(0, answer.parts()),
             Err(error) => {
                 *message = error.to_string();
-                reply(error.status(), &[message.as_bytes()]);
+                reply(error.status(), [message.as_bytes()]);
             }
         }
         if op == PREPARE {

@@ -2,25 +2,11 @@
 //!
 //! An input is a byte that picks the options, a text, and then files, each after `SEPARATOR`.
 
+use isotok::protocol::*;
 use isotok::{Request, Session};
 use serde_json::{Value, json};
 
 const SEPARATOR: &[u8] = b"\n=====\n";
-
-const RESERVE: u32 = 0;
-const PREPARE: u32 = 1;
-const LOAD: u32 = 2;
-const ENCODE: u32 = 3;
-const NORMALIZE: u32 = 6;
-const DECODE: u32 = 7;
-const VOCAB: u32 = 10;
-const OFFSETS: u32 = 11;
-const ROWS: u32 = 12;
-const CUT: u32 = 14;
-
-const SKIP_SPECIAL: u32 = 4;
-const PAIRS: u32 = 16;
-const MORE: u32 = 32;
 
 /// A loaded tokenizer.
 pub struct Host(Session);
@@ -42,15 +28,9 @@ impl Host {
     }
 
     fn ask_for_two(&mut self, op: u32, flags: u32, parts: &[&[u8]]) -> Option<[Vec<u8>; 2]> {
-        let mut data = parts.concat();
-        for part in &parts[..parts.len() - 1] {
-            data.extend((part.len() as u32).to_le_bytes());
-        }
-        let len = data.len() as u32;
-        self.0.call(Request { op: RESERVE, len, ..Request::default() }).ok()?;
-        self.0.buffer()[..data.len()].copy_from_slice(&data);
-        let request = Request { op, flags, row: 0, parts: parts.len() as u32, len };
-        self.0.call(request).ok().map(|reply| [reply[0].to_vec(), reply[1].to_vec()])
+        let reply = self.0.send(Request { op, flags, ..Request::default() }, parts).ok()?;
+        let mut parts = reply.parts().map(Vec::from);
+        Some([parts.next()?, parts.next()?])
     }
 
     /// Cleans, encodes and decodes a text, with each flag on and off.
@@ -58,32 +38,34 @@ impl Host {
         if let Some(cleaned) = self.ask(NORMALIZE, 0, &[text]) {
             str::from_utf8(&cleaned).expect("cleaned text is UTF-8");
         }
-        for flags in 0..4 {
+        for flags in [0, ADD_SPECIAL, PARSE_SPECIAL, ADD_SPECIAL | PARSE_SPECIAL] {
             let Some(ids) = self.ask(ENCODE, flags, &[text]) else { continue };
             if let Some(again) = self.ask(ENCODE, flags, &[text]) {
                 assert_eq!(ids, again, "the cache changes no id");
             }
             self.check_offsets(text, flags, &ids);
             self.ask(DECODE, 0, &[&ids, b"replace"]).expect("our own ids decode");
-            self.check_decoding(&ids, SKIP_SPECIAL * (flags & 1));
+            self.check_decoding(&ids, if flags & ADD_SPECIAL == 0 { 0 } else { SKIP_SPECIAL });
+            self.ask(TOKEN_BYTES, 0, &[&ids]).expect("our own ids have bytes");
         }
-        self.check_cut(text);
+        self.check_safe_boundary(text);
         self.check_batch(text);
         // Ids in an order that no text gives.
         let ids: Vec<u8> = text.iter().flat_map(|byte| [byte % 32, 0, 0, 0]).collect();
         self.check_decoding(&ids, 0);
         let (first, second) = text.split_at(text.len() / 2);
-        let cut = json!({ "max_length": 16, "truncation": true, "padding": true, "pad_id": 0 });
+        let truncated =
+            json!({ "max_length": 16, "truncation": true, "padding": true, "pad_id": 0 });
         let windows = json!({ "max_length": 16, "truncation": true, "windows": true });
-        self.ask(ROWS, PAIRS | 1, &[cut.to_string().as_bytes(), first, second]);
-        self.ask(ROWS, 1, &[windows.to_string().as_bytes(), first, second]);
+        self.ask(ROWS, PAIRS, &[truncated.to_string().as_bytes(), first, second]);
+        self.ask(ROWS, 0, &[windows.to_string().as_bytes(), first, second]);
     }
 
-    fn check_cut(&mut self, text: &[u8]) -> Option<()> {
+    fn check_safe_boundary(&mut self, text: &[u8]) -> Option<()> {
         let places = self.ask(CUT, 0, &[text])?;
         let [end, start] = places.as_chunks().0.first_chunk()?.map(u32::from_le_bytes);
         let parts = self.ask(ENCODE, 0, &[&text[..end as usize], &text[start as usize..]])?;
-        assert_eq!(parts, self.ask(ENCODE, 0, &[text])?, "a cut changes no id");
+        assert_eq!(parts, self.ask(ENCODE, 0, &[text])?, "splitting there changes no id");
         Some(())
     }
 

@@ -22,5 +22,4 @@ mod session;
 mod split;
 
 pub use base::error::Error;
-pub use session::request::Request;
-pub use session::{Reply, Session};
+pub use session::{Reply, Request, Session, messages, protocol};

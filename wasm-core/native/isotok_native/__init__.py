@@ -2,17 +2,17 @@
 
 import ctypes
 from collections.abc import Sequence
+from pathlib import Path
 
 from isotok import Tokenizer
-from isotok._errors import BY_STATUS
-from isotok._runtime.instance import Instance
+from isotok._runtime.instance import ERROR_BY_STATUS, Instance
 from isotok._runtime.pool import Pool
 from isotok._runtime.protocol import ENCODE
 from isotok_native._core import Core
 
 
 class _NativeInstance(Instance):
-    def __init__(self, memory: int) -> None:
+    def __init__(self, module: Path, memory: int) -> None:
         self._core, self.size, self.is_sound = Core(), 0, True
 
     def close(self) -> None:
@@ -21,7 +21,7 @@ class _NativeInstance(Instance):
     def request(self, op: int, parts: Sequence[bytes], flags: int = 0, row: int = 0) -> None:
         status, message, self._reply = self._core.call(op, parts, flags, row)
         if status:
-            raise BY_STATUS[status](message)
+            raise ERROR_BY_STATUS[status](message)
 
     def encode(self, text: bytes, flags: int) -> list[int]:
         self.request(ENCODE, [text], flags)
@@ -39,5 +39,5 @@ class _NativePool(Pool):
 def twin(tokenizer: Tokenizer) -> Tokenizer:
     """The same tokenizer, newly loaded outside the sandbox."""
     native = Tokenizer.__new__(Tokenizer)
-    native._pool = _NativePool(tokenizer._pool.source)
+    native._pool = _NativePool(tokenizer._pool.module, tokenizer._pool.source)
     return native

@@ -14,23 +14,20 @@ pub enum Error {
     /// An id or an option has a value that makes no sense.
     #[error("{0}")]
     Input(String),
+    /// An argument has the wrong type.
+    #[error("{0}")]
+    Type(String),
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    /// The number by which hosts tell the variants apart. Zero is success.
-    pub fn status(&self) -> u32 {
-        match self {
-            Self::Vocabulary(_) => 1,
-            Self::Limit(_) => 2,
-            Self::Input(_) => 3,
-        }
-    }
-
     /// Says where it happened.
     pub(crate) fn at(mut self, place: impl Display) -> Self {
-        let (Self::Vocabulary(message) | Self::Limit(message) | Self::Input(message)) = &mut self;
+        let (Self::Vocabulary(message)
+        | Self::Limit(message)
+        | Self::Input(message)
+        | Self::Type(message)) = &mut self;
         *message = format!("{place}: {message}");
         self
     }

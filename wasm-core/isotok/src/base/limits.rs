@@ -24,6 +24,7 @@ pub struct Limits {
     pub work: u64,
 }
 
+// `scripts/generate_protocol.py` copies these values to the hosts.
 impl Default for Limits {
     fn default() -> Self {
         Self {

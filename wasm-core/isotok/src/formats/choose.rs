@@ -63,3 +63,19 @@ pub fn choose(names: &[String], is_folder: bool) -> Result<Vec<usize>> {
     chosen.extend(configs);
     Ok(chosen)
 }
+
+/// The files without which the `chosen` ones load, but give other ids if the model has them too.
+pub fn lacking(chosen: &[&str]) -> Vec<&'static str> {
+    let has = |patterns: &[&str]| {
+        patterns.iter().any(|pattern| chosen.iter().any(|name| matches(pattern, name)))
+    };
+    let has_vocab = has(&["*vocab.json", "*encoder.json"]);
+    // Either one names the family, which only a tokenizer.json can do without.
+    let has_config = has(&["config.json", "tokenizer_config.json"]);
+    let needs = [
+        ("vocab.json", has(&["*merges.txt"]) && !has_vocab),
+        ("encoder.json", has(&["*vocab.bpe"]) && !has_vocab),
+        ("config.json", !has_config && (has(&["*.model"]) || !has(&["tokenizer.json"]))),
+    ];
+    needs.into_iter().filter_map(|(name, is_needed)| is_needed.then_some(name)).collect()
+}

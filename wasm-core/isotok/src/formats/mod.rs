@@ -14,7 +14,7 @@ mod tiktoken;
 mod tokenizer_json;
 mod tokens;
 
-pub use choose::{KNOWN_NAMES, choose};
+pub use choose::{KNOWN_NAMES, choose, lacking};
 pub use options::Options;
 
 use crate::base::error::{Result, Within, fail};

@@ -18,13 +18,14 @@ use crate::base::error::Result;
 use crate::base::ids::Ids;
 use crate::base::limits::Limits;
 use crate::base::text::Text;
-use crate::decode::{Decoder, replacement, to_text};
+use crate::decode::{Decoder, replacement, to_text, unknown_id};
 use crate::definition::Definition;
 use crate::definition::rows::RowOptions;
 use crate::definition::template::{Slot, Template};
 use crate::definition::vocab::Vocab;
 use crate::formats::Loader;
 use crate::model::sink::{Cleaned, Sink, Span, trace};
+use crate::model::spm;
 use crate::normalize::Clean;
 use crate::pipeline::added::{AddedToken, Matcher};
 use crate::pipeline::offsets::Units;
@@ -261,6 +262,23 @@ impl Tokenizer {
         }
         self.decoder().join(tokens, &self.vocab, out);
         to_text(out, replacement)
+    }
+
+    /// What a token stands for in the middle of a text. Decoding it alone would lose
+    /// SentencePiece's spaces, single bytes and special tokens.
+    pub fn token_bytes(&self, id: u32) -> Result<Vec<u8>> {
+        let Some(name) = self.vocab.name(id) else {
+            return unknown_id(id as i32, self.vocab.size());
+        };
+        if let Pipeline::SentencePiece(_, decoder) = &self.pipeline {
+            return Ok(match decoder.kind(name) {
+                Some(spm::Kind::Byte(byte)) => vec![byte],
+                _ if decoder.roles[id as usize].is_special => name.into(),
+                _ => name.replace(spm::SPACE, " ").into(),
+            });
+        }
+        let mut bytes = Vec::new();
+        self.decoder().decode(&[id], false, false, &mut bytes).map(|_| bytes)
     }
 
     fn decoder(&self) -> &Decoder {

@@ -1,27 +1,30 @@
 //! Answers a host's requests.
 
-pub mod request;
+pub mod messages;
+mod options;
+mod prepare;
+pub mod protocol;
+mod reply;
+mod request;
+mod rows;
+#[cfg(test)]
+mod tests;
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use bytemuck::cast_slice;
+use prepare::Preparation;
+use protocol::*;
+pub use reply::Reply;
+pub use request::Request;
 
-use crate::base::error::{Error, Result, Within, fail, printable};
+use crate::base::error::{Result, fail};
 use crate::base::ids::Ids;
 use crate::base::json;
 use crate::base::limits::Limits;
 use crate::base::seed::Seed;
 use crate::base::text::{SLACK, Text, well_formed};
-use crate::decode::unknown_id;
-use crate::formats::{self, KNOWN_NAMES, Loader};
+use crate::formats::{self, Loader};
 use crate::model::sink::Span;
-use crate::pipeline::{Encoding, Tokenizer};
-use crate::rows::Rows;
-use crate::session::request::*;
-use bytemuck::cast_slice;
-
-/// Up to six byte strings, valid until the next call.
-pub type Reply<'a> = [&'a [u8]; 6];
+use crate::pipeline::Tokenizer;
 
 /// One tokenizer, with the buffers that its calls reuse.
 #[derive(Default)]
@@ -36,50 +39,31 @@ pub struct Session {
     bytes: Vec<u8>,
     held: Vec<u8>,
     spans: Vec<Span>,
-    rows: Rows,
-}
-
-#[derive(Deserialize)]
-struct Preparation {
-    limits: Limits,
-    seed: u64,
-    /// The name and size of each file on offer.
-    #[serde(default)]
-    files: Vec<(String, u64)>,
-    #[serde(default)]
-    folder: bool,
-}
-
-fn options<T: DeserializeOwned>(part: Text) -> Result<T> {
-    serde_json::from_slice(part.bytes())
-        .map_err(|error| Error::Input(printable(&error.to_string(), 300)))
-}
-
-fn one(part: &[u8]) -> Reply<'_> {
-    two(part, &[])
-}
-
-fn two<'a>(first: &'a [u8], second: &'a [u8]) -> Reply<'a> {
-    [first, second, &[], &[], &[], &[]]
-}
-
-fn json_reply<'a>(value: &impl Serialize, bytes: &'a mut Vec<u8>) -> Reply<'a> {
-    *bytes = serde_json::to_vec(value).unwrap_or_default();
-    one(bytes)
+    rows: rows::Buffers,
 }
 
 impl Session {
-    /// Where the host writes a request's data.
-    pub fn buffer(&mut self) -> &mut [u8] {
-        bytemuck::cast_slice_mut(&mut self.buffer)
-    }
-
     /// The most memory that the instance may take, and what to say past that.
     pub fn memory_cap(&self) -> (u64, String) {
         (self.limits.memory, self.limits.out_of_memory())
     }
 
-    /// Answers one request.
+    /// For a host in the same process: copies `parts` into the buffer, and answers the request.
+    pub fn send(&mut self, request: Request, parts: &[&[u8]]) -> Result<Reply<'_>> {
+        let lengths: Vec<_> = parts.iter().map(|part| part.len() as u32).collect();
+        let but_last: &[u8] = cast_slice(&lengths[..parts.len().saturating_sub(1)]);
+        let len = parts.iter().map(|part| part.len()).sum::<usize>() + but_last.len();
+        if size_of_val(&self.buffer[..]) < len + SLACK {
+            self.reserve(len.try_into().unwrap_or(u32::MAX))?;
+        }
+        let mut rest: &mut [u8] = bytemuck::cast_slice_mut(&mut self.buffer);
+        for part in parts.iter().chain([&but_last]) {
+            rest.split_off_mut(..part.len()).expect("it was reserved").copy_from_slice(part);
+        }
+        self.call(Request { parts: parts.len() as u32, len: len as u32, ..request })
+    }
+
+    /// Answers a request whose data is in the buffer.
     pub fn call(&mut self, request: Request) -> Result<Reply<'_>> {
         match request.op {
             RESERVE => self.reserve(request.len),
@@ -89,27 +73,21 @@ impl Session {
         }
     }
 
-    fn reserve(&mut self, len: u32) -> Result<Reply<'_>> {
+    fn reserve(&mut self, needed: u32) -> Result<Reply<'_>> {
+        // Some room to spare keeps slowly growing requests from allocating each time.
+        let len = needed.saturating_add(needed / 8).max(SMALLEST_BUFFER);
         if u64::from(len) > self.limits.memory.min(i32::MAX as u64 - 2 * SLACK as u64) {
             fail!(Limit, "{}", self.limits.out_of_memory());
         }
         self.buffer = Vec::new();
         self.buffer = vec![0; (len as usize + SLACK).div_ceil(4)];
-        Ok(one(&self.buffer()[..len as usize]))
+        Ok(Reply::one(&cast_slice(&self.buffer)[..len as usize]))
     }
 
     fn prepare(&mut self, request: Request) -> Result<Reply<'_>> {
-        let Preparation { limits, seed, files, folder } = options(request.part(&self.buffer, 0))?;
-        limits.validate()?;
-        (self.limits, self.seed) = (limits, seed);
-        let (names, sizes): (Vec<_>, Vec<_>) = files.into_iter().unzip();
-        let chosen = formats::choose(&names, folder)?;
-        for &file in &chosen {
-            limits.check_file(sizes[file]).within(&printable(&names[file], 200))?;
-        }
-        let reply =
-            json!({ "limits": limits, "chosen": chosen, "known_names": KNOWN_NAMES.concat() });
-        Ok(json_reply(&reply, &mut self.bytes))
+        let preparation = Preparation::read(request.part(&self.buffer, 0).bytes())?;
+        (self.limits, self.seed) = (preparation.limits, preparation.seed);
+        Ok(Reply::json(&preparation.answer()?, &mut self.bytes))
     }
 
     fn load(&mut self, request: Request) -> Result<Reply<'_>> {
@@ -122,12 +100,21 @@ impl Session {
         };
         let definition = loader.read(&parts[1..])?;
         let tokenizer = self.tokenizer.insert(Tokenizer::new(definition, loader)?);
-        Ok(json_reply(&tokenizer.describe(), &mut self.bytes))
+        Ok(Reply::json(&tokenizer.describe(), &mut self.bytes))
     }
 
     fn ask_tokenizer(&mut self, request: Request) -> Result<Reply<'_>> {
         let Self {
-            buffer, tokenizer: Some(tokenizer), ids, numbers, bytes, held, spans, rows, ..
+            buffer,
+            limits,
+            tokenizer: Some(tokenizer),
+            ids,
+            numbers,
+            bytes,
+            held,
+            spans,
+            rows,
+            ..
         } = self
         else {
             fail!(Input, "no vocabulary is loaded")
@@ -136,7 +123,7 @@ impl Session {
         numbers.clear();
         bytes.clear();
         match request.op {
-            TOKENIZE => Ok(json_reply(
+            TOKENIZE => Ok(Reply::json(
                 &tokenizer.tokenize(request.part(buffer, 0), request.encoding(), ids)?,
                 bytes,
             )),
@@ -145,81 +132,68 @@ impl Session {
                     .encode_many(request.parts(buffer), request.encoding(), ids, numbers)
                     .map_err(|error| request.name_row(numbers.len(), error))?;
                 Ok(match request.op {
-                    ENCODE => two(cast_slice(ids), cast_slice(numbers)),
-                    _ => one(cast_slice(numbers)),
+                    ENCODE => Reply::two(cast_slice(ids), cast_slice(numbers)),
+                    _ => Reply::one(cast_slice(numbers)),
                 })
             }
-            NORMALIZE => tokenizer.normalize(request.part(buffer, 0), bytes).map(|()| one(bytes)),
+            NORMALIZE => {
+                tokenizer.normalize(request.part(buffer, 0), bytes).map(|()| Reply::one(bytes))
+            }
             OFFSETS => {
                 spans.clear();
                 tokenizer.encode(request.part(buffer, 0), request.encoding(), ids, Some(spans))?;
-                Ok(two(cast_slice(ids), cast_slice(spans)))
+                Ok(Reply::two(cast_slice(ids), cast_slice(spans)))
             }
-            ROWS => make_rows(tokenizer, request, buffer, ids, numbers, rows),
+            ROWS => rows::answer(tokenizer, request, buffer, ids, rows),
             DECODE => {
                 let errors = (request.parts > 1).then(|| request.part(buffer, 1).bytes());
                 let flags = [request.has(SKIP_SPECIAL), request.has(MORE)];
                 bytes.extend(request.part(buffer, 2).bytes());
                 *held = tokenizer.decode(request.ids(buffer), flags, errors, bytes)?;
-                Ok(two(bytes, held))
+                Ok(Reply::two(bytes, held))
             }
             JOIN => {
                 let tokens = request.parts(buffer).map(|token| well_formed(token.bytes()));
                 let tokens = tokens.collect::<Result<Vec<_>>>()?;
                 let tokens: Vec<&str> = tokens.iter().map(AsRef::as_ref).collect();
-                tokenizer.join(&tokens, bytes).map(|()| one(bytes))
+                tokenizer.join(&tokens, bytes).map(|()| Reply::one(bytes))
             }
             CUT => {
                 numbers.extend(tokenizer.cut(request.part(buffer, 0).bytes())?.iter().flatten());
-                Ok(one(cast_slice(numbers)))
+                Ok(Reply::one(cast_slice(numbers)))
             }
             TOKEN_TO_ID => {
                 let name = str::from_utf8(request.part(buffer, 0).bytes()).ok();
-                Ok(json_reply(&name.and_then(|name| tokenizer.vocab.id(name)), bytes))
+                Ok(Reply::json(&name.and_then(|name| tokenizer.vocab.id(name)), bytes))
             }
-            ID_TO_TOKEN => Ok(json_reply(
+            ID_TO_TOKEN => Ok(Reply::json(
                 &request.ids(buffer).first().and_then(|&id| tokenizer.vocab.name(id)),
                 bytes,
             )),
-            VOCAB => Ok(json_reply(
+            VOCAB => Ok(Reply::json(
                 &tokenizer.vocab.iter().map(|(id, name)| (name, id)).collect::<Vec<_>>(),
                 bytes,
             )),
+            TOKEN_BYTES => {
+                for &id in request.ids(buffer) {
+                    bytes.extend(tokenizer.token_bytes(id)?);
+                    limits.check_text(bytes.len())?;
+                    numbers.push(bytes.len() as u32);
+                }
+                Ok(Reply::two(bytes, cast_slice(numbers)))
+            }
+            CHECK_NEW_TOKENS => {
+                let names = request.parts(buffer).map(new_token).collect::<Result<Vec<_>>>()?;
+                Ok(Reply::json(&names, bytes))
+            }
             other => fail!(Input, "there is no operation {other}"),
         }
     }
 }
 
-/// The request holds the options, then each text, or the two texts of each pair in turn.
-fn make_rows<'a>(
-    tokenizer: &mut Tokenizer,
-    request: Request,
-    buffer: &[u32],
-    ids: &mut Ids,
-    ends: &mut Vec<u32>,
-    rows: &'a mut Rows,
-) -> Result<Reply<'a>> {
-    let shape = json::options(request.part(buffer, 0).bytes(), |options| {
-        tokenizer.row_options.with_options(options)
-    })?;
-    if let Some(id) = shape.pad_id.filter(|&id| tokenizer.vocab.name(id).is_none()) {
-        return unknown_id(id.min(i32::MAX as u32) as i32, tokenizer.vocab.size()).within("pad_id");
+fn new_token(token: Text<'_>) -> Result<&str> {
+    match str::from_utf8(token.bytes()) {
+        Ok(name) if !name.is_empty() => Ok(name),
+        _ => fail!(Input, "a marker must not be empty or hold a surrogate"),
     }
-    let how = Encoding { add_special: false, ..request.encoding() };
-    let encoded = tokenizer.encode_many(request.parts(buffer).skip(1), how, ids, ends);
-    let (template, mut start) = (&tokenizer.template, 0);
-    let (sides, layout) =
-        if request.has(PAIRS) { (2, &template.pair) } else { (1, &template.single) };
-    rows.clear();
-    for (index, ends) in ends.chunks_exact(sides).enumerate() {
-        let (split, end) = (ends[0] as usize - start, ends[sides - 1] as usize);
-        let source = request.row.saturating_sub(1) + index as u32;
-        rows.add(source, &ids[start..end], (sides == 2).then_some(split), layout, &shape)
-            .map_err(|error| request.name_row(index, error))?;
-        start = end;
-    }
-    encoded.map_err(|error| request.name_row(ends.len() / sides, error))?;
-    rows.pad(&shape);
-    let Rows { ids, ends, mask, types, sources, header } = rows;
-    Ok([cast_slice(ids), cast_slice(ends), mask, types, cast_slice(sources), cast_slice(header)])
 }

@@ -1,31 +1,9 @@
-//! What hosts ask for. `docs/architecture.md` lists each operation's parts and reply.
+//! What hosts ask for. `protocol.rs` lists each operation's parts and reply.
 
+use super::protocol::{ADD_SPECIAL, PARSE_SPECIAL, UTF16};
 use crate::base::error::Error;
 use crate::base::text::Text;
 use crate::pipeline::Encoding;
-
-pub const RESERVE: u32 = 0;
-pub const PREPARE: u32 = 1;
-pub const LOAD: u32 = 2;
-pub const ENCODE: u32 = 3;
-pub const COUNT: u32 = 4;
-pub const TOKENIZE: u32 = 5;
-pub const NORMALIZE: u32 = 6;
-pub const DECODE: u32 = 7;
-pub const TOKEN_TO_ID: u32 = 8;
-pub const ID_TO_TOKEN: u32 = 9;
-pub const VOCAB: u32 = 10;
-pub const OFFSETS: u32 = 11;
-pub const ROWS: u32 = 12;
-pub const JOIN: u32 = 13;
-pub const CUT: u32 = 14;
-
-pub const ADD_SPECIAL: u32 = 1;
-pub const PARSE_SPECIAL: u32 = 2;
-pub const SKIP_SPECIAL: u32 = 4;
-pub const UTF16: u32 = 8;
-pub const PAIRS: u32 = 16;
-pub const MORE: u32 = 32;
 
 /// One call. Its data is in the buffer: `parts` byte strings, then the length of each but the last.
 #[derive(Clone, Copy, Default)]

@@ -1,0 +1,53 @@
+"""Written by scripts/generate_protocol.py. Edit the core's session/messages.rs."""
+
+
+def not_a_string(name: object) -> str:
+    return f'{name} must be a string'
+
+
+def not_strings(name: object) -> str:
+    return f'{name} must be a sequence of strings'
+
+
+def not_an_integer(name: object) -> str:
+    return f'{name} must be an integer'
+
+
+def not_ids() -> str:
+    return 'ids must be a flat sequence of integers'
+
+
+def not_from_load() -> str:
+    return 'tokenizers are made by isotok.load'
+
+
+def unequal_pairs(texts: object, pairs: object) -> str:
+    return f'there are {texts} texts but {pairs} pairs'
+
+
+def no_such_row(row: object, rows: object) -> str:
+    return f'there is no row {row} in a batch of {rows}'
+
+
+def no_pad() -> str:
+    return 'this vocabulary has no token to pad with; give pad_id, or turn padding off'
+
+
+def no_such_file(path: object) -> str:
+    return f'{path} is not a file or a folder, nor one of the shipped "gpt2" and "clip"'
+
+
+def unreadable(path: object, reason: object) -> str:
+    return f'cannot read {path}: {reason}'
+
+
+def no_room() -> str:
+    return 'this process has no room for another instance of the module'
+
+
+def reply_outside() -> str:
+    return "the module's reply lies outside its memory"
+
+
+def trapped() -> str:
+    return 'the module trapped; this is a bug in isotok'

@@ -1,0 +1,59 @@
+//! One call's options for rows, on top of the model's defaults.
+
+use crate::base::error::{Result, fail};
+use crate::base::json::Fields;
+use crate::definition::rows::{Padding, RowOptions, Truncation};
+
+/// Padding to more is surely a mistake, and the product with the rows must not overflow.
+const LONGEST_ROW: u32 = 1 << 24;
+
+impl RowOptions {
+    pub fn with_options(mut self, options: &mut Fields) -> Result<Self> {
+        let paddings = [("longest", Padding::Longest), ("max_length", Padding::MaxLength)];
+        let truncations = [
+            ("longest_first", Truncation::LongestFirst),
+            ("only_first", Truncation::OnlyFirst),
+            ("only_second", Truncation::OnlySecond),
+        ];
+        let truncation = options.switch("truncation", Truncation::None, &truncations)?;
+        self.truncation = truncation.unwrap_or(self.truncation);
+        self.padding = options.switch("padding", Padding::None, &paddings)?.unwrap_or(self.padding);
+        self.max_length = options.take("max_length")?.or(self.max_length);
+        self.pad_id = options.take("pad_id")?.or(self.pad_id);
+        self.pads_left = options.choice("padding_side", &Self::SIDES)?.unwrap_or(self.pads_left);
+        self.truncates_left =
+            options.choice("truncation_side", &Self::SIDES)?.unwrap_or(self.truncates_left);
+        options.choice("dtype", &[("int64", ()), ("int32", ())])?;
+        let overlap = options.take("overlap")?.unwrap_or(0);
+        self.windows = options.flag("windows", false)?.then_some(overlap);
+
+        let shortens = self.windows.is_some() || self.truncation != Truncation::None;
+        if self.windows.is_some() && truncation.is_some_and(|how| how != Truncation::None) {
+            fail!(Input, "give windows or truncation, not both");
+        } else if overlap > 0 && self.windows.is_none() {
+            fail!(Input, "overlap needs windows");
+        } else if self.max_length.is_none() && (shortens || self.padding == Padding::MaxLength) {
+            fail!(Input, "this vocabulary does not say how long a row may be; give max_length");
+        } else if self.max_length > Some(LONGEST_ROW) && self.padding == Padding::MaxLength {
+            fail!(Input, "max_length must be at most {LONGEST_ROW} for padding");
+        }
+        Ok(self)
+    }
+
+    /// How many ids of each text stay, where `room` do in all.
+    pub(super) fn kept(&self, [a, b]: [usize; 2], room: usize) -> Option<[usize; 2]> {
+        match self.truncation {
+            Truncation::None => None,
+            Truncation::OnlyFirst => room.checked_sub(b).filter(|&a| a > 0).map(|a| [a, b]),
+            Truncation::OnlySecond => room.checked_sub(a).filter(|&b| b > 0).map(|b| [a, b]),
+            Truncation::LongestFirst => {
+                let shorter = a.min(b).min(room / 2);
+                Some(if a > b || (self.first_keeps_odd && a > shorter) {
+                    [room - shorter, shorter]
+                } else {
+                    [shorter, room - shorter]
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,55 @@
+use super::*;
+use crate::definition::template::Template;
+
+const START: i32 = 100;
+const END: i32 = 101;
+
+/// The rows that `a` and `b` give between the markers `START` and `END`.
+fn rows_of(a: &[u32], b: Option<&[u32]>, options: RowOptions) -> Result<Vec<Vec<i32>>> {
+    let template = Template::around(&[START as u32], &[], &[END as u32]);
+    let layout = if b.is_some() { &template.pair } else { &template.single };
+    let mut rows = Rows::default();
+    rows.add(0, &[a, b.unwrap_or(&[])].concat(), b.map(|_| a.len()), layout, &options)?;
+    let mut ids = rows.ids.iter().map(|&id| id as i32);
+    Ok(rows.lengths().map(|len| ids.by_ref().take(len).collect()).collect())
+}
+
+fn at_most(max_length: u32, truncation: Truncation) -> RowOptions {
+    RowOptions { max_length: Some(max_length), truncation, ..RowOptions::default() }
+}
+
+#[test]
+fn the_longer_text_is_truncated_first() {
+    let rows = rows_of(&[1, 2, 3, 4], Some(&[5]), at_most(5, Truncation::LongestFirst));
+    assert_eq!(rows.unwrap(), [[START, 1, 2, 5, END]]);
+}
+
+#[test]
+fn truncating_on_the_left_keeps_the_end() {
+    let options = RowOptions { truncates_left: true, ..at_most(4, Truncation::OnlyFirst) };
+    assert_eq!(rows_of(&[1, 2, 3], None, options).unwrap(), [[START, 2, 3, END]]);
+}
+
+#[test]
+fn a_row_is_never_truncated_unasked() {
+    let error = rows_of(&[1, 2, 3], None, at_most(4, Truncation::None)).unwrap_err();
+    assert!(error.to_string().starts_with("5 ids are more than the max_length of 4"));
+}
+
+#[test]
+fn windows_repeat_the_first_text_and_overlap_in_the_second() {
+    let options = RowOptions { windows: Some(1), ..at_most(5, Truncation::None) };
+    let rows = rows_of(&[9], Some(&[1, 2, 3]), options);
+    assert_eq!(rows.unwrap(), [[START, 9, 1, 2, END], [START, 9, 2, 3, END]]);
+}
+
+#[test]
+fn the_mask_tells_padding_from_a_token_with_the_same_id() {
+    let options = RowOptions { pad_id: Some(7), ..RowOptions::default() };
+    let (mut rows, layout) = (Rows::default(), Template::default().single);
+    rows.add(0, &[7], None, &layout, &options).unwrap();
+    assert!(!rows.need_padding(&options));
+    rows.add(1, &[1, 2], None, &layout, &options).unwrap();
+    assert!(rows.need_padding(&options));
+    assert_eq!(rows.table(&options).columns, [cast_slice(&[7, 7, 1, 2]), &[1u8, 0, 1, 1][..]]);
+}

@@ -1,0 +1,24 @@
+//! The wording of errors that only a host can detect, such as an argument of the wrong type.
+//!
+//! `scripts/generate_protocol.py` makes each a function of its `{fields}` in every host.
+
+#![allow(missing_docs, reason = "a message explains itself")]
+
+pub const NOT_A_STRING: &str = "{name} must be a string";
+pub const NOT_STRINGS: &str = "{name} must be a sequence of strings";
+pub const NOT_AN_INTEGER: &str = "{name} must be an integer";
+pub const NOT_IDS: &str = "ids must be a flat sequence of integers";
+pub const NOT_FROM_LOAD: &str = "tokenizers are made by isotok.load";
+pub const UNEQUAL_PAIRS: &str = "there are {texts} texts but {pairs} pairs";
+pub const NO_SUCH_ROW: &str = "there is no row {row} in a batch of {rows}";
+/// The core raises this too. Only a host sees that the slices of a batch differ in width.
+pub const NO_PAD: &str =
+    "this vocabulary has no token to pad with; give pad_id, or turn padding off";
+
+pub const NO_SUCH_FILE: &str =
+    "{path} is not a file or a folder, nor one of the shipped \"gpt2\" and \"clip\"";
+pub const UNREADABLE: &str = "cannot read {path}: {reason}";
+
+pub const NO_ROOM: &str = "this process has no room for another instance of the module";
+pub const REPLY_OUTSIDE: &str = "the module's reply lies outside its memory";
+pub const TRAPPED: &str = "the module trapped; this is a bug in isotok";

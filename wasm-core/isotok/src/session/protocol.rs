@@ -1,0 +1,131 @@
+//! The numbers and names that hosts and the module agree on.
+//!
+//! `scripts/generate_protocol.py` copies each constant to the hosts, so its value must be a literal.
+
+// Operations, each with the parts of its request and then of its reply.
+
+/// None, and `len` is the size needed -> the buffer for requests.
+pub const RESERVE: u32 = 0;
+/// JSON, as in `Preparation` -> JSON: the `limits`, and which files to read.
+pub const PREPARE: u32 = 1;
+/// JSON with the files' `names` and the options, then each file -> JSON that describes the result.
+pub const LOAD: u32 = 2;
+/// Texts -> ids; where each text's ids end.
+pub const ENCODE: u32 = 3;
+/// Texts -> where each text's ids end.
+pub const COUNT: u32 = 4;
+/// A text -> JSON: its tokens.
+pub const TOKENIZE: u32 = 5;
+/// A text -> the normalized text.
+pub const NORMALIZE: u32 = 6;
+/// Ids; for text, the name of an error handler; for a stream, what its last step held back ->
+/// bytes; what this step holds back.
+pub const DECODE: u32 = 7;
+/// A token -> JSON: its id or null.
+pub const TOKEN_TO_ID: u32 = 8;
+/// An id -> JSON: its token or null.
+pub const ID_TO_TOKEN: u32 = 9;
+/// None -> JSON: pairs of token and id.
+pub const VOCAB: u32 = 10;
+/// A text -> ids; a start and an end for each.
+pub const OFFSETS: u32 = 11;
+/// JSON options, then texts, or each pair's two in turn -> JSON that describes the columns; where
+/// each row ends, in tokens and before padding; then each column.
+pub const ROWS: u32 = 12;
+/// Tokens -> their text.
+pub const JOIN: u32 = 13;
+/// Bytes from inside a huge text -> nothing, or where one part may end and the next start with no
+/// id changed.
+pub const CUT: u32 = 14;
+/// Ids -> the bytes that each token stands for in the middle of a text; where each token's end.
+pub const TOKEN_BYTES: u32 = 15;
+/// Tokens -> JSON: the same, if each may be added to a vocabulary.
+pub const CHECK_NEW_TOKENS: u32 = 16;
+
+// Flags.
+
+/// Put the model's markers around the ids.
+pub const ADD_SPECIAL: u32 = 1;
+/// Read markers that are written in the text.
+pub const PARSE_SPECIAL: u32 = 2;
+/// Leave markers out of decoded text.
+pub const SKIP_SPECIAL: u32 = 4;
+/// Offsets count UTF-16 units, not code points.
+pub const UTF16: u32 = 8;
+/// The texts are pairs.
+pub const PAIRS: u32 = 16;
+/// A stream's ids go on after these.
+pub const MORE: u32 = 32;
+
+// Statuses. Zero is success, and after an error the reply's first part is its message.
+
+/// Hosts raise `VocabularyError`.
+pub const VOCABULARY_ERROR: u32 = 1;
+/// Hosts raise `LimitError`.
+pub const LIMIT_ERROR: u32 = 2;
+/// Hosts raise `InputError`.
+pub const INPUT_ERROR: u32 = 3;
+/// Hosts raise their language's `TypeError`.
+pub const TYPE_ERROR: u32 = 4;
+/// The call never finished, so there is no message.
+pub const TRAPPED: u32 = 5;
+
+// Sizes.
+
+/// The most parts in a reply.
+pub const MOST_PARTS: usize = 16;
+/// `RESERVE` never gives fewer bytes.
+pub const SMALLEST_BUFFER: u32 = 65_536;
+/// Hosts send a batch in slices, which stay in the processor's cache and keep the memory small. A
+/// slice ends with the text that brings it to so many characters.
+pub const SLICE_CHARACTERS: u32 = 262_144;
+/// The most texts or pairs in a slice.
+pub const SLICE_ROWS: u32 = 8192;
+/// WebAssembly memory never shrinks, so hosts let go of an instance that has grown by more bytes.
+pub const MOST_GROWTH: u32 = 201_326_592;
+
+// Options.
+
+/// The options of `load` that hosts pass on as they are.
+pub const LOAD_OPTIONS: &[&str] = &[
+    "pattern",
+    "clean",
+    "num_merges",
+    "special_tokens",
+    "family",
+    "src_lang",
+    "tgt_lang",
+    "side",
+    "legacy",
+    "extra_ids",
+    "do_lower_case",
+    "remove_space",
+    "keep_accents",
+    "split_by_punct",
+];
+
+/// The type that an option's value must have.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    /// Of any size or sign.
+    Integer,
+    /// True or false.
+    Flag,
+    /// A string.
+    Name,
+    /// A flag or a name.
+    Switch,
+}
+
+/// The options of calling a tokenizer that hosts pass on as they are.
+pub const ROW_OPTIONS: &[(&str, Kind)] = &[
+    ("max_length", Kind::Integer),
+    ("padding", Kind::Switch),
+    ("truncation", Kind::Switch),
+    ("padding_side", Kind::Name),
+    ("truncation_side", Kind::Name),
+    ("pad_id", Kind::Integer),
+    ("windows", Kind::Flag),
+    ("overlap", Kind::Integer),
+    ("dtype", Kind::Name),
+];

@@ -1,0 +1,48 @@
+//! What a request is answered with.
+
+use serde::Serialize;
+
+use super::protocol::{INPUT_ERROR, LIMIT_ERROR, TYPE_ERROR, VOCABULARY_ERROR};
+use crate::base::error::Error;
+
+/// Byte strings, valid until the next call.
+pub struct Reply<'a> {
+    first: [&'a [u8]; 2],
+    rest: &'a [Vec<u8>],
+}
+
+impl<'a> Reply<'a> {
+    pub(crate) fn one(part: &'a [u8]) -> Self {
+        Self::two(part, &[])
+    }
+
+    pub(crate) fn two(first: &'a [u8], second: &'a [u8]) -> Self {
+        Self { first: [first, second], rest: &[] }
+    }
+
+    pub(crate) fn json(value: &impl Serialize, bytes: &'a mut Vec<u8>) -> Self {
+        *bytes = serde_json::to_vec(value).unwrap_or_default();
+        Self::one(bytes)
+    }
+
+    pub(crate) fn followed_by(self, rest: &'a [Vec<u8>]) -> Self {
+        Self { rest, ..self }
+    }
+
+    /// There are at least two, of which the second may be empty.
+    pub fn parts(self) -> impl Iterator<Item = &'a [u8]> {
+        self.first.into_iter().chain(self.rest.iter().map(Vec::as_slice))
+    }
+}
+
+impl Error {
+    /// The number by which hosts tell the variants apart.
+    pub fn status(&self) -> u32 {
+        match self {
+            Self::Vocabulary(_) => VOCABULARY_ERROR,
+            Self::Limit(_) => LIMIT_ERROR,
+            Self::Input(_) => INPUT_ERROR,
+            Self::Type(_) => TYPE_ERROR,
+        }
+    }
+}
