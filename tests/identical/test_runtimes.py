@@ -13,32 +13,16 @@ import sys
 import pytest
 
 import runtimes
+from identical.table import TABLE, as_bytes
 from support import ROOT, SHARED, shared, shared_rows
 
 RUNNERS = ROOT / "tests/identical"
 MODULE = (ROOT / "python/isotok/isotok.wasm").read_bytes()
 DIGEST = hashlib.sha256(MODULE).hexdigest()
-LINES = (RUNNERS / "cases.jsonl").read_bytes().splitlines()
+LINES = TABLE.read_bytes().splitlines()
 CASES = [json.loads(line) for line in LINES if line and (SHARED.exists() or b"$shared" not in line)]
-KEYS = {"name", "source", "load", "method", "args", "options", "then", "expect"}
+KEYS = {"name", "source", "load", "method", "args", "options", "then", "expect", "reasoning"}
 ERROR_KEYS = {"error", "says", "own_wording"}
-
-
-def as_bytes(value):
-    match value:
-        case {"$utf8": {"$repeat": [text, times]}}:
-            return text.encode() * times
-        case {"$utf8": text}:
-            return text.encode()
-        case {"$hex": digits}:
-            return bytes.fromhex(digits)
-        case {"$gzip": inner}:
-            return gzip.compress(as_bytes(inner), compresslevel=1, mtime=0)
-        case {"$file": path}:
-            return (ROOT / path).read_bytes()
-        case {"$shared": path}:
-            return shared(path).read_bytes()
-    return None
 
 
 def store_bytes(value, folder):
