@@ -1,65 +1,17 @@
 """What a corpus makes of each kind of file, however it was saved. The ids are tiktoken's."""
 
 import codecs
-import csv
 import gzip
-import io
-import json
-import lzma
 import random
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-import zstandard
 
 import isotok
 import spm_models
+from corpus.samples import PACKERS, TEXTS, as_jsonl, as_parquet, as_table
 from isotok._corpus.reading import boundaries, documents, lines, streams
 from support import corpus
-
-END = 50256
-TEXTS = ["Hello world", 'a "b", c\nsecond line', "café 🙂", "<|endoftext|> stays text"]
-PACKERS = {"gz": gzip.compress, "xz": lzma.compress, "zst": zstandard.compress}
-
-
-def as_jsonl(texts):
-    return "".join(json.dumps({"id": 1, "text": text}) + "\n" for text in texts).encode()
-
-
-def as_table(texts, delimiter=","):
-    table = io.StringIO()
-    rows = [("id", "text"), *enumerate(texts)]
-    csv.writer(table, delimiter=delimiter, lineterminator="\n").writerows(rows)
-    return table.getvalue().encode()
-
-
-def as_parquet(column, **options):
-    file = io.BytesIO()
-    pq.write_table(pa.table({"id": range(len(column)), "text": column}), file, **options)
-    return file.getvalue()
-
-
-@pytest.fixture
-def read(gpt2, tmp_path):
-    def read(name, content, tok=gpt2, **options):
-        (tmp_path / name).write_bytes(content)
-        options = {"workers": 1, "overwrite": True, **options}
-        made = isotok.tokenize_corpus(tok, tmp_path / name, tmp_path / "out", **options)
-        return [document.tolist() for document in made]
-
-    return read
-
-
-@pytest.fixture
-def ids(tiktoken):
-    return lambda texts: [[*tiktoken.encode_ordinary(text), END] for text in texts]
-
-
-@pytest.fixture
-def skipped(tmp_path):
-    return lambda: [*map(json.loads, (tmp_path / "out/skipped.jsonl").read_text().splitlines())]
-
 
 CLEAN = {
     "whole.txt": (b"one\n\ntwo\n", {}, ["one\n\ntwo"]),
@@ -243,18 +195,6 @@ def test_utf16_is_never_read_as_text(read, skipped, name, encoding):
         read(name, content, lines=True, **options)
     assert read(name, content, lines=True, skip_bad=True, **options) == []
     assert len(skipped()) == 1
-
-
-@pytest.mark.parametrize("suffix", PACKERS)
-def test_a_damaged_archive(read, ids, skipped, suffix):
-    pack, name = PACKERS[suffix], f"a.jsonl.{suffix}"
-    content = pack(as_jsonl(TEXTS)) + pack(as_jsonl(TEXTS))[:14]
-    with pytest.raises(isotok.InputError, match=r"line 5: .* cut short"):
-        read(name, content)
-    assert read(name, content, skip_bad=True) == ids(TEXTS)
-    assert [entry["line"] for entry in skipped()] == [5]
-    with pytest.raises(isotok.InputError, match=r"line 1: this is not .* data"):
-        read(name, as_jsonl(TEXTS))
 
 
 def test_bad_tables(read, ids, skipped):

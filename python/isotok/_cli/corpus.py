@@ -80,7 +80,7 @@ def corpus(
     """Tokenize a training corpus into shards of ids.
 
     Each INPUT is a file, a folder or a glob, of plain text, JSON Lines, Parquet, CSV or TSV. Text
-    may be packed as .gz, .xz or .zst. Repeat the command to resume a run that was stopped.
+    may be packed as .gz, .xz, .bz2 or .zst. Repeat the command to resume a run that was stopped.
 
     Example: isotok corpus -t gpt2 'data/*.jsonl.gz' --out tokens
     """

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from isotok._corpus.errors import changed, printable
+from isotok._corpus.reading.signatures import SUFFIXES
 from isotok._corpus.reading.source import File
 from isotok._errors import InputError
 
@@ -18,7 +19,7 @@ Name = str | os.PathLike[str]
 
 # This file marks a folder as a run's output, which is never searched for inputs.
 LOCK = ".isotok-lock"
-_COMPRESSIONS = {".gz": "gzip", ".xz": "xz", ".zst": "zstd", ".zstd": "zstd"}
+_COMPRESSIONS = {".zstd": "zstd", **{suffix: kind for kind, suffix in SUFFIXES.items()}}
 _FORMATS = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",

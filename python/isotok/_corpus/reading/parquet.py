@@ -8,6 +8,7 @@ from isotok._corpus.errors import BadFile, listed, printable, require
 from isotok._corpus.reading.boundaries import Span
 from isotok._corpus.reading.documents import Collector
 from isotok._corpus.reading.plan import Segment
+from isotok._corpus.reading.signatures import SIGNATURE_BYTES, identify
 from isotok._corpus.reading.source import Source
 from isotok._corpus.reading.streams import BLOCK, Advance
 
@@ -54,6 +55,10 @@ def _reading() -> Iterator[None]:
 
 def _open(source: Source, segment: Segment) -> Any:
     parquet = require("pyarrow.parquet", "reading Parquet", "corpus")
+    with source.open(segment.file) as stream:
+        kind = identify(stream.read(SIGNATURE_BYTES))
+    if kind and kind != "Parquet":
+        raise BadFile(f"this is {kind} data, not Parquet; unpack it first")
     with _reading():
         return parquet.ParquetFile(
             source.base / segment.file.path,

@@ -1,22 +1,18 @@
-"""A file's bytes in blocks, unpacked and with its newlines made plain."""
+"""A file's bytes in blocks, decompressed and with its newlines made plain."""
 
 import codecs
-import gzip
-import lzma
-import zlib
+import contextlib
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from isotok._corpus.errors import BadFile, changed, require
+from isotok._corpus.errors import BadFile, changed
+from isotok._corpus.reading.signatures import SIGNATURE_BYTES, why_not_text
 from isotok._corpus.reading.source import File
 
 # A block and its ids stay in the processor's cache.
 BLOCK = 256 << 10
-_HEAD = 256
-# zstandard unpacks all that it is given, and a byte may stand for 32 KiB.
-_ZSTD_FEED = 1 << 10
+_HEAD = 16 << 10
 
 Advance = Callable[[int], None]
 """Told how many more bytes of the inputs were read."""
@@ -37,23 +33,27 @@ def read_blocks(
 ) -> Iterator[bytes]:
     at = span[0]
     if file.compression:
-        blocks = _decompress(stream, file.compression)
+        # A Python that was built without bz2 or lzma can still read other files.
+        from isotok._corpus.reading.compression import decompress
+
+        blocks = decompress(stream, file.compression, BLOCK)
     else:
         blocks = read_range(stream, *span)
         # The segment at the start says what is wrong with the file.
-        if at and not raw and _is_binary(stream.read(_HEAD)):
+        if at and why_not_text(stream.read(SIGNATURE_BYTES), raw):
             return
     is_first, held = at == 0, b""
     for block in blocks:
         advance(stream.tell() - at)
         at = stream.tell()
+        if is_first and (reason := why_not_text(block, raw, file.compression)):
+            raise BadFile(reason)
         if not raw:
-            if is_first and _is_binary(block[:_HEAD]):
-                raise BadFile("this is UTF-16, UTF-32 or binary; convert the file to UTF-8 text")
             block = block.removeprefix(codecs.BOM_UTF8) if is_first else held + block
-            is_first, held = False, b"\r" if block.endswith(b"\r") else b""
+            held = b"\r" if block.endswith(b"\r") else b""
             if b"\r" in block:
                 block = block.removesuffix(held).replace(b"\r\n", b"\n")
+        is_first = False
         if block:
             yield block
     if held:
@@ -68,54 +68,12 @@ def refuse_lone_returns(blocks: Iterable[bytes]) -> Iterator[bytes]:
         yield block
 
 
-def _is_binary(head: bytes) -> bool:
-    return 8 * head.count(0) > len(head) or head.startswith(
-        (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    )
-
-
-def _decompress(stream: BinaryIO, compression: str) -> Iterator[bytes]:
-    try:
-        if compression == "zstd":
-            yield from _gather(_zstd_parts(stream))
-            return
-        with gzip.open(stream) if compression == "gzip" else lzma.open(stream) as unpacked:
-            yield from _gather(iter(partial(unpacked.read1, BLOCK), b""))
-    except EOFError:
-        raise BadFile(f"the {compression} data is cut short here; get the file again") from None
-    except (gzip.BadGzipFile, zlib.error, lzma.LZMAError):
-        raise BadFile(f"this is not {compression} data, or is damaged from here on") from None
-
-
-def _gather(parts: Iterable[bytes]) -> Iterator[bytes]:
-    """Whole blocks, and then what there is, even if the parts end in an error."""
-    waiting = bytearray()
-    try:
-        for part in parts:
-            waiting += part
-            while len(waiting) >= BLOCK:
-                yield bytes(waiting[:BLOCK])
-                del waiting[:BLOCK]
-    except Exception:
-        yield bytes(waiting)
-        raise
-    yield bytes(waiting)
-
-
-def _zstd_parts(stream: BinaryIO) -> Iterator[bytes]:
-    """zstandard's own reader takes a truncated file for a whole one."""
-    zstandard = require("zstandard", "reading zstd", "corpus")
-    unpacker, frame = zstandard.ZstdDecompressor(max_window_size=1 << 31), None
-    try:
-        for packed in iter(partial(stream.read, _ZSTD_FEED), b""):
-            while packed:
-                frame = frame or unpacker.decompressobj()
-                yield frame.decompress(packed)
-                packed, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
-    except zstandard.ZstdError:
-        raise BadFile("this is not zstd data, or is damaged from here on") from None
-    if frame:
-        raise EOFError
+def read_head(base: Path, file: File) -> bytes:
+    """The start of a file's text. If it has none, its reader will say why."""
+    with (base / file.path).open("rb") as stream, contextlib.suppress(BadFile):
+        blocks = read_blocks(stream, file, (0, min(file.size, _HEAD)), False, lambda _: None)
+        return next(blocks, b"")[:_HEAD]
+    return b""
 
 
 def count_newlines(data: bytes) -> int:
