@@ -25,6 +25,10 @@ def as_jsonl(texts):
     return "".join(json.dumps({"id": 1, "text": text}) + "\n" for text in texts).encode()
 
 
+def as_array(texts, indent=1):
+    return json.dumps([{"id": 1, "text": text} for text in texts], indent=indent).encode() + b"\n"
+
+
 def as_table(texts, delimiter=","):
     table = io.StringIO()
     rows = [("id", "text"), *enumerate(texts)]

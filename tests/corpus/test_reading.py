@@ -9,7 +9,7 @@ import pytest
 
 import isotok
 import spm_models
-from corpus.samples import PACKERS, TEXTS, as_jsonl, as_parquet, as_table
+from corpus.samples import PACKERS, TEXTS, as_array, as_jsonl, as_parquet, as_table
 from isotok._corpus.reading import boundaries, documents, lines, streams
 from support import corpus
 
@@ -22,6 +22,8 @@ CLEAN = {
     "A.CSV": (as_table(TEXTS), {}, TEXTS),
     "a.tsv": (as_table(TEXTS, "\t"), {}, TEXTS),
     "bare.tsv": (b'"Hi" there\turl\nb\turl\n', {"field": "1", "raw": True}, ['"Hi" there', "b"]),
+    "array.json": (as_array([*TEXTS, "", "\r\n\ud800"]), {}, [*TEXTS, "", "\r\n\ud800"]),
+    "semicolons.csv": (as_table(TEXTS, ";"), {}, TEXTS),
     "other.data": (b'{"body": "x"}\n', {"field": "body", "format": "jsonl"}, ["x"]),
 }
 SAVED = {
@@ -52,7 +54,7 @@ def test_an_empty_file_has_no_documents(read, name):
     assert read(name, b"") == []
 
 
-@pytest.mark.parametrize("name", ["lines.txt", "a.jsonl", "A.CSV"])
+@pytest.mark.parametrize("name", ["lines.txt", "a.jsonl"])
 def test_lines_that_end_in_a_lone_return(read, name):
     content, options, _ = CLEAN[name]
     with pytest.raises(isotok.InputError, match="line 1: its lines end in a lone CR"):
@@ -100,7 +102,7 @@ def test_no_boundary_of_a_block_or_a_shard_shows(read, ids, monkeypatch, separat
         "<|endoftext|>",
     ]
     rng = random.Random(f"{separator} {raw}")
-    for _ in range(4):
+    for bos, start in [(False, []), ("!", [0])] * 2:
         text = "\n" + "".join(rng.choices(parts, [rng.random() ** 3 for _ in parts], k=6000))
         texts = [text if raw else text.replace("\r\n", "\n")]
         texts = texts[0].split(separator) if separator else texts
@@ -108,7 +110,8 @@ def test_no_boundary_of_a_block_or_a_shard_shows(read, ids, monkeypatch, separat
             texts = [each.strip("\n") if separator else each.rstrip("\n") for each in texts]
             texts = [each for each in texts if each.strip() or not separator]
         options = {"separator": separator, "raw": raw, "shard_size": rng.randrange(1024, 1200)}
-        assert read("a.txt", text.encode(), **options) == ids(filter(None, texts))
+        expected = [[*start, *document] for document in ids(filter(None, texts))]
+        assert read("a.txt", text.encode(), bos=bos, **options) == expected
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.txt.gz", "a.jsonl"])
@@ -137,6 +140,21 @@ def test_end_markers_and_wide_ids(read, gpt2, clip, tmp_path):
     assert (tmp_path / "out/shard-000000.bin").read_bytes() == b"\x88\x3c\0\0\0\0\1\0"
     with pytest.raises(isotok.InputError, match="'<nope>' is not in the vocabulary"):
         read("a.txt", b"Hello", eos="<nope>")
+
+
+@pytest.mark.parametrize("eos", [True, False])
+@pytest.mark.parametrize("count", [1, 50], ids=["few documents", "many short ones"])
+def test_a_start_marker(read, tiktoken, count, eos):
+    texts = ["", "Hello world", "", "", "a"] * count
+    expected = [[0, *tiktoken.encode(text), *[50256] * eos] for text in texts]
+    assert read("a.jsonl", as_jsonl(texts), bos="!", eos=eos) == expected
+
+
+def test_a_start_marker_that_is_missing(read):
+    with pytest.raises(isotok.InputError, match="start marker '<s>' is not in the vocabulary"):
+        read("a.txt", b"Hello", bos="<s>")
+    with pytest.raises(TypeError, match="bos must be True, False or a token"):
+        read("a.txt", b"Hello", bos=1)
 
 
 MANY = 3000
@@ -172,6 +190,7 @@ def test_a_bad_record_is_named_or_listed(read, ids, skipped, case):
     assert [(entry["file"], entry["line"]) for entry in skipped()] == [(name, MANY + 2)]
 
 
+@pytest.mark.filterwarnings("ignore:no document was kept")
 @pytest.mark.parametrize("separator", [None, "\n\n"])
 def test_a_bad_byte_deep_in_a_text_takes_all_of_it_back(read, ids, skipped, separator):
     content = b"first\n\n\n" + b"some words\n" * 100_000 + b"\xff\n\nlast"
@@ -193,7 +212,8 @@ def test_utf16_is_never_read_as_text(read, skipped, name, encoding):
     content, options = ('{"text": "a"}\n' * 200).encode(encoding), {"shard_size": 1024}
     with pytest.raises(isotok.InputError, match="line 1: this is UTF-16"):
         read(name, content, lines=True, **options)
-    assert read(name, content, lines=True, skip_bad=True, **options) == []
+    with pytest.warns(UserWarning, match="no document was kept.*line 1: this is UTF-16"):
+        assert read(name, content, lines=True, skip_bad=True, **options) == []
     assert len(skipped()) == 1
 
 
@@ -207,7 +227,6 @@ def test_bad_tables(read, ids, skipped):
         ("a.parquet", content, {"field": "id"}, "holds int64, not strings"),
         ("a.parquet", content, {"field": "body"}, "one of 'id', 'text'"),
         ("a.parquet", content[:-9], {}, "not Parquet, or is damaged"),
-        ("a.csv", b"id;text\n1;a\n", {}, "one of 'id;text'.*commas"),
         ("a.csv", b"text,text\na,b\n", {}, "several columns"),
     ]:
         with pytest.raises(isotok.InputError, match=reason):
@@ -241,20 +260,3 @@ def test_small_files_that_share_a_request(gpt2, ids, skipped, tmp_path):
         read()
     assert read(skip_bad=True) == ids(["a\nb", "c"])
     assert [entry["file"] for entry in skipped()] == ["2.txt"]
-
-
-def test_folders_and_globs(gpt2, tmp_path):
-    for name in ["b.txt", "a/z.txt", "a.txt", ".hidden", ".git/x", "[c].txt"]:
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(name)
-    (tmp_path / "a/loop").symlink_to(tmp_path / "a")
-    for inputs, expected in [
-        ([tmp_path], ["[c].txt", "a/z.txt", "a.txt", "b.txt"]),
-        ([tmp_path / "b.txt", f"{tmp_path}/*", tmp_path], ["b.txt", "[c].txt", "a/z.txt", "a.txt"]),
-        ([tmp_path / "[c].txt", tmp_path / ".hidden"], ["[c].txt", ".hidden"]),
-    ]:
-        made = isotok.tokenize_corpus(gpt2, inputs, tmp_path / "out", eos=False, overwrite=True)
-        assert [*map(gpt2.decode, made)] == expected
-        assert len(made.manifest["shards"]) == 1
-    with pytest.raises(isotok.InputError, match=r"found no file at .*\\x1b\[2J"):
-        isotok.tokenize_corpus(gpt2, tmp_path / "\x1b[2J", tmp_path / "out")

@@ -1,4 +1,4 @@
-"""The stored format, and reading it. The fixture stays as it is for all later releases."""
+"""The stored format, and reading it. The fixtures stay as they are for all later releases."""
 
 import hashlib
 import json
@@ -36,6 +36,19 @@ def test_version_1_opens(expected):
             read()
 
 
+def test_version_2_opens_and_is_what_is_written(gpt2, tiktoken, tmp_path):
+    stored = isotok.open_corpus(ROOT / "tests/fixtures/corpus-2")
+    expected = [[0, *tiktoken.encode_ordinary(text), 50256] for text in TEXTS[:3]]
+    assert [document.tolist() for document in stored] == expected
+    assert (stored.manifest["version"], stored.manifest["start_marker"]) == (2, 0)
+    rows = (
+        f"{number}:{text}\n" for number, text in zip(["id", *"123"], ["text", *TEXTS], strict=False)
+    )
+    (tmp_path / "a.dat").write_bytes("".join(rows).encode())
+    made = isotok.tokenize_corpus(gpt2, tmp_path, tmp_path / "out", bos="!", delimiter=":")
+    assert made.manifest == stored.manifest
+
+
 def test_numpy_alone_reads_what_is_written(gpt2, expected, tmp_path):
     rows = [json.dumps({"text": text}) + "\n" for text in [*TEXTS[:3], None]]
     (tmp_path / "a.jsonl").write_text("".join(rows))
@@ -59,7 +72,7 @@ def test_numpy_alone_reads_what_is_written(gpt2, expected, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "format version 2.*upgrade isotok"),
+        ({"version": 3}, "format version 3.*upgrade isotok"),
         ({"format": "other"}, "not the manifest of a corpus"),
         ({"dtype": "O"}, "manifest.json is missing or damaged"),
         ({"documents": 5}, "offsets.npy is missing or damaged"),

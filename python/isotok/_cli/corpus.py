@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from isotok._cli.output import print_json, print_text
 from isotok._visible import visible
 
 _ESCAPES = {"\\n": "\n", "\\r": "\r", "\\t": "\t", "\\f": "\f", "\\\\": "\\"}
-_UNITS = {"": 0, "K": 10, "M": 20, "G": 30}
+_OFFSETS_AT_ONCE = 1 << 18
 
 
 def _unescape(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
@@ -25,11 +26,19 @@ def _unescape(_context: click.Context, _option: click.Parameter, text: str | Non
 
 
 def _read_size(_context: click.Context, _option: click.Parameter, text: str | None) -> int | None:
-    if text is None:
-        return None
-    if not (size := re.fullmatch("([0-9]{1,15})([KMG]?)", text.upper())):
-        raise click.BadParameter(f"{text!r} is not a size such as 64M.")
-    return int(size[1]) << _UNITS[size[2]]
+    from isotok._corpus.reading.options import parse_size
+
+    try:
+        return None if text is None else parse_size(text)
+    except isotok.InputError as error:
+        raise click.BadParameter(f"{error}.") from None
+
+
+def _read_bos(_context: click.Context, _option: click.Parameter, token: str | None) -> bool | str:
+    # An input's name, such as "data", may well be a token too.
+    if token and os.path.lexists(token):
+        raise click.BadParameter(f"{token!r} is a file or folder; write --bos after the inputs.")
+    return token is not None and (token or True)
 
 
 @click.command()
@@ -43,10 +52,14 @@ def _read_size(_context: click.Context, _option: click.Parameter, text: str | No
 )
 @click.option(
     "--field",
-    default="text",
-    show_default=True,
     metavar="NAME",
-    help="The field or column with the text; a number, for CSV or TSV without a header.",
+    help="The field or column with the text, if not 'text'; a number, if a table has no header.",
+)
+@click.option(
+    "--delimiter",
+    callback=_unescape,
+    metavar="CHAR",
+    help=r"What stands between a table's cells, such as ';' or '\t', if no header shows it.",
 )
 @click.option("--lines", is_flag=True, help="Plain text has a document per line, not per file.")
 @click.option(
@@ -56,6 +69,14 @@ def _read_size(_context: click.Context, _option: click.Parameter, text: str | No
     help=r"Plain text has this between its documents, such as '\n\n'.",
 )
 @click.option("--raw", is_flag=True, help="Keep every byte of plain text, and the quotes in TSV.")
+@click.option(
+    "--bos",
+    is_flag=False,
+    flag_value="",
+    callback=_read_bos,
+    metavar="[TOKEN]",
+    help="Start each document with the tokenizer's start marker, or with this token.",
+)
 @click.option("--eos", metavar="TOKEN", help="End each document with this token.")
 @click.option("--no-eos", is_flag=True, help="Put no end marker after a document.")
 @click.option("--skip-bad", is_flag=True, help="List bad records in DIR/skipped.jsonl, and go on.")
@@ -79,8 +100,9 @@ def corpus(
 ) -> None:
     """Tokenize a training corpus into shards of ids.
 
-    Each INPUT is a file, a folder or a glob, of plain text, JSON Lines, Parquet, CSV or TSV. Text
-    may be packed as .gz, .xz, .bz2 or .zst. Repeat the command to resume a run that was stopped.
+    Each INPUT is a file, a folder or a glob, of plain text, JSON Lines, a JSON array, Parquet, CSV
+    or TSV. Text may be packed as .gz, .xz, .bz2 or .zst. Repeat the command to resume a run that
+    was stopped, or to repair a damaged folder.
 
     Example: isotok corpus -t gpt2 'data/*.jsonl.gz' --out tokens
     """
@@ -95,11 +117,12 @@ def corpus(
 
     os.environ.update({**LEAN_LIBRARIES, **os.environ})
     started = time.perf_counter()
-    with _progress_bar() as progress:
+    with _reported_warnings(), _progress_bar() as progress:
         marker = not no_eos if eos is None else eos
-        manifest = isotok.tokenize_corpus(
+        made = isotok.tokenize_corpus(
             tokenizer, inputs, out, eos=marker, progress=progress, **options
-        ).manifest
+        )
+    manifest = made.manifest
     summary = {
         **{name: manifest[name] for name in ("documents", "tokens", "skipped", "dtype")},
         "shards": len(manifest["shards"]),
@@ -107,6 +130,7 @@ def corpus(
         "bytes": sum(manifest["inputs"].values()),
         "seconds": round(time.perf_counter() - started, 3),
     }
+    _note_empty_documents(made)
     if as_json:
         print_json(summary)
     else:
@@ -126,6 +150,36 @@ def _describe(summary: dict[str, Any], out: str) -> str:
     if summary["skipped"]:
         lines.append(f"skipped: {summary['skipped']:,}, listed in {Path(out, 'skipped.jsonl')}")
     return "\n".join(map(visible, lines))
+
+
+def _warn(message: object, *_details: object) -> None:
+    click.echo(f"isotok: warning: {visible(str(message))}", err=True)
+
+
+def _note_empty_documents(made: "isotok.Corpus") -> None:
+    markers = sum(made.manifest.get(key) is not None for key in ("start_marker", "end_marker"))
+    count = 0
+    for first in range(0, len(made), _OFFSETS_AT_ONCE):
+        offsets = made.offsets[first : first + _OFFSETS_AT_ONCE + 1]
+        count += int((offsets[1:] - offsets[:-1] == markers).sum())
+    if count:
+        _warn(
+            f"{count:,} of the documents {'is' if count == 1 else 'are'} empty; a record with an "
+            "empty text gives one, such as a table's row of units or totals"
+        )
+
+
+@contextlib.contextmanager
+def _reported_warnings() -> Iterator[None]:
+    from isotok._corpus.errors import NothingKept
+
+    with warnings.catch_warnings():
+        warnings.showwarning = _warn  # type: ignore[assignment]
+        warnings.simplefilter("error", NothingKept)
+        try:
+            yield
+        except NothingKept as warning:
+            raise click.ClickException(str(warning)) from None
 
 
 @contextlib.contextmanager

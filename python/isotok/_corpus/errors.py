@@ -10,8 +10,15 @@ from isotok._visible import visible
 MAX_RECORD_BYTES = 16 << 20
 
 
+CODE_FENCE = "this is a Markdown code fence; remove it, and the one at the end"
+
+
 class BadFile(Exception):
     """Nothing more can be read from this file."""
+
+
+class NothingKept(UserWarning):
+    """Every record was skipped. The command makes it an error."""
 
 
 def printable(name: object) -> str:

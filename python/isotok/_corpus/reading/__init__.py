@@ -1,1 +1,5 @@
-"""Input files to documents: `plan_tasks` divides the files, and `read_task` feeds a `Sink`."""
+"""Input files to documents.
+
+`discover` finds the files, `plan_tasks` divides them, and `read_task` gives a task's documents to a
+`Sink`.
+"""

@@ -27,7 +27,7 @@ class BadRecord(NamedTuple):
 class Sink(Protocol):
     """What a job does with one task's documents."""
 
-    def write(self, texts: list[bytes], *, is_end: bool = True) -> None:
+    def write(self, texts: list[bytes], *, is_start: bool = True, is_end: bool = True) -> None:
         """Whole documents, or one part of a long document, split at safe boundaries.
 
         For a bad text, such as one that is not UTF-8, it must keep none of them and raise
@@ -79,7 +79,9 @@ class Collector:
 class LongDocument:
     """A text that arrives in parts. It is written up to each safe boundary, not held whole."""
 
-    def __init__(self, collector: Collector, line: int) -> None:
+    def __init__(self, collector: Collector, line: int, *, is_start: bool = True) -> None:
+        """If this is not its start, the document began in an earlier task."""
+        self._is_start = is_start
         self._collector, self._line, self._waiting = collector, line, bytearray()
         self._search_from = BLOCK
         self._checkpoint: object = None
@@ -120,7 +122,7 @@ class LongDocument:
         # A record's own newlines are not its file's.
         has_lines = self._collector.file.format == "text"
         try:
-            self._collector.sink.write([text], is_end=is_end)
+            self._collector.sink.write([text], is_start=self._is_start, is_end=is_end)
         except (InputError, LimitError) as error:
             line, reason = self._line, printable(error)
             try:
@@ -129,6 +131,7 @@ class LongDocument:
                 line, reason = line + has_lines * text.count(b"\n", 0, fault.start), not_utf8(fault)
             self._reject(line, reason, type(error))
             return
+        self._is_start = False
         if has_lines and not is_end:
             self._line += count_newlines(text) + self._waiting.count(b"\n", 0, resume - end)
         del self._waiting[: resume - end]

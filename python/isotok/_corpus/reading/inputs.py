@@ -1,10 +1,11 @@
 """Turns files, folders and globs into a list of files, in an order that no machine changes."""
 
 # A corpus may have a million files, and `Path` objects for them cost too much.
-# ruff: noqa: PTH112, PTH114, PTH116, PTH118, PTH100, PTH120, PTH122, PTH207
+# ruff: noqa: PTH112, PTH114, PTH116, PTH119, PTH118, PTH100, PTH120, PTH122, PTH207
 
 import glob
 import os
+import re
 import stat
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -23,11 +24,14 @@ _COMPRESSIONS = {".zstd": "zstd", **{suffix: kind for kind, suffix in SUFFIXES.i
 _FORMATS = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
+    ".jsonlines": "jsonl",
     ".json": "jsonl",
     ".parquet": "parquet",
     ".csv": "csv",
     ".tsv": "tsv",
 }
+# What Spark, Hadoop, Dask and Databricks write beside their data.
+_BOOKKEEPING = re.compile(r"_SUCCESS|_(common_)?metadata|_(started|committed)_(vacuum)?[0-9]+")
 
 
 def find_files(inputs: Name | Iterable[Name], out: Path, format: str | None) -> list[File]:
@@ -54,6 +58,23 @@ def find_files(inputs: Name | Iterable[Name], out: Path, format: str | None) -> 
     if not files:
         raise InputError("there are no inputs")
     return list(files.values())
+
+
+def is_bookkeeping(path: str) -> bool:
+    return bool(_BOOKKEEPING.fullmatch(os.path.basename(path)))
+
+
+def without_bookkeeping(files: list[File]) -> list[File]:
+    """Also if a shell's `*` named them. Among plain texts, a `_metadata` is one more text."""
+    has_records = any(file.format != "text" for file in files)
+    data = [
+        file
+        for file in files
+        if not is_bookkeeping(file.path) or (file.path.endswith("metadata") and not has_records)
+    ]
+    if len(data) in (0, len(files)):
+        return files
+    return [file._replace(number=number) for number, file in enumerate(data)]
 
 
 def portable_names(files: list[File]) -> list[str]:

@@ -1,12 +1,15 @@
 """JSON Lines: an object per line, with the document in one field."""
 
 import json
+import re
 from collections.abc import Iterable
 
-from isotok._corpus.errors import listed, not_utf8
+from isotok._corpus.errors import CODE_FENCE, not_utf8
 from isotok._corpus.reading.documents import Collector
+from isotok._corpus.reading.fields import matching, no_match_message
 from isotok._corpus.reading.lines import whole_lines
 
+TOO_DEEP = "this JSON is nested too deeply, or has too long a number"
 _KINDS = {type(None): "null", bool: "true or false", list: "an array", dict: "an object"}
 _parse = json.JSONDecoder().decode
 
@@ -19,7 +22,7 @@ def read_jsonl(blocks: Iterable[bytes], collector: Collector) -> None:
             try:
                 text = _parse(line.decode())[field].encode()
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                text = _parse_slowly(line, number, collector)
+                text = parse_record(line, number, collector)
             if text is not None:
                 texts.append(text)
                 numbers.append(number)
@@ -27,11 +30,13 @@ def read_jsonl(blocks: Iterable[bytes], collector: Collector) -> None:
         first += len(lines)
 
 
-def _parse_slowly(line: bytes, number: int, collector: Collector) -> bytes | None:
-    field = collector.source.options.field
+def parse_record(
+    data: bytes, number: int, collector: Collector, *, may_be_string: bool = False
+) -> bytes | None:
+    """The text of a line or an array's item. It takes longer, and says what is wrong."""
     try:
         # Files that were joined keep their byte order marks.
-        source = line.decode("utf-8-sig", "surrogatepass").rstrip()
+        source = data.decode("utf-8-sig", "surrogatepass").rstrip()
         if not source:
             return None
         record = _parse(source)
@@ -39,17 +44,37 @@ def _parse_slowly(line: bytes, number: int, collector: Collector) -> bytes | Non
         reason = not_utf8(error)
     except json.JSONDecodeError as error:
         cause = f"{error.msg.removesuffix(' at')} at column {error.pos + 1}"
-        reason = f"this is not JSON ({cause}); each line must hold one whole object"
+        reason = common_mistake(error.doc, error.pos) or (
+            f"this is not JSON ({cause}); each line must hold one whole object, "
+            "unless the file is one array"
+        )
     except (ValueError, RecursionError):
-        reason = "this JSON is nested too deeply, or has too long a number"
+        reason = TOO_DEEP
     else:
+        field = collector.source.options.field
+        if may_be_string and isinstance(record, str):
+            return record.encode(errors="surrogatepass")
         if not isinstance(record, dict):
-            reason = "this is not a JSON object; each line must hold one"
-        elif field not in record:
-            reason = f"there is no field {field!r}; --field can name one of {listed([*record])}"
-        elif not isinstance(value := record[field], str):
+            reason = "this is not a JSON object; each record must be one"
+        elif len(places := matching(field, names := [*record])) != 1:
+            reason = no_match_message("field", field, names)
+        elif not isinstance(value := record[names[places[0]]], str):
             reason = f"the field {field!r} is {_KINDS.get(type(value), 'a number')}, not a string"
         else:
             return value.encode(errors="surrogatepass")
     collector.reject(number, reason)
+    return None
+
+
+def common_mistake(source: str, at: int) -> str | None:
+    """Names what people write in JSON and JSON lacks, if the parser stopped at such a thing."""
+    rest = source[at : at + 256].lstrip()
+    if rest.startswith("```"):
+        return CODE_FENCE
+    if rest.startswith(("//", "/*", "#")):
+        return "JSON has no comments; remove this one"
+    # Python 3.13 points at the comma, and earlier releases at what follows it.
+    follows_comma = source[max(at - 256, 0) : at].rstrip().endswith(",")
+    if re.match(r",\s*([]}]|$)", rest) or (follows_comma and rest.startswith(("]", "}"))):
+        return "JSON allows no comma after the last item; remove it"
     return None

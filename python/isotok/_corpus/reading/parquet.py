@@ -4,9 +4,10 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from isotok._corpus.errors import BadFile, listed, printable, require
+from isotok._corpus.errors import BadFile, printable, require
 from isotok._corpus.reading.boundaries import Span
 from isotok._corpus.reading.documents import Collector
+from isotok._corpus.reading.fields import matching, no_match_message
 from isotok._corpus.reading.plan import Segment
 from isotok._corpus.reading.signatures import SIGNATURE_BYTES, identify
 from isotok._corpus.reading.source import Source
@@ -17,6 +18,7 @@ _MAX_ROWS = 512
 
 
 class _Group(NamedTuple):
+    column: str
     number: int
     first_row: int
     span: Span
@@ -68,12 +70,15 @@ def _open(source: Source, segment: Segment) -> Any:
         )
 
 
+def _column_name(table: Any, field: str) -> str:
+    names: list[str] = table.schema_arrow.names
+    if len(places := matching(field, names)) != 1:
+        raise BadFile(no_match_message("column", field, names))
+    return names[places[0]]
+
+
 def _groups(table: Any, segment: Segment, field: str) -> Iterator[_Group]:
-    schema, metadata = table.schema_arrow, table.metadata
-    if schema.names.count(field) != 1:
-        raise BadFile(
-            f"there is no column {field!r}; --field can name one of {listed(schema.names)}"
-        )
+    schema, metadata, field = table.schema_arrow, table.metadata, _column_name(table, field)
     leaves = [table.schema.column(index) for index in range(metadata.num_columns)]
     kinds = [(leaf.path, leaf.physical_type) for leaf in leaves]
     if (field, "BYTE_ARRAY") not in kinds:
@@ -87,12 +92,12 @@ def _groups(table: Any, segment: Segment, field: str) -> Iterator[_Group]:
         if rows and segment.start <= max(start, 0) < segment.stop:
             span = max(start, 0), min(start + chunk.total_compressed_size, segment.file.size)
             fitting = rows * BLOCK // max(chunk.total_uncompressed_size, 1)
-            yield _Group(number, first_row, span, min(max(fitting, 1), _MAX_ROWS))
+            yield _Group(field, number, first_row, span, min(max(fitting, 1), _MAX_ROWS))
         first_row += rows
 
 
 def _read_group(table: Any, group: _Group, collector: Collector, advance: Advance) -> None:
-    field, row = collector.source.options.field, group.first_row
+    field, row = group.column, group.first_row
     size, rows = group.span[1] - group.span[0], table.metadata.row_group(group.number).num_rows
     batches = table.iter_batches(group.rows_per_batch, [group.number], [field], use_threads=False)
     while True:

@@ -1,10 +1,12 @@
-"""Divides files into tasks, without reading them."""
+"""Divides files into tasks by their sizes."""
 
 from typing import NamedTuple
 
-from isotok._corpus.reading.options import ReadOptions
+from isotok._corpus.reading.json_array import is_array
+from isotok._corpus.reading.options import TABLES
 from isotok._corpus.reading.safe_boundary import can_split
 from isotok._corpus.reading.source import File, Source
+from isotok._corpus.reading.streams import read_head
 
 # Enough tasks for a large machine, each long enough to be worth its files.
 _WANTED_TASKS = 128
@@ -34,11 +36,10 @@ def default_shard_size(files: list[File]) -> int:
 
 
 def plan_tasks(source: Source, files: list[File]) -> list[Task]:
-    options, is_splittable = source.options, can_split(source.tokenizer._pool)
     tasks: list[Task] = []
-    room, size = 0, options.shard_size
+    room, size = 0, source.options.shard_size
     for file in files:
-        step = size if _is_divisible(file, options, is_splittable) else max(file.size, 1)
+        step = size if file.size > size and _is_divisible(file, source) else max(file.size, 1)
         for start in range(0, file.size, step):
             stop = min(start + step, file.size)
             if stop - start > room:
@@ -49,10 +50,11 @@ def plan_tasks(source: Source, files: list[File]) -> list[Task]:
     return tasks
 
 
-def _is_divisible(file: File, options: ReadOptions, is_splittable: bool) -> bool:
-    if file.compression or file.format in ("csv", "tsv"):
+def _is_divisible(file: File, source: Source) -> bool:
+    options = source.options
+    if file.compression or file.format in TABLES:
         return False
     if file.format == "text" and not options.separator_bytes:
         # Only a task that holds all of a document can take it back.
-        return is_splittable and not options.skip_bad
-    return True
+        return can_split(source.tokenizer._pool) and not options.skip_bad
+    return file.format != "jsonl" or not is_array(read_head(source.base, file))

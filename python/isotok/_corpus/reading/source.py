@@ -16,6 +16,8 @@ class File(NamedTuple):
     modified: int
     format: str
     compression: str
+    is_detected: bool = False
+    """Whether the format comes from the contents, not from the name or an option."""
 
 
 @dataclass(frozen=True)

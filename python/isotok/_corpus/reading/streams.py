@@ -12,7 +12,7 @@ from isotok._corpus.reading.source import File
 
 # A block and its ids stay in the processor's cache.
 BLOCK = 256 << 10
-_HEAD = 16 << 10
+HEAD = 16 << 10
 
 Advance = Callable[[int], None]
 """Told how many more bytes of the inputs were read."""
@@ -71,8 +71,8 @@ def refuse_lone_returns(blocks: Iterable[bytes]) -> Iterator[bytes]:
 def read_head(base: Path, file: File) -> bytes:
     """The start of a file's text. If it has none, its reader will say why."""
     with (base / file.path).open("rb") as stream, contextlib.suppress(BadFile):
-        blocks = read_blocks(stream, file, (0, min(file.size, _HEAD)), False, lambda _: None)
-        return next(blocks, b"")[:_HEAD]
+        blocks = read_blocks(stream, file, (0, min(file.size, HEAD)), False, lambda _: None)
+        return next(blocks, b"")[:HEAD]
     return b""
 
 

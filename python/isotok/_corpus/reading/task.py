@@ -1,16 +1,19 @@
 """Reads one task's segments, each with the reader of its format."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 
+from isotok._corpus.errors import BadFile
 from isotok._corpus.reading.boundaries import Span, find_span
 from isotok._corpus.reading.csv import read_csv
 from isotok._corpus.reading.documents import Collector, Sink
+from isotok._corpus.reading.json_array import is_array, read_json_array
 from isotok._corpus.reading.jsonl import read_jsonl
-from isotok._corpus.reading.options import ReadOptions
+from isotok._corpus.reading.options import TABLES, ReadOptions
 from isotok._corpus.reading.parquet import parquet_spans, read_parquet
 from isotok._corpus.reading.plan import Segment, Task
 from isotok._corpus.reading.source import Source
-from isotok._corpus.reading.streams import BLOCK, Advance, read_blocks, refuse_lone_returns
+from isotok._corpus.reading.streams import BLOCK, HEAD, Advance, read_blocks, refuse_lone_returns
 from isotok._corpus.reading.text import read_small_files, read_text
 
 
@@ -54,23 +57,35 @@ def _batches(segments: list[Segment], options: ReadOptions) -> Iterator[slice]:
 def _read_segment(
     segment: Segment, spans: list[Span], collector: Collector, advance: Advance
 ) -> None:
-    source, file = collector.source, segment.file
+    source, options, file = collector.source, collector.source.options, segment.file
     if file.format == "parquet":
         collector.begin(file, 0)
-        return read_parquet(segment, collector, advance)
+        read_parquet(segment, collector, advance)
+        return
     if not spans:
-        return None
+        return
     [span] = spans
     collector.begin(file, span[0])
     with (source.base / file.path).open("rb") as stream:
-        blocks = read_blocks(
-            stream, file, span, source.options.raw and file.format == "text", advance
-        )
-        has_lines = file.format != "text" or (
-            b"\n" in source.options.separator_bytes and not source.options.raw
-        )
-        if has_lines and span[0] == 0:
-            blocks = refuse_lone_returns(blocks)
-        if file.format == "text":
-            return read_text(blocks, collector, ends_file=span[1] == file.size)
-        return (read_jsonl if file.format == "jsonl" else read_csv)(blocks, collector)
+        blocks = read_blocks(stream, file, span, options.raw and file.format == "text", advance)
+        if file.format in TABLES:
+            read_csv(blocks, collector)
+        elif file.format == "jsonl":
+            _read_json(blocks, collector, is_whole=span == (0, file.size), is_start=span[0] == 0)
+        else:
+            if b"\n" in options.separator_bytes and not options.raw and span[0] == 0:
+                blocks = refuse_lone_returns(blocks)
+            read_text(blocks, collector, starts_file=span[0] == 0, ends_file=span[1] == file.size)
+
+
+def _read_json(
+    blocks: Iterator[bytes], collector: Collector, *, is_whole: bool, is_start: bool
+) -> None:
+    try:
+        first = list(islice(blocks, 1))
+    except BadFile as error:
+        return collector.reject(1, str(error))
+    blocks = chain(first, blocks)
+    if is_whole and first and is_array(first[0][:HEAD]):
+        return read_json_array(blocks, collector)
+    return read_jsonl(refuse_lone_returns(blocks) if is_start else blocks, collector)

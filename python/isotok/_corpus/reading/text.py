@@ -15,9 +15,10 @@ from isotok._errors import InputError, LimitError
 class _Trimmed:
     """A document without the newlines at its ends. If it is blank, it is no document."""
 
-    def __init__(self, collector: Collector, line: int) -> None:
+    def __init__(self, collector: Collector, line: int, *, is_start: bool = True) -> None:
         options = collector.source.options
-        self._writer, self._line, self._newlines = collector, line, 0
+        self._collector, self._line, self._newlines = collector, line, 0
+        self._is_start = is_start
         self._trims_end = not options.raw
         self._trims_start = not options.raw and bool(options.separator_bytes)
         self._document: LongDocument | None = None
@@ -47,19 +48,24 @@ class _Trimmed:
 
     def _settle(self) -> LongDocument:
         """The newlines that were held back are inside the document after all."""
-        self._document = self._document or LongDocument(self._writer, self._line)
+        self._document = self._document or LongDocument(
+            self._collector, self._line, is_start=self._is_start
+        )
         for done in range(0, self._newlines, BLOCK):
             self._document.extend(b"\n" * min(BLOCK, self._newlines - done))
         self._newlines = 0
         return self._document
 
 
-def read_text(blocks: Iterable[bytes], collector: Collector, *, ends_file: bool) -> None:
+def read_text(
+    blocks: Iterable[bytes], collector: Collector, *, starts_file: bool, ends_file: bool
+) -> None:
     options = collector.source.options
     separator = options.separator_bytes
     # An uncompressed file never fails halfway, so it needs no count of its lines here.
     counts_lines = bool(separator or collector.file.compression)
-    document, line, held = _Trimmed(collector, 1), 1, b""
+    document = _Trimmed(collector, 1, is_start=starts_file or bool(separator))
+    line, held = 1, b""
     try:
         for block in blocks:
             text = held + block

@@ -26,6 +26,10 @@ class AtomicFile:
             self._file.close()
         self._path.unlink(missing_ok=True)
 
+    @property
+    def sha256(self) -> str:
+        return self._hash.hexdigest()
+
     def write(self, data: Any) -> None:
         self.size += self._file.write(data)
         self._hash.update(data)
@@ -45,7 +49,7 @@ class AtomicFile:
             os.fsync(self._file.fileno())
         self._file.close()
         self._path.replace(path)
-        return self._hash.hexdigest()
+        return self.sha256
 
 
 def is_intact(path: Path, sha256: str) -> bool:

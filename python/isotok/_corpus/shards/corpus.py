@@ -122,7 +122,9 @@ def _map(shards: list[tuple[Path, int]], dtype: Any, number: int) -> Any:
 
 
 def _damaged(path: Path) -> InputError:
-    return InputError(f"{printable(path)} is missing or damaged; copy or make the corpus again")
+    return InputError(
+        f"{printable(path)} is missing or damaged; copy it again, or repeat the run that made it"
+    )
 
 
 def _replaced(path: Path) -> InputError:

@@ -1,6 +1,7 @@
-"""The output folder: its names, its lock, and whose run it holds."""
+"""The output folder: its names, its lock, and clearing it."""
 
 import contextlib
+import errno
 import json
 import os
 import re
@@ -22,6 +23,7 @@ SHARD = re.compile(r"shard-[0-9]+\.bin")
 # The results of tasks, and all else that only an unfinished run needs.
 _PARTIAL = ".isotok-partial"
 _PLAN = "plan.json"
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP)
 
 
 def shard_name(number: int) -> str:
@@ -57,24 +59,28 @@ def locked(out: Path) -> Iterator[None]:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except (BlockingIOError, PermissionError):
             raise InputError(f"another run is writing to {printable(out)}") from None
+        except OSError as error:
+            # Lustre, NFS and FUSE may have no locks. A second run then stops the first, by
+            # removing its scratch folder.
+            if error.errno not in _NO_LOCKS:
+                raise
         yield
 
 
-def prepare(out: Path, scratch: Path, plan: dict[str, Any], overwrite: bool) -> None:
-    """Keeps the work of an unfinished run with the same plan, and clears any other if allowed."""
-    for earlier_scratch in (out / _PARTIAL).glob("run-*"):
-        _remove(earlier_scratch)
+def read_plan(out: Path) -> dict[str, Any]:
+    """That of an unfinished run, or an empty one."""
     try:
-        earlier = json.loads((out / _PARTIAL / _PLAN).read_bytes())
-    except (FileNotFoundError, ValueError):
-        earlier = {}
-    if earlier == plan and not (out / MANIFEST).exists():
-        scratch.mkdir()
-        return
-    shards = [path for path in out.iterdir() if SHARD.fullmatch(path.name)]
-    if shards and not overwrite:
-        raise other_run(out, earlier, plan)
-    for path in [out / MANIFEST, out / OFFSETS, out / SKIPPED, *shards]:
+        return dict(json.loads((out / _PARTIAL / _PLAN).read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return {}
+
+
+def shard_paths(out: Path) -> list[Path]:
+    return [path for path in out.iterdir() if SHARD.fullmatch(path.name)]
+
+
+def start_again(out: Path, scratch: Path, plan: dict[str, Any]) -> None:
+    for path in [out / MANIFEST, out / OFFSETS, out / SKIPPED, *shard_paths(out)]:
         path.unlink(missing_ok=True)
     remove_partial(out)
     scratch.mkdir(parents=True)
@@ -83,39 +89,17 @@ def prepare(out: Path, scratch: Path, plan: dict[str, Any], overwrite: bool) -> 
         file.publish(out / _PARTIAL / _PLAN)
 
 
+def remove_scratches(out: Path) -> None:
+    for scratch in (out / _PARTIAL).glob("run-*"):
+        _remove(scratch)
+
+
 def remove_partial(out: Path) -> None:
-    for doomed in out.glob(f"{_PARTIAL}*"):
-        _remove(doomed)
+    for old in out.glob(f"{_PARTIAL}*"):
+        _remove(old)
 
 
 def _remove(folder: Path) -> None:
     # Renaming shuts out a straggler at once, even one whose open files keep the folder alive.
-    doomed = folder.rename(folder.with_name(f"{folder.name[:20]}-{os.urandom(4).hex()}"))
-    shutil.rmtree(doomed, ignore_errors=True)
-
-
-def other_run(out: Path, earlier: dict[str, Any], wanted: dict[str, Any]) -> InputError:
-    return InputError(
-        f"{printable(out)} holds another run ({printable(_difference(earlier, wanted))}); "
-        "choose another folder, or add --overwrite"
-    )
-
-
-def _difference(earlier: dict[str, Any], wanted: dict[str, Any]) -> str:
-    if not earlier:
-        return "its shards have no manifest"
-    for part in ("inputs", "options"):
-        before, now = earlier.get(part, {}), wanted[part]
-        for name in [*now, *before]:
-            if part == "inputs" and before.get(name) != now.get(name):
-                verb = "is new" if name not in before else "changed" if name in now else "is gone"
-                return f"the input {name} {verb}"
-            if before.get(name) != now.get(name):
-                return f"its option {name} was {json.dumps(before.get(name))}"
-    part = next(part for part in wanted if earlier.get(part) != wanted[part])
-    reasons = {
-        "tokenizer": "it had another tokenizer",
-        "end_marker": "it had another end marker",
-        "isotok": "another release of isotok began it",
-    }
-    return reasons.get(part, "its inputs were in another order, or divided in another way")
+    old = folder.rename(folder.with_name(f"{folder.name[:20]}-{os.urandom(4).hex()}"))
+    shutil.rmtree(old, ignore_errors=True)

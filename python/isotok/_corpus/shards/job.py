@@ -10,6 +10,9 @@ from typing import NamedTuple
 from isotok._api.tokenizer import Tokenizer
 from isotok._corpus.reading.source import Source
 
+# Goes up when a release makes other shards of the same inputs. See `resume.is_current`.
+REVISION = 2
+
 
 class TaskResult(NamedTuple):
     """A finished task."""
@@ -22,11 +25,14 @@ class TaskResult(NamedTuple):
     sha256: str
     ends_sha256: str
     skipped_sha256: str
+    revision: int = 1
+    """`REVISION` of the release that did the task. The first release wrote none."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
     source: Source
+    start_marker: int | None
     end_marker: int | None
     overwrite: bool
     out: Path

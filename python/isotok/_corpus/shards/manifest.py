@@ -16,7 +16,7 @@ from isotok._corpus.shards.job import Job, TaskResult
 from isotok._errors import InputError
 
 _FORMAT = "isotok-corpus"
-_VERSION = 1
+_VERSIONS = (1, 2)
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -31,10 +31,10 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         manifest = None
     if not isinstance(manifest, dict) or manifest.get("format") != _FORMAT:
         raise InputError(f"{printable(path)} is damaged, or is not the manifest of a corpus")
-    if (version := manifest.get("version")) != _VERSION:
+    if (version := manifest.get("version")) not in _VERSIONS:
         raise InputError(
-            f"{printable(path)} has format version {version!r}, and this release reads {_VERSION}; "
-            "upgrade isotok"
+            f"{printable(path)} has format version {version!r}, and this release reads up to "
+            f"{_VERSIONS[-1]}; upgrade isotok"
         )
     return manifest
 
@@ -48,7 +48,7 @@ def write_manifest(
         checksums[SKIPPED] = _write_skipped(job, files, list(settings["inputs"]), results)
     manifest = {
         "format": _FORMAT,
-        "version": _VERSION,
+        "version": _version(settings),
         "dtype": job.dtype,
         "documents": sum(result.documents for result in results),
         "tokens": sum(result.tokens for result in results),
@@ -70,6 +70,12 @@ def write_manifest(
         file.write(b"\n")
         file.publish(job.out / MANIFEST)
     sync_folder(job.out)
+
+
+def _version(settings: dict[str, Any]) -> int:
+    """The lowest that can describe the corpus, so that earlier releases open what they can."""
+    added = {"start_marker", "formats", "delimiter"}
+    return 1 if added.isdisjoint([*settings, *settings["options"]]) else 2
 
 
 def _write_offsets(job: Job, results: list[TaskResult]) -> str:

@@ -11,21 +11,53 @@ from isotok._corpus.reading.streams import Advance, read_range
 from isotok._corpus.reading.task import find_spans, read_task
 from isotok._corpus.shards.atomic import AtomicFile, is_intact
 from isotok._corpus.shards.folder import partial_path, shard_name
-from isotok._corpus.shards.job import Job, TaskResult
+from isotok._corpus.shards.job import REVISION, Job, TaskResult
+from isotok._corpus.shards.resume import FinishedRun, is_current
 from isotok._corpus.shards.writer import ShardWriter
 from isotok._errors import InputError, IsotokError
 
 
 def write_shard(job: Job, task: Task, advance: Advance) -> TaskResult:
-    if not job.scratch.is_dir():
-        raise IsotokError(f"a worker cannot see {printable(job.out)}; all need it at the same path")
+    _check_visible(job, job.scratch)
     spans = find_spans(job.source, task)
     crc32 = _input_crc32(job, task, spans)
     if result := _read_result(partial_path(job.out, task.number, "json")):
         if result.input_crc32 != crc32 and not job.overwrite:
             raise _other_input(job, task)
-        if result.input_crc32 == crc32 and _is_usable(job, result):
+        if result.input_crc32 == crc32 and is_current(result, task) and _is_usable(job, result):
             return result
+    result = _tokenize(job, task, spans, crc32, advance)
+    with AtomicFile(job.scratch) as file:
+        file.write(json.dumps(result).encode())
+        file.publish(partial_path(job.out, task.number, "json"), sync=False)
+    return result
+
+
+def repair_shard(
+    job: Job, finished: FinishedRun, task: Task, advance: Advance
+) -> TaskResult | None:
+    """Checks a task of a finished corpus, and does it again if its shard or the index needs it."""
+    _check_visible(job, job.out)
+    crc32, sha256 = finished.checksums[task.number]
+    spans, shard = find_spans(job.source, task), job.out / shard_name(task.number)
+    if _input_crc32(job, task, spans) != crc32:
+        raise _other_input(job, task)
+    if finished.has_index and (not sha256 or is_intact(shard, sha256)):
+        return None
+    # A corpus that needs no repair is not written to, so the folder is made only now.
+    job.scratch.mkdir(parents=True, exist_ok=True)
+    return _tokenize(job, task, spans, crc32, advance, expected=sha256)
+
+
+def _tokenize(
+    job: Job,
+    task: Task,
+    spans: list[list[Span]],
+    crc32: int,
+    advance: Advance,
+    expected: str | None = None,
+) -> TaskResult:
+    """`expected` is the checksum that a finished corpus has for the shard."""
     with (
         AtomicFile(job.scratch) as ids,
         AtomicFile(job.scratch) as ends,
@@ -33,34 +65,35 @@ def write_shard(job: Job, task: Task, advance: Advance) -> TaskResult:
     ):
         writer = ShardWriter(job, ids, ends, skips)
         read_task(job.source, task, spans, writer, advance)
-        shard = job.out / shard_name(task.number)
+        shard, sha256 = job.out / shard_name(task.number), ids.sha256 if ids.size else ""
+        if expected not in (None, sha256):
+            raise InputError(
+                f"{printable(job.out)} is damaged, and cannot be repaired: this release gives "
+                f"other ids for {shard.name}; add --overwrite to make it all again"
+            )
         if not ids.size:
+            # An empty file cannot be mapped.
             shard.unlink(missing_ok=True)
-        result = TaskResult(
+        elif expected is None or not is_intact(shard, sha256):
+            ids.publish(shard)
+        return TaskResult(
             task.number,
             writer.tokens,
             writer.documents,
             writer.skipped,
             crc32,
-            # An empty file cannot be mapped.
-            ids.publish(shard) if ids.size else "",
+            sha256,
             ends.publish(partial_path(job.out, task.number, "ends"), sync=False),
             skips.publish(partial_path(job.out, task.number, "skipped"), sync=False),
+            REVISION,
         )
-    with AtomicFile(job.scratch) as file:
-        file.write(json.dumps(result).encode())
-        file.publish(partial_path(job.out, task.number, "json"), sync=False)
-    return result
 
 
-def check_shard(job: Job, checksums: list[tuple[int, str]], task: Task, _advance: Advance) -> None:
-    """Raises unless a finished corpus still has this task's inputs and shard."""
-    crc32, sha256 = checksums[task.number]
-    if _input_crc32(job, task, find_spans(job.source, task)) != crc32:
-        raise _other_input(job, task)
-    if sha256 and not is_intact(shard := job.out / shard_name(task.number), sha256):
-        raise InputError(
-            f"{printable(shard)} is missing or damaged; add --overwrite to make it again"
+def _check_visible(job: Job, folder: Path) -> None:
+    if not folder.is_dir():
+        raise IsotokError(
+            f"a worker cannot see {printable(job.out)}, or another run has taken it over; "
+            "all workers need it at the same path"
         )
 
 

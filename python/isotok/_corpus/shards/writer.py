@@ -22,32 +22,39 @@ class ShardWriter:
     def __init__(self, job: Job, ids: AtomicFile, ends: AtomicFile, skips: AtomicFile) -> None:
         self._pool, self._ids = job.source.tokenizer._pool, ids
         self._ends, self._skips, self._dtype = ends, skips, np.dtype(job.dtype)
-        markers = [] if job.end_marker is None else [job.end_marker]
-        self._marker = np.array(markers, self._dtype).tobytes()
+        self._start = [] if job.start_marker is None else [job.start_marker]
+        self._end = [] if job.end_marker is None else [job.end_marker]
         self.documents = self.skipped = 0
 
     @property
     def tokens(self) -> int:
         return self._ids.size // self._dtype.itemsize
 
-    def write(self, texts: list[bytes], *, is_end: bool = True) -> None:
+    def write(self, texts: list[bytes], *, is_start: bool = True, is_end: bool = True) -> None:
         def encode(instance: Instance) -> tuple[Any, Any]:
             instance.request(ENCODE, texts)
             ids, ends = (np.frombuffer(instance.part(index), "<u4") for index in (0, 1))
             return ids.astype(self._dtype), ends.astype("<i8")
 
         ids, ends = self._pool.run(encode)
-        if is_end and self._marker:
-            if len(ids) < _SHORT_DOCUMENT * len(texts) and len(texts) > 16:
-                ids = np.insert(ids, ends, np.frombuffer(self._marker, self._dtype)[0])
-            else:
-                rows = [ids.data[start:end] for start, end in pairwise([0, *ends.tolist()])]
-                ids = self._marker.join([*rows, b""])
-            ends += np.arange(1, len(ends) + 1)
+        start, end = self._start if is_start else [], self._end if is_end else []
+        if start or end:
+            ids = self._with_markers(ids, ends, start, end)
+            ends += np.arange(1, len(ends) + 1) * len(start + end)
         if is_end:
             self._ends.write(ends + self.tokens)
             self.documents += len(texts)
         self._ids.write(ids)
+
+    def _with_markers(self, ids: Any, ends: Any, start: list[int], end: list[int]) -> Any:
+        if len(ids) < _SHORT_DOCUMENT * len(ends) and len(ends) > 16:
+            starts = np.concatenate([[0], ends[:-1]])
+            # Markers for the same place are inserted in the order given.
+            places = np.stack([starts] * len(start) + [ends] * len(end), axis=1).ravel()
+            return np.insert(ids, places, np.tile(np.array(start + end, self._dtype), len(ends)))
+        before, after = (np.array(markers, self._dtype).tobytes() for markers in (start, end))
+        rows = [ids.data[first:last] for first, last in pairwise([0, *ends.tolist()])]
+        return b"".join([part for row in rows for part in (before, row, after)])
 
     def checkpoint(self) -> object:
         return self._ids.checkpoint()

@@ -1,0 +1,141 @@
+"""Whether the output folder holds this very run, and what of it can be kept."""
+
+import dataclasses
+import json
+import zlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from isotok._corpus.errors import printable
+from isotok._corpus.reading.inputs import is_bookkeeping, portable_names
+from isotok._corpus.reading.options import TABLES
+from isotok._corpus.reading.plan import Task
+from isotok._corpus.reading.source import File
+from isotok._corpus.shards import folder
+from isotok._corpus.shards.atomic import is_intact
+from isotok._corpus.shards.job import REVISION, Job, TaskResult, fingerprint
+from isotok._corpus.shards.manifest import read_manifest
+from isotok._errors import InputError
+
+# These are absent unless they are used, so that the manifest can keep version 1.
+_OPTIONAL = ("start_marker", "formats")
+_COMPARED = ("inputs", "options", "tokenizer", "end_marker", *_OPTIONAL)
+
+
+class FinishedRun(NamedTuple):
+    checksums: list[tuple[int, str]]
+    """For each task, the CRC-32 of its inputs, and its shard's SHA-256 if it has a shard."""
+    has_index: bool
+    """Whether `offsets.npy` and `skipped.jsonl` are intact."""
+
+
+def settings_of(job: Job, files: list[File]) -> dict[str, Any]:
+    """All that decides the output, as the manifest records it."""
+    tokenizer, names = job.source.tokenizer, portable_names(files)
+    options = dataclasses.asdict(job.source.options)
+    if options["delimiter"] is None:
+        del options["delimiter"]
+    named = list(zip(names, files, strict=True))
+    settings = {
+        "start_marker": job.start_marker,
+        "end_marker": job.end_marker,
+        "tokenizer": {"fingerprint": fingerprint(tokenizer), "vocab_size": tokenizer.vocab_size},
+        "options": options,
+        "inputs": {name: file.size for name, file in named},
+        "formats": {name: file.format for name, file in named if file.is_detected} or None,
+    }
+    return {
+        key: value for key, value in settings.items() if value is not None or key not in _OPTIONAL
+    }
+
+
+def finished_run(out: Path, settings: dict[str, Any], tasks: list[Task]) -> FinishedRun | None:
+    """None if the folder has no corpus to lose. Raises if it has another one."""
+    if not (out / folder.MANIFEST).exists():
+        return None
+    manifest = read_manifest(out)
+    if not manifest["documents"]:
+        return None
+    earlier, wanted = _comparable(manifest), _comparable(settings)
+    earlier.update(order=list(earlier["inputs"]), tasks=len(manifest["input_crc32"]))
+    wanted.update(order=list(wanted["inputs"]), tasks=len(tasks))
+    if earlier != wanted:
+        raise _other_run(out, earlier, wanted)
+    shards = {shard["file"]: shard["sha256"] for shard in manifest["shards"]}
+    checksums = [
+        (crc32, shards.get(folder.shard_name(number), ""))
+        for number, crc32 in enumerate(manifest["input_crc32"])
+    ]
+    index = [name for name in (folder.OFFSETS, folder.SKIPPED) if name in manifest["sha256"]]
+    return FinishedRun(
+        checksums, all(is_intact(out / name, manifest["sha256"][name]) for name in index)
+    )
+
+
+def prepare(job: Job, settings: dict[str, Any], tasks: list[Task]) -> None:
+    """Keeps the work of an unfinished run with the same plan, and clears any other if allowed."""
+    folder.remove_scratches(job.out)
+    plan, stored = _plan(settings, tasks), folder.read_plan(job.out)
+    earlier = stored and {**_comparable(stored), "division": stored.get("division")}
+    wanted = {**_comparable(plan), "division": plan["division"]}
+    if earlier == wanted and not (job.out / folder.MANIFEST).exists():
+        job.scratch.mkdir()
+    elif folder.shard_paths(job.out) and not job.overwrite:
+        raise _other_run(job.out, earlier, wanted)
+    else:
+        folder.start_again(job.out, job.scratch, plan)
+
+
+def is_current(result: TaskResult, task: Task) -> bool:
+    """Whether this release would do a task as the one that wrote `result` did."""
+    if result.revision != 1:
+        return result.revision == REVISION
+    # The first release could lose text from these, and skipped records that are now read.
+    files = [segment.file for segment in task.segments]
+    is_affected = any(file.format in TABLES or file.compression == "xz" for file in files)
+    return not is_affected and not result.skipped
+
+
+def _plan(settings: dict[str, Any], tasks: list[Task]) -> dict[str, Any]:
+    """What two runs must share to be one. A run that a bad record stopped may go on, skipping."""
+    names, division = list(settings["inputs"]), 0
+    for task in tasks:
+        shares = [(names[file.number], start, stop) for file, start, stop in task.segments]
+        division = zlib.crc32(ascii(shares).encode(), division)
+    options = {name: value for name, value in settings["options"].items() if name != "skip_bad"}
+    return {**settings, "options": options, "division": division}
+
+
+def _comparable(settings: dict[str, Any]) -> dict[str, Any]:
+    # The first release listed an empty `_SUCCESS` among the inputs.
+    sizes = settings.get("inputs", {}).items()
+    inputs = {name: size for name, size in sizes if size or not is_bookkeeping(name)}
+    return {**{key: settings.get(key) for key in _COMPARED}, "inputs": inputs}
+
+
+def _other_run(out: Path, earlier: dict[str, Any], wanted: dict[str, Any]) -> InputError:
+    return InputError(
+        f"{printable(out)} holds another run ({printable(_difference(earlier, wanted))}); "
+        "choose another folder, or add --overwrite"
+    )
+
+
+def _difference(earlier: dict[str, Any], wanted: dict[str, Any]) -> str:
+    if not earlier:
+        return "its shards have no manifest"
+    for part in ("inputs", "options"):
+        before, now = earlier[part] or {}, wanted[part]
+        for name in [*now, *before]:
+            if part == "inputs" and before.get(name) != now.get(name):
+                verb = "is new" if name not in before else "changed" if name in now else "is gone"
+                return f"the input {name} {verb}"
+            if before.get(name) != now.get(name):
+                return f"its option {name} was {json.dumps(before.get(name))}"
+    part = next(part for part in wanted if earlier.get(part) != wanted[part])
+    reasons = {
+        "tokenizer": "it had another tokenizer",
+        "end_marker": "it had another end marker",
+        "start_marker": "it had another start marker",
+        "formats": "it read an input in another format",
+    }
+    return reasons.get(part, "its inputs were in another order, or divided in another way")
