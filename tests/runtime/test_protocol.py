@@ -30,7 +30,7 @@ def table(width, ends, spans):
     column = {"name": "spans", "type": "int32", "per_token": 2, "pad": -1}
     description = json.dumps({"width": width, "pads_left": True, "columns": [column]})
     parts = [description.encode(), np.uint32(ends).tobytes(), np.int32(spans).tobytes()]
-    return read_table(SimpleNamespace(part=parts.__getitem__), "int64")
+    return read_table(SimpleNamespace(part=lambda index: memoryview(parts[index])), "int64")
 
 
 def test_a_column_with_two_values_per_token_is_padded_with_its_own_value():

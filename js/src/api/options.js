@@ -2,9 +2,13 @@
 
 import { entriesOf } from "../runtime/values.js";
 
-/** @param {string} name */
+/** @type {Record<string, string>} Each call spells its columns' names, which are few. */
+const SPELLED = Object.create(null);
+
+/** @param {string} name One of the module's. */
 export function camelCase(name) {
-  return name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+  SPELLED[name] ??= name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+  return SPELLED[name];
 }
 
 /**

@@ -2,6 +2,7 @@
 
 import { InputError } from "../errors.js";
 import * as messages from "./messages.js";
+import { readText } from "./text.js";
 
 /** @typedef {Int32ArrayConstructor | BigInt64ArrayConstructor} Dtype */
 /** @typedef {{name: string, type: "int32" | "uint8", per_token: number | null, pad: number | null}} Column */
@@ -13,23 +14,25 @@ import * as messages from "./messages.js";
  * @property {boolean} pads_left
  * @property {Column[]} columns
  * @property {Uint32Array} ends
- * @property {(Int32Array | Uint8Array)[]} values Of each column.
+ * @property {(Uint32Array | Uint8Array)[]} values Of each column. Words turn signed when they are copied.
  */
 
-const ARRAYS = { int32: Int32Array, uint8: Uint8Array };
+// Most calls get the description that the last one did.
+let last = { text: "", description: /** @type {any} */ (undefined) };
 
 /**
  * @param {import("./instance.js").Instance} reply
  * @returns {Table}
  */
 export function readTable(reply) {
+  const text = readText(reply.part(0));
+  if (text !== last.text) last = { text, description: JSON.parse(text) };
   /** @type {Table} */
-  const table = reply.json(0);
-  table.ends = reply.numbers(1);
-  table.values = table.columns.map(
-    ({ type }, index) => new ARRAYS[type](reply.part(2 + index).slice().buffer),
+  const { width, pads_left, columns } = last.description;
+  const values = columns.map(({ type }, index) =>
+    type === "uint8" ? reply.part(2 + index).slice() : reply.numbers(2 + index),
   );
-  return table;
+  return { width, pads_left, columns, ends: reply.numbers(1), values };
 }
 
 /**
@@ -92,11 +95,11 @@ function joined(tables, index, count, width) {
 }
 
 /**
- * @param {Int32Array | Uint8Array} values
+ * @param {Int32Array | Uint32Array | Uint8Array} values
  * @param {Dtype} dtype
  */
 function converted(values, dtype) {
-  if (dtype === Int32Array) return values instanceof Int32Array ? values : new Int32Array(values);
+  if (dtype === Int32Array) return new Int32Array(values);
   // Writing the two words spares a BigInt for each value.
   const words = new Int32Array(2 * values.length);
   for (let index = 0; index < values.length; index++) {

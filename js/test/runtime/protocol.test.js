@@ -12,11 +12,9 @@ import { readTable, stack } from "../../src/runtime/table.js";
 /** A reply with a column that the host has never heard of. */
 function table(width, ends, spans) {
   const columns = [{ name: "spans", type: "int32", per_token: 2, pad: -1 }];
-  return readTable({
-    json: () => ({ width, pads_left: true, columns }),
-    numbers: () => Uint32Array.from(ends),
-    part: () => new Uint8Array(Int32Array.from(spans).buffer),
-  });
+  const description = Buffer.from(JSON.stringify({ width, pads_left: true, columns }));
+  const parts = [description, Uint32Array.from(ends), Uint32Array.from(spans)];
+  return readTable({ part: (index) => parts[index], numbers: (index) => parts[index] });
 }
 
 test("a column with two values per token is padded with its own value", () => {

@@ -28,8 +28,9 @@ def make_rows(
     if len(sides[0]) != len(sides[-1]):
         raise InputError(messages.unequal_pairs(len(sides[0]), len(sides[-1])))
     ranges, characters = slices.row_ranges(*sides)
-    given = (name for name in ROW_OPTIONS if arguments[name] is not None)
-    header = json_bytes({name: option_value(arguments[name]) for name in given})
+    header = json_bytes(
+        {name: option_value(arguments[name]) for name in ROW_OPTIONS if arguments[name] is not None}
+    )
 
     def lay_out(rows: range) -> Table:
         parts = [header] * (1 + len(rows) * len(sides))

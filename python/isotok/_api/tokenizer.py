@@ -98,7 +98,8 @@ class Tokenizer:
         An option that is None takes the model's default. With `windows`, a long text takes several
         rows, and `rows` says which text each came from.
         """
-        arguments = {**locals(), "dtype": getattr(dtype, "__name__", str(dtype))}
+        arguments = locals()
+        arguments["dtype"] = getattr(dtype, "__name__", str(dtype))
         return make_rows(self._pool, texts, pairs, arguments, encoding_flags(False, parse_special))
 
     def encode_with_offsets(

@@ -1,17 +1,13 @@
 """Stacks the replies for a batch's slices into arrays. Each reply describes its own columns."""
 
-from __future__ import annotations
-
 import json
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 from isotok._errors import InputError
 from isotok._runtime import messages
 from isotok._runtime.instance import Instance
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 # Most calls get the description that the last one did.
 _parse = lru_cache(256)(json.loads)
@@ -21,54 +17,53 @@ class Table(NamedTuple):
     """One slice's rows. The core's rows/table.rs explains the description."""
 
     description: dict[str, Any]
-    ends: NDArray[Any]
-    values: dict[str, NDArray[Any]]
+    arrays: dict[str, Any]
 
 
 def read_table(reply: Instance, dtype: str) -> Table:
     import numpy as np
 
-    description = _parse(bytes(reply.part(0)))
-    values = {
-        column["name"]: np.frombuffer(reply.part(part), column["type"]).astype(dtype)
-        for part, column in enumerate(description["columns"], 2)
-    }
-    return Table(description, np.frombuffer(reply.part(1), "<u4").astype("i8"), values)
+    description, ends, arrays = _parse(bytes(reply.part(0))), reply.part(1).cast("I"), {}
+    for part, column in enumerate(description["columns"], 2):
+        values: Any = np.frombuffer(reply.part(part), column["type"]).astype(dtype)
+        if (per_token := column["per_token"]) is not None:
+            token = () if per_token == 1 else (per_token,)
+            if description["width"] is None:
+                values = np.split(values.reshape(-1, *token), ends.tolist())[:-1]
+            else:
+                values = values.reshape(len(ends), description["width"], *token)
+        arrays[column["name"]] = values
+    return Table(description, arrays)
 
 
 def stack(tables: list[Table]) -> dict[str, Any]:
     """Empties the tables as it goes, so that only one column is held twice."""
-    return {column["name"]: _stack(tables, column) for column in tables[0].description["columns"]}
+    description, arrays = tables[0]
+    if len(tables) == 1:
+        return arrays
+    return {
+        column["name"]: _join(
+            [table.arrays.pop(column["name"]) for table in tables],
+            column["pad"],
+            description["pads_left"],
+        )
+        for column in description["columns"]
+    }
 
 
-def _stack(tables: list[Table], column: dict[str, Any]) -> Any:
+def _join(parts: list[Any], pad: int | None, pads_left: bool) -> Any:
     import numpy as np
 
-    parts = [table.values.pop(column["name"]) for table in tables]
-    if column["per_token"] is None:
+    if isinstance(parts[0], list):
+        return list(chain.from_iterable(parts))
+    shapes = {part.shape[1:] for part in parts}
+    if len(shapes) == 1:
         return np.concatenate(parts)
-    token = () if column["per_token"] == 1 else (column["per_token"],)
-    if tables[0].description["width"] is None:
-        return [
-            row
-            for table, part in zip(tables, parts, strict=True)
-            for row in np.split(part.reshape(-1, *token), table.ends)[:-1]
-        ]
-    blocks = [
-        part.reshape(len(table.ends), table.description["width"], *token)
-        for table, part in zip(tables, parts, strict=True)
-    ]
-    if len(blocks) == 1:
-        return blocks[0]
-    widths = {block.shape[1] for block in blocks}
-    if len(widths) == 1:
-        return np.concatenate(blocks)
-    if column["pad"] is None:
+    if pad is None:
         raise InputError(messages.no_pad())
-    width, at = max(widths), 0
-    stacked = np.full((sum(map(len, blocks)), width, *token), column["pad"], blocks[0].dtype)
-    for block in blocks:
-        left = width - block.shape[1] if tables[0].description["pads_left"] else 0
-        stacked[at : at + len(block), left : left + block.shape[1]] = block
-        at += len(block)
-    return stacked
+    joined, at = np.full((sum(map(len, parts)), *max(shapes)), pad, parts[0].dtype), 0
+    for part in parts:
+        left = joined.shape[1] - part.shape[1] if pads_left else 0
+        joined[at : at + len(part), left : left + part.shape[1]] = part
+        at += len(part)
+    return joined

@@ -11,6 +11,8 @@ from isotok._runtime.protocol import ADD_SPECIAL, PARSE_SPECIAL
 
 Ids = Iterable[SupportsIndex]
 _ID_RANGE = (-(2**31), 2**31 - 1)
+# NumPy's integers are no `int`.
+_JSON = json.JSONEncoder(separators=(",", ":"), default=operator.index)
 
 
 def encoding_flags(add_special: bool, parse_special: bool) -> int:
@@ -24,8 +26,7 @@ def text_bytes(text: str, name: str = "text") -> bytes:
 
 
 def json_bytes(value: object) -> bytes:
-    # NumPy's integers are no `int`.
-    return json.dumps(value, separators=(",", ":"), default=operator.index).encode()
+    return _JSON.encode(value).encode()
 
 
 def option_value(value: Any) -> object:

@@ -8,8 +8,8 @@ mod tests;
 use std::ops::Range;
 
 use bytemuck::cast_slice;
-pub use table::Table;
 use table::TableBuilder;
+pub use table::{Column, Table};
 
 use crate::base::error::{Result, fail};
 use crate::definition::rows::{Padding, RowOptions, Truncation};

@@ -4,12 +4,11 @@
 //! each of the `columns` its `name`, its element `type`, its values `per_token` (null for one value
 //! per row) and its `pad` (null if there is none).
 
-use std::fmt::{self, Display, Write};
-
-use bytemuck::{Pod, bytes_of, cast_slice};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use serde::Serialize;
 
 /// The type of a column's values. Hosts widen them to the caller's `dtype`.
-pub trait Element: Pod + Display {
+pub trait Element: Pod + Serialize {
     const NAME: &str;
 }
 
@@ -21,10 +20,34 @@ impl Element for u8 {
     const NAME: &str = "uint8";
 }
 
+/// Values of any type, kept in words so that hosts can read them in place.
+pub struct Column {
+    words: Vec<u32>,
+    size: usize,
+}
+
+impl Column {
+    fn new<T: Element>(len: usize, write: impl FnOnce(&mut [T])) -> Self {
+        // The cap on memory refuses the largest size, where an overflow would trap.
+        let size = len.saturating_mul(size_of::<T>()).min(i32::MAX as usize - 3);
+        let mut words = vec![0; size.div_ceil(4)];
+        write(&mut cast_slice_mut(&mut words)[..len]);
+        Self { words, size }
+    }
+
+    fn copy_of<T: Element>(values: &[T]) -> Self {
+        Self::new(values.len(), |column| column.copy_from_slice(values))
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &cast_slice(&self.words)[..self.size]
+    }
+}
+
 #[derive(Default)]
 pub struct Table {
-    pub description: String,
-    pub columns: Vec<Vec<u8>>,
+    pub description: Vec<u8>,
+    pub columns: Vec<Column>,
 }
 
 pub struct TableBuilder<'a> {
@@ -35,22 +58,14 @@ pub struct TableBuilder<'a> {
     pads_left: bool,
 }
 
-struct OrNull<T>(Option<T>);
-
-impl<T: Display> Display for OrNull<T> {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match &self.0 {
-            Some(value) => value.fmt(formatter),
-            None => formatter.write_str("null"),
-        }
-    }
-}
-
 impl<'a> TableBuilder<'a> {
     pub fn new(ends: &'a [u32], width: Option<usize>, pads_left: bool) -> Self {
-        let description =
-            format!(r#"{{"width":{},"pads_left":{pads_left},"columns":["#, OrNull(width));
-        Self { table: Table { description, columns: Vec::new() }, ends, width, pads_left }
+        let table = Table { description: Vec::with_capacity(512), columns: Vec::new() };
+        let mut builder = Self { table, ends, width, pads_left };
+        builder.describe(r#"{"width":"#, width);
+        builder.describe(r#","pads_left":"#, pads_left);
+        builder.table.description.extend(br#","columns":["#);
+        builder
     }
 
     /// Adds a column with `count` values for each token. Without a `pad`, every row must be full.
@@ -61,52 +76,56 @@ impl<'a> TableBuilder<'a> {
         count: usize,
         pad: Option<T>,
     ) {
-        let token = bytes_of(&pad.unwrap_or(T::zeroed())).repeat(count);
         let column = match self.width {
-            Some(width) => self.padded(cast_slice(values), &token, width),
-            None => cast_slice(values).to_vec(),
+            Some(width) => self.padded(values, count, width * count, pad.unwrap_or(T::zeroed())),
+            None => Column::copy_of(values),
         };
         self.push(name, column, Some(count), pad);
     }
 
     pub fn per_row<T: Element>(&mut self, name: &str, values: &[T]) {
-        self.push::<T>(name, cast_slice(values).to_vec(), None, None);
+        self.push::<T>(name, Column::copy_of(values), None, None);
     }
 
     pub fn finish(mut self) -> Table {
-        self.table.description += "]}";
+        self.table.description.extend(b"]}");
         self.table
     }
 
     fn push<T: Element>(
         &mut self,
         name: &str,
-        bytes: Vec<u8>,
+        column: Column,
         count: Option<usize>,
         pad: Option<T>,
     ) {
-        let comma = if self.table.columns.is_empty() { "" } else { "," };
-        let (kind, count, pad) = (T::NAME, OrNull(count), OrNull(pad));
-        write!(
-            self.table.description,
-            r#"{comma}{{"name":"{name}","type":"{kind}","per_token":{count},"pad":{pad}}}"#
-        )
-        .expect("a string takes any text");
-        self.table.columns.push(bytes);
+        self.table.description.extend((!self.table.columns.is_empty()).then_some(b','));
+        self.describe(r#"{"name":"#, name);
+        self.describe(r#","type":"#, T::NAME);
+        self.describe(r#","per_token":"#, count);
+        self.describe(r#","pad":"#, pad);
+        self.table.description.push(b'}');
+        self.table.columns.push(column);
     }
 
-    /// `pad` is the bytes of one token of padding.
-    fn padded(&self, values: &[u8], pad: &[u8], width: usize) -> Vec<u8> {
-        // The cap on memory refuses the largest size, where an overflow would trap.
-        let tokens = self.ends.len().saturating_mul(width).min(i32::MAX as usize / pad.len());
-        let (mut padded, mut start, width) = (pad.repeat(tokens), 0, width * pad.len());
-        for (index, &end) in self.ends.iter().enumerate() {
-            let row = &values[start..end as usize * pad.len()];
-            let at = index * width + if self.pads_left { width - row.len() } else { 0 };
-            padded[at..at + row.len()].copy_from_slice(row);
-            start += row.len();
-        }
-        padded
+    /// Writes the JSON directly, since a call with one short text would feel a tree of values.
+    fn describe(&mut self, key: &str, value: impl Serialize) {
+        self.table.description.extend(key.as_bytes());
+        serde_json::to_writer(&mut self.table.description, &value).expect("memory takes any JSON");
+    }
+
+    /// `full` is the number of values in a padded row.
+    fn padded<T: Element>(&self, values: &[T], count: usize, full: usize, pad: T) -> Column {
+        Column::new(self.ends.len().saturating_mul(full), |column| {
+            column.fill(pad);
+            let mut start = 0;
+            for (index, &end) in self.ends.iter().enumerate() {
+                let row = &values[start..end as usize * count];
+                let at = index * full + if self.pads_left { full - row.len() } else { 0 };
+                column[at..at + row.len()].copy_from_slice(row);
+                start += row.len();
+            }
+        })
     }
 }
 
@@ -122,10 +141,10 @@ mod tests {
         builder.per_token("spans", &[0, 1, 2, 3, 4, 5], 2, Some(-1));
         builder.per_row("rows", &[7u8, 8]);
         let table = builder.finish();
-        assert_eq!(table.columns[0], cast_slice::<i32, u8>(&[-1, -1, 0, 1, 2, 3, 4, 5]));
-        assert_eq!(table.columns[1], [7, 8]);
+        assert_eq!(table.columns[0].bytes(), cast_slice::<i32, u8>(&[-1, -1, 0, 1, 2, 3, 4, 5]));
+        assert_eq!(table.columns[1].bytes(), [7, 8]);
         assert_eq!(
-            serde_json::from_str::<Value>(&table.description).unwrap(),
+            serde_json::from_slice::<Value>(&table.description).unwrap(),
             json!({ "width": 2, "pads_left": true, "columns": [
                 { "name": "spans", "type": "int32", "per_token": 2, "pad": -1 },
                 { "name": "rows", "type": "uint8", "per_token": null, "pad": null },

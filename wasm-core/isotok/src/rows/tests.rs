@@ -51,5 +51,7 @@ fn the_mask_tells_padding_from_a_token_with_the_same_id() {
     assert!(!rows.need_padding(&options));
     rows.add(1, &[1, 2], None, &layout, &options).unwrap();
     assert!(rows.need_padding(&options));
-    assert_eq!(rows.table(&options).columns, [cast_slice(&[7, 7, 1, 2]), &[1u8, 0, 1, 1][..]]);
+    let columns = rows.table(&options).columns;
+    assert_eq!(columns[0].bytes(), cast_slice::<i32, u8>(&[7, 7, 1, 2]));
+    assert_eq!(columns[1].bytes(), [1, 0, 1, 1]);
 }

@@ -21,22 +21,25 @@ impl Kind {
 
 /// Keys may come in camelCase, and an error names one as it came. They leave in snake_case.
 pub fn check_types(options: &mut Fields, kinds: &[(&str, Kind)]) -> Result<()> {
-    for (key, value) in std::mem::take(&mut options.0) {
-        let name = snake_case(&key);
-        let kind = kinds.iter().find(|option| option.0 == name).map(|option| option.1);
-        if let Some(wanted) = kind.and_then(|kind| kind.mismatch(&value)) {
+    let mut renamed = Vec::new();
+    for (key, value) in &options.0 {
+        let Some(&(name, kind)) = kinds.iter().find(|option| letters(option.0).eq(letters(key)))
+        else {
+            continue;
+        };
+        if let Some(wanted) = kind.mismatch(value) {
             fail!(Type, "{key} must be {wanted}");
         }
-        options.0.insert(name, value);
+        renamed.extend((key != name).then(|| (key.clone(), name)));
+    }
+    for (key, name) in renamed {
+        let value = options.0.remove(&key).unwrap_or_default();
+        options.0.insert(name.into(), value);
     }
     Ok(())
 }
 
-fn snake_case(key: &str) -> String {
-    let mut name = String::with_capacity(key.len() + 2);
-    for char in key.chars() {
-        name.extend(char.is_ascii_uppercase().then_some('_'));
-        name.push(char.to_ascii_lowercase());
-    }
-    name
+/// What both spellings of a name have in common.
+fn letters(name: &str) -> impl Iterator<Item = u8> {
+    name.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
 }

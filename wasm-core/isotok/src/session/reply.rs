@@ -4,11 +4,12 @@ use serde::Serialize;
 
 use super::protocol::{INPUT_ERROR, LIMIT_ERROR, TYPE_ERROR, VOCABULARY_ERROR};
 use crate::base::error::Error;
+use crate::rows::Column;
 
 /// Byte strings, valid until the next call.
 pub struct Reply<'a> {
     first: [&'a [u8]; 2],
-    rest: &'a [Vec<u8>],
+    columns: &'a [Column],
 }
 
 impl<'a> Reply<'a> {
@@ -17,7 +18,7 @@ impl<'a> Reply<'a> {
     }
 
     pub(crate) fn two(first: &'a [u8], second: &'a [u8]) -> Self {
-        Self { first: [first, second], rest: &[] }
+        Self { first: [first, second], columns: &[] }
     }
 
     pub(crate) fn json(value: &impl Serialize, bytes: &'a mut Vec<u8>) -> Self {
@@ -25,13 +26,13 @@ impl<'a> Reply<'a> {
         Self::one(bytes)
     }
 
-    pub(crate) fn followed_by(self, rest: &'a [Vec<u8>]) -> Self {
-        Self { rest, ..self }
+    pub(crate) fn followed_by(self, columns: &'a [Column]) -> Self {
+        Self { columns, ..self }
     }
 
     /// There are at least two, of which the second may be empty.
     pub fn parts(self) -> impl Iterator<Item = &'a [u8]> {
-        self.first.into_iter().chain(self.rest.iter().map(Vec::as_slice))
+        self.first.into_iter().chain(self.columns.iter().map(Column::bytes))
     }
 }
 

@@ -61,5 +61,5 @@ pub fn answer<'a>(
         fail!(Input, "{}", messages::NO_PAD);
     }
     *table = rows.table(&options);
-    Ok(Reply::two(table.description.as_bytes(), cast_slice(&rows.ends)).followed_by(&table.columns))
+    Ok(Reply::two(&table.description, cast_slice(&rows.ends)).followed_by(&table.columns))
 }
