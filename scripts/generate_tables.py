@@ -68,7 +68,32 @@ def unicode_table() -> str:
 
     newer = array("COMBINING_SINCE_10", "u32", map(hex, unknown_to_tokenizers()))
     kinds = array("PYTHON_KINDS", "(u32, u8)", runs(python_kind), 6)
-    return "\n".join([array("PROPERTIES", "(u32, u8)", runs(properties), 6), newer, kinds])
+    tables = [array("PROPERTIES", "(u32, u8)", runs(properties), 6), newer, kinds]
+    return "\n".join(tables + property_tables())
+
+
+def property_tables() -> list[str]:
+    """What `\\p{...}` may name: each value's names, and each character's value."""
+    known = importlib.import_module("regex._regex").get_properties()
+    tables = []
+    for key, one, many in [("GC", "CATEGORY", "CATEGORIES"), ("SC", "SCRIPT", "SCRIPTS")]:
+        aliases: dict[int, list[str]] = {}
+        for alias, number in known[key][1].items():
+            aliases.setdefault(number, []).append(alias)
+        sets = [(names, having(rf"\p{{{key}={names[0]}}}")) for names in aliases.values()]
+        # Groups such as L come last, and lend their names to the values inside them.
+        values: dict[str, int] = {}
+        spelled: list[tuple[str, list[str]]] = []
+        for names, chars in sorted(filter(lambda pair: pair[1], sets), key=lambda p: len(p[1])):
+            if min(chars) not in values:
+                values.update(dict.fromkeys(chars, len(spelled)))
+                spelled.append((min(chars), []))
+            for example, all_names in spelled:
+                all_names += [name for name in names if example in chars and name.isalpha()]
+        lists = (f'"{" ".join(names).lower()}"' for _, names in spelled)
+        tables.append(array(f"{one}_NAMES", "&str", lists, 2))
+        tables.append(array(many, "(u32, u8)", runs(values.__getitem__), 6))
+    return tables
 
 
 def python_kind(char: str) -> int:

@@ -1,12 +1,12 @@
 //! Turns text into exactly the ids that a model was trained on.
 //!
 //! ```text
-//! files -> formats -> Definition -> Tokenizer
-//! text  -> added tokens -> clean -> split -> cache -> merge -> ids
+//! files -> formats -> Definition -> plan -> Tokenizer
+//! text  -> added tokens -> normalize -> split -> model -> template -> ids -> decode -> text
 //! ```
 //!
-//! `gpt2.rs`, `clip.rs` and `sentencepiece.rs` each tell one pipeline. Hosts reach all of it through
-//! [`Session`].
+//! Each stage has a folder, which uses only those before it in `docs/architecture.md`. Hosts reach
+//! all of it through [`Session`].
 
 #![forbid(unsafe_code)]
 

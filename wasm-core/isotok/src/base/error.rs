@@ -47,7 +47,7 @@ impl<T> Within for Result<T> {
 /// Returns an error of the given variant with a formatted message.
 macro_rules! fail {
     ($variant:ident, $($message:tt)+) => {
-        return Err($crate::Error::$variant(format!($($message)+)))
+        return Err($crate::base::error::Error::$variant(format!($($message)+)))
     };
 }
 pub(crate) use fail;

@@ -1,11 +1,15 @@
-//! What every stage builds on: errors, limits, text, ids, JSON and Unicode.
+//! What every stage builds on: errors, limits, text, ids, spans, JSON, tries, patterns and Unicode.
 
 pub mod alphabet;
+pub mod bits;
+pub mod charsmap;
 pub mod error;
 pub mod ids;
 pub mod json;
 pub mod limits;
+pub mod regex;
 pub mod seed;
+pub mod spans;
 #[rustfmt::skip]
 pub mod tables;
 pub mod text;

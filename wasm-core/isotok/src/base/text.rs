@@ -64,6 +64,7 @@ impl<'a> Text<'a> {
     }
 }
 
+/// Without padding, so for the normalizers only: the cache needs it.
 impl<'a> From<&'a str> for Text<'a> {
     fn from(text: &'a str) -> Self {
         Self::new(text.as_bytes(), text.len())
@@ -106,6 +107,28 @@ pub fn is_continuation(byte: u8) -> bool {
     byte & 0xc0 == 0x80
 }
 
+/// The code point that ends at `at`, and its length.
+#[inline]
+pub fn code_before(text: &[u8], at: usize) -> Option<(u32, usize)> {
+    let start = text[..at].iter().rposition(|&byte| !is_continuation(byte))?;
+    Some(first_code(&text[start..]))
+}
+
+/// For a text that `well_formed` has passed, or that a stage has made from one.
+pub fn as_str(text: &[u8]) -> &str {
+    simdutf8::basic::from_utf8(text).expect("stages pass UTF-8 on")
+}
+
+/// How many of the last bytes begin a character that they do not finish.
+pub fn begun_character(bytes: &[u8]) -> usize {
+    let is_begun = |len: &usize| {
+        str::from_utf8(&bytes[bytes.len() - len..])
+            .is_err_and(|error| error.valid_up_to() == 0 && error.error_len().is_none())
+    };
+    (1..=bytes.len().min(3)).rfind(is_begun).unwrap_or(0)
+}
+
+#[inline]
 pub fn push_code(bytes: &mut Vec<u8>, code: u32) {
     match char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER) {
         char if char.is_ascii() => bytes.push(char as u8),

@@ -30,7 +30,7 @@ impl Class {
 }
 
 #[derive(Clone, Copy)]
-pub struct Properties(u8);
+pub struct Properties(pub(super) u8);
 
 #[inline(always)]
 pub fn properties(code: impl Into<u32>) -> Properties {
@@ -71,7 +71,7 @@ pub fn is_python_digit(char: char) -> bool {
 }
 
 /// Unicode's punctuation, and the other ASCII symbols.
-pub fn is_punctuation(code: u32) -> bool {
+pub fn is_python_punctuation(code: u32) -> bool {
     in_runs(&PYTHON_KINDS, code) == 1
 }
 

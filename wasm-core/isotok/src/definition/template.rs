@@ -43,6 +43,11 @@ impl Template {
         Self::around(&[start], &[end, end], &[end])
     }
 
+    /// The marker that comes first before one text.
+    pub fn opening(&self) -> Option<u32> {
+        if let Slot::Id(id) = self.single.first()?.0 { Some(id) } else { None }
+    }
+
     /// The marker that comes last after one text.
     pub fn closing(&self) -> Option<u32> {
         match self.single.last()?.0 {

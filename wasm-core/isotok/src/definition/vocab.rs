@@ -17,6 +17,8 @@ pub struct Vocab {
     names: String,
     spans: Vec<Range<u32>>,
     index: HashTable<u32>,
+    /// By id, up to the last such token: whether it was added, and so is unknown to the model.
+    is_added: Vec<bool>,
     hasher: SeedableRandomState,
     limits: Limits,
 }
@@ -29,7 +31,8 @@ fn name_at<'a>(names: &'a str, spans: &[Range<u32>], id: u32) -> &'a [u8] {
 impl Vocab {
     pub fn new(expected: usize, limits: Limits, seed: &mut Seed) -> Self {
         let index = HashTable::with_capacity(expected.min(limits.entries as usize));
-        Self { names: String::new(), spans: Vec::new(), index, hasher: seed.hasher(), limits }
+        let (names, spans, is_added) = Default::default();
+        Self { names, spans, index, is_added, hasher: seed.hasher(), limits }
     }
 
     pub fn limits(&self) -> &Limits {
@@ -54,6 +57,27 @@ impl Vocab {
 
     pub fn iter(&self) -> impl Iterator<Item = (u32, &str)> {
         (0..self.size()).filter_map(|id| Some((id, self.name(id)?)))
+    }
+
+    pub fn is_in_model(&self, id: u32) -> bool {
+        self.is_added.get(id as usize) != Some(&true)
+    }
+
+    pub fn model_id(&self, name: &str) -> Option<u32> {
+        self.id(name).filter(|&id| self.is_in_model(id))
+    }
+
+    pub fn model_tokens(&self) -> impl Iterator<Item = (u32, &str)> {
+        self.iter().filter(|&(id, _)| self.is_in_model(id))
+    }
+
+    /// As `insert`, for an added token. The model knows it only if it did before.
+    pub fn add(&mut self, name: &str, id: u32) -> Result<()> {
+        let is_new = self.name(id).is_none();
+        self.insert(name, id)?;
+        self.is_added.resize(self.spans.len(), false);
+        self.is_added[id as usize] |= is_new;
+        Ok(())
     }
 
     /// Gives `name` an id. A name that is given twice is found under the later id.
@@ -81,5 +105,27 @@ impl Vocab {
     pub fn push(&mut self, name: &str) -> Result<u32> {
         let id = self.size();
         self.insert(name, id).map(|()| id)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_model_does_not_see_added_tokens_unless_it_had_them() {
+        let mut vocab = Vocab::new(0, Limits::default(), &mut Seed(1));
+        vocab.insert("a", 0).unwrap();
+        vocab.add("a", 0).unwrap();
+        vocab.add("<x>", 5).unwrap();
+        assert_eq!(vocab.iter().collect::<Vec<_>>(), [(0, "a"), (5, "<x>")]);
+        assert_eq!(["a", "<x>"].map(|name| vocab.model_id(name)), [Some(0), None]);
+    }
+
+    #[test]
+    fn two_tokens_cannot_share_an_id() {
+        let mut vocab = Vocab::new(0, Limits::default(), &mut Seed(1));
+        vocab.insert("a", 0).unwrap();
+        assert_eq!(vocab.insert("b", 0).unwrap_err().to_string(), r#""a" and "b" share the id 0"#);
     }
 }

@@ -4,18 +4,16 @@
 use serde_json::Value;
 
 use super::file::File;
-use super::{Loader, tokens};
+use super::{Loader, byte_level, tokens};
 use crate::base::error::{Result, Within, fail, quoted};
 use crate::base::json::{self, Fields, typed};
+use crate::definition::Definition;
+use crate::definition::added::{AddedToken, Role};
+use crate::definition::patterns::QWEN2;
 use crate::definition::rows::{RowOptions, Truncation};
+use crate::definition::stages::{Normalizer, PreTokenizer};
 use crate::definition::template::Template;
-use crate::definition::{Definition, Digits, Model};
-use crate::pipeline::added::AddedToken;
-use crate::split::Pattern;
-
-/// In the order in which transformers adds them.
-pub const ROLES: [&str; 7] =
-    ["bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token"];
+use crate::definition::vocab::Vocab;
 
 /// The tokens that the supported classes take as special without being told.
 const USUAL_SPECIALS: [&str; 6] = ["<|endoftext|>", "<s>", "</s>", "<unk>", "<pad>", "<mask>"];
@@ -26,6 +24,23 @@ const LIKE_ROBERTA: [&str; 5] = ["roberta", "bart", "longformer", "led", "mvp"];
 pub fn stem(class: &str) -> String {
     let stem = class.trim_end_matches("Fast").trim_end_matches("Tokenizer");
     stem.replace(['-', '_'], "").to_ascii_lowercase()
+}
+
+/// The special tokens that a configuration names, each with its key.
+pub struct Named(pub Vec<(&'static str, AddedToken)>);
+
+impl Named {
+    pub fn content(&self, role: Role) -> Option<&str> {
+        self.0.iter().find(|named| named.0 == role.key()).map(|named| named.1.content.as_str())
+    }
+
+    pub fn id(&self, role: Role, vocab: &Vocab) -> Option<u32> {
+        vocab.id(self.content(role)?)
+    }
+
+    pub fn has_role(&self, content: &str) -> bool {
+        Role::ALL.iter().any(|&(role, _)| self.content(role) == Some(content))
+    }
 }
 
 #[derive(Default)]
@@ -85,47 +100,42 @@ impl Config {
     ) -> Result<()> {
         let written = self.class()?;
         let class = written.as_deref().map(stem);
-        if is_bare && class.is_some() && definition.format != "tiktoken" {
+        if is_bare && class.is_some() && definition.source.format != "tiktoken" {
             // The merges' reader had to guess, and the configuration knows.
             definition.added.retain(|token| USUAL_SPECIALS.contains(&token.content.as_str()));
         }
         let named = self.add_tokens(definition)?;
-        let [pad_id, eos_id] = ["pad_token", "eos_token"].map(|wanted| {
-            let token = named.iter().find(|(role, _)| *role == wanted);
-            token.and_then(|(_, token)| definition.vocab.id(&token.content))
-        });
+        let [pad_id, bos_id, eos_id] =
+            [Role::Pad, Role::Bos, Role::Eos].map(|role| named.id(role, &definition.vocab));
+        definition.start_marker = definition.start_marker.or(bos_id);
         definition.end_marker = definition.end_marker.or(eos_id);
-        self.apply_shape(definition, pad_id, class.as_deref())?;
+        self.apply_row_options(definition, pad_id, class.as_deref())?;
         if is_bare && let Some((class, written)) = class.as_ref().zip(written) {
             for key in ["language", "task", "predict_timestamps"] {
                 if class == "whisper" && self.settings.value(key).is_some_and(|set| set != false) {
                     fail!(Vocabulary, "{key} is not supported without a tokenizer.json");
                 }
             }
-            let start = named.iter().find(|(role, _)| *role == "bos_token");
-            let start = start.map_or("<|endoftext|>", |(_, token)| &token.content);
+            let start = named.content(Role::Bos).unwrap_or("<|endoftext|>");
             let start = self.settings.flag("add_bos_token", false)?.then_some(start);
             apply_class(&written, start, definition, loader)?;
         }
         // transformers overwrites the file's setting, but only in a lone ByteLevel stage.
-        if let Model::Gpt2(_, rules) = &mut definition.model
-            && (rules.pattern, rules.digits) == (Pattern::Gpt2, Digits::Uncut)
+        if let [PreTokenizer::ByteLevel { add_prefix_space, .. }] =
+            &mut definition.pre_tokenizers[..]
         {
-            let default = rules.prefix_space && class.is_none();
-            rules.prefix_space = self.settings.flag("add_prefix_space", default)?;
+            let default = *add_prefix_space && class.is_none();
+            *add_prefix_space = self.settings.flag("add_prefix_space", default)?;
             if class.is_some_and(|class| LIKE_ROBERTA.contains(&class.as_str())) {
                 let trims = self.settings.flag("trim_offsets", true)?;
-                definition.trims = Vec::from_iter(trims.then_some(rules.prefix_space));
+                definition.trims = Vec::from_iter(trims.then_some(*add_prefix_space));
             }
         }
         Ok(())
     }
 
     /// Returns the special tokens, each with its role.
-    pub fn add_tokens(
-        &mut self,
-        definition: &mut Definition,
-    ) -> Result<Vec<(&'static str, AddedToken)>> {
+    pub fn add_tokens(&mut self, definition: &mut Definition) -> Result<Named> {
         let mut listed = self.listed_tokens()?;
         listed.append(&mut self.borrowed_tokens);
         listed.sort_by_key(|token| token.id);
@@ -146,33 +156,33 @@ impl Config {
         for token in &mut definition.added {
             token.special |= is_named.get(token.id as usize) == Some(&true);
         }
-        Ok(named)
+        Ok(Named(named))
     }
 
-    pub fn apply_shape(
+    pub fn apply_row_options(
         &mut self,
         definition: &mut Definition,
         pad_id: Option<u32>,
         class: Option<&str>,
     ) -> Result<()> {
-        let (shape, settings) = (&mut definition.row_options, &mut self.settings);
+        let (rows, settings) = (&mut definition.row_options, &mut self.settings);
         let whole = |value: Option<Value>| value?.as_u64()?.try_into().ok();
         let model_pad = whole(self.model.value("pad_token_id"))
             .filter(|&id| definition.vocab.name(id).is_some());
-        shape.pad_id = pad_id.or(shape.pad_id).or(model_pad);
+        rows.pad_id = pad_id.or(rows.pad_id).or(model_pad);
         // transformers writes 1e30 for none.
         let most = whole(settings.value("model_max_length"));
-        if shape.truncation == Truncation::None {
-            shape.max_length = most.or(shape.max_length);
+        if rows.truncation == Truncation::None {
+            rows.max_length = most.or(rows.max_length);
         }
-        shape.pads_left =
-            settings.choice("padding_side", &RowOptions::SIDES)?.unwrap_or(shape.pads_left);
-        shape.truncates_left =
-            settings.choice("truncation_side", &RowOptions::SIDES)?.unwrap_or(shape.truncates_left);
-        shape.has_types = match settings.take::<Vec<Value>>("model_input_names")? {
+        rows.pads_left =
+            settings.choice("padding_side", &RowOptions::SIDES)?.unwrap_or(rows.pads_left);
+        rows.truncates_left =
+            settings.choice("truncation_side", &RowOptions::SIDES)?.unwrap_or(rows.truncates_left);
+        rows.has_types = match settings.take::<Vec<Value>>("model_input_names")? {
             Some(names) => names.iter().any(|name| name == "token_type_ids"),
             None => {
-                shape.has_types && !matches!(class, Some("whisper" | "gpt2" | "llama" | "qwen2"))
+                rows.has_types && !matches!(class, Some("whisper" | "gpt2" | "llama" | "qwen2"))
             }
         };
         Ok(())
@@ -200,10 +210,11 @@ impl Config {
     /// The special tokens, each with its role.
     fn named_tokens(&mut self) -> Result<Vec<(&'static str, AddedToken)>> {
         let mut named = Vec::new();
-        for role in ROLES.into_iter().chain(["additional_special_tokens", "extra_special_tokens"]) {
+        let roles = Role::ALL.map(|role| role.1);
+        for role in roles.into_iter().chain(["additional_special_tokens", "extra_special_tokens"]) {
             let values = match self.special_tokens_map.value(role).or(self.settings.value(role)) {
                 Some(Value::Array(list)) => list,
-                Some(Value::Object(map)) if !ROLES.contains(&role) => map.into_values().collect(),
+                Some(Value::Object(map)) if !roles.contains(&role) => map.into_values().collect(),
                 one => Vec::from_iter(one),
             };
             for value in values {
@@ -224,7 +235,9 @@ fn apply_class(
     definition: &mut Definition,
     loader: &Loader,
 ) -> Result<()> {
-    let Model::Gpt2(_, rules) = &mut definition.model else { return Ok(()) };
+    if !byte_level::is_like_gpt2(definition) {
+        return Ok(());
+    }
     let id = |name: &str| match definition.vocab.id(name) {
         Some(id) => Ok(id),
         None => fail!(Vocabulary, "a {} tokenizer needs the token {}", quoted(class), quoted(name)),
@@ -242,7 +255,10 @@ fn apply_class(
             let before = [id("<|startoftranscript|>")?, id("<|notimestamps|>")?];
             definition.template = Template::around(&before, &[], &[id("<|endoftext|>")?]);
         }
-        "qwen2" => (rules.nfc, rules.pattern) = (true, Pattern::Qwen2),
+        "qwen2" => {
+            definition.normalizers = vec![Normalizer::Nfc];
+            byte_level::set_pattern(definition, QWEN2)?;
+        }
         _ if loader.options.pattern.is_some() => {}
         _ => fail!(
             Vocabulary,

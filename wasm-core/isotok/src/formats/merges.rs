@@ -1,16 +1,17 @@
 //! A list of merges in GPT-2's or CLIP's style, with or without a JSON map from tokens to ids.
 
-use super::Loader;
 use super::file::{File, two_fields};
-use super::tokens::{self, CLIP_MARKERS};
+use super::tokens;
+use super::{Loader, byte_level};
 use crate::base::alphabet::{self, END_OF_WORD};
 use crate::base::error::{Result, Within, fail, quoted};
+use crate::definition::Definition;
+use crate::definition::added::AddedToken;
+use crate::definition::model::{Bpe, Merges};
+use crate::definition::patterns::CLIP_MARKERS;
 use crate::definition::rows::{Padding, RowOptions};
 use crate::definition::template::Template;
 use crate::definition::vocab::Vocab;
-use crate::definition::{ClipRules, Definition, Gpt2Rules, Merges, Model};
-use crate::normalize::Clean;
-use crate::pipeline::added::AddedToken;
 
 /// CLIP's entries that no merge makes: each byte with and without `</w>`, and two markers.
 const CLIP_BASE: usize = 514;
@@ -60,11 +61,11 @@ pub fn read(file: &File, json: Option<&File>, loader: &mut Loader) -> Result<Def
     lines.truncate(wanted);
     let vocab = given.map_or_else(|| implied_vocab(file, &lines, is_clip, loader), Ok)?;
 
-    let (mut merges, mut joined) = (Merges::default(), String::new());
+    let (mut merges, mut joined) = (Vec::new(), String::new());
     for line in &lines {
         let (left, right) = line.parts(file)?;
         match (tokens::merge_of(left, right, &vocab, &mut joined), json) {
-            (Ok(merge), _) => merges.list.push(merge),
+            (Ok(merge), _) => merges.push(merge),
             (Err(token), Some(json)) => {
                 let place = file.place(line.number);
                 fail!(Vocabulary, "{place}: {token} is not in {}; {SAME_MODEL}", json.name)
@@ -94,9 +95,14 @@ pub fn read(file: &File, json: Option<&File>, loader: &mut Loader) -> Result<Def
             None => fail!(Vocabulary, "{name} holds {found} merges, but num_merges is {wanted}"),
         }
     }
-    let format = if json.is_some() { "merges with a vocabulary JSON" } else { "merges" };
-    let name = &json.unwrap_or(file).name;
-    if is_clip { clip(format, vocab, merges) } else { gpt2(format, vocab, merges) }.within(name)
+    let mut is_merged = vec![false; vocab.size() as usize];
+    merges.iter().for_each(|merge| is_merged[merge.result as usize] = true);
+    let bpe = Bpe { merges: Merges::Listed(merges), ..Bpe::default() };
+    let definition = if is_clip { clip(vocab, bpe) } else { gpt2(vocab, bpe, &is_merged) };
+    let mut definition = definition.within(&json.unwrap_or(file).name)?;
+    definition.source.format =
+        if json.is_some() { "merges with a vocabulary JSON" } else { "merges" };
+    Ok(definition)
 }
 
 /// OpenAI's numbering: the bytes, the result of each merge, the markers.
@@ -119,7 +125,7 @@ fn implied_vocab(file: &File, lines: &[Line], is_clip: bool, loader: &mut Loader
     Ok(vocab)
 }
 
-fn clip(format: &'static str, vocab: Vocab, merges: Merges) -> Result<Definition> {
+fn clip(vocab: Vocab, bpe: Bpe) -> Result<Definition> {
     let spellings = [CLIP_MARKERS, ["<start_of_text>", "<end_of_text>"]];
     let marker = |name| vocab.id(name).map(|id| AddedToken::special(name, id));
     let Some((start, end)) =
@@ -128,27 +134,20 @@ fn clip(format: &'static str, vocab: Vocab, merges: Merges) -> Result<Definition
         fail!(Vocabulary, "tokens end in </w> as CLIP's do, but CLIP's two markers are missing")
     };
     let template = Template::roberta(start.id, end.id);
-    let rules = ClipRules { clean: Clean::OpenAi, markers: vec![start, end] };
     let row_options = RowOptions {
         max_length: Some(77),
         padding: Padding::MaxLength,
         pad_id: Some(0),
         ..RowOptions::default()
     };
-    Ok(Definition {
-        template,
-        row_options,
-        ..Definition::new(format, vocab, Model::Clip(merges, rules))
-    })
+    Ok(Definition { template, row_options, ..byte_level::clip(vocab, bpe, vec![start, end]) })
 }
 
-fn gpt2(format: &'static str, vocab: Vocab, merges: Merges) -> Result<Definition> {
+fn gpt2(vocab: Vocab, bpe: Bpe, is_merged: &[bool]) -> Result<Definition> {
     let letters = alphabet::in_id_order().filter_map(|letter| vocab.id(&letter.to_string()));
     if vocab.id("Ġ").is_none() || letters.count() < 128 {
         fail!(Vocabulary, "most bytes have no token; only byte-level BPE is supported");
     }
-    let mut is_merged = vec![false; vocab.size() as usize];
-    merges.list.iter().for_each(|merge| is_merged[merge.result as usize] = true);
     // These files do not say which tokens are special, but no text can reach such a one.
     let added = vocab
         .iter()
@@ -161,6 +160,5 @@ fn gpt2(format: &'static str, vocab: Vocab, merges: Merges) -> Result<Definition
         [Some(0), Some(1), Some(2), Some(3)] => Template::roberta(0, 2),
         _ => Template::default(),
     };
-    let model = Model::Gpt2(merges, Gpt2Rules::default());
-    Ok(Definition { added, template, ..Definition::new(format, vocab, model) })
+    Ok(Definition { added, template, ..byte_level::gpt2(vocab, bpe) })
 }

@@ -1,15 +1,15 @@
 //! Reads vocabulary files into a `Definition`. `choose` picks a folder's files by name, `file` tells
 //! what each one is by its content, and each format has a module.
 
+mod byte_level;
 mod choose;
 mod config;
-mod families;
-mod family;
 mod file;
 mod merges;
 mod options;
-mod spm_model;
-mod stages;
+mod sentencepiece;
+#[cfg(test)]
+pub mod tests;
 mod tiktoken;
 mod tokenizer_json;
 mod tokens;
@@ -20,10 +20,9 @@ pub use options::Options;
 use crate::base::error::{Result, Within, fail};
 use crate::base::limits::{Limits, Work};
 use crate::base::seed::Seed;
+use crate::definition::Definition;
+use crate::definition::added::AddedToken;
 use crate::definition::vocab::Vocab;
-use crate::definition::{Definition, Model};
-use crate::normalize::Clean;
-use crate::pipeline::added::AddedToken;
 use config::Config;
 use file::{File, Kind};
 
@@ -54,7 +53,7 @@ impl Loader {
         files.sort_by_key(|file| file.0);
         let mut definition = match &files[..] {
             [(Kind::SentencePiece, _), ..] => {
-                family::read(&files, std::mem::take(&mut config), self)?
+                sentencepiece::read(&files, std::mem::take(&mut config), self)?
             }
             [(Kind::Merges, merges)] => merges::read(merges, None, self)?,
             [(Kind::Merges, merges), (Kind::Vocab, vocab)] => {
@@ -86,6 +85,8 @@ impl Loader {
         let is_bare = files[0].0 != Kind::TokenizerJson;
         config.apply(&mut definition, is_bare, self).within("the model's configuration")?;
         self.apply_options(&mut definition, files[0].0)?;
+        definition.source.file = files[0].1.name.clone();
+        byte_level::describe(&mut definition);
         definition
             .template
             .validate(|id| definition.vocab.name(id).is_some())
@@ -106,31 +107,18 @@ impl Loader {
     }
 
     fn apply_options(&mut self, definition: &mut Definition, kind: Kind) -> Result<()> {
-        let Options { pattern, clean, num_merges, .. } = self.options;
+        let Options { ref pattern, clean, num_merges, .. } = self.options;
         if num_merges.is_some() && kind != Kind::Merges {
             fail!(Input, "num_merges applies only to a merges file, and this is {kind}");
         }
-        match &mut definition.model {
-            Model::Gpt2(_, rules) if clean.is_none() => {
-                rules.pattern = pattern.unwrap_or(rules.pattern)
-            }
-            Model::Clip(_, rules) if pattern.is_none() => {
-                rules.clean = clean.unwrap_or(rules.clean);
-                tokens::leave_markers_to_pattern(rules, &mut definition.added);
-            }
-            Model::SentencePiece(_) if clean.is_none() && pattern.is_none() => {}
-            _ if clean.is_some() && pattern.is_none() => fail!(Input, "clean applies only to CLIP"),
-            _ => fail!(Input, "pattern applies only to byte-level BPE, and clean only to CLIP"),
-        }
+        pattern.iter().try_for_each(|regex| byte_level::set_pattern(definition, regex))?;
+        clean.into_iter().try_for_each(|mode| byte_level::set_clean_up(definition, mode))?;
         self.options.special_tokens.sort_by_key(|token| token.1);
         for (name, id) in &self.options.special_tokens {
             tokens::add_at(definition, AddedToken::special(name, *id)).within("special_tokens")?;
-            if let Model::Clip(_, rules) = &mut definition.model
-                && rules.clean != Clean::Light
-            {
-                rules.markers.extend(definition.added.pop());
-            }
         }
+        let names: Vec<_> = self.options.special_tokens.iter().map(|token| &*token.0).collect();
+        byte_level::leave_to_pattern(definition, &names);
         for name in &self.options.new_tokens {
             tokens::add(definition, AddedToken::special(name, 0), definition.vocab.size())?;
         }
@@ -141,6 +129,8 @@ impl Loader {
         };
         definition.row_options.pad_id =
             definition.row_options.pad_id.or(special(&["<pad>", "[PAD]"]));
+        definition.start_marker = (definition.template.opening().or(definition.start_marker))
+            .or(special(&["<|begin_of_text|>", "<s>", "<bos>"]));
         definition.end_marker = (definition.end_marker.or(definition.template.closing()))
             .or(special(&["<|endoftext|>", "<|end_of_text|>", "</s>", "<eos>"]));
         Ok(())

@@ -1,11 +1,17 @@
 //! The options of `load`.
 
-use super::families::{FAMILIES, Family};
-use super::family::OPTIONS;
+use super::sentencepiece::{FAMILIES, Family, OPTIONS};
 use crate::base::error::{Result, printable};
 use crate::base::json::{Fields, typed};
-use crate::normalize::Clean;
-use crate::split::Pattern;
+use crate::definition::patterns;
+use crate::definition::stages::ClipCleanUp;
+
+const CLEAN_UPS: [(&str, ClipCleanUp); 4] = [
+    ("openai", ClipCleanUp::OpenAi),
+    ("whitespace", ClipCleanUp::Whitespace),
+    ("whitespace_underscore", ClipCleanUp::WhitespaceUnderscore),
+    ("canonicalize", ClipCleanUp::Canonicalize),
+];
 
 pub struct Options {
     /// Of the files, in order, and fit for messages.
@@ -15,12 +21,15 @@ pub struct Options {
     pub family: Option<Family>,
     /// Those that a family's configuration could hold too.
     pub settings: Fields,
-    pub pattern: Option<Pattern>,
-    pub clean: Option<Clean>,
+    /// A regular expression, as tiktoken reads it.
+    pub pattern: Option<String>,
+    pub clean: Option<ClipCleanUp>,
     pub num_merges: Option<u32>,
     pub special_tokens: Vec<(String, u32)>,
     /// What `with_special_tokens` added.
     pub new_tokens: Vec<String>,
+    /// For tests: use no tuned loop, cache or shortcut.
+    pub general_loop: bool,
 }
 
 impl Options {
@@ -37,18 +46,19 @@ impl Options {
                 .copied(),
             settings: Fields(
                 OPTIONS
-                    .split(' ')
+                    .into_iter()
                     .filter_map(|name| Some((name.into(), fields.value(name)?)))
                     .collect(),
             ),
-            pattern: fields.choice("pattern", &Pattern::NAMES)?,
-            clean: fields.choice("clean", &Clean::NAMES)?,
+            pattern: fields.choice("pattern", &patterns::NAMED)?.map(Into::into),
+            clean: fields.choice("clean", &CLEAN_UPS)?,
             new_tokens: fields
                 .take::<Vec<_>>("new_tokens")?
                 .into_iter()
                 .flatten()
                 .map(|name| typed(name, "a token"))
                 .collect::<Result<_>>()?,
+            general_loop: fields.flag("general_loop", false)?,
             num_merges: fields.take("num_merges")?,
             special_tokens: special_tokens
                 .into_iter()

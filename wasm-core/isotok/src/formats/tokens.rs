@@ -3,12 +3,10 @@
 use super::Loader;
 use crate::base::error::{Result, fail, printable, quoted};
 use crate::base::json::{self, Fields};
+use crate::definition::Definition;
+use crate::definition::added::AddedToken;
+use crate::definition::model::Merge;
 use crate::definition::vocab::Vocab;
-use crate::definition::{ClipRules, Definition, Merge};
-use crate::normalize::Clean;
-use crate::pipeline::added::AddedToken;
-
-pub const CLIP_MARKERS: [&str; 2] = ["<|startoftext|>", "<|endoftext|>"];
 
 pub fn parse_id(id: &str, token: &str) -> Result<u32> {
     match id.parse::<u64>() {
@@ -69,7 +67,7 @@ pub fn add_at(definition: &mut Definition, token: AddedToken) -> Result<()> {
         Some(id) if id != token.id => {
             fail!(Vocabulary, "{} has the id {id}, not {}", quoted(&token.content), token.id)
         }
-        _ => definition.vocab.insert(&token.content, token.id)?,
+        _ => definition.vocab.add(&token.content, token.id)?,
     }
     definition.vocab.limits().check_entries(definition.added.len() + 1)?;
     definition.added.push(token);
@@ -87,15 +85,4 @@ pub fn keep_last_of_each(added: &mut Vec<AddedToken>) {
         }
         is_same
     });
-}
-
-/// OpenAI finds its markers with the split pattern, where `tokenizers` cuts them out first.
-pub fn leave_markers_to_pattern(rules: &mut ClipRules, added: &mut Vec<AddedToken>) {
-    if rules.clean != Clean::Light {
-        let is_marker = |token: &mut AddedToken| CLIP_MARKERS.contains(&token.content.as_str());
-        for marker in added.extract_if(.., is_marker) {
-            rules.markers.retain(|other| other.content != marker.content);
-            rules.markers.push(marker);
-        }
-    }
 }

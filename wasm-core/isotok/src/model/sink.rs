@@ -1,40 +1,72 @@
-//! Where one text's ids go, and on request the span of each. Every stage reports spans in the text
-//! that it was given, and the stage above moves them into its own.
+//! Where one text's ids go, and on request where each came from. Every stage reports spans in the
+//! text that it was given, and the stage before it moves them into its own.
 
 use std::ops::Range;
 
 use crate::base::ids::Ids;
 use crate::base::limits::Work;
-use crate::base::text::push_code;
+use crate::base::spans::{Span, span, trace};
 use crate::definition::vocab::Vocab;
-use crate::normalize::{Char, Origin};
 
-/// A start and an end.
-pub type Span = [u32; 2];
+/// What ties ids to their text. Places count from the start of the list of ids.
+#[derive(Default)]
+pub struct Alignment {
+    /// One for each id.
+    pub spans: Vec<Span>,
+    /// By place, the tokens that are spelled as the text that they stand for.
+    pub surfaces: Vec<(usize, String)>,
+}
 
-impl Origin for Span {
-    fn at(bytes: Range<usize>) -> Self {
-        [bytes.start as u32, bytes.end as u32]
-    }
-
-    fn join(self, other: Self) -> Self {
-        [self[0].min(other[0]), self[1].max(other[1])]
+impl Alignment {
+    pub fn clear(&mut self) {
+        self.spans.clear();
+        self.surfaces.clear();
     }
 }
 
 pub struct Sink<'a> {
     pub ids: &'a mut Ids,
-    pub spans: Option<&'a mut Vec<Span>>,
+    pub alignment: Option<&'a mut Alignment>,
     pub vocab: &'a Vocab,
     pub work: Work,
 }
 
-impl Sink<'_> {
+impl<'a> Sink<'a> {
+    pub fn new(ids: &'a mut Ids, vocab: &'a Vocab, work: Work) -> Self {
+        Self { ids, alignment: None, vocab, work }
+    }
+
+    #[inline(always)]
+    pub fn is_traced(&self) -> bool {
+        self.alignment.is_some()
+    }
+
     #[inline]
     pub fn push(&mut self, id: u32, bytes: Range<usize>) {
         self.ids.push(id);
-        if let Some(spans) = &mut self.spans {
-            spans.push(Span::at(bytes));
+        if let Some(alignment) = &mut self.alignment {
+            alignment.spans.push(span(bytes));
+        }
+    }
+
+    /// Pushes an id whose token is spelled `surface`.
+    pub fn push_as(&mut self, id: u32, bytes: Range<usize>, surface: &[u8]) {
+        if let Some(alignment) = &mut self.alignment {
+            alignment.surfaces.push((self.ids.len(), String::from_utf8_lossy(surface).into()));
+        }
+        self.push(id, bytes);
+    }
+
+    /// Takes back the ids at some places.
+    pub fn remove(&mut self, places: Range<usize>) {
+        self.ids.since(places.start).rotate_left(places.len());
+        self.ids.truncate(self.ids.len() - places.len());
+        if let Some(Alignment { spans, surfaces }) = self.alignment {
+            spans.drain(places.clone());
+            let mut later =
+                surfaces.split_off(surfaces.partition_point(|one| one.0 < places.start));
+            later.retain(|surface| surface.0 >= places.end);
+            surfaces.extend(later.into_iter().map(|(at, text)| (at - places.len(), text)));
         }
     }
 
@@ -45,10 +77,10 @@ impl Sink<'_> {
         map: impl Fn(Span) -> Span,
         stage: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let first = self.spans.as_ref().map_or(0, |spans| spans.len());
+        let first = self.ids.len();
         let result = stage(self);
-        if let Some(spans) = &mut self.spans {
-            spans[first..].iter_mut().for_each(|span| *span = map(*span));
+        if let Some(alignment) = &mut self.alignment {
+            alignment.spans[first..].iter_mut().for_each(|span| *span = map(*span));
         }
         result
     }
@@ -58,37 +90,10 @@ impl Sink<'_> {
     pub fn at<T>(&mut self, start: usize, stage: impl FnOnce(&mut Self) -> T) -> T {
         self.mapped(|span| span.map(|place| place + start as u32), stage)
     }
-}
 
-/// A text after its clean-up.
-#[derive(Default)]
-pub struct Cleaned {
-    pub bytes: Vec<u8>,
-    /// Where each byte came from, if that was asked for and the text was rewritten.
-    pub origins: Vec<Span>,
-}
-
-impl Cleaned {
-    pub fn clear(&mut self) {
-        self.bytes.clear();
-        self.origins.clear();
+    /// Runs a stage on a text that was made from this one.
+    #[inline(always)]
+    pub fn rewritten<T>(&mut self, origins: &[Span], stage: impl FnOnce(&mut Self) -> T) -> T {
+        self.mapped(|span| trace(origins, span), stage)
     }
-
-    pub fn push(&mut self, chars: &[Char<()>]) {
-        chars.iter().for_each(|char| push_code(&mut self.bytes, char.code));
-    }
-
-    pub fn push_traced(&mut self, chars: &[Char<Span>]) {
-        for char in chars {
-            push_code(&mut self.bytes, char.code);
-            self.origins.resize(self.bytes.len(), char.origin);
-        }
-    }
-}
-
-/// Where a span of a cleaned text came from.
-pub fn trace(origins: &[Span], [start, end]: Span) -> Span {
-    let Some(&[_, last]) = origins.last() else { return [start, end] };
-    let joined = origins[start as usize..end as usize].iter().copied().reduce(Span::join);
-    joined.unwrap_or([origins.get(start as usize).map_or(last, |next| next[0]); 2])
 }

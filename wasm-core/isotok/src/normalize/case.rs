@@ -3,15 +3,15 @@
 use super::chars::{Char, Origin, codes, substitute};
 use crate::base::unicode::properties;
 
-/// With `final_sigma`, a Σ that ends a word becomes ς.
-pub fn lowercase<O: Origin>(text: &mut Vec<Char<O>>, final_sigma: bool) {
+/// A Σ that ends a word becomes ς.
+pub fn lowercase<O: Origin>(text: &mut Vec<Char<O>>) {
     for char in text.iter_mut() {
         char.code |= u32::from(char.code.wrapping_sub('A'.into()) < 26) << 5;
     }
     let changes = |code: u32| code >= 0x80 && properties(code).changes_when_lowercased();
     substitute(text, changes, |text, at, out| {
         match char::from_u32(text[at].code)? {
-            'Σ' if final_sigma && ends_word(text, at) => out.push('ς'.into()),
+            'Σ' if ends_word(text, at) => out.push('ς'.into()),
             upper => out.extend(upper.to_lowercase().map(u32::from)),
         }
         Some(1)

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use crate::base::spans::{self, Span};
+use crate::base::unicode::is_space;
+
 /// Where a character came from. Plain encoding uses `()`, which costs nothing.
 pub trait Origin: Copy + Default {
     fn at(bytes: Range<usize>) -> Self;
@@ -11,6 +14,16 @@ pub trait Origin: Copy + Default {
 impl Origin for () {
     fn at(_: Range<usize>) {}
     fn join(self, (): Self) {}
+}
+
+impl Origin for Span {
+    fn at(bytes: Range<usize>) -> Self {
+        spans::span(bytes)
+    }
+
+    fn join(self, other: Self) -> Self {
+        spans::join(self, other)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -73,5 +86,28 @@ pub fn substitute<O: Origin>(
     if copied > 0 {
         out.extend_from_slice(&text[copied..]);
         *text = out;
+    }
+}
+
+/// Turns each run of whitespace into one space, and drops those at the ends of the whole text.
+#[derive(Default)]
+pub struct Spaces<O> {
+    started: bool,
+    owed: Option<O>,
+}
+
+impl<O: Origin> Spaces<O> {
+    pub fn collapse(&mut self, text: &mut Vec<Char<O>>) {
+        let mut collapsed = Vec::with_capacity(text.len() + 1);
+        for &char in text.iter() {
+            if is_space(char.code) {
+                self.owed = self.started.then_some(char.origin);
+            } else {
+                collapsed.extend(self.owed.take().map(|origin| Char { code: ' '.into(), origin }));
+                collapsed.push(char);
+                self.started = true;
+            }
+        }
+        *text = collapsed;
     }
 }

@@ -1,34 +1,41 @@
-//! Tokens that are cut out of the text whole, by the rules of Hugging Face's `tokenizers`.
+//! Finds added tokens in a text, by the rules of Hugging Face's `tokenizers`.
 
 use std::ops::Range;
 
 use crate::base::error::Result;
 use crate::base::limits::Work;
-use crate::base::text::{Text, first_code, is_continuation};
+use crate::base::text::{Text, code_before, first_code};
 use crate::base::trie::Trie;
 use crate::base::unicode::{is_space, properties};
-use crate::model::sink::Sink;
+use crate::definition::added::{AddedSearch, AddedToken};
+use crate::model::Sink;
+use crate::normalize::Normalizers;
 
-#[derive(Clone, Default)]
-pub struct AddedToken {
-    pub content: String,
-    pub id: u32,
-    /// Matches only with `parse_special`, and `skip_special` leaves it out.
-    pub special: bool,
-    /// Swallows the whitespace before it.
-    pub lstrip: bool,
-    /// Swallows the whitespace after it.
-    pub rstrip: bool,
-    /// Matches only where no word character touches it.
-    pub single_word: bool,
-    /// Is looked for after the clean-up, not before.
-    pub normalized: bool,
-}
-
-impl AddedToken {
-    pub fn special(content: &str, id: u32) -> Self {
-        Self { content: content.into(), id, special: true, ..Self::default() }
+/// The matchers for the raw text, and for the normalized one.
+pub fn matchers(
+    added: &[AddedToken],
+    search: AddedSearch,
+    normalizers: &mut Normalizers,
+    work: &mut Work,
+) -> Result<[Matcher; 2]> {
+    let (mut early, mut late) = (Vec::new(), Vec::new());
+    for mut token in added.iter().cloned() {
+        match search {
+            AddedSearch::BeforeNormalizers => early.push(token),
+            AddedSearch::ByToken if !token.normalized => early.push(token),
+            AddedSearch::AfterNormalizers => late.push(token),
+            AddedSearch::SpecialTwice if token.special => {
+                early.push(token.clone());
+                late.push(token);
+            }
+            AddedSearch::ByToken | AddedSearch::SpecialTwice => {
+                let (content, _) = normalizers.run(token.content.as_str().into(), false, work)?;
+                token.content = String::from_utf8_lossy(content.bytes()).into_owned();
+                late.push(token);
+            }
+        }
     }
+    Ok([Matcher::new(early, work)?, Matcher::new(late, work)?])
 }
 
 pub struct Matcher {
@@ -40,7 +47,7 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    pub fn new(tokens: Vec<AddedToken>, work: &mut Work) -> Result<Self> {
+    fn new(tokens: Vec<AddedToken>, work: &mut Work) -> Result<Self> {
         // A trie takes about this many bytes of memory for each of its keys'.
         work.spend(
             tokens.iter().map(|token| token.content.len()).sum::<usize>().saturating_mul(8),
@@ -129,11 +136,6 @@ impl Matcher {
         }
         Ok(None)
     }
-}
-
-fn code_before(text: &[u8], at: usize) -> Option<(u32, usize)> {
-    let start = text[..at].iter().rposition(|&byte| !is_continuation(byte))?;
-    Some(first_code(&text[start..]))
 }
 
 fn code_after(text: &[u8], at: usize) -> Option<(u32, usize)> {

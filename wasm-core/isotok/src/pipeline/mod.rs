@@ -1,35 +1,38 @@
-//! A loaded vocabulary: what all pipelines share, around the one that it uses.
+//! A loaded tokenizer: it finds the added tokens, runs the stages on the text between them, and
+//! applies the template.
 
-pub mod added;
-mod clip;
-mod cut;
-mod gpt2;
-mod many;
+mod added;
+mod batch;
+mod boundary;
+mod byte_level;
+mod describe;
+mod general;
 mod offsets;
-pub mod plan;
-mod sentencepiece;
+mod plan;
+#[cfg(test)]
+pub mod tests;
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
 
-use serde_json::{Value, json};
-
-use crate::base::error::Result;
+use crate::base::error::{Result, Within};
 use crate::base::ids::Ids;
-use crate::base::limits::Limits;
-use crate::base::text::Text;
-use crate::decode::{Decoder, replacement, to_text, unknown_id};
-use crate::definition::Definition;
+use crate::base::limits::{Limits, Work};
+use crate::base::seed::Seed;
+use crate::base::spans::Span;
+use crate::base::text::{Text, well_formed};
+use crate::decode::{DecodeOptions, Decoders};
+use crate::definition::added::AddedToken;
 use crate::definition::rows::RowOptions;
+use crate::definition::stages::PreTokenizer;
 use crate::definition::template::{Slot, Template};
 use crate::definition::vocab::Vocab;
-use crate::formats::Loader;
-use crate::model::sink::{Cleaned, Sink, Span, trace};
-use crate::model::spm;
-use crate::normalize::Clean;
-use crate::pipeline::added::{AddedToken, Matcher};
-use crate::pipeline::offsets::Units;
-use crate::pipeline::plan::{Pipeline, Purpose};
+use crate::definition::{Definition, Source};
+use crate::model::{Alignment, Sink};
+use crate::normalize::{Normalizers, clip};
+use crate::split::Step;
+use added::Matcher;
+use offsets::Units;
+use plan::{Plan, Stages};
 
 #[derive(Clone, Copy)]
 pub struct Encoding {
@@ -40,93 +43,74 @@ pub struct Encoding {
 }
 
 pub struct Tokenizer {
-    format: &'static str,
+    source: Source,
     pub vocab: Vocab,
+    /// By id.
     added: Vec<AddedToken>,
-    /// For the added tokens that are looked for before the clean-up, and after it.
+    /// For the added tokens that are looked for before the normalizers, and after them.
     matchers: [Matcher; 2],
-    pipeline: Pipeline,
+    plan: Plan,
     pub template: Template,
     pub row_options: RowOptions,
     trims: Vec<bool>,
+    start_marker: Option<u32>,
     end_marker: Option<u32>,
-    /// Built on first use, since many programs never decode.
-    decoder: OnceCell<Decoder>,
+    decoders: Decoders,
     limits: Limits,
-    cleaned: Cleaned,
-    joined: many::Joined,
+    lowered: Vec<u8>,
+    joined: batch::Joined,
 }
 
 impl Tokenizer {
-    pub fn new(definition: Definition, mut loader: Loader) -> Result<Self> {
-        let Definition {
-            format,
-            vocab,
-            model,
-            mut added,
-            template,
-            row_options,
-            trims,
-            end_marker,
-        } = definition;
-        let pipeline = Pipeline::new(model, &vocab, &added, &mut loader)?;
-        let Loader { limits, mut work, .. } = loader;
-        let [early, late] = pipeline.stages(&added, &mut work)?;
-        let matchers = [Matcher::new(early, &mut work)?, Matcher::new(late, &mut work)?];
-        if let Pipeline::Clip(clip) = &pipeline
-            && clip.rules.clean != Clean::Light
-        {
-            added.extend_from_slice(&clip.rules.markers);
-            added.sort_by_key(|token| token.id);
+    /// Without `tuned`, the general loop runs, with no cache or shortcut.
+    pub fn new(
+        definition: Definition,
+        tuned: bool,
+        seed: &mut Seed,
+        work: &mut Work,
+    ) -> Result<Self> {
+        let Definition { source, vocab, mut added, normalizers, pre_tokenizers, model, .. } =
+            definition;
+        let mut markers = Vec::new();
+        for stage in &pre_tokenizers {
+            if let PreTokenizer::Clip { markers: more } = stage {
+                markers.extend_from_slice(more);
+            }
         }
-        let (decoder, cleaned, joined) = Default::default();
+        let stages = Stages { normalizers, pre_tokenizers, model };
+        let mut plan = Plan::new(stages, &vocab, &added, tuned, seed, work).within(&source.file)?;
+        let matchers =
+            added::matchers(&added, definition.added_search, &mut plan.normalizers, work)?;
+        added.append(&mut markers);
+        added.sort_by_key(|token| token.id);
         Ok(Self {
-            format,
+            decoders: Decoders::new(definition.decoders, definition.cleans_up, &vocab, &added),
+            limits: *vocab.limits(),
+            source,
             vocab,
             added,
             matchers,
-            pipeline,
-            template,
-            row_options,
-            trims,
-            end_marker,
-            decoder,
-            limits,
-            cleaned,
-            joined,
+            plan,
+            template: definition.template,
+            row_options: definition.row_options,
+            trims: definition.trims,
+            start_marker: definition.start_marker,
+            end_marker: definition.end_marker,
+            lowered: Vec::new(),
+            joined: batch::Joined::default(),
         })
     }
 
-    /// What `isotok check` prints, and what hosts need to know.
-    pub fn describe(&self) -> Value {
-        let (model, missing_bytes) = match &self.pipeline {
-            Pipeline::Gpt2(gpt2) => ("byte-level BPE", gpt2.pieces.bpe.missing_bytes()),
-            Pipeline::Clip(clip) => ("CLIP BPE", clip.pieces.bpe.missing_bytes()),
-            Pipeline::SentencePiece(_, decoder) if decoder.model.is_bpe => ("SentencePiece BPE", 0),
-            Pipeline::SentencePiece(..) => ("SentencePiece Unigram", 0),
-        };
-        let special = self.added.iter().filter(|token| token.special);
-        json!({
-            "format": self.format,
-            "model": model,
-            "vocab_size": self.vocab.size(),
-            "special_tokens": special.map(|token| json!([token.content, token.id])).collect::<Value>(),
-            "missing_bytes": missing_bytes,
-            "end_marker": self.end_marker,
-            "uncuttable": self.why_uncuttable(),
-        })
-    }
-
-    /// Appends the ids of `text`, which is as hosts send it, and their spans if asked.
+    /// Appends the ids of `text`, which is as hosts send it, and aligns them if asked.
     pub fn encode(
         &mut self,
         text: Text,
         how: Encoding,
         out: &mut Ids,
-        mut spans: Option<&mut Vec<Span>>,
+        mut alignment: Option<&mut Alignment>,
     ) -> Result<()> {
         if !how.add_special {
-            return self.encode_text(text, how, out, spans);
+            return self.encode_text(text, how, out, alignment);
         }
         let first = out.len();
         for at in 0..self.template.single.len() {
@@ -134,9 +118,9 @@ impl Tokenizer {
                 Slot::Once(id) if out[first..].last() == Some(&id) => {}
                 Slot::Id(id) | Slot::Once(id) => {
                     out.push(id);
-                    spans.iter_mut().for_each(|spans| spans.push([0, 0]));
+                    alignment.iter_mut().for_each(|alignment| alignment.spans.push([0, 0]));
                 }
-                _ => self.encode_text(text, how, out, spans.as_deref_mut())?,
+                _ => self.encode_text(text, how, out, alignment.as_deref_mut())?,
             }
         }
         Ok(())
@@ -148,29 +132,25 @@ impl Tokenizer {
         given: Text,
         how: Encoding,
         ids: &mut Ids,
-        mut spans: Option<&mut Vec<Span>>,
+        mut alignment: Option<&mut Alignment>,
     ) -> Result<()> {
         self.limits.check_text(given.len())?;
-        let Self { matchers: [early, late], pipeline, cleaned, vocab, .. } = self;
+        let Self { matchers: [early, late], plan, lowered, vocab, .. } = self;
+        let Plan { normalizers, steps, last, may_only_lowercase, .. } = plan;
         let (mut repaired, first_id) = (Vec::new(), ids.len());
-        let text = pipeline.checked(given, &mut repaired)?;
-        let purpose = if spans.is_some() { Purpose::Spans } else { Purpose::Ids };
-        let mut sink = Sink {
-            ids,
-            spans: spans.as_deref_mut(),
-            vocab,
-            work: self.limits.work_for(text.len()),
-        };
+        let text = checked(given, plan.takes_surrogates, &mut repaired)?;
+        let mut sink = Sink::new(ids, vocab, self.limits.work_for(text.len()));
+        sink.alignment = alignment.as_deref_mut();
         early.split(text, how.parse_special, &mut sink, |text, sink| {
-            let (text, origins) = pipeline.clean(text, purpose, cleaned, &mut sink.work)?;
-            let encode =
-                |text: Text, sink: &mut Sink| pipeline.encode(text, how.parse_special, sink);
-            sink.mapped(
-                |span| trace(origins, span),
-                |sink| late.split(text, how.parse_special, sink, encode),
-            )
+            let (lowered, traced) = (may_only_lowercase.then_some(&mut *lowered), sink.is_traced());
+            let (text, origins) = normalized(text, normalizers, lowered, traced, &mut sink.work)?;
+            sink.rewritten(origins, |sink| {
+                late.split(text, how.parse_special, sink, |text, sink| {
+                    general::encode(steps, last, text, how.parse_special, sink)
+                })
+            })
         })?;
-        if let Some(spans) = spans {
+        if let Some(Alignment { spans, .. }) = alignment {
             let units = Units::new(given.bytes(), text.len() != given.len(), how.utf16);
             self.finish_spans(text.bytes(), &units, &ids[first_id..], &mut spans[first_id..]);
         }
@@ -195,95 +175,93 @@ impl Tokenizer {
         }
     }
 
-    /// The text as it is split.
+    /// The text as it is split, or as SentencePiece segments it.
     pub fn normalize(&mut self, text: Text, out: &mut Vec<u8>) -> Result<()> {
         self.limits.check_text(text.len())?;
-        let (mut repaired, mut work) = (Vec::new(), self.limits.work_for(text.len()));
-        let text = self.pipeline.checked(text, &mut repaired)?;
-        let (text, _) = self.pipeline.clean(text, Purpose::Text, &mut self.cleaned, &mut work)?;
-        match &mut self.pipeline {
-            Pipeline::SentencePiece(model, _) => {
-                *out = model.normalize(text.bytes(), &mut work)?.into()
-            }
-            _ => out.extend(text.bytes()),
+        let (mut repaired, work) = (Vec::new(), &mut self.limits.work_for(text.len()));
+        let text = checked(text, self.plan.takes_surrogates, &mut repaired)?;
+        let (mut text, _) = self.plan.normalizers.run(text, false, work)?;
+        let Some(model) = self.plan.last.sentencepiece() else {
+            out.extend(text.bytes());
+            return Ok(());
+        };
+        if let [Step::Rewrite(normalizers)] = &mut self.plan.steps[..] {
+            (text, _) = normalizers.run(text, false, work)?;
         }
-        Ok(())
+        model.normalize(text.bytes(), work).map(|text| *out = text.into())
     }
 
-    /// SentencePiece spells an unknown token as the text that it stands for.
+    /// Some models spell an unknown token as the text that it stands for.
     pub fn tokenize(
         &mut self,
         text: Text,
         how: Encoding,
         ids: &mut Ids,
     ) -> Result<Vec<Cow<'_, str>>> {
-        let swap = |pipeline: &mut Pipeline, surfaces| match pipeline {
-            Pipeline::SentencePiece(model, _) => std::mem::replace(&mut model.surfaces, surfaces),
-            _ => None,
-        };
-        swap(&mut self.pipeline, Some(Vec::new()));
-        let encoded = self.encode(text, how, ids, None);
-        let surfaces = swap(&mut self.pipeline, None);
-        encoded?;
+        let mut alignment = Alignment::default();
+        let has_surfaces = self.plan.last.sentencepiece().is_some();
+        self.encode(text, how, ids, has_surfaces.then_some(&mut alignment))?;
         let mut tokens: Vec<_> =
             ids.iter().map(|&id| self.vocab.name(id).unwrap_or("").into()).collect();
-        surfaces.into_iter().flatten().for_each(|(at, surface)| tokens[at] = Cow::Owned(surface));
+        alignment.surfaces.into_iter().for_each(|(at, surface)| tokens[at] = Cow::Owned(surface));
         Ok(tokens)
     }
 
-    /// Decodes to text, or to bytes without `errors`. `out` holds what a stream's last step held
-    /// back, and this returns the same for the next if there will be `more`.
+    /// Replaces `out`. `held` is what a stream's last step returned, and this returns the same.
     pub fn decode(
         &self,
         ids: &[u32],
-        [skip_special, more]: [bool; 2],
-        errors: Option<&[u8]>,
+        options: DecodeOptions,
+        held: &[u8],
         out: &mut Vec<u8>,
     ) -> Result<Vec<u8>> {
-        let replacement = replacement(errors.unwrap_or(b"replace"))?;
-        if let Pipeline::SentencePiece(_, decoder) = &self.pipeline {
-            let held: Vec<_> =
-                out.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-            let (text, held) =
-                decoder.step(&self.vocab, &held, ids, [skip_special, more], replacement)?;
-            *out = text.into();
-            return Ok(held.into_iter().flat_map(u32::to_le_bytes).collect());
-        }
-        let held = self.decoder().decode(ids, skip_special, more, out)?;
-        errors.map_or(Ok(()), |_| to_text(out, replacement)).map(|()| held)
+        self.decoders.decode(ids, &self.vocab, options, held, out)
     }
 
     pub fn join(&self, tokens: &[&str], out: &mut Vec<u8>) -> Result<()> {
-        let replacement = replacement(b"replace")?;
-        if let Pipeline::SentencePiece(_, decoder) = &self.pipeline {
-            let tokens: Vec<_> =
-                tokens.iter().map(|name| decoder.token(name, &self.vocab)).collect();
-            return decoder.join(&tokens, replacement).map(|text| *out = text.into());
-        }
-        self.decoder().join(tokens, &self.vocab, out);
-        to_text(out, replacement)
+        self.decoders.join(tokens, &self.vocab, out)
     }
 
-    /// What a token stands for in the middle of a text. Decoding it alone would lose
-    /// SentencePiece's spaces, single bytes and special tokens.
     pub fn token_bytes(&self, id: u32) -> Result<Vec<u8>> {
-        let Some(name) = self.vocab.name(id) else {
-            return unknown_id(id as i32, self.vocab.size());
-        };
-        if let Pipeline::SentencePiece(_, decoder) = &self.pipeline {
-            return Ok(match decoder.kind(name) {
-                Some(spm::Kind::Byte(byte)) => vec![byte],
-                _ if decoder.roles[id as usize].is_special => name.into(),
-                _ => name.replace(spm::SPACE, " ").into(),
-            });
-        }
-        let mut bytes = Vec::new();
-        self.decoder().decode(&[id], false, false, &mut bytes).map(|_| bytes)
+        self.decoders.token_bytes(id, &self.vocab)
     }
+}
 
-    fn decoder(&self) -> &Decoder {
-        let marks_words = matches!(self.pipeline, Pipeline::Clip(_));
-        self.decoder
-            .get_or_init(|| Decoder::new(&self.vocab, &self.added, marks_words, self.limits))
+/// Refuses bytes that are no text. Unless it `keeps_surrogates`, it joins or replaces those.
+#[inline]
+fn checked<'a>(
+    text: Text<'a>,
+    keeps_surrogates: bool,
+    scratch: &'a mut Vec<u8>,
+) -> Result<Text<'a>> {
+    if text.is_short_ascii() {
+        return Ok(text);
     }
+    Ok(match well_formed(text.bytes())? {
+        Cow::Owned(repaired) if !keeps_surrogates => {
+            *scratch = repaired.into_bytes();
+            Text::padding(scratch)
+        }
+        _ => text,
+    })
+}
+
+/// Runs the normalizers. Given `lowered`, it first tries whether lower case is enough.
+#[inline]
+fn normalized<'a>(
+    text: Text<'a>,
+    normalizers: &'a mut Normalizers,
+    lowered: Option<&'a mut Vec<u8>>,
+    traced: bool,
+    work: &mut Work,
+) -> Result<(Text<'a>, &'a [Span])> {
+    if let Some(lowered) = lowered {
+        lowered.clear();
+        if clip::lowercase_if_plain(text, lowered)
+            || !traced && clip::lowercase_if_unbroken(text.bytes(), lowered)
+        {
+            return Ok((Text::padding(lowered), &[]));
+        }
+    }
+    normalizers.run(text, traced, work)
 }

@@ -1,8 +1,8 @@
 //! Turns the tokens' spans from bytes into the units in which a host counts its strings.
 
+use crate::base::spans::Span;
 use crate::base::text::{codes, join_surrogates};
 use crate::base::unicode::is_space;
-use crate::model::sink::Span;
 
 /// For each byte of a text, the units of the character that it belongs to.
 pub struct Units {

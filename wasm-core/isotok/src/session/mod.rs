@@ -22,8 +22,9 @@ use crate::base::json;
 use crate::base::limits::Limits;
 use crate::base::seed::Seed;
 use crate::base::text::{SLACK, Text, well_formed};
+use crate::decode::{DecodeOptions, replacement};
 use crate::formats::{self, Loader};
-use crate::model::sink::Span;
+use crate::model::Alignment;
 use crate::pipeline::Tokenizer;
 
 /// One tokenizer, with the buffers that its calls reuse.
@@ -38,7 +39,7 @@ pub struct Session {
     numbers: Vec<u32>,
     bytes: Vec<u8>,
     held: Vec<u8>,
-    spans: Vec<Span>,
+    alignment: Alignment,
     rows: rows::Buffers,
 }
 
@@ -99,7 +100,9 @@ impl Session {
             work: self.limits.work_for_loading(),
         };
         let definition = loader.read(&parts[1..])?;
-        let tokenizer = self.tokenizer.insert(Tokenizer::new(definition, loader)?);
+        let Loader { options, seed, work, .. } = &mut loader;
+        let tokenizer = Tokenizer::new(definition, !options.general_loop, seed, work)?;
+        let tokenizer = self.tokenizer.insert(tokenizer);
         Ok(Reply::json(&tokenizer.describe(), &mut self.bytes))
     }
 
@@ -112,7 +115,7 @@ impl Session {
             numbers,
             bytes,
             held,
-            spans,
+            alignment,
             rows,
             ..
         } = self
@@ -140,16 +143,26 @@ impl Session {
                 tokenizer.normalize(request.part(buffer, 0), bytes).map(|()| Reply::one(bytes))
             }
             OFFSETS => {
-                spans.clear();
-                tokenizer.encode(request.part(buffer, 0), request.encoding(), ids, Some(spans))?;
-                Ok(Reply::two(cast_slice(ids), cast_slice(spans)))
+                alignment.clear();
+                tokenizer.encode(
+                    request.part(buffer, 0),
+                    request.encoding(),
+                    ids,
+                    Some(alignment),
+                )?;
+                Ok(Reply::two(cast_slice(ids), cast_slice(&alignment.spans)))
             }
             ROWS => rows::answer(tokenizer, request, buffer, ids, rows),
             DECODE => {
                 let errors = (request.parts > 1).then(|| request.part(buffer, 1).bytes());
-                let flags = [request.has(SKIP_SPECIAL), request.has(MORE)];
-                bytes.extend(request.part(buffer, 2).bytes());
-                *held = tokenizer.decode(request.ids(buffer), flags, errors, bytes)?;
+                let options = DecodeOptions {
+                    skip_special: request.has(SKIP_SPECIAL),
+                    is_stream: request.has(MORE),
+                    is_raw: errors.is_none(),
+                    replacement: replacement(errors.unwrap_or(b"replace"))?,
+                };
+                let earlier = request.part(buffer, 2).bytes();
+                *held = tokenizer.decode(request.ids(buffer), options, earlier, bytes)?;
                 Ok(Reply::two(bytes, held))
             }
             JOIN => {
@@ -159,7 +172,9 @@ impl Session {
                 tokenizer.join(&tokens, bytes).map(|()| Reply::one(bytes))
             }
             CUT => {
-                numbers.extend(tokenizer.cut(request.part(buffer, 0).bytes())?.iter().flatten());
+                numbers.extend(
+                    tokenizer.safe_boundary(request.part(buffer, 0).bytes())?.iter().flatten(),
+                );
                 Ok(Reply::one(cast_slice(numbers)))
             }
             TOKEN_TO_ID => {

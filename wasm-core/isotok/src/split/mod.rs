@@ -1,29 +1,29 @@
-//! Cuts text into the pieces that are merged one by one, as the references' regular expressions do.
-//!
-//! No pattern looks behind, so nothing carries over from one piece to the next. The fast path
-//! therefore classifies 64 bytes from a piece's start (`window`), derives the starts that those
-//! bytes make certain (`starts`), and goes on from the last. Where it finds none, `scalar` cuts one
-//! piece; it is also the ground truth in the tests.
+//! Text to pieces, which the model encodes one by one. `steps` and `splitter` run any
+//! pre-tokenizer. `ends` has vector splitters for the patterns that most models use.
 
+mod ends;
+mod markers;
+mod mergeable;
 mod scalar;
+mod splitter;
 mod starts;
+mod steps;
 mod window;
 
-pub use scalar::{fold_case, piece_len};
+pub use ends::{Ends, MOST_PIECES};
+pub use markers::Markers;
+pub use mergeable::MergeableBytePairs;
+pub use scalar::{piece_len, without_gap};
+pub use steps::{Prefix, Step, add_steps};
 
-use crate::base::text::Text;
-use crate::model::bpe::Joints;
-use window::Window;
-pub use window::positions;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Pattern {
-    #[default]
+/// The patterns that have a vector splitter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum KnownPattern {
     Gpt2,
     Cl100k,
     /// tiktoken's spelling of cl100k as `tokenizers` reads it: there `{1,3}+` takes any number of digits.
     Cl100kWholeNumbers,
-    /// As `Cl100k`, but whitespace that ends the text is cut like any other.
+    /// As `Cl100k`, but whitespace that ends the text is split like any other.
     Llama3,
     /// As `Llama3`, but with single digits.
     Qwen2,
@@ -32,234 +32,4 @@ pub enum Pattern {
     Clip,
     /// As `Clip`, but it does not ignore case.
     CasedClip,
-}
-
-impl Pattern {
-    pub const NAMES: [(&str, Self); 5] = [
-        ("gpt2", Self::Gpt2),
-        ("cl100k", Self::Cl100k),
-        ("o200k", Self::O200k),
-        ("llama3", Self::Llama3),
-        ("qwen2", Self::Qwen2),
-    ];
-}
-
-/// Pieces handed over at once. Splitting and encoding each run in a loop of their own.
-pub const MOST_PIECES: usize = 1024;
-const FULL: usize = MOST_PIECES - 64;
-
-/// Where some pieces in a row end.
-pub struct Ends {
-    pub count: usize,
-    /// Where the first starts, then where each ends. Those past `count` are arbitrary.
-    pub bounds: Box<[u32; MOST_PIECES + 1]>,
-}
-
-impl Default for Ends {
-    fn default() -> Self {
-        Self { count: 0, bounds: Box::new([0; _]) }
-    }
-}
-
-impl Ends {
-    /// Lets go of all pieces. The next starts at `at`.
-    pub fn restart(&mut self, at: usize) {
-        (self.bounds[0], self.count) = (at as u32, 0);
-    }
-
-    /// Whether there may be no room for another window's pieces.
-    #[inline(always)]
-    pub fn is_full(&self) -> bool {
-        self.count >= FULL
-    }
-
-    /// Adds pieces until it is full or `text` ends, and returns where they end. GPT-2's words are
-    /// also cut where no merge can join them.
-    #[inline]
-    pub fn cut(&mut self, pattern: Pattern, joints: &Joints, text: Text) -> usize {
-        match pattern {
-            Pattern::Gpt2 => self.fill(pattern, text, Some(joints), starts::gpt2),
-            Pattern::Clip => self.fill(pattern, text, None, starts::clip::<true>),
-            Pattern::CasedClip => self.fill(pattern, text, None, starts::clip::<false>),
-            Pattern::Cl100kWholeNumbers => self.fill(pattern, text, None, starts::cl100k::<0>),
-            Pattern::O200k => self.fill(pattern, text, None, starts::o200k),
-            Pattern::Qwen2 => self.fill(pattern, text, None, starts::cl100k::<1>),
-            Pattern::Cl100k | Pattern::Llama3 => {
-                self.fill(pattern, text, None, starts::cl100k::<3>)
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn fill(
-        &mut self,
-        pattern: Pattern,
-        text: Text,
-        joints: Option<&Joints>,
-        starts: impl Fn(&Window) -> u64,
-    ) -> usize {
-        let (mut at, mut count) = (self.start_of(self.count), self.count);
-        let ends = &mut self.bounds[1..];
-        while at < text.len() && count < FULL {
-            let bits = starts(&Window::at(text, at, joints)) & !1;
-            if bits == 0 {
-                at += piece_len(pattern, &text.bytes()[at..]);
-                ends[count] = at as u32;
-                count += 1;
-            } else {
-                count += write_ends(&mut ends[count..], at, bits);
-                at += bits.ilog2() as usize;
-            }
-        }
-        self.count = count;
-        at
-    }
-
-    /// Cuts the next few words, and returns where they end. A word starts at each run of spaces,
-    /// and with `edges` wherever an ASCII letter meets another ASCII character.
-    #[inline(never)]
-    pub fn cut_words(&mut self, text: Text, at: usize, edges: bool) -> usize {
-        let (mut base, mut count) = (at, 0);
-        while base < text.len() && count < FULL {
-            let [spaces, letters, others] = window::ascii_classes(text, base);
-            let turns = letters & others << 1 | others & letters << 1;
-            let end = 1u64.unbounded_shl((text.len() - base) as u32);
-            let starts = (spaces & !(spaces << 1) | if edges { turns } else { 0 })
-                & end.wrapping_sub(1)
-                | end;
-            count += write_ends(&mut self.bounds[count + 1..], base, starts & !1);
-            // The next window's first byte is only there to be looked back at.
-            base += if end == 0 { 63 } else { 64 };
-        }
-        (self.bounds[0], self.count) = (at as u32, count);
-        self.start_of(count)
-    }
-
-    /// Holds just this piece, and returns where it ends.
-    pub fn only(&mut self, piece: std::ops::Range<usize>) -> usize {
-        (self.bounds[0], self.bounds[1], self.count) = (piece.start as u32, piece.end as u32, 1);
-        piece.end
-    }
-
-    #[inline]
-    pub fn start_of(&self, piece: usize) -> usize {
-        self.bounds[piece] as usize
-    }
-
-    #[inline]
-    pub fn piece(&self, index: usize) -> std::ops::Range<usize> {
-        self.start_of(index)..self.start_of(index + 1)
-    }
-}
-
-/// Writes the place of each bit, and returns their number.
-#[inline(always)]
-fn write_ends(ends: &mut [u32], base: usize, mut bits: u64) -> usize {
-    let found = bits.count_ones() as usize;
-    // Writing too many is cheaper than a loop whose end cannot be predicted.
-    let mut write = |slots: &mut [u32]| {
-        for slot in slots {
-            *slot = base as u32 + bits.trailing_zeros();
-            bits &= bits.wrapping_sub(1);
-        }
-    };
-    write(&mut ends[..12]);
-    if found > 8 {
-        write(&mut ends[12..20]);
-        if found > 20 {
-            write(&mut ends[20..28]);
-            write(&mut ends[28..found.max(28)]);
-        }
-    }
-    found
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Pattern::*;
-    use super::*;
-
-    fn fast(pattern: Pattern, text: Text) -> Vec<u32> {
-        let (mut some, mut ends, mut at) = (Ends::default(), vec![0], 0);
-        while at < text.len() {
-            some.restart(at);
-            at = some.cut(pattern, &Joints::all(), text);
-            ends.extend(&some.bounds[1..=some.count]);
-        }
-        ends
-    }
-
-    fn plain(pattern: Pattern, text: &[u8]) -> Vec<u32> {
-        let next = |&at: &usize| (at < text.len()).then(|| at + piece_len(pattern, &text[at..]));
-        std::iter::successors(Some(0), next).map(|end| end as u32).collect()
-    }
-
-    #[test]
-    fn windows_cut_where_the_scalar_scanner_does() {
-        let parts = [
-            " ", " ", "\n", "\r", "\t", "\u{a0}", "\u{3000}", "\u{85}", "a", "word", "A", "Z", "é",
-            "É", "ǅ", "中", "𝒜", "\u{301}", "\u{345}", "7", "٣", "½", "𝟘", "'", "'s", "'S", "'ſ",
-            "'ll", "'rE", "'l", ".", "/", "—", "😀", "\0", "\u{1c}", "@", "[", "`", "{", ":",
-        ];
-        let mut random = fastrand::Rng::with_seed(2);
-        for _ in 0..30_000 {
-            // A few kinds per text make the rare neighbourhoods common.
-            let few = random.choose_multiple(parts, random.clone().usize(2..9));
-            let mut text = String::new();
-            for _ in 0..random.usize(..90) {
-                let times = if random.u8(..30) == 0 { random.usize(..70) } else { 1 };
-                text += &few[random.usize(..few.len())].repeat(times);
-            }
-            let len = text.len();
-            text += &parts[random.usize(..parts.len())].repeat(random.usize(..70));
-            let (padded, bytes) = (Text::new(text.as_bytes(), len), &text.as_bytes()[..len]);
-            for pattern in [Gpt2, Cl100k, Cl100kWholeNumbers, Llama3, Qwen2, O200k, Clip, CasedClip]
-            {
-                assert_eq!(
-                    fast(pattern, padded),
-                    plain(pattern, bytes),
-                    "{pattern:?} {:?}",
-                    &text[..len]
-                );
-            }
-        }
-    }
-
-    #[test]
-    fn words_are_cut_at_spaces_and_at_the_edges_of_letters() {
-        let mut random = fastrand::Rng::with_seed(3);
-        for len in (1..300).chain([5000]) {
-            let bytes: Vec<u8> = (0..len + 70).map(|_| b"aZ7- \xc3"[random.usize(..6)]).collect();
-            for edges in [false, true] {
-                let (mut some, mut ends, mut at) = (Ends::default(), Vec::new(), 0);
-                while at < len {
-                    at = some.cut_words(Text::new(&bytes, len), at, edges);
-                    ends.extend(some.bounds[1..=some.count].iter().map(|&end| end as usize));
-                }
-                let is_cut = |&at: &usize| match bytes[at - 1..=at] {
-                    [b'a' | b'Z', b'7' | b'-'] | [b'7' | b'-', b'a' | b'Z'] => edges,
-                    _ => bytes[at] == b' ' && bytes[at - 1] != b' ',
-                };
-                assert_eq!(ends, (1..len).filter(is_cut).chain([len]).collect::<Vec<_>>());
-            }
-        }
-    }
-
-    #[test]
-    fn the_scalar_scanner_follows_the_patterns() {
-        for (pattern, pieces) in [
-            (Gpt2, &["it", "'s", " ", " 2024", "!'", "s", "\n", "\n", "IT", "'", "S", "  "][..]),
-            (Cl100k, &["IT", "'S", " ", "202", "4", "(a", " ?!\n\n", " \n", " ", " b", " \n "]),
-            (Llama3, &["b", " \n", " "]),
-            (Qwen2, &["2", "0"]),
-            (O200k, &["camel", "Case's", " HTTPServer中", "AB", ".\n/", "x"]),
-            (Clip, &[" ", "it", "'ſ ", "4", "2", "!'", "s\u{345}", "a"]),
-        ] {
-            let text = pieces.concat();
-            let ends = plain(pattern, text.as_bytes());
-            let cut: Vec<_> =
-                ends.windows(2).map(|end| &text[end[0] as usize..end[1] as usize]).collect();
-            assert_eq!(cut, pieces);
-        }
-    }
 }

@@ -1,27 +1,33 @@
 //! The split patterns, one character at a time.
 
-use super::Pattern;
-use crate::base::text::{first_code, is_continuation};
+use super::KnownPattern;
+use crate::base::text::{codes, first_code, is_continuation};
 use crate::base::unicode::{Class, class, is_space};
 
 /// OpenAI's CLIP pattern ignores case, so this mark, which folds to a letter, matches nothing.
 pub const IOTA_SUBSCRIPT: u32 = 0x345;
 
 /// The length of the piece that starts `text`, which is not empty.
-pub fn piece_len(pattern: Pattern, text: &[u8]) -> usize {
+pub fn piece_len(pattern: KnownPattern, text: &[u8]) -> usize {
     match pattern {
-        Pattern::Gpt2 => contraction(text, false).unwrap_or_else(|| gpt2(text)),
-        Pattern::Clip | Pattern::CasedClip => {
+        KnownPattern::Gpt2 => contraction(text, false).unwrap_or_else(|| gpt2(text)),
+        KnownPattern::Clip | KnownPattern::CasedClip => {
             skip(text, clip(pattern, text), |code| pattern.is_gap(code))
         }
-        Pattern::O200k => cased_word(text).unwrap_or_else(|| non_word(pattern, text)),
+        KnownPattern::O200k => cased_word(text).unwrap_or_else(|| non_word(pattern, text)),
         _ => contraction(text, true)
             .or_else(|| word(text))
             .unwrap_or_else(|| non_word(pattern, text)),
     }
 }
 
-impl Pattern {
+impl KnownPattern {
+    /// Whether some characters belong to no piece.
+    #[inline]
+    pub fn has_gaps(self) -> bool {
+        matches!(self, Self::Clip | Self::CasedClip)
+    }
+
     /// Whether CLIP's pattern leaves this character out of every piece.
     pub fn is_gap(self, code: u32) -> bool {
         is_space(code) || (self == Self::Clip && code == IOTA_SUBSCRIPT)
@@ -104,8 +110,8 @@ fn spare_last_space(text: &[u8], end: usize) -> usize {
     last.filter(|&last| last > 0 && end < text.len()).unwrap_or(end)
 }
 
-fn clip(pattern: Pattern, text: &[u8]) -> usize {
-    contraction(text, pattern == Pattern::Clip)
+fn clip(pattern: KnownPattern, text: &[u8]) -> usize {
+    contraction(text, pattern == KnownPattern::Clip)
         .or_else(|| run(text, 0, is_letter))
         .or_else(|| step(text, 0, is_number))
         .unwrap_or_else(|| skip(text, 0, |code| is_symbol(code) && !pattern.is_gap(code)))
@@ -140,27 +146,38 @@ fn cased_word(text: &[u8]) -> Option<usize> {
 }
 
 /// The numbers, punctuation and whitespace of cl100k and its relatives.
-fn non_word(pattern: Pattern, text: &[u8]) -> usize {
+fn non_word(pattern: KnownPattern, text: &[u8]) -> usize {
     if let Some(first) = step(text, 0, is_number) {
         let more = match pattern {
-            Pattern::Cl100kWholeNumbers => return skip(text, first, is_number),
-            Pattern::Qwen2 => 0,
+            KnownPattern::Cl100kWholeNumbers => return skip(text, first, is_number),
+            KnownPattern::Qwen2 => 0,
             _ => 2,
         };
         return (0..more).fold(first, |at, _| step(text, at, is_number).unwrap_or(at));
     }
     if let Some(end) = run(text, usize::from(text[0] == b' '), is_symbol) {
-        let slashes = pattern == Pattern::O200k;
+        let slashes = pattern == KnownPattern::O200k;
         return skip(text, end, |code| is_newline(code) || (slashes && code == u32::from(b'/')));
     }
     let end = skip(text, 0, is_space);
     match text[..end].iter().rposition(|&byte| is_newline(byte.into())) {
         _ if end == text.len()
-            && matches!(pattern, Pattern::Cl100k | Pattern::Cl100kWholeNumbers) =>
+            && matches!(pattern, KnownPattern::Cl100k | KnownPattern::Cl100kWholeNumbers) =>
         {
             end
         }
         Some(newline) => newline + 1,
         None => spare_last_space(text, end),
     }
+}
+
+/// A piece without the whitespace that trails it.
+#[inline]
+pub fn without_gap(piece: &[u8], pattern: KnownPattern) -> &[u8] {
+    let piece = piece.strip_suffix(b" ").unwrap_or(piece);
+    if piece.last().is_some_and(u8::is_ascii_graphic) {
+        return piece;
+    }
+    let gap = codes(piece).find(|&(code, _)| pattern.is_gap(code));
+    &piece[..gap.map_or(piece.len(), |(_, bytes)| bytes.start)]
 }

@@ -2,7 +2,8 @@
 //! certain, and the end of the text if it is one of them. `mask << 1` reads "the byte before".
 
 use super::scalar::contraction;
-use super::window::{Window, positions, runs_from};
+use super::window::{Window, runs_from};
+use crate::base::bits::positions;
 
 /// The first bit of each run.
 #[inline(always)]

@@ -3,10 +3,11 @@
 
 use wide::i8x16;
 
+use super::MergeableBytePairs;
 use super::scalar::IOTA_SUBSCRIPT;
+use crate::base::bits::positions;
 use crate::base::text::{Text, first_code};
 use crate::base::unicode::{Class, properties};
-use crate::model::bpe::Joints;
 
 pub struct Window<'a> {
     /// The text from the window's start to its own end.
@@ -53,7 +54,7 @@ pub fn runs_from(seeds: u64, mask: u64) -> u64 {
 
 impl<'a> Window<'a> {
     #[inline(always)]
-    pub fn at(text: Text<'a>, at: usize, joints: Option<&Joints>) -> Self {
+    pub fn at(text: Text<'a>, at: usize, mergeable: Option<&MergeableBytePairs>) -> Self {
         let rest = &text.bytes()[at..];
         let mut window = Self {
             rest,
@@ -73,15 +74,15 @@ impl<'a> Window<'a> {
         window.space = window.mask(|bytes| within(bytes, b'\t', b'\r')) | window.bytes(b' ');
         let [a, b, c, d] = window.vectors;
         if (a | b | c | d).to_bitmask() != 0 {
-            window.classify_beyond_ascii(text.load::<68>(at), joints);
+            window.classify_beyond_ascii(text.load::<68>(at), mergeable);
         }
         window
     }
 
     #[inline(always)]
-    fn classify_beyond_ascii(&mut self, bytes: [u8; 68], joints: Option<&Joints>) {
+    fn classify_beyond_ascii(&mut self, bytes: [u8; 68], mergeable: Option<&MergeableBytePairs>) {
         self.continuation = self.mask(|bytes| within(bytes, 0x80, 0xbf));
-        let kinds = kinds(&bytes, self.mask(|bytes| bytes) & !self.continuation, joints);
+        let kinds = kinds(&bytes, self.mask(|bytes| bytes) & !self.continuation, mergeable);
         let continuation = self.continuation;
         let whole = |low: Class, high: Class| {
             let firsts =
@@ -153,18 +154,9 @@ fn ascii_letters(bytes: i8x16) -> i8x16 {
     within(bytes | i8x16::splat(0x20), b'a', b'z')
 }
 
-#[inline(always)]
-pub fn positions(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let at = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        at
-    })
-}
-
 /// The class of each character that starts at one of `firsts`, with the top bit set if it is apart.
 #[inline(always)]
-fn kinds(bytes: &[u8; 68], firsts: u64, joints: Option<&Joints>) -> [i8x16; 4] {
+fn kinds(bytes: &[u8; 68], firsts: u64, mergeable: Option<&MergeableBytePairs>) -> [i8x16; 4] {
     let mut kinds = [0u8; 64];
     for at in positions(firsts).map(|at| at % 64) {
         let [a, b, c] = [0, 1, 2].map(|step| u32::from(bytes[at + step]));
@@ -174,7 +166,7 @@ fn kinds(bytes: &[u8; 68], firsts: u64, joints: Option<&Joints>) -> [i8x16; 4] {
         let found =
             if a < 0xf0 { properties(code) } else { properties(first_code(&bytes[at..]).0) };
         let before = bytes[at.wrapping_sub(1) % 64];
-        let is_apart = joints.is_some_and(|joints| !joints.may_join(before, bytes[at]));
+        let is_apart = mergeable.is_some_and(|mergeable| !mergeable.may_join(before, bytes[at]));
         kinds[at] = found.class_index() as u8 | u8::from(is_apart) << 7;
     }
     bytemuck::cast(kinds)

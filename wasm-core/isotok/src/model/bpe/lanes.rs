@@ -4,8 +4,8 @@
 use wide::u32x4;
 
 use super::pairs::{NEVER, Pairs, key};
+use crate::base::bits::positions;
 use crate::base::ids::Ids;
-use crate::split::positions;
 
 /// The most pieces that are merged at once.
 pub const LANES: usize = 64;

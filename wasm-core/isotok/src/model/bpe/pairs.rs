@@ -6,7 +6,7 @@ use std::hint::select_unpredictable;
 use crate::base::error::{Result, fail};
 use crate::base::limits::ID_BITS;
 use crate::base::seed::Seed;
-use crate::definition::Merge;
+use crate::definition::model::Merge;
 
 const RANK_BITS: u32 = 64 - 2 * ID_BITS;
 /// The rank of a pair that does not merge. It sorts last.

@@ -1,4 +1,4 @@
-//! Writes out the ids of a hand's values. Four are always stored, which needs no branch, and the
+//! Writes out the ids of a block's values. Four are always stored, which needs no branch, and the
 //! few values with more are filled in afterwards.
 
 use bytemuck::cast;
@@ -6,8 +6,8 @@ use wide::i32x4;
 
 use super::entry::{Value, count, four_ids};
 use super::store::Store;
+use crate::base::bits::positions;
 use crate::base::ids::Ids;
-use crate::split::positions;
 
 /// `starts` needs so many slots after the last value's.
 pub const SPARE_STARTS: usize = 17;

@@ -1,8 +1,7 @@
 //! Remembers the ids of pieces, because most pieces have been seen before.
 //!
-//! A hand of pieces goes through one step after another, so that slow reads of memory overlap:
-//! `recent` answers most, `store` most of the rest, and a teacher the new ones. When the store is
-//! full, everything is forgotten and learnt anew.
+//! Pieces are looked up in blocks, so that slow reads of memory overlap: first in a small table of
+//! `recent` pieces, then in the full `store`. The model encodes the rest. A full store is emptied.
 
 mod copy;
 mod entry;
@@ -27,10 +26,10 @@ use store::{LONGEST_PIECE, Store};
 
 /// Appends the ids of up to `LANES` pieces that the cache does not know, and notes where each one's
 /// end.
-pub trait Teacher: FnMut(&mut [&[u8]], &mut [usize], &mut Ids) -> Result<()> {}
-impl<F: FnMut(&mut [&[u8]], &mut [usize], &mut Ids) -> Result<()>> Teacher for F {}
+pub trait EncodeMisses: FnMut(&mut [&[u8]], &mut [usize], &mut Ids) -> Result<()> {}
+impl<F: FnMut(&mut [&[u8]], &mut [usize], &mut Ids) -> Result<()>> EncodeMisses for F {}
 
-/// A piece in hand that `recent` lacks.
+/// A piece of the block that `recent` lacks.
 #[derive(Clone, Copy, Default)]
 struct Miss {
     key: Key,
@@ -55,9 +54,9 @@ pub struct Cache {
     misses: Vec<Miss>,
     /// The misses that the store lacks too, each once.
     unknown: Vec<Miss>,
-    /// The pieces in hand that are too long to remember.
-    giants: Vec<usize>,
-    /// Where the ids of each piece in hand start.
+    /// The pieces of the block that are too long to remember.
+    uncacheable: Vec<usize>,
+    /// Where the ids of each piece of the block start.
     starts: Box<[u32; MOST_PIECES + copy::SPARE_STARTS]>,
 }
 
@@ -70,7 +69,7 @@ impl Cache {
             hasher: seed.hasher(),
             misses: Vec::new(),
             unknown: Vec::new(),
-            giants: Vec::new(),
+            uncacheable: Vec::new(),
             starts: Box::new([0; _]),
         }
     }
@@ -83,10 +82,10 @@ impl Cache {
         text: Text,
         ends: &Ends,
         out: &mut Ids,
-        mut teacher: impl Teacher,
+        mut encode_misses: impl EncodeMisses,
     ) -> Result<()> {
         if self.store.is_full() {
-            self.forget();
+            self.clear();
         }
         let text = text.padded();
         self.recent.take::<GAPS>(text, ends, self.key_hasher);
@@ -94,40 +93,40 @@ impl Cache {
         self.list_misses(text, ends);
         if !self.misses.is_empty() {
             self.find_records(text);
-            self.learn(text, out, &mut teacher).inspect_err(|_| self.forget())?;
-            self.settle();
+            self.encode_unknown(text, out, &mut encode_misses).inspect_err(|_| self.clear())?;
+            self.fill_in_misses();
         }
         let mut done = 0;
-        for giant in std::mem::take(&mut self.giants) {
-            self.copy(ends, done..giant, out);
-            teacher(&mut [&text[ends.piece(giant)]], &mut [0], out)?;
-            done = giant + 1;
+        for long in std::mem::take(&mut self.uncacheable) {
+            self.copy(ends, done..long, out);
+            encode_misses(&mut [&text[ends.piece(long)]], &mut [0], out)?;
+            done = long + 1;
         }
         self.copy(ends, done..ends.count, out);
         Ok(())
     }
 
-    /// How long the output was before this piece of the last hand.
+    /// How long the output was before this piece of the last block.
     pub fn ids_before(&self, piece: usize) -> u32 {
         self.starts[piece]
     }
 
-    /// Which of the last hand's `count` pieces gave the id at this place of the output.
+    /// Which of the last block's `count` pieces gave the id at this place of the output.
     pub fn piece_at(&self, place: usize, count: usize) -> usize {
         self.starts[..count].partition_point(|&start| start as usize <= place) - 1
     }
 
     #[inline(never)]
     fn list_misses(&mut self, text: &[u8], ends: &Ends) {
-        let Self { recent, misses, giants, hasher, key_hasher, .. } = self;
+        let Self { recent, misses, uncacheable, hasher, key_hasher, .. } = self;
         misses.clear();
-        giants.clear();
+        uncacheable.clear();
         recent.each_miss(ends.count, |piece, mut key, mut hash| {
             let Range { start, mut end } = ends.piece(piece);
             if is_short(key) {
                 end = end.min(start + LONGEST_KEY);
             } else if end - start > LONGEST_PIECE {
-                return giants.push(piece);
+                return uncacheable.push(piece);
             } else {
                 key = long_key(end - start, hasher.hash_one(&text[start..end]));
                 hash = key_hasher.hash(key);
@@ -147,7 +146,7 @@ impl Cache {
         for miss in misses {
             let piece = miss.bytes(text);
             if !store.holds(miss.record as usize, miss.key, piece) {
-                // It may have come earlier in this hand.
+                // It may have come earlier in this block.
                 miss.record = store.candidate(miss.hash) as u32;
                 if !store.holds(miss.record as usize, miss.key, piece) {
                     miss.record = store.add(miss.hash, miss.key, piece) as u32;
@@ -158,16 +157,21 @@ impl Cache {
     }
 
     #[inline(never)]
-    fn learn(&mut self, text: &[u8], scratch: &mut Ids, teacher: &mut impl Teacher) -> Result<()> {
+    fn encode_unknown(
+        &mut self,
+        text: &[u8],
+        scratch: &mut Ids,
+        encode_misses: &mut impl EncodeMisses,
+    ) -> Result<()> {
         let before = scratch.len();
-        for lesson in self.unknown.chunks(LANES) {
+        for misses in self.unknown.chunks(LANES) {
             let (mut pieces, mut ends) = ([&[][..]; LANES], [0; LANES]);
-            pieces.iter_mut().zip(lesson).for_each(|(slot, miss)| *slot = miss.bytes(text));
-            teacher(&mut pieces[..lesson.len()], &mut ends, scratch)?;
+            pieces.iter_mut().zip(misses).for_each(|(slot, miss)| *slot = miss.bytes(text));
+            encode_misses(&mut pieces[..misses.len()], &mut ends, scratch)?;
             scratch.room(4);
             scratch.advance(4);
             let mut start = before;
-            for (miss, &end) in lesson.iter().zip(&ends) {
+            for (miss, &end) in misses.iter().zip(&ends) {
                 self.store.set_ids(miss.record as usize, &scratch[start..], end - start);
                 start = end;
             }
@@ -177,7 +181,7 @@ impl Cache {
     }
 
     #[inline(never)]
-    fn settle(&mut self) {
+    fn fill_in_misses(&mut self) {
         for miss in &self.misses {
             let value = self.store.value(miss.record as usize);
             self.recent.values[usize::from(miss.piece) % MOST_PIECES] = value;
@@ -193,7 +197,7 @@ impl Cache {
     }
 
     #[cold]
-    fn forget(&mut self) {
+    fn clear(&mut self) {
         self.recent.clear();
         self.store.clear();
     }
@@ -211,7 +215,7 @@ mod tests {
             .collect()
     }
 
-    fn teach(pieces: &mut [&[u8]], ends: &mut [usize], out: &mut Ids) -> Result<()> {
+    fn encode_all(pieces: &mut [&[u8]], ends: &mut [usize], out: &mut Ids) -> Result<()> {
         for (piece, end) in pieces.iter().zip(ends) {
             out.extend(&ids_of(piece));
             *end = out.len();
@@ -224,7 +228,7 @@ mod tests {
         let (mut out, mut ends, mut known) = (Ids::default(), Ends::default(), true);
         let miss = |pieces: &mut [&[u8]], ends: &mut [usize], out: &mut Ids| {
             known = false;
-            teach(pieces, ends, out)
+            encode_all(pieces, ends, out)
         };
         ends.only(0..piece.len());
         cache.encode::<false>(Text::padding(&mut piece.into()), &ends, &mut out, miss).unwrap();
@@ -233,7 +237,7 @@ mod tests {
     }
 
     #[test]
-    fn an_overfull_cache_stays_right_and_goes_on_learning() {
+    fn an_overfull_cache_stays_right_and_goes_on_filling() {
         // The widths give inline ids, more ids than that, and long keys.
         for (width, count) in [(7, 900_000), (15, 600_000), (400, 30_000)] {
             let mut cache = Cache::new(&mut Seed(3));
@@ -249,7 +253,7 @@ mod tests {
     }
 
     #[test]
-    fn a_hand_has_the_ids_of_its_pieces_even_if_all_collide() {
+    fn a_block_has_the_ids_of_its_pieces_even_if_all_collide() {
         let mut random = fastrand::Rng::with_seed(4);
         for hasher in [KeyHasher::default(), KeyHasher::new(&mut Seed(4))] {
             let mut cache = Cache { key_hasher: hasher, ..Cache::new(&mut Seed(4)) };
@@ -269,7 +273,9 @@ mod tests {
                 starts.push(expected.len() as u32);
                 let mut out = Ids::default();
                 out.push(7);
-                cache.encode::<false>(Text::padding(&mut text), &ends, &mut out, teach).unwrap();
+                cache
+                    .encode::<false>(Text::padding(&mut text), &ends, &mut out, encode_all)
+                    .unwrap();
                 assert_eq!(*out, expected);
                 assert!((0..=ends.count).map(|piece| cache.ids_before(piece)).eq(starts));
             }
@@ -277,26 +283,26 @@ mod tests {
     }
 
     #[test]
-    fn hands_that_end_in_an_error_do_not_overfill_the_store() {
+    fn blocks_that_end_in_an_error_do_not_overfill_the_store() {
         let (mut cache, mut ends) = (Cache::new(&mut Seed(6)), Ends::default());
         ends.count = 2;
         ends.bounds[1..=2].copy_from_slice(&[400, 1000]);
         for number in 0..30_000 {
             let mut text = format!("{number:0400}{:600}", "").into_bytes();
-            let refuse_giants = |pieces: &mut [&[u8]], ends: &mut [usize], out: &mut Ids| {
+            let refuse_long = |pieces: &mut [&[u8]], ends: &mut [usize], out: &mut Ids| {
                 if pieces[0].len() > LONGEST_PIECE {
                     fail!(Limit, "no");
                 }
-                teach(pieces, ends, out)
+                encode_all(pieces, ends, out)
             };
             let (text, out) = (Text::padding(&mut text), &mut Ids::default());
-            assert!(cache.encode::<false>(text, &ends, out, refuse_giants).is_err());
+            assert!(cache.encode::<false>(text, &ends, out, refuse_long).is_err());
         }
         assert!(!knows(&mut cache, &format!("{:0400}", 0)), "it was never full");
     }
 
     #[test]
-    fn a_failed_lesson_leaves_no_piece_without_its_ids() {
+    fn a_failed_model_leaves_no_piece_without_its_ids() {
         let (mut cache, mut ends) = (Cache::new(&mut Seed(5)), Ends::default());
         ends.only(0..4);
         let refuse = |_: &mut [&[u8]], _: &mut [usize], _: &mut Ids| fail!(Limit, "no");

@@ -7,7 +7,8 @@ use bytemuck::{cast_slice, pod_read_unaligned};
 use wide::u32x4;
 
 use super::entry::{Key, KeyHasher, Value, differing, short_keys};
-use crate::split::{Ends, MOST_PIECES, positions};
+use crate::base::bits::positions;
+use crate::split::{Ends, MOST_PIECES};
 
 const BITS: u32 = 16;
 
@@ -23,7 +24,7 @@ pub struct Recent {
     table: Box<[Entry; 1 << BITS]>,
     keys: [[Key; 4]; MOST_PIECES / 4],
     hashes: [u32x4; MOST_PIECES / 4],
-    /// The value of each piece in hand,
+    /// The value of each piece of the block,
     pub values: [Value; MOST_PIECES],
     /// except for those whose bit is set here.
     missed: [u8; MOST_PIECES / 8],

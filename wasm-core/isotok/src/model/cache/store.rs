@@ -45,7 +45,7 @@ impl Store {
         Self { index, records: vec![u32x4::ZERO; 2] }
     }
 
-    /// Whether one more hand of pieces might not fit.
+    /// Whether one more block of pieces might not fit.
     pub fn is_full(&self) -> bool {
         self.records.len() > PLACES - MOST_PIECES * LONGEST_RECORD
     }

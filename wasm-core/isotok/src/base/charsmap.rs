@@ -1,0 +1,108 @@
+//! The precompiled character map: a double-array trie over bytes, then the replacements.
+
+use crate::base::error::{Result, fail};
+
+/// SentencePiece keeps only so many of the matches at one place.
+const MOST_MATCHES: usize = 32;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Charsmap {
+    units: Vec<u32>,
+    replacements: String,
+}
+
+fn label(unit: u32) -> u32 {
+    unit & 0x8000_00ff
+}
+
+fn offset(unit: u32) -> usize {
+    ((unit >> 10) << ((unit & 0x200) >> 6)) as usize
+}
+
+fn has_leaf(unit: u32) -> bool {
+    unit & 0x100 != 0
+}
+
+fn value(unit: u32) -> usize {
+    (unit & 0x7fff_ffff) as usize
+}
+
+impl Charsmap {
+    pub fn new(blob: &[u8]) -> Result<Self> {
+        match Self::split(blob) {
+            _ if blob.is_empty() => Ok(Self::default()),
+            Some(map) if map.is_sound() => Ok(map),
+            Some(_) => fail!(Vocabulary, "the charsmap's trie points outside itself"),
+            None => fail!(Vocabulary, "the charsmap is damaged"),
+        }
+    }
+
+    fn split(blob: &[u8]) -> Option<Self> {
+        let (size, rest) = blob.split_first_chunk()?;
+        let (trie, replacements) = rest.split_at_checked(u32::from_le_bytes(*size) as usize)?;
+        let replacements = str::from_utf8(replacements).ok().filter(|all| all.ends_with('\0'))?;
+        (!trie.is_empty() && trie.len() % 1024 == 0).then(|| Self {
+            units: trie.as_chunks().0.iter().map(|&unit| u32::from_le_bytes(unit)).collect(),
+            replacements: replacements.into(),
+        })
+    }
+
+    fn is_sound(&self) -> bool {
+        let (root, texts) = (self.units[0], &self.replacements);
+        let is_sound = |(at, &unit): (usize, &u32)| match at ^ offset(unit) {
+            _ if label(unit) > 0xff => {
+                value(unit) < texts.len() && texts.is_char_boundary(value(unit))
+            }
+            base => base < self.units.len() && !(has_leaf(unit) && label(self.units[base]) <= 0xff),
+        };
+        label(root) == 0
+            && !has_leaf(root)
+            && offset(root) != 0
+            && self.units.iter().enumerate().all(is_sound)
+    }
+
+    /// Where the children of a node lie after one more byte, and whether a key ends there.
+    #[inline]
+    fn step(&self, base: usize, byte: u8) -> Option<(usize, bool)> {
+        let at = base ^ usize::from(byte);
+        let unit = *self.units.get(at).filter(|&&unit| label(unit) == u32::from(byte))?;
+        Some((at ^ offset(unit), has_leaf(unit)))
+    }
+
+    fn root(&self) -> usize {
+        self.units.first().map_or(0, |&unit| offset(unit))
+    }
+
+    /// The length of the longest key that starts `text` with its replacement, and the steps taken.
+    #[inline]
+    pub fn longest(&self, text: &[u8]) -> (Option<(usize, &[u8])>, usize) {
+        let (mut base, mut longest, mut matches, mut len) = (self.root(), None, 0, 0);
+        while matches < MOST_MATCHES
+            && let Some((next, ends)) = text.get(len).and_then(|&byte| self.step(base, byte))
+        {
+            (base, len) = (next, len + 1);
+            if ends {
+                (longest, matches) = (Some((len, base)), matches + 1);
+            }
+        }
+        let found = longest.and_then(|(len, leaf)| {
+            let rest = self.replacements.as_bytes().get(value(*self.units.get(leaf)?)..)?;
+            Some((len, rest.split(|&byte| byte == 0).next()?))
+        });
+        (found, len + found.map_or(0, |found| found.1.len()))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.units.is_empty()
+    }
+
+    /// False only if no key holds this byte.
+    pub fn may_hold(&self, byte: u8) -> bool {
+        self.units.iter().any(|&unit| label(unit) == u32::from(byte))
+    }
+
+    /// Whether some key starts with these two bytes.
+    pub fn has_prefix(&self, first: u8, second: u8) -> bool {
+        self.step(self.root(), first).and_then(|(base, _)| self.step(base, second)).is_some()
+    }
+}

@@ -1,0 +1,143 @@
+//! Turns instructions into a table with one step per character (the subset construction).
+//!
+//! A state lists the instructions that are under way, by priority, so the match is the one that a
+//! backtracking engine finds. The whole table is built on loading: a pattern whose automaton
+//! explodes is refused there, and matching never depends on earlier texts.
+
+use std::collections::BTreeMap;
+
+use super::nfa::{Classes, Condition, Instruction, Nfa};
+use crate::base::error::{Result, fail};
+use crate::base::limits::Work;
+
+const LARGEST_TABLE: usize = 1 << 20;
+/// The state in which nothing can match any more.
+pub const DEAD: usize = 0;
+
+pub struct Dfa {
+    /// By state plus symbol: twice the next state, plus one if a match ends before the character.
+    /// A symbol is a class, plus the place's marks times the number of classes.
+    table: Vec<u32>,
+    /// By the class of the character before.
+    pub starts: Vec<usize>,
+}
+
+/// The instructions that are under way, and the class of the character before.
+type State = (Vec<u32>, usize);
+
+struct Builder<'a> {
+    nfa: &'a Nfa,
+    classes: &'a Classes,
+    symbols: usize,
+    looks_behind: bool,
+    states: Vec<State>,
+    numbers: BTreeMap<State, usize>,
+    /// The last round of `step` that came to each instruction.
+    visited: Vec<usize>,
+    round: usize,
+}
+
+impl Dfa {
+    /// With `anywhere`, a match may start at any character, and every end is reported.
+    pub fn new(
+        nfa: &Nfa,
+        classes: &Classes,
+        start: u32,
+        anywhere: bool,
+        work: &mut Work,
+    ) -> Result<Self> {
+        let looks_behind = nfa.instructions.iter().any(|instruction| {
+            matches!(instruction, Instruction::Require { condition: Condition::Previous(_), .. })
+        });
+        let mut builder = Builder {
+            nfa,
+            classes,
+            symbols: classes.count() << if anywhere { 0 } else { nfa.scans.len() },
+            looks_behind,
+            states: vec![State::default()],
+            numbers: BTreeMap::new(),
+            visited: vec![0; nfa.instructions.len()],
+            round: 0,
+        };
+        let starts = (0..classes.count()).map(|class| builder.number(vec![start], class));
+        let (starts, mut table) = (starts.collect::<Result<_>>()?, Vec::new());
+        while table.len() < builder.states.len() * builder.symbols {
+            let (state, symbol) = (table.len() / builder.symbols, table.len() % builder.symbols);
+            let (mut threads, matched) = builder.step(state, symbol, anywhere, work)?;
+            if anywhere {
+                threads.push(start);
+                threads.sort_unstable();
+                threads.dedup();
+            }
+            let next = builder.number(threads, symbol % classes.count())?;
+            table.push(2 * next as u32 + u32::from(matched));
+        }
+        Ok(Self { table, starts })
+    }
+
+    /// The next state, and whether a match ends before the character.
+    #[inline(always)]
+    pub fn step(&self, state: usize, symbol: usize) -> (usize, bool) {
+        let entry = self.table[state + symbol];
+        (entry as usize / 2, entry % 2 == 1)
+    }
+}
+
+impl Builder<'_> {
+    fn number(&mut self, threads: Vec<u32>, previous: usize) -> Result<usize> {
+        if threads.is_empty() {
+            return Ok(DEAD);
+        }
+        let state = (threads, if self.looks_behind { previous } else { 0 });
+        let first = self.states.len() * self.symbols;
+        if first > LARGEST_TABLE {
+            fail!(Limit, "its automaton needs more than {LARGEST_TABLE} transitions");
+        }
+        Ok(*self.numbers.entry(state).or_insert_with_key(|state| {
+            self.states.push(state.clone());
+            first
+        }))
+    }
+
+    /// The instructions that go on after a symbol, and whether one matched before it.
+    fn step(
+        &mut self,
+        state: usize,
+        symbol: usize,
+        anywhere: bool,
+        work: &mut Work,
+    ) -> Result<(Vec<u32>, bool)> {
+        let Self { nfa, classes, .. } = *self;
+        let (class, marks) = (symbol % classes.count(), symbol / classes.count());
+        let holds = |set: usize, class: usize| {
+            class > 0 && nfa.sets[set].contains(classes.examples[class - 1])
+        };
+        let (threads, previous) = &self.states[state];
+        let mut pending: Vec<u32> = threads.iter().rev().copied().collect();
+        let (mut taken, mut matched) = (Vec::new(), false);
+        self.round += 1;
+        work.spend(64)?;
+        while let Some(at) = pending.pop() {
+            work.spend(8)?;
+            if std::mem::replace(&mut self.visited[at as usize], self.round) == self.round {
+                continue;
+            }
+            match nfa.instructions[at as usize] {
+                Instruction::Match if anywhere => matched = true,
+                // What has a lower priority than a match cannot win.
+                Instruction::Match => return Ok((taken, true)),
+                Instruction::Take { set, next } => taken.extend(holds(set, class).then_some(next)),
+                Instruction::Fork(first, second) => pending.extend([second, first]),
+                Instruction::Require { condition, negated, next } => {
+                    let is_met = match condition {
+                        Condition::Next(set) => holds(set, class),
+                        Condition::Previous(set) => holds(set, *previous),
+                        Condition::Marked(scan) => marks >> scan & 1 == 1,
+                    };
+                    pending.extend((is_met != negated).then_some(next));
+                }
+            }
+        }
+        Ok((taken, matched))
+    }
+}

@@ -1,0 +1,265 @@
+//! Finds the matches of a file's pattern without backtracking: `syntax` parses it, `nfa` compiles
+//! it, and `dfa` makes a table with one step per character. Every step counts against `work`.
+
+mod brackets;
+mod dfa;
+mod nfa;
+mod sets;
+mod syntax;
+
+use std::ops::Range;
+
+use super::error::{Result, Within, fail, quoted};
+use super::limits::Work;
+use super::text::{as_str, code_before, first_code};
+use dfa::{DEAD, Dfa};
+use nfa::{Classes, Nfa};
+
+const LONGEST_SOURCE: usize = 1 << 16;
+/// A search that reads this far past its last match is remembered, so that none repeats it.
+const FAR: usize = 32;
+
+/// Whose reading of a regular expression to follow.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    /// That of `tokenizers`.
+    Oniguruma,
+    /// `$` is only the end of the text, and `{1,3}+` is possessive.
+    Tiktoken,
+}
+
+/// What to look for, as a file writes it.
+#[derive(Clone, PartialEq)]
+pub enum Pattern {
+    String(String),
+    Regex(String, Dialect),
+}
+
+/// A pattern that is ready to run.
+pub enum Finder {
+    String(String),
+    Regex(Box<Regex>),
+}
+
+/// Is given each match in turn.
+pub type Found<'a> = &'a mut dyn FnMut(Range<usize>, &mut Work) -> Result<()>;
+
+impl Finder {
+    pub fn new(pattern: &Pattern, work: &mut Work) -> Result<Self> {
+        Ok(match pattern {
+            Pattern::String(text) => Self::String(text.clone()),
+            Pattern::Regex(source, dialect) => {
+                let place = format!("the pattern {}", quoted(source));
+                Self::Regex(Box::new(Regex::new(source, *dialect, work).within(&place)?))
+            }
+        })
+    }
+
+    /// Reports the matches from left to right. They do not overlap, and an empty text has none.
+    pub fn find_all(&self, text: &[u8], work: &mut Work, found: Found) -> Result<()> {
+        work.spend(text.len())?;
+        match self {
+            _ if text.is_empty() => Ok(()),
+            Self::Regex(regex) => regex.find_all(text, work, found),
+            Self::String(wanted) if wanted.len() == 1 => (0..text.len())
+                .filter(|&at| text[at] == wanted.as_bytes()[0])
+                .try_for_each(|at| found(at..at + 1, work)),
+            Self::String(wanted) if wanted.len() > text.len() => Ok(()),
+            Self::String(wanted) => as_str(text)
+                .match_indices(wanted.as_str())
+                .try_for_each(|(at, _)| found(at..at + wanted.len(), work)),
+        }
+    }
+}
+
+pub struct Regex {
+    classes: Classes,
+    dfa: Dfa,
+    /// Each long look-around's automaton, and whether it reads backwards.
+    scans: Vec<(Dfa, bool)>,
+    /// False for the bytes at which no match starts.
+    may_start: [bool; 256],
+}
+
+/// The states, by byte from `start` on, through which a search went without another match.
+#[derive(Default)]
+struct DeadEnd {
+    start: usize,
+    states: Vec<u32>,
+}
+
+impl Regex {
+    fn new(source: &str, dialect: Dialect, work: &mut Work) -> Result<Self> {
+        if source.len() > LONGEST_SOURCE {
+            fail!(Limit, "it is longer than {LONGEST_SOURCE} bytes");
+        }
+        let nfa = Nfa::new(&syntax::parse(source, dialect, work)?, work)?;
+        let classes = Classes::new(&nfa.sets, work)?;
+        let dfa = Dfa::new(&nfa, &classes, nfa.start, false, work)?;
+        let mut scans = Vec::new();
+        for scan in &nfa.scans {
+            scans.push((Dfa::new(&nfa, &classes, scan.start, true, work)?, scan.backwards));
+        }
+        let may_start = std::array::from_fn(|byte| match byte {
+            ..0x80 if scans.is_empty() => {
+                let class = classes.of(byte as u32);
+                dfa.starts.iter().any(|&start| dfa.step(start, class) != (DEAD, false))
+            }
+            _ => !(0x80..0xc0).contains(&byte),
+        });
+        Ok(Self { classes, dfa, scans, may_start })
+    }
+
+    fn find_all(&self, text: &[u8], work: &mut Work, found: Found) -> Result<()> {
+        let (marks, mut dead_end) = (self.mark(text, work)?, DeadEnd::default());
+        let (mut at, mut last_end) = (0, None);
+        while at <= text.len() {
+            let may_start = |&byte: &u8| self.may_start[usize::from(byte)];
+            at += text[at..].iter().position(may_start).unwrap_or(text.len() - at);
+            let is_known = |at: usize, state: usize| {
+                dead_end.states.get(at.wrapping_sub(dead_end.start)) == Some(&(state as u32))
+            };
+            let (end, reached) = self.search(text, &marks, at, is_known);
+            work.spend(1 + reached - at)?;
+            if reached - end.unwrap_or(at) > FAR {
+                let mut states = vec![0; reached - at];
+                self.search(text, &marks, at, |place, state| {
+                    states.get_mut(place - at).map(|slot| *slot = state as u32).is_none()
+                });
+                let start = end.map_or(at, |end| end + 1);
+                dead_end = DeadEnd { start, states: states.split_off(start - at) };
+            }
+            match end {
+                // An empty match does not count where the last one ended.
+                Some(end) if last_end != Some(end) => {
+                    found(at..end, work)?;
+                    (at, last_end) = (end, Some(end));
+                }
+                _ => at += 1,
+            }
+        }
+        Ok(())
+    }
+
+    /// The end of the match that starts at `at`, and how far the search read.
+    #[inline(always)]
+    fn search(
+        &self,
+        text: &[u8],
+        marks: &[u8],
+        mut at: usize,
+        mut stops: impl FnMut(usize, usize) -> bool,
+    ) -> (Option<usize>, usize) {
+        let (mut state, mut end) = (self.dfa.starts[self.class_before(text, at).0], None);
+        while !stops(at, state) {
+            let (class, len) = self.class_at(text, at);
+            let marks = marks.get(at).map_or(0, |&marks| usize::from(marks));
+            let matched;
+            (state, matched) = self.dfa.step(state, class + marks * self.classes.count());
+            end = if matched { Some(at) } else { end };
+            if state == DEAD {
+                break;
+            }
+            at += len;
+        }
+        (end, at)
+    }
+
+    #[inline(always)]
+    fn class_at(&self, text: &[u8], at: usize) -> (usize, usize) {
+        if at == text.len() {
+            return (0, 0);
+        }
+        let (code, len) = first_code(&text[at..]);
+        (self.classes.of(code), len)
+    }
+
+    #[inline(always)]
+    fn class_before(&self, text: &[u8], at: usize) -> (usize, usize) {
+        code_before(text, at).map_or((0, 0), |(code, len)| (self.classes.of(code), len))
+    }
+
+    /// For each place in the text, a bit for each long look-around that holds there.
+    fn mark(&self, text: &[u8], work: &mut Work) -> Result<Vec<u8>> {
+        let mut marks = vec![0; if self.scans.is_empty() { 0 } else { text.len() + 1 }];
+        for (bit, &(ref dfa, backwards)) in self.scans.iter().enumerate() {
+            work.spend(text.len())?;
+            let (mut state, mut at) = (dfa.starts[0], if backwards { text.len() } else { 0 });
+            loop {
+                let (class, len) =
+                    if backwards { self.class_before(text, at) } else { self.class_at(text, at) };
+                let matched;
+                (state, matched) = dfa.step(state, class);
+                marks[at] |= u8::from(matched) << bit;
+                if len == 0 {
+                    break;
+                }
+                at = if backwards { at - len } else { at + len };
+            }
+        }
+        Ok(marks)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::limits::Limits;
+
+    fn matches<'a>(source: &str, dialect: Dialect, text: &'a str) -> Result<Vec<&'a str>> {
+        let limits = Limits::default();
+        let pattern = Pattern::Regex(source.into(), dialect);
+        let (finder, mut all) =
+            (Finder::new(&pattern, &mut limits.work_for_loading())?, Vec::new());
+        finder.find_all(text.as_bytes(), &mut limits.work_for(text.len()), &mut |found, _| {
+            all.push(&text[found]);
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    #[test]
+    fn finds_what_a_backtracking_engine_finds() {
+        for (source, text, expected) in [
+            ("a|ab", "ab", &["a"][..]),
+            ("a+?", "aa", &["a", "a"]),
+            (r"\s+(?!\S)|\s+", "a   b ", &["  ", " ", " "]),
+            ("a++a|b", "aab", &["b"]),
+            ("(?i:'s)", "'S 'ſ", &["'S", "'ſ"]),
+            (r"[\p{L}&&[^\p{Han}]]+", "é中b", &["é", "b"]),
+            (r"\d{1,3}(?=(?:\d{3})*\b)", "1234567 12a", &["1", "234", "567"]),
+            ("(?<=ab)c", "cabc bc", &["c"]),
+            ("^.|.$", "abc\ndef", &["a", "c", "d", "f"]),
+            ("a*", "baa", &["", "aa"]),
+        ] {
+            assert_eq!(matches(source, Dialect::Oniguruma, text).unwrap(), expected, "{source}");
+        }
+    }
+
+    #[test]
+    fn the_dialects_differ_in_counted_repeats_and_line_ends() {
+        let (source, text) = (r"\d{1,2}+|a$", "123a\na");
+        assert_eq!(matches(source, Dialect::Oniguruma, text).unwrap(), ["123", "a", "a"]);
+        assert_eq!(matches(source, Dialect::Tiktoken, text).unwrap(), ["12", "3", "a"]);
+    }
+
+    #[test]
+    fn a_search_that_fails_far_ahead_is_not_repeated() {
+        let text = " ".repeat(100_000) + "a ";
+        assert_eq!(matches(r"\s+$", Dialect::Oniguruma, &text).unwrap(), [" "]);
+    }
+
+    #[test]
+    fn refusals_name_the_construct() {
+        for (source, cause) in [
+            (r"(a)\1", "back-reference"),
+            ("(?>ab)", "atomic group"),
+            ("(a*)*", "may be empty"),
+            ("[ab]*a[ab]{30}", "the pattern"),
+            ("(a", "not closed"),
+        ] {
+            let error = matches(source, Dialect::Oniguruma, "").unwrap_err();
+            assert!(error.to_string().contains(cause), "{error}");
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Compiles a parsed expression into instructions (Thompson's construction), and sorts characters
+//! into the classes that those tell apart.
+
+use super::sets::CharSet;
+use super::syntax::Node;
+use crate::base::error::{Result, fail};
+use crate::base::limits::Work;
+use crate::base::tables::in_runs;
+
+const MOST_INSTRUCTIONS: usize = 20_000;
+/// Each one doubles the automaton's table.
+const MOST_SCANS: usize = 4;
+
+/// Numbers are places in `Nfa::instructions`, except for a set's.
+#[derive(Clone, Copy)]
+pub enum Instruction {
+    Match,
+    Take {
+        set: usize,
+        next: u32,
+    },
+    /// The first has priority.
+    Fork(u32, u32),
+    Require {
+        condition: Condition,
+        negated: bool,
+        next: u32,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub enum Condition {
+    /// The character that will be read next is in this set.
+    Next(usize),
+    Previous(usize),
+    /// The scan with this number has marked the place.
+    Marked(usize),
+}
+
+/// A look-around of more than one character. A pass over the whole text marks where it holds.
+pub struct Scan {
+    pub start: u32,
+    /// A look-ahead is found from the text's end.
+    pub backwards: bool,
+}
+
+pub struct Nfa {
+    pub instructions: Vec<Instruction>,
+    pub sets: Vec<CharSet>,
+    pub scans: Vec<Scan>,
+    pub start: u32,
+    /// The direction of the scan that is being compiled, if one is.
+    scanning: Option<bool>,
+}
+
+impl Nfa {
+    pub fn new(node: &Node, work: &mut Work) -> Result<Self> {
+        let instructions = vec![Instruction::Match];
+        let mut nfa =
+            Self { instructions, sets: Vec::new(), scans: Vec::new(), start: 0, scanning: None };
+        nfa.start = nfa.compile(node, 0, work)?;
+        Ok(nfa)
+    }
+
+    fn push(&mut self, instruction: Instruction) -> Result<u32> {
+        if self.instructions.len() == MOST_INSTRUCTIONS {
+            fail!(Limit, "it needs more than {MOST_INSTRUCTIONS} instructions");
+        }
+        self.instructions.push(instruction);
+        Ok(self.instructions.len() as u32 - 1)
+    }
+
+    fn number(&mut self, set: &CharSet, work: &mut Work) -> Result<usize> {
+        work.spend(self.sets.len() + set.0.len())?;
+        Ok(self.sets.iter().position(|known| known == set).unwrap_or_else(|| {
+            self.sets.push(set.clone());
+            self.sets.len() - 1
+        }))
+    }
+
+    /// Returns where `node` starts. After it comes `next`.
+    fn compile(&mut self, node: &Node, mut next: u32, work: &mut Work) -> Result<u32> {
+        work.spend(16)?;
+        let backwards = self.scanning == Some(true);
+        match node {
+            Node::Set(set) => {
+                let set = self.number(set, work)?;
+                next = self.push(Instruction::Take { set, next })?;
+            }
+            Node::Concatenation(nodes) => {
+                for at in 0..nodes.len() {
+                    let node = &nodes[if backwards { at } else { nodes.len() - 1 - at }];
+                    next = self.compile(node, next, work)?;
+                }
+            }
+            Node::Alternation(nodes) => {
+                let mut later = None;
+                for node in nodes.iter().rev() {
+                    let start = self.compile(node, next, work)?;
+                    let fork = later.map(|later| self.push(Instruction::Fork(start, later)));
+                    later = Some(fork.unwrap_or(Ok(start))?);
+                }
+                next = later.unwrap_or(next);
+            }
+            &Node::Repeat { ref node, least, most, is_lazy } => {
+                let exit = next;
+                let fork = |more| match is_lazy {
+                    true => Instruction::Fork(exit, more),
+                    false => Instruction::Fork(more, exit),
+                };
+                if most.is_none() {
+                    next = self.push(Instruction::Match)?;
+                    self.instructions[next as usize] = fork(self.compile(node, next, work)?);
+                }
+                for _ in least..most.unwrap_or(0) {
+                    let more = self.compile(node, next, work)?;
+                    next = self.push(fork(more))?;
+                }
+                for _ in 0..least {
+                    next = self.compile(node, next, work)?;
+                }
+            }
+            &Node::Look { ref node, behind, negated } => {
+                let condition = match &**node {
+                    Node::Set(set) if behind == backwards => {
+                        Condition::Next(self.number(set, work)?)
+                    }
+                    Node::Set(set) => Condition::Previous(self.number(set, work)?),
+                    longer => Condition::Marked(self.add_scan(longer, !behind, work)?),
+                };
+                next = self.push(Instruction::Require { condition, negated, next })?;
+            }
+        }
+        Ok(next)
+    }
+
+    fn add_scan(&mut self, node: &Node, backwards: bool, work: &mut Work) -> Result<usize> {
+        if self.scanning.replace(backwards).is_some() {
+            fail!(
+                Vocabulary,
+                "a look-around of several characters inside another is not supported"
+            );
+        } else if self.scans.len() == MOST_SCANS {
+            fail!(Limit, "it has more than {MOST_SCANS} look-arounds of several characters");
+        }
+        let start = self.compile(node, 0, work)?;
+        self.scanning = None;
+        self.scans.push(Scan { start, backwards });
+        Ok(self.scans.len() - 1)
+    }
+}
+
+/// Characters that are in the same sets share a class. Class 0 stands for the edge of the text.
+pub struct Classes {
+    basic_plane: Vec<u16>,
+    runs: Vec<(u32, u16)>,
+    /// A character of each class from 1 on.
+    pub examples: Vec<u32>,
+}
+
+impl Classes {
+    pub fn new(sets: &[CharSet], work: &mut Work) -> Result<Self> {
+        let mut edges: Vec<u32> = sets.iter().flat_map(|set| set.0.iter().copied()).collect();
+        edges.push(0);
+        edges.sort_unstable();
+        edges.dedup();
+        let mut runs: Vec<(u32, u16)> = edges.into_iter().map(|edge| (edge, 1)).collect();
+        let mut examples = vec![0];
+        for set in sets {
+            work.spend(runs.len().saturating_mul(16))?;
+            let mut renamed = vec![[0; 2]; examples.len() + 1];
+            examples.clear();
+            for (first, class) in &mut runs {
+                let new = &mut renamed[usize::from(*class)][usize::from(set.contains(*first))];
+                if *new == 0 {
+                    examples.push(*first);
+                    let Ok(count) = u16::try_from(examples.len()) else {
+                        fail!(Limit, "it tells too many characters apart")
+                    };
+                    *new = count;
+                }
+                *class = *new;
+            }
+        }
+        let mut basic_plane = Vec::with_capacity(0x10000);
+        for (at, &(_, class)) in runs.iter().enumerate() {
+            let end = runs.get(at + 1).map_or(0x10000, |next| next.0.min(0x10000));
+            basic_plane.resize(end as usize, class);
+        }
+        Ok(Self { basic_plane, runs, examples })
+    }
+
+    pub fn count(&self) -> usize {
+        self.examples.len() + 1
+    }
+
+    #[inline(always)]
+    pub fn of(&self, code: u32) -> usize {
+        let near = self.basic_plane.get(code as usize).copied();
+        near.unwrap_or_else(|| in_runs(&self.runs, code)).into()
+    }
+}

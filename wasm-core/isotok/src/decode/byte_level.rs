@@ -1,0 +1,126 @@
+//! The `ByteLevel` decoder as a table from ids to bytes.
+
+use super::unknown_id;
+use crate::base::alphabet;
+use crate::base::error::Result;
+use crate::base::limits::Limits;
+use crate::definition::vocab::Vocab;
+
+#[derive(Clone, Copy, Default)]
+struct Token {
+    start: u32,
+    len: u32,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Kind {
+    #[default]
+    Unused,
+    Ordinary,
+    Special,
+}
+
+/// Up to 15 bytes, then their number.
+type Short = [u8; 16];
+/// In place of that number: the token is long, special or unused.
+const NOT_SHORT: u8 = 0x80;
+/// So many ids are copied at once, unless one of them is not short.
+const BLOCK: usize = 16;
+
+/// Each token's bytes, ready to copy.
+pub struct ByteTable {
+    bytes: Vec<u8>,
+    tokens: Vec<Token>,
+    /// After the last token's comes one for every higher id.
+    shorts: Vec<Short>,
+    limits: Limits,
+}
+
+impl ByteTable {
+    pub fn new(vocab: &Vocab, is_special: &[bool]) -> Self {
+        let (mut bytes, mut tokens) = (Vec::new(), vec![Token::default(); vocab.size() as usize]);
+        for (id, name) in vocab.iter() {
+            let start = bytes.len();
+            spell(name, vocab.is_in_model(id), &mut bytes);
+            let kind = if is_special[id as usize] { Kind::Special } else { Kind::Ordinary };
+            tokens[id as usize] =
+                Token { start: start as u32, len: (bytes.len() - start) as u32, kind };
+        }
+        bytes.extend([0; 16]);
+        let short = |token: &Token| {
+            let mut short: Short = *bytes[token.start as usize..].first_chunk().expect("padded");
+            let is_short = token.kind == Kind::Ordinary && token.len < 16;
+            short[15] = if is_short { token.len as u8 } else { NOT_SHORT };
+            short
+        };
+        let shorts = tokens.iter().map(short).chain([[NOT_SHORT; 16]]).collect();
+        Self { bytes, tokens, shorts, limits: *vocab.limits() }
+    }
+
+    /// Appends the ids' bytes.
+    pub fn decode(&self, ids: &[u32], skip_special: bool, out: &mut Vec<u8>) -> Result<()> {
+        let mut len = out.len();
+        for block in ids.chunks(BLOCK) {
+            if out.len() < len + 16 * (BLOCK + 1) {
+                self.limits.check_text(len)?;
+                out.resize(len + 16 * (BLOCK + 1) + 4 * ids.len().min(1 << 14), 0);
+            }
+            len = match self.copy_short(block, &mut out[len..]) {
+                Some(count) => len + count,
+                None => self.copy_any(block, skip_special, out, len)?,
+            };
+        }
+        self.limits.check_text(len)?;
+        out.truncate(len);
+        Ok(())
+    }
+
+    /// Returns the number of bytes, unless the block needs `copy_any`.
+    #[inline(never)]
+    fn copy_short(&self, block: &[u32], out: &mut [u8]) -> Option<usize> {
+        let (block, out): (&[u32; BLOCK], &mut [u8; 16 * (BLOCK + 1)]) =
+            (block.first_chunk()?, out.first_chunk_mut()?);
+        let (last, mut len, mut seen) = (self.shorts.len().checked_sub(1)?, 0, 0);
+        for &id in block {
+            let short = &self.shorts[last.min(id as usize)];
+            // A fixed size is one vector move, where any other is a call.
+            out[len % (16 * BLOCK)..][..16].copy_from_slice(short);
+            (len, seen) = (len + usize::from(short[15]), seen | short[15]);
+        }
+        (seen < NOT_SHORT).then_some(len)
+    }
+
+    /// Writes after the first `len` bytes of `out`, and returns the new length.
+    fn copy_any(
+        &self,
+        ids: &[u32],
+        skip_special: bool,
+        out: &mut Vec<u8>,
+        mut len: usize,
+    ) -> Result<usize> {
+        for &id in ids {
+            let token = self.tokens.get(id as usize).copied().unwrap_or_default();
+            match token.kind {
+                Kind::Unused => return unknown_id(id as i32, self.tokens.len() as u32),
+                Kind::Special if skip_special => continue,
+                _ => {}
+            }
+            let end = len + token.len as usize;
+            out.resize(out.len().max(end), 0);
+            out[len..end].copy_from_slice(&self.bytes[token.start as usize..][..end - len]);
+            len = end;
+        }
+        Ok(len)
+    }
+}
+
+/// Appends the bytes that a token stands for. An added token that the model lacks, and a
+/// name outside the alphabet, stand for themselves.
+pub fn spell(name: &str, in_alphabet: bool, out: &mut Vec<u8>) {
+    if in_alphabet && name.chars().all(|letter| alphabet::byte(letter).is_some()) {
+        out.extend(name.chars().filter_map(alphabet::byte));
+    } else {
+        out.extend(name.as_bytes());
+    }
+}

@@ -1,0 +1,52 @@
+//! What a stream's stages remember from one step to the next. The host keeps it, as bytes.
+
+/// Each stage gives its own meaning to both.
+#[derive(Clone, Default)]
+pub struct Carry {
+    pub number: u32,
+    pub bytes: Vec<u8>,
+}
+
+/// Hands out the last step's carries in order, and collects the next step's.
+pub struct Carries<'a> {
+    old: &'a [u8],
+    pub new: Vec<u8>,
+    /// No ids will follow, so nothing may be held back.
+    pub is_end: bool,
+}
+
+impl<'a> Carries<'a> {
+    pub fn new(old: &'a [u8], is_end: bool) -> Self {
+        Self { old, new: Vec::new(), is_end }
+    }
+
+    pub fn take(&mut self) -> Carry {
+        let mut word = || self.old.split_off(..4)?.first_chunk().copied().map(u32::from_le_bytes);
+        let (number, len) = (word().unwrap_or(0), word().unwrap_or(0));
+        Carry { number, bytes: self.old.split_off(..len as usize).unwrap_or_default().into() }
+    }
+
+    pub fn keep(&mut self, number: u32, bytes: &[u8]) {
+        if !self.is_end {
+            self.new.extend([number, bytes.len() as u32].map(u32::to_le_bytes).as_flattened());
+            self.new.extend(bytes);
+        }
+    }
+
+    /// Puts what was held back in front of `text`, and returns the carry's number.
+    pub fn resume(&mut self, text: &mut Vec<u8>) -> u32 {
+        let Carry { number, mut bytes } = self.take();
+        if !bytes.is_empty() {
+            bytes.append(text);
+            *text = bytes;
+        }
+        number
+    }
+
+    /// Holds back the last `len` bytes of `text`, unless this is the end.
+    pub fn hold(&mut self, number: u32, text: &mut Vec<u8>, len: usize) {
+        let settled = text.len() - if self.is_end { 0 } else { len };
+        self.keep(number, &text[settled..]);
+        text.truncate(settled);
+    }
+}

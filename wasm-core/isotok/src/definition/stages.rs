@@ -1,0 +1,111 @@
+//! The stages around a model, named as in `tokenizer.json`. Those that no such file can hold come
+//! last in each list.
+
+use super::added::AddedToken;
+use super::sentencepiece::Detokenizer;
+use crate::base::regex::{Dialect, Pattern};
+
+/// Text to text.
+#[derive(Clone, PartialEq)]
+pub enum Normalizer {
+    Nfc,
+    Lowercase,
+    Replace {
+        pattern: Pattern,
+        content: String,
+    },
+    /// Spells each byte as a letter of GPT-2's alphabet.
+    ByteLevel,
+    /// Unlike `Prepend`, the character comes from no part of the text.
+    Insert(char),
+    Clip(ClipCleanUp),
+    Albert(Albert),
+}
+
+/// Each repairs the text with ftfy, reads HTML entities and collapses whitespace.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ClipCleanUp {
+    /// Also lower-cases.
+    OpenAi,
+    Whitespace,
+    /// Also turns `_` into a space.
+    WhitespaceUnderscore,
+    /// Also turns `_` into a space, drops other ASCII punctuation, and lower-cases.
+    Canonicalize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Albert {
+    pub remove_space: bool,
+    pub keep_accents: bool,
+    pub lower_case: bool,
+}
+
+/// Text to pieces. Each stage takes the pieces of the one before it, one at a time.
+#[derive(Clone)]
+pub enum PreTokenizer {
+    ByteLevel {
+        add_prefix_space: bool,
+        use_regex: bool,
+    },
+    Split {
+        pattern: Pattern,
+        behavior: Behavior,
+        invert: bool,
+    },
+    Digits {
+        individual: bool,
+    },
+    /// What `add_prefix_space` does, as a stage of its own.
+    PrefixSpace,
+    /// Rewrites each piece, so after the added tokens are gone.
+    Normalize(Normalizer),
+    /// Isolates punctuation, as Python 3.11 knows it.
+    PythonPunctuation,
+    /// A leading `>>xx<<` is one token.
+    LanguageCode,
+    /// OpenAI's pattern for CLIP. The markers are alternatives of it, so each counts only where a
+    /// piece starts.
+    Clip {
+        markers: Vec<AddedToken>,
+    },
+}
+
+/// What becomes of a `Split`'s matches.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Behavior {
+    Removed,
+    Isolated,
+    /// Matches in a row make one piece.
+    Contiguous,
+}
+
+/// Tokens to text.
+pub enum Decoder {
+    ByteLevel,
+    Replace { pattern: Pattern, content: String },
+    SentencePiece(Detokenizer),
+}
+
+impl Normalizer {
+    pub fn replace(text: &str, content: &str) -> Self {
+        Self::Replace { pattern: Pattern::String(text.into()), content: content.into() }
+    }
+}
+
+impl PreTokenizer {
+    /// Only spells the bytes.
+    pub const BYTES: Self = Self::ByteLevel { add_prefix_space: false, use_regex: false };
+
+    /// Keeps the matches and nothing else, as tiktoken does.
+    pub fn matches_of(regex: &str) -> Self {
+        let pattern = Pattern::Regex(regex.into(), Dialect::Tiktoken);
+        Self::Split { pattern, behavior: Behavior::Removed, invert: true }
+    }
+}
+
+impl Decoder {
+    pub fn replace(text: &str, content: &str) -> Self {
+        Self::Replace { pattern: Pattern::String(text.into()), content: content.into() }
+    }
+}

@@ -1,0 +1,298 @@
+//! Makes a definition of a SentencePiece model, a row of `families`, and the settings.
+
+mod families;
+mod files;
+mod protobuf;
+mod series;
+
+pub use families::{FAMILIES, Family};
+
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+
+use super::config::{Config, Named, stem};
+use super::file::{File, Kind as FileKind};
+use super::{Loader, tokens};
+use crate::base::error::{Result, Within, fail, quoted};
+use crate::base::json::Fields;
+use crate::definition::Definition;
+use crate::definition::added::{AddedSearch, AddedToken, Role};
+use crate::definition::model::Model;
+use crate::definition::sentencepiece::{
+    Detokenizer, Joining, Kind, ModelFile, SPACE, SentencePiece,
+};
+use crate::definition::stages::{Albert, Decoder, Normalizer, PreTokenizer};
+use crate::definition::template::{Layout, Slot, Template};
+use crate::definition::vocab::Vocab;
+use families::{Numbering, PLAIN, Part, Series};
+use files::Picked;
+
+/// The settings that `load` takes as options too.
+pub const OPTIONS: [&str; 9] = [
+    "src_lang",
+    "tgt_lang",
+    "side",
+    "legacy",
+    "extra_ids",
+    "do_lower_case",
+    "remove_space",
+    "keep_accents",
+    "split_by_punct",
+];
+
+impl Family {
+    /// Whether a setting is on by default, if it applies at all.
+    fn default_of(&self, setting: &str) -> Option<bool> {
+        self.settings.iter().find(|known| known.name == setting).map(|known| known.is_on)
+    }
+
+    fn flag(&self, settings: &mut Fields, setting: &str) -> Result<Option<bool>> {
+        self.default_of(setting).map(|default| settings.flag(setting, default)).transpose()
+    }
+}
+
+/// Finds the family, and lays the caller's options over the configuration.
+fn find(config: &mut Config, loader: &mut Loader) -> Result<Family> {
+    let is_it = |family: &&Family, class: &str| {
+        family.name.replace('_', "") == class || family.aliases.contains(&class)
+    };
+    let family = match (loader.options.family, config.class()?) {
+        (Some(family), _) => family,
+        (None, None) => PLAIN,
+        (None, Some(class)) => match FAMILIES.iter().find(|family| is_it(family, &stem(&class))) {
+            Some(&family) => family,
+            None => fail!(
+                Vocabulary,
+                "the tokenizer class {} is not supported; give family, or load the .model file alone for SentencePiece's own ids",
+                quoted(&class)
+            ),
+        },
+    };
+    for (option, value) in std::mem::take(&mut loader.options.settings.0) {
+        match family.default_of(&option) {
+            Some(_) => config.settings.0.insert(option, value),
+            None if family.name.is_empty() => fail!(Input, "{option} needs a family"),
+            None => fail!(Input, "{option} does not apply to the family {}", family.name),
+        };
+    }
+    let usual = [
+        ("sp_model_kwargs", json!({})),
+        ("offset", json!(103)),
+        ("mask_token_sent", json!("<mask_1>")),
+    ];
+    for (setting, usual) in usual {
+        if let Some(value) = config.settings.0.get(setting).filter(|&value| *value != usual)
+            && (!value.is_null() || setting == "mask_token_sent")
+        {
+            fail!(Vocabulary, "{setting} other than {usual} is not supported");
+        }
+    }
+    Ok(family)
+}
+
+pub fn read(
+    files: &[(FileKind, File)],
+    mut config: Config,
+    loader: &mut Loader,
+) -> Result<Definition> {
+    let family = find(&mut config, loader)?;
+    for (_, file) in files.iter().filter(|file| file.0 == FileKind::TokenizerJson) {
+        config.borrow_tokens(file, loader).within(&file.name)?;
+    }
+    let settings = &mut config.settings;
+    if family.default_of("separate_vocabs").is_some() {
+        settings.0.entry("model_max_length").or_insert(512.into());
+    }
+    let is_target =
+        settings.choice("side", &[("source", false), ("target", true)])?.unwrap_or(false);
+    let separate = family.flag(settings, "separate_vocabs")? == Some(true);
+    let Picked { encoder, decoder, vocab: json } =
+        files::pick(&family, files, is_target, separate)?;
+    let mut open = |file: &File| protobuf::read(&file.bytes, loader).within(&file.name);
+    let (mut model, target) = (open(encoder)?, decoder.map(open).transpose()?);
+    let vocab = match json {
+        Some(json) => tokens::read_vocab(json.text()?, loader).within(&json.name)?,
+        None => numbered_vocab(&family, &model, loader).within(&encoder.name)?,
+    };
+    let is_anchored = family.flag(settings, "legacy")? == Some(false);
+    model.normalizer.spaces.add_dummy &= !is_anchored;
+    let file = Rc::new(model);
+
+    // The model's ids depend on the added tokens, so it is filled in last.
+    let mut definition = Definition::new(vocab, Model::Bpe(Default::default()));
+    definition.source.format = "SentencePiece";
+    definition.source.family = Some(family.name).filter(|name| !name.is_empty());
+    definition.source.model =
+        if file.is_bpe { "SentencePiece BPE" } else { "SentencePiece Unigram" };
+    let mut own_size = definition.vocab.size();
+    let language = series::add_series(&family, settings, is_target, &mut definition)?;
+    if family.series == Series::Mbart {
+        // transformers counts mBART's languages as part of the vocabulary.
+        own_size = definition.vocab.size();
+    }
+    let named = add_special_tokens(&family, &file, &mut config, &mut definition)?;
+    let id_of = |role| named.id(role, &definition.vocab);
+    let language = language.and_then(|name| definition.vocab.id(&name));
+    let [single, pair] = [family.single, family.pair].map(|parts| layout(parts, language, id_of));
+    let (pad_id, unknown) = (id_of(Role::Pad), id_of(Role::Unk));
+    (definition.start_marker, definition.end_marker) = (id_of(Role::Bos), id_of(Role::Eos));
+    definition.template = Template { single, pair };
+    definition.row_options.has_types = family.pair.iter().any(|part| part.1 != 0);
+    definition.row_options.first_keeps_odd = !family.name.is_empty();
+    definition.row_options.pads_left = family.left_pad_type.is_some();
+    definition.row_options.pad_type = family.left_pad_type.unwrap_or(0);
+    config.apply_row_options(&mut definition, pad_id, None)?;
+
+    let settings = &mut config.settings;
+    add_stages(&family, settings, is_anchored, &mut definition)?;
+    let (vocab, added) = (&definition.vocab, &definition.added);
+    definition.model = Model::SentencePiece(SentencePiece {
+        ids: piece_ids(&family, &file, vocab, added, unknown.unwrap_or(0)),
+        file: file.clone(),
+        unknown: unknown.filter(|_| json.is_some()),
+        splits_commas: family.default_of("remove_space").is_some(),
+        anchor: is_anchored.then(|| named.content(Role::Unk).unwrap_or_default().into()),
+    });
+    let is_apart = |token: &&AddedToken| {
+        family.joining != Joining::Space
+            || !token.special
+            || (token.id >= own_size && !named.has_role(&token.content))
+    };
+    definition.decoders = vec![Decoder::SentencePiece(Detokenizer {
+        unescapes_all: target.is_some(),
+        file: target.map_or(file, Rc::new),
+        spacing: family.spacing,
+        joining: family.joining,
+        apart: added.iter().filter(is_apart).map(|token| token.id).collect(),
+        upper_case: family.flag(settings, "do_upper_case")? == Some(true),
+    })];
+    if family.joining == Joining::SpaceAlways {
+        let glued = [" [MASK]", " [SEP]"].map(|spaced| Decoder::replace(spaced, &spaced[1..]));
+        definition.decoders.extend(glued);
+    }
+    definition.cleans_up = settings.flag("clean_up_tokenization_spaces", false)?;
+    Ok(definition)
+}
+
+/// What the class does to a text before SentencePiece sees it.
+fn add_stages(
+    family: &Family,
+    settings: &mut Fields,
+    is_anchored: bool,
+    definition: &mut Definition,
+) -> Result<()> {
+    // T5's fast class saves null, which the slow one takes for false.
+    let is_null = settings.0.get("add_prefix_space").is_some_and(Value::is_null);
+    let mut flag = |setting| family.flag(settings, setting);
+    let Definition { normalizers, pre_tokenizers, added_search, .. } = definition;
+    *added_search = AddedSearch::BeforeNormalizers;
+    let lower_case = flag("do_lower_case")? == Some(true);
+    if lower_case {
+        normalizers.push(Normalizer::Lowercase);
+        *added_search = AddedSearch::SpecialTwice;
+    }
+    if is_anchored {
+        normalizers.push(Normalizer::replace("▁", " "));
+        let has_prefix = flag("add_prefix_space")? == Some(true) && !is_null;
+        normalizers.extend(has_prefix.then_some(Normalizer::Insert(SPACE)));
+        *added_search = AddedSearch::AfterNormalizers;
+    }
+    if let Some((remove_space, keep_accents)) = flag("remove_space")?.zip(flag("keep_accents")?) {
+        let albert = Albert { remove_space, keep_accents, lower_case };
+        pre_tokenizers.push(PreTokenizer::Normalize(Normalizer::Albert(albert)));
+    }
+    if flag("split_by_punct")? == Some(true) {
+        pre_tokenizers.push(PreTokenizer::PythonPunctuation);
+    }
+    if family.default_of("separate_vocabs").is_some() {
+        pre_tokenizers.push(PreTokenizer::LanguageCode);
+    }
+    Ok(())
+}
+
+fn numbered_vocab(family: &Family, model: &ModelFile, loader: &mut Loader) -> Result<Vocab> {
+    let (Numbering::Offset(offset @ 1..) | Numbering::Fairseq(offset)) = family.numbering else {
+        return Ok(model.pieces.clone());
+    };
+    let mut first: Vec<String> = family.first.iter().map(|&name| name.into()).collect();
+    match family.series {
+        Series::Unknowns => first.extend((2..offset).map(|number| format!("<unk_{number}>"))),
+        Series::Unused => first.extend((0..10).map(|number| format!("[unused{number}]"))),
+        _ => {}
+    }
+    let mut vocab = loader.new_vocab(model.kinds.len() + first.len());
+    for (piece, name) in model.pieces.iter().skip(first.len() - offset as usize) {
+        vocab.insert(name, piece + offset)?;
+    }
+    first.iter().zip(0..).try_for_each(|(name, id)| vocab.insert(name, id)).map(|()| vocab)
+}
+
+fn add_special_tokens(
+    family: &Family,
+    file: &ModelFile,
+    config: &mut Config,
+    definition: &mut Definition,
+) -> Result<Named> {
+    for &(role, name) in family.roles {
+        let value = config.settings.0.entry(role.key()).or_insert(name.into());
+        if role == Role::Mask && family.mask_strips && value.is_string() {
+            *value = json!({ "content": value.take(), "lstrip": true });
+        }
+    }
+    let named = config.add_tokens(definition)?;
+    let is_control = |&(piece, name): &(u32, &str)| {
+        family.name.is_empty() && file.kinds[piece as usize] == Kind::Control && name != "\0"
+    };
+    let controls = file.pieces.iter().filter(is_control).map(|piece| piece.1);
+    // A configured list replaces the family's, but for the tokens that have fixed ids.
+    let is_replaced = named.0.iter().any(|named| named.0 == "additional_special_tokens");
+    let extra = if is_replaced && family.first.is_empty() { &[] } else { family.extra };
+    for name in extra.iter().copied().chain(controls) {
+        tokens::add(definition, AddedToken::special(name, 0), definition.vocab.size())?;
+    }
+    Ok(named)
+}
+
+/// A part without a token, such as a language where none is set, is left out.
+fn layout(
+    parts: &[(Part, u8)],
+    language: Option<u32>,
+    id_of: impl Fn(Role) -> Option<u32>,
+) -> Layout {
+    let slot = |part| match part {
+        Part::A => Some(Slot::A),
+        Part::B => Some(Slot::B),
+        Part::Token(role) => id_of(role).map(Slot::Id),
+        Part::Once(role) => id_of(role).map(Slot::Once),
+        Part::Language => language.map(Slot::Id),
+    };
+    parts.iter().filter_map(|&(part, kind)| Some((slot(part)?, kind))).collect()
+}
+
+fn piece_ids(
+    family: &Family,
+    model: &ModelFile,
+    vocab: &Vocab,
+    added: &[AddedToken],
+    unknown: u32,
+) -> Vec<u32> {
+    let id = |(piece, name)| match family.numbering {
+        Numbering::Json => vocab.id(name).unwrap_or(unknown),
+        Numbering::Fairseq(_) if piece == 0 => unknown,
+        Numbering::Fairseq(offset) | Numbering::Offset(offset) => piece + offset,
+    };
+    let mut ids: Vec<u32> = model.pieces.iter().map(id).collect();
+    // transformers looks a piece up among the added tokens first.
+    for token in added {
+        if let Some(piece) = model
+            .pieces
+            .id(&token.content)
+            .filter(|&piece| model.kinds[piece as usize] != Kind::Unknown)
+        {
+            ids[piece as usize] =
+                if family.name.is_empty() { ids[piece as usize] } else { token.id };
+        }
+    }
+    ids
+}

@@ -1,0 +1,144 @@
+//! BPE on a piece's characters, with all that `tokenizers` does about those that have no token.
+
+use super::Merger;
+use crate::base::error::Result;
+use crate::base::ids::Ids;
+use crate::base::limits::Work;
+use crate::base::seed::Seed;
+use crate::base::text::as_str;
+use crate::definition::model::{Bpe, Merge};
+use crate::definition::vocab::Vocab;
+use crate::model::Sink;
+
+/// In place of a lane: the piece is a token, with the id in the lower bits.
+const WHOLE: usize = 1 << 30;
+const NO_TOKEN: u32 = u32::MAX;
+
+pub struct CharBpe {
+    bpe: Bpe,
+    merger: Merger,
+    /// The token of each character of the basic plane, with no prefix or suffix.
+    plain: Vec<u32>,
+    symbols: Vec<u32>,
+    /// How many bytes each symbol counts as.
+    lens: Vec<u32>,
+    spelled: String,
+}
+
+impl CharBpe {
+    pub fn new(bpe: Bpe, merges: &[Merge], vocab: &Vocab, seed: &mut Seed) -> Result<Self> {
+        let mut plain = vec![NO_TOKEN; 0x10000];
+        for (id, name) in vocab.model_tokens() {
+            let mut chars = name.chars();
+            if let (Some(char @ ..'\u{10000}'), None) = (chars.next(), chars.next()) {
+                plain[char as usize] = id;
+            }
+        }
+        let (symbols, lens, spelled) = Default::default();
+        Ok(Self { merger: Merger::new(merges, seed)?, bpe, plain, symbols, lens, spelled })
+    }
+
+    pub fn encode(&mut self, piece: &[u8], sink: &mut Sink) -> Result<()> {
+        sink.work.spend_on_merging(piece.len())?;
+        if let Some(id) = self.whole(piece, sink.vocab) {
+            sink.push(id, 0..piece.len());
+            return Ok(());
+        }
+        self.find_symbols(piece, sink.vocab, sink.is_traced(), &mut sink.work)?;
+        let Merger { pairs, tournament, .. } = &mut self.merger;
+        tournament.merge(pairs, &mut self.symbols, sink.ids);
+        if let Some(alignment) = &mut sink.alignment {
+            // Dropped characters shift what follows, as in `tokenizers`.
+            let (mut lens, mut end) = (self.lens.iter(), 0);
+            alignment.spans.extend(tournament.sizes().map(|size| {
+                let start = end;
+                end += lens.by_ref().take(size).sum::<u32>();
+                [start, end].map(|place| place.min(piece.len() as u32))
+            }));
+        }
+        Ok(())
+    }
+
+    /// Appends the ids of up to `LANES` pieces, and notes where in `out` each one's end.
+    #[inline(never)]
+    pub fn encode_block(
+        &mut self,
+        pieces: &[&[u8]],
+        ends: &mut [usize],
+        vocab: &Vocab,
+        out: &mut Ids,
+        work: &mut Work,
+    ) -> Result<()> {
+        self.merger.short.clear();
+        self.merger.medium.clear();
+        let mut widths = [0; super::LANES];
+        for ((piece, lane), width) in pieces.iter().zip(&mut *ends).zip(&mut widths) {
+            work.spend_on_merging(piece.len())?;
+            *lane = self.whole(piece, vocab).map_or(0, |id| WHOLE | id as usize);
+            if *lane == 0 {
+                self.find_symbols(piece, vocab, false, work)?;
+                let Merger { pairs, short, medium, .. } = &mut self.merger;
+                let inner = self.symbols.windows(2).map(|two| (two[0], pairs.rank(two[0], two[1])));
+                *width = self.symbols.len();
+                match *width {
+                    1..=16 => *lane = short.add(inner, self.symbols[*width - 1]),
+                    17..=64 => *lane = medium.add(inner, self.symbols[*width - 1]),
+                    _ => {}
+                }
+            }
+        }
+        self.merger.short.merge(&self.merger.pairs);
+        self.merger.medium.merge(&self.merger.pairs);
+        for ((piece, lane_then_end), width) in pieces.iter().zip(ends).zip(widths) {
+            match width {
+                _ if *lane_then_end >= WHOLE => out.push((*lane_then_end - WHOLE) as u32),
+                0 => {}
+                1..=16 => self.merger.short.write(*lane_then_end, out),
+                17..=64 => self.merger.medium.write(*lane_then_end, out),
+                _ => {
+                    self.find_symbols(piece, vocab, false, work)?;
+                    self.merger.tournament.merge(&self.merger.pairs, &mut self.symbols, out);
+                }
+            }
+            *lane_then_end = out.len();
+        }
+        Ok(())
+    }
+
+    fn whole(&self, piece: &[u8], vocab: &Vocab) -> Option<u32> {
+        self.bpe.ignore_merges.then(|| vocab.model_id(as_str(piece))).flatten()
+    }
+
+    /// Replaces `symbols` with those that merging starts from, and `lens` if they are `measured`.
+    fn find_symbols(
+        &mut self,
+        piece: &[u8],
+        vocab: &Vocab,
+        measured: bool,
+        work: &mut Work,
+    ) -> Result<()> {
+        let Self { bpe, plain, symbols, lens, spelled, .. } = self;
+        symbols.clear();
+        lens.clear();
+        let mut push = |(id, len): (u32, usize)| {
+            symbols.push(id);
+            lens.extend(measured.then_some(len as u32));
+        };
+        for (at, char) in as_str(piece).char_indices() {
+            let len = char.len_utf8();
+            let suffix = if at + len == piece.len() { bpe.suffix.as_str() } else { "" };
+            let id = match plain.get(char as usize) {
+                Some(&id) if suffix.is_empty() => Some(id).filter(|&id| id != NO_TOKEN),
+                _ => {
+                    work.spend(suffix.len())?;
+                    spelled.clear();
+                    spelled.push(char);
+                    spelled.push_str(suffix);
+                    vocab.model_id(spelled)
+                }
+            };
+            id.or(bpe.unknown).into_iter().for_each(|id| push((id, len)));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,164 @@
+//! A `.model` file, as sentencepiece 0.2.3 runs it: normalize the text by the file's own rules,
+//! segment it into pieces, and number those.
+
+mod bpe;
+mod numbering;
+mod segmenter;
+mod unigram;
+
+use super::Sink;
+use crate::base::error::Result;
+use crate::base::ids::Ids;
+use crate::base::limits::Work;
+use crate::base::seed::Seed;
+use crate::base::spans::Span;
+use crate::base::text::Text;
+use crate::base::trie::Trie;
+use crate::base::unicode::is_python_digit;
+use crate::definition::sentencepiece::{self as definition, Kind, ModelFile, SPACE};
+use crate::definition::vocab::Vocab;
+use crate::normalize::Output;
+use crate::normalize::sentencepiece::Normalizer;
+use numbering::Numbering;
+use segmenter::Segmenter;
+
+pub struct SentencePiece {
+    normalizer: Normalizer,
+    segmenter: Segmenter,
+    numbering: Numbering,
+    /// With the number of its ids.
+    anchor: Option<(String, usize)>,
+    normalized: Output,
+    pieces: Ids,
+}
+
+impl SentencePiece {
+    /// With `by_words`, words go through the cache where no piece spans two.
+    pub fn new(
+        model: definition::SentencePiece,
+        vocab: &Vocab,
+        by_words: bool,
+        seed: &mut Seed,
+        work: &mut Work,
+    ) -> Result<Self> {
+        let file = &*model.file;
+        let kept =
+            file.pieces.iter().filter(|(id, _)| file.kinds[*id as usize] == Kind::UserDefined);
+        let kept = Trie::new(kept.map(|(id, name)| (name.as_bytes(), id)).collect());
+        let normalizer = Normalizer::new(&file.normalizer, kept, *vocab.limits());
+        let mut this = Self {
+            segmenter: Segmenter::new(file, &normalizer, by_words, seed, work)?,
+            normalizer,
+            numbering: Numbering::new(&model),
+            anchor: None,
+            normalized: Output::default(),
+            pieces: Ids::default(),
+        };
+        if model.splits_commas {
+            this.split_commas_from_digits(file, vocab, work)?;
+        }
+        if let Some(anchor) = model.anchor {
+            let count = this.ids_of(&anchor, vocab, work)?.len();
+            this.anchor = Some((anchor, count));
+        }
+        Ok(this)
+    }
+
+    fn ids_of(&mut self, text: &str, vocab: &Vocab, work: &mut Work) -> Result<Vec<u32>> {
+        let mut ids = Ids::default();
+        let mut sink = Sink::new(&mut ids, vocab, work.clone());
+        self.encode_plainly(text.as_bytes(), &mut sink)?;
+        *work = sink.work;
+        Ok(ids.to_vec())
+    }
+
+    /// Albert and XLNet encode a piece such as "▁9," again, without its comma.
+    fn split_commas_from_digits(
+        &mut self,
+        model: &ModelFile,
+        vocab: &Vocab,
+        work: &mut Work,
+    ) -> Result<()> {
+        let (id_of, unknown) = (|name| vocab.id(name), self.numbering.unknown);
+        let mut replaced = Vec::new();
+        for (piece, name) in model.pieces.iter() {
+            let Some(number) =
+                name.strip_suffix(',').filter(|rest| rest.ends_with(is_python_digit))
+            else {
+                continue;
+            };
+            let mut ids = self.ids_of(&number.replace(SPACE, ""), vocab, work)?;
+            let first = ids.first().and_then(|&id| vocab.name(id)?.strip_prefix(SPACE));
+            if let Some(rest) = first.filter(|_| !name.starts_with(SPACE)) {
+                ids.splice(..1, (!rest.is_empty()).then(|| id_of(rest).unwrap_or(unknown)));
+            }
+            ids.push(id_of(",").unwrap_or(unknown));
+            replaced.push((piece, ids));
+        }
+        replaced.into_iter().for_each(|(piece, ids)| self.numbering.replace(piece, ids));
+        Ok(())
+    }
+
+    pub fn is_bpe(&self) -> bool {
+        self.segmenter.is_bpe
+    }
+
+    pub fn unknown(&self) -> u32 {
+        self.numbering.unknown
+    }
+
+    /// A text as the model sees it.
+    pub fn normalize(&mut self, text: &[u8], work: &mut Work) -> Result<String> {
+        self.normalizer.run(text, false, &mut self.normalized, work)?;
+        Ok(self.normalizer.spell(&self.normalized.bytes))
+    }
+
+    /// Whether neither the rules nor a piece reach across a space.
+    pub fn keeps_words_apart(&self) -> bool {
+        self.anchor.is_none()
+            && self.segmenter.keeps_words_apart()
+            && self.normalizer.keeps_spaces()
+    }
+
+    /// If a text may be divided before the second of these, how many bytes the second part skips.
+    pub fn safe_boundary(&self, [before, space, after]: [char; 3]) -> Option<usize> {
+        let is_solid = |char| self.normalizer.is_solid(char);
+        (space == ' ' && is_solid(before) && is_solid(after))
+            .then_some(self.normalizer.spaces.add_dummy.into())
+    }
+
+    pub fn encode(&mut self, text: &[u8], sink: &mut Sink) -> Result<()> {
+        let has_space = text.starts_with(b" ") || text.starts_with("▁".as_bytes());
+        let Some((anchor, count)) = self.anchor.as_ref().filter(|_| has_space) else {
+            return self.encode_plainly(text, sink);
+        };
+        // The space that was put in front of a special token.
+        if text == "▁".as_bytes() {
+            return Ok(());
+        }
+        let (first, count, len) = (sink.ids.len(), *count, anchor.len() as u32);
+        let anchored = [anchor.as_bytes(), text].concat();
+        let unshift = |span: Span| span.map(|at| at.saturating_sub(len));
+        sink.mapped(unshift, |sink| self.encode_plainly(&anchored, sink))?;
+        if sink.ids.len() >= first + count {
+            sink.remove(first..first + count);
+        }
+        Ok(())
+    }
+
+    fn encode_plainly(&mut self, text: &[u8], sink: &mut Sink) -> Result<()> {
+        let Self { normalizer, segmenter, numbering, normalized, pieces, .. } = self;
+        normalizer.run(text, sink.is_traced(), normalized, &mut sink.work)?;
+        let text = Text::padding(&mut normalized.bytes);
+        pieces.truncate(0);
+        segmenter.segment(text, pieces, &mut sink.work)?;
+        if numbering.is_plain() && !sink.is_traced() {
+            numbering.number_plainly(pieces, sink.ids);
+        } else {
+            sink.rewritten(&normalized.origins, |sink| {
+                numbering.number(text.bytes(), pieces, &segmenter.lexicon, normalizer, sink)
+            });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,227 @@
+//! Segments a normalized text into the model's pieces, word by word where no piece spans two words.
+//!
+//! Unigram keeps one running f32 score for the whole text, so a near-tie depends on all that came
+//! before. The cache therefore holds a word's pieces only if no rounding can change them. The score
+//! is carried through cached words too, and the other words are solved with it.
+
+use wide::u32x8;
+
+use super::{bpe, unigram};
+use crate::base::error::Result;
+use crate::base::ids::Ids;
+use crate::base::limits::{ID_BITS, Work};
+use crate::base::seed::Seed;
+use crate::base::text::Text;
+use crate::base::trie::Trie;
+use crate::definition::sentencepiece::{Kind, ModelFile};
+use crate::model::cache::Cache;
+use crate::normalize::sentencepiece::Normalizer;
+use crate::split::Ends;
+
+/// In the cache, marks the first piece of a word.
+const FIRST: u32 = 1 << ID_BITS;
+/// In the cache, stands for a word that must be solved each time.
+const DOUBTFUL: u32 = FIRST | (FIRST - 1);
+const LONGEST_CACHED: usize = 64;
+
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub score: f32,
+    /// In bytes of normalized text.
+    pub len: u32,
+}
+
+/// The pieces that text can be cut into. After the model's own come four that stand for an unknown
+/// character of one to four bytes.
+pub struct Lexicon {
+    pub pieces: Vec<Piece>,
+    pub kinds: Vec<Kind>,
+    pub trie: Trie,
+}
+
+impl Lexicon {
+    #[inline]
+    pub fn unknown(&self, len: usize) -> u32 {
+        (self.kinds.len() + len - 1) as u32
+    }
+}
+
+pub struct Segmenter {
+    pub lexicon: Lexicon,
+    pub is_bpe: bool,
+    has_words: bool,
+    /// No piece joins a letter to other ASCII, so words are shorter and recur more.
+    has_edges: bool,
+    /// While the running score is below this, no cached word can take it to where it is reset.
+    trusted_score: f32,
+    /// The same for the start of eight pieces.
+    far_from_reset: f32,
+    lattice: unigram::Lattice,
+    ends: Ends,
+    cache: Cache,
+    cached: Ids,
+}
+
+impl Segmenter {
+    /// Without `by_words`, each text is solved whole.
+    pub fn new(
+        model: &ModelFile,
+        normalizer: &Normalizer,
+        by_words: bool,
+        seed: &mut Seed,
+        work: &mut Work,
+    ) -> Result<Self> {
+        let (mut spelled, mut pieces, mut lowest) = (String::new(), Vec::new(), f32::MAX);
+        for ((_, name), (&kind, &score)) in
+            model.pieces.iter().zip(model.kinds.iter().zip(&model.scores))
+        {
+            let start = spelled.len();
+            if matches!(kind, Kind::Normal | Kind::UserDefined)
+                || (model.is_bpe && kind == Kind::Unused)
+            {
+                normalizer.unspell(name, &mut spelled);
+            }
+            lowest = if kind == Kind::Normal { lowest.min(score) } else { lowest };
+            let is_favoured = kind == Kind::UserDefined && !model.is_bpe;
+            let score = if is_favoured { (0.1 * (name.len() - 1) as f64) as f32 } else { score };
+            pieces.push(Piece { score, len: (spelled.len() - start) as u32 });
+        }
+        work.spend(spelled.len().saturating_mul(4))?;
+        let (mut rest, mut keys) = (spelled.as_bytes(), Vec::new());
+        for (piece, id) in pieces.iter().zip(0..).filter(|(piece, _)| piece.len > 0) {
+            keys.extend(rest.split_off(..piece.len as usize).map(|key| (key, id)));
+        }
+        pieces.extend((1..=4).map(|len| Piece { score: lowest - 10.0, len }));
+        let largest = pieces.iter().fold(0.0, |largest, piece| piece.score.abs().max(largest));
+        let starts_word = |two: &[u8]| two[0] != b' ' && two[1] == b' ';
+        // How an unused piece is cut up again depends on the whole text.
+        let has_words = by_words
+            && !keys.iter().filter(|(key, _)| key.len() > 1).any(|&(key, id)| {
+                key.windows(2).any(starts_word) || model.kinds[id as usize] == Kind::Unused
+            });
+        let is_edge = |two: &[u8]| {
+            two.is_ascii()
+                && two[0] != b' '
+                && two[0].is_ascii_alphabetic() != two[1].is_ascii_alphabetic()
+        };
+        let has_edges = !keys.iter().any(|(key, _)| key.windows(2).any(is_edge));
+        Ok(Self {
+            lexicon: Lexicon { pieces, kinds: model.kinds.clone(), trie: Trie::new(keys) },
+            is_bpe: model.is_bpe,
+            has_words,
+            has_edges,
+            trusted_score: unigram::RESET_AT - (LONGEST_CACHED + 1) as f32 * largest,
+            far_from_reset: unigram::RESET_AT - (LONGEST_CACHED + 10) as f32 * largest,
+            lattice: unigram::Lattice::default(),
+            ends: Ends::default(),
+            cache: Cache::new(seed),
+            cached: Ids::default(),
+        })
+    }
+
+    /// Whether neither a piece nor a run of unknown characters reaches from one word into the next.
+    pub fn keeps_words_apart(&self) -> bool {
+        let mut knows_space = false;
+        self.lexicon.trie.prefixes(b" ", |_, _| knows_space = true);
+        self.has_words && knows_space
+    }
+
+    /// Appends the pieces of `text`, which is padded.
+    pub fn segment(&mut self, text: Text, out: &mut Ids, work: &mut Work) -> Result<()> {
+        let Self { lexicon, lattice, is_bpe, .. } = self;
+        match (self.has_words, *is_bpe) {
+            (false, true) => return bpe::segment(lexicon, text.bytes(), out, work),
+            (false, false) => {
+                return lattice.solve(lexicon, text.bytes(), 0.0, out, work).map(drop);
+            }
+            _ => {}
+        }
+        let (mut at, mut score) = (0, 0.0);
+        while at < text.len() {
+            at = self.ends.split_words(text, at, self.has_edges);
+            let Self { lexicon, lattice, is_bpe, cached, .. } = self;
+            cached.truncate(0);
+            let into = if *is_bpe { &mut *out } else { cached };
+            self.cache.encode::<false>(text, &self.ends, into, |words, ends, out| {
+                for (word, end) in words.iter().zip(ends) {
+                    match is_bpe {
+                        true => bpe::segment(lexicon, word, out, work)?,
+                        false => solve_for_cache(lexicon, lattice, word, out, work)?,
+                    }
+                    *end = out.len();
+                }
+                Ok(())
+            })?;
+            score = self.replay(text.bytes(), score, out, work)?;
+        }
+        Ok(())
+    }
+
+    /// Takes the running score through the cached words, and solves those that depend on it.
+    #[inline(never)]
+    fn replay(
+        &mut self,
+        text: &[u8],
+        mut score: f32,
+        out: &mut Ids,
+        work: &mut Work,
+    ) -> Result<f32> {
+        let (cached, mut done) = (&self.cached[..], 0);
+        while done < cached.len() {
+            done += self.replay_eights(&cached[done..], &mut score, out);
+            let stop = cached.len().min(done + 8);
+            while done < stop {
+                let entry = cached[done];
+                if entry == DOUBTFUL || (entry >= FIRST && score.abs() >= self.trusted_score) {
+                    let word = self.cache.piece_at(done, self.ends.count);
+                    let bytes = &text[self.ends.piece(word)];
+                    score = self.lattice.solve(&self.lexicon, bytes, score, out, work)?;
+                    done = self.cache.ids_before(word + 1) as usize;
+                } else {
+                    out.push(entry % FIRST);
+                    score += self.lexicon.pieces[(entry % FIRST) as usize].score;
+                    done += 1;
+                }
+            }
+        }
+        Ok(score)
+    }
+
+    /// Copies pieces while none needs a closer look, and returns how many.
+    #[inline(never)]
+    fn replay_eights(&self, cached: &[u32], running: &mut f32, out: &mut Ids) -> usize {
+        let (mut score, mut done, pieces) = (*running, 0, &self.lexicon.pieces[..]);
+        let slots = out.room(cached.len()).as_chunks_mut::<8>().0;
+        for (&eight, slots) in cached.as_chunks::<8>().0.iter().zip(slots) {
+            let entries = u32x8::from(eight);
+            if entries.simd_eq(u32x8::splat(DOUBTFUL)).any() || score.abs() >= self.far_from_reset {
+                break;
+            }
+            eight.iter().for_each(|entry| score += pieces[(entry % FIRST) as usize].score);
+            *slots = (entries & u32x8::splat(FIRST - 1)).to_array();
+            done += 8;
+        }
+        out.advance(done);
+        *running = score;
+        done
+    }
+}
+
+fn solve_for_cache(
+    lexicon: &Lexicon,
+    lattice: &mut unigram::Lattice,
+    word: &[u8],
+    out: &mut Ids,
+    work: &mut Work,
+) -> Result<()> {
+    let start = out.len();
+    let is_certain =
+        word.len() <= LONGEST_CACHED && lattice.solve_for_any_score(lexicon, word, out, work)?;
+    if is_certain {
+        out.since(start)[0] |= FIRST;
+    } else {
+        out.truncate(start);
+        out.push(DOUBTFUL);
+    }
+    Ok(())
+}

@@ -1,0 +1,57 @@
+//! CLIP's clean-up: `ftfy.fix_text`, `html.unescape` twice, whitespace, lower case.
+
+mod badness;
+mod entities;
+mod ftfy;
+mod mojibake;
+mod plain;
+
+pub use plain::{lowercase_if_plain, lowercase_if_unbroken};
+
+use super::case;
+use super::chars::{Char, Origin, Spaces};
+use crate::base::error::Result;
+use crate::base::limits::Work;
+use crate::definition::stages::ClipCleanUp;
+
+/// Hands over the result part by part, so that a long text needs little memory.
+pub fn clean_up<O: Origin>(
+    clean: ClipCleanUp,
+    text: &[u8],
+    work: &mut Work,
+    mut each: impl FnMut(&[Char<O>]),
+) -> Result<()> {
+    let mut spaces = Spaces::default();
+    let mut finish = |mut part: Vec<Char<O>>| {
+        entities::unescape(&mut part);
+        entities::unescape(&mut part);
+        if matches!(clean, ClipCleanUp::WhitespaceUnderscore | ClipCleanUp::Canonicalize) {
+            part.iter_mut().filter(|char| char.is('_')).for_each(|char| char.code = ' '.into());
+        }
+        if clean == ClipCleanUp::Canonicalize {
+            part.retain(|char| !char.ascii().is_some_and(|byte| byte.is_ascii_punctuation()));
+        }
+        if matches!(clean, ClipCleanUp::OpenAi | ClipCleanUp::Canonicalize) {
+            case::lowercase(&mut part);
+        }
+        spaces.collapse(&mut part);
+        each(&part);
+    };
+    let mut pending = Vec::new();
+    ftfy::fix_text(text, work, |mut segment| {
+        // No entity and no word reaches across a space or a newline.
+        match segment.iter().rposition(|char| char.is(' ') || char.is('\n')) {
+            _ if pending.is_empty() && segment.last().is_some_and(|char| char.is('\n')) => {
+                finish(segment)
+            }
+            Some(gap) => {
+                let rest = segment.split_off(gap);
+                pending.append(&mut segment);
+                finish(std::mem::replace(&mut pending, rest));
+            }
+            None => pending.append(&mut segment),
+        }
+    })?;
+    finish(pending);
+    Ok(())
+}

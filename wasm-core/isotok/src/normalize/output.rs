@@ -1,0 +1,70 @@
+//! Where a normalizer writes its text, and on request where each byte came from.
+
+use std::ops::Range;
+
+use super::chars::Char;
+use crate::base::spans::{Span, span};
+use crate::base::text::{codes, push_code};
+
+#[derive(Default)]
+pub struct Output {
+    pub bytes: Vec<u8>,
+    /// For each byte, the span of the input that it came from. Empty unless it is traced.
+    pub origins: Vec<Span>,
+    pub is_traced: bool,
+}
+
+impl Output {
+    #[inline]
+    pub fn restart(&mut self, is_traced: bool) {
+        self.bytes.clear();
+        self.origins.clear();
+        self.is_traced = is_traced;
+    }
+
+    /// Gives an origin to the bytes that have none yet.
+    #[inline]
+    pub fn note(&mut self, origin: Span) {
+        if self.is_traced {
+            self.origins.resize(self.bytes.len(), origin);
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, code: impl Into<u32>, origin: Span) {
+        push_code(&mut self.bytes, code.into());
+        self.note(origin);
+    }
+
+    #[inline]
+    pub fn push_str(&mut self, text: &[u8], origin: Span) {
+        // For a few bytes, a loop beats a call to `memcpy`.
+        text.iter().for_each(|&byte| self.bytes.push(byte));
+        self.note(origin);
+    }
+
+    /// Appends a part of the input as it is.
+    #[inline]
+    pub fn keep(&mut self, input: &[u8], part: Range<usize>) {
+        let (start, len) = (part.start, self.bytes.len() + part.len());
+        match input[start..].first_chunk::<16>() {
+            Some(&sixteen) if part.len() <= 16 => self.bytes.extend(sixteen),
+            _ => self.bytes.extend(&input[part.clone()]),
+        }
+        self.bytes.truncate(len);
+        if self.is_traced {
+            for (_, bytes) in codes(&input[part]) {
+                let origin = span(start + bytes.start..start + bytes.end);
+                self.origins.extend(bytes.map(|_| origin));
+            }
+        }
+    }
+
+    pub fn extend(&mut self, chars: &[Char<()>]) {
+        chars.iter().for_each(|char| push_code(&mut self.bytes, char.code));
+    }
+
+    pub fn extend_traced(&mut self, chars: &[Char<Span>]) {
+        chars.iter().for_each(|char| self.push(char.code, char.origin));
+    }
+}

@@ -1,0 +1,83 @@
+//! Encodes a batch. The cache and the merges are fast on hundreds of pieces at a time, so short
+//! texts are normalized one by one and then go on together.
+
+use super::plan::{Loop, Plan};
+use super::{Encoding, Tokenizer, checked, normalized};
+use crate::base::error::Result;
+use crate::base::ids::Ids;
+use crate::base::limits::Work;
+use crate::base::text::Text;
+use crate::model::Sink;
+use crate::normalize::clip;
+
+const LONGEST_SHORT: usize = 2048;
+const MOST_JOINED: usize = 1 << 15;
+
+/// Normalized texts end to end, and where each one ends.
+#[derive(Default)]
+pub struct Joined {
+    bytes: Vec<u8>,
+    bounds: Vec<u32>,
+}
+
+impl Tokenizer {
+    /// Appends the ids of each text, and to `ends` where they end. After an error, `ends` has the
+    /// texts before the one at fault.
+    pub fn encode_many<'a>(
+        &mut self,
+        texts: impl ExactSizeIterator<Item = Text<'a>>,
+        how: Encoding,
+        ids: &mut Ids,
+        ends: &mut Vec<u32>,
+    ) -> Result<()> {
+        let joins = texts.len() > 1
+            && !how.add_special
+            && self.plan.steps.is_empty()
+            && matches!(&self.plan.last, Loop::ByteLevel(tuned) if !tuned.has_markers(how.parse_special))
+            && !self.matchers.iter().any(|matcher| matcher.may_match(how.parse_special));
+        for text in texts {
+            let is_joined = joins && text.len() <= LONGEST_SHORT && self.gather(text).is_ok();
+            if !is_joined || self.joined.bytes.len() > MOST_JOINED {
+                self.encode_gathered(ids, ends)?;
+            }
+            if !is_joined {
+                self.encode(text, how, ids, None)?;
+                ends.push(ids.len() as u32);
+            }
+        }
+        self.encode_gathered(ids, ends)
+    }
+
+    /// Refuses a text that might break a limit, which must then be encoded alone.
+    #[inline]
+    fn gather(&mut self, text: Text) -> Result<()> {
+        self.limits.check_text(text.len())?;
+        let (mut repaired, mut work) = (Vec::new(), self.limits.work_for(text.len()));
+        work.clone().spend_on_merging(text.len())?;
+        if !(self.plan.may_only_lowercase && clip::lowercase_if_plain(text, &mut self.joined.bytes))
+        {
+            let text = checked(text, self.plan.takes_surrogates, &mut repaired)?;
+            let Plan { normalizers, may_only_lowercase, .. } = &mut self.plan;
+            let lowered = may_only_lowercase.then_some(&mut self.lowered);
+            let (text, _) = normalized(text, normalizers, lowered, false, &mut work)?;
+            work.spend_on_merging(text.len())?;
+            self.joined.bytes.extend(text.bytes());
+        }
+        self.joined.bounds.push(self.joined.bytes.len() as u32);
+        Ok(())
+    }
+
+    #[inline]
+    fn encode_gathered(&mut self, ids: &mut Ids, ends: &mut Vec<u32>) -> Result<()> {
+        let Joined { bytes, bounds } = &mut self.joined;
+        if !bounds.is_empty()
+            && let Loop::ByteLevel(tuned) = &mut self.plan.last
+        {
+            let sink = &mut Sink::new(ids, &self.vocab, Work::paid());
+            tuned.encode_joined(Text::padding(bytes), bounds, sink)?;
+            ends.append(bounds);
+            bytes.clear();
+        }
+        Ok(())
+    }
+}

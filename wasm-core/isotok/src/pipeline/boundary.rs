@@ -1,0 +1,105 @@
+//! Finds where a huge text can be divided without changing its ids, from a window of it alone.
+
+use super::Tokenizer;
+use super::general::General;
+use super::plan::Loop;
+use crate::base::error::Result;
+use crate::base::limits::Work;
+use crate::base::unicode::{Class, class};
+use crate::model::Model;
+use crate::normalize::is_stable;
+
+/// Which places are safe.
+#[derive(Clone, Copy)]
+pub enum Boundaries {
+    /// No window can show one, for this reason.
+    None(&'static str),
+    /// Where each of the known patterns starts a piece, whatever lies around it.
+    KnownPattern { nfc: bool, prefix_space: bool },
+    /// At a space between solid characters.
+    SentencePiece,
+}
+
+impl Boundaries {
+    pub const UNKNOWN: Self =
+        Self::None("this model's pieces or its clean-up may reach across a space");
+}
+
+impl Tokenizer {
+    /// Why no window can show a safe boundary, if that is so.
+    pub fn why_no_boundary(&self) -> Option<&'static str> {
+        if let Boundaries::None(reason) = self.plan.boundaries { Some(reason) } else { None }
+    }
+
+    /// If the place before the second of these is safe, how many bytes the second part skips.
+    fn skipped_at(&self, chars: [char; 3]) -> Option<usize> {
+        match (self.plan.boundaries, &self.plan.last) {
+            (Boundaries::KnownPattern { nfc, prefix_space }, _) => {
+                let [before, first, _] = chars.map(class);
+                let ends_word = (before.is_letter() || before == Class::Number)
+                    && matches!(first, Class::Space | Class::Other)
+                    && chars[1] != '\'';
+                let starts_piece = match chars[1] {
+                    ' ' => before != Class::Space,
+                    _ => ends_word && !prefix_space,
+                };
+                let is_normal = !nfc || chars.map(u32::from).into_iter().all(is_stable);
+                (starts_piece && is_normal).then_some(0)
+            }
+            (
+                Boundaries::SentencePiece,
+                Loop::General(General { model: Model::SentencePiece(model), .. }),
+            ) => model.safe_boundary(chars),
+            _ => None,
+        }
+    }
+
+    /// The end of the first part and the start of the second. `window` may start and end anywhere.
+    pub fn safe_boundary(&self, window: &[u8]) -> Result<Option<[u32; 2]>> {
+        if self.why_no_boundary().is_some() {
+            return Ok(None);
+        }
+        let (mut work, mut offset) = (self.limits.work_for(window.len()), 0);
+        for chunk in window.utf8_chunks() {
+            if let Some(found) = self.boundary_in(chunk.valid(), &mut work)? {
+                return Ok(Some(found.map(|place| (offset + place) as u32)));
+            }
+            offset += chunk.valid().len() + chunk.invalid().len();
+        }
+        Ok(None)
+    }
+
+    fn boundary_in(&self, text: &str, work: &mut Work) -> Result<Option<[usize; 2]>> {
+        let matchers = self.matchers.iter().filter(|matcher| matcher.may_match(false));
+        let longest = matchers.clone().map(|matcher| matcher.longest).max().unwrap_or(0);
+        // A token that is looked for after NFC may be spelled in another way here.
+        let may_hide = matches!(self.plan.boundaries, Boundaries::KnownPattern { nfc: true, .. })
+            && self.matchers[1].may_match(false);
+        let (mut taken, mut chars) = (longest, text.char_indices());
+        let (mut seen, mut before) = (0, None);
+        while let Some((at, char)) = chars.next()
+            && let Some((_, after)) = chars.clone().next()
+        {
+            // No added token may touch the place, nor swallow the space that follows it.
+            for (start, rest) in (seen..at + 2).map(|start| (start, &text.as_bytes()[start..])) {
+                if may_hide && !rest[0].is_ascii() {
+                    taken = taken.max(start + longest + 1);
+                }
+                for matcher in matchers.clone() {
+                    taken = taken
+                        .max(matcher.longest_at(rest, work)?.map_or(0, |(len, _)| start + len));
+                }
+            }
+            seen = at + 2;
+            let Some(before) = before.replace(char).filter(|_| taken < at) else { continue };
+            let Some(ahead) = text.as_bytes().get(at..at + longest + 2) else { break };
+            let Some(skipped) = self.skipped_at([before, char, after]) else { continue };
+            let unsure = ahead.iter().position(|byte| may_hide && !byte.is_ascii());
+            work.spend(unsure.unwrap_or(0))?;
+            if unsure.is_none() {
+                return Ok(Some([at, at + skipped]));
+            }
+        }
+        Ok(None)
+    }
+}

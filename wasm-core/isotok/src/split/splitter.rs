@@ -1,0 +1,167 @@
+//! Splitters for any pre-tokenizer, by the rules of `tokenizers`.
+
+use std::ops::Range;
+
+use super::scalar::{piece_len, without_gap};
+use super::{KnownPattern, Markers};
+use crate::base::error::Result;
+use crate::base::limits::Work;
+use crate::base::regex::Finder;
+use crate::base::spans::{Span, span};
+use crate::base::text::codes;
+use crate::definition::stages::Behavior;
+
+pub enum Splitter {
+    Pattern {
+        finder: Finder,
+        behavior: Behavior,
+        invert: bool,
+    },
+    /// Each character that passes the test is a match.
+    Characters(fn(u32) -> bool, Behavior),
+    LanguageCode,
+    Clip(Markers),
+}
+
+/// A part of a text. It may be empty.
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub span: Span,
+    /// It is looked up whole, and no later stage sees it.
+    pub is_token: bool,
+}
+
+impl Piece {
+    fn text(bytes: Range<usize>) -> Self {
+        Self { span: span(bytes), is_token: false }
+    }
+}
+
+impl Splitter {
+    /// Replaces `pieces`.
+    pub fn split(
+        &self,
+        text: &[u8],
+        parse_special: bool,
+        pieces: &mut Vec<Piece>,
+        work: &mut Work,
+    ) -> Result<()> {
+        pieces.clear();
+        work.spend(text.len())?;
+        match self {
+            &Self::Pattern { ref finder, behavior, invert } => {
+                let mut joiner = Joiner::new(pieces, behavior, invert);
+                finder.find_all(text, work, &mut |found, _| {
+                    joiner.add_match(found);
+                    Ok(())
+                })?;
+                joiner.add_gap(text.len());
+            }
+            &Self::Characters(test, behavior) => {
+                let mut joiner = Joiner::new(pieces, behavior, false);
+                codes(text).filter(|char| test(char.0)).for_each(|char| joiner.add_match(char.1));
+                joiner.add_gap(text.len());
+            }
+            Self::LanguageCode => {
+                let close = || text.windows(2).position(|two| two == b"<<");
+                let len = text.starts_with(b">>").then(close).flatten().map_or(0, |at| at + 2);
+                let code = Piece { span: span(0..len), is_token: true };
+                pieces.extend([code, Piece::text(len..text.len())]);
+            }
+            Self::Clip(markers) => {
+                let mut at = 0;
+                while parse_special && let Some((found, id)) = markers.next(text, at, work)? {
+                    clip_words(&text[..found.start], at, pieces);
+                    at = found.end;
+                    pieces.push(Piece { span: span(found), is_token: id.is_some() });
+                }
+                clip_words(text, at, pieces);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn clip_words(text: &[u8], mut at: usize, pieces: &mut Vec<Piece>) {
+    while at < text.len() {
+        let piece = &text[at..][..piece_len(KnownPattern::Clip, &text[at..])];
+        pieces.push(Piece::text(at..at + without_gap(piece, KnownPattern::Clip).len()));
+        at += piece.len();
+    }
+}
+
+/// Makes pieces of the matches and the gaps between them.
+struct Joiner<'a> {
+    pieces: &'a mut Vec<Piece>,
+    behavior: Behavior,
+    invert: bool,
+    done: usize,
+    was_match: bool,
+}
+
+impl<'a> Joiner<'a> {
+    fn new(pieces: &'a mut Vec<Piece>, behavior: Behavior, invert: bool) -> Self {
+        Self { pieces, behavior, invert, done: 0, was_match: false }
+    }
+
+    #[inline]
+    fn add_match(&mut self, found: Range<usize>) {
+        self.add_gap(found.start);
+        self.add(found.end, !self.invert);
+    }
+
+    #[inline]
+    fn add_gap(&mut self, end: usize) {
+        if self.done < end {
+            self.add(end, self.invert);
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, end: usize, is_match: bool) {
+        let joins = match self.behavior {
+            Behavior::Removed | Behavior::Isolated => false,
+            Behavior::Contiguous => is_match == self.was_match,
+        };
+        match self.pieces.last_mut() {
+            _ if is_match && self.behavior == Behavior::Removed => {}
+            Some(last) if joins => last.span[1] = end as u32,
+            _ => self.pieces.push(Piece::text(self.done..end)),
+        }
+        (self.done, self.was_match) = (end, is_match);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::limits::Limits;
+    use crate::base::spans::range;
+
+    /// The pieces, with a bar between them.
+    fn split(splitter: &Splitter, text: &str) -> String {
+        let (mut pieces, work) = (Vec::new(), &mut Limits::default().work_for(text.len()));
+        splitter.split(text.as_bytes(), true, &mut pieces, work).unwrap();
+        let texts = pieces.iter().map(|piece| &text[range(piece.span)]);
+        texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("|")
+    }
+
+    #[test]
+    fn each_behavior_places_the_matches() {
+        for (behavior, invert, expected) in [
+            (Behavior::Removed, false, "a|b|c"),
+            (Behavior::Removed, true, "-|-|-"),
+            (Behavior::Isolated, false, "a|-|b|-|-|c"),
+            (Behavior::Contiguous, false, "a|-|b|--|c"),
+        ] {
+            let finder = Finder::String("-".into());
+            assert_eq!(split(&Splitter::Pattern { finder, behavior, invert }, "a-b--c"), expected);
+        }
+    }
+
+    #[test]
+    fn a_language_code_counts_only_at_the_start() {
+        assert_eq!(split(&Splitter::LanguageCode, ">>de<< a >>fr<<"), ">>de<<| a >>fr<<");
+        assert_eq!(split(&Splitter::LanguageCode, "a >>fr<<"), "a >>fr<<");
+    }
+}
