@@ -1,11 +1,15 @@
 """Test data, references and comparisons. What is missing skips the test, with the reason."""
 
+import contextlib
+import copy
 import gzip
 import json
 import lzma
 import os
 import subprocess
 import sys
+import tarfile
+import tempfile
 import textwrap
 import unicodedata
 from functools import cache
@@ -18,6 +22,8 @@ from reference.gpt2 import END, Gpt2
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
+# Compare all of the corpora and every model, where CI takes samples.
+FULL = os.environ.get("ISOTOK_FULL") == "1"
 CORPORA = ["english", "multilingual", "captions"]
 BYTE_LEVEL_MODELS = [
     "openai-community/gpt2",
@@ -58,6 +64,28 @@ def shared_rows(name):
 
 def corpus(name):
     return [row["text"] for row in shared_rows(f"corpora/{name}.jsonl.xz")]
+
+
+@cache
+def zoo(name):
+    """The folder of a published model's files, unpacked into a cache."""
+    archive = shared(f"zoo/{name}.tar.xz")
+    root = Path.home() / ".cache/isotok/zoo" / str(archive.stat().st_size)
+    if not (root / name).exists():
+        root.mkdir(parents=True, exist_ok=True)
+        # Another process of the tests may be doing the same.
+        with tempfile.TemporaryDirectory(dir=root) as partial, tarfile.open(archive) as files:
+            files.extractall(partial, filter="data")
+            with contextlib.suppress(OSError):
+                Path(partial, name).rename(root / name)
+    return root / name
+
+
+def general_loop(tok):
+    """The same tokenizer with no tuned loop, cache or shortcut."""
+    twin, state = copy.copy(tok), tok.__getstate__()
+    twin.__setstate__({**state, "options": {**state["options"], "general_loop": True}})
+    return twin
 
 
 def hard_cases(tokenizer):
