@@ -3,8 +3,8 @@
 import pytest
 
 import isotok
-from spm_models import MODELS, TRICKY, model_file
 from splitters import SPLITTERS
+from spm_models import MODELS, TRICKY, model_file
 from support import BYTE_LEVEL_MODELS, CORPORA, FULL, assert_same, corpus, general_loop, shared_rows
 from tiny import SPLIT_PARTS, all_pairs, load_json, random_texts, sample, tokenizer_json
 

@@ -6,7 +6,7 @@ import pytest
 
 import isotok
 import spm_models
-from isotok._runtime.protocol import CUT
+from isotok._runtime.protocol import SAFE_BOUNDARY
 from splitters import SPLITTERS
 from support import hub_file
 from tiny import SPLIT_PARTS, added, all_pairs, both, random_texts, reference_ids, tokenizer_json
@@ -16,7 +16,7 @@ def cuts(tok, text):
     """The two parts for each place that some window of the text shows."""
     data, places = text.encode(), set()
     for first in range(len(data)):
-        if reply := tok._pool.ask(CUT, [data[first : first + 40]]):
+        if reply := tok._pool.ask(SAFE_BOUNDARY, [data[first : first + 40]]):
             places.add(tuple(first + place for place in struct.unpack("<2I", reply)))
     return [(data[:end].decode(), data[start:].decode()) for end, start in places]
 
@@ -66,14 +66,14 @@ def test_sentencepiece_bpe(name):
     ours, reference = spm_models.both(name)
     texts = random_texts([*spm_models.TRICKY, *"abcd" * 8, *" " * 30], 100, longest=30)
     count = count_exact_cuts(ours, reference.encode, texts)
-    assert (count > 0) == (ours._pool.description["uncuttable"] is None)
+    assert (count > 0) == (ours._pool.description["why_no_boundary"] is None)
     assert count > 0 or name not in ("bpe: byte fallback", "bpe: whitespace kept")
 
 
 def test_clip_and_unigram_say_why_they_are_never_cut(clip):
     for tok, reason in [(clip, "clean-up"), (spm_models.both("t5")[0], "score")]:
         assert cuts(tok, "one two.\nthree four") == []
-        assert reason in tok._pool.description["uncuttable"]
+        assert reason in tok._pool.description["why_no_boundary"]
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ impl Host {
     }
 
     fn check_safe_boundary(&mut self, text: &[u8]) -> Option<()> {
-        let places = self.ask(CUT, 0, &[text])?;
+        let places = self.ask(SAFE_BOUNDARY, 0, &[text])?;
         let [end, start] = places.as_chunks().0.first_chunk()?.map(u32::from_le_bytes);
         let parts = self.ask(ENCODE, 0, &[&text[..end as usize], &text[start as usize..]])?;
         assert_eq!(parts, self.ask(ENCODE, 0, &[text])?, "splitting there changes no id");

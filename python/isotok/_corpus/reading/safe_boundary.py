@@ -4,7 +4,7 @@ import struct
 
 from isotok._corpus.errors import MAX_RECORD_BYTES
 from isotok._runtime.pool import Pool
-from isotok._runtime.protocol import CUT
+from isotok._runtime.protocol import SAFE_BOUNDARY
 
 WINDOW = 64 << 10
 # Windows overlap, since the module needs to see both sides of a place.
@@ -15,16 +15,18 @@ Boundary = tuple[int, int]
 
 
 def can_split(pool: Pool) -> bool:
-    return not pool.description["uncuttable"]
+    return not pool.description["why_no_boundary"]
 
 
 def find_safe_boundary(pool: Pool, window: bytes) -> Boundary | None:
-    reply = pool.ask(CUT, [window])
+    reply = pool.ask(SAFE_BOUNDARY, [window])
     return struct.unpack("<2I", reply) if reply else None
 
 
 def no_boundary_message(pool: Pool) -> str:
-    reason = pool.description["uncuttable"] or "the tokenizer finds no break between words in it"
+    reason = (
+        pool.description["why_no_boundary"] or "it has no break between words"
+    )
     return (
         f"over {MAX_RECORD_BYTES >> 20} MiB of text have no place where a cut keeps the ids "
         f"({reason}); divide it into documents, with --lines or --separator"

@@ -1,6 +1,6 @@
 //! SentencePiece's model, and what the classes of transformers do around it.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::vocab::Vocab;
 use crate::base::charsmap::Charsmap;
@@ -48,7 +48,7 @@ pub struct Spaces {
 
 /// The model stage: a file's pieces, and their ids.
 pub struct SentencePiece {
-    pub file: Rc<ModelFile>,
+    pub file: Arc<ModelFile>,
     /// The id of each piece.
     pub ids: Vec<u32>,
     /// Where the ids come from a `vocab.json`, that of what it lacks.
@@ -61,7 +61,7 @@ pub struct SentencePiece {
 
 /// The decoder stage.
 pub struct Detokenizer {
-    pub file: Rc<ModelFile>,
+    pub file: Arc<ModelFile>,
     pub spacing: Spacing,
     pub joining: Joining,
     /// The added tokens that are decoded apart from their neighbours.

@@ -1,7 +1,6 @@
 //! Finds where a huge text can be divided without changing its ids, from a window of it alone.
 
 use super::Tokenizer;
-use super::general::General;
 use super::plan::Loop;
 use crate::base::error::Result;
 use crate::base::limits::Work;
@@ -46,10 +45,11 @@ impl Tokenizer {
                 let is_normal = !nfc || chars.map(u32::from).into_iter().all(is_stable);
                 (starts_piece && is_normal).then_some(0)
             }
-            (
-                Boundaries::SentencePiece,
-                Loop::General(General { model: Model::SentencePiece(model), .. }),
-            ) => model.safe_boundary(chars),
+            (Boundaries::SentencePiece, Loop::General(general))
+                if let Model::SentencePiece(model) = &general.model =>
+            {
+                model.safe_boundary(chars)
+            }
             _ => None,
         }
     }

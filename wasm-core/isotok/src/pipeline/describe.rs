@@ -17,7 +17,7 @@ impl Tokenizer {
             "missing_bytes": self.source.missing_bytes,
             "start_marker": self.start_marker,
             "end_marker": self.end_marker,
-            "uncuttable": self.why_no_boundary(),
+            "why_no_boundary": self.why_no_boundary(),
         })
     }
 }

@@ -41,13 +41,14 @@ pub struct Plan {
 
 /// What takes the pieces that the steps leave.
 pub enum Loop {
-    General(General),
+    General(Box<General>),
     ByteLevel(Box<ByteLevel>),
 }
 
 impl Loop {
     fn general(model: Model, cached: bool, seed: &mut Seed) -> Self {
-        Self::General(General { model, block: cached.then(|| Block::new(Cache::new(seed))) })
+        let block = cached.then(|| Block::new(Cache::new(seed)));
+        Self::General(Box::new(General { model, block }))
     }
 
     #[inline]
@@ -65,10 +66,8 @@ impl Loop {
     }
 
     pub fn sentencepiece(&mut self) -> Option<&mut SentencePiece> {
-        match self {
-            Self::General(General { model: Model::SentencePiece(model), .. }) => Some(model),
-            _ => None,
-        }
+        let Self::General(general) = self else { return None };
+        if let Model::SentencePiece(model) = &mut general.model { Some(model) } else { None }
     }
 
     pub fn unknown(&mut self) -> Option<u32> {
@@ -214,7 +213,7 @@ fn boundaries(normalizers: &[Normalizer], earlier: &[PreTokenizer], last: &Loop)
             let prefix_space = earlier.iter().any(is_prefix);
             Boundaries::KnownPattern { nfc: !normalizers.is_empty(), prefix_space }
         }
-        (_, Loop::General(General { model: Model::SentencePiece(model), .. })) => {
+        (_, Loop::General(general)) if let Model::SentencePiece(model) = &general.model => {
             let is_alone = normalizers.is_empty() && earlier.is_empty();
             match is_alone && model.keeps_words_apart() {
                 _ if !model.is_bpe() => Boundaries::None(

@@ -171,7 +171,7 @@ impl Session {
                 let tokens: Vec<&str> = tokens.iter().map(AsRef::as_ref).collect();
                 tokenizer.join(&tokens, bytes).map(|()| Reply::one(bytes))
             }
-            CUT => {
+            SAFE_BOUNDARY => {
                 numbers.extend(
                     tokenizer.safe_boundary(request.part(buffer, 0).bytes())?.iter().flatten(),
                 );

@@ -36,7 +36,7 @@ pub const ROWS: u32 = 12;
 pub const JOIN: u32 = 13;
 /// Bytes from inside a huge text -> nothing, or where one part may end and the next start with no
 /// id changed.
-pub const CUT: u32 = 14;
+pub const SAFE_BOUNDARY: u32 = 14;
 /// Ids -> the bytes that each token stands for in the middle of a text; where each token's end.
 pub const TOKEN_BYTES: u32 = 15;
 /// Tokens -> JSON: the same, if each may be added to a vocabulary.

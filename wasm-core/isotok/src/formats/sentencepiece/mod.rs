@@ -7,7 +7,7 @@ mod series;
 
 pub use families::{FAMILIES, Family};
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
@@ -117,7 +117,7 @@ pub fn read(
     };
     let is_anchored = family.flag(settings, "legacy")? == Some(false);
     model.normalizer.spaces.add_dummy &= !is_anchored;
-    let file = Rc::new(model);
+    let file = Arc::new(model);
 
     // The model's ids depend on the added tokens, so it is filled in last.
     let mut definition = Definition::new(vocab, Model::Bpe(Default::default()));
@@ -161,7 +161,7 @@ pub fn read(
     };
     definition.decoders = vec![Decoder::SentencePiece(Detokenizer {
         unescapes_all: target.is_some(),
-        file: target.map_or(file, Rc::new),
+        file: target.map_or(file, Arc::new),
         spacing: family.spacing,
         joining: family.joining,
         apart: added.iter().filter(is_apart).map(|token| token.id).collect(),
