@@ -1,15 +1,15 @@
 // Connects the controls to the panels.
 
-import { EXAMPLES, MODELS, ownModel } from "./catalog.js";
-import { Client } from "./client.js";
-import { element, find } from "./dom.js";
-import { Editor } from "./editor.js";
-import { takeFiles } from "./files.js";
-import { fromFragment, toFragment } from "./link.js";
-import { copy, notify } from "./notices.js";
-import { Panel } from "./panel.js";
+import { EXAMPLES, MODELS, ownModel } from "./page/catalog.js";
+import { Client } from "./page/client.js";
+import { element, find } from "./page/dom.js";
+import { Editor } from "./page/editor.js";
+import { takeFiles } from "./page/files.js";
+import { fromFragment, toFragment } from "./page/link.js";
+import { copy, notify } from "./page/notices.js";
+import { Panel } from "./page/panel.js";
 
-/** @typedef {import("./link.js").State} State */
+/** @typedef {import("./page/link.js").State} State */
 
 const LONGEST_LINK = 100_000;
 const MODES = {
@@ -19,7 +19,7 @@ const MODES = {
 
 const client = new Client();
 const panels = MODELS.map((model) => new Panel(model, client));
-/** @type {import("./files.js").Choice} */
+/** @type {import("./page/files.js").Choice} */
 let own = { files: [], folder: "" };
 // In a worker of its own, a stranger's file can hold up no other tokenizer.
 const ownPanel = new Panel(ownModel(own, {}), new Client());
@@ -97,7 +97,7 @@ function switchMode(next) {
   find("#examples").replaceChildren(...EXAMPLES[mode].map(exampleButton));
 }
 
-/** @param {import("./catalog.js").Example} example */
+/** @param {import("./page/catalog.js").Example} example */
 function exampleButton({ label, input, view }) {
   const button = element("button", "", label);
   button.addEventListener("click", () => {
@@ -108,7 +108,7 @@ function exampleButton({ label, input, view }) {
   return button;
 }
 
-/** @param {import("./files.js").Choice} choice */
+/** @param {import("./page/files.js").Choice} choice */
 function openFiles(choice) {
   const { key, label } = ownPanel.model;
   if (!panels.includes(ownPanel)) {

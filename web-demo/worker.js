@@ -3,9 +3,9 @@
 
 import { Folder } from "../js/src/files/offers.js";
 import { load } from "../js/src/index.js";
-import { analyse } from "./analysis.js";
+import { analyse } from "./worker/analysis.js";
 
-/** @type {Map<string, import("./analysis.js").Tokenizer>} */
+/** @type {Map<string, import("./worker/analysis.js").Tokenizer>} */
 const tokenizers = new Map();
 /** @type {Promise<Uint8Array<ArrayBuffer>> | undefined} */
 let download;
@@ -24,7 +24,7 @@ function moduleBytes() {
   return download;
 }
 
-/** @param {import("./catalog.js").Model} model */
+/** @param {import("./page/catalog.js").Model} model */
 async function loadModel({ source, folder, options }) {
   const files = folder && source instanceof Map ? new Folder(folder, source) : source;
   return load(files, { ...options, module: await moduleBytes() });
@@ -36,7 +36,7 @@ const operations = {
     return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
   },
 
-  /** @param {{model: import("./catalog.js").Model, query: import("./analysis.js").Query}} question */
+  /** @param {{model: import("./page/catalog.js").Model, query: import("./worker/analysis.js").Query}} question */
   async analyse({ model, query }) {
     const tokenizer = tokenizers.get(model.key) ?? (await loadModel(model));
     tokenizers.set(model.key, tokenizer);

@@ -41,7 +41,7 @@ def get(url, path, method="GET"):
 
 
 def assert_serves_the_whole_site(url, root=ROOT):
-    sources = [*root.glob("web-demo/*.*"), *root.glob("js/src/**/*.js")]
+    sources = [*root.glob("web-demo/**/*.*"), *root.glob("js/src/**/*.js")]
     files = {
         "/web-demo/": "web-demo/index.html",
         "/js/assets/isotok.wasm": "python/isotok/isotok.wasm",

@@ -31,7 +31,7 @@ def site_files() -> dict[str, Path]:
     package = MODULE_PATH.parent
     # An editable install runs from the clone, which has no copy inside the package.
     root = package / "_site" if (package / "_site").is_dir() else package.parents[1]
-    sources = [*root.glob("web-demo/*"), *root.glob("js/src/**/*.js")]
+    sources = [*root.glob("web-demo/**/*"), *root.glob("js/src/**/*.js")]
     vocabularies = package.glob("vocabularies/*.txt.gz")
     return {
         PAGE: root / "web-demo/index.html",

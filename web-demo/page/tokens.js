@@ -13,7 +13,7 @@ const HINT = "Point at a token, or use the arrow keys. ×2 marks text split over
  */
 
 export class TokenView {
-  /** @type {{piece: import("./analysis.js").Piece, chip: HTMLElement, ids: HTMLElement[]}[]} */
+  /** @type {{piece: import("../worker/analysis.js").Piece, chip: HTMLElement, ids: HTMLElement[]}[]} */
   #links = [];
   #active = -1;
   #tokens;
@@ -32,7 +32,7 @@ export class TokenView {
   }
 
   /**
-   * @param {import("./analysis.js").Analysis} analysis
+   * @param {import("../worker/analysis.js").Analysis} analysis
    * @param {Cut} [cut]
    */
   show({ ids, pieces }, cut) {

@@ -7,8 +7,8 @@ import { TokenView } from "./tokens.js";
 const TOKENS_PER_STEP = 1000;
 const CHARACTERS_PER_TOKEN = 10;
 
-/** @typedef {import("./analysis.js").Analysis} Analysis */
-/** @typedef {import("./analysis.js").Query} Query */
+/** @typedef {import("../worker/analysis.js").Analysis} Analysis */
+/** @typedef {import("../worker/analysis.js").Query} Query */
 
 export class Panel {
   /** @type {Query | undefined} */

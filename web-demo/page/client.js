@@ -1,6 +1,6 @@
 // The page's end of a worker. A worker starts with the first question after a stop.
 
-/** @typedef {import("./worker.js").Operations} Operations */
+/** @typedef {import("../worker.js").Operations} Operations */
 
 // Browsers have no fuel, so only ending its worker stops a call that overruns.
 const MOST_SILENT_SECONDS = 10;
@@ -37,7 +37,7 @@ export class Client {
   }
 
   #start() {
-    const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+    const worker = new Worker(new URL("../worker.js", import.meta.url), { type: "module" });
     worker.addEventListener("message", ({ data: { ticket, answer, error } }) => {
       this.#watch();
       if (error) this.#waiting.get(ticket)?.reject(error);

@@ -1,7 +1,7 @@
 // Turns an input into what a panel shows. Runs in the worker; only `ids` and `decoded` grow with
 // the input.
 
-/** @typedef {Awaited<ReturnType<typeof import("../js/src/index.js").load>>} Tokenizer */
+/** @typedef {Awaited<ReturnType<typeof import("../../js/src/index.js").load>>} Tokenizer */
 
 /**
  * @typedef {object} Query
@@ -41,7 +41,7 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /**
  * @param {Tokenizer} tokenizer
- * @param {import("./catalog.js").Model} model
+ * @param {import("../page/catalog.js").Model} model
  * @param {Query} query
  * @returns {Analysis}
  */
