@@ -62,7 +62,7 @@ def node(*arguments, cwd=ROOT, stdin=None):
 def chromium():
     """A Playwright browser."""
     playwright = pytest.importorskip("playwright.sync_api")
-    path = program("chromium", "chromium-browser")
+    path = program("chromium-headless-shell", "chromium", "chromium-browser")
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=path, args=["--disable-quic"])
         with contextlib.closing(browser):

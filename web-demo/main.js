@@ -1,81 +1,81 @@
 // Connects the controls to the panels.
 
-import { EXAMPLES, MODELS, ownModel } from "./page/catalog.js";
+import { EXAMPLES, MODELS } from "./page/catalog.js";
 import { Client } from "./page/client.js";
 import { element, find } from "./page/dom.js";
 import { Editor } from "./page/editor.js";
 import { takeFiles } from "./page/files.js";
+import { History } from "./page/history.js";
 import { fromFragment, toFragment } from "./page/link.js";
 import { copy, notify } from "./page/notices.js";
+import { OwnFiles } from "./page/own-files.js";
 import { Panel } from "./page/panel.js";
+import { keepOverReload, keptState } from "./page/reload.js";
+import { Segments } from "./page/segments.js";
 
 /** @typedef {import("./page/link.js").State} State */
 
 const LONGEST_LINK = 100_000;
 const MODES = {
   encode: { label: "Text", placeholder: "Type or paste any text" },
-  decode: { label: "Ids", placeholder: "Paste ids, such as [320, 1125] or 320 1125" },
+  decode: { label: "Ids", placeholder: "Paste ids: 320 1125, a list, a tensor or a printed batch" },
 };
 
 const client = new Client();
-const panels = MODELS.map((model) => new Panel(model, client));
-/** @type {import("./page/files.js").Choice} */
-let own = { files: [], folder: "" };
-// In a worker of its own, a stranger's file can hold up no other tokenizer.
-const ownPanel = new Panel(ownModel(own, {}), new Client());
-/** @type {HTMLSelectElement} */
-const pattern = find("#pattern");
-/** @type {HTMLSelectElement} */
-const family = find("#family");
+const own = new OwnFiles(edited);
+/** @type {Panel[]} */
+const panels = [];
+const views = new Segments("#views", { compare: "Compare" }, edited);
+const modes = new Segments("#modes", { encode: "Encode", decode: "Decode" }, () => {
+  showMode();
+  edited();
+});
 const editor = new Editor(edited);
-/** @type {HTMLInputElement} */
-const addSpecial = find("#add-special");
-/** @type {HTMLInputElement} */
-const parseSpecial = find("#parse-special");
-/** What the box held in each direction, so that switching loses nothing. */
-const drafts = { encode: "", decode: "" };
-/** @type {State["mode"]} */
-let mode = "encode";
+/** Each direction has its own text, so that switching loses nothing. */
+const drafts = { encode: new History(), decode: new History() };
 
-/**
- * @param {string} selector
- * @param {[value: string, label: string][]} choices
- */
-function offer(selector, choices) {
-  for (const [value, label] of choices) {
-    const radio = Object.assign(element("input", ""), { type: "radio", name: selector, value });
-    find(selector).append(element("label", "", radio, label));
-  }
+/** @param {string} name */
+function checkbox(name) {
+  return /** @type {HTMLInputElement} */ (find(`#${name}-special`));
 }
 
-/**
- * Checks the radio button with a value, or else the first.
- * @param {string} selector
- * @param {string} value
- */
-function choose(selector, value) {
-  const radios = [...find(selector).querySelectorAll("input")];
-  const chosen = radios.find((radio) => radio.value === value) ?? radios[0];
-  for (const radio of radios) radio.checked = radio === chosen;
+function currentMode() {
+  return /** @type {State["mode"]} */ (modes.value);
+}
+
+/** @param {Panel} panel */
+function isShown(panel) {
+  return panels.includes(panel) && [panel.key, "compare"].includes(views.value);
 }
 
 /** @returns {State} */
 function currentState() {
   return {
-    view: /** @type {HTMLInputElement} */ (find("#views :checked")).value,
-    mode,
+    view: views.value,
+    mode: currentMode(),
     input: editor.value,
-    addSpecial: addSpecial.checked,
-    parseSpecial: parseSpecial.checked,
+    addSpecial: checkbox("add").checked,
+    parseSpecial: checkbox("parse").checked,
+    skipSpecial: checkbox("skip").checked,
+    own: isShown(own.panel) ? own.recipe : undefined,
   };
+}
+
+/** @param {Panel} panel */
+function addPanel(panel) {
+  if (panels.includes(panel)) return;
+  panels.push(panel);
+  find("#panels").append(panel.root);
+  find("#glances").append(panel.glance);
+  views.addBeforeLast(panel.key, panel.label);
 }
 
 function refresh() {
   const state = currentState();
   find(".workspace").classList.toggle("comparing", state.view === "compare");
   for (const panel of panels) {
-    panel.root.hidden = state.view !== "compare" && state.view !== panel.model.key;
-    if (!panel.root.hidden) panel.update(state);
+    panel.root.hidden = panel.glance.hidden = !isShown(panel);
+    if (isShown(panel)) panel.update(state);
   }
 }
 
@@ -85,15 +85,14 @@ function edited() {
   refresh();
 }
 
-/** @param {State["mode"]} next */
-function switchMode(next) {
-  drafts[mode] = editor.value;
-  mode = next;
-  editor.value = drafts[mode];
-  editor.box.placeholder = MODES[mode].placeholder;
-  choose("#modes", mode);
+function showMode() {
+  const mode = currentMode();
+  editor.edit(drafts[mode]);
+  find("#input").setAttribute("placeholder", MODES[mode].placeholder);
   find("#input-label").textContent = MODES[mode].label;
-  find("#options").hidden = mode === "decode";
+  for (const label of find("#options").querySelectorAll("label")) {
+    label.hidden = label.dataset.mode !== mode;
+  }
   find("#examples").replaceChildren(...EXAMPLES[mode].map(exampleButton));
 }
 
@@ -101,81 +100,95 @@ function switchMode(next) {
 function exampleButton({ label, input, view }) {
   const button = element("button", "", label);
   button.addEventListener("click", () => {
-    if (view) choose("#views", view);
-    editor.value = input;
+    // An example of text suits any tokenizer, so it leaves the user's own in view.
+    const staysOwn = currentMode() === "encode" && isShown(own.panel);
+    if (view && !staysOwn) views.value = view;
+    editor.replace(input);
     edited();
   });
   return button;
 }
 
-/** @param {import("./page/files.js").Choice} choice */
-function openFiles(choice) {
-  const { key, label } = ownPanel.model;
-  if (!panels.includes(ownPanel)) {
-    panels.push(ownPanel);
-    find("#panels").append(ownPanel.root);
-    const compare = find("#views > :last-child");
-    offer("#views", [[key, label]]);
-    find("#views").append(compare);
-    find("#pattern-choice").hidden = false;
-    find("#family-choice").hidden = false;
-  }
-  own = choice;
-  ownPanel.replaceModel(ownModel(own, { pattern: pattern.value, family: family.value }));
-  if (currentState().view !== "compare") choose("#views", key);
+function showOwnFiles() {
+  addPanel(own.panel);
+  if (views.value !== "compare") views.value = own.panel.key;
   edited();
 }
 
-function openLink() {
-  const state = fromFragment(location.hash);
-  choose("#views", state.view);
-  switchMode(state.mode);
-  editor.value = location.hash ? state.input : (EXAMPLES.encode[0]?.input ?? "");
-  addSpecial.checked = state.addSpecial;
-  parseSpecial.checked = state.parseSpecial;
+/** @param {State} state */
+function restore(state) {
+  if (state.own) {
+    addPanel(own.panel);
+    own.askFor(state.own);
+  }
+  views.value = state.view;
+  if (state.view && state.view !== views.value) {
+    notify(
+      `This link is for a tokenizer that the page does not have. It shows ${panels[0].label}.`,
+    );
+  }
+  modes.value = state.mode;
+  showMode();
+  editor.replace(state.input);
+  checkbox("add").checked = state.addSpecial;
+  checkbox("parse").checked = state.parseSpecial;
+  checkbox("skip").checked = state.skipSpecial;
   refresh();
 }
 
+function start() {
+  const kept = keptState();
+  const state = fromFragment(location.hash || (kept?.fragment ?? ""));
+  const inputs = kept?.inputs ?? { encode: location.hash ? "" : EXAMPLES.encode[0].input };
+  if (!location.hash) state.input = inputs[state.mode] ?? "";
+  for (const [mode, draft] of Object.entries(drafts)) {
+    // A link's input takes the place of a kept one, which undo brings back.
+    const text = inputs[mode] || (mode === state.mode ? state.input : "");
+    draft.current = { text, start: 0, end: 0 };
+  }
+  restore(state);
+  keepOverReload(() => ({
+    fragment: toFragment({ ...currentState(), input: "" }),
+    inputs: { encode: drafts.encode.current.text, decode: drafts.decode.current.text },
+  }));
+}
+
 function share() {
-  const fragment = toFragment(currentState());
+  const state = currentState();
+  const fragment = toFragment(state);
   if (fragment.length > LONGEST_LINK) {
     notify("This input is too long for a link.");
     return;
   }
   history.replaceState(null, "", fragment);
-  const caveat = own.files.length > 0 ? ", but not your files" : "";
+  const caveat = state.own ? " and the names of your files, but not the files" : "";
   copy(location.href, `Copied a link that holds your input${caveat}.`);
 }
 
-offer("#views", [
-  ...MODELS.map(({ key, label }) => /** @type {[string, string]} */ ([key, label])),
-  ["compare", "Compare"],
-]);
-offer("#modes", [
-  ["encode", "Encode"],
-  ["decode", "Decode"],
-]);
-find("#panels").append(...panels.map((panel) => panel.root));
-find("#views").addEventListener("change", edited);
+for (const model of MODELS) {
+  const panel = new Panel(model, client);
+  panel.setModel(model);
+  addPanel(panel);
+}
+find("#starting").remove();
 find("#options").addEventListener("change", edited);
-find("#modes").addEventListener("change", () => {
-  switchMode(mode === "encode" ? "decode" : "encode");
-  edited();
-});
 find("#clear").addEventListener("click", () => {
-  editor.value = "";
-  editor.box.focus();
+  editor.replace("");
+  find("#input").focus();
   edited();
 });
 find("#share").addEventListener("click", share);
-pattern.addEventListener("change", () => openFiles(own));
-family.addEventListener("change", () => openFiles(own));
-takeFiles((choice) => {
-  pattern.value = "";
-  family.value = "";
-  openFiles(choice);
-});
-addEventListener("hashchange", openLink);
+takeFiles(
+  (choice) => {
+    own.open(choice);
+    showOwnFiles();
+  },
+  (reason) => {
+    own.refuse(reason);
+    showOwnFiles();
+  },
+);
+addEventListener("hashchange", () => location.hash && restore(fromFragment(location.hash)));
 
-openLink();
+start();
 find("#digest").textContent = await client.ask("digest").catch(() => "unavailable");

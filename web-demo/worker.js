@@ -1,33 +1,49 @@
 // Holds the tokenizers. Each question says all that its answer needs, so a new worker can take over
 // at any time.
 
-import { Folder } from "../js/src/files/offers.js";
 import { load } from "../js/src/index.js";
 import { analyse } from "./worker/analysis.js";
+import { download } from "./worker/download.js";
+import { openOwn } from "./worker/opening.js";
 
-/** @type {Map<string, import("./worker/analysis.js").Tokenizer>} */
-const tokenizers = new Map();
+/** @typedef {import("./page/catalog.js").Model} Model */
+
+/**
+ * @typedef {object} Opened
+ * @property {import("./worker/core.js").Tokenizer} [tokenizer]
+ * @property {Error} [refusal]
+ * @property {import("./worker/opening.js").Report} [report] For the user's own files.
+ */
+
+/**
+ * @typedef {object} Answer
+ * @property {import("./worker/analysis.js").Analysis} [analysis]
+ * @property {string} [refusal] Of the files or of the input, in place of an analysis.
+ * @property {Opened["report"]} [report]
+ */
+
+/** @type {Map<string, Opened>} */
+const opened = new Map();
 /** @type {Promise<Uint8Array<ArrayBuffer>> | undefined} */
-let download;
+let moduleDownload;
 
 /** Fetched here, so that the digest on the page is of the very bytes that run. */
 function moduleBytes() {
-  download ??= fetch(new URL("../js/assets/isotok.wasm", import.meta.url))
-    .then(async (response) => {
-      if (!response.ok) throw new Error(`HTTP ${response.status}`);
-      return new Uint8Array(await response.arrayBuffer());
-    })
-    .catch((error) => {
-      download = undefined;
-      throw new Error(`Cannot fetch isotok.wasm: ${error.message}`);
-    });
-  return download;
+  moduleDownload ??= download("isotok.wasm").catch((error) => {
+    moduleDownload = undefined;
+    throw error;
+  });
+  return moduleDownload;
 }
 
-/** @param {import("./page/catalog.js").Model} model */
-async function loadModel({ source, folder, options }) {
-  const files = folder && source instanceof Map ? new Folder(folder, source) : source;
-  return load(files, { ...options, module: await moduleBytes() });
+/**
+ * @param {Model} model
+ * @returns {Promise<Opened>}
+ */
+async function open({ source }) {
+  if (typeof source !== "string") return openOwn(source, await moduleBytes());
+  const [module, merges] = await Promise.all([moduleBytes(), download(`${source}.bin`)]);
+  return { tokenizer: await load({ [`${source}.txt.gz`]: merges }, { module }) };
 }
 
 const operations = {
@@ -36,11 +52,20 @@ const operations = {
     return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
   },
 
-  /** @param {{model: import("./page/catalog.js").Model, query: import("./worker/analysis.js").Query}} question */
+  /**
+   * Fails only where asking again may help.
+   * @param {{model: Model, query: import("./worker/analysis.js").Query}} question
+   * @returns {Promise<Answer>}
+   */
   async analyse({ model, query }) {
-    const tokenizer = tokenizers.get(model.key) ?? (await loadModel(model));
-    tokenizers.set(model.key, tokenizer);
-    return analyse(tokenizer, model, query);
+    const { tokenizer, refusal, report } = opened.get(model.key) ?? (await open(model));
+    opened.set(model.key, { tokenizer, refusal, report });
+    if (!tokenizer) return { refusal: refusal?.message, report };
+    try {
+      return { analysis: analyse(tokenizer, model, query), report };
+    } catch (error) {
+      return { refusal: /** @type {Error} */ (error).message, report };
+    }
   },
 };
 

@@ -5,43 +5,24 @@
  * @property {string} key Names it in a link, and in the worker's cache.
  * @property {string} label
  * @property {string} about
- * @property {string | Map<string, Blob>} source What `load` takes.
- * @property {string} [folder] The name of the folder that the files are from.
- * @property {{pattern?: string, family?: string}} [options] For `load`.
+ * @property {string | OwnFiles} source The name of a shipped vocabulary, or files.
  * @property {boolean} [cleans] Whether it changes the text before splitting it, if known.
- * @property {{size: number, before: number, after: number}} [context] The most ids that the model
- *   reads, and how many of those are markers before and after the text.
+ */
+
+/**
+ * @typedef {object} OwnFiles
+ * @property {File[][]} steps The files in the order of their opening. A folder is one step.
+ * @property {string} folder Empty for loose files.
+ * @property {Map<string, string[]>} folders The names of the files in that folder and in those
+ *   that were opened with it, by path.
+ * @property {{pattern?: string, family?: string}} options For `load`.
  */
 
 /** @type {Model[]} */
 export const MODELS = [
-  {
-    key: "clip",
-    label: "CLIP",
-    about: "Stable Diffusion’s prompts",
-    source: "clip",
-    cleans: true,
-    context: { size: 77, before: 1, after: 1 },
-  },
+  { key: "clip", label: "CLIP", about: "Stable Diffusion’s prompts", source: "clip", cleans: true },
   { key: "gpt2", label: "GPT-2", about: "Byte-level BPE", source: "gpt2", cleans: false },
 ];
-
-/**
- * The user's own tokenizer.
- * @param {import("./files.js").Choice} choice
- * @param {Record<string, string>} options Each is empty for what the files imply.
- * @returns {Model}
- */
-export function ownModel({ files, folder }, options) {
-  return {
-    key: "own",
-    label: "Your files",
-    about: folder || files.map(({ name }) => name).join(", "),
-    source: new Map(files.map((file) => [file.name, file])),
-    folder,
-    options: Object.fromEntries(Object.entries(options).filter(([, value]) => value)),
-  };
-}
 
 /** @typedef {{label: string, input: string, view?: string}} Example */
 

@@ -4,6 +4,11 @@
 
 // Browsers have no fuel, so only ending its worker stops a call that overruns.
 const MOST_SILENT_SECONDS = 10;
+const MOST_STARTING_SECONDS = 30;
+const OVERRUN =
+  `This took more than ${MOST_SILENT_SECONDS} seconds, so it was stopped. ` +
+  "Try a shorter text or another vocabulary.";
+const NO_START = `The tokenizer’s scripts did not arrive in ${MOST_STARTING_SECONDS} seconds.`;
 
 export class Client {
   /** @type {Worker | undefined} */
@@ -39,7 +44,7 @@ export class Client {
   #start() {
     const worker = new Worker(new URL("../worker.js", import.meta.url), { type: "module" });
     worker.addEventListener("message", ({ data: { ticket, answer, error } }) => {
-      this.#watch();
+      this.#watch(MOST_SILENT_SECONDS, OVERRUN);
       if (error) this.#waiting.get(ticket)?.reject(error);
       else this.#waiting.get(ticket)?.resolve(answer);
       this.#waiting.delete(ticket);
@@ -47,19 +52,20 @@ export class Client {
     worker.addEventListener("error", () =>
       this.stop("The tokenizer could not run. Is the page’s server still up?"),
     );
+    this.#watch(MOST_STARTING_SECONDS, NO_START);
     return worker;
   }
 
-  /** Counts ticks and not the time, so that a busy or sleeping page blames no worker. */
-  #watch() {
+  /**
+   * Counts ticks and not the time, so that a busy or sleeping page blames no worker.
+   * @param {number} seconds How long the worker may be silent.
+   * @param {string} reason
+   */
+  #watch(seconds, reason) {
     let silentSeconds = 0;
     clearInterval(this.#watchdog);
     this.#watchdog = setInterval(() => {
-      if (this.#waiting.size === 0 || ++silentSeconds < MOST_SILENT_SECONDS) return;
-      this.stop(
-        `This took more than ${MOST_SILENT_SECONDS} seconds, so it was stopped. ` +
-          "Try a shorter text or another vocabulary.",
-      );
+      if (this.#waiting.size > 0 && ++silentSeconds >= seconds) this.stop(reason);
     }, 1000);
   }
 }

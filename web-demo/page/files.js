@@ -3,23 +3,41 @@
 import { find } from "./dom.js";
 import { notify } from "./notices.js";
 
-/** @typedef {{files: File[], folder: string}} Choice `folder` is empty for loose files. */
+/**
+ * Loose files, or a folder with the files in it and in its subfolders, by the path of each.
+ * @typedef {{files: File[]} | {folder: string, tree: Map<string, File[]>}} Choice
+ */
 
-/** @param {(choice: Choice) => void} open */
-export function takeFiles(open) {
+export const LINKS_HINT =
+  "Browsers hide the symbolic links in a folder, and a snapshot in Hugging Face’s cache holds " +
+  "only links. For such a folder, press Open files and select all the files in it.";
+// The hub's cache has snapshots/REVISION/tokenizer.
+const DEEPEST = 3;
+// A dropped folder may hold a data set, and listing it costs a call for each file.
+const MOST_FILES_TO_DESCEND = 2000;
+
+/**
+ * @param {(choice: Choice) => void} open
+ * @param {(reason: string) => void} refuse
+ */
+export function takeFiles(open, refuse) {
   for (const kind of ["files", "folder"]) {
     /** @type {HTMLInputElement} */
     const input = find(`#${kind}-input`);
     find(`#open-${kind}`).addEventListener("click", () => input.click());
     input.addEventListener("change", () => {
-      const all = [...(input.files ?? [])];
-      // A model's subfolders hold other tokenizers.
-      const files = all.filter((file) => file.webkitRelativePath.split("/").length <= 2);
-      if (all[0]) open({ files, folder: all[0].webkitRelativePath.split("/")[0] ?? "" });
+      const files = [...(input.files ?? [])];
+      if (kind === "folder") open(pickedFolder(files));
+      else if (files.length > 0) attempt(async () => loose(files));
       // Otherwise the same file could not be picked again after an edit.
       input.value = "";
     });
   }
+
+  // A browser may report a folder in which it lists nothing as if the user had cancelled.
+  find("#folder-input").addEventListener("cancel", () =>
+    notify(`Nothing was opened. ${LINKS_HINT}`),
+  );
 
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
@@ -28,36 +46,92 @@ export function takeFiles(open) {
   });
   addEventListener("dragleave", () => document.body.classList.remove("dropping"));
   addEventListener("drop", (event) => {
-    if (!event.dataTransfer?.types.includes("Files")) return;
+    const { dataTransfer } = event;
+    if (!dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.remove("dropping");
-    const items = [...event.dataTransfer.items];
-    const entries = items.map((item) => item.webkitGetAsEntry());
-    const folder = entries.find((entry) => entry?.isDirectory)?.name ?? "";
-    Promise.all(items.map(filesOfItem)).then(
-      (files) => open({ files: files.flat(), folder }),
-      () => notify("The browser could not read that folder."),
-    );
+    attempt(() => dropped(dataTransfer));
   });
+
+  /** @param {() => Promise<Choice>} choose */
+  function attempt(choose) {
+    choose().then(open, (error) =>
+      refuse(
+        error instanceof DOMException ? "The browser could not read that folder." : error.message,
+      ),
+    );
+  }
+}
+
+/** @param {File[]} files */
+function loose(files) {
+  const names = files.map(({ name }) => name).sort();
+  const twice = names.find((name, place) => name === names[place + 1]);
+  if (twice) throw new Error(`Two of the files are named ${twice}. Open one tokenizer at a time.`);
+  return { files };
+}
+
+/** @param {File[]} files */
+function pickedFolder(files) {
+  const tree = Map.groupBy(files, (file) => file.webkitRelativePath.replace(/\/[^/]*$/, ""));
+  for (const path of tree.keys()) if (!isSearched(path)) tree.delete(path);
+  // A browser that lists no file does not tell the folder's name.
+  return { folder: files[0]?.webkitRelativePath.split("/")[0] ?? "The folder", tree };
+}
+
+/** @param {string} path */
+function isSearched(path) {
+  const below = path.split("/").slice(1);
+  return below.length <= DEEPEST && !below.some((name) => name.startsWith("."));
 }
 
 /**
- * A dropped file, or the files directly inside a dropped folder.
- * @param {DataTransferItem} item
- * @returns {Promise<File[]>}
+ * @param {DataTransfer} transfer
+ * @returns {Promise<Choice>}
  */
-async function filesOfItem(item) {
-  const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-  if (!entry?.isDirectory) return file ? [file] : [];
-  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
-  const files = [];
+async function dropped({ items, files }) {
+  const entries = [...items]
+    .filter(({ kind }) => kind === "file")
+    .map((item) => item.webkitGetAsEntry());
+  const top = entries.find((entry) => entry?.isDirectory);
+  if (!top) return loose([...files]);
+  if (entries.length > 1) {
+    throw new Error("Drop one folder at a time, with nothing beside it: each is one tokenizer.");
+  }
+  const tree = new Map();
+  const queue = [{ path: top.name, folder: top }];
+  let count = 0;
+  for (const { path, folder } of queue) {
+    const children = await listing(/** @type {FileSystemDirectoryEntry} */ (folder));
+    count += children.length;
+    if (folder !== top && count > MOST_FILES_TO_DESCEND) break;
+    const inside = /** @type {FileSystemFileEntry[]} */ (children.filter(({ isFile }) => isFile));
+    tree.set(path, await Promise.all(inside.map(fileOf)));
+    for (const child of children) {
+      const below = `${path}/${child.name}`;
+      if (child.isDirectory && isSearched(below)) queue.push({ path: below, folder: child });
+    }
+  }
+  return { folder: top.name, tree };
+}
+
+/** @param {FileSystemDirectoryEntry} folder */
+async function listing(folder) {
+  const reader = folder.createReader();
+  const entries = [];
   // A listing comes in parts, of which the last is empty.
   for (;;) {
     /** @type {FileSystemEntry[]} */
     const part = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
-    if (part.length === 0) return files;
-    for (const child of /** @type {FileSystemFileEntry[]} */ (part.filter((one) => one.isFile))) {
-      files.push(await new Promise((resolve, reject) => child.file(resolve, reject)));
-    }
+    if (part.length === 0) return entries;
+    entries.push(...part);
   }
+}
+
+/**
+ * @param {FileSystemFileEntry} entry
+ * @returns {Promise<File>}
+ */
+function fileOf(entry) {
+  return new Promise((resolve, reject) => entry.file(resolve, reject));
 }

@@ -9,18 +9,33 @@ let timer;
 export function notify(message) {
   find("#toast").textContent = message;
   clearTimeout(timer);
-  timer = setTimeout(() => find("#toast").replaceChildren(), 4000);
+  timer = setTimeout(() => find("#toast").replaceChildren(), Math.max(4000, 70 * message.length));
 }
 
 /**
- * @param {string} text
+ * Browsers allow copying only just after a click, so a text that is not ready goes as a promise.
+ * @param {Promise<string | undefined> | string} text Undefined if there turns out to be none.
  * @param {string} success
  */
 export async function copy(text, success) {
+  const blob = Promise.resolve(text).then((ready) => {
+    if (ready === undefined) throw new Error("no text");
+    return new Blob([ready], { type: "text/plain" });
+  });
   try {
-    await navigator.clipboard.writeText(text);
+    await Promise.all([blob, write(blob)]);
     notify(success);
   } catch {
-    notify("The browser does not let this page use the clipboard.");
+    const isEmpty = (await text) === undefined;
+    notify(
+      isEmpty
+        ? "There is nothing to copy."
+        : "The browser does not let this page use the clipboard.",
+    );
   }
+}
+
+/** @param {Promise<Blob>} blob */
+async function write(blob) {
+  await navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]);
 }

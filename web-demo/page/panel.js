@@ -1,140 +1,197 @@
 // One tokenizer's card: asks the worker, and shows the newest answer.
 
-import { figure, find, head } from "./dom.js";
+import { element, figure, find, head } from "./dom.js";
 import { copy } from "./notices.js";
+import { inPageTerms } from "./refusals.js";
 import { TokenView } from "./tokens.js";
 
 const TOKENS_PER_STEP = 1000;
 const CHARACTERS_PER_TOKEN = 10;
+const TOKENS_QUOTED_AT_CUT = 4;
 
 /** @typedef {import("../worker/analysis.js").Analysis} Analysis */
 /** @typedef {import("../worker/analysis.js").Query} Query */
+/** @typedef {import("../worker.js").Answer & {failed?: boolean}} Answer */
 
 export class Panel {
+  /** One line of the card, which stays in view beside the input on a narrow screen. */
+  glance = element("p", "");
+  /** @type {(report: Answer["report"]) => void} */
+  onReport = () => {};
+  /** @type {import("./catalog.js").Model | undefined} */
+  #model;
   /** @type {Query | undefined} */
   #query;
-  /** @type {Analysis | undefined} */
+  /**
+   * Settles once the newest question is answered.
+   * @type {Promise<Analysis | undefined> | undefined}
+   */
   #analysis;
   #tokens;
   #client;
 
   /**
-   * @param {import("./catalog.js").Model} model
+   * @param {{key: string, label: string}} name
    * @param {import("./client.js").Client} client
    */
-  constructor(model, client) {
+  constructor({ key, label }, client) {
     const template = /** @type {HTMLTemplateElement} */ (find("#panel"));
-    this.model = model;
+    this.key = key;
+    this.label = label;
     this.#client = client;
     this.root = document.importNode(find(".panel", template.content), true);
-    this.root.ariaLabel = model.label;
+    this.root.ariaLabel = label;
     this.#tokens = new TokenView(this.root);
-    this.#part("h2").textContent = model.label;
-    this.#part(".about").textContent = model.about;
-    this.#part(".copy-ids").addEventListener("click", () => {
-      if (this.#analysis) copy(`[${this.#analysis.ids.join(", ")}]`, "Copied the ids as JSON.");
-    });
-    this.#part(".copy-text").addEventListener("click", () => {
-      if (this.#analysis) copy(this.#analysis.decoded ?? "", "Copied the text.");
-    });
+    this.#part("h2").textContent = label;
+    this.#onCopy(".copy-ids", ({ ids }) => `[${ids.join(", ")}]`, "Copied the ids as JSON.");
+    this.#onCopy(".copy-text", ({ decoded }) => decoded, "Copied the text.");
     this.#part(".more button").addEventListener("click", () => {
       if (this.#query) this.update(this.#query, this.#query.shown + TOKENS_PER_STEP);
     });
+    this.#part(".retry button").addEventListener("click", () => {
+      this.#show({});
+      if (this.#query) this.update(this.#query);
+    });
   }
 
   /**
-   * Ends the client's worker, with the old tokenizer in it. An `update` must follow.
+   * An `update` must follow.
    * @param {import("./catalog.js").Model} model
    */
-  replaceModel(model) {
-    this.model = model;
-    this.#client.stop("The vocabulary was replaced.");
-    this.#analysis = undefined;
+  setModel(model) {
+    this.#model = model;
     this.#part(".about").textContent = model.about;
-    this.#part(".loading").hidden = false;
-    this.#part(".error").hidden = true;
-    this.#part(".result").hidden = true;
+    this.#show({});
   }
 
   /**
-   * Only one question is open at a time, so fast typing builds no queue.
-   * @param {Omit<Query, "shown">} state
+   * Leaves the card without a tokenizer.
+   * @param {string} refusal
    */
-  async update(state, shown = TOKENS_PER_STEP) {
-    this.#query = { ...state, shown };
-    if (this.root.ariaBusy === "true") return;
-    this.root.ariaBusy = "true";
-    let query;
-    let answer;
-    do {
-      query = this.#query;
-      answer = await this.#client
-        .ask("analyse", { model: this.model, query })
-        .catch((/** @type {Error} */ error) => error);
-    } while (query !== this.#query);
-    this.root.ariaBusy = "false";
-    this.#show(answer, query);
+  refuse(refusal) {
+    this.#model = undefined;
+    this.#part(".about").textContent = "";
+    this.#show({ refusal });
+  }
+
+  /** Whether the last question got no answer. */
+  get hasFailed() {
+    return !this.#part(".retry").hidden;
+  }
+
+  /** @param {Omit<Query, "shown">} state */
+  update({ mode, input, addSpecial, parseSpecial, skipSpecial }, shown = TOKENS_PER_STEP) {
+    this.#query = { mode, input, addSpecial, parseSpecial, skipSpecial, shown };
+    if (this.root.ariaBusy !== "true") this.#analysis = this.#ask();
+  }
+
+  /** Only one question is open at a time, so fast typing builds no queue. */
+  async #ask() {
+    this.root.ariaBusy = this.glance.ariaBusy = "true";
+    try {
+      while (this.#model && this.#query) {
+        const [model, query] = [this.#model, this.#query];
+        /** @type {Answer} */
+        const answer = await this.#client
+          .ask("analyse", { model, query })
+          .catch((error) => ({ refusal: error.message, failed: true }));
+        if (model !== this.#model) continue;
+        // Someone who types on must learn of a failure too.
+        if (query === this.#query || answer.failed) this.#show(answer);
+        if (query === this.#query) return answer.analysis;
+      }
+      return undefined;
+    } finally {
+      this.root.ariaBusy = this.glance.ariaBusy = "false";
+    }
   }
 
   /**
-   * @param {Analysis | Error} answer
-   * @param {Query} query
+   * @param {string} button
+   * @param {(analysis: Analysis) => string | undefined} textOf
+   * @param {string} success
    */
-  #show(answer, query) {
-    const failed = answer instanceof Error;
-    this.#analysis = failed ? undefined : answer;
-    this.#part(".loading").hidden = true;
-    this.#part(".error").hidden = !failed;
-    this.#part(".error").textContent = failed ? answer.message : "";
-    this.#part(".result").hidden = failed;
-    this.#part(".copy-ids").hidden = failed;
-    this.#part(".copy-text").hidden = failed || query.mode !== "decode";
-    if (failed) return;
+  #onCopy(button, textOf, success) {
+    this.#part(button).addEventListener("click", () => {
+      const text = Promise.resolve(this.#analysis).then((ready) => ready && textOf(ready));
+      copy(text, success);
+    });
+  }
 
-    const { ids, pieces, characters, bytes } = answer;
+  /** @param {Answer} answer Empty while the vocabulary loads. */
+  #show({ analysis, refusal, failed, report }) {
+    const message = inPageTerms(refusal ?? "");
+    this.#part(".loading").hidden = Boolean(analysis || message);
+    this.#part(".error").hidden = !message;
+    this.#part(".error").textContent = message;
+    this.#part(".retry").hidden = !failed;
+    this.#part(".result").hidden = !analysis;
+    this.#part(".copy-ids").hidden = !analysis;
+    this.#part(".copy-text").hidden = analysis?.decoded === undefined;
+    if (analysis) this.#showAnalysis(analysis);
+    const line = analysis ? summaryOf(analysis) : [message || "Loading…"];
+    this.glance.replaceChildren(element("strong", "", this.label), " ", ...line);
+    this.glance.classList.toggle("over", Boolean(message) || analysis?.limit?.cut !== undefined);
+    if (report) this.onReport(report);
+  }
+
+  /** @param {Analysis} analysis */
+  #showAnalysis(analysis) {
+    const { ids, pieces, characters, bytes, limit, cleaned, decoded, rows = 1 } = analysis;
     this.#part(".count").textContent = figure(ids.length);
     this.#part(".characters").textContent = figure(characters);
     this.#part(".bytes").textContent = figure(bytes);
-    this.#tokens.show(answer, this.#showLimit(ids.length, query));
+    this.#part(".limit").hidden = !limit;
+    if (limit) this.#showLimit(limit);
+    this.#tokens.show(analysis);
 
     const drawn = pieces.reduce((sum, piece) => sum + piece.tokens.length, 0);
     this.#part(".more").hidden = drawn === ids.length;
     this.#part(".more span").textContent =
       `Showing the first ${figure(drawn)} of ${figure(ids.length)} tokens.`;
 
-    const output = answer.decoded ?? answer.cleaned ?? "";
-    const start = head(output, query.shown * CHARACTERS_PER_TOKEN);
+    const output = decoded ?? cleaned ?? "";
+    const start = head(output, Math.max(drawn, TOKENS_PER_STEP) * CHARACTERS_PER_TOKEN);
+    const lines = rows > 1 ? `, a line for each of ${figure(rows)} rows` : "";
     this.#part(".output").hidden = !output;
     this.#part(".output h3").textContent =
-      query.mode === "decode" ? "Decoded text" : "Cleaned text";
+      decoded === undefined ? "Cleaned text" : `Decoded text${lines}`;
     this.#part(".output p").textContent = start === output ? output : `${start}…`;
   }
 
-  /**
-   * @param {number} count
-   * @param {Query} query
-   * @returns {import("./tokens.js").Cut | undefined}
-   */
-  #showLimit(count, { mode, addSpecial }) {
-    const context = mode === "encode" ? this.model.context : undefined;
-    this.#part(".limit").hidden = !context;
-    if (!context) return undefined;
-    const markers = context.before + context.after;
-    const room = context.size - markers;
-    const used = addSpecial ? count - markers : count;
-    const over = used - room;
-    this.#part(".limit").classList.toggle("over", over > 0);
+  /** @param {import("../worker/rows.js").Limit} limit */
+  #showLimit(limit) {
+    const { size, markers, used } = limit;
+    const room = size - markers;
+    const plus = markers > 0 ? `, plus ${markers} for special tokens` : "";
+    this.#part(".limit").classList.toggle("over", used > room);
     Object.assign(this.#part("progress"), { max: room, value: used });
-    this.#part(".limit p").textContent =
-      `${over > 0 ? `${figure(over)} over the limit` : `${-over} left`}: ` +
-      `${room} fit, plus ${markers} for start and end.`;
-    if (over <= 0) return undefined;
-    const from = room + (addSpecial ? context.before : 0);
-    return { from, to: from + over, label: `${context.size}-token limit` };
+    this.#part(".limit p").textContent = `${standing(limit)}: ${figure(room)} fit${plus}.`;
   }
 
   /** @param {string} selector */
   #part(selector) {
     return find(selector, this.root);
   }
+}
+
+/** @param {import("../worker/rows.js").Limit} limit */
+function standing({ size, markers, used }) {
+  const over = used + markers - size;
+  return over > 0 ? `${figure(over)} over the limit` : `${figure(Math.abs(over))} left`;
+}
+
+/** @param {Analysis} analysis */
+function summaryOf({ ids, pieces, limit }) {
+  const count = `${figure(ids.length)} ${ids.length === 1 ? "token" : "tokens"}`;
+  if (!limit) return [count];
+  const { cut = Infinity } = limit;
+  const lost = pieces.filter(({ start, tokens }) => start + tokens.length > cut);
+  const quote = lost
+    .slice(0, TOKENS_QUOTED_AT_CUT)
+    .map(({ text }) => text)
+    .join("")
+    .trim();
+  const where = quote ? [", from “", element("bdi", "", head(quote, 30)), "”"] : [];
+  return [`${count}, ${standing(limit)}`, ...where];
 }

@@ -1,5 +1,6 @@
 // The coloured tokens and their ids, linked under the pointer and the arrow keys.
 
+import { inReadingOrder } from "./direction.js";
 import { element, figure, find } from "./dom.js";
 import { visible } from "./visible.js";
 
@@ -7,13 +8,8 @@ const COLOURS = 5;
 const UNKNOWN = ["<unk>", "[UNK]"];
 const HINT = "Point at a token, or use the arrow keys. ×2 marks text split over two tokens.";
 
-/**
- * The ids from `from` up to `to` never reach the model.
- * @typedef {{from: number, to: number, label: string}} Cut
- */
-
 export class TokenView {
-  /** @type {{piece: import("../worker/analysis.js").Piece, chip: HTMLElement, ids: HTMLElement[]}[]} */
+  /** @type {{piece: import("../worker/pieces.js").Piece, chip: HTMLElement, ids: HTMLElement[]}[]} */
   #links = [];
   #active = -1;
   #tokens;
@@ -31,13 +27,13 @@ export class TokenView {
     this.#tokens.addEventListener("blur", () => this.#activate(-1));
   }
 
-  /**
-   * @param {import("../worker/analysis.js").Analysis} analysis
-   * @param {Cut} [cut]
-   */
-  show({ ids, pieces }, cut) {
-    const isCut = (/** @type {number} */ index) => !!cut && index >= cut.from && index < cut.to;
-    const chips = new DocumentFragment();
+  /** @param {import("../worker/analysis.js").Analysis} analysis */
+  show({ ids, pieces, limit }) {
+    const cut = limit?.cut ?? Infinity;
+    const lost = limit ? limit.used + limit.markers - limit.size : 0;
+    const isCut = (/** @type {number} */ index) => index >= cut && index < cut + lost;
+    /** @type {{text: string, nodes: Node[]}[]} */
+    const chips = [];
     const numbers = new DocumentFragment();
     this.#activate(-1);
     this.#links = pieces.map((piece, place) => {
@@ -51,10 +47,11 @@ export class TokenView {
       if (piece.tokens.length > 1) chip.dataset.split = String(piece.tokens.length);
       // A character that loses its last byte is lost.
       chip.classList.toggle("dropped", isCut(end - 1));
-      if (cut && piece.start <= cut.from && cut.from < end) {
-        chips.append(element("span", "cut", cut.label));
+      const nodes = [chip, element("wbr", "")];
+      if (piece.start <= cut && cut < end) {
+        nodes.unshift(element("span", "cut", `${figure(limit?.size ?? 0)}-token limit`));
       }
-      chips.append(chip, element("wbr", ""));
+      chips.push({ text: piece.text, nodes });
       const own = Array.from(ids.subarray(piece.start, end), (id, offset) => {
         const number = element("span", `id ${colour}`, String(id));
         number.dataset.place = String(place);
@@ -64,7 +61,9 @@ export class TokenView {
       });
       return { piece, chip, ids: own };
     });
-    this.#tokens.replaceChildren(chips);
+    const { direction, runs } = inReadingOrder(chips);
+    this.#tokens.dir = direction;
+    this.#tokens.replaceChildren(...runs);
     this.#ids.replaceChildren(numbers);
   }
 
@@ -88,9 +87,10 @@ export class TokenView {
   /** @param {KeyboardEvent} event */
   #move(event) {
     const last = this.#links.length - 1;
+    const right = this.#tokens.dir === "rtl" ? -1 : 1;
     const places = {
-      ArrowLeft: this.#active - 1,
-      ArrowRight: this.#active + 1,
+      ArrowLeft: this.#active - right,
+      ArrowRight: this.#active + right,
       Home: 0,
       End: last,
     };
@@ -123,7 +123,7 @@ export class TokenView {
     this.#inspector.replaceChildren(
       ...Object.entries(facts).flatMap(([name, fact]) => [
         `${name} `,
-        element("code", "", fact),
+        element("code", "", element("bdi", "", fact)),
         " ",
       ]),
     );

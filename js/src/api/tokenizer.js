@@ -51,7 +51,7 @@ function checkedTokens(tokens) {
 }
 
 /** @type {(tokenizer: Tokenizer) => Runner} */
-let runnerOf;
+export let runnerOf;
 
 /**
  * What each token stands for in the middle of a text. For the demo: index.js does not export it.

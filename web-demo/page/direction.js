@@ -1,0 +1,51 @@
+// Lays out tokens of mixed writing directions. Left to itself, a browser puts a badge at the end of
+// a right-to-left word on the side that the text around the word has.
+
+import { element } from "./dom.js";
+
+// The blocks that Unicode reserves for right-to-left scripts.
+const RIGHT_TO_LEFT =
+  /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
+/**
+ * Undefined for spaces, signs and digits, which go with the text before them.
+ * @param {string} text
+ */
+function directionOf(text) {
+  const letter = /\p{L}/u.exec(text)?.[0];
+  return letter && (RIGHT_TO_LEFT.test(letter) ? "rtl" : "ltr");
+}
+
+/**
+ * Wraps each run of tokens that have one direction. The whole has the direction of most tokens.
+ * @param {{text: string, nodes: Node[]}[]} tokens
+ */
+export function inReadingOrder(tokens) {
+  const directions = tokens.map(({ text }) => directionOf(text));
+  const count = (/** @type {string} */ wanted) => directions.filter((one) => one === wanted).length;
+  const direction = count("rtl") > count("ltr") ? "rtl" : "ltr";
+  let run = spanWith(direction);
+  const runs = [run];
+  /** @type {HTMLElement | undefined} */
+  let number;
+  for (const [place, { text, nodes }] of tokens.entries()) {
+    const own = directions[place];
+    if (own && own !== run.dir) {
+      run = spanWith(own);
+      runs.push(run);
+    }
+    // Digits run from left to right in every script, and so do the signs between them.
+    const isInNumber =
+      number && /^[.,:/]$/.test(text) && /^\p{Nd}/u.test(tokens[place + 1]?.text ?? "");
+    const isNumber = run.dir === "rtl" && (isInNumber || /^ ?\p{Nd}+ ?$/u.test(text));
+    if (!isNumber || text.startsWith(" ")) number = undefined;
+    if (isNumber) number ??= run.appendChild(spanWith("ltr"));
+    (number ?? run).append(...nodes);
+  }
+  return { direction, runs: tokens.length > 0 ? runs : [] };
+}
+
+/** @param {string} dir */
+function spanWith(dir) {
+  return Object.assign(element("span", ""), { dir });
+}

@@ -1,0 +1,60 @@
+// What the demo asks of the core beyond the package's public names. No other module of the demo
+// imports the package's internals.
+
+import { runnerOf } from "../../js/src/api/tokenizer.js";
+import { compiled } from "../../js/src/files/assets.js";
+import { Folder } from "../../js/src/files/offers.js";
+import { load, VocabularyError } from "../../js/src/index.js";
+import { Instance } from "../../js/src/runtime/instance.js";
+
+export { tokenBytes } from "../../js/src/api/tokenizer.js";
+
+/** @typedef {import("../../js/src/index.js").Tokenizer} Tokenizer */
+
+/**
+ * @typedef {object} Description
+ * @property {string} format
+ * @property {string} model
+ * @property {number} vocab_size
+ * @property {string | null} family
+ * @property {number | null} max_length
+ */
+
+/**
+ * @param {Map<string, Blob>} files
+ * @param {string} folder Its name, or empty for loose files.
+ * @param {Parameters<typeof load>[1]} options
+ */
+export function loadFiles(files, folder, options) {
+  return load(folder ? new Folder(folder, files) : files, options);
+}
+
+/** @param {Tokenizer} tokenizer */
+export function description(tokenizer) {
+  return /** @type {Description} */ (runnerOf(tokenizer).description);
+}
+
+/** @param {Tokenizer} tokenizer */
+export function filesRead(tokenizer) {
+  return [...runnerOf(tokenizer).source.files.keys()];
+}
+
+/**
+ * The paths of the folders that hold a tokenizer, judged by names alone, so nothing is read.
+ * @param {Map<string, string[]>} folders The names of the files in each.
+ * @param {Uint8Array} module
+ */
+export async function withTokenizer(folders, module) {
+  if (folders.size === 0) return [];
+  const instance = new Instance(await compiled(module));
+  return [...folders.keys()].sort().filter((path) => {
+    const files = folders.get(path)?.map((name) => [name, 0]);
+    try {
+      instance.prepare({ limits: {}, files, folder: path });
+      return true;
+    } catch (error) {
+      if (error instanceof VocabularyError) return false;
+      throw error;
+    }
+  });
+}
