@@ -1,4 +1,4 @@
-"""Build python/isotok/isotok.wasm, to the same bytes on any Linux machine and in any folder."""
+"""Build the modules in python/isotok, to the same bytes on any Linux machine and in any folder."""
 
 import argparse
 import os
@@ -7,14 +7,26 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 import wasmtime
 
 ROOT = Path(__file__).resolve().parents[1]
-MODULE = ROOT / "python/isotok/isotok.wasm"
 RUST = "1.96.0"
 TARGET = "wasm32-unknown-unknown"
 INSTALLED = Path.home() / ".cache/isotok/rust-1.96"
+
+
+class Module(NamedTuple):
+    path: Path
+    package: str
+    profile: str
+
+
+MODULES = [
+    Module(ROOT / "python/isotok/isotok.wasm", "isotok-abi", "release"),
+    Module(ROOT / "python/isotok/chat.wasm", "isotok-abi-chat", "small"),
+]
 
 
 def is_matching(rustc: Path) -> bool:
@@ -43,7 +55,7 @@ def install_toolchain() -> Path:
     return INSTALLED / "bin"
 
 
-def build(workspace: Path, *, names: bool = False) -> bytes:
+def build(module: Module, workspace: Path, *, names: bool = False) -> bytes:
     tools = find_toolchain() or install_toolchain()
     cargo_home = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))
     environment = {**os.environ, "PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
@@ -53,27 +65,30 @@ def build(workspace: Path, *, names: bool = False) -> bytes:
     flags = [
         "-Ctarget-feature=+simd128",
         f"-Cstrip={'debuginfo' if names else 'symbols'}",
-        # Nothing recurses on input, and the stack counts towards every instance's memory.
+        # Only templates recurse, to a bounded depth, and the stack adds to an instance's memory.
         "-Clink-arg=-zstack-size=262144",
         *(f"--remap-path-prefix={path}=/crates" for path in cargo_home.glob("registry/src/*")),
         f"--remap-path-prefix={workspace}=/isotok",
     ]
     environment["CARGO_ENCODED_RUSTFLAGS"] = "\x1f".join(flags)
     environment["CARGO_TARGET_DIR"] = str(workspace / "target")
-    command = ["build", "--locked", "--release", "--package", "isotok-abi", "--target", TARGET]
+    command = ["build", "--locked", "--target", TARGET]
+    command += ["--profile", module.profile, "--package", module.package]
     subprocess.run([tools / "cargo", *command], cwd=workspace, env=environment, check=True)
-    return (workspace / "target" / TARGET / "release/isotok_abi.wasm").read_bytes()
+    name = f"{module.package.replace('-', '_')}.wasm"
+    return (workspace / "target" / TARGET / module.profile / name).read_bytes()
 
 
 def check() -> None:
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder).resolve() / "elsewhere"
         shutil.copytree(ROOT / "wasm-core", copy, ignore=shutil.ignore_patterns("target"))
-        built = build(copy)
-    if built != MODULE.read_bytes():
-        sys.exit(f"{MODULE.name} is not what the source builds; run scripts/build_module.py")
-    if wasmtime.Module(wasmtime.Engine(), built).imports:
-        sys.exit(f"{MODULE.name} has imports")
+        for module in MODULES:
+            built, name = build(module, copy), module.path.name
+            if built != module.path.read_bytes():
+                sys.exit(f"{name} is not what the source builds; run scripts/build_module.py")
+            if wasmtime.Module(wasmtime.Engine(), built).imports:
+                sys.exit(f"{name} has imports")
 
 
 def main() -> None:
@@ -84,7 +99,8 @@ def main() -> None:
     if arguments.check:
         check()
     else:
-        MODULE.write_bytes(build(ROOT / "wasm-core", names=arguments.names))
+        for module in MODULES:
+            module.path.write_bytes(build(module, ROOT / "wasm-core", names=arguments.names))
 
 
 if __name__ == "__main__":

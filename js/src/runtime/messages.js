@@ -8,6 +8,10 @@ export const notStrings = (name) => `${name} must be a sequence of strings`;
 export const notAnInteger = (name) => `${name} must be an integer`;
 /** @type {() => string} */
 export const notIds = () => `ids must be a flat sequence of integers`;
+/** @type {(kind: unknown) => string} */
+export const notJson = (kind) => `a chat can hold only what JSON can, not a value of type ${kind}; give tools as JSON schemas`;
+/** @type {() => string} */
+export const endlessChat = () => `the chat holds itself, or is nested too deeply`;
 /** @type {() => string} */
 export const notFromLoad = () => `tokenizers are made by isotok.load`;
 /** @type {(texts: unknown, pairs: unknown) => string} */

@@ -17,12 +17,25 @@ export const JOIN = 13;
 export const SAFE_BOUNDARY = 14;
 export const TOKEN_BYTES = 15;
 export const CHECK_NEW_TOKENS = 16;
+export const RENDER_CHAT = 32;
+export const ENCODE_CHAT = 33;
+export const BY_TEMPLATE = 0;
+export const BY_ASSISTANT = 1;
+export const BY_OTHERS = 2;
+export const CHAT_FILES = [
+    "chat_template.",
+    "additional_chat_templates/",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+];
+export const TEMPLATE_FOLDER = "additional_chat_templates";
 export const ADD_SPECIAL = 1;
 export const PARSE_SPECIAL = 2;
 export const SKIP_SPECIAL = 4;
 export const UTF16 = 8;
 export const PAIRS = 16;
 export const MORE = 32;
+export const MASK = 4096;
 export const VOCABULARY_ERROR = 1;
 export const LIMIT_ERROR = 2;
 export const INPUT_ERROR = 3;

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any, Literal, SupportsIndex, cast
 
 from isotok._api.batch import Batch, encode_batch
+from isotok._api.chat import Chats, Dicts, chat_request
 from isotok._api.rows import make_rows
 from isotok._api.slices import as_list
 from isotok._api.stream import DecodeStream
@@ -23,6 +24,8 @@ _PICKLE_VERSION = 1
 
 class Tokenizer:
     """Made by `isotok.load`. It never changes, and any number of threads may share it."""
+
+    _made_chats: Chats | None = None
 
     def __init__(self, source: Source) -> None:
         if not isinstance(source, Source):
@@ -152,6 +155,60 @@ class Tokenizer:
         parts = [text_bytes(token, "a token") for token in as_list(tokens, "tokens")]
         return self._pool.ask(protocol.JOIN, parts).decode()
 
+    def render_chat(
+        self,
+        messages: Dicts,
+        *,
+        add_generation_prompt: bool = False,
+        continue_final_message: bool = False,
+        tools: Dicts | None = None,
+        template: str | None = None,
+        **variables: object,
+    ) -> str:
+        """The text that the model's chat template makes of `messages`.
+
+        `template` is the name of one of the model's templates, or a template's text. Other
+        keywords, such as `enable_thinking`, become its variables.
+        """
+        request = chat_request(
+            messages, add_generation_prompt, continue_final_message, tools, template, variables
+        )
+        return self._chats().render(request)
+
+    def encode_chat(
+        self,
+        messages: Dicts,
+        *,
+        parse_special: bool | Iterable[str] = False,
+        add_generation_prompt: bool = False,
+        continue_final_message: bool = False,
+        tools: Dicts | None = None,
+        template: str | None = None,
+        **variables: object,
+    ) -> list[int]:
+        """The ids of `render_chat`'s text. A marker in a message stays text unless it is parsed."""
+        request = chat_request(
+            messages, add_generation_prompt, continue_final_message, tools, template, variables
+        )
+        return self._chats().encode(request, parse_special)[0]
+
+    def encode_chat_with_mask(
+        self,
+        messages: Dicts,
+        *,
+        parse_special: bool | Iterable[str] = False,
+        add_generation_prompt: bool = False,
+        continue_final_message: bool = False,
+        tools: Dicts | None = None,
+        template: str | None = None,
+        **variables: object,
+    ) -> tuple[list[int], list[int]]:
+        """The ids of `encode_chat`, and for each a 1 if the assistant wrote it, or else a 0."""
+        request = chat_request(
+            messages, add_generation_prompt, continue_final_message, tools, template, variables
+        )
+        return self._chats().encode(request, parse_special, protocol.MASK)
+
     def with_special_tokens(self, tokens: Iterable[str]) -> "Tokenizer":
         """A new tokenizer that also has these markers. New ones take the next ids."""
         parts = [text_bytes(token, "a token") for token in as_list(tokens, "tokens")]
@@ -187,6 +244,12 @@ class Tokenizer:
             return [data[start:end] for start, end in pairwise([0, *ends])]
 
         return self._pool.run(job)
+
+    def _chats(self) -> Chats:
+        # No lock, which a fork could copy: two threads at worst make one each.
+        if self._made_chats is None:
+            self._made_chats = Chats(self._pool)
+        return self._made_chats
 
     def _ask_json(self, op: int, data: bytes, flags: int = 0) -> Any:
         return json.loads(self._pool.ask(op, [data], flags))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from isotok._errors import VocabularyError
 from isotok._files.shipped import VOCABULARIES
 from isotok._runtime import messages
+from isotok._runtime.protocol import TEMPLATE_FOLDER
 
 Bytes = bytes | bytearray | memoryview
 File = str | os.PathLike[str] | Bytes
@@ -54,9 +55,13 @@ def _offer(file: File, argument: str, name: str | None = None) -> Offer:
         return Offer(_printable(name or path.name), path.stat().st_size, path)
 
 
-def _listing(folder: Path) -> list[Offer]:
+def _listing(folder: Path, prefix: str = "") -> list[Offer]:
     with _reading(folder):
-        return [_offer(path, "source") for path in sorted(folder.iterdir()) if path.is_file()]
+        paths = [path for path in sorted(folder.iterdir()) if path.is_file()]
+        offers = [_offer(path, "source", prefix + path.name) for path in paths]
+        if not prefix and (folder / TEMPLATE_FOLDER).is_dir():
+            offers += _listing(folder / TEMPLATE_FOLDER, f"{TEMPLATE_FOLDER}/")
+    return offers
 
 
 def offers_of(

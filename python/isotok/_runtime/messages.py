@@ -17,6 +17,14 @@ def not_ids() -> str:
     return 'ids must be a flat sequence of integers'
 
 
+def not_json(kind: object) -> str:
+    return f'a chat can hold only what JSON can, not a value of type {kind}; give tools as JSON schemas'
+
+
+def endless_chat() -> str:
+    return 'the chat holds itself, or is nested too deeply'
+
+
 def not_from_load() -> str:
     return 'tokenizers are made by isotok.load'
 

@@ -17,12 +17,25 @@ JOIN = 13
 SAFE_BOUNDARY = 14
 TOKEN_BYTES = 15
 CHECK_NEW_TOKENS = 16
+RENDER_CHAT = 32
+ENCODE_CHAT = 33
+BY_TEMPLATE = 0
+BY_ASSISTANT = 1
+BY_OTHERS = 2
+CHAT_FILES = [
+    "chat_template.",
+    "additional_chat_templates/",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+]
+TEMPLATE_FOLDER = "additional_chat_templates"
 ADD_SPECIAL = 1
 PARSE_SPECIAL = 2
 SKIP_SPECIAL = 4
 UTF16 = 8
 PAIRS = 16
 MORE = 32
+MASK = 4096
 VOCABULARY_ERROR = 1
 LIMIT_ERROR = 2
 INPUT_ERROR = 3

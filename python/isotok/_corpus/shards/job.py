@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from isotok._api.tokenizer import Tokenizer
 from isotok._corpus.reading.source import Source
+from isotok._runtime.protocol import TEMPLATE_FOLDER
 
 # Goes up when a release makes other shards of the same inputs. See `resume.is_current`.
 REVISION = 2
@@ -47,6 +48,9 @@ class Job:
 def fingerprint(tokenizer: Tokenizer) -> str:
     """Covers the vocabulary's files and the options of `load`. Limits decide no id."""
     files, options, _ = tokenizer._pool.source
+    # A job can go on after the model's chat template has changed, since it uses none.
+    templates = ("chat_template.", f"{TEMPLATE_FOLDER}/")
+    files = {name: content for name, content in files.items() if not name.startswith(templates)}
     digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     text = json.dumps([digests, options], sort_keys=True, default=operator.index)
     return hashlib.sha256(text.encode()).hexdigest()

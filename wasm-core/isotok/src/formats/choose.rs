@@ -1,5 +1,6 @@
 //! Picks a tokenizer's files from a folder's listing, so that a host reads no others.
 
+use super::chat;
 use super::config::Config;
 use crate::base::error::{Result, fail, printable};
 
@@ -36,8 +37,8 @@ fn matches(pattern: &str, name: &str) -> bool {
 
 /// The places in `names` of the files to read. Outside a folder, a file or two may have any name.
 pub fn choose(names: &[String], is_folder: bool) -> Result<Vec<usize>> {
-    let (configs, others): (Vec<usize>, Vec<usize>) =
-        (0..names.len()).partition(|&at| Config::NAMES.contains(&names[at].as_str()));
+    let (configs, others): (Vec<usize>, Vec<usize>) = (0..names.len())
+        .partition(|&at| Config::NAMES.contains(&&*names[at]) || chat::is_template(&names[at]));
     if !is_folder && others.len() <= 2 && !others.iter().any(|&at| names[at] == "tokenizer.json") {
         return Ok((0..names.len()).collect());
     }

@@ -2,6 +2,7 @@
 //! what each one is by its content, and each format has a module.
 
 mod byte_level;
+pub mod chat;
 mod choose;
 mod config;
 mod file;
@@ -41,7 +42,9 @@ impl Loader {
 
     pub fn read(&mut self, contents: &[&[u8]]) -> Result<Definition> {
         let (mut files, mut config) = (Vec::new(), Config::default());
-        for (name, bytes) in self.options.names.iter().zip(contents) {
+        for (name, bytes) in
+            self.options.names.iter().zip(contents).filter(|it| !chat::is_template(it.0))
+        {
             let file = File::open(name, bytes, &self.limits).within(name)?;
             if Config::NAMES.contains(&name.as_str()) && contents.len() > 1 {
                 config.read(&file).within(name)?;

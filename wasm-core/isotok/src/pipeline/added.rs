@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::chat::Guard;
 use crate::base::error::Result;
 use crate::base::limits::Work;
 use crate::base::text::{Text, code_before, first_code};
@@ -77,6 +78,7 @@ impl Matcher {
         &self,
         text: Text,
         parse_special: bool,
+        guard: Option<Guard>,
         sink: &mut Sink,
         mut encode: impl FnMut(Text, &mut Sink) -> Result<()>,
     ) -> Result<()> {
@@ -84,9 +86,14 @@ impl Matcher {
         let (mut searched, mut done) = (0, 0);
         loop {
             let token = match may_match {
-                true => {
-                    self.next(text.bytes(), &mut searched, done, parse_special, &mut sink.work)?
-                }
+                true => self.next(
+                    text.bytes(),
+                    &mut searched,
+                    done,
+                    parse_special,
+                    guard,
+                    &mut sink.work,
+                )?,
                 false => None,
             };
             let end = token.as_ref().map_or(text.len(), |token| token.0.start);
@@ -106,9 +113,16 @@ impl Matcher {
         searched: &mut usize,
         done: usize,
         parse_special: bool,
+        guard: Option<Guard>,
         work: &mut Work,
     ) -> Result<Option<(Range<usize>, u32)>> {
         while let Some((found, token)) = self.find(text, *searched, work)? {
+            if let Some(guard) = guard
+                && !guard.allows(token.id, found.clone(), work)?
+            {
+                *searched = found.start + 1;
+                continue;
+            }
             *searched = found.end;
             let is_text = token.special && !parse_special;
             if !(is_text || token.single_word && in_word(text, &found)) {

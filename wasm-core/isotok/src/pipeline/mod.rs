@@ -5,6 +5,7 @@ mod added;
 mod batch;
 mod boundary;
 mod byte_level;
+pub mod chat;
 mod describe;
 mod general;
 mod offsets;
@@ -31,6 +32,7 @@ use crate::model::{Alignment, Sink};
 use crate::normalize::{Normalizers, clip};
 use crate::split::Step;
 use added::Matcher;
+use chat::{Guard, Markers};
 use offsets::Units;
 use plan::{Plan, Stages};
 
@@ -110,7 +112,7 @@ impl Tokenizer {
         mut alignment: Option<&mut Alignment>,
     ) -> Result<()> {
         if !how.add_special {
-            return self.encode_text(text, how, out, alignment);
+            return self.encode_text(text, how, None, out, alignment);
         }
         let first = out.len();
         for at in 0..self.template.single.len() {
@@ -120,7 +122,7 @@ impl Tokenizer {
                     out.push(id);
                     alignment.iter_mut().for_each(|alignment| alignment.spans.push([0, 0]));
                 }
-                _ => self.encode_text(text, how, out, alignment.as_deref_mut())?,
+                _ => self.encode_text(text, how, None, out, alignment.as_deref_mut())?,
             }
         }
         Ok(())
@@ -131,26 +133,35 @@ impl Tokenizer {
         &mut self,
         given: Text,
         how: Encoding,
+        chat: Option<&Markers>,
         ids: &mut Ids,
         mut alignment: Option<&mut Alignment>,
     ) -> Result<()> {
         self.limits.check_text(given.len())?;
-        let Self { matchers: [early, late], plan, lowered, vocab, .. } = self;
+        let Self { matchers: [early, late], plan, lowered, vocab, added, .. } = self;
+        let guard = chat.map(|chat| Guard::new(chat, added));
         let Plan { normalizers, steps, last, may_only_lowercase, .. } = plan;
         let (mut repaired, first_id) = (Vec::new(), ids.len());
         let text = checked(given, plan.takes_surrogates, &mut repaired)?;
         let mut sink = Sink::new(ids, vocab, self.limits.work_for(text.len()));
         sink.alignment = alignment.as_deref_mut();
-        early.split(text, how.parse_special, &mut sink, |text, sink| {
-            let (lowered, traced) = (may_only_lowercase.then_some(&mut *lowered), sink.is_traced());
-            let (text, origins) = normalized(text, normalizers, lowered, traced, &mut sink.work)?;
+        early.split(text, how.parse_special, guard, &mut sink, |part, sink| {
+            let lowered = may_only_lowercase.then_some(&mut *lowered);
+            let traced = sink.is_traced() || guard.is_some() && late.may_match(true);
+            let (text, origins) = normalized(part, normalizers, lowered, traced, &mut sink.work)?;
+            let guard = guard.map(|guard| guard.normalized(part, origins));
             sink.rewritten(origins, |sink| {
-                late.split(text, how.parse_special, sink, |text, sink| {
-                    general::encode(steps, last, text, how.parse_special, sink)
+                late.split(text, how.parse_special, guard, sink, |piece, sink| match guard {
+                    None => general::encode(steps, last, piece, how.parse_special, sink),
+                    Some(guard) => {
+                        guard.encode([text, piece], last.unknown(), sink, |piece, sink| {
+                            general::encode(steps, last, piece, true, sink)
+                        })
+                    }
                 })
             })
         })?;
-        if let Some(Alignment { spans, .. }) = alignment {
+        if let Some(Alignment { spans, .. }) = alignment.filter(|_| chat.is_none()) {
             let units = Units::new(given.bytes(), text.len() != given.len(), how.utf16);
             self.finish_spans(text.bytes(), &units, &ids[first_id..], &mut spans[first_id..]);
         }

@@ -8,6 +8,9 @@ pub const NOT_A_STRING: &str = "{name} must be a string";
 pub const NOT_STRINGS: &str = "{name} must be a sequence of strings";
 pub const NOT_AN_INTEGER: &str = "{name} must be an integer";
 pub const NOT_IDS: &str = "ids must be a flat sequence of integers";
+pub const NOT_JSON: &str =
+    "a chat can hold only what JSON can, not a value of type {kind}; give tools as JSON schemas";
+pub const ENDLESS_CHAT: &str = "the chat holds itself, or is nested too deeply";
 pub const NOT_FROM_LOAD: &str = "tokenizers are made by isotok.load";
 pub const UNEQUAL_PAIRS: &str = "there are {texts} texts but {pairs} pairs";
 pub const NO_SUCH_ROW: &str = "there is no row {row} in a batch of {rows}";

@@ -1,5 +1,6 @@
 //! Answers a host's requests.
 
+mod chat;
 pub mod messages;
 mod options;
 mod prepare;
@@ -7,6 +8,7 @@ pub mod protocol;
 mod reply;
 mod request;
 mod rows;
+mod status;
 #[cfg(test)]
 mod tests;
 
@@ -152,6 +154,7 @@ impl Session {
                 )?;
                 Ok(Reply::two(cast_slice(ids), cast_slice(&alignment.spans)))
             }
+            ENCODE_CHAT => chat::answer(tokenizer, request, buffer, ids, bytes),
             ROWS => rows::answer(tokenizer, request, buffer, ids, rows),
             DECODE => {
                 let errors = (request.parts > 1).then(|| request.part(buffer, 1).bytes());

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result, Within, fail, printable};
 use crate::base::limits::Limits;
-use crate::formats::{self, KNOWN_NAMES};
+use crate::formats::{self, KNOWN_NAMES, chat};
 
 #[derive(Deserialize)]
 pub struct Preparation {
@@ -46,7 +46,7 @@ impl Preparation {
             Some(folder) => formats::choose(&names, true).within(&printable(folder, 4096))?,
             None => formats::choose(&names, false)?,
         };
-        for &at in &places {
+        for &at in places.iter().filter(|&&at| !chat::is_template(&names[at])) {
             self.limits.check_file(sizes[at]).within(&printable(&names[at], 200))?;
         }
         let chosen: Vec<_> = places.iter().map(|&at| names[at].as_str()).collect();
@@ -54,7 +54,7 @@ impl Preparation {
             "limits": self.limits,
             "chosen": places.iter().zip(&chosen).collect::<Vec<_>>(),
             "lacking": formats::lacking(&chosen),
-            "known_names": KNOWN_NAMES.concat(),
+            "known_names": ([&KNOWN_NAMES.concat()[..], &chat::NAMES].concat()),
         }))
     }
 }

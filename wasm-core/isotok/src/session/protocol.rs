@@ -42,6 +42,34 @@ pub const TOKEN_BYTES: u32 = 15;
 /// Tokens -> JSON: the same, if each may be added to a vocabulary.
 pub const CHECK_NEW_TOKENS: u32 = 16;
 
+// Operations on chats. `chat.wasm` renders one, and the tokenizer's module encodes the result.
+
+/// JSON, as in `Chat`; a template or its name, if one is given -> the text; the end and the author
+/// of each stretch of it; with `MASK`, the spans that the assistant wrote; the template.
+pub const RENDER_CHAT: u32 = 32;
+/// The four parts of that reply, then the markers to read in messages too -> ids; with `MASK`, a
+/// byte for each, which is 1 if the assistant wrote it.
+pub const ENCODE_CHAT: u32 = 33;
+
+// The authors of a rendered chat's text.
+
+/// The template's own text, in which markers count.
+pub const BY_TEMPLATE: u32 = 0;
+/// The content of an assistant's message.
+pub const BY_ASSISTANT: u32 = 1;
+/// Everything else that the caller gave.
+pub const BY_OTHERS: u32 = 2;
+
+/// How the names of the files start that hosts load into `chat.wasm`.
+pub const CHAT_FILES: &[&str] = &[
+    "chat_template.",
+    "additional_chat_templates/",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+];
+/// The one folder inside a model's that hosts list too.
+pub const TEMPLATE_FOLDER: &str = "additional_chat_templates";
+
 // Flags.
 
 /// Put the model's markers around the ids.
@@ -56,6 +84,8 @@ pub const UTF16: u32 = 8;
 pub const PAIRS: u32 = 16;
 /// A stream's ids go on after these.
 pub const MORE: u32 = 32;
+/// Also find what the assistant wrote in a chat.
+pub const MASK: u32 = 4096;
 
 // Statuses. Zero is success, and after an error the reply's first part is its message.
 

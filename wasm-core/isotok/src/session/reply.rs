@@ -2,8 +2,6 @@
 
 use serde::Serialize;
 
-use super::protocol::{INPUT_ERROR, LIMIT_ERROR, TYPE_ERROR, VOCABULARY_ERROR};
-use crate::base::error::Error;
 use crate::rows::Column;
 
 /// Byte strings, valid until the next call.
@@ -33,17 +31,5 @@ impl<'a> Reply<'a> {
     /// There are at least two, of which the second may be empty.
     pub fn parts(self) -> impl Iterator<Item = &'a [u8]> {
         self.first.into_iter().chain(self.columns.iter().map(Column::bytes))
-    }
-}
-
-impl Error {
-    /// The number by which hosts tell the variants apart.
-    pub fn status(&self) -> u32 {
-        match self {
-            Self::Vocabulary(_) => VOCABULARY_ERROR,
-            Self::Limit(_) => LIMIT_ERROR,
-            Self::Input(_) => INPUT_ERROR,
-            Self::Type(_) => TYPE_ERROR,
-        }
     }
 }

@@ -1,0 +1,95 @@
+"""Chats: `chat.wasm` renders one, and the tokenizer's module encodes the result."""
+
+import json
+import time
+from collections.abc import Iterable, Mapping, MappingView, Sequence
+from typing import Any
+
+from isotok._errors import InputError
+from isotok._files.shipped import CHAT_MODULE_PATH
+from isotok._runtime import messages as words
+from isotok._runtime import protocol
+from isotok._runtime.instance import Instance
+from isotok._runtime.pool import Pool, Source
+from isotok._runtime.values import text_bytes
+
+Dicts = Sequence[Mapping[str, Any]]
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Mapping):
+        return dict(value)
+    # NumPy's arrays and numbers, which pandas gives for a column of chats.
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, (Sequence, MappingView)) and not isinstance(value, (bytes, bytearray)):
+        return list(value)  # type: ignore[call-overload]
+    raise TypeError(words.not_json(type(value).__name__))
+
+
+_JSON = json.JSONEncoder(
+    ensure_ascii=True, check_circular=False, separators=(",", ":"), default=_plain
+)
+
+
+def chat_request(
+    messages: Dicts,
+    add_generation_prompt: bool,
+    continue_final_message: bool,
+    tools: Dicts | None,
+    template: str | None,
+    variables: Mapping[str, object],
+) -> list[bytes]:
+    now = time.time()
+    chat = {
+        "messages": messages,
+        "tools": tools,
+        "add_generation_prompt": bool(add_generation_prompt),
+        "continue_final_message": bool(continue_final_message),
+        "variables": variables,
+        "now": int(now * 1e6),
+        "utc_offset": time.localtime(now).tm_gmtoff,
+    }
+    try:
+        data = _JSON.encode(chat).encode()
+    except RecursionError:
+        raise InputError(words.endless_chat()) from None
+    return [data] if template is None else [data, text_bytes(template, "template")]
+
+
+class Chats:
+    """What a tokenizer makes when it first gets a chat."""
+
+    def __init__(self, tokenizer: Pool) -> None:
+        files, _, limits = tokenizer.source
+        starts = tuple(protocol.CHAT_FILES)
+        files = {name: data for name, data in files.items() if name.startswith(starts)}
+        options = {"roles": tokenizer.description.get("role_tokens")}
+        self._tokenizer = tokenizer
+        self._templates = Pool(CHAT_MODULE_PATH, Source(files, options, limits))
+
+    def render(self, request: list[bytes]) -> str:
+        return self._templates.ask(protocol.RENDER_CHAT, request).decode()
+
+    def encode(
+        self, request: list[bytes], parse_special: bool | Iterable[str], flags: int = 0
+    ) -> tuple[list[int], list[int]]:
+        """The ids, and with the flag `MASK` the mask."""
+        markers = []
+        if isinstance(parse_special, str):
+            raise TypeError(words.not_strings("parse_special"))
+        if isinstance(parse_special, Iterable):
+            markers = [text_bytes(marker, "a marker") for marker in parse_special]
+        elif parse_special:
+            flags |= protocol.PARSE_SPECIAL
+
+        def render(instance: Instance) -> list[bytes]:
+            instance.request(protocol.RENDER_CHAT, request, flags)
+            return [bytes(instance.part(index)) for index in range(4)]
+
+        def encode(instance: Instance) -> tuple[list[int], list[int]]:
+            instance.request(protocol.ENCODE_CHAT, rendered + markers, flags)
+            return instance.part(0).cast("I").tolist(), instance.part(1).tolist()
+
+        rendered = self._templates.run(render)
+        return self._tokenizer.run(encode)

@@ -1,0 +1,161 @@
+"""The published templates, chats of every shape, and transformers' answers."""
+
+import json
+import re
+from functools import cache
+
+import pytest
+
+import isotok
+from support import SHARED, shared, zoo
+
+TEMPLATES = sorted(path.stem for path in (SHARED / "zoo/templates").glob("*.jinja")) or ["none"]
+# Templates read these, and a model's configuration would name them.
+TOKENS = {"bos_token": "<s>", "eos_token": "</s>"}
+
+WEATHER = {
+    "name": "get_weather",
+    "description": "The weather in a city, in °C & it's <live>.",
+    "parameters": {
+        "type": "object",
+        "properties": {
+            "city": {"type": "string", "description": 'A name, such as "Köln".'},
+            "unit": {"type": "string", "enum": ["c", "f"], "description": "Scale", "default": "c"},
+            "days": {"type": "integer", "description": "How far ahead", "default": 1},
+            "margin": {"type": "number", "description": "Degrees", "minimum": 1e-07},
+            "exact": {"type": "boolean", "description": "No rounding", "nullable": True},
+        },
+        "required": ["city"],
+    },
+}
+ROUTE = {
+    "name": "plan_route",
+    "description": "Plans a route.\nIt may take a while.",
+    "parameters": {
+        "type": "object",
+        "properties": {
+            "stops": {
+                "type": "array",
+                "description": "In order",
+                "items": {
+                    "type": "object",
+                    "properties": {"lat": {"type": "number"}, "tags": {"type": ["string", "null"]}},
+                    "required": ["lat"],
+                },
+            },
+            "options": {"type": "object", "description": "More", "properties": {}},
+            "mode": {"description": "How", "oneOf": [{"type": "string"}, {"type": "integer"}]},
+        },
+        "required": [],
+    },
+    "return": {"type": "string", "description": "The route"},
+}
+TOOLS = [{"type": "function", "function": function} for function in (WEATHER, ROUTE)]
+ARGUMENTS = {"city": 'Köln\'s "Dom"\n', "margin": 2.0, "exact": True, "x": [None, 1e21, {"a": {}}]}
+
+
+def say(role, content, **more):
+    return {"role": role, "content": content, **more}
+
+
+def call(arguments, id="call00001", name="get_weather"):
+    return {"id": id, "type": "function", "function": {"name": name, "arguments": arguments}}
+
+
+def result(content, id="call00001"):
+    return say("tool", content, name="get_weather", tool_call_id=id)
+
+
+def parts(*texts):
+    return [{"type": "text", "text": text} for text in texts]
+
+
+SYSTEM, ASK = say("system", "Be brief. "), say("user", " Wie ist's in Köln? 🌧\n")
+TURNS = [ASK, say("assistant", "\nRainy, 11 °C. "), say("user", "And 東京?\r\n\x1f")]
+ANSWER = say("assistant", "Sunny")
+THOUGHT = dict.fromkeys(["reasoning_content", "reasoning", "thinking"], "\nLook it up.\n")
+CALLS = [call(ARGUMENTS), call({}, "call00002", "plan_route")]
+DOCUMENTS = [{"title": "Rain", "text": "It falls."}, {"title": "Sun", "text": "It shines."}]
+
+
+def with_call(message, *later):
+    return {"messages": [SYSTEM, ASK, message, *later], "tools": TOOLS}
+
+
+CHATS = {
+    "one message": {"messages": [ASK]},
+    "system": {"messages": [SYSTEM, ASK]},
+    "turns": {"messages": TURNS},
+    "answered": {"messages": [SYSTEM, *TURNS, ANSWER]},
+    "empty texts": {"messages": [say("system", ""), say("user", ""), say("assistant", "")]},
+    "two users": {"messages": [ASK, ASK, ANSWER]},
+    "late system": {"messages": [ASK, ANSWER, SYSTEM, ASK]},
+    "developer": {"messages": [say("developer", "Rhyme."), ASK, ANSWER]},
+    "tools": {"messages": [ASK], "tools": TOOLS},
+    "bare tools": {"messages": [SYSTEM, *TURNS], "tools": [WEATHER]},
+    "no tools": {"messages": [ASK], "tools": []},
+    "call": with_call(say("assistant", "", tool_calls=CALLS[:1])),
+    "call, no content": with_call({"role": "assistant", "tool_calls": CALLS[:1]}, result("11")),
+    "call, null content": with_call(say("assistant", None, tool_calls=CALLS[:1]), result("11")),
+    "call as text": with_call(
+        say("assistant", "", tool_calls=[call(json.dumps(ARGUMENTS))]), result("11"), ANSWER
+    ),
+    "call and answer": with_call(
+        say("assistant", "", tool_calls=CALLS[:1]), result('{"t": 11.5}'), ANSWER, ASK, ANSWER
+    ),
+    "two calls": with_call(
+        say("assistant", "Checking.", tool_calls=CALLS, tool_plan="Look."),
+        result("11"),
+        result("A1", "call00002"),
+        ANSWER,
+    ),
+    "result as a dict": with_call(say("assistant", "", tool_calls=CALLS[:1]), result(ARGUMENTS)),
+    "thoughtful call": with_call(
+        say("assistant", "", tool_calls=CALLS[:1], **THOUGHT), result("11"), {**ANSWER, **THOUGHT}
+    ),
+    "parts": {
+        "messages": [
+            say("system", parts("Be ", "brief.")),
+            say("user", parts(" Köln? ", "Now.")),
+            say("assistant", parts("Rainy", " and cold. ")),
+        ]
+    },
+    "image": {"messages": [say("user", [{"type": "image"}, *parts("What is it?")]), ANSWER]},
+    "reasoning": {"messages": [ASK, {**ANSWER, **THOUGHT}, ASK, {**ANSWER, **THOUGHT}]},
+    "think tags": {"messages": [ASK, say("assistant", "<think>\nHm.\n</think>\n\nSunny")] * 2},
+    "thinking on": {"messages": TURNS, "enable_thinking": True, "thinking": True},
+    "thinking off": {"messages": TURNS, "enable_thinking": False, "reasoning_effort": "low"},
+    "documents": {"messages": [ASK], "documents": DOCUMENTS, "citation_mode": "accurate"},
+}
+ENDINGS = [{}, {"add_generation_prompt": True}, {"continue_final_message": True}]
+
+
+def template(name):
+    return shared(f"zoo/templates/{name}.jinja").read_text()
+
+
+@cache
+def model(name):
+    return isotok.load(zoo(name))
+
+
+@cache
+def reference(name):
+    return pytest.importorskip("transformers").AutoTokenizer.from_pretrained(zoo(name))
+
+
+def apply(tokenizer, messages, template=None, tokenize=False, **options):
+    """What transformers gives, or the error that it raises."""
+    # To continue a message, transformers changes it in every place where the same dict stands.
+    messages = json.loads(json.dumps(messages))
+    try:
+        return tokenizer.apply_chat_template(
+            messages, chat_template=template, tokenize=tokenize, **options
+        )
+    except Exception as error:
+        return error
+
+
+def markers_in(text):
+    """What looks like a marker in a template or its output."""
+    return sorted(set(re.findall(r"<[^\s<>'\"{}]{1,40}>|\[/?[A-Z_]{3,}\]", text)))

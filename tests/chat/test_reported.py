@@ -1,0 +1,29 @@
+"""What users have reported against other tokenizers."""
+
+import pytest
+
+from chat.samples import model
+from support import shared_rows
+
+
+def case(name):
+    [row] = [row for row in shared_rows("conformance/reported-cases.jsonl") if row["name"] == name]
+    return row
+
+
+@pytest.mark.parametrize("name", ["tojson-plain", "tojson-ensure-ascii", "template-whitespace"])
+def test_text(name):
+    row = case(name)
+    assert model("smollm2").render_chat(**row["input"]) == row["want"]
+
+
+def test_a_marker_in_a_message_stays_text():
+    row = case("chat-marker-in-content")
+    assert model("smollm2").encode_chat(**row["input"]) == row["want"]
+
+
+@pytest.mark.parametrize(("name", "folder"), [("assistant-mask-first-token", "smollm2")])
+def test_mask(name, folder):
+    row = case(name)
+    ids, mask = model(folder).encode_chat_with_mask(**row["input"])
+    assert {"input_ids": ids, "assistant_mask": mask} == row["want"]

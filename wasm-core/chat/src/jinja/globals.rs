@@ -1,0 +1,106 @@
+//! The functions that every template has: Jinja's, and the two that transformers adds.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use minijinja::{Error, ErrorKind};
+
+use super::function;
+use crate::meter;
+use crate::python::args::Args;
+use crate::python::namespace::{self, Namespace};
+use crate::python::strftime::Now;
+use crate::python::{Dict, Kind, Py, Result, Source, Text, Value, items, none, py, raise, repr};
+
+/// Jinja's sandbox allows no longer range.
+const MOST_RANGE: i64 = 100_000;
+
+/// Tells a template's own refusal from other errors. Nothing else here raises this kind.
+pub const REFUSAL: ErrorKind = ErrorKind::EvalBlock;
+
+type Global = fn(&Args) -> Result<Value>;
+
+pub fn all() -> impl Iterator<Item = (&'static str, Value)> {
+    let all: [(_, Global); 6] = [
+        ("cycler", cycler),
+        ("dict", |args| dict(args)?.into_value()),
+        ("joiner", joiner),
+        ("namespace", |args| Namespace::holding(dict(args)?)),
+        ("raise_exception", |args| {
+            let [message] = args.bind(["message"])?;
+            Err(Error::new(REFUSAL, repr::str(message.required()?)?.to_string()))
+        }),
+        ("range", range),
+    ];
+    all.into_iter().map(|(name, body)| (name, function(move |_, args| body(&Args::new(args)?))))
+}
+
+pub fn strftime_now(now: Now) -> Value {
+    function(move |_, args| {
+        now.format(Args::new(args)?.bind(["format"])?[0].text()?).map(Value::from)
+    })
+}
+
+pub fn dict(args: &Args) -> Result<Dict> {
+    let mut dict = match args.positional {
+        [] => Dict::default(),
+        [one] if let Py::Dict(dict) = py(one) => Dict::from_pairs(dict.entries().iter().cloned())?,
+        [pairs] => {
+            let pair = |pair| match &*items(pair)? {
+                [key, value] => Ok((key.clone(), value.clone())),
+                _ => raise!("a dict is made of pairs"),
+            };
+            Dict::from_pairs(items(pairs)?.iter().map(pair).collect::<Result<Vec<_>>>()?)?
+        }
+        _ => raise!("a dict takes one positional argument at most"),
+    };
+    for (name, value) in &args.keywords {
+        // With `**`, a name may come from a message.
+        dict.insert(Text::new(name, Source::Caller).into(), value.clone())?;
+    }
+    Ok(dict)
+}
+
+fn range(args: &Args) -> Result<Value> {
+    let [first, second, step] = args.bind(["start", "stop", "step"])?;
+    let (start, stop) =
+        if second.value.is_some() { (first.int()?, second.int()?) } else { (0, first.int()?) };
+    let step = step.int_or(1)?;
+    match (stop - start + step - step.signum()).checked_div(step) {
+        None => raise!("a range's step cannot be zero"),
+        Some(count) if count > MOST_RANGE => raise!("a range may have up to {MOST_RANGE} items"),
+        Some(count) => Kind::Range([start, stop, step])
+            .of((0..count).map(|index| (start + index * step).into()).collect()),
+    }
+}
+
+fn joiner(args: &Args) -> Result<Value> {
+    let [separator] = args.bind(["sep"])?;
+    let separator =
+        separator.optional_text()?.map_or(Ok(Text::new(", ", Source::Template)), Text::copy)?;
+    let (separator, calls) = (Value::from(separator), AtomicUsize::new(0));
+    Ok(function(move |_, _| match calls.fetch_add(1, Relaxed) {
+        0 => Ok(Text::default().into()),
+        _ => Ok(separator.clone()),
+    }))
+}
+
+fn cycler(args: &Args) -> Result<Value> {
+    if args.positional.is_empty() {
+        raise!("a cycler needs an item");
+    }
+    meter::spend(args.positional.len())?;
+    let (cycler, at) = (Namespace::holding(Dict::default())?, Arc::new(AtomicUsize::new(0)));
+    namespace::assign(&cycler, "current", &args.positional[0])?;
+    for (name, advances) in [("next", true), ("reset", false)] {
+        let (items, own, at) = (args.positional.to_vec(), cycler.clone(), at.clone());
+        let method = function(move |_, _| {
+            let before = at.load(Relaxed);
+            at.store(if advances { (before + 1) % items.len() } else { 0 }, Relaxed);
+            namespace::assign(&own, "current", &items[at.load(Relaxed)])?;
+            Ok(if advances { items[before].clone() } else { none() })
+        });
+        namespace::assign(&cycler, name, &method)?;
+    }
+    Ok(cycler)
+}

@@ -1,0 +1,133 @@
+//! Dicts. They keep their keys in the order given, and each key as the value that it was.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use minijinja::value::{Enumerator, Object};
+
+use super::{Kind, Py, Result, Source, Text, Value, compare, depth_around, py, raise};
+use crate::meter;
+
+/// Up to so many entries, a search through them all beats an index.
+const FEW: usize = 8;
+
+/// Equal for the values that Python takes as the same key, such as `1`, `1.0` and `True`.
+#[derive(Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Key {
+    Undefined,
+    None,
+    Int(i128),
+    Float(u64),
+    Str(String),
+    Tuple(Vec<Key>),
+}
+
+impl Key {
+    pub fn of(value: &Value) -> Result<Self> {
+        meter::spend(4)?;
+        Ok(match py(value) {
+            Py::Undefined => Self::Undefined,
+            Py::None => Self::None,
+            Py::Bool(flag) => Self::Int(flag.into()),
+            Py::Int(int) => Self::Int(int),
+            Py::Float(float) if float as i128 as f64 == float => Self::Int(float as i128),
+            Py::Float(float) => Self::Float(float.to_bits()),
+            Py::Str(text) => meter::spend_on_chars(text).map(|()| Self::Str(text.to_string()))?,
+            Py::List(list) if matches!(list.kind, Kind::Tuple | Kind::Group) => {
+                Self::Tuple(list.items.iter().map(Self::of).collect::<Result<_>>()?)
+            }
+            other => raise!("{} cannot be a key", other.type_name()),
+        })
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Dict {
+    entries: Vec<(Value, Value)>,
+    /// Empty while the entries are few. It is a tree, so no choice of keys can slow it.
+    index: BTreeMap<Key, usize>,
+    pub(super) depth: u8,
+}
+
+impl Dict {
+    pub fn from_pairs(pairs: impl IntoIterator<Item = (Value, Value)>) -> Result<Self> {
+        let mut dict = Self::default();
+        pairs.into_iter().try_for_each(|(key, value)| dict.insert(key, value)).map(|()| dict)
+    }
+
+    pub fn into_value(mut self) -> Result<Value> {
+        meter::spend(8)?;
+        self.depth = depth_around(self.entries.iter().flat_map(|(key, value)| [key, value]))?;
+        Ok(Value::from_object(self))
+    }
+
+    pub fn entries(&self) -> &[(Value, Value)] {
+        &self.entries
+    }
+
+    pub fn pairs(&self) -> Result<Vec<Value>> {
+        let pair = |(key, value): &(Value, Value)| Kind::Tuple.of(vec![key.clone(), value.clone()]);
+        self.entries.iter().map(pair).collect()
+    }
+
+    pub fn insert(&mut self, key: Value, value: Value) -> Result<()> {
+        meter::spend(4)?;
+        if let Some(at) = self.position(&key)? {
+            self.entries[at].1 = value;
+            return Ok(());
+        }
+        self.entries.push((key, value));
+        if self.entries.len() > FEW {
+            for at in self.index.len()..self.entries.len() {
+                self.index.insert(Key::of(&self.entries[at].0)?, at);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn set(&mut self, name: &str, value: Value) -> Result<()> {
+        meter::spend_on_bytes(name.len())?;
+        match self.position_of_name(name) {
+            Some(at) => self.entries[at].1 = value,
+            None => self.insert(Text::new(name, Source::Template).into(), value)?,
+        }
+        Ok(())
+    }
+
+    pub fn get(&self, key: &Value) -> Result<Option<&Value>> {
+        Ok(self.position(key)?.map(|at| &self.entries[at].1))
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Value> {
+        self.position_of_name(name).map(|at| &self.entries[at].1)
+    }
+
+    fn position_of_name(&self, name: &str) -> Option<usize> {
+        if !self.index.is_empty() {
+            return self.index.get(&Key::Str(name.into())).copied();
+        }
+        self.entries.iter().position(|entry| py(&entry.0).text().is_some_and(|key| &**key == name))
+    }
+
+    fn position(&self, key: &Value) -> Result<Option<usize>> {
+        if let Py::Str(name) = py(key) {
+            return meter::spend_on_chars(name).map(|()| self.position_of_name(name));
+        }
+        let indexed = Key::of(key)?;
+        if !self.index.is_empty() {
+            return Ok(self.index.get(&indexed).copied());
+        }
+        compare::position(self.entries.iter().map(|entry| &entry.0), key)
+    }
+}
+
+impl Object for Dict {
+    fn is_true(self: &Arc<Self>) -> bool {
+        !self.entries.is_empty()
+    }
+
+    /// For `{% set a, b = dict %}`.
+    fn enumerate(self: &Arc<Self>) -> Enumerator {
+        Enumerator::Values(self.entries.iter().map(|entry| entry.0.clone()).collect())
+    }
+}

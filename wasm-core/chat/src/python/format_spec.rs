@@ -1,0 +1,205 @@
+//! Prints one value by a specification such as `>8.2f`.
+
+use super::numbers::{float_repr, scientific};
+use super::{Py, Result, Source, Text, Value, access, py, raise, repr, strings};
+use crate::meter;
+
+const MOST_PRECISION: usize = 1000;
+
+#[derive(Default)]
+pub struct Spec {
+    pub fill: Option<char>,
+    pub align: Option<char>,
+    pub sign: Option<char>,
+    pub is_alternate: bool,
+    pub has_zeros: bool,
+    pub width: usize,
+    pub grouping: Option<char>,
+    pub precision: Option<usize>,
+    pub kind: Option<char>,
+}
+
+/// Takes the first character of `text` if it is one of `choices`.
+pub fn take(text: &mut &str, choices: &str) -> Option<char> {
+    let first = text.chars().next().filter(|&char| choices.contains(char))?;
+    *text = &text[first.len_utf8()..];
+    Some(first)
+}
+
+pub fn take_number(text: &mut &str) -> usize {
+    let digits = std::iter::from_fn(|| take(text, "0123456789")?.to_digit(10));
+    digits.fold(0, |number: usize, digit| number.saturating_mul(10).saturating_add(digit as usize))
+}
+
+impl Spec {
+    pub fn parse(whole: &str) -> Result<Self> {
+        let (mut spec, text) = (Self::default(), &mut &*whole);
+        let mut chars = text.chars();
+        if let (fill, Some('<' | '>' | '^' | '=')) = (chars.next(), chars.clone().next()) {
+            (spec.fill, *text) = (fill, chars.as_str());
+        }
+        spec.align = take(text, "<>^=");
+        spec.sign = take(text, "+- ");
+        spec.is_alternate = take(text, "#").is_some();
+        spec.has_zeros = take(text, "0").is_some();
+        spec.width = take_number(text);
+        spec.grouping = take(text, ",_");
+        spec.precision = take(text, ".").map(|_| take_number(text));
+        spec.kind = take(text, "bcdeEfFgGnosxX%");
+        if !text.is_empty() {
+            raise!("the format {whole} is not valid");
+        }
+        Ok(spec)
+    }
+
+    pub fn apply(&self, value: &Value) -> Result<Text> {
+        match (py(value), self.kind) {
+            (Py::Str(text), None | Some('s')) => self.text(text),
+            (number, None | Some('b' | 'c' | 'd' | 'n' | 'o' | 'x' | 'X'))
+                if let Some(int) = number.int().filter(|_| self.precision.is_none()) =>
+            {
+                self.int(int)
+            }
+            (Py::Float(float), None | Some('n')) => self.float(float),
+            (number, Some('e' | 'E' | 'f' | 'F' | 'g' | 'G' | '%'))
+                if let Some(float) = number.float() =>
+            {
+                self.float(float)
+            }
+            (other, _) => raise!("this format does not suit {}", other.type_name()),
+        }
+    }
+
+    pub fn text(&self, text: &Text) -> Result<Text> {
+        let text = access::slice_text(text, [None, self.precision.map(|most| most as i128), None])?;
+        self.padded(&text, self.align.unwrap_or('<'))
+    }
+
+    fn padded(&self, text: &Text, align: char) -> Result<Text> {
+        let room = self.width.saturating_sub(text.count_chars()?);
+        let fill = self.fill.unwrap_or(if self.has_zeros { '0' } else { ' ' });
+        let before = match align {
+            '<' => 0,
+            '^' => room / 2,
+            _ => room,
+        };
+        strings::pad(text, &Text::new(fill, Source::Caller), [before, room - before])
+    }
+
+    /// Here the precision is the least number of digits, as in `%.3d`.
+    pub fn int(&self, int: i128) -> Result<Text> {
+        let size = int.unsigned_abs();
+        let (prefix, digits) = match self.kind {
+            Some('b') => ("0b", format!("{size:b}")),
+            Some('o') => ("0o", format!("{size:o}")),
+            Some('x') => ("0x", format!("{size:x}")),
+            Some('X') => ("0X", format!("{size:X}")),
+            Some('c') => match u32::try_from(int).ok().and_then(char::from_u32) {
+                Some(char) => {
+                    return self.padded(&Text::new(char, Source::Caller), self.align.unwrap_or('>'));
+                }
+                None => raise!("{int} is no character"),
+            },
+            _ => ("", size.to_string()),
+        };
+        let digits = format!("{digits:0>0$}", self.precision()?.unwrap_or(0));
+        let group = if prefix.is_empty() { 3 } else { 4 };
+        self.number(int < 0, if self.is_alternate { prefix } else { "" }, [&digits, ""], group)
+    }
+
+    fn precision(&self) -> Result<Option<usize>> {
+        match self.precision {
+            Some(places) if places > MOST_PRECISION => {
+                raise!("a precision may be up to {MOST_PRECISION}")
+            }
+            places => meter::spend(16 + 16 * places.unwrap_or(0)).map(|()| places),
+        }
+    }
+
+    pub fn float(&self, float: f64) -> Result<Text> {
+        meter::spend(1000)?;
+        let (size, precision) = (float.abs(), self.precision()?);
+        let places = precision.unwrap_or(6);
+        let mut body = match self.kind.map(|kind| kind.to_ascii_lowercase()) {
+            _ if !size.is_finite() => float_repr(size)?,
+            None if precision.is_none() => float_repr(size)?,
+            Some('f') => format!("{size:.places$}"),
+            Some('%') => format!("{:.places$}", size * 100.0),
+            Some('e') => {
+                let text = format!("{size:.places$e}");
+                format!("{}e{:+03}", scientific(&text).0, scientific(&text).1)
+            }
+            _ => self.general(size, places.max(1)),
+        };
+        if self.is_alternate && size.is_finite() && !body.contains('.') {
+            body.insert(body.find('e').unwrap_or(body.len()), '.');
+        }
+        match self.kind {
+            Some('%') => body.push('%'),
+            Some('E' | 'F' | 'G') => body.make_ascii_uppercase(),
+            _ => {}
+        }
+        let (whole, rest) = body.split_at(body.bytes().take_while(u8::is_ascii_digit).count());
+        self.number(float.is_sign_negative() && !float.is_nan(), "", [whole, rest], 3)
+    }
+
+    /// `g`: so many significant digits, in whichever notation suits the size.
+    fn general(&self, size: f64, digits: usize) -> String {
+        let text = format!("{size:.*e}", digits - 1);
+        let (mantissa, exponent) = scientific(&text);
+        let trimmed = |text: &str| match text.contains('.') && !self.is_alternate {
+            true => text.trim_end_matches('0').trim_end_matches('.').to_string(),
+            false => text.to_string(),
+        };
+        // With no type given, a float keeps a digit after its point.
+        let keeps_point = self.kind.is_none();
+        if exponent < -4 || exponent >= digits as i32 - i32::from(keeps_point) {
+            return format!("{}e{exponent:+03}", trimmed(mantissa));
+        }
+        let fixed = trimmed(&format!("{size:.*}", (digits as i32 - 1 - exponent) as usize));
+        if keeps_point && !fixed.contains('.') { fixed + ".0" } else { fixed }
+    }
+
+    fn number(
+        &self,
+        is_negative: bool,
+        prefix: &str,
+        [whole, rest]: [&str; 2],
+        group: usize,
+    ) -> Result<Text> {
+        meter::spend(self.width)?;
+        let sign = if is_negative { Some('-') } else { self.sign.filter(|&sign| sign != '-') };
+        let head = String::from_iter(sign) + prefix;
+        let align = self.align.unwrap_or(if self.has_zeros { '=' } else { '>' });
+        let is_zero_filled = align == '=' && self.fill.map_or(self.has_zeros, |fill| fill == '0');
+        let least =
+            if is_zero_filled { self.width.saturating_sub(head.len() + rest.len()) } else { 0 };
+        // Leading zeros are grouped too, so the digits are written from the right.
+        let (mut backwards, mut digits, mut count) = (String::new(), whole.chars().rev(), 0);
+        while let Some(digit) = digits.next().or((backwards.len() < least).then_some('0')) {
+            backwards.extend(self.grouping.filter(|_| count > 0 && count % group == 0));
+            backwards.push(digit);
+            count += 1;
+        }
+        let body = String::from_iter(backwards.chars().rev()) + rest;
+        if align != '=' {
+            return self.padded(&Text::new(head + &body, Source::Template), align);
+        }
+        let inner = Self { width: self.width.saturating_sub(head.len()), ..*self };
+        let mut text = Text::new(head, Source::Template);
+        text.append(&inner.padded(&Text::new(body, Source::Template), '>')?).map(|()| text)
+    }
+}
+
+/// The conversions `s`, `r` and `a`.
+pub fn convert(value: &Value, conversion: char) -> Result<Text> {
+    match conversion {
+        's' => repr::str(value)?.copy(),
+        'r' => repr::repr(value),
+        'a' => repr::repr(value)?.map_chars(|char, out| match char.is_ascii() {
+            true => out.push(char),
+            false => repr::write_escape(char, out),
+        }),
+        _ => raise!("there is no conversion {conversion}"),
+    }
+}

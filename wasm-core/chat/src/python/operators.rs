@@ -1,0 +1,90 @@
+//! Arithmetic, and what its operators do with strings and lists.
+
+use super::args::size;
+use super::{Kind, Py, Result, Text, Value, format, numbers, py, raise, repr, strings};
+use crate::meter;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    FloorDivide,
+    Modulo,
+    Power,
+}
+
+impl Operator {
+    pub fn apply(self, left: &Value, right: &Value) -> Result<Value> {
+        let symbol = ["+", "-", "*", "/", "//", "%", "**"][self as usize];
+        match (self, py(left), py(right)) {
+            (Self::Add, Py::Str(left), Py::Str(right)) => add_strings(left, right),
+            (Self::Add, Py::List(left), Py::List(right))
+                if left.kind.is_list_or_tuple() && left.kind.name() == right.kind.name() =>
+            {
+                plain(left.kind).of([&left.items[..], &right.items].concat())
+            }
+            (Self::Multiply, Py::Str(text), times) | (Self::Multiply, times, Py::Str(text))
+                if let Some(times) = times.int() =>
+            {
+                strings::repeat(text, size(times)).map(Value::from)
+            }
+            (Self::Multiply, Py::List(list), times) | (Self::Multiply, times, Py::List(list))
+                if let Some(times) = times.int().filter(|_| list.kind.is_list_or_tuple()) =>
+            {
+                let len = list.items.len().saturating_mul(size(times));
+                meter::spend(len.saturating_mul(2))?;
+                plain(list.kind).of(list.items.iter().cycle().take(len).cloned().collect())
+            }
+            (Self::Modulo, Py::Str(pattern), _) => format::percent(pattern, right).map(Value::from),
+            (_, left, right) => {
+                match (left.int().zip(right.int()), left.float().zip(right.float())) {
+                    (Some((left, right)), _) => numbers::on_ints(self, left, right),
+                    (_, Some((left, right))) => {
+                        numbers::on_floats(self, left, right).map(Value::from)
+                    }
+                    _ => {
+                        raise!("cannot compute {} {symbol} {}", left.type_name(), right.type_name())
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn plain(kind: Kind) -> Kind {
+    if kind == Kind::List { Kind::List } else { Kind::Tuple }
+}
+
+fn add_strings(left: &Text, right: &Text) -> Result<Value> {
+    let is_markup = left.is_markup || right.is_markup;
+    let mut sum = Text::default().with_markup(is_markup);
+    for text in [left, right] {
+        strings::append_escaping(&mut sum, text)?;
+    }
+    Ok(sum.into())
+}
+
+/// `a + b + c`, with plain strings copied just once.
+pub fn sum(terms: &[Value]) -> Result<Value> {
+    if terms.iter().all(|term| py(term).text().is_some_and(|text| !text.is_markup)) {
+        return concatenate(terms);
+    }
+    terms[1..].iter().try_fold(terms[0].clone(), |sum, term| Operator::Add.apply(&sum, term))
+}
+
+/// `a ~ b ~ c`
+pub fn concatenate(parts: &[Value]) -> Result<Value> {
+    meter::spend(6)?;
+    let mut text = Text::default();
+    parts.iter().try_for_each(|part| repr::write_str(&mut text, part))?;
+    Ok(text.into())
+}
+
+pub fn negate(value: &Value) -> Result<Value> {
+    match py(value) {
+        Py::Float(float) => Ok(Value::from(-float)),
+        _ => Operator::Subtract.apply(&Value::from(0), value),
+    }
+}

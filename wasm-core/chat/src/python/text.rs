@@ -1,0 +1,193 @@
+//! A string that knows who wrote each of its bytes. Every operation on strings carries that along,
+//! so the rendered chat tells the template's markers from those in a message.
+
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use minijinja::value::{Enumerator, Object, ObjectRepr};
+
+use super::{Result, Value};
+use crate::meter;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Source {
+    /// The template's own text, in which markers count.
+    Template,
+    /// The tools, the other variables, and the punctuation of printed lists and dicts.
+    Caller,
+    /// The content of the message with this index.
+    Content(u32),
+    /// The rest of what that message says, such as its reasoning and its tool calls.
+    Field(u32),
+    /// What a message holds but its author did not write, such as its `name`.
+    Metadata,
+}
+
+impl Source {
+    /// The index of the message whose author wrote this.
+    pub fn message(self) -> Option<usize> {
+        if let Self::Content(at) | Self::Field(at) = self { Some(at as usize) } else { None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Origin {
+    pub source: Source,
+    /// It was printed inside `{% generation %}`.
+    pub is_generated: bool,
+}
+
+impl From<Source> for Origin {
+    fn from(source: Source) -> Self {
+        Self { source, is_generated: false }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Text {
+    string: String,
+    /// Where each stretch of one origin ends. None is empty.
+    runs: Vec<(usize, Origin)>,
+    /// It went through `safe` or `escape`, so Jinja escapes whatever is added to it.
+    pub is_markup: bool,
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.string
+    }
+}
+
+impl Text {
+    pub fn new(string: impl Into<String>, source: Source) -> Self {
+        let string = string.into();
+        let runs = Vec::from_iter((!string.is_empty()).then_some((string.len(), source.into())));
+        Self { string, runs, is_markup: false }
+    }
+
+    pub fn push(&mut self, string: &str, origin: impl Into<Origin>) -> Result<()> {
+        meter::spend_on_bytes(string.len())?;
+        self.string.push_str(string);
+        let (end, origin) = (self.string.len(), origin.into());
+        match self.runs.last_mut() {
+            Some(last) if last.1 == origin => last.0 = end,
+            _ if string.is_empty() => {}
+            _ => self.runs.push((end, origin)),
+        }
+        Ok(())
+    }
+
+    pub fn append(&mut self, other: &Self) -> Result<()> {
+        self.append_part(other, 0..other.len())
+    }
+
+    pub fn append_part(&mut self, other: &Self, bytes: Range<usize>) -> Result<()> {
+        meter::spend(1)?;
+        other.runs_in(bytes).try_for_each(|(run, origin)| self.push(&other[run], origin))
+    }
+
+    /// Appends `other` with `change` applied to each of its runs.
+    pub fn append_changed(
+        &mut self,
+        other: &Self,
+        mut change: impl FnMut(&str, &mut String),
+    ) -> Result<()> {
+        meter::spend_on_chars(other)?;
+        let mut changed = String::new();
+        other.runs().try_for_each(|(run, origin)| {
+            changed.clear();
+            change(&other[run], &mut changed);
+            self.push(&changed, origin)
+        })
+    }
+
+    /// A copy in which `change` has written something for each character.
+    pub fn map_chars(&self, mut change: impl FnMut(char, &mut String)) -> Result<Self> {
+        let mut copy = Self { is_markup: self.is_markup, ..Self::default() };
+        copy.append_changed(self, |run, out| run.chars().for_each(|char| change(char, out)))?;
+        Ok(copy)
+    }
+
+    pub fn part(&self, bytes: Range<usize>) -> Result<Self> {
+        // Each new string takes three allocations.
+        meter::spend(6)?;
+        let mut part = Self { is_markup: self.is_markup, ..Self::default() };
+        part.append_part(self, bytes).map(|()| part)
+    }
+
+    pub fn copy(&self) -> Result<Self> {
+        self.part(0..self.len())
+    }
+
+    /// `inner` must be borrowed from this text.
+    pub fn substring(&self, inner: &str) -> Result<Self> {
+        let start = inner.as_ptr() as usize - self.as_ptr() as usize;
+        self.part(start..start + inner.len())
+    }
+
+    pub fn characters(&self) -> Result<Vec<Value>> {
+        let one = |(at, char): (usize, char)| self.part(at..at + char.len_utf8()).map(Value::from);
+        self.char_indices().map(one).collect()
+    }
+
+    pub fn count_chars(&self) -> Result<usize> {
+        meter::spend_on_bytes(self.len()).map(|()| self.chars().count())
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.string.truncate(len);
+        let whole = self.runs.partition_point(|run| run.0 < len);
+        self.runs.truncate(whole + usize::from(len > 0));
+        self.runs.iter_mut().skip(whole).for_each(|run| run.0 = len);
+    }
+
+    pub fn into_string(self) -> String {
+        self.string
+    }
+
+    pub fn into_generated(mut self) -> Self {
+        self.runs.iter_mut().for_each(|run| run.1.is_generated = true);
+        self
+    }
+
+    pub fn with_markup(self, is_markup: bool) -> Self {
+        Self { is_markup, ..self }
+    }
+
+    pub fn runs(&self) -> impl Iterator<Item = (Range<usize>, Origin)> {
+        self.runs_in(0..self.len())
+    }
+
+    pub fn runs_in(&self, bytes: Range<usize>) -> impl Iterator<Item = (Range<usize>, Origin)> {
+        let Range { mut start, end } = bytes;
+        let first = self.runs.partition_point(|run| run.0 <= start);
+        self.runs[first..].iter().map_while(move |&(run_end, origin)| {
+            let run = start..run_end.min(end);
+            start = run.end;
+            (!run.is_empty()).then_some((run, origin))
+        })
+    }
+}
+
+impl From<Text> for Value {
+    fn from(text: Text) -> Self {
+        Self::from_object(text)
+    }
+}
+
+impl Object for Text {
+    fn repr(self: &Arc<Self>) -> ObjectRepr {
+        ObjectRepr::Iterable
+    }
+
+    fn is_true(self: &Arc<Self>) -> bool {
+        !self.is_empty()
+    }
+
+    /// For `{% set a, b = "xy" %}`.
+    fn enumerate(self: &Arc<Self>) -> Enumerator {
+        self.characters().map_or(Enumerator::NonEnumerable, Enumerator::Values)
+    }
+}

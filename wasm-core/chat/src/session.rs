@@ -1,0 +1,181 @@
+//! Answers a host's requests. The framing is that of the tokenizer's module.
+
+use std::collections::VecDeque;
+
+use bytemuck::cast_slice;
+use serde::Deserialize;
+
+use crate::base::error::{Error, Result, fail};
+use crate::base::limits::Limits;
+use crate::chat::{Chat, Renderer, explain};
+use crate::files::{ModelFiles, field};
+use crate::protocol::*;
+use crate::python::{Py, Source, Value, json_read, py};
+use crate::template::{Engine, Template};
+use crate::{meter, turns};
+
+/// So many compiled templates are kept.
+const MOST_KEPT: usize = 8;
+
+// For each unit of the limit `work`, any chat may take so many steps and print so many bytes.
+const FREE_STEPS: u64 = 1 << 16;
+const FREE_OUTPUT: u64 = 1 << 13;
+/// So many bytes of a chat earn one more of each.
+const BYTES_PER_UNIT: u64 = 16;
+
+/// One call. Its data is in the buffer: `parts` byte strings, then the length of each but the last.
+#[allow(missing_docs, reason = "the tokenizer's `Request` explains them")]
+pub struct Request {
+    pub op: u32,
+    pub flags: u32,
+    pub row: u32,
+    pub parts: u32,
+    pub len: u32,
+}
+
+impl Request {
+    fn split<'a>(&self, buffer: &'a [u8]) -> Vec<&'a [u8]> {
+        let data_len = self.len as usize - 4 * self.parts.saturating_sub(1) as usize;
+        let (mut rest, lengths) = buffer[..self.len as usize].split_at(data_len);
+        let lengths = lengths.as_chunks().0.iter().map(|&len| u32::from_le_bytes(len) as usize);
+        let mut parts = Vec::from_iter(lengths.map_while(|len| rest.split_off(..len)));
+        parts.push(rest);
+        parts
+    }
+}
+
+/// Byte strings, valid until the next call.
+pub struct Reply<'a>(Vec<&'a [u8]>);
+
+impl<'a> Reply<'a> {
+    /// In the order that `protocol.rs` gives for the operation.
+    pub fn parts(self) -> impl Iterator<Item = &'a [u8]> {
+        self.0.into_iter()
+    }
+}
+
+/// One model's templates, with the last reply.
+#[derive(Default)]
+pub struct Session {
+    buffer: Vec<u8>,
+    limits: Limits,
+    model: Option<ModelFiles>,
+    engine: Engine,
+    /// Each with its text, the most recently used first.
+    kept: VecDeque<(String, Template)>,
+    text: String,
+    authors: Vec<[u32; 2]>,
+    assistant_spans: Vec<[u32; 2]>,
+}
+
+impl Session {
+    /// The most memory that the instance may take, and what to say past that.
+    pub fn memory_cap(&self) -> (u64, String) {
+        // The tokenizer and the host each need room for the text too.
+        let bytes = self.limits.memory / 4;
+        (bytes, format!("the chat template needs more than {bytes} bytes; raise the limit memory"))
+    }
+
+    /// Answers a request whose data is in the buffer.
+    pub fn call(&mut self, request: Request) -> Result<Reply<'_>> {
+        match request.op {
+            RESERVE => {
+                if u64::from(request.len) > self.memory_cap().0 {
+                    return Err(Error::Limit(self.memory_cap().1));
+                }
+                self.buffer = Vec::new();
+                self.buffer =
+                    vec![0; (request.len + request.len / 8).max(SMALLEST_BUFFER) as usize];
+                Ok(Reply(vec![&self.buffer]))
+            }
+            PREPARE => {
+                #[derive(Deserialize)]
+                struct Preparation {
+                    limits: Limits,
+                }
+                let json = request.split(&self.buffer)[0];
+                let read = serde_json::from_slice::<Preparation>(json);
+                self.limits = read.map_err(|error| Error::Input(error.to_string()))?.limits;
+                // The tokenizer's module has completed the limits, so the request is its own answer.
+                Ok(Reply(vec![json]))
+            }
+            LOAD => self.load(&request).map(|()| Reply(vec![b"{}"])),
+            RENDER_CHAT => self.render(&request),
+            other => fail!(Input, "there is no operation {other}"),
+        }
+    }
+
+    fn load(&mut self, request: &Request) -> Result<()> {
+        let parts = request.split(&self.buffer);
+        meter::fill(self.limits.work * FREE_STEPS);
+        let header = json_read::read(&String::from_utf8_lossy(parts[0]), |_, _| Source::Template);
+        let header = header.map_err(|error| explain(error, "the request"))?;
+        let Some(Py::List(names)) = field(&header, "names").map(py) else {
+            fail!(Input, "the files have no names")
+        };
+        let names = names.items.iter().map(|name| py(name).text().map_or("", |name| name));
+        let files = names.zip(parts[1..].iter().copied()).collect();
+        let roles = field(&header, "roles").unwrap_or(&Value::UNDEFINED);
+        self.model = Some(ModelFiles::read(&files, roles)?);
+        Ok(())
+    }
+
+    fn render(&mut self, request: &Request) -> Result<Reply<'_>> {
+        let Self { buffer, limits, model: Some(model), engine, kept, .. } = self else {
+            fail!(Input, "no model is loaded")
+        };
+        let parts = request.split(buffer);
+        limits.check_text(parts[0].len())?;
+        let earned = parts[0].len() as u64 / BYTES_PER_UNIT;
+        let steps = limits.work * (FREE_STEPS + earned);
+
+        meter::fill(steps);
+        let chat = Chat::read(parts[0], &model.special_tokens)?;
+        let given = parts.get(1).map(|text| String::from_utf8_lossy(text));
+        let own = model.choose(given.as_deref(), !chat.tools.is_none())?;
+        let source = own.or(given.as_deref()).unwrap_or_default();
+        // Whether a template was kept must not change what it may do.
+        meter::fill(limits.work * FREE_STEPS);
+        bring_to_front(kept, source).map_err(|error| match error {
+            Error::Input(message) if own.is_some() => Error::Vocabulary(message),
+            other => other,
+        })?;
+        let (source, template) = &kept[0];
+        chat.check_names(template)?;
+
+        engine.allow(steps);
+        let renderer = Renderer { engine, template, chat: &chat };
+        let output = renderer.render()?;
+        if output.text.len() as u64 > limits.work * (FREE_OUTPUT + earned) {
+            fail!(Limit, "the chat template prints too much for this chat; raise the limit work");
+        }
+        limits.check_text(output.text.len())?;
+
+        self.assistant_spans.clear();
+        if request.flags & MASK != 0 {
+            let spans = turns::assistant_spans(&renderer, &output)?.into_iter();
+            self.assistant_spans.extend(spans.map(|span| [span.start as u32, span.end as u32]));
+            self.assistant_spans.sort_unstable();
+        }
+        self.authors = chat.authors(&output.text);
+        self.text = output.text.into_string();
+        let (authors, spans) = (cast_slice(&self.authors), cast_slice(&self.assistant_spans));
+        Ok(Reply(vec![self.text.as_bytes(), authors, spans, source.as_bytes()]))
+    }
+}
+
+fn bring_to_front(kept: &mut VecDeque<(String, Template)>, source: &str) -> Result<()> {
+    let entry = match kept.iter().position(|entry| entry.0 == source).and_then(|at| kept.remove(at))
+    {
+        Some(entry) => entry,
+        None => {
+            let template = Template::compile(source);
+            (source.into(), template.map_err(|error| explain(error, "the chat template"))?)
+        }
+    };
+    // A compiled template is many times the size of its text, so a huge one is kept alone.
+    kept.retain(|entry| entry.0.len() < 1 << 16);
+    kept.truncate(MOST_KEPT - 1);
+    kept.push_front(entry);
+    Ok(())
+}

@@ -1,0 +1,232 @@
+//! Rewrites a template's statements so that they print to our output, and scope as Jinja's do.
+
+use minijinja::machinery::Span;
+use minijinja::machinery::ast::{self, Expr, Spanned, Stmt};
+
+use super::expressions::{apply, captured, constant, iterable, list, position, variable};
+use super::output;
+use super::source::refuse;
+use crate::python::{Result, Source, Text, Value, namespace};
+
+/// Holds where the current block's output starts. No template can spell this name.
+const BLOCK_START: &str = "block start";
+
+/// Where a statement stands.
+#[derive(Clone, Copy, Default)]
+pub struct Place {
+    /// In a loop, a macro or a block that captures its output.
+    pub is_nested: bool,
+    /// In a scope of its own inside a loop, which minijinja cannot jump out of.
+    pub is_scoped: bool,
+}
+
+pub struct Lowering<'a> {
+    source: &'a str,
+    pub place: Place,
+    /// Every variable read so far, and every namespace assigned to, in order.
+    pub names: Vec<&'a str>,
+    namespaces: Vec<&'a str>,
+}
+
+pub type Body<'a> = Vec<Stmt<'a>>;
+
+/// Also returns the variables that it reads.
+pub fn template<'a>(tree: &Stmt<'a>, source: &'a str) -> Result<(Body<'a>, Vec<&'a str>)> {
+    let (place, names, namespaces) = Default::default();
+    let mut lowering = Lowering { source, place, names, namespaces };
+    Ok((lowering.body(std::slice::from_ref(tree))?, lowering.names))
+}
+
+pub fn print(expr: Expr<'_>) -> Stmt<'_> {
+    let span = expr.span();
+    Stmt::EmitExpr(Spanned::new(ast::EmitExpr { expr }, span))
+}
+
+pub fn set<'a>(target: Expr<'a>, expr: Expr<'a>) -> Stmt<'a> {
+    let span = expr.span();
+    Stmt::Set(Spanned::new(ast::Set { target, expr }, span))
+}
+
+pub fn branch<'a>(expr: Expr<'a>, true_body: Body<'a>, false_body: Body<'a>) -> Stmt<'a> {
+    let span = expr.span();
+    Stmt::IfCond(Spanned::new(ast::IfCond { expr, true_body, false_body }, span))
+}
+
+fn end_pass<'a>(span: Span, starts_another: bool) -> Stmt<'a> {
+    print(apply(span, [], move |_| {
+        output::end_pass(starts_another);
+        Ok(Value::UNDEFINED)
+    }))
+}
+
+impl<'a> Lowering<'a> {
+    pub fn body(&mut self, statements: &[Stmt<'a>]) -> Result<Body<'a>> {
+        let mut out = Vec::new();
+        for statement in statements {
+            self.statement(statement, &mut out)?;
+        }
+        Ok(out)
+    }
+
+    pub fn body_at(&mut self, place: Place, statements: &[Stmt<'a>]) -> Result<Body<'a>> {
+        let outer = std::mem::replace(&mut self.place, place);
+        let body = self.body(statements);
+        self.place = outer;
+        body
+    }
+
+    fn statement(&mut self, statement: &Stmt<'a>, out: &mut Body<'a>) -> Result<()> {
+        match statement {
+            Stmt::Template(template) => out.extend(self.body(&template.children)?),
+            Stmt::EmitRaw(raw) => {
+                out.push(print(constant(Text::new(raw.raw, Source::Template).into(), raw.span())));
+            }
+            Stmt::EmitExpr(emit) => out.push(print(self.expression(&emit.expr)?)),
+            Stmt::IfCond(it) => {
+                let test = self.expression(&it.expr)?;
+                out.push(branch(test, self.body(&it.true_body)?, self.body(&it.false_body)?));
+            }
+            Stmt::ForLoop(it) => self.for_loop(it, out)?,
+            Stmt::WithBlock(it) => self.with(it, out)?,
+            Stmt::Set(it) => {
+                self.expression(&it.expr).map(|value| self.assign(&it.target, value, out))?
+            }
+            Stmt::SetBlock(it) => {
+                let value = self.block(it.span(), &it.body, it.filter.as_ref(), out)?;
+                self.assign(&it.target, value, out);
+            }
+            Stmt::FilterBlock(it) => {
+                let value = self.block(it.span(), &it.body, Some(&it.filter), out)?;
+                out.push(print(value));
+            }
+            Stmt::Macro(it) => self.define_macro(it.name, it, out)?,
+            Stmt::CallBlock(it) => {
+                self.define_macro("call body", &it.macro_decl, out)?;
+                out.push(print(self.call(&it.call, Some("call body"))?));
+            }
+            Stmt::AutoEscape(it) if matches!(&it.enabled, Expr::Const(on) if !on.value.is_true()) =>
+            {
+                out.extend(self.body(&it.body)?);
+            }
+            Stmt::AutoEscape(it) => return refuse(it.span(), "autoescape is not supported"),
+            Stmt::Break(it) => {
+                out.push(self.jump(Stmt::Break(Spanned::new(ast::Break, it.span())), it.span())?)
+            }
+            Stmt::Continue(it) => {
+                out.push(
+                    self.jump(Stmt::Continue(Spanned::new(ast::Continue, it.span())), it.span())?,
+                );
+            }
+            Stmt::Do(it) => return refuse(it.span(), "unknown statement do"),
+        }
+        Ok(())
+    }
+
+    fn jump(&self, jump: Stmt<'a>, span: Span) -> Result<Stmt<'a>> {
+        if self.place.is_scoped {
+            return refuse(span, "break and continue are not supported inside this block");
+        }
+        Ok(jump)
+    }
+
+    fn assign(&mut self, target: &Expr<'a>, value: Expr<'a>, out: &mut Body<'a>) {
+        let mut stores = Vec::new();
+        out.push(set(self.target(target, &mut stores), value));
+        out.append(&mut stores);
+    }
+
+    /// `ns.name` is assigned as a variable of that spelling, which one of `stores` then copies.
+    fn target(&mut self, target: &Expr<'a>, stores: &mut Body<'a>) -> Expr<'a> {
+        let span = target.span();
+        match target {
+            Expr::List(all) => {
+                list(all.items.iter().map(|one| self.target(one, stores)).collect(), span)
+            }
+            Expr::GetAttr(field) => {
+                let owner = if let Expr::Var(var) = &field.expr { var.id } else { "" };
+                let start = field.expr.span().start_offset as usize;
+                let (spelling, name) =
+                    (&self.source[start..span.end_offset as usize], field.name.to_string());
+                self.names.push(owner);
+                self.namespaces.push(owner);
+                let operands = [variable(owner, span), variable(spelling, span)];
+                stores.push(print(apply(span, operands, move |values| {
+                    namespace::assign(&values[0], &name, &values[1]).map(|()| Value::UNDEFINED)
+                })));
+                variable(spelling, span)
+            }
+            Expr::Var(var) => variable(var.id, span),
+            _ => unreachable!("the parser allows no other target"),
+        }
+    }
+
+    fn scope(
+        &mut self,
+        span: Span,
+        assignments: Vec<(Expr<'a>, Expr<'a>)>,
+        is_nested: bool,
+        body: &[Stmt<'a>],
+    ) -> Result<Stmt<'a>> {
+        let body = self.body_at(Place { is_nested, is_scoped: true }, body)?;
+        Ok(Stmt::WithBlock(Spanned::new(ast::WithBlock { assignments, body }, span)))
+    }
+
+    /// All values are computed before any is assigned.
+    fn with(&mut self, with: &Spanned<ast::WithBlock<'a>>, out: &mut Body<'a>) -> Result<()> {
+        let (span, mut targets, mut values) = (with.span(), Vec::new(), Vec::new());
+        for (target, value) in &with.assignments {
+            targets.push(self.target(target, out));
+            values.push(self.expression(value)?);
+        }
+        let assignment = (list(targets, span), list(values, span));
+        out.push(self.scope(span, vec![assignment], self.place.is_nested, &with.body)?);
+        Ok(())
+    }
+
+    /// Appends a block, and returns the expression for what it printed.
+    fn block(
+        &mut self,
+        span: Span,
+        body: &[Stmt<'a>],
+        filter: Option<&Expr<'a>>,
+        out: &mut Body<'a>,
+    ) -> Result<Expr<'a>> {
+        out.push(set(variable(BLOCK_START, span), position(span)));
+        out.push(self.scope(span, Vec::new(), true, body)?);
+        filter.map_or(Ok(self.printed_by_block(span)), |filter| self.expression(filter))
+    }
+
+    pub fn printed_by_block(&self, span: Span) -> Expr<'a> {
+        captured(span, vec![variable(BLOCK_START, span)])
+    }
+
+    fn for_loop(&mut self, it: &Spanned<ast::ForLoop<'a>>, out: &mut Body<'a>) -> Result<()> {
+        let (span, is_outermost) = (it.span(), !self.place.is_nested);
+        let iter = iterable(self.expression(&it.iter)?);
+        let before_filter = self.names.len();
+        let mut filter_expr = it.filter_expr.as_ref().map(|it| self.expression(it)).transpose()?;
+        let (before_body, assigned) = (self.names.len(), self.namespaces.len());
+        let mut body = Vec::from_iter(is_outermost.then(|| end_pass(span, true)));
+        body.extend(self.body_at(Place { is_nested: true, is_scoped: false }, &it.body)?);
+        // Jinja tests each item when its turn comes, and minijinja all of them first.
+        let changed = std::collections::BTreeSet::from_iter(&self.namespaces[assigned..]);
+        let tested = &self.names[before_filter..before_body];
+        if let Some(test) =
+            filter_expr.take_if(|_| tested.iter().any(|name| changed.contains(name)))
+        {
+            if self.names[before_body..].contains(&"loop") || !it.else_body.is_empty() {
+                return refuse(
+                    span,
+                    "a loop that changes what its own if reads cannot use loop or else",
+                );
+            }
+            body = vec![branch(test, body, Vec::new())];
+        }
+        let else_body = self.body_at(Place { is_nested: true, is_scoped: true }, &it.else_body)?;
+        let (target, recursive) = (self.target(&it.target, out), it.recursive);
+        let lowered = ast::ForLoop { target, iter, filter_expr, recursive, body, else_body };
+        out.push(Stmt::ForLoop(Spanned::new(lowered, span)));
+        out.extend(is_outermost.then(|| end_pass(span, false)));
+        Ok(())
+    }
+}

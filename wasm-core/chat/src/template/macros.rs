@@ -1,0 +1,121 @@
+//! Macros. minijinja runs the body; the arguments are bound here, by Jinja's rules, which know
+//! `varargs` and `kwargs` and let a default read the arguments before it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use minijinja::machinery::ast::{self, Expr, Spanned, Stmt};
+
+use super::expressions::{apply, constant, list, variable};
+use super::lower::{Body, Lowering, Place, branch, print, set};
+use super::output;
+use super::source::refuse;
+use crate::jinja::{function, globals};
+use crate::meter;
+use crate::python::args::Args;
+use crate::python::{Kind, Result, Value, raise};
+
+const MOST_PARAMETERS: usize = 64;
+
+/// The parameter that says, a bit for each, which of the others were left out.
+const MISSING: &str = "missing arguments";
+
+/// A macro has each of these if its body reads it.
+const IMPLICIT: [&str; 3] = ["varargs", "kwargs", "caller"];
+
+struct Signature {
+    name: String,
+    parameters: Vec<String>,
+    implicit: [bool; 3],
+}
+
+impl Signature {
+    /// The values of the parameters, then of `MISSING`, then of the implicit ones.
+    fn bind(&self, values: &[Value]) -> Result<Vec<Value>> {
+        let Args { positional, mut keywords } = Args::new(values)?;
+        meter::spend(24 + self.parameters.len() * (2 + keywords.len()))?;
+        let mut take = |name: &str| {
+            keywords.iter().position(|keyword| keyword.0 == name).map(|at| keywords.remove(at).1)
+        };
+        let (mut bound, mut missing) = (Vec::new(), 0u64);
+        for (at, name) in self.parameters.iter().enumerate() {
+            let value = positional.get(at).cloned().or_else(|| take(name));
+            missing |= u64::from(value.is_none()) << at;
+            bound.push(value.unwrap_or_default());
+        }
+        bound.push(missing.into());
+        let [has_varargs, has_kwargs, has_caller] = self.implicit;
+        let caller = has_caller.then(|| take("caller").unwrap_or_default());
+        match positional.get(self.parameters.len()..).unwrap_or_default() {
+            extra if has_varargs => bound.push(Kind::Tuple.of(extra.to_vec())?),
+            [] => {}
+            _ => raise!("the macro {} takes up to {} arguments", self.name, self.parameters.len()),
+        }
+        match keywords.first() {
+            _ if has_kwargs => {
+                bound.push(globals::dict(&Args { positional: &[], keywords })?.into_value()?)
+            }
+            Some((name, _)) => raise!("the macro {} takes no argument {name}", self.name),
+            None => {}
+        }
+        bound.extend(caller);
+        Ok(bound)
+    }
+
+    /// Wraps minijinja's macro in a function that returns what it prints.
+    fn wrap(self: Arc<Self>, body: Value) -> Value {
+        function(move |state, values| {
+            let start = output::position();
+            body.call(state, &self.bind(values)?)?;
+            output::capture(start).map(Value::from)
+        })
+    }
+}
+
+impl<'a> Lowering<'a> {
+    pub fn define_macro(
+        &mut self,
+        name: &'a str,
+        it: &Spanned<ast::Macro<'a>>,
+        out: &mut Body<'a>,
+    ) -> Result<()> {
+        let (span, first_name) = (it.span(), self.names.len());
+        if it.args.len() > MOST_PARAMETERS {
+            return refuse(span, "a macro has too many parameters");
+        }
+        let id = |arg: &Expr<'a>| if let Expr::Var(var) = arg { var.id } else { "" };
+        let (parameters, mut body) = (Vec::from_iter(it.args.iter().map(id)), Vec::new());
+        for (at, default) in (it.args.len() - it.defaults.len()..).zip(&it.defaults) {
+            let is_missing = apply(span, [variable(MISSING, span)], move |values| {
+                Ok((u64::try_from(values[0].clone())? >> at & 1).into())
+            });
+            let fill = set(variable(parameters[at], span), self.expression(default)?);
+            body.push(branch(is_missing, vec![fill], Vec::new()));
+        }
+        body.extend(self.body_at(Place { is_nested: true, is_scoped: true }, &it.body)?);
+
+        // minijinja misses some of the outer variables that a macro reads, as in `set x = x + 1`.
+        // So a branch that never runs names them all first.
+        let read = BTreeSet::from_iter(self.names[first_name..].iter().copied());
+        let all = list(read.iter().map(|name| variable(name, span)).collect(), span);
+        body.insert(0, branch(constant(false.into(), span), vec![print(all)], Vec::new()));
+
+        let implicit = IMPLICIT.map(|name| read.contains(name) && !parameters.contains(&name));
+        let extra =
+            IMPLICIT.into_iter().zip(implicit).filter_map(|(name, has)| has.then_some(name));
+        let args = parameters.iter().copied().chain([MISSING]).chain(extra);
+        let args = args.map(|name| variable(name, span)).collect();
+        out.push(Stmt::Macro(Spanned::new(
+            ast::Macro { name, args, defaults: Vec::new(), body },
+            span,
+        )));
+
+        let parameters = parameters.into_iter().map(String::from).collect();
+        let signature = Arc::new(Signature { name: name.into(), parameters, implicit });
+        let wrapped = apply(span, [variable(name, span)], move |values| {
+            meter::spend(32).map(|()| signature.clone().wrap(values[0].clone()))
+        });
+        out.push(set(variable(name, span), wrapped));
+        Ok(())
+    }
+}

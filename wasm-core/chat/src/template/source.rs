@@ -1,0 +1,93 @@
+//! Rewrites a template's text wherever minijinja would read it otherwise than Jinja does.
+
+use minijinja::machinery::{Span, Token, tokenize};
+use minijinja::syntax::SyntaxConfig;
+use minijinja::{Error, ErrorKind};
+
+use super::nesting::Nesting;
+use crate::python::{Result, repr};
+
+/// `{% generation %}` becomes a block of this filter.
+pub const GENERATION: &str = "__generation__";
+
+pub fn syntax() -> Result<SyntaxConfig> {
+    SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()
+}
+
+pub fn refuse<T>(span: Span, reason: &str) -> Result<T> {
+    Err(Error::new(ErrorKind::SyntaxError, format!("line {}: {reason}", span.start_line)))
+}
+
+/// Also says whether there is a generation block.
+pub fn prepare(text: &str) -> Result<(String, bool)> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let (mut source, mut done, mut has_generation) = (String::new(), 0, false);
+    let (mut nesting, mut before) = (Nesting::default(), Token::BlockEnd);
+    let mut tokens = tokenize(&text, false, syntax()?).peekable();
+    while let Some((token, span)) = tokens.next().transpose()? {
+        nesting.read(&before, &token, span)?;
+        let (start, end) = (span.start_offset as usize, span.end_offset as usize);
+        let ends_tag = matches!(tokens.peek(), Some(Ok((Token::BlockEnd, _))));
+        let replacement = match (&before, &token) {
+            (Token::BlockStart, Token::Ident("generation")) => {
+                has_generation = true;
+                Some(format!("filter {GENERATION}"))
+            }
+            (Token::BlockStart, Token::Ident("endgeneration")) => Some("endfilter".into()),
+            // Jinja allows Python's colon, as in `{% else: %}`.
+            (_, Token::Colon) if ends_tag => Some(" ".into()),
+            (_, Token::String(_)) => Some(with_common_escapes(&text[start..end], span)?),
+            // Jinja keeps the line break after this one tag.
+            (_, Token::TemplateData(data)) if follows_raw_tag(&text[..start]) => {
+                Some(format!("\n{data}"))
+            }
+            _ => None,
+        };
+        if let Some(replacement) = replacement {
+            source.extend([&text[done..start], &replacement]);
+            done = end;
+        }
+        before = token;
+    }
+    Ok((source + &text[done..], has_generation))
+}
+
+fn follows_raw_tag(before: &str) -> bool {
+    let opening = before.strip_suffix("%}\n").and_then(|tag| tag.trim_end().strip_suffix("raw"));
+    opening.is_some_and(|opening| opening.trim_end().ends_with(['%', '-', '+']))
+}
+
+/// A string literal in those escapes that Python and minijinja agree on.
+fn with_common_escapes(literal: &str, span: Span) -> Result<String> {
+    let (mut out, mut rest) = (String::new(), literal);
+    while let Some((plain, escaped)) = rest.split_once('\\') {
+        out.push_str(plain);
+        let mut chars = escaped.chars();
+        let letter = chars.next().expect("a literal ends with its quote");
+        rest = chars.as_str();
+        match letter {
+            '\n' => {}
+            '/' => out.push_str("\\\\/"),
+            'a' => out.push('\x07'),
+            'v' => out.push('\x0b'),
+            'N' => return refuse(span, "characters by name are not supported"),
+            'U' => {
+                let code = rest.get(..8).and_then(|digits| u32::from_str_radix(digits, 16).ok());
+                let Some(char) = code.and_then(char::from_u32) else {
+                    return refuse(span, "\\U needs the eight digits of a character");
+                };
+                out.extend(
+                    char.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")),
+                );
+                rest = &rest[8..];
+            }
+            // Jinja first escapes all that is not ASCII, and the backslash then escapes that escape.
+            '\u{80}'.. => {
+                out.push('\\');
+                repr::write_escape(letter, &mut out);
+            }
+            _ => out.extend(['\\', letter]),
+        }
+    }
+    Ok(out + rest)
+}

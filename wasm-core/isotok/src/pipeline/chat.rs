@@ -1,0 +1,225 @@
+//! Encodes a rendered chat, in which a marker counts only if the template wrote all of it.
+//!
+//! The text is encoded in one piece, as any other is. So where no message holds a marker, the ids
+//! are those of `encode` with `parse_special`.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use super::{Encoding, Tokenizer};
+use crate::base::error::{Result, fail, quoted};
+use crate::base::ids::Ids;
+use crate::base::limits::Work;
+use crate::base::spans::{Span, range, span, trace};
+use crate::base::text::{Text, first_code};
+use crate::definition::added::AddedToken;
+use crate::model::{Alignment, Sink};
+
+/// The later, the less trusted.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Author {
+    Template,
+    Assistant,
+    Others,
+}
+
+pub struct Chat<'a> {
+    pub text: Text<'a>,
+    /// Where each stretch of the text ends, and who wrote it.
+    pub authors: Vec<(u32, Author)>,
+    pub template: &'a [u8],
+    /// Markers in messages count too: all, or those named.
+    pub parses_all: bool,
+    pub parsed: BTreeSet<&'a [u8]>,
+}
+
+/// A chat, with what has been learnt about the added tokens in it.
+pub struct Markers<'a> {
+    chat: &'a Chat<'a>,
+    /// By id, the last author from whom a token counts.
+    reach: RefCell<BTreeMap<u32, Author>>,
+}
+
+/// Judges the tokens that are found in one part of a chat's text.
+#[derive(Clone, Copy)]
+pub struct Guard<'a> {
+    markers: &'a Markers<'a>,
+    /// By id.
+    added: &'a [AddedToken],
+    /// Where the part starts in the chat's text, and how the normalizers moved its bytes.
+    start: usize,
+    origins: &'a [Span],
+}
+
+impl Tokenizer {
+    /// Spans are in bytes, and leave out the whitespace that a marker swallows.
+    pub fn encode_chat(
+        &mut self,
+        chat: &Chat,
+        ids: &mut Ids,
+        mut alignment: Option<&mut Alignment>,
+    ) -> Result<()> {
+        let markers = Markers { chat, reach: RefCell::default() };
+        let how = Encoding { add_special: false, parse_special: true, utf16: false };
+        self.encode_text(chat.text, how, Some(&markers), ids, alignment.as_deref_mut())?;
+        for (&id, token) in ids.iter().zip(alignment.iter_mut().flat_map(|it| &mut it.spans)) {
+            if by_id(&self.added, id).is_some_and(|token| token.lstrip || token.rstrip) {
+                *token = span(without_spaces(chat.text.bytes(), range(*token)));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn by_id(added: &[AddedToken], id: u32) -> Option<&AddedToken> {
+    added.binary_search_by_key(&id, |token| token.id).ok().map(|at| &added[at])
+}
+
+/// Unchanged if there is nothing else.
+fn without_spaces(text: &[u8], bytes: Range<usize>) -> Range<usize> {
+    let after_start = text[bytes.clone()].trim_ascii_start();
+    let start = bytes.end - after_start.len();
+    if after_start.is_empty() { bytes } else { start..start + after_start.trim_ascii_end().len() }
+}
+
+fn occurrences<'a>(text: &'a [u8], word: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+    let starts = (0..text.len()).filter(|&at| text[at..].starts_with(word.as_bytes()));
+    starts.map(|at| at..at + word.len())
+}
+
+fn start_in(whole: Text, part: Text) -> usize {
+    part.bytes().as_ptr().addr() - whole.bytes().as_ptr().addr()
+}
+
+impl<'a> Guard<'a> {
+    pub fn new(markers: &'a Markers<'a>, added: &'a [AddedToken]) -> Self {
+        Self { markers, added, start: 0, origins: &[] }
+    }
+
+    /// For a `part` of the chat's text, once it is normalized.
+    pub fn normalized(self, part: Text, origins: &'a [Span]) -> Self {
+        Self { start: start_in(self.markers.chat.text, part), origins, ..self }
+    }
+
+    /// Whether the token `id`, found at these bytes of the part, counts.
+    pub fn allows(self, id: u32, found: Range<usize>, work: &mut Work) -> Result<bool> {
+        let Chat { text, authors, .. } = self.markers.chat;
+        let found = range(trace(self.origins, span(found)));
+        // A normalizer may make the space before a marker part of it.
+        let found = without_spaces(text.bytes(), self.start + found.start..self.start + found.end);
+        let first = authors.partition_point(|stretch| stretch.0 as usize <= found.start);
+        for &(end, author) in &authors[first..] {
+            if author != Author::Template && author > self.reach(id, work)? {
+                return Ok(false);
+            }
+            if end as usize >= found.end {
+                break;
+            }
+        }
+        Ok(true)
+    }
+
+    fn reach(self, id: u32, work: &mut Work) -> Result<Author> {
+        let Some(token) = by_id(self.added, id) else { return Ok(Author::Others) };
+        if let Some(&known) = self.markers.reach.borrow().get(&id) {
+            return Ok(known);
+        }
+        let reach = match self.is_marker(token, work)? {
+            true if self.is_tag(token, work)? => Author::Assistant,
+            true => Author::Template,
+            false => Author::Others,
+        };
+        self.markers.reach.borrow_mut().insert(id, reach);
+        Ok(reach)
+    }
+
+    /// Some models do not call their markers special: DeepSeek's `<｜User｜>` is an ordinary added
+    /// token. But so are Gemma's `<b>` and its runs of spaces, which are text.
+    fn is_marker(self, token: &AddedToken, work: &mut Work) -> Result<bool> {
+        let (chat, name) = (self.markers.chat, token.content.as_str());
+        // One character cannot be spelled in any other way.
+        if chat.parses_all || chat.parsed.contains(name.as_bytes()) || name.chars().nth(1).is_none()
+        {
+            return Ok(false);
+        }
+        let is_bracketed = name.starts_with(['<', '[']) && name.ends_with(['>', ']']);
+        if token.special || is_bracketed && name[1..].starts_with(['|', '｜']) {
+            return Ok(true);
+        }
+        work.spend(if is_bracketed { chat.template.len() / 16 } else { 0 })?;
+        Ok(is_bracketed && occurrences(chat.template, name).next().is_some())
+    }
+
+    /// One of a pair such as `<think>` and `</think>`, which a model writes inside its own turn.
+    fn is_tag(self, token: &AddedToken, work: &mut Work) -> Result<bool> {
+        let Some(rest) = token.content.strip_prefix('<').filter(|_| !token.special) else {
+            return Ok(false);
+        };
+        let other = rest.strip_prefix('/').map_or(format!("</{rest}"), |name| format!("<{name}"));
+        work.spend(self.added.len() / 16)?;
+        Ok(self.added.iter().any(|token| !token.special && token.content == other))
+    }
+
+    /// Has `encode` take a `piece` of the normalized `part`. Some models have their markers as
+    /// pieces, and find them in any text. Such a marker is encoded again, in two halves.
+    pub fn encode(
+        self,
+        [part, piece]: [Text; 2],
+        unknown: Option<u32>,
+        sink: &mut Sink,
+        mut encode: impl FnMut(Text, &mut Sink) -> Result<()>,
+    ) -> Result<()> {
+        let (first, start) = (sink.ids.len(), start_in(part, piece));
+        encode(piece, sink)?;
+        let (mut allowed, mut splits) = (BTreeMap::new(), BTreeSet::new());
+        for (id, (token, _)) in self.markers_since(first, unknown, sink)? {
+            sink.work.spend(piece.len())?;
+            for found in occurrences(piece.bytes(), &token.content) {
+                if self.allows(id, start + found.start..start + found.end, &mut sink.work)? {
+                    *allowed.entry(id).or_insert(0) += 1;
+                } else {
+                    splits.insert(found.start + first_code(token.content.as_bytes()).1);
+                }
+            }
+        }
+        if !splits.is_empty() {
+            sink.remove(first..sink.ids.len());
+            let mut done = 0;
+            for end in splits.into_iter().chain([piece.len()]) {
+                sink.at(done, |sink| encode(piece.slice(done..end), sink))?;
+                done = end;
+            }
+        }
+        for (id, (token, count)) in self.markers_since(first, unknown, sink)? {
+            if count > allowed.get(&id).copied().unwrap_or(0) {
+                let name = quoted(&token.content);
+                fail!(
+                    Input,
+                    "the chat has text that this vocabulary can only read as the marker {name}"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// By id, the markers among the ids from `first` on, each with its count.
+    fn markers_since(
+        self,
+        first: usize,
+        unknown: Option<u32>,
+        Sink { ids, work, .. }: &mut Sink,
+    ) -> Result<BTreeMap<u32, (&'a AddedToken, usize)>> {
+        let mut found = BTreeMap::new();
+        let (lowest, highest) = (self.added.first(), self.added.last());
+        let all = lowest.map_or(1, |token| token.id)..=highest.map_or(0, |token| token.id);
+        for &id in ids[first..].iter().filter(|&&id| all.contains(&id) && Some(id) != unknown) {
+            if let Some(token) = by_id(self.added, id)
+                && self.reach(id, work)? != Author::Others
+            {
+                found.entry(id).or_insert((token, 0)).1 += 1;
+            }
+        }
+        Ok(found)
+    }
+}
