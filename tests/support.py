@@ -93,6 +93,13 @@ def hard_cases(tokenizer):
     return [row for row in rows if row["tokenizer"] == tokenizer]
 
 
+def reported_cases(*prefixes):
+    rows = shared_rows("conformance/reported-cases.jsonl")
+    cases = [row for row in rows if row["name"].startswith(prefixes)]
+    assert cases
+    return cases
+
+
 def hub_file(repo, filename, revision=None):
     hub = pytest.importorskip("huggingface_hub")
     try:

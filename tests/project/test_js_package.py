@@ -115,7 +115,8 @@ def test_node_has_pythons_names_and_ids(app, plain_clip):
     script = """
         import * as isotok from "isotok";
         const tok = await isotok.load("clip");
-        const methods = Object.getOwnPropertyNames(isotok.Tokenizer.prototype);
+        const members = Object.getOwnPropertyDescriptors(isotok.Tokenizer.prototype);
+        const methods = Object.keys(members).filter((at) => members[at].value ?? members[at].get);
         const ids = [...tok.encode(process.argv[1])];
         console.log(JSON.stringify([Object.keys(isotok), methods, ids]));
     """
@@ -125,7 +126,7 @@ def test_node_has_pythons_names_and_ids(app, plain_clip):
     assert names == sorted(set(isotok.__all__) - only_in_python)
     in_snake_case = {re.sub("([A-Z])", r"_\1", name).lower() for name in methods}
     public = {name for name in dir(isotok.Tokenizer) if not name.startswith("_")}
-    assert in_snake_case - {"constructor"} == public
+    assert in_snake_case - {"constructor", "to_string"} == public
 
 
 def test_bad_vocabularies_in_node(app):

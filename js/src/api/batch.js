@@ -34,6 +34,23 @@ export class Batch {
     return this.ids.slice(this.offsets[index], this.offsets[index + 1]);
   }
 
+  /**
+   * A batch with a copy of some rows, chosen as by an array's `slice`.
+   * @param {number} [start]
+   * @param {number} [end]
+   * @returns {Batch}
+   */
+  slice(start, end) {
+    const [first = 0] = this.offsets.subarray(0, -1).subarray(start, end);
+    const ends = this.offsets.subarray(1).subarray(start, end);
+    const offsets = new Uint32Array(ends.length + 1);
+    offsets.set(
+      ends.map((place) => place - first),
+      1,
+    );
+    return new Batch(this.ids.slice(first, ends.at(-1) ?? first), offsets);
+  }
+
   /** @returns {Generator<Uint32Array, void, undefined>} */
   *[Symbol.iterator]() {
     for (let row = 0; row < this.length; row++) yield this.at(row);

@@ -1,6 +1,6 @@
 // Makes a tokenizer a function, and gives that function its type.
 
-/** @typedef {string | Iterable<string>} Texts */
+/** @typedef {string | Iterable<string> | Iterable<Iterable<string>>} Texts */
 /** @typedef {"int64" | "int32"} Dtype */
 /** @typedef {boolean | "longest" | "max_length"} Padding */
 
@@ -15,9 +15,13 @@
  * @property {"right" | "left"} [paddingSide]
  * @property {"right" | "left"} [truncationSide]
  * @property {number} [padId] The id to pad with.
+ * @property {number} [padToMultipleOf] Round the padded width up to a multiple of this.
  * @property {boolean} [windows] Split a long text into several rows, each with its markers.
  * @property {number} [overlap] How many ids a window repeats from the one before.
  * @property {D} [dtype] "int64" gives `BigInt64Array`s, and "int32" `Int32Array`s.
+ * @property {boolean} [offsets] Add `offsets`, `wordIds` and `sequenceIds`.
+ * @property {boolean} [preSplit] Each text is a list of words.
+ * @property {boolean} [addSpecial] Put the model's markers around the texts. On by default.
  * @property {boolean} [parseSpecial] Read markers that are written in the text.
  */
 
@@ -40,6 +44,9 @@
  * @property {Column<D, P>} inputIds
  * @property {Column<D, P>} attentionMask
  * @property {Column<D, P>} [tokenTypeIds] Where the model has them.
+ * @property {Column<D, P>} [offsets] With `offsets`, a start and an end for each id, in UTF-16 units.
+ * @property {Column<D, P>} [wordIds] With `offsets`, the index of each id's word, or -1.
+ * @property {Column<D, P>} [sequenceIds] With `offsets`, 0 in the first text, 1 in the second, or -1.
  * @property {Numbers<D>} [rows] With `windows`, the text that each row came from.
  * @property {[number, P extends false ? null : number]} shape The rows and the columns.
  */

@@ -2,11 +2,11 @@
 
 import { InputError } from "../errors.js";
 import * as messages from "../runtime/messages.js";
-import { PAIRS, PARSE_SPECIAL, ROW_OPTIONS, ROWS } from "../runtime/protocol.js";
+import { PAIRS, PARSE_SPECIAL, ROW_OPTIONS, ROWS, UTF16 } from "../runtime/protocol.js";
 import { readTable, stack } from "../runtime/table.js";
-import { checkedList, checkedOptions, isSequence } from "../runtime/values.js";
+import { checkedList, checkedOptions, checkedText, isSequence } from "../runtime/values.js";
 import { camelCase, givenOptions } from "./options.js";
-import { rowRanges } from "./slices.js";
+import { lengthOf, rowRanges } from "./slices.js";
 
 /** @typedef {import("./call.js").Texts} Texts */
 /** @typedef {import("./call.js").CallOptions<any, any>} CallOptions */
@@ -23,16 +23,22 @@ export function makeRows(runner, texts, second, third) {
   const isOptions = third === undefined && typeof second === "object" && !isSequence(second);
   const [pairs, given] = isOptions ? [null, second ?? undefined] : [second ?? null, third];
   const { parseSpecial, ...options } = checkedOptions(given, OPTIONS);
-  const sides = sidesOf(texts, pairs);
+  const sides = sidesOf(texts, pairs, options.preSplit ? wordRows : textRows);
   const header = JSON.stringify(givenOptions(options));
-  const flags = (parseSpecial ? PARSE_SPECIAL : 0) | (pairs === null ? 0 : PAIRS);
+  const flags = (parseSpecial ? PARSE_SPECIAL : 0) | (pairs === null ? 0 : PAIRS) | UTF16;
 
-  // The module checks the options of an empty batch too.
-  const ranges = sides[0].length ? rowRanges(sides[0], sides[1]) : [[0, 0]];
+  /** @type {(texts: readonly any[], row: number) => number} */
+  const sizeOf = options.preSplit ? (texts, row) => texts[row].length : lengthOf;
+  const [first, other] = sides;
+  const ranges = rowRanges(
+    first.length,
+    (row) => sizeOf(first, row) + (other ? sizeOf(other, row) : 0),
+  );
   const tables = ranges.map(([start, stop]) => {
     const parts = [header];
     for (let row = start; row < stop; row++) for (const side of sides) parts.push(side[row]);
-    return readTable(runner.request(ROWS, parts, flags, start + 1));
+    const request = options.preSplit ? withCounts(header, parts.slice(1)) : parts;
+    return readTable(runner.request(ROWS, request, flags, start + 1));
   });
   const arrays = stack(tables, options.dtype === "int32" ? Int32Array : BigInt64Array);
   /** @type {any} */
@@ -42,14 +48,47 @@ export function makeRows(runner, texts, second, third) {
 }
 
 /**
+ * @param {string} header
+ * @param {any[]} texts Each a list of words.
+ */
+function withCounts(header, texts) {
+  const counts = Uint32Array.from(texts, (words) => words.length);
+  return [header, new Uint8Array(counts.buffer), ...texts.flat()];
+}
+
+/**
+ * One text is a batch of one row.
+ * @param {unknown} texts
+ * @param {string} name
+ */
+function textRows(texts, name) {
+  return typeof texts === "string" ? [texts] : checkedList(texts, name);
+}
+
+/**
+ * One list of words is a batch of one row.
+ * @param {unknown} texts
+ * @param {string} name
+ */
+function wordRows(texts, name) {
+  /** @type {readonly unknown[]} */
+  const rows = checkedList(texts, name);
+  return Array.from(typeof rows[0] === "string" ? [rows] : rows, (words, row) =>
+    Array.from(checkedList(words, `row ${row}`), (word) =>
+      checkedText(word, `a word of row ${row}`),
+    ),
+  );
+}
+
+/**
  * The texts, and the pairs if there are any.
  * @param {unknown} texts
  * @param {unknown} pairs
+ * @param {(texts: unknown, name: string) => readonly any[]} rowsOf
  */
-function sidesOf(texts, pairs) {
-  const sides = Object.entries(pairs === null ? { texts } : { texts, pairs }).map(([name, side]) =>
-    typeof side === "string" ? [side] : checkedList(side, name),
-  );
+function sidesOf(texts, pairs, rowsOf) {
+  const sides = [rowsOf(texts, "texts")];
+  if (pairs !== null) sides.push(rowsOf(pairs, "pairs"));
   if (sides[1] && sides[0].length !== sides[1].length) {
     throw new InputError(messages.unequalPairs(sides[0].length, sides[1].length));
   }

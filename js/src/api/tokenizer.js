@@ -12,8 +12,10 @@ import {
   oneIdBytes,
 } from "../runtime/values.js";
 import { Callable } from "./call.js";
+import { refuseSettings, showInNode } from "./members.js";
+import { camelCase, givenOptions } from "./options.js";
 import { makeRows } from "./rows.js";
-import { encodeBatch } from "./slices.js";
+import { decodeBatch, encodeBatch } from "./slices.js";
 import { DecodeStream } from "./stream.js";
 
 /**
@@ -25,10 +27,14 @@ import { DecodeStream } from "./stream.js";
 /**
  * @typedef {object} DecodeOptions
  * @property {boolean} [skipSpecial] Leave out the model's markers.
+ * @property {boolean} [skipUnknown] Leave out ids that have no token, such as the -100 in labels.
  * @property {"replace" | "ignore" | "strict"} [errors] What to do with bytes that are not UTF-8.
  */
 
 const ENCODE_OPTIONS = ["addSpecial", "parseSpecial"];
+const SKIP_OPTIONS = ["skipSpecial", "skipUnknown"];
+const DECODE_OPTIONS = [...SKIP_OPTIONS, "errors"];
+const CHUNK_OPTIONS = protocol.CHUNK_OPTIONS.map(camelCase);
 
 /** @param {EncodeOptions | undefined} options */
 function encodingFlags(options) {
@@ -41,13 +47,23 @@ function encodingFlags(options) {
  * @returns {[flags: number, errors: string]}
  */
 function decoding(options) {
-  const { skipSpecial, errors = "replace" } = checkedOptions(options, ["skipSpecial", "errors"]);
-  return [skipSpecial ? protocol.SKIP_SPECIAL : 0, checkedText(errors, "errors")];
+  const { skipSpecial, skipUnknown, errors = "replace" } = checkedOptions(options, DECODE_OPTIONS);
+  const flags =
+    (skipSpecial ? protocol.SKIP_SPECIAL : 0) | (skipUnknown ? protocol.SKIP_UNKNOWN : 0);
+  return [flags, checkedText(errors, "errors")];
 }
 
 /** @param {Iterable<string>} tokens */
 function checkedTokens(tokens) {
   return Array.from(checkedList(tokens, "tokens"), (token) => checkedText(token, "a token"));
+}
+
+/**
+ * @param {Uint32Array} edges
+ * @returns {[start: number, end: number][]}
+ */
+function spansOf(edges) {
+  return Array.from({ length: edges.length / 2 }, (_, at) => [edges[2 * at], edges[2 * at + 1]]);
 }
 
 /** @type {(tokenizer: Tokenizer) => Runner} */
@@ -61,8 +77,7 @@ export let runnerOf;
  */
 export function tokenBytes(tokenizer, ids) {
   const reply = runnerOf(tokenizer).request(protocol.TOKEN_BYTES, [idBytes(ids)]);
-  const [bytes, ends] = [reply.part(0), reply.numbers(1)];
-  return Array.from(ends, (end, at) => bytes.slice(ends[at - 1] ?? 0, end));
+  return reply.items().map((bytes) => bytes.slice());
 }
 
 /** Made by `load`. It never changes, and needs no freeing. Calling it gives arrays for a model. */
@@ -71,6 +86,8 @@ export class Tokenizer extends Callable {
 
   static {
     runnerOf = (tokenizer) => tokenizer.#runner;
+    refuseSettings(Tokenizer.prototype);
+    showInNode(Tokenizer.prototype);
   }
 
   /** @param {unknown} runner */
@@ -109,8 +126,20 @@ export class Tokenizer extends Callable {
     const parts = [checkedText(text)];
     const flags = encodingFlags(options) | protocol.UTF16;
     const reply = this.#runner.request(protocol.OFFSETS, parts, flags);
-    const [ids, spans] = [reply.numbers(0), reply.numbers(1)];
-    return { ids, offsets: Array.from(ids, (_, at) => [spans[2 * at], spans[2 * at + 1]]) };
+    return { ids: reply.numbers(0), offsets: spansOf(reply.numbers(1)) };
+  }
+
+  /**
+   * The start and end, in UTF-16 units, of stretches of `text` that each fit `maxLength` with their
+   * markers. They end between words where they can. Neighbours share up to `overlap` ids.
+   * @param {string} text
+   * @param {{maxLength?: number, overlap?: number}} [options]
+   * @returns {[start: number, end: number][]}
+   */
+  chunks(text, options) {
+    const header = JSON.stringify(givenOptions(checkedOptions(options, CHUNK_OPTIONS)));
+    const parts = [header, checkedText(text)];
+    return spansOf(this.#runner.request(protocol.CHUNKS, parts, protocol.UTF16).numbers(0));
   }
 
   /**
@@ -154,13 +183,23 @@ export class Tokenizer extends Callable {
   }
 
   /**
+   * The text of each row of ids.
+   * @param {Iterable<Iterable<number | bigint>>} rows
+   * @param {DecodeOptions} [options]
+   * @returns {string[]}
+   */
+  decodeBatch(rows, options) {
+    return decodeBatch(this.#runner, rows, ...decoding(options));
+  }
+
+  /**
    * The bytes of `ids`, which may end in the middle of a character.
    * @param {Iterable<number | bigint>} ids
-   * @param {Pick<DecodeOptions, "skipSpecial">} [options]
+   * @param {Omit<DecodeOptions, "errors">} [options]
    * @returns {Uint8Array}
    */
   decodeBytes(ids, options) {
-    const [flags] = decoding(checkedOptions(options, ["skipSpecial"]));
+    const [flags] = decoding(checkedOptions(options, SKIP_OPTIONS));
     return this.#runner
       .request(protocol.DECODE, [idBytes(ids)], flags)
       .part(0)
@@ -191,9 +230,16 @@ export class Tokenizer extends Callable {
    * @returns {Tokenizer}
    */
   withSpecialTokens(tokens) {
-    const names = this.#runner.request(protocol.CHECK_NEW_TOKENS, checkedTokens(tokens)).json(0);
-    const earlier = this.#runner.source.options.new_tokens ?? [];
-    return new Tokenizer(this.#runner.withOptions({ new_tokens: [...earlier, ...names] }));
+    return this.#withAdded(tokens, (name) => name);
+  }
+
+  /**
+   * A new tokenizer that also has these ordinary tokens, which any text may hold.
+   * @param {Iterable<string>} tokens
+   * @returns {Tokenizer}
+   */
+  withTokens(tokens) {
+    return this.#withAdded(tokens, (content) => ({ content }));
   }
 
   /**
@@ -202,6 +248,62 @@ export class Tokenizer extends Callable {
    */
   get vocabSize() {
     return this.#runner.description.vocab_size;
+  }
+
+  /**
+   * The most ids that the model takes in a row, if its files say so.
+   * @returns {number | null}
+   */
+  get maxLength() {
+    return this.#runner.description.max_length;
+  }
+
+  /**
+   * Every marker with its id.
+   * @returns {Map<string, number>}
+   */
+  get specialTokens() {
+    return new Map(this.#runner.description.special_tokens);
+  }
+
+  /**
+   * The id that begins a sequence, or null.
+   * @returns {number | null}
+   */
+  get bosId() {
+    return this.#runner.description.bos_id;
+  }
+
+  /**
+   * The id that ends a sequence, or null.
+   * @returns {number | null}
+   */
+  get eosId() {
+    return this.#runner.description.eos_id;
+  }
+
+  /**
+   * The id that pads rows, or null.
+   * @returns {number | null}
+   */
+  get padId() {
+    return this.#runner.description.pad_id;
+  }
+
+  /**
+   * The id that stands for unknown text, or null.
+   * @returns {number | null}
+   */
+  get unkId() {
+    return this.#runner.description.unk_id;
+  }
+
+  /**
+   * The id that hides a token from the model, or null.
+   * @returns {number | null}
+   */
+  get maskId() {
+    return this.#runner.description.mask_id;
   }
 
   /**
@@ -228,6 +330,22 @@ export class Tokenizer extends Callable {
    */
   getVocab() {
     return new Map(this.#runner.request(protocol.VOCAB, [""]).json(0));
+  }
+
+  toString() {
+    return `<isotok.Tokenizer: ${this.#runner.description.summary}>`;
+  }
+
+  /**
+   * @param {Iterable<string>} tokens
+   * @param {(name: string) => unknown} spell As the module takes a new token.
+   */
+  #withAdded(tokens, spell) {
+    const names = this.#runner.request(protocol.CHECK_NEW_TOKENS, checkedTokens(tokens)).json(0);
+    const earlier = this.#runner.source.options.new_tokens ?? [];
+    return new Tokenizer(
+      this.#runner.withOptions({ new_tokens: [...earlier, ...names.map(spell)] }),
+    );
   }
 
   /**

@@ -9,8 +9,8 @@ import { compact, readText, writeText } from "./text.js";
 /** @typedef {(op: number, flags: number, row: number, parts: number, size: number) => number} Call */
 
 const PAGE = 1 << 16;
-const { COUNT, ENCODE, NORMALIZE, OFFSETS, PREPARE, RESERVE, ROWS, TOKENIZE } = protocol;
-const TEXT_OPS = [ENCODE, COUNT, TOKENIZE, NORMALIZE, OFFSETS, ROWS];
+const { CHUNKS, COUNT, ENCODE, NORMALIZE, OFFSETS, PREPARE, RESERVE, ROWS, TOKENIZE } = protocol;
+const TEXT_OPS = [ENCODE, COUNT, TOKENIZE, NORMALIZE, OFFSETS, ROWS, CHUNKS];
 /** @type {Record<number, new (message: string) => Error>} */
 const ERROR_BY_STATUS = {
   [protocol.VOCABULARY_ERROR]: VocabularyError,
@@ -111,6 +111,12 @@ export class Instance {
     const end = at + this.#words[this.#replyAt + 2 + 2 * index];
     this.#checkInside(end);
     return this.#words.slice(at >>> 2, end >>> 2);
+  }
+
+  /** Views of the items of a reply that has them end to end, and then where each ends. */
+  items() {
+    const [bytes, ends] = [this.part(0), this.numbers(1)];
+    return Array.from(ends, (end, at) => bytes.subarray(ends[at - 1] ?? 0, end));
   }
 
   /** @param {number} index */

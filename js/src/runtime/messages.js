@@ -13,6 +13,18 @@ export const notJson = (kind) => `a chat can hold only what JSON can, not a valu
 /** @type {() => string} */
 export const endlessChat = () => `the chat holds itself, or is nested too deeply`;
 /** @type {() => string} */
+export const notRowsOfIds = () => `rows must be a sequence of sequences of integers`;
+/** @type {(row: unknown) => string} */
+export const notARowOfIds = (row) => `row ${row} must be a flat sequence of integers`;
+/** @type {(name: unknown) => string} */
+export const notAColumn = (name) => `${name} must be a sequence of strings, not a table; give one column`;
+/** @type {(name: unknown, cure: unknown) => string} */
+export const readOnly = (name, cure) => `a tokenizer never changes, so ${name} cannot be set; ${cure}`;
+/** @type {() => string} */
+export const giveToCall = () => `give it to each call`;
+/** @type {() => string} */
+export const giveToLoad = () => `give it to load`;
+/** @type {() => string} */
 export const notFromLoad = () => `tokenizers are made by isotok.load`;
 /** @type {(texts: unknown, pairs: unknown) => string} */
 export const unequalPairs = (texts, pairs) => `there are ${texts} texts but ${pairs} pairs`;
@@ -22,6 +34,16 @@ export const noSuchRow = (row, rows) => `there is no row ${row} in a batch of ${
 export const noPad = () => `this vocabulary has no token to pad with; give pad_id, or turn padding off`;
 /** @type {(path: unknown) => string} */
 export const noSuchFile = (path) => `${path} is not a file or a folder, nor one of the shipped "gpt2" and "clip"`;
+/** @type {(call: unknown) => string} */
+export const seemsOnHub = (call) => `; for a model on the hub, use ${call}`;
+/** @type {(repo: unknown) => string} */
+export const seemsLocal = (repo) => `${repo} is a path, not a model on the hub; use load`;
+/** @type {(names: unknown, repo: unknown) => string} */
+export const notCached = (names, repo) => `the hub's cache lacks ${names} of ${repo}, which may change the ids; load the model once while online`;
+/** @type {(place: unknown) => string} */
+export const noFilesOnHub = (place) => `found no tokenizer's files in ${place}; does it need another subfolder?`;
+/** @type {() => string} */
+export const badSubfolder = () => `subfolder must be a path inside the model's folder`;
 /** @type {(path: unknown, reason: unknown) => string} */
 export const unreadable = (path, reason) => `cannot read ${path}: ${reason}`;
 /** @type {() => string} */

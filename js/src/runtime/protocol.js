@@ -17,6 +17,8 @@ export const JOIN = 13;
 export const SAFE_BOUNDARY = 14;
 export const TOKEN_BYTES = 15;
 export const CHECK_NEW_TOKENS = 16;
+export const CHUNKS = 17;
+export const DECODE_BATCH = 18;
 export const RENDER_CHAT = 32;
 export const ENCODE_CHAT = 33;
 export const BY_TEMPLATE = 0;
@@ -35,6 +37,7 @@ export const SKIP_SPECIAL = 4;
 export const UTF16 = 8;
 export const PAIRS = 16;
 export const MORE = 32;
+export const SKIP_UNKNOWN = 64;
 export const MASK = 4096;
 export const VOCABULARY_ERROR = 1;
 export const LIMIT_ERROR = 2;
@@ -46,6 +49,7 @@ export const SMALLEST_BUFFER = 65536;
 export const SLICE_CHARACTERS = 262144;
 export const SLICE_ROWS = 8192;
 export const MOST_GROWTH = 201326592;
+export const HUB_NAME = "^([A-Za-z0-9_][A-Za-z0-9_.-]*/)?[A-Za-z0-9_][A-Za-z0-9_.-]*$";
 export const LOAD_OPTIONS = [
     "pattern",
     "clean",
@@ -72,6 +76,29 @@ export const ROW_OPTIONS = [
     "windows",
     "overlap",
     "dtype",
+    "pad_to_multiple_of",
+    "add_special",
+    "offsets",
+    "pre_split",
+];
+export const CHUNK_OPTIONS = [
+    "max_length",
+    "overlap",
+];
+export const SETTINGS_ELSEWHERE = [
+    ["pad_token", "give pad_id to each call"],
+    ["pad_token_id", "give pad_id to each call"],
+    ["model_max_length", "give max_length to each call"],
+    ["split_special_tokens", "give parse_special to each call"],
+    ["chat_template", "give template to each call"],
+    ["additional_special_tokens", "use with_special_tokens"],
+    ["bos_token", "name it in tokenizer_config.json"],
+    ["eos_token", "name it in tokenizer_config.json"],
+    ["unk_token", "name it in tokenizer_config.json"],
+    ["mask_token", "name it in tokenizer_config.json"],
+    ["bos_token_id", "name the token in tokenizer_config.json"],
+    ["eos_token_id", "name the token in tokenizer_config.json"],
+    ["clean_up_tokenization_spaces", "set it in tokenizer_config.json"],
 ];
 export const DEFAULT_FILE_SIZE = 134217728;
 export const DEFAULT_ENTRIES = 1000000;

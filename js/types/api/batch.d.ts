@@ -17,6 +17,13 @@ export declare class Batch {
    * @returns {Uint32Array}
    */
   at(row: number): Uint32Array;
+  /**
+   * A batch with a copy of some rows, chosen as by an array's `slice`.
+   * @param {number} [start]
+   * @param {number} [end]
+   * @returns {Batch}
+   */
+  slice(start?: number, end?: number): Batch;
   /** @returns {Generator<Uint32Array, void, undefined>} */
   [Symbol.iterator](): Generator<Uint32Array, void, undefined>;
   /**

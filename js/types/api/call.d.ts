@@ -1,4 +1,4 @@
-export type Texts = string | Iterable<string>;
+export type Texts = string | Iterable<string> | Iterable<Iterable<string>>;
 export type Dtype = "int64" | "int32";
 export type Padding = boolean | "longest" | "max_length";
 export type CallOptions<D extends Dtype, P extends Padding> = {
@@ -21,6 +21,10 @@ export type CallOptions<D extends Dtype, P extends Padding> = {
    */
   padId?: number;
   /**
+   * Round the padded width up to a multiple of this.
+   */
+  padToMultipleOf?: number;
+  /**
    * Split a long text into several rows, each with its markers.
    */
   windows?: boolean;
@@ -32,6 +36,18 @@ export type CallOptions<D extends Dtype, P extends Padding> = {
    * "int64" gives `BigInt64Array`s, and "int32" `Int32Array`s.
    */
   dtype?: D;
+  /**
+   * Add `offsets`, `wordIds` and `sequenceIds`.
+   */
+  offsets?: boolean;
+  /**
+   * Each text is a list of words.
+   */
+  preSplit?: boolean;
+  /**
+   * Put the model's markers around the texts. On by default.
+   */
+  addSpecial?: boolean;
   /**
    * Read markers that are written in the text.
    */
@@ -48,6 +64,18 @@ export type ModelInputs<D extends Dtype, P extends Padding> = {
    * Where the model has them.
    */
   tokenTypeIds?: Column<D, P>;
+  /**
+   * With `offsets`, a start and an end for each id, in UTF-16 units.
+   */
+  offsets?: Column<D, P>;
+  /**
+   * With `offsets`, the index of each id's word, or -1.
+   */
+  wordIds?: Column<D, P>;
+  /**
+   * With `offsets`, 0 in the first text, 1 in the second, or -1.
+   */
+  sequenceIds?: Column<D, P>;
   /**
    * With `windows`, the text that each row came from.
    */

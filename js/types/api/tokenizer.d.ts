@@ -16,6 +16,10 @@ export type DecodeOptions = {
    */
   skipSpecial?: boolean;
   /**
+   * Leave out ids that have no token, such as the -100 in labels.
+   */
+  skipUnknown?: boolean;
+  /**
    * What to do with bytes that are not UTF-8.
    */
   errors?: "replace" | "ignore" | "strict";
@@ -61,6 +65,20 @@ export declare class Tokenizer extends Callable {
     offsets: [start: number, end: number][];
   };
   /**
+   * The start and end, in UTF-16 units, of stretches of `text` that each fit `maxLength` with their
+   * markers. They end between words where they can. Neighbours share up to `overlap` ids.
+   * @param {string} text
+   * @param {{maxLength?: number, overlap?: number}} [options]
+   * @returns {[start: number, end: number][]}
+   */
+  chunks(
+    text: string,
+    options?: {
+      maxLength?: number;
+      overlap?: number;
+    },
+  ): [start: number, end: number][];
+  /**
    * The number of ids that `encode` would return.
    * @param {string} text
    * @param {EncodeOptions} [options]
@@ -88,15 +106,19 @@ export declare class Tokenizer extends Callable {
    */
   decode(ids: Iterable<number | bigint>, options?: DecodeOptions): string;
   /**
+   * The text of each row of ids.
+   * @param {Iterable<Iterable<number | bigint>>} rows
+   * @param {DecodeOptions} [options]
+   * @returns {string[]}
+   */
+  decodeBatch(rows: Iterable<Iterable<number | bigint>>, options?: DecodeOptions): string[];
+  /**
    * The bytes of `ids`, which may end in the middle of a character.
    * @param {Iterable<number | bigint>} ids
-   * @param {Pick<DecodeOptions, "skipSpecial">} [options]
+   * @param {Omit<DecodeOptions, "errors">} [options]
    * @returns {Uint8Array}
    */
-  decodeBytes(
-    ids: Iterable<number | bigint>,
-    options?: Pick<DecodeOptions, "skipSpecial">,
-  ): Uint8Array;
+  decodeBytes(ids: Iterable<number | bigint>, options?: Omit<DecodeOptions, "errors">): Uint8Array;
   /**
    * A decoder for ids that arrive one by one. It never emits part of a character.
    * @param {DecodeOptions} [options]
@@ -116,10 +138,51 @@ export declare class Tokenizer extends Callable {
    */
   withSpecialTokens(tokens: Iterable<string>): Tokenizer;
   /**
+   * A new tokenizer that also has these ordinary tokens, which any text may hold.
+   * @param {Iterable<string>} tokens
+   * @returns {Tokenizer}
+   */
+  withTokens(tokens: Iterable<string>): Tokenizer;
+  /**
    * One more than the highest id.
    * @returns {number}
    */
   get vocabSize(): number;
+  /**
+   * The most ids that the model takes in a row, if its files say so.
+   * @returns {number | null}
+   */
+  get maxLength(): number | null;
+  /**
+   * Every marker with its id.
+   * @returns {Map<string, number>}
+   */
+  get specialTokens(): Map<string, number>;
+  /**
+   * The id that begins a sequence, or null.
+   * @returns {number | null}
+   */
+  get bosId(): number | null;
+  /**
+   * The id that ends a sequence, or null.
+   * @returns {number | null}
+   */
+  get eosId(): number | null;
+  /**
+   * The id that pads rows, or null.
+   * @returns {number | null}
+   */
+  get padId(): number | null;
+  /**
+   * The id that stands for unknown text, or null.
+   * @returns {number | null}
+   */
+  get unkId(): number | null;
+  /**
+   * The id that hides a token from the model, or null.
+   * @returns {number | null}
+   */
+  get maskId(): number | null;
   /**
    * The id of `token`, or null.
    * @param {string} token
@@ -137,4 +200,5 @@ export declare class Tokenizer extends Callable {
    * @returns {Map<string, number>}
    */
   getVocab(): Map<string, number>;
+  toString(): string;
 }

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from threading import Lock
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, cast, overload
 
 from isotok._api import slices
 from isotok._runtime import messages
@@ -28,7 +28,15 @@ class Batch:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def __getitem__(self, row: int) -> list[int]:
+    @overload
+    def __getitem__(self, row: int) -> list[int]: ...
+
+    @overload
+    def __getitem__(self, row: slice) -> Batch: ...
+
+    def __getitem__(self, row: int | slice) -> list[int] | Batch:
+        if isinstance(row, slice):
+            return self._slice(row)
         if not -len(self) <= row < len(self):
             raise IndexError(messages.no_such_row(row, len(self)))
         row %= len(self)
@@ -38,11 +46,27 @@ class Batch:
         return (self.ids[start:end].tolist() for start, end in pairwise(self.offsets.tolist()))
 
     def __repr__(self) -> str:
-        return f"<isotok.Batch of {len(self)} texts and {len(self.ids)} ids>"
+        rows = [
+            _shortened(self.ids[start:end][:7].tolist(), 6)
+            for start, end in pairwise(self.offsets[:5])
+        ]
+        return f"<isotok.Batch of {len(self)} texts and {len(self.ids)} ids: {_shortened(rows, 3)}>"
 
     def tolist(self) -> list[list[int]]:
         """One list of ids per text."""
         return list(self)
+
+    def _slice(self, rows: slice) -> Batch:
+        import numpy as np
+
+        starts, ends = self.offsets[:-1][rows], self.offsets[1:][rows]
+        offsets = np.concatenate([[0], np.cumsum(ends - starts)])
+        places = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], ends - starts)
+        return Batch(self.ids[places], offsets)
+
+
+def _shortened(items: Sequence[object], most: int) -> str:
+    return f"[{', '.join(map(str, items[:most]))}{', ...' if len(items) > most else ''}]"
 
 
 class _Collector:

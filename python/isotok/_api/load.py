@@ -2,17 +2,24 @@
 
 import contextlib
 import dataclasses
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from isotok._api.limits import Limits
 from isotok._api.tokenizer import Tokenizer
-from isotok._files import hub
+from isotok._files.hub import HubModel
 from isotok._files.offers import File, Offer, offers_of
 from isotok._files.shipped import MODULE_PATH
 from isotok._runtime.instance import Instance
 from isotok._runtime.pool import Source
 from isotok._runtime.protocol import DEFAULT_MEMORY, LOAD_OPTIONS
+
+
+def _checked_limits(limits: Limits | None) -> Limits:
+    if limits is not None and not isinstance(limits, Limits):
+        raise TypeError("limits must be an isotok.Limits")
+    return limits or Limits()
 
 
 def _prepare(limits: Limits, offers: Sequence[Offer] = (), **request: object) -> Any:
@@ -49,16 +56,27 @@ def load(
     options = {name: arguments[name] for name in LOAD_OPTIONS if arguments[name] is not None}
     if vocab is not None:
         options["has_vocab"] = True
-    limits = limits or Limits()
-    if not isinstance(limits, Limits):
-        raise TypeError("limits must be an isotok.Limits")
+    limits = _checked_limits(limits)
     offers, folder = offers_of(source, vocab)
     chosen = _prepare(limits, offers, folder=folder, has_vocab=vocab is not None)["chosen"]
     files = {name: offers[place].read(limits.file_size) for place, name in chosen}
     return Tokenizer(Source(files, options, dataclasses.asdict(limits)))
 
 
-def from_pretrained(repo: str, *, revision: str | None = None, **options: Any) -> Tokenizer:
+def from_pretrained(
+    repo: str,
+    *,
+    revision: str | None = None,
+    subfolder: str | None = None,
+    cache_dir: str | os.PathLike[str] | None = None,
+    token: str | bool | None = None,
+    local_files_only: bool = False,
+    **options: Any,
+) -> Tokenizer:
     """Load a model's tokenizer from the Hugging Face hub. `options` are those of `load`."""
-    names = _prepare(options.get("limits") or Limits())["known_names"]
-    return load(hub.download(repo, revision, names), **options)
+    limits = _checked_limits(options.get("limits"))
+    model = HubModel(repo, revision, subfolder, cache_dir, token, local_files_only)
+    folder = model.download(_prepare(limits)["known_names"])
+    offers, path = offers_of(folder, None)
+    model.check_absent(_prepare(limits, offers, folder=path)["lacking"])
+    return load(folder, **options)

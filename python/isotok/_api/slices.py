@@ -7,7 +7,7 @@ import contextlib
 import os
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from itertools import accumulate
 from operator import add
 from threading import Thread
@@ -24,10 +24,15 @@ T = TypeVar("T")
 _THREAD_CHARACTERS = 1 << 21
 
 
-def as_list(texts: Iterable[str], name: str) -> Sequence[str]:
+def as_list(texts: Iterable[T], name: str) -> Sequence[T]:
+    if isinstance(texts, (list, tuple)):
+        return texts
+    # Iterating over a DataFrame gives the names of its columns.
+    if hasattr(type(texts), "columns"):
+        raise TypeError(messages.not_a_column(name))
     if isinstance(texts, (str, bytes, Mapping)) or not isinstance(texts, Iterable):
         raise TypeError(messages.not_strings(name))
-    return texts if isinstance(texts, (list, tuple)) else list(texts)
+    return list(texts)
 
 
 def rows_bytes(texts: Sequence[str], rows: range) -> list[bytes]:
@@ -37,7 +42,7 @@ def rows_bytes(texts: Sequence[str], rows: range) -> list[bytes]:
         return [text_bytes(texts[row], f"row {row}") for row in rows]
 
 
-def _lengths(texts: Sequence[str]) -> list[int]:
+def _lengths(texts: Sequence[Sized]) -> list[int]:
     try:
         return list(map(len, texts))
     except TypeError:
@@ -45,7 +50,7 @@ def _lengths(texts: Sequence[str]) -> list[int]:
         raise TypeError(messages.not_a_string(f"row {row}")) from None
 
 
-def row_ranges(texts: Sequence[str], pairs: Sequence[str] = ()) -> tuple[list[range], int]:
+def row_ranges(texts: Sequence[Sized], pairs: Sequence[Sized] = ()) -> tuple[list[range], int]:
     """The rows of each slice, and the characters in all."""
     lengths = list(map(add, _lengths(texts), _lengths(pairs))) if pairs else _lengths(texts)
     if 0 < len(texts) <= SLICE_ROWS and (characters := sum(lengths)) <= SLICE_CHARACTERS:

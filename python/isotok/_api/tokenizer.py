@@ -2,13 +2,13 @@
 
 import json
 import struct
-from collections.abc import Iterable
-from itertools import pairwise
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, SupportsIndex, cast
 
 from isotok._api.batch import Batch, encode_batch
 from isotok._api.chat import Chats, Dicts, chat_request
-from isotok._api.rows import make_rows
+from isotok._api.decode import decode_batch
+from isotok._api.rows import Texts, make_rows
 from isotok._api.slices import as_list
 from isotok._api.stream import DecodeStream
 from isotok._errors import VocabularyError
@@ -17,9 +17,23 @@ from isotok._runtime import messages, protocol
 from isotok._runtime.instance import Instance
 from isotok._runtime.pool import Pool, Source
 from isotok._runtime.protocol import ADD_SPECIAL, PARSE_SPECIAL
-from isotok._runtime.values import Ids, encoding_flags, id_bytes, one_id_bytes, text_bytes
+from isotok._runtime.values import (
+    Ids,
+    decoding_flags,
+    encoding_flags,
+    id_bytes,
+    json_bytes,
+    one_id_bytes,
+    option_value,
+    text_bytes,
+)
 
 _PICKLE_VERSION = 1
+_CURES = {
+    **dict.fromkeys(protocol.LOAD_OPTIONS, messages.give_to_load()),
+    **dict.fromkeys(protocol.ROW_OPTIONS, messages.give_to_call()),
+    **dict(protocol.SETTINGS_ELSEWHERE),
+}
 
 
 class Tokenizer:
@@ -33,7 +47,12 @@ class Tokenizer:
         self._pool = Pool(MODULE_PATH, source)
 
     def __repr__(self) -> str:
-        return f"<isotok.Tokenizer of {self.vocab_size} ids>"
+        return f"<isotok.Tokenizer: {self._pool.description['summary']}>"
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in _CURES:
+            raise AttributeError(messages.read_only(name, _CURES[name]))
+        super().__setattr__(name, value)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"version": _PICKLE_VERSION, **self._pool.source._asdict()}
@@ -81,8 +100,8 @@ class Tokenizer:
 
     def __call__(
         self,
-        texts: str | Iterable[str],
-        pairs: str | Iterable[str] | None = None,
+        texts: Texts,
+        pairs: Texts | None = None,
         *,
         max_length: int | None = None,
         padding: bool | Literal["longest", "max_length"] | None = None,
@@ -90,20 +109,44 @@ class Tokenizer:
         padding_side: Literal["right", "left"] | None = None,
         truncation_side: Literal["right", "left"] | None = None,
         pad_id: int | None = None,
+        pad_to_multiple_of: int | None = None,
         windows: bool = False,
         overlap: int = 0,
         dtype: Literal["int64", "int32"] | type = "int64",
+        offsets: bool = False,
+        pre_split: bool = False,
+        add_special: bool = True,
         parse_special: bool = False,
         threads: int | None = None,
     ) -> dict[str, Any]:
         """Arrays for a model: `input_ids`, `attention_mask`, and `token_type_ids` if it has them.
 
         An option that is None takes the model's default. With `windows`, a long text takes several
-        rows, and `rows` says which text each came from.
+        rows, and `rows` says which text each came from. `offsets` adds `offsets`, `word_ids` and
+        `sequence_ids`. With `pre_split`, each text is a list of words.
         """
         arguments = locals()
-        arguments["dtype"] = getattr(dtype, "__name__", str(dtype))
-        return make_rows(self._pool, texts, pairs, arguments, encoding_flags(False, parse_special))
+        if not isinstance(dtype, str):
+            arguments["dtype"] = getattr(dtype, "__name__", str(dtype))
+        options = {
+            name: option_value(value)
+            for name, default in _ROW_DEFAULTS
+            if (value := arguments[name]) is not default and value is not None
+        }
+        flags = encoding_flags(False, parse_special)
+        return make_rows(self._pool, texts, pairs, options, flags, threads)
+
+    def chunks(
+        self, text: str, *, max_length: int | None = None, overlap: int = 0
+    ) -> list[tuple[int, int]]:
+        """The start and end of stretches of `text` that each fit `max_length`, with their markers.
+
+        They end between words where they can. Neighbours share up to `overlap` ids.
+        """
+        options = {"max_length": max_length, "overlap": overlap}
+        given = {name: option_value(value) for name, value in options.items() if value is not None}
+        spans = self._pool.ask(protocol.CHUNKS, [json_bytes(given), text_bytes(text)])
+        return list(struct.iter_unpack("<2I", spans))
 
     def encode_with_offsets(
         self, text: str, *, add_special: bool = False, parse_special: bool = False
@@ -134,20 +177,46 @@ class Tokenizer:
         """`text` after the vocabulary's clean-up, as the model will see it."""
         return self._pool.ask(protocol.NORMALIZE, [text_bytes(text)]).decode()
 
-    def decode(self, ids: Ids, *, skip_special: bool = False, errors: str = "replace") -> str:
-        """The text of `ids`. `errors` is "replace", "ignore" or "strict", as in `bytes.decode`."""
+    def decode(
+        self,
+        ids: Ids,
+        *,
+        skip_special: bool = False,
+        skip_unknown: bool = False,
+        errors: str = "replace",
+    ) -> str:
+        """The text of `ids`. `errors` is "replace", "ignore" or "strict", as in `bytes.decode`.
+
+        `skip_unknown` leaves out ids that have no token, such as the -100 in labels.
+        """
         parts = [id_bytes(ids), text_bytes(errors, "errors")]
-        flags = protocol.SKIP_SPECIAL if skip_special else 0
+        flags = decoding_flags(skip_special, skip_unknown)
         return self._pool.ask(protocol.DECODE, parts, flags).decode()
 
-    def decode_bytes(self, ids: Ids, *, skip_special: bool = False) -> bytes:
+    def decode_batch(
+        self,
+        rows: Iterable[Ids],
+        *,
+        skip_special: bool = False,
+        skip_unknown: bool = False,
+        errors: str = "replace",
+    ) -> list[str]:
+        """The text of each row of ids."""
+        flags = decoding_flags(skip_special, skip_unknown)
+        return decode_batch(self._pool, rows, text_bytes(errors, "errors"), flags)
+
+    def decode_bytes(
+        self, ids: Ids, *, skip_special: bool = False, skip_unknown: bool = False
+    ) -> bytes:
         """The bytes of `ids`, which may end in the middle of a character."""
-        flags = protocol.SKIP_SPECIAL if skip_special else 0
+        flags = decoding_flags(skip_special, skip_unknown)
         return self._pool.ask(protocol.DECODE, [id_bytes(ids)], flags)
 
-    def decode_stream(self, *, skip_special: bool = False, errors: str = "replace") -> DecodeStream:
+    def decode_stream(
+        self, *, skip_special: bool = False, skip_unknown: bool = False, errors: str = "replace"
+    ) -> DecodeStream:
         """A decoder for ids that arrive one by one. It never emits part of a character."""
-        flags = protocol.SKIP_SPECIAL if skip_special else 0
+        flags = decoding_flags(skip_special, skip_unknown)
         return DecodeStream(self._pool, flags, text_bytes(errors, "errors"))
 
     def convert_tokens_to_string(self, tokens: Iterable[str]) -> str:
@@ -211,16 +280,51 @@ class Tokenizer:
 
     def with_special_tokens(self, tokens: Iterable[str]) -> "Tokenizer":
         """A new tokenizer that also has these markers. New ones take the next ids."""
-        parts = [text_bytes(token, "a token") for token in as_list(tokens, "tokens")]
-        names = json.loads(self._pool.ask(protocol.CHECK_NEW_TOKENS, parts))
-        source = self._pool.source
-        new_tokens = [*source.options.get("new_tokens", []), *names]
-        return Tokenizer(source._replace(options={**source.options, "new_tokens": new_tokens}))
+        return self._with_added(self._new_names(tokens))
+
+    def with_tokens(self, tokens: Iterable[str]) -> "Tokenizer":
+        """A new tokenizer that also has these ordinary tokens, which any text may hold."""
+        return self._with_added([{"content": name} for name in self._new_names(tokens)])
 
     @property
     def vocab_size(self) -> int:
         """One more than the highest id."""
         return int(self._pool.description["vocab_size"])
+
+    @property
+    def max_length(self) -> int | None:
+        """The most ids that the model takes in a row, if its files say so."""
+        return cast(int | None, self._pool.description["max_length"])
+
+    @property
+    def special_tokens(self) -> dict[str, int]:
+        """Every marker with its id."""
+        return dict(self._pool.description["special_tokens"])
+
+    @property
+    def bos_id(self) -> int | None:
+        """The id that begins a sequence, or None."""
+        return cast(int | None, self._pool.description["bos_id"])
+
+    @property
+    def eos_id(self) -> int | None:
+        """The id that ends a sequence, or None."""
+        return cast(int | None, self._pool.description["eos_id"])
+
+    @property
+    def pad_id(self) -> int | None:
+        """The id that pads rows, or None."""
+        return cast(int | None, self._pool.description["pad_id"])
+
+    @property
+    def unk_id(self) -> int | None:
+        """The id that stands for unknown text, or None."""
+        return cast(int | None, self._pool.description["unk_id"])
+
+    @property
+    def mask_id(self) -> int | None:
+        """The id that hides a token from the model, or None."""
+        return cast(int | None, self._pool.description["mask_id"])
 
     def token_to_id(self, token: str) -> int | None:
         """The id of `token`, or None."""
@@ -240,8 +344,7 @@ class Tokenizer:
 
         def job(instance: Instance) -> list[bytes]:
             instance.request(protocol.TOKEN_BYTES, parts)
-            data, ends = bytes(instance.part(0)), instance.part(1).cast("I")
-            return [data[start:end] for start, end in pairwise([0, *ends])]
+            return instance.items()
 
         return self._pool.run(job)
 
@@ -251,5 +354,23 @@ class Tokenizer:
             self._made_chats = Chats(self._pool)
         return self._made_chats
 
+    def _new_names(self, tokens: Iterable[str]) -> list[str]:
+        parts = [text_bytes(token, "a token") for token in as_list(tokens, "tokens")]
+        # A set's order differs from one process to the next, and the ids would follow it.
+        if isinstance(tokens, (set, frozenset)):
+            parts.sort()
+        return cast(list[str], json.loads(self._pool.ask(protocol.CHECK_NEW_TOKENS, parts)))
+
+    def _with_added(self, tokens: Iterable[str | Mapping[str, object]]) -> "Tokenizer":
+        """A string is a marker. A mapping is an added token as `tokenizer.json` spells one."""
+        source = self._pool.source
+        new_tokens = [*source.options.get("new_tokens", []), *tokens]
+        return Tokenizer(source._replace(options={**source.options, "new_tokens": new_tokens}))
+
     def _ask_json(self, op: int, data: bytes, flags: int = 0) -> Any:
         return json.loads(self._pool.ask(op, [data], flags))
+
+
+# An option that keeps its default is not sent, which a call with one short text would feel.
+_DEFAULTS = Tokenizer.__call__.__kwdefaults__ or {}
+_ROW_DEFAULTS = [(name, _DEFAULTS[name]) for name in protocol.ROW_OPTIONS]

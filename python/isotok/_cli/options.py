@@ -10,8 +10,11 @@ import click
 
 import isotok
 from isotok._cli.reading import read_text
+from isotok._runtime import messages
 
 Command = Callable[..., None]
+
+HUB_PREFIX = "hf:"
 
 TEXT_HELP = """Several TEXT arguments are joined by spaces; put -- before one that starts with a
 dash. With none, standard input is one text in UTF-8. Its byte order mark and final newlines are
@@ -91,9 +94,31 @@ def with_load_options(command: Command) -> Command:
     return run
 
 
+def _load_from_hub(name: str, load_options: dict[str, Any]) -> isotok.Tokenizer:
+    """`name` is ORG/NAME, then any subfolder, then any @REVISION."""
+    path, _, revision = name.partition("@")
+    parts = path.split("/")
+    repo, subfolder = "/".join(parts[:2]), "/".join(parts[2:])
+    try:
+        return isotok.from_pretrained(
+            repo, revision=revision or None, subfolder=subfolder, **load_options
+        )
+    except isotok.IsotokError:
+        raise
+    # The errors of huggingface_hub.
+    except (ImportError, OSError, ValueError) as error:
+        reason = " ".join(str(error).split())
+        raise isotok.VocabularyError(messages.unreadable(HUB_PREFIX + name, reason)) from error
+
+
 def load(source: str, load_options: dict[str, Any]) -> isotok.Tokenizer:
     try:
+        if source.startswith(HUB_PREFIX):
+            return _load_from_hub(source.removeprefix(HUB_PREFIX), load_options)
         return isotok.load(source, **load_options)
+    except isotok.VocabularyError as error:
+        in_python, here = map(messages.seems_on_hub, ["from_pretrained", HUB_PREFIX + source])
+        raise isotok.VocabularyError(str(error).replace(in_python, here)) from error
     except (isotok.InputError, TypeError) as error:
         raise click.UsageError(f"{error}.") from error
 
@@ -107,7 +132,7 @@ def with_tokenizer(command: Command) -> Command:
         "source",
         required=True,
         metavar="SOURCE",
-        help="gpt2, clip, a vocabulary file or a model's folder.",
+        help="gpt2, clip, a vocabulary file, a model's folder, or hf:ORG/NAME on the hub.",
     )
     @with_load_options
     @functools.wraps(command)

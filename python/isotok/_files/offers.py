@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from isotok._errors import VocabularyError
+from isotok._files.hub import is_hub_name
 from isotok._files.shipped import VOCABULARIES
 from isotok._runtime import messages
 from isotok._runtime.protocol import TEMPLATE_FOLDER
@@ -35,7 +36,9 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
-        raise VocabularyError(messages.no_such_file(path)) from None
+        is_name = len(path.parts) == 2 and is_hub_name(path.as_posix())
+        hint = messages.seems_on_hub("from_pretrained") if is_name else ""
+        raise VocabularyError(messages.no_such_file(path) + hint) from None
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise VocabularyError(messages.unreadable(path, reason)) from error

@@ -5,9 +5,15 @@ import functools
 import hashlib
 import os
 import sys
+import time
 from pathlib import Path
 
 import wasmtime
+
+# Several environments may share the cache, each with its own release, so the others' code stays
+# for a while.
+_MOST_CACHED = 8
+_LONGEST_UNUSED_SECONDS = 30 * 24 * 3600
 
 
 def _new_engine(compact: bool) -> wasmtime.Engine:
@@ -60,15 +66,26 @@ def _write_cached(path: Path, code: bytearray) -> None:
         Path(partial).unlink(missing_ok=True)
 
 
+def _remove_unused(folder: Path) -> None:
+    last_used = {path: path.stat().st_mtime for path in folder.glob(f"{'[0-9a-f]' * 32}.cwasm")}
+    for place, path in enumerate(sorted(last_used, key=last_used.__getitem__, reverse=True)):
+        if place >= _MOST_CACHED or time.time() - last_used[path] > _LONGEST_UNUSED_SECONDS:
+            path.unlink(missing_ok=True)
+
+
 @functools.cache
 def compiled(path: Path, compact: bool) -> tuple[wasmtime.Engine, wasmtime.Module]:
     """`compact` checks bounds in code, instead of reserving 4 GiB of addresses per instance."""
     engine, wasm = _new_engine(compact), path.read_bytes()
     # A user without a home is a RuntimeError.
     with contextlib.suppress(OSError, RuntimeError, wasmtime.WasmtimeError):
-        if code := _read_cached(_cache_path(wasm, compact)):
+        if code := _read_cached(cached := _cache_path(wasm, compact)):
+            # Marks it as in use, where the cache can be written.
+            with contextlib.suppress(OSError):
+                os.utime(cached)
             return engine, wasmtime.Module.deserialize(engine, code)
     module = wasmtime.Module(engine, wasm)
     with contextlib.suppress(OSError, RuntimeError):
-        _write_cached(_cache_path(wasm, compact), module.serialize())
+        _write_cached(cached := _cache_path(wasm, compact), module.serialize())
+        _remove_unused(cached.parent)
     return engine, module

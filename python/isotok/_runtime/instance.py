@@ -7,6 +7,7 @@ import os
 import sys
 from array import array
 from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NoReturn, cast
 
@@ -125,6 +126,11 @@ class Instance:
             self.is_sound = False
             raise SandboxError(messages.reply_outside())
         return self._bytes[at : at + size]
+
+    def items(self) -> list[bytes]:
+        """The items of a reply that has them end to end, and then where each ends."""
+        data, ends = bytes(self.part(0)), self.part(1).cast("I")
+        return [data[start:end] for start, end in pairwise([0, *ends])]
 
     def _map_memory(self) -> None:
         size = self._memory.data_len(self._store)

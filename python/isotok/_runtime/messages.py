@@ -25,6 +25,30 @@ def endless_chat() -> str:
     return 'the chat holds itself, or is nested too deeply'
 
 
+def not_rows_of_ids() -> str:
+    return 'rows must be a sequence of sequences of integers'
+
+
+def not_a_row_of_ids(row: object) -> str:
+    return f'row {row} must be a flat sequence of integers'
+
+
+def not_a_column(name: object) -> str:
+    return f'{name} must be a sequence of strings, not a table; give one column'
+
+
+def read_only(name: object, cure: object) -> str:
+    return f'a tokenizer never changes, so {name} cannot be set; {cure}'
+
+
+def give_to_call() -> str:
+    return 'give it to each call'
+
+
+def give_to_load() -> str:
+    return 'give it to load'
+
+
 def not_from_load() -> str:
     return 'tokenizers are made by isotok.load'
 
@@ -43,6 +67,26 @@ def no_pad() -> str:
 
 def no_such_file(path: object) -> str:
     return f'{path} is not a file or a folder, nor one of the shipped "gpt2" and "clip"'
+
+
+def seems_on_hub(call: object) -> str:
+    return f'; for a model on the hub, use {call}'
+
+
+def seems_local(repo: object) -> str:
+    return f'{repo} is a path, not a model on the hub; use load'
+
+
+def not_cached(names: object, repo: object) -> str:
+    return f"the hub's cache lacks {names} of {repo}, which may change the ids; load the model once while online"
+
+
+def no_files_on_hub(place: object) -> str:
+    return f"found no tokenizer's files in {place}; does it need another subfolder?"
+
+
+def bad_subfolder() -> str:
+    return "subfolder must be a path inside the model's folder"
 
 
 def unreadable(path: object, reason: object) -> str:

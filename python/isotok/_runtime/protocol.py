@@ -17,6 +17,8 @@ JOIN = 13
 SAFE_BOUNDARY = 14
 TOKEN_BYTES = 15
 CHECK_NEW_TOKENS = 16
+CHUNKS = 17
+DECODE_BATCH = 18
 RENDER_CHAT = 32
 ENCODE_CHAT = 33
 BY_TEMPLATE = 0
@@ -35,6 +37,7 @@ SKIP_SPECIAL = 4
 UTF16 = 8
 PAIRS = 16
 MORE = 32
+SKIP_UNKNOWN = 64
 MASK = 4096
 VOCABULARY_ERROR = 1
 LIMIT_ERROR = 2
@@ -46,6 +49,7 @@ SMALLEST_BUFFER = 65536
 SLICE_CHARACTERS = 262144
 SLICE_ROWS = 8192
 MOST_GROWTH = 201326592
+HUB_NAME = "^([A-Za-z0-9_][A-Za-z0-9_.-]*/)?[A-Za-z0-9_][A-Za-z0-9_.-]*$"
 LOAD_OPTIONS = [
     "pattern",
     "clean",
@@ -72,6 +76,29 @@ ROW_OPTIONS = [
     "windows",
     "overlap",
     "dtype",
+    "pad_to_multiple_of",
+    "add_special",
+    "offsets",
+    "pre_split",
+]
+CHUNK_OPTIONS = [
+    "max_length",
+    "overlap",
+]
+SETTINGS_ELSEWHERE = [
+    ["pad_token", "give pad_id to each call"],
+    ["pad_token_id", "give pad_id to each call"],
+    ["model_max_length", "give max_length to each call"],
+    ["split_special_tokens", "give parse_special to each call"],
+    ["chat_template", "give template to each call"],
+    ["additional_special_tokens", "use with_special_tokens"],
+    ["bos_token", "name it in tokenizer_config.json"],
+    ["eos_token", "name it in tokenizer_config.json"],
+    ["unk_token", "name it in tokenizer_config.json"],
+    ["mask_token", "name it in tokenizer_config.json"],
+    ["bos_token_id", "name the token in tokenizer_config.json"],
+    ["eos_token_id", "name the token in tokenizer_config.json"],
+    ["clean_up_tokenization_spaces", "set it in tokenizer_config.json"],
 ]
 DEFAULT_FILE_SIZE = 134217728
 DEFAULT_ENTRIES = 1000000

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any, SupportsIndex
 
 from isotok._runtime import messages
-from isotok._runtime.protocol import ADD_SPECIAL, PARSE_SPECIAL
+from isotok._runtime.protocol import ADD_SPECIAL, PARSE_SPECIAL, SKIP_SPECIAL, SKIP_UNKNOWN
 
 Ids = Iterable[SupportsIndex]
 _ID_RANGE = (-(2**31), 2**31 - 1)
@@ -17,6 +17,10 @@ _JSON = json.JSONEncoder(separators=(",", ":"), default=operator.index)
 
 def encoding_flags(add_special: bool, parse_special: bool) -> int:
     return (ADD_SPECIAL if add_special else 0) | (PARSE_SPECIAL if parse_special else 0)
+
+
+def decoding_flags(skip_special: bool, skip_unknown: bool) -> int:
+    return (SKIP_SPECIAL if skip_special else 0) | (SKIP_UNKNOWN if skip_unknown else 0)
 
 
 def text_bytes(text: str, name: str = "text") -> bytes:

@@ -24,9 +24,7 @@ def find_safe_boundary(pool: Pool, window: bytes) -> Boundary | None:
 
 
 def no_boundary_message(pool: Pool) -> str:
-    reason = (
-        pool.description["why_no_boundary"] or "it has no break between words"
-    )
+    reason = pool.description["why_no_boundary"] or "it has no break between words"
     return (
         f"over {MAX_RECORD_BYTES >> 20} MiB of text have no place where a cut keeps the ids "
         f"({reason}); divide it into documents, with --lines or --separator"

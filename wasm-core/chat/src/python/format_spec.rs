@@ -96,7 +96,8 @@ impl Spec {
             Some('X') => ("0X", format!("{size:X}")),
             Some('c') => match u32::try_from(int).ok().and_then(char::from_u32) {
                 Some(char) => {
-                    return self.padded(&Text::new(char, Source::Caller), self.align.unwrap_or('>'));
+                    return self
+                        .padded(&Text::new(char, Source::Caller), self.align.unwrap_or('>'));
                 }
                 None => raise!("{int} is no character"),
             },

@@ -27,6 +27,7 @@ pub struct RowOptions {
     pub truncates_left: bool,
     pub pad_id: Option<u32>,
     pub pad_type: u8,
+    pub pad_to_multiple_of: Option<u32>,
     pub has_types: bool,
     /// When both texts are cut, the first keeps an odd id, not the longer.
     pub first_keeps_odd: bool,

@@ -66,17 +66,22 @@ pub fn choose(names: &[String], is_folder: bool) -> Result<Vec<usize>> {
 }
 
 /// The files without which the `chosen` ones load, but give other ids if the model has them too.
-pub fn lacking(chosen: &[&str]) -> Vec<&'static str> {
+pub fn lacking(chosen: &[&str], offered: &[String]) -> Vec<&'static str> {
     let has = |patterns: &[&str]| {
         patterns.iter().any(|pattern| chosen.iter().any(|name| matches(pattern, name)))
     };
     let has_vocab = has(&["*vocab.json", "*encoder.json"]);
-    // Either one names the family, which only a tokenizer.json can do without.
-    let has_config = has(&["config.json", "tokenizer_config.json"]);
+    // Early models such as BART have these files, which say all, and no tokenizer_config.json.
+    let is_early = ["tokenizer.json", "merges.txt", "vocab.json", "config.json"]
+        .iter()
+        .all(|wanted| offered.iter().any(|name| name == wanted));
+    let has_settings = has(&["tokenizer_config.json"]);
     let needs = [
         ("vocab.json", has(&["*merges.txt"]) && !has_vocab),
         ("encoder.json", has(&["*vocab.bpe"]) && !has_vocab),
-        ("config.json", !has_config && (has(&["*.model"]) || !has(&["tokenizer.json"]))),
+        ("tokenizer_config.json", !has_settings && !is_early),
+        // It names the class where tokenizer_config.json does not, and merges need the class.
+        ("config.json", !has(&["config.json"]) && (!has_settings || has(&["*merges.txt"]))),
     ];
     needs.into_iter().filter_map(|(name, is_needed)| is_needed.then_some(name)).collect()
 }

@@ -7,6 +7,7 @@ mod choose;
 mod config;
 mod file;
 mod merges;
+mod new_tokens;
 mod options;
 mod sentencepiece;
 #[cfg(test)]
@@ -122,9 +123,7 @@ impl Loader {
         }
         let names: Vec<_> = self.options.special_tokens.iter().map(|token| &*token.0).collect();
         byte_level::leave_to_pattern(definition, &names);
-        for name in &self.options.new_tokens {
-            tokens::add(definition, AddedToken::special(name, 0), definition.vocab.size())?;
-        }
+        new_tokens::add(definition, &self.options.new_tokens)?;
         tokens::keep_last_of_each(&mut definition.added);
         let special = |names: &[&str]| {
             let is_named = |token: &&AddedToken| token.special && names.contains(&&*token.content);

@@ -3,6 +3,7 @@
 use super::sentencepiece::{FAMILIES, Family, OPTIONS};
 use crate::base::error::{Result, printable};
 use crate::base::json::{Fields, typed};
+use crate::definition::added::AddedToken;
 use crate::definition::patterns;
 use crate::definition::stages::ClipCleanUp;
 
@@ -26,8 +27,8 @@ pub struct Options {
     pub clean: Option<ClipCleanUp>,
     pub num_merges: Option<u32>,
     pub special_tokens: Vec<(String, u32)>,
-    /// What `with_special_tokens` added.
-    pub new_tokens: Vec<String>,
+    /// What `with_special_tokens` and `with_tokens` added.
+    pub new_tokens: Vec<AddedToken>,
     /// For tests: use no tuned loop, cache or shortcut.
     pub general_loop: bool,
 }
@@ -56,7 +57,7 @@ impl Options {
                 .take::<Vec<_>>("new_tokens")?
                 .into_iter()
                 .flatten()
-                .map(|name| typed(name, "a token"))
+                .map(super::new_tokens::read)
                 .collect::<Result<_>>()?,
             general_loop: fields.flag("general_loop", false)?,
             num_merges: fields.take("num_merges")?,

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Tokenizer;
+use crate::definition::Source;
 
 impl Tokenizer {
     pub fn describe(&self) -> Value {
@@ -15,9 +16,25 @@ impl Tokenizer {
             "max_length": self.row_options.max_length,
             "special_tokens": special.map(|token| json!([token.content, token.id])).collect::<Value>(),
             "missing_bytes": self.source.missing_bytes,
+            "summary": self.summary(),
+            "bos_id": self.start_marker,
+            "eos_id": self.end_marker,
+            "pad_id": self.row_options.pad_id,
+            "unk_id": null,
+            "mask_id": null,
             "start_marker": self.start_marker,
             "end_marker": self.end_marker,
             "why_no_boundary": self.why_no_boundary(),
         })
+    }
+
+    /// One line, for a prompt or a log.
+    fn summary(&self) -> String {
+        let Source { file, model, family, .. } = &self.source;
+        let special = self.added.iter().filter(|token| token.special).count();
+        let family = family.map_or(String::new(), |family| format!(" ({family})"));
+        let most = self.row_options.max_length;
+        let most = most.map_or(String::new(), |most| format!(", at most {most} in a row"));
+        format!("{model}{family} from {file}, {} ids, {special} special{most}", self.vocab.size())
     }
 }

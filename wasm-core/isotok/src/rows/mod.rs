@@ -1,5 +1,7 @@
 //! Model-ready rows: the template around each text or pair, truncated or in windows, padded.
 
+mod aligned;
+mod chunks;
 mod options;
 mod table;
 #[cfg(test)]
@@ -7,13 +9,26 @@ mod tests;
 
 use std::ops::Range;
 
+use aligned::Aligned;
+pub use aligned::Origins;
 use bytemuck::cast_slice;
+pub use chunks::chunks;
 use table::TableBuilder;
 pub use table::{Column, Table};
 
 use crate::base::error::{Result, fail};
 use crate::definition::rows::{Padding, RowOptions, Truncation};
 use crate::definition::template::{Layout, Slot};
+
+/// The ids of one text or pair, without markers.
+#[derive(Clone, Copy)]
+pub struct Encoded<'a> {
+    pub ids: &'a [u32],
+    /// Where the second text's ids begin.
+    pub split: Option<usize>,
+    /// If the caller wants offsets.
+    pub origins: Option<Origins<'a>>,
+}
 
 /// The rows of one request, end to end.
 #[derive(Default)]
@@ -23,44 +38,45 @@ pub struct Rows {
     types: Vec<u8>,
     /// The row of the user's batch that each came from.
     sources: Vec<u32>,
+    aligned: Option<Aligned>,
 }
 
 impl Rows {
-    pub fn clear(&mut self) {
+    pub fn restart(&mut self, offsets: bool) {
+        self.aligned = offsets.then(Aligned::default);
         self.ids.clear();
         self.ends.clear();
         self.types.clear();
         self.sources.clear();
     }
 
-    /// Adds the row, or the windows, of one text or pair. The second text's ids begin at `split`.
+    /// Adds the row, or the windows, of one text or pair.
     pub fn add(
         &mut self,
         source: u32,
-        ids: &[u32],
-        split: Option<usize>,
+        encoded: Encoded,
         layout: &Layout,
         options: &RowOptions,
     ) -> Result<()> {
-        let (a, b) = ids.split_at(split.unwrap_or(ids.len()));
+        let Encoded { ids, split, .. } = encoded;
+        let middle = split.unwrap_or(ids.len());
+        let (a, b) = (0..middle, middle..ids.len());
+        // A part of a text, counted from the side that truncation keeps.
+        let part = |text: &Range<usize>, part: Range<usize>| match options.truncates_left {
+            true => text.end - part.end..text.end - part.start,
+            false => text.start + part.start..text.start + part.end,
+        };
         let markers = layout.len() - 1 - usize::from(split.is_some());
         let most = options.max_length.map_or(usize::MAX, |most| most as usize);
         let Some(room) = most.checked_sub(markers) else {
             fail!(Input, "max_length is {most}, but the markers alone take {markers}")
         };
         if let Some(overlap) = options.windows {
-            let (whole, long) = if split.is_some() { (a, b) } else { (b, a) };
+            let (whole, long) = if split.is_some() { (&a, &b) } else { (&b, &a) };
             for window in windows(long.len(), room.checked_sub(whole.len()), overlap as usize)? {
-                let window = match options.truncates_left {
-                    true => &long[long.len() - window.end..long.len() - window.start],
-                    false => &long[window],
-                };
-                self.push(
-                    source,
-                    if split.is_some() { [a, window] } else { [window, b] },
-                    layout,
-                    options,
-                );
+                let mut texts = [a.clone(), b.clone()];
+                texts[usize::from(split.is_some())] = part(long, window);
+                self.push(source, encoded, texts, layout, options);
             }
             return Ok(());
         }
@@ -78,23 +94,35 @@ impl Rows {
                 ids.len() + markers
             )
         };
-        let texts = match options.truncates_left {
-            true => [&a[a.len() - a_len..], &b[b.len() - b_len..]],
-            false => [&a[..a_len], &b[..b_len]],
-        };
-        self.push(source, texts, layout, options);
+        self.push(source, encoded, [part(&a, 0..a_len), part(&b, 0..b_len)], layout, options);
         Ok(())
     }
 
-    fn push(&mut self, source: u32, [a, b]: [&[u32]; 2], layout: &Layout, options: &RowOptions) {
-        let mut text = a;
+    /// `texts` are the places of the ids that the row keeps of each.
+    fn push(
+        &mut self,
+        source: u32,
+        Encoded { ids, origins, .. }: Encoded,
+        texts: [Range<usize>; 2],
+        layout: &Layout,
+        options: &RowOptions,
+    ) {
+        let mut side = 0;
         for &(slot, kind) in layout {
-            text = if slot == Slot::B { b } else { text };
+            side = if slot == Slot::B { 1 } else { side };
             match slot {
-                Slot::Once(id) if text.last() == Some(&id) => {}
-                Slot::Id(id) | Slot::Once(id) => self.ids.push(id),
-                Slot::A => self.ids.extend(a),
-                Slot::B => self.ids.extend(b),
+                Slot::Once(id) if ids[texts[side].clone()].last() == Some(&id) => {}
+                Slot::Id(id) | Slot::Once(id) => {
+                    self.ids.push(id);
+                    self.aligned.iter_mut().for_each(Aligned::push_marker);
+                }
+                Slot::A | Slot::B => {
+                    let sequence = usize::from(slot == Slot::B);
+                    self.ids.extend(&ids[texts[sequence].clone()]);
+                    if let Some((aligned, origins)) = self.aligned.as_mut().zip(origins) {
+                        aligned.push_text(origins, texts[sequence].clone(), sequence);
+                    }
+                }
             }
             if options.has_types {
                 self.types.resize(self.ids.len(), kind);
@@ -111,11 +139,13 @@ impl Rows {
 
     /// The length that every row is padded to.
     fn width(&self, options: &RowOptions) -> Option<usize> {
-        match options.padding {
-            Padding::None => None,
-            Padding::Longest => Some(self.lengths().max().unwrap_or(0)),
-            Padding::MaxLength => options.max_length.map(|most| most as usize),
-        }
+        let width = match options.padding {
+            Padding::None => return None,
+            Padding::Longest => self.lengths().max().unwrap_or(0),
+            Padding::MaxLength => options.max_length? as usize,
+        };
+        let multiple = options.pad_to_multiple_of.unwrap_or(1) as usize;
+        Some(width.checked_next_multiple_of(multiple).unwrap_or(width))
     }
 
     pub fn need_padding(&self, options: &RowOptions) -> bool {
@@ -130,6 +160,7 @@ impl Rows {
         if options.has_types {
             table.per_token("token_type_ids", &self.types, 1, Some(options.pad_type));
         }
+        self.aligned.iter().for_each(|aligned| aligned.add_columns(&mut table));
         if options.windows.is_some() {
             table.per_row::<i32>("rows", cast_slice(&self.sources));
         }

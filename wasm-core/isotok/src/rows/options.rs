@@ -26,6 +26,8 @@ impl RowOptions {
         options.choice("dtype", &[("int64", ()), ("int32", ())])?;
         let overlap = options.take("overlap")?.unwrap_or(0);
         self.windows = options.flag("windows", false)?.then_some(overlap);
+        let multiple = options.take("pad_to_multiple_of")?;
+        self.pad_to_multiple_of = multiple.or(self.pad_to_multiple_of);
 
         let shortens = self.windows.is_some() || self.truncation != Truncation::None;
         if self.windows.is_some() && truncation.is_some_and(|how| how != Truncation::None) {
@@ -37,7 +39,22 @@ impl RowOptions {
         } else if self.max_length > Some(LONGEST_ROW) && self.padding == Padding::MaxLength {
             fail!(Input, "max_length must be at most {LONGEST_ROW} for padding");
         }
+        multiple.into_iter().try_for_each(|multiple| self.check_multiple(multiple, shortens))?;
         Ok(self)
+    }
+
+    fn check_multiple(&self, multiple: u32, shortens: bool) -> Result<()> {
+        if !(1..=LONGEST_ROW).contains(&multiple) {
+            fail!(Input, "pad_to_multiple_of must be from 1 to {LONGEST_ROW}, not {multiple}");
+        } else if self.padding == Padding::None {
+            fail!(Input, "pad_to_multiple_of needs padding");
+        } else if let Some(most) = self.max_length.filter(|most| shortens && most % multiple != 0) {
+            fail!(
+                Input,
+                "a full row would be padded past the max_length of {most}; make that a multiple of {multiple}"
+            );
+        }
+        Ok(())
     }
 
     /// How many ids of each text stay, where `room` do in all.

@@ -4,12 +4,17 @@ use crate::definition::template::Template;
 const START: i32 = 100;
 const END: i32 = 101;
 
+fn single(ids: &[u32]) -> Encoded<'_> {
+    Encoded { ids, split: None, origins: None }
+}
+
 /// The rows that `a` and `b` give between the markers `START` and `END`.
 fn rows_of(a: &[u32], b: Option<&[u32]>, options: RowOptions) -> Result<Vec<Vec<i32>>> {
     let template = Template::around(&[START as u32], &[], &[END as u32]);
     let layout = if b.is_some() { &template.pair } else { &template.single };
     let mut rows = Rows::default();
-    rows.add(0, &[a, b.unwrap_or(&[])].concat(), b.map(|_| a.len()), layout, &options)?;
+    let ids = &[a, b.unwrap_or(&[])].concat();
+    rows.add(0, Encoded { split: b.map(|_| a.len()), ..single(ids) }, layout, &options)?;
     let mut ids = rows.ids.iter().map(|&id| id as i32);
     Ok(rows.lengths().map(|len| ids.by_ref().take(len).collect()).collect())
 }
@@ -47,11 +52,30 @@ fn windows_repeat_the_first_text_and_overlap_in_the_second() {
 fn the_mask_tells_padding_from_a_token_with_the_same_id() {
     let options = RowOptions { pad_id: Some(7), ..RowOptions::default() };
     let (mut rows, layout) = (Rows::default(), Template::default().single);
-    rows.add(0, &[7], None, &layout, &options).unwrap();
+    rows.add(0, single(&[7]), &layout, &options).unwrap();
     assert!(!rows.need_padding(&options));
-    rows.add(1, &[1, 2], None, &layout, &options).unwrap();
+    rows.add(1, single(&[1, 2]), &layout, &options).unwrap();
     assert!(rows.need_padding(&options));
     let columns = rows.table(&options).columns;
     assert_eq!(columns[0].bytes(), cast_slice::<i32, u8>(&[7, 7, 1, 2]));
     assert_eq!(columns[1].bytes(), [1, 0, 1, 1]);
+}
+
+#[test]
+fn alignment_follows_truncation_and_padding() {
+    let options = RowOptions {
+        truncates_left: true,
+        pad_id: Some(0),
+        pad_to_multiple_of: Some(5),
+        ..at_most(4, Truncation::OnlyFirst)
+    };
+    let origins = Some(Origins { spans: &[[0, 1], [2, 3], [0, 4]], words: &[0, 1, 0] });
+    let (mut rows, layout) = (Rows::default(), Template::around(&[100], &[], &[101]).pair);
+    rows.restart(true);
+    rows.add(0, Encoded { ids: &[1, 2, 3], split: Some(2), origins }, &layout, &options).unwrap();
+    let columns = rows.table(&options).columns;
+    let column = |at: usize| cast_slice::<u8, i32>(columns[at].bytes());
+    assert_eq!(column(0), [START, 2, 3, END, 0]);
+    assert_eq!(column(2), [0, 0, 2, 3, 0, 4, 0, 0, 0, 0]);
+    assert_eq!([column(3), column(4)], [[-1, 1, 0, -1, -1], [-1, 0, 1, -1, -1]]);
 }

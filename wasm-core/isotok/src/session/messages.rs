@@ -11,6 +11,12 @@ pub const NOT_IDS: &str = "ids must be a flat sequence of integers";
 pub const NOT_JSON: &str =
     "a chat can hold only what JSON can, not a value of type {kind}; give tools as JSON schemas";
 pub const ENDLESS_CHAT: &str = "the chat holds itself, or is nested too deeply";
+pub const NOT_ROWS_OF_IDS: &str = "rows must be a sequence of sequences of integers";
+pub const NOT_A_ROW_OF_IDS: &str = "row {row} must be a flat sequence of integers";
+pub const NOT_A_COLUMN: &str = "{name} must be a sequence of strings, not a table; give one column";
+pub const READ_ONLY: &str = "a tokenizer never changes, so {name} cannot be set; {cure}";
+pub const GIVE_TO_CALL: &str = "give it to each call";
+pub const GIVE_TO_LOAD: &str = "give it to load";
 pub const NOT_FROM_LOAD: &str = "tokenizers are made by isotok.load";
 pub const UNEQUAL_PAIRS: &str = "there are {texts} texts but {pairs} pairs";
 pub const NO_SUCH_ROW: &str = "there is no row {row} in a batch of {rows}";
@@ -20,6 +26,12 @@ pub const NO_PAD: &str =
 
 pub const NO_SUCH_FILE: &str =
     "{path} is not a file or a folder, nor one of the shipped \"gpt2\" and \"clip\"";
+pub const SEEMS_ON_HUB: &str = "; for a model on the hub, use {call}";
+pub const SEEMS_LOCAL: &str = "{repo} is a path, not a model on the hub; use load";
+pub const NOT_CACHED: &str = "the hub's cache lacks {names} of {repo}, which may change the ids; load the model once while online";
+pub const NO_FILES_ON_HUB: &str =
+    "found no tokenizer's files in {place}; does it need another subfolder?";
+pub const BAD_SUBFOLDER: &str = "subfolder must be a path inside the model's folder";
 pub const UNREADABLE: &str = "cannot read {path}: {reason}";
 
 pub const NO_ROOM: &str = "this process has no room for another instance of the module";

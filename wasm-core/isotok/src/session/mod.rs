@@ -1,6 +1,7 @@
 //! Answers a host's requests.
 
 mod chat;
+mod decode;
 pub mod messages;
 mod options;
 mod prepare;
@@ -24,7 +25,6 @@ use crate::base::json;
 use crate::base::limits::Limits;
 use crate::base::seed::Seed;
 use crate::base::text::{SLACK, Text, well_formed};
-use crate::decode::{DecodeOptions, replacement};
 use crate::formats::{self, Loader};
 use crate::model::Alignment;
 use crate::pipeline::Tokenizer;
@@ -156,18 +156,9 @@ impl Session {
             }
             ENCODE_CHAT => chat::answer(tokenizer, request, buffer, ids, bytes),
             ROWS => rows::answer(tokenizer, request, buffer, ids, rows),
-            DECODE => {
-                let errors = (request.parts > 1).then(|| request.part(buffer, 1).bytes());
-                let options = DecodeOptions {
-                    skip_special: request.has(SKIP_SPECIAL),
-                    is_stream: request.has(MORE),
-                    is_raw: errors.is_none(),
-                    replacement: replacement(errors.unwrap_or(b"replace"))?,
-                };
-                let earlier = request.part(buffer, 2).bytes();
-                *held = tokenizer.decode(request.ids(buffer), options, earlier, bytes)?;
-                Ok(Reply::two(bytes, held))
-            }
+            CHUNKS => rows::chunks(tokenizer, request, buffer, ids, numbers),
+            DECODE => decode::one(tokenizer, request, buffer, bytes, held),
+            DECODE_BATCH => decode::batch(tokenizer, request, buffer, bytes, numbers),
             JOIN => {
                 let tokens = request.parts(buffer).map(|token| well_formed(token.bytes()));
                 let tokens = tokens.collect::<Result<Vec<_>>>()?;
@@ -212,6 +203,6 @@ impl Session {
 fn new_token(token: Text<'_>) -> Result<&str> {
     match str::from_utf8(token.bytes()) {
         Ok(name) if !name.is_empty() => Ok(name),
-        _ => fail!(Input, "a marker must not be empty or hold a surrogate"),
+        _ => fail!(Input, "a new token must not be empty or hold a surrogate"),
     }
 }

@@ -53,7 +53,7 @@ impl Preparation {
         Ok(json!({
             "limits": self.limits,
             "chosen": places.iter().zip(&chosen).collect::<Vec<_>>(),
-            "lacking": formats::lacking(&chosen),
+            "lacking": formats::lacking(&chosen, &names),
             "known_names": ([&KNOWN_NAMES.concat()[..], &chat::NAMES].concat()),
         }))
     }

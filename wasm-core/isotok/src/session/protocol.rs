@@ -30,7 +30,8 @@ pub const VOCAB: u32 = 10;
 /// A text -> ids; a start and an end for each.
 pub const OFFSETS: u32 = 11;
 /// JSON options, then texts, or each pair's two in turn -> JSON that describes the columns; where
-/// each row ends, in tokens and before padding; then each column.
+/// each row ends, in tokens and before padding; then each column. With `pre_split`, the options are
+/// followed by the number of words in each text, and then by the words.
 pub const ROWS: u32 = 12;
 /// Tokens -> their text.
 pub const JOIN: u32 = 13;
@@ -41,6 +42,10 @@ pub const SAFE_BOUNDARY: u32 = 14;
 pub const TOKEN_BYTES: u32 = 15;
 /// Tokens -> JSON: the same, if each may be added to a vocabulary.
 pub const CHECK_NEW_TOKENS: u32 = 16;
+/// JSON options, then a text -> a start and an end for each chunk.
+pub const CHUNKS: u32 = 17;
+/// Rows of ids, then the name of an error handler -> their texts; where each ends.
+pub const DECODE_BATCH: u32 = 18;
 
 // Operations on chats. `chat.wasm` renders one, and the tokenizer's module encodes the result.
 
@@ -84,6 +89,8 @@ pub const UTF16: u32 = 8;
 pub const PAIRS: u32 = 16;
 /// A stream's ids go on after these.
 pub const MORE: u32 = 32;
+/// Leave ids that have no token out of decoded text.
+pub const SKIP_UNKNOWN: u32 = 64;
 /// Also find what the assistant wrote in a chat.
 pub const MASK: u32 = 4096;
 
@@ -113,6 +120,11 @@ pub const SLICE_CHARACTERS: u32 = 262_144;
 pub const SLICE_ROWS: u32 = 8192;
 /// WebAssembly memory never shrinks, so hosts let go of an instance that has grown by more bytes.
 pub const MOST_GROWTH: u32 = 201_326_592;
+
+// Names.
+
+/// A regular expression for a model's name on the hub, where the organisation is optional.
+pub const HUB_NAME: &str = "^([A-Za-z0-9_][A-Za-z0-9_.-]*/)?[A-Za-z0-9_][A-Za-z0-9_.-]*$";
 
 // Options.
 
@@ -158,4 +170,30 @@ pub const ROW_OPTIONS: &[(&str, Kind)] = &[
     ("windows", Kind::Flag),
     ("overlap", Kind::Integer),
     ("dtype", Kind::Name),
+    ("pad_to_multiple_of", Kind::Integer),
+    ("add_special", Kind::Flag),
+    ("offsets", Kind::Flag),
+    ("pre_split", Kind::Flag),
+];
+
+/// The options of `chunks`.
+pub const CHUNK_OPTIONS: &[(&str, Kind)] =
+    &[("max_length", Kind::Integer), ("overlap", Kind::Integer)];
+
+/// What people set on a tokenizer of transformers, and the cure. Hosts refuse to set these, and
+/// each option of `load` and of a call.
+pub const SETTINGS_ELSEWHERE: &[(&str, &str)] = &[
+    ("pad_token", "give pad_id to each call"),
+    ("pad_token_id", "give pad_id to each call"),
+    ("model_max_length", "give max_length to each call"),
+    ("split_special_tokens", "give parse_special to each call"),
+    ("chat_template", "give template to each call"),
+    ("additional_special_tokens", "use with_special_tokens"),
+    ("bos_token", "name it in tokenizer_config.json"),
+    ("eos_token", "name it in tokenizer_config.json"),
+    ("unk_token", "name it in tokenizer_config.json"),
+    ("mask_token", "name it in tokenizer_config.json"),
+    ("bos_token_id", "name the token in tokenizer_config.json"),
+    ("eos_token_id", "name the token in tokenizer_config.json"),
+    ("clean_up_tokenization_spaces", "set it in tokenizer_config.json"),
 ];

@@ -1,35 +1,99 @@
-//! Answers `ROWS`: encodes one slice of a batch, and lays it out for a model.
+//! Answers `ROWS`, which lays out one slice of a batch for a model, and `CHUNKS`.
 
 use bytemuck::cast_slice;
 
-use super::protocol::{PAIRS, ROW_OPTIONS};
+use super::protocol::{CHUNK_OPTIONS, PAIRS, ROW_OPTIONS};
 use super::{Reply, Request, messages, options};
 use crate::base::error::{Result, Within, fail};
 use crate::base::ids::Ids;
 use crate::base::json;
+use crate::base::text::Text;
 use crate::decode::unknown_id;
 use crate::definition::rows::RowOptions;
+use crate::definition::template::Slot;
+use crate::model::Alignment;
 use crate::pipeline::{Encoding, Tokenizer};
-use crate::rows::{Rows, Table};
+use crate::rows::{self, Encoded, Origins, Rows, Table};
 
 /// Kept between requests, for their memory.
 #[derive(Default)]
 pub struct Buffers {
-    ends: Vec<u32>,
+    texts: Texts,
     rows: Rows,
     table: Table,
 }
 
-fn read_options(tokenizer: &Tokenizer, json: &[u8]) -> Result<RowOptions> {
+/// What goes with the ids of a slice's texts.
+#[derive(Default)]
+struct Texts {
+    /// Where each text's ids end. After an error, it has the texts before the one at fault.
+    ends: Vec<u32>,
+    alignment: Alignment,
+    words: Vec<u32>,
+}
+
+struct Options {
+    rows: RowOptions,
+    add_special: bool,
+    offsets: bool,
+    pre_split: bool,
+}
+
+fn read_options(tokenizer: &Tokenizer, json: &[u8]) -> Result<Options> {
     let options = json::options(json, |fields| {
         options::check_types(fields, ROW_OPTIONS)?;
-        tokenizer.row_options.with_options(fields)
+        Ok(Options {
+            rows: tokenizer.row_options.with_options(fields)?,
+            add_special: fields.flag("add_special", true)?,
+            offsets: fields.flag("offsets", false)?,
+            pre_split: fields.flag("pre_split", false)?,
+        })
     })?;
-    match options.pad_id.filter(|&id| tokenizer.vocab.name(id).is_none()) {
+    match options.rows.pad_id.filter(|&id| tokenizer.vocab.name(id).is_none()) {
         Some(id) => {
             unknown_id(id.min(i32::MAX as u32) as i32, tokenizer.vocab.size()).within("pad_id")
         }
         None => Ok(options),
+    }
+}
+
+impl Texts {
+    fn encode<'a>(
+        &mut self,
+        tokenizer: &mut Tokenizer,
+        mut parts: impl ExactSizeIterator<Item = Text<'a>>,
+        how: Encoding,
+        options: &Options,
+        ids: &mut Ids,
+    ) -> Result<()> {
+        self.ends.clear();
+        self.alignment.clear();
+        self.words.clear();
+        if options.pre_split {
+            let counts = parts.next().map_or(&[][..], |counts| counts.bytes().as_chunks().0);
+            for &count in counts {
+                // As in `tokenizers`, each word is a text of its own, and offsets count within it.
+                for (index, word) in (0..u32::from_le_bytes(count)).zip(&mut parts) {
+                    tokenizer.encode(
+                        word,
+                        how,
+                        ids,
+                        options.offsets.then_some(&mut self.alignment),
+                    )?;
+                    self.words.resize(self.alignment.spans.len(), index);
+                }
+                self.ends.push(ids.len() as u32);
+            }
+        } else if options.offsets {
+            for text in parts {
+                tokenizer.encode(text, how, ids, Some(&mut self.alignment))?;
+                self.words.resize(ids.len(), u32::MAX);
+                self.ends.push(ids.len() as u32);
+            }
+        } else {
+            tokenizer.encode_many(parts, how, ids, &mut self.ends)?;
+        }
+        Ok(())
     }
 }
 
@@ -38,28 +102,60 @@ pub fn answer<'a>(
     request: Request,
     buffer: &[u32],
     ids: &mut Ids,
-    Buffers { ends, rows, table }: &'a mut Buffers,
+    Buffers { texts, rows, table }: &'a mut Buffers,
 ) -> Result<Reply<'a>> {
     let options = read_options(tokenizer, request.part(buffer, 0).bytes())?;
     let how = Encoding { add_special: false, ..request.encoding() };
-    ends.clear();
     // A row before the text that fails to encode may be at fault too, and is then named first.
-    let encoded = tokenizer.encode_many(request.parts(buffer).skip(1), how, ids, ends);
+    let encoded = texts.encode(tokenizer, request.parts(buffer).skip(1), how, &options, ids);
     let (template, mut start) = (&tokenizer.template, 0);
-    let (sides, layout) =
+    let (sides, mut layout) =
         if request.has(PAIRS) { (2, &template.pair) } else { (1, &template.single) };
-    rows.clear();
-    for (index, ends) in ends.chunks_exact(sides).enumerate() {
-        let (split, end) = (ends[0] as usize - start, ends[sides - 1] as usize);
+    let bare;
+    if !options.add_special {
+        bare = layout.iter().copied().filter(|slot| matches!(slot.0, Slot::A | Slot::B)).collect();
+        layout = &bare;
+    }
+    rows.restart(options.offsets);
+    for (index, ends) in texts.ends.chunks_exact(sides).enumerate() {
+        let end = ends[sides - 1] as usize;
+        let encoded = Encoded {
+            ids: &ids[start..end],
+            split: (sides == 2).then_some(ends[0] as usize - start),
+            origins: options.offsets.then(|| Origins {
+                spans: &texts.alignment.spans[start..end],
+                words: &texts.words[start..end],
+            }),
+        };
         let source = request.row.saturating_sub(1) + index as u32;
-        rows.add(source, &ids[start..end], (sides == 2).then_some(split), layout, &options)
+        rows.add(source, encoded, layout, &options.rows)
             .map_err(|error| request.name_row(index, error))?;
         start = end;
     }
-    encoded.map_err(|error| request.name_row(ends.len() / sides, error))?;
-    if options.pad_id.is_none() && rows.need_padding(&options) {
+    encoded.map_err(|error| request.name_row(texts.ends.len() / sides, error))?;
+    if options.rows.pad_id.is_none() && rows.need_padding(&options.rows) {
         fail!(Input, "{}", messages::NO_PAD);
     }
-    *table = rows.table(&options);
+    *table = rows.table(&options.rows);
     Ok(Reply::two(&table.description, cast_slice(&rows.ends)).followed_by(&table.columns))
+}
+
+pub fn chunks<'a>(
+    tokenizer: &mut Tokenizer,
+    request: Request,
+    buffer: &[u32],
+    ids: &mut Ids,
+    edges: &'a mut Vec<u32>,
+) -> Result<Reply<'a>> {
+    let (max_length, overlap) = json::options(request.part(buffer, 0).bytes(), |fields| {
+        options::check_types(fields, CHUNK_OPTIONS)?;
+        Ok((fields.take::<u32>("max_length")?, fields.take::<u32>("overlap")?.unwrap_or(0)))
+    })?;
+    let Some(max_length) = max_length.or(tokenizer.row_options.max_length) else {
+        fail!(Input, "this vocabulary does not say how long a chunk may be; give max_length")
+    };
+    let (text, how) = (request.part(buffer, 1), request.encoding());
+    *edges = rows::chunks(tokenizer, text, how, max_length as usize, overlap as usize, ids)?
+        .into_flattened();
+    Ok(Reply::one(cast_slice(edges)))
 }

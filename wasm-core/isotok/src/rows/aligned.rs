@@ -1,0 +1,47 @@
+//! The columns that tie each id of a row to its text: offsets, words and sequences.
+
+use std::ops::Range;
+
+use bytemuck::cast_slice;
+
+use super::table::TableBuilder;
+use crate::base::spans::Span;
+
+const NONE: i32 = -1;
+/// As in transformers, for markers and padding.
+const NO_SPAN: Span = [0, 0];
+
+/// For each id of a text, its span and the index of its word.
+#[derive(Clone, Copy)]
+pub struct Origins<'a> {
+    pub spans: &'a [Span],
+    pub words: &'a [u32],
+}
+
+#[derive(Default)]
+pub struct Aligned {
+    spans: Vec<Span>,
+    words: Vec<i32>,
+    sequences: Vec<i32>,
+}
+
+impl Aligned {
+    pub fn push_marker(&mut self) {
+        self.spans.push(NO_SPAN);
+        self.words.push(NONE);
+        self.sequences.push(NONE);
+    }
+
+    /// `sequence` is 0 for the first text, and 1 for the second.
+    pub fn push_text(&mut self, origins: Origins, places: Range<usize>, sequence: usize) {
+        self.spans.extend(&origins.spans[places.clone()]);
+        self.words.extend(cast_slice::<u32, i32>(&origins.words[places]));
+        self.sequences.resize(self.spans.len(), sequence as i32);
+    }
+
+    pub fn add_columns(&self, table: &mut TableBuilder) {
+        table.per_token::<i32>("offsets", cast_slice(&self.spans), 2, Some(NO_SPAN[0] as i32));
+        table.per_token("word_ids", &self.words, 1, Some(NONE));
+        table.per_token("sequence_ids", &self.sequences, 1, Some(NONE));
+    }
+}

@@ -1,0 +1,119 @@
+//! Divides a text into stretches that each fit a model, with its markers, when encoded alone.
+//!
+//! Each chunk costs a few encodings of about its own size, so the time is linear in the text.
+
+mod places;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use places::{Direction, skip_whitespace, trimmed_len};
+use search::{Count, Search, Size};
+
+use crate::base::error::{Result, fail, quoted};
+use crate::base::ids::Ids;
+use crate::base::spans::{Span, span};
+use crate::base::text::{Text, is_continuation, well_formed};
+use crate::pipeline::{Encoding, Tokenizer};
+
+/// A short text may need as many passes as one of this size, if its chunks overlap much.
+const SHORT_TEXT: usize = 1 << 14;
+const USUAL_BYTES_PER_ID: usize = 4;
+
+/// The chunks' spans, in the units of `how`.
+pub fn chunks(
+    tokenizer: &mut Tokenizer,
+    text: Text,
+    how: Encoding,
+    max_length: usize,
+    overlap: usize,
+    ids: &mut Ids,
+) -> Result<Vec<Span>> {
+    let limits = *tokenizer.vocab.limits();
+    limits.check_text(text.len())?;
+    well_formed(text.bytes())?;
+    let markers = tokenizer.template.single.len() - 1;
+    let Some(room) = max_length.checked_sub(markers).filter(|&room| room > 0) else {
+        fail!(Input, "max_length is {max_length}, but the markers alone take {markers}")
+    };
+    if overlap >= room {
+        fail!(
+            Input,
+            "max_length leaves a chunk {room} ids, which must be more than the overlap of {overlap}"
+        );
+    }
+    let mut work = limits.work_for(text.len() + SHORT_TEXT);
+    let mut count = |bytes: Range<usize>| {
+        work.spend(bytes.len())?;
+        ids.truncate(0);
+        tokenizer.encode(text.slice(bytes), how, ids, None).map(|()| ids.len())
+    };
+    let mut spans = divide(text.bytes(), room, overlap, &mut count)?;
+    for edge in 0..2 {
+        to_units(text.bytes(), how.utf16, spans.iter_mut().map(|span| &mut span[edge]));
+    }
+    Ok(spans)
+}
+
+/// Stretches of at most `room` ids. Both their starts and their ends increase.
+fn divide(text: &[u8], room: usize, overlap: usize, count: &mut Count) -> Result<Vec<Span>> {
+    let text = &text[..trimmed_len(text)];
+    let (mut spans, mut last, mut bytes_per_id) = (Vec::new(), 0..0, USUAL_BYTES_PER_ID);
+    let search = |from, direction, most: Size, bytes_per_id: usize| Search {
+        text,
+        from,
+        direction,
+        most,
+        guess: most.ids.saturating_mul(bytes_per_id),
+    };
+    while last.end < text.len() {
+        let mut shared = if last.is_empty() { 0 } else { overlap };
+        let (chunk, ids) = loop {
+            let mut start = skip_whitespace(text, last.end);
+            if shared > 0 {
+                let most = Size { len: last.len(), ids: shared };
+                let back = search(last.end, Direction::Backward, most, bytes_per_id);
+                let len = back.longest(room, count)?.len;
+                start = if len > 0 { last.end - len } else { start };
+            }
+            let most = Size { len: text.len() - start, ids: room };
+            let size =
+                search(start, Direction::Forward, most, bytes_per_id).longest(room, count)?;
+            let is_new = last.is_empty() || start > last.start;
+            if is_new && size.len > 0 && start + size.len > last.end {
+                break (start..start + size.len, size.ids);
+            } else if shared == 0 {
+                return too_small(&text[start..], room);
+            }
+            // The overlap leaves no room for the next word, or is all of the last chunk.
+            shared /= 2;
+        };
+        bytes_per_id = chunk.len().div_ceil(ids.max(1)).min(4 * USUAL_BYTES_PER_ID);
+        spans.push(span(chunk.clone()));
+        last = chunk;
+    }
+    Ok(spans)
+}
+
+fn too_small<T>(rest: &[u8], room: usize) -> Result<T> {
+    let shown: String =
+        String::from_utf8_lossy(&rest[..rest.len().min(4)]).chars().take(1).collect();
+    fail!(
+        Input,
+        "max_length leaves a chunk {room} ids, too few for the character {}",
+        quoted(&shown)
+    )
+}
+
+/// Turns increasing places from bytes into code points or UTF-16 units.
+fn to_units<'a>(text: &[u8], utf16: bool, places: impl Iterator<Item = &'a mut u32>) {
+    let (mut done, mut units) = (0, 0);
+    for place in places {
+        let width =
+            |&byte: &u8| u32::from(!is_continuation(byte)) + u32::from(utf16 && byte >= 0xf0);
+        units += text[done..*place as usize].iter().map(width).sum::<u32>();
+        (done, *place) = (*place as usize, units);
+    }
+}
