@@ -3,6 +3,7 @@
 With --check, write nothing and fail if the committed tables differ.
 """
 
+import collections
 import html.entities
 import importlib
 import itertools
@@ -16,7 +17,7 @@ from typing import Any
 
 import regex
 from ftfy import badness, chardata
-from tokenizers.normalizers import NFC
+from tokenizers import normalizers, pre_tokenizers
 
 TABLES = Path(__file__).resolve().parents[1] / "wasm-core/isotok/src/base/tables"
 HEADER = "// Written by scripts/generate_tables.py. NOTICE credits the sources.\n\n"
@@ -66,9 +67,8 @@ def unicode_table() -> str:
     def properties(char: str) -> int:
         return classes.get(char, 0) | sum(8 << n for n, flag in enumerate(flags) if char in flag)
 
-    newer = array("COMBINING_SINCE_10", "u32", map(hex, unknown_to_tokenizers()))
     kinds = array("PYTHON_KINDS", "(u32, u8)", runs(python_kind), 6)
-    tables = [array("PROPERTIES", "(u32, u8)", runs(properties), 6), newer, kinds]
+    tables = [array("PROPERTIES", "(u32, u8)", runs(properties), 6), kinds]
     return "\n".join(tables + property_tables())
 
 
@@ -101,20 +101,52 @@ def python_kind(char: str) -> int:
     return 1 if is_punctuation else 2 if char.isdigit() else 0
 
 
-def unknown_to_tokenizers() -> Iterator[int]:
-    """The characters that combine by Unicode 14, but not in the older NFC of `tokenizers`."""
-    nfc = NFC().normalize_str
-    found: set[str] = set()
-    for char in CHARACTERS:
-        parts = unicodedata.normalize("NFD", char)
-        if unicodedata.combining(char):
-            # The marks of the highest and the lowest class: any other is reordered with one.
-            probes = [f"\u0345{char}", f"{char}\u0334"]
-            if parts == char and all(nfc(probe) == probe for probe in probes):
-                found.add(char)
-        elif parts != char and nfc(parts) != unicodedata.normalize("NFC", parts):
-            found.update(parts[1:])
-    return map(ord, sorted(found))
+def tokenizers_table() -> str:
+    """What `tokenizers` knows about characters. Its tables are older than Unicode 14."""
+    known = [char for char in CHARACTERS if unicodedata.category(char) not in ("Cn", "Cs")]
+    flags, scripts = tokenizers_flags(known), tokenizers_scripts(known)
+    return "\n".join(
+        array(name, "(u32, u8)", runs(collections.defaultdict(int, values).__getitem__), 6)
+        for name, values in [("FLAGS", flags), ("SCRIPTS", scripts)]
+    )
+
+
+def tokenizers_flags(chars: list[str]) -> dict[str, int]:
+    """In the order of `old_unicode::Flag`."""
+    forms = [normalizers.NFC(), normalizers.NFD(), normalizers.NFKC(), normalizers.NFKD()]
+    nfc, nfd, nfkc, nfkd = (form.normalize_str for form in forms)
+    # The marks of the highest and the lowest class: any other is reordered with one.
+    combining = {
+        char
+        for char in filter(unicodedata.combining, chars)
+        if any(nfd(probe) != probe for probe in (f"\u0345{char}", f"{char}\u0334"))
+    }
+    composing = {part for char in chars if nfc(nfd(char)) == char for part in nfd(char)[1:]}
+    strip_accents = normalizers.StripAccents().normalize_str
+    strip_nonspacing = normalizers.BertNormalizer(False, False, True, False).normalize_str
+    clean = normalizers.BertNormalizer(True, False, False, False).normalize_str
+    split = pre_tokenizers.Punctuation("removed").pre_tokenize_str
+
+    def flags(char: str) -> Iterator[bool]:
+        for normalize, composes in [(nfc, True), (nfd, False), (nfkc, True), (nfkd, False)]:
+            yield char in combining or normalize(char) != char or (composes and char in composing)
+        yield from (not probe(char) for probe in (strip_accents, strip_nonspacing, clean, split))
+
+    return {char: sum(flag << n for n, flag in enumerate(flags(char))) for char in chars}
+
+
+def tokenizers_scripts(chars: list[str]) -> dict[str, int]:
+    """A number for each script that `UnicodeScripts` tells apart, from 1 on."""
+    split = pre_tokenizers.UnicodeScripts().pre_tokenize_str
+    examples: list[str] = []
+    scripts, last = {}, 1
+    for char in filter(split, chars):
+        examples.append(char)
+        numbers = itertools.chain([last], range(1, len(examples) + 1))
+        scripts[char] = last = next(n for n in numbers if len(split(examples[n - 1] + char)) == 1)
+        if last < len(examples):
+            examples.pop()
+    return scripts
 
 
 def members(item: Any) -> set[str]:
@@ -197,6 +229,7 @@ def main() -> None:
     shouted = {k[1:]: v for k, v in chardata.HTML_ENTITIES.items() if k[1:] not in html5}
     tables = {
         "unicode.rs": HEADER + unicode_table(),
+        "tokenizers.rs": HEADER + tokenizers_table(),
         "badness.rs": HEADER + badness_table(),
         "ftfy.rs": HEADER + ftfy_table(),
         "entities.txt": entity_list(html5),

@@ -42,3 +42,8 @@ pub fn byte(letter: char) -> Option<u8> {
 pub fn in_id_order() -> impl Iterator<Item = char> {
     ('\0'..'\u{144}').filter(|&letter| byte(letter).is_some())
 }
+
+/// Whether every letter is a token, also with `suffix` after it.
+pub fn is_whole(suffix: &str, is_token: impl Fn(&str) -> bool) -> bool {
+    in_id_order().all(|letter| ["", suffix].iter().all(|end| is_token(&format!("{letter}{end}"))))
+}

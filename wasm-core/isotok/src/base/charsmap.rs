@@ -85,11 +85,27 @@ impl Charsmap {
                 (longest, matches) = (Some((len, base)), matches + 1);
             }
         }
-        let found = longest.and_then(|(len, leaf)| {
-            let rest = self.replacements.as_bytes().get(value(*self.units.get(leaf)?)..)?;
-            Some((len, rest.split(|&byte| byte == 0).next()?))
-        });
+        let found = longest.and_then(|(len, leaf)| Some((len, self.replacement(leaf)?)));
         (found, len + found.map_or(0, |found| found.1.len()))
+    }
+
+    /// The replacement of the shortest key that starts `text`. No key holds a NUL.
+    #[inline]
+    pub fn shortest(&self, text: &[u8]) -> Option<&[u8]> {
+        let mut base = self.root();
+        for &byte in text.iter().take_while(|&&byte| byte != 0) {
+            match self.step(base, byte)? {
+                (leaf, true) => return self.replacement(leaf),
+                (next, false) => base = next,
+            }
+        }
+        None
+    }
+
+    #[inline]
+    fn replacement(&self, leaf: usize) -> Option<&[u8]> {
+        let rest = self.replacements.as_bytes().get(value(*self.units.get(leaf)?)..)?;
+        rest.split(|&byte| byte == 0).next()
     }
 
     pub fn is_empty(&self) -> bool {

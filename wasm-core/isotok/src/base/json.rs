@@ -1,5 +1,8 @@
 //! Reads JSON from strangers. Long lists and maps are streamed; only small parts become trees.
 
+use std::borrow::Cow;
+
+use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
@@ -14,6 +17,10 @@ fn broken(error: serde_json::Error) -> Error {
     let hint = if error.is_eof() { "; was the file cut short?" } else { "" };
     Error::Vocabulary(format!("bad JSON: {}{hint}", printable(&error.to_string(), 200)))
 }
+
+/// A string that is copied only if it has escapes.
+#[derive(Deserialize)]
+pub struct Str<'json>(#[serde(borrow)] pub Cow<'json, str>);
 
 struct Each<'a, 'json> {
     take: &'a mut dyn FnMut(&str, &'json str) -> Result<()>,
@@ -35,7 +42,7 @@ impl<'json> Visitor<'json> for Each<'_, 'json> {
     }
 
     fn visit_map<A: MapAccess<'json>>(mut self, mut map: A) -> Result<(), A::Error> {
-        while let Some((key, value)) = map.next_entry::<String, &RawValue>()? {
+        while let Some((Str(key), value)) = map.next_entry()? {
             self.offer(&key, value)?;
         }
         Ok(())
@@ -111,6 +118,7 @@ field!(bool, "true or false", Value::Bool(flag) => Some(flag));
 field!(u32, "a whole number from 0 to 4294967295", Value::Number(n) => n.as_u64()?.try_into().ok());
 field!(u8, "a whole number from 0 to 255", Value::Number(n) => n.as_u64()?.try_into().ok());
 field!(f64, "a number", Value::Number(number) => number.as_f64());
+field!(char, "one character", Value::String(text) => text.parse().ok());
 field!(String, "a string", Value::String(text) => Some(text));
 field!(Vec<Value>, "a list", Value::Array(list) => Some(list));
 field!(Fields, "an object", Value::Object(map) => Some(Fields(map)));
@@ -142,6 +150,12 @@ impl Fields {
 
     pub fn need<T: Field>(&mut self, key: &str) -> Result<T> {
         typed(self.value(key).unwrap_or_default(), key)
+    }
+
+    /// A number of things. One that 32 bits cannot hold is as good as the largest that they can.
+    pub fn count(&mut self, key: &str) -> Result<u32> {
+        let is_huge = |value: &Value| value.as_u64() > Some(u32::MAX.into());
+        if self.0.get(key).is_some_and(is_huge) { Ok(u32::MAX) } else { self.need(key) }
     }
 
     pub fn flag(&mut self, key: &str, default: bool) -> Result<bool> {

@@ -7,6 +7,7 @@ pub mod error;
 pub mod ids;
 pub mod json;
 pub mod limits;
+pub mod old_unicode;
 pub mod regex;
 pub mod seed;
 pub mod spans;

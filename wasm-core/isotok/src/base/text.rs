@@ -162,3 +162,30 @@ pub fn well_formed(mut bytes: &[u8]) -> Result<Cow<'_, str>> {
         bytes = &bytes[valid + if pair.is_some() { 6 } else { 3 }..];
     }
 }
+
+/// How many bytes start `text` that are from `first` to `last`.
+#[inline]
+pub fn len_within(text: &[u8], first: u8, last: u8) -> usize {
+    let (blocks, rest) = text.as_chunks::<16>();
+    for (at, &block) in blocks.iter().enumerate() {
+        let above = u8x16::from(block) - u8x16::splat(first);
+        let within = above.min(u8x16::splat(last - first)).simd_eq(above).to_bitmask();
+        if within != 0xffff {
+            return 16 * at + within.trailing_ones() as usize;
+        }
+    }
+    16 * blocks.len() + rest.iter().take_while(|byte| (first..=last).contains(byte)).count()
+}
+
+/// Where the first such byte is.
+#[inline]
+pub fn find_byte(text: &[u8], byte: u8) -> Option<usize> {
+    let (blocks, rest) = text.as_chunks::<16>();
+    for (at, &block) in blocks.iter().enumerate() {
+        let equal = u8x16::from(block).simd_eq(u8x16::splat(byte)).to_bitmask();
+        if equal != 0 {
+            return Some(16 * at + equal.trailing_zeros() as usize);
+        }
+    }
+    Some(16 * blocks.len() + rest.iter().position(|&other| other == byte)?)
+}

@@ -3,6 +3,9 @@
 
 use wide::u8x16;
 
+use super::error::Result;
+use super::limits::Work;
+
 const NO_VALUE: u32 = u32::MAX;
 
 #[derive(Clone)]
@@ -43,6 +46,13 @@ impl Trie {
         }
         labels.extend([0; 16]);
         Self { nodes, labels, starts }
+    }
+
+    /// As `new`, for keys from a file.
+    pub fn metered(keys: Vec<(&[u8], u32)>, work: &mut Work) -> Result<Self> {
+        // A trie takes about this many bytes of memory for each of its keys'.
+        work.spend(keys.iter().map(|key| key.0.len()).sum::<usize>().saturating_mul(8))?;
+        Ok(Self::new(keys))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -13,11 +13,22 @@ pub struct Carries<'a> {
     pub new: Vec<u8>,
     /// No ids will follow, so nothing may be held back.
     pub is_end: bool,
+    /// The tokens stand for a part from the middle of a text.
+    pub is_midway: bool,
 }
 
 impl<'a> Carries<'a> {
     pub fn new(old: &'a [u8], is_end: bool) -> Self {
-        Self { old, new: Vec::new(), is_end }
+        Self { old, new: Vec::new(), is_end, is_midway: false }
+    }
+
+    pub fn midway() -> Self {
+        Self { is_midway: true, ..Self::new(&[], true) }
+    }
+
+    /// How many bytes are still to be handed out.
+    pub fn len(&self) -> usize {
+        self.old.len()
     }
 
     pub fn take(&mut self) -> Carry {

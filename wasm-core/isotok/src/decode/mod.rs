@@ -1,5 +1,6 @@
-//! Ids to text, whole or as a stream. A first stage turns tokens into one text, and later ones
-//! edit that. A stream runs the same stages, which hold back what is not settled yet.
+//! Ids to text, whole or as a stream. The first stages work on a list of tokens, until one of them
+//! makes a single text, and later ones edit that. A stream runs the same stages, which hold back
+//! what is not settled yet.
 
 mod byte_level;
 mod carry;
@@ -7,6 +8,7 @@ mod sentencepiece;
 #[cfg(test)]
 mod tests;
 mod text;
+mod tokens;
 mod utf8;
 
 pub use utf8::replacement;
@@ -14,7 +16,7 @@ pub use utf8::replacement;
 use std::cell::OnceCell;
 
 use crate::base::error::{Result, fail};
-use crate::base::regex::Pattern;
+use crate::base::limits::Work;
 use crate::base::text::begun_character;
 use crate::definition::added::AddedToken;
 use crate::definition::stages::Decoder;
@@ -22,6 +24,8 @@ use crate::definition::vocab::Vocab;
 use byte_level::{ByteTable, spell};
 use carry::Carries;
 use sentencepiece::{SentencePiece, Token};
+use text::Edit;
+use tokens::Chain;
 
 /// What `clean_up_tokenization_spaces` takes the spaces out of, in this order.
 const CLEAN_UPS: [&str; 10] = [" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're"];
@@ -37,16 +41,17 @@ pub struct DecodeOptions {
     pub replacement: Option<&'static str>,
 }
 
-/// The stage that turns tokens into one text.
+/// What turns tokens into one text.
 enum First {
     /// The table is built on first use, since many programs never decode.
     ByteLevel(OnceCell<ByteTable>),
     SentencePiece(Box<SentencePiece>),
+    Chain(Chain),
 }
 
 pub struct Decoders {
     first: First,
-    replacements: Vec<(String, String)>,
+    edits: Vec<Edit>,
     cleans_up: bool,
     /// By id.
     is_special: Vec<bool>,
@@ -63,24 +68,24 @@ pub fn unknown_id<T>(id: i32, vocab_size: u32) -> Result<T> {
 }
 
 impl Decoders {
-    pub fn new(stages: Vec<Decoder>, cleans_up: bool, vocab: &Vocab, added: &[AddedToken]) -> Self {
-        let (mut first, mut replacements) = (First::ByteLevel(OnceCell::new()), Vec::new());
-        for stage in stages {
-            match stage {
-                Decoder::SentencePiece(rules) => {
-                    first = First::SentencePiece(SentencePiece::new(rules, *vocab.limits()).into())
-                }
-                Decoder::Replace { pattern: Pattern::String(pattern), content }
-                    if pattern.len() <= text::LONGEST_PATTERN =>
-                {
-                    replacements.push((pattern, content))
-                }
-                _ => {}
+    pub fn new(
+        mut stages: Vec<Decoder>,
+        cleans_up: bool,
+        vocab: &Vocab,
+        added: &[AddedToken],
+        work: &mut Work,
+    ) -> Result<Self> {
+        let edits = Edit::take_last(&mut stages);
+        let first = match stages.pop_if(|it| matches!(it, Decoder::SentencePiece(_))) {
+            Some(Decoder::SentencePiece(rules)) => {
+                First::SentencePiece(SentencePiece::new(rules, *vocab.limits()).into())
             }
-        }
+            _ if matches!(stages[..], [Decoder::ByteLevel]) => First::ByteLevel(OnceCell::new()),
+            _ => First::Chain(Chain::new(stages, *vocab.limits(), work)?),
+        };
         let mut is_special = vec![false; vocab.size() as usize];
         added.iter().for_each(|token| is_special[token.id as usize] = token.special);
-        Self { first, replacements, cleans_up, is_special }
+        Ok(Self { first, edits, cleans_up, is_special })
     }
 
     fn token<'a>(&self, name: &'a str, id: Option<u32>) -> Token<'a> {
@@ -92,6 +97,13 @@ impl Decoders {
             Some(name) => Ok(self.token(name, Some(id))),
             None => unknown_id(id as i32, vocab.size()),
         }
+    }
+
+    fn tokens_of<'a>(&self, ids: &[u32], vocab: &'a Vocab, skip: bool) -> Result<Vec<Token<'a>>> {
+        let mut tokens: Vec<_> =
+            ids.iter().map(|&id| self.token_of(id, vocab)).collect::<Result<_>>()?;
+        tokens.retain(|token| !(skip && token.is_special));
+        Ok(tokens)
     }
 
     /// Replaces `out`. `held` is what a stream's last step returned, and this returns the same.
@@ -117,10 +129,12 @@ impl Decoders {
                 }
             }
             First::SentencePiece(model) => {
-                let mut tokens: Vec<_> =
-                    ids.iter().map(|&id| self.token_of(id, vocab)).collect::<Result<_>>()?;
-                tokens.retain(|token| !(options.skip_special && token.is_special));
+                let tokens = self.tokens_of(ids, vocab, options.skip_special)?;
                 *out = model.decode(&tokens, true, options.replacement, carries)?;
+            }
+            First::Chain(chain) => {
+                let tokens = self.tokens_of(ids, vocab, options.skip_special)?;
+                *out = chain.decode(&tokens, options.is_raw, options.replacement, carries)?;
             }
         }
         self.edit(out, vocab, carries)?;
@@ -131,9 +145,7 @@ impl Decoders {
     }
 
     fn edit(&self, text: &mut Vec<u8>, vocab: &Vocab, carries: &mut Carries) -> Result<()> {
-        self.replacements.iter().try_for_each(|(pattern, content)| {
-            text::replace(text, pattern.as_bytes(), content.as_bytes(), carries, vocab.limits())
-        })
+        self.edits.iter().try_for_each(|edit| edit.run(text, carries, vocab.limits()))
     }
 
     /// `convert_tokens_to_string`. A token that the vocabulary lacks is read like one that it has.
@@ -151,16 +163,24 @@ impl Decoders {
             First::SentencePiece(model) => {
                 model.decode(&tokens, false, replacement, carries).map(|text| *out = text)
             }
+            First::Chain(chain) => {
+                *out = chain.decode(&tokens, false, replacement, carries)?;
+                self.edit(out, vocab, carries)
+            }
         }
     }
 
     /// What a token stands for in the middle of a text. Decoding it alone would lose its spaces.
     pub fn token_bytes(&self, id: u32, vocab: &Vocab) -> Result<Vec<u8>> {
         let (token, mut bytes) = (self.token_of(id, vocab)?, Vec::new());
+        let carries = &mut Carries::midway();
         match &self.first {
             First::ByteLevel(_) => spell(token.name, vocab.is_in_model(id), &mut bytes),
             First::SentencePiece(model) => return Ok(model.token_bytes(&token)),
+            First::Chain(chain) => {
+                bytes = chain.decode(&[token], true, Some("\u{fffd}"), carries)?
+            }
         }
-        self.edit(&mut bytes, vocab, &mut Carries::new(&[], true)).map(|()| bytes)
+        self.edit(&mut bytes, vocab, carries).map(|()| bytes)
     }
 }

@@ -7,7 +7,9 @@ use crate::formats::tests::{read, unigram_file};
 pub fn steps(file: &[u8], options: Value, tokens: &[&str]) -> String {
     let definition = read(&[("file", file)], options).unwrap();
     let (vocab, added) = (&definition.vocab, &definition.added);
-    let decoders = Decoders::new(definition.decoders, definition.cleans_up, vocab, added);
+    let work = &mut vocab.limits().work_for_loading();
+    let decoders =
+        Decoders::new(definition.decoders, definition.cleans_up, vocab, added, work).unwrap();
     let ids: Vec<u32> = tokens.iter().map(|name| vocab.id(name).unwrap()).collect();
     let mut held = Vec::new();
     let mut step = |ids: &[u32], is_stream| {

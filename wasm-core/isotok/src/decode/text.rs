@@ -3,9 +3,70 @@
 use super::carry::Carries;
 use crate::base::error::Result;
 use crate::base::limits::Limits;
+use crate::base::regex::Pattern;
+use crate::definition::stages::Decoder;
 
 /// `replace` compares at every place, which is linear only for short patterns.
-pub const LONGEST_PATTERN: usize = 16;
+const LONGEST_PATTERN: usize = 16;
+
+pub enum Edit {
+    Replace { pattern: String, content: String },
+    Strip { content: String, start: usize, stop: usize },
+}
+
+impl Edit {
+    /// Takes off the last stages, if they can edit a single text while it grows.
+    pub fn take_last(stages: &mut Vec<Decoder>) -> Vec<Self> {
+        let makes_one_text = |stage: &Decoder| {
+            matches!(stage, Decoder::Fuse | Decoder::ByteLevel | Decoder::SentencePiece(_))
+        };
+        let Some(last) = stages.iter().rposition(makes_one_text) else { return Vec::new() };
+        let edits: Option<Vec<_>> = stages[last + 1..].iter().map(Self::new).collect();
+        edits.inspect(|_| stages.truncate(last + 1)).unwrap_or_default()
+    }
+
+    fn new(stage: &Decoder) -> Option<Self> {
+        match stage {
+            Decoder::Replace { pattern: Pattern::String(pattern), content }
+                if (1..=LONGEST_PATTERN).contains(&pattern.len()) =>
+            {
+                Some(Self::Replace { pattern: pattern.clone(), content: content.clone() })
+            }
+            &Decoder::Strip { content, start, stop } => {
+                let (start, stop) = (start as usize, stop as usize);
+                Some(Self::Strip { content: content.into(), start, stop })
+            }
+            _ => None,
+        }
+    }
+
+    pub fn run(&self, text: &mut Vec<u8>, carries: &mut Carries, limits: &Limits) -> Result<()> {
+        match self {
+            Self::Replace { pattern, content } => {
+                replace(text, pattern.as_bytes(), content.as_bytes(), carries, limits)?;
+            }
+            Self::Strip { .. } if carries.is_midway => {}
+            &Self::Strip { ref content, start, stop } => {
+                // The carry counts what was stripped in front, and all of `start` once that ended.
+                let (content, stripped) = (content.as_bytes(), carries.resume(text) as usize);
+                let first =
+                    repeats(text.chunks(content.len()), content, start - stripped.min(start));
+                text.drain(..first);
+                let stripped =
+                    if text.is_empty() { stripped + first / content.len() } else { start };
+                let last = repeats(text.rchunks(content.len()), content, stop);
+                carries.keep(stripped as u32, &text[text.len() - last..]);
+                text.truncate(text.len() - last);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The bytes in the first chunks that equal `content`, of which at most `most` count.
+pub fn repeats<'a>(chunks: impl Iterator<Item = &'a [u8]>, content: &[u8], most: usize) -> usize {
+    content.len() * chunks.take(most).take_while(|&chunk| chunk == content).count()
+}
 
 pub fn replace(
     text: &mut Vec<u8>,

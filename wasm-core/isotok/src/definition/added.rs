@@ -51,6 +51,9 @@ impl Role {
     }
 }
 
+/// By `Role`, the id of the token that has it.
+pub type Roles = [Option<u32>; Role::ALL.len()];
+
 /// In which text added tokens are looked for.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum AddedSearch {

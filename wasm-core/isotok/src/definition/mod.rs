@@ -10,7 +10,7 @@ pub mod stages;
 pub mod template;
 pub mod vocab;
 
-use added::{AddedSearch, AddedToken};
+use added::{AddedSearch, AddedToken, Roles};
 use model::Model;
 use rows::RowOptions;
 use stages::{Decoder, Normalizer, PreTokenizer};
@@ -32,6 +32,8 @@ pub struct Definition {
     /// `clean_up_tokenization_spaces`
     pub cleans_up: bool,
     pub row_options: RowOptions,
+    /// The token that has each `Role`.
+    pub roles: Roles,
     /// What starts a document in a corpus, and what ends one.
     pub start_marker: Option<u32>,
     pub end_marker: Option<u32>,
@@ -64,6 +66,7 @@ impl Definition {
             decoders: Vec::new(),
             cleans_up: false,
             row_options: RowOptions::default(),
+            roles: Roles::default(),
             start_marker: None,
             end_marker: None,
         }

@@ -4,7 +4,38 @@ use super::sentencepiece::SentencePiece;
 
 pub enum Model {
     Bpe(Bpe),
+    WordPiece(WordPiece),
+    /// A piece is one token, or else this unknown one.
+    WordLevel(u32),
+    Unigram(Unigram),
     SentencePiece(SentencePiece),
+}
+
+pub struct WordPiece {
+    pub unknown: u32,
+    /// Starts each token that goes on a word.
+    pub prefix: String,
+    /// A longer word is unknown.
+    pub most_characters: u32,
+}
+
+/// As `tokenizers` has it. SentencePiece's own differs in the precision of its scores.
+pub struct Unigram {
+    /// By id.
+    pub scores: Vec<f64>,
+    pub unknown: Option<u32>,
+    pub byte_fallback: bool,
+}
+
+impl Model {
+    /// The token that stands for text that no other does.
+    pub fn unknown(&self) -> Option<u32> {
+        match self {
+            Self::Bpe(Bpe { unknown, .. }) | Self::Unigram(Unigram { unknown, .. }) => *unknown,
+            Self::WordPiece(WordPiece { unknown, .. }) | Self::WordLevel(unknown) => Some(*unknown),
+            Self::SentencePiece(_) => None,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -12,6 +43,12 @@ pub struct Bpe {
     pub merges: Merges,
     /// Stands for a character that has no token. Without it such characters are dropped.
     pub unknown: Option<u32>,
+    /// Unknown characters in a row give one token.
+    pub fuse_unknown: bool,
+    /// A character that has no token is spelled in tokens such as `<0xE2>`, if there are such.
+    pub byte_fallback: bool,
+    /// Is put before each character of a piece but the first.
+    pub prefix: String,
     /// Is appended to a piece's last character.
     pub suffix: String,
     /// A piece that is a token takes its id, whatever the merges would give.

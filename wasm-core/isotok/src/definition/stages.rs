@@ -3,13 +3,23 @@
 
 use super::added::AddedToken;
 use super::sentencepiece::Detokenizer;
+use crate::base::charsmap::Charsmap;
 use crate::base::regex::{Dialect, Pattern};
 
 /// Text to text.
 #[derive(Clone, PartialEq)]
 pub enum Normalizer {
-    Nfc,
+    Form(Form),
     Lowercase,
+    Strip {
+        left: bool,
+        right: bool,
+    },
+    StripAccents,
+    Nmt,
+    Bert(Bert),
+    Prepend(String),
+    Precompiled(Charsmap),
     Replace {
         pattern: Pattern,
         content: String,
@@ -20,6 +30,24 @@ pub enum Normalizer {
     Insert(char),
     Clip(ClipCleanUp),
     Albert(Albert),
+}
+
+/// Unicode's normal forms.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Nfc,
+    Nfd,
+    Nfkc,
+    Nfkd,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Bert {
+    pub clean_text: bool,
+    pub handle_chinese_chars: bool,
+    /// Follows `lowercase` unless it is given.
+    pub strip_accents: Option<bool>,
+    pub lowercase: bool,
 }
 
 /// Each repairs the text with ftfy, reads HTML entities and collapses whitespace.
@@ -56,6 +84,15 @@ pub enum PreTokenizer {
     Digits {
         individual: bool,
     },
+    Bert,
+    Whitespace,
+    WhitespaceSplit,
+    Punctuation(Behavior),
+    Metaspace(Metaspace),
+    FixedLength(u32),
+    UnicodeScripts,
+    /// The part of `Metaspace` that puts its replacement in front.
+    MetaspacePrefix(Metaspace),
     /// What `add_prefix_space` does, as a stage of its own.
     PrefixSpace,
     /// Rewrites each piece, so after the added tokens are gone.
@@ -76,18 +113,66 @@ pub enum PreTokenizer {
 pub enum Behavior {
     Removed,
     Isolated,
+    MergedWithPrevious,
+    MergedWithNext,
     /// Matches in a row make one piece.
     Contiguous,
+}
+
+/// Writes spaces as another character, usually `▁`.
+#[derive(Clone, Copy)]
+pub struct Metaspace {
+    pub replacement: char,
+    pub prepend: PrependScheme,
+    /// Each replacement starts a piece.
+    pub split: bool,
+}
+
+/// Which pieces get the replacement in front, if they lack it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum PrependScheme {
+    Always,
+    /// Those that come from the very start of the text.
+    First,
+    Never,
 }
 
 /// Tokens to text.
 pub enum Decoder {
     ByteLevel,
-    Replace { pattern: Pattern, content: String },
+    Replace {
+        pattern: Pattern,
+        content: String,
+    },
+    WordPiece {
+        prefix: String,
+        cleanup: bool,
+    },
+    Metaspace(Metaspace),
+    Bpe {
+        suffix: String,
+    },
+    Ctc {
+        pad_token: String,
+        word_delimiter: String,
+        cleanup: bool,
+    },
+    ByteFallback,
+    Fuse,
+    /// Takes up to `start` and `stop` of these characters off each token's two ends.
+    Strip {
+        content: char,
+        start: u32,
+        stop: u32,
+    },
+    /// What stands for a missing decoder.
+    JoinWithSpaces,
     SentencePiece(Detokenizer),
 }
 
 impl Normalizer {
+    pub const NFC: Self = Self::Form(Form::Nfc);
+
     pub fn replace(text: &str, content: &str) -> Self {
         Self::Replace { pattern: Pattern::String(text.into()), content: content.into() }
     }

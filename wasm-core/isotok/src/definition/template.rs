@@ -39,6 +39,12 @@ impl Template {
         }
     }
 
+    pub fn bert(start: u32, end: u32) -> Self {
+        let mut template = Self::around(&[start], &[end], &[end]);
+        template.pair[3..].iter_mut().for_each(|slot| slot.1 = 1);
+        template
+    }
+
     pub fn roberta(start: u32, end: u32) -> Self {
         Self::around(&[start], &[end, end], &[end])
     }

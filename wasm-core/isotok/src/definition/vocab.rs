@@ -71,6 +71,22 @@ impl Vocab {
         self.iter().filter(|&(id, _)| self.is_in_model(id))
     }
 
+    /// The model's tokens, without those whose name is given again under a later id.
+    pub fn found_tokens(&self) -> impl Iterator<Item = (u32, &str)> {
+        let has_twins = self.index.len() != self.iter().count();
+        self.model_tokens().filter(move |&(id, name)| !has_twins || self.id(name) == Some(id))
+    }
+
+    /// How many different names there are.
+    pub fn name_count(&self) -> u32 {
+        self.index.len() as u32
+    }
+
+    /// The token that `byte_fallback` has for each byte.
+    pub fn byte_tokens(&self) -> Box<[Option<u32>; 256]> {
+        Box::new(std::array::from_fn(|byte| self.model_id(&format!("<0x{byte:02X}>"))))
+    }
+
     /// As `insert`, for an added token. The model knows it only if it did before.
     pub fn add(&mut self, name: &str, id: u32) -> Result<()> {
         let is_new = self.name(id).is_none();

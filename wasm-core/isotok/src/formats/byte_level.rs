@@ -2,10 +2,11 @@
 
 use crate::base::alphabet::{self, END_OF_WORD};
 use crate::base::error::{Result, fail};
+use crate::base::regex::Pattern;
 use crate::definition::Definition;
 use crate::definition::added::AddedToken;
 use crate::definition::model::{Bpe, Model};
-use crate::definition::patterns::CLIP_MARKERS;
+use crate::definition::patterns::{CLIP, CLIP_MARKERS};
 use crate::definition::stages::{ClipCleanUp, Decoder, Normalizer, PreTokenizer};
 use crate::definition::vocab::Vocab;
 
@@ -31,16 +32,25 @@ pub fn clip_decoders() -> Vec<Decoder> {
     vec![Decoder::ByteLevel, Decoder::replace(END_OF_WORD, " ")]
 }
 
+pub fn spells_bytes(stages: &[PreTokenizer]) -> bool {
+    matches!(stages.last(), Some(PreTokenizer::ByteLevel { .. }))
+}
+
 /// The model, if it is BPE on spelled bytes.
 fn byte_bpe(definition: &Definition) -> Option<&Bpe> {
-    match (&definition.model, definition.pre_tokenizers.last()?) {
-        (Model::Bpe(bpe), PreTokenizer::ByteLevel { .. }) => Some(bpe),
+    match &definition.model {
+        Model::Bpe(bpe) if spells_bytes(&definition.pre_tokenizers) => Some(bpe),
         _ => None,
     }
 }
 
 pub fn is_clip(definition: &Definition) -> bool {
+    let is_clips_pattern = |stage: &PreTokenizer| match stage {
+        PreTokenizer::Split { pattern: Pattern::Regex(regex, _), .. } => regex.ends_with(CLIP),
+        other => matches!(other, PreTokenizer::Clip { .. }),
+    };
     byte_bpe(definition).is_some_and(|bpe| bpe.suffix == END_OF_WORD)
+        && definition.pre_tokenizers.iter().any(is_clips_pattern)
 }
 
 pub fn is_like_gpt2(definition: &Definition) -> bool {
@@ -51,7 +61,9 @@ pub fn is_like_gpt2(definition: &Definition) -> bool {
 pub fn describe(definition: &mut Definition) {
     let Some(bpe) = byte_bpe(definition) else { return };
     let is_dropped = |letter: &char| {
-        bpe.unknown.is_none() && definition.vocab.model_id(&letter.to_string()).is_none()
+        bpe.unknown.is_none()
+            && !bpe.byte_fallback
+            && definition.vocab.model_id(&letter.to_string()).is_none()
     };
     definition.source.missing_bytes = alphabet::in_id_order().filter(is_dropped).count();
     definition.source.model = if is_clip(definition) { "CLIP BPE" } else { "byte-level BPE" };

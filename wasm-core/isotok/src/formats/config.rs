@@ -256,7 +256,7 @@ fn apply_class(
             definition.template = Template::around(&before, &[], &[id("<|endoftext|>")?]);
         }
         "qwen2" => {
-            definition.normalizers = vec![Normalizer::Nfc];
+            definition.normalizers = vec![Normalizer::NFC];
             byte_level::set_pattern(definition, QWEN2)?;
         }
         _ if loader.options.pattern.is_some() => {}

@@ -1,5 +1,7 @@
 //! The options of `load`.
 
+use serde_json::Value;
+
 use super::sentencepiece::{FAMILIES, Family, OPTIONS};
 use crate::base::error::{Result, printable};
 use crate::base::json::{Fields, typed};
@@ -51,7 +53,7 @@ impl Options {
                     .filter_map(|name| Some((name.into(), fields.value(name)?)))
                     .collect(),
             ),
-            pattern: fields.choice("pattern", &patterns::NAMED)?.map(Into::into),
+            pattern: read_pattern(fields)?,
             clean: fields.choice("clean", &CLEAN_UPS)?,
             new_tokens: fields
                 .take::<Vec<_>>("new_tokens")?
@@ -66,5 +68,15 @@ impl Options {
                 .map(|(name, id)| Ok((name, typed(id, "a special token's id")?)))
                 .collect::<Result<_>>()?,
         })
+    }
+}
+
+/// A name's pattern, or else the regular expression itself.
+fn read_pattern(fields: &mut Fields) -> Result<Option<String>> {
+    let is_name =
+        |text: &str| text.chars().all(|it| it.is_ascii_alphanumeric() || "_-".contains(it));
+    match fields.0.get("pattern").and_then(Value::as_str) {
+        Some(text) if !is_name(text) => fields.take("pattern"),
+        _ => Ok(fields.choice("pattern", &patterns::NAMED)?.map(Into::into)),
     }
 }

@@ -26,15 +26,27 @@ pub fn read_vocab(json: &str, loader: &mut Loader) -> Result<Vocab> {
     Ok(vocab)
 }
 
-/// The merge of two tokens, or else the token that `vocab` lacks.
+pub fn unknown_id(name: &str, vocab: &Vocab) -> Result<u32> {
+    let Some(id) = vocab.id(name) else {
+        fail!(
+            Vocabulary,
+            "the unk_token {} is not in the vocab; add it, or name one that is",
+            quoted(name)
+        )
+    };
+    Ok(id)
+}
+
+/// The merge of two tokens, or else the token that `vocab` lacks. The right one loses its `prefix`.
 pub fn merge_of(
     left: &str,
     right: &str,
+    prefix: &str,
     vocab: &Vocab,
     joined: &mut String,
 ) -> Result<Merge, String> {
     joined.clear();
-    joined.extend([left, right]);
+    joined.extend([left, right.get(prefix.len()..).unwrap_or(right)]);
     let id = |token: &str| vocab.id(token).ok_or_else(|| quoted(token));
     Ok(Merge { left: id(left)?, right: id(right)?, result: id(joined)? })
 }
@@ -42,7 +54,7 @@ pub fn merge_of(
 /// An added token as Hugging Face's files spell it. Its id is still to be given.
 pub fn read_added(mut fields: Fields, special: bool) -> Result<AddedToken> {
     let special = fields.flag("special", special)?;
-    let token = AddedToken {
+    Ok(AddedToken {
         content: fields.need("content")?,
         id: fields.take("id")?.unwrap_or(0),
         special,
@@ -50,9 +62,7 @@ pub fn read_added(mut fields: Fields, special: bool) -> Result<AddedToken> {
         rstrip: fields.flag("rstrip", false)?,
         single_word: fields.flag("single_word", false)?,
         normalized: fields.flag("normalized", !special)?,
-    };
-    fields.value("__type");
-    fields.finish().map(|()| token)
+    })
 }
 
 /// Adds a token under the id that it has, or else `next_id`.

@@ -4,19 +4,28 @@ pub mod bpe;
 pub mod cache;
 mod sentencepiece;
 mod sink;
+mod unigram;
+mod wordpiece;
 
 pub use sentencepiece::SentencePiece;
 pub use sink::{Alignment, Sink};
+pub use unigram::Unigram;
+pub use wordpiece::WordPiece;
 
 use crate::base::error::Result;
 use crate::base::ids::Ids;
 use crate::base::limits::Work;
+use crate::base::text::as_str;
 use crate::definition::vocab::Vocab;
 use bpe::{ByteBpe, CharBpe};
 
 pub enum Model {
     ByteBpe(Box<ByteBpe>),
     CharBpe(Box<CharBpe>),
+    WordPiece(Box<WordPiece>),
+    /// With its unknown token.
+    WordLevel(u32),
+    Unigram(Box<Unigram>),
     SentencePiece(Box<SentencePiece>),
 }
 
@@ -26,6 +35,12 @@ impl Model {
         match self {
             Self::ByteBpe(model) => model.encode(piece, sink),
             Self::CharBpe(model) => model.encode(piece, sink),
+            Self::WordPiece(model) => model.encode(piece, sink),
+            Self::WordLevel(unknown) => {
+                sink.push(sink.vocab.model_id(as_str(piece)).unwrap_or(*unknown), 0..piece.len());
+                Ok(())
+            }
+            Self::Unigram(model) => model.encode(piece, sink),
             Self::SentencePiece(model) => model.encode(piece, sink),
         }
     }
@@ -40,16 +55,27 @@ impl Model {
         work: &mut Work,
     ) -> Result<()> {
         match self {
-            Self::ByteBpe(model) => return model.encode_block(pieces, ends, vocab, out, work),
-            Self::CharBpe(model) => return model.encode_block(pieces, ends, vocab, out, work),
-            _ => {}
+            Self::ByteBpe(model) => model.encode_block(pieces, ends, vocab, out, work),
+            Self::CharBpe(model) => model.encode_block(pieces, ends, vocab, out, work),
+            _ => one_by_one(pieces, ends, vocab, out, work, |piece, sink| self.encode(piece, sink)),
         }
-        let mut sink = Sink::new(out, vocab, work.clone());
-        for (piece, end) in pieces.iter().zip(ends) {
-            self.encode(piece, &mut sink)?;
-            *end = sink.ids.len();
-        }
-        *work = sink.work;
-        Ok(())
     }
+}
+
+/// As `Model::encode_block`, with any way to encode a piece.
+pub fn one_by_one(
+    pieces: &[&[u8]],
+    ends: &mut [usize],
+    vocab: &Vocab,
+    out: &mut Ids,
+    work: &mut Work,
+    mut encode: impl FnMut(&[u8], &mut Sink) -> Result<()>,
+) -> Result<()> {
+    let mut sink = Sink::new(out, vocab, work.clone());
+    for (piece, end) in pieces.iter().zip(ends) {
+        encode(piece, &mut sink)?;
+        *end = sink.ids.len();
+    }
+    *work = sink.work;
+    Ok(())
 }

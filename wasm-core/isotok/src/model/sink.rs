@@ -13,13 +13,24 @@ use crate::definition::vocab::Vocab;
 pub struct Alignment {
     /// One for each id.
     pub spans: Vec<Span>,
+    /// One for each id: the number of its piece in its text, as `word_ids` of `tokenizers`.
+    pub words: Vec<u32>,
     /// By place, the tokens that are spelled as the text that they stand for.
     pub surfaces: Vec<(usize, String)>,
 }
 
 impl Alignment {
+    /// The word of a template's marker.
+    pub const NO_WORD: u32 = u32::MAX;
+
+    pub fn push_marker(&mut self) {
+        self.spans.push([0, 0]);
+        self.words.push(Self::NO_WORD);
+    }
+
     pub fn clear(&mut self) {
         self.spans.clear();
+        self.words.clear();
         self.surfaces.clear();
     }
 }
@@ -29,11 +40,14 @@ pub struct Sink<'a> {
     pub alignment: Option<&'a mut Alignment>,
     pub vocab: &'a Vocab,
     pub work: Work,
+    /// How many bytes at the start of the current text come from the very start of the whole one.
+    pub from_start: usize,
+    word: u32,
 }
 
 impl<'a> Sink<'a> {
     pub fn new(ids: &'a mut Ids, vocab: &'a Vocab, work: Work) -> Self {
-        Self { ids, alignment: None, vocab, work }
+        Self { ids, alignment: None, vocab, work, from_start: 1, word: 0 }
     }
 
     #[inline(always)]
@@ -57,11 +71,26 @@ impl<'a> Sink<'a> {
         self.push(id, bytes);
     }
 
+    /// The ids since the last word make one. A piece that gave none counts too.
+    #[inline]
+    pub fn end_word(&mut self) {
+        self.end_word_at(self.ids.len());
+    }
+
+    #[inline]
+    pub fn end_word_at(&mut self, place: usize) {
+        if let Some(alignment) = &mut self.alignment {
+            alignment.words.resize(place, self.word);
+            self.word += 1;
+        }
+    }
+
     /// Takes back the ids at some places.
     pub fn remove(&mut self, places: Range<usize>) {
         self.ids.since(places.start).rotate_left(places.len());
         self.ids.truncate(self.ids.len() - places.len());
-        if let Some(Alignment { spans, surfaces }) = self.alignment {
+        if let Some(Alignment { spans, words, surfaces }) = self.alignment {
+            words.truncate(places.start);
             spans.drain(places.clone());
             let mut later =
                 surfaces.split_off(surfaces.partition_point(|one| one.0 < places.start));
@@ -70,15 +99,17 @@ impl<'a> Sink<'a> {
         }
     }
 
-    /// Runs `stage`, then moves the spans that it reported.
+    /// Runs `stage` on another text, then moves the spans that it reported.
     #[inline(always)]
     pub fn mapped<T>(
         &mut self,
         map: impl Fn(Span) -> Span,
+        from_start: usize,
         stage: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let first = self.ids.len();
+        let (first, outer) = (self.ids.len(), std::mem::replace(&mut self.from_start, from_start));
         let result = stage(self);
+        self.from_start = outer;
         if let Some(alignment) = &mut self.alignment {
             alignment.spans[first..].iter_mut().for_each(|span| *span = map(*span));
         }
@@ -88,12 +119,17 @@ impl<'a> Sink<'a> {
     /// Runs a stage on a text that begins at `start` in this one.
     #[inline(always)]
     pub fn at<T>(&mut self, start: usize, stage: impl FnOnce(&mut Self) -> T) -> T {
-        self.mapped(|span| span.map(|place| place + start as u32), stage)
+        let from_start = self.from_start.saturating_sub(start);
+        self.mapped(|span| span.map(|place| place + start as u32), from_start, stage)
     }
 
     /// Runs a stage on a text that was made from this one.
     #[inline(always)]
     pub fn rewritten<T>(&mut self, origins: &[Span], stage: impl FnOnce(&mut Self) -> T) -> T {
-        self.mapped(|span| trace(origins, span), stage)
+        let from_start = match origins {
+            [] => self.from_start,
+            _ => origins.iter().take_while(|span| (span[0] as usize) < self.from_start).count(),
+        };
+        self.mapped(|span| trace(origins, span), from_start, stage)
     }
 }

@@ -1,11 +1,16 @@
-//! Normal form C. Only stretches that may change are normalized, so the rest keeps its origin.
+//! Unicode's normal forms. Only stretches that may change are normalized, so the rest keeps its
+//! origin.
 
-use unicode_normalization::char::{canonical_combining_class, compose, decompose_canonical};
+use unicode_normalization::char::{
+    canonical_combining_class, compose, decompose_canonical, decompose_compatible,
+};
 use unicode_normalization::{IsNormalized, is_nfc_quick};
 
+use super::Output;
 use super::chars::{Char, Origin, codes, origin};
-use crate::base::tables::unicode::COMBINING_SINCE_10;
-use crate::base::text;
+use crate::base::old_unicode::{Flag, has};
+use crate::base::text::{self, code_before, first_code, len_within, push_code};
+use crate::definition::stages::Form;
 
 /// Whether nothing before this character can combine with it or with anything after it.
 #[inline]
@@ -17,41 +22,67 @@ pub fn is_stable(code: u32) -> bool {
         })
 }
 
-/// Whether the character combines now, but was unknown to Unicode 9.
-#[inline]
-fn is_newer_than_9(code: u32) -> bool {
-    code >= COMBINING_SINCE_10[0]
-        && !is_stable(code)
-        && COMBINING_SINCE_10.binary_search(&code).is_ok()
-}
-
 /// A character, and by how many it made the text longer.
 type Change = (char, isize);
-/// Appends a normalized stretch, with the origins that it takes from the old one.
-type Align<O> = fn(&[Char<O>], &[Change], &mut Vec<Char<O>>);
 
-/// NFC as `tokenizers` has it, by Unicode 9.
-pub fn nfc_of_unicode_9<O: Origin>(text: &[u8], mut each: impl FnMut(&[Char<O>])) {
-    let mut part = Vec::new();
-    let mut finish = |part: &mut Vec<Char<O>>| {
-        to_nfc(part, by_position);
-        each(part);
-        part.clear();
+/// A normal form as `tokenizers` has it, by Unicode 9. Returns false if the text is in it.
+pub fn normalize(form: Form, text: &[u8], out: &mut Output) -> bool {
+    let (unstable, decomposed) = match form {
+        Form::Nfc => (Flag::UnstableInNfc, Flag::UnstableInNfd),
+        Form::Nfd => (Flag::UnstableInNfd, Flag::UnstableInNfd),
+        Form::Nfkc => (Flag::UnstableInNfkc, Flag::UnstableInNfkd),
+        Form::Nfkd => (Flag::UnstableInNfkd, Flag::UnstableInNfkd),
     };
-    for (code, bytes) in text::codes(text) {
-        let is_new = is_newer_than_9(code);
-        if is_new || (part.len() > 4096 && is_stable(code)) {
-            finish(&mut part);
+    let (mut changes, mut done, mut at) = (Vec::new(), 0, 0);
+    while let Some(first) = find_flagged(text, at, unstable) {
+        // The stable character in front may take up the marks that follow it.
+        let start = first - code_before(text, first).map_or(0, |(_, len)| len);
+        let run = text::codes(&text[first..]).take_while(|char| has(char.0, unstable));
+        at = first + run.last().map_or(0, |(_, bytes)| bytes.end);
+        let old = || text::codes(&text[start..at]).filter_map(|char| char::from_u32(char.0));
+        changes.clear();
+        for char in old() {
+            let first = changes.len();
+            let mut push = |part| changes.push((part, (changes.len() > first).into()));
+            match form {
+                _ if !has(char, decomposed) => push(char),
+                Form::Nfc | Form::Nfd => decompose_canonical(char, push),
+                Form::Nfkc | Form::Nfkd => decompose_compatible(char, push),
+            }
         }
-        part.push(Char { code, origin: O::at(bytes) });
-        if is_new {
-            finish(&mut part);
+        // A character that Unicode 9 lacks combines with nothing.
+        let class = |char| if has(char, decomposed) { canonical_combining_class(char) } else { 0 };
+        reorder(&mut changes, class);
+        if matches!(form, Form::Nfc | Form::Nfkc) {
+            recompose(&mut changes, class, |a, b| compose(a, b).filter(|&it| has(it, decomposed)));
+        }
+        let is_same = changes.iter().all(|change| change.1 == 0)
+            && changes.iter().map(|change| change.0).eq(old());
+        if !is_same {
+            out.keep(text, done..start);
+            changes.iter().for_each(|change| push_code(&mut out.bytes, change.0.into()));
+            out.note_by_position(text, start..at, changes.iter().map(|change| change.1));
+            done = at;
         }
     }
-    finish(&mut part);
+    out.keep_rest(text, done)
 }
 
-pub fn to_nfc<O: Origin>(text: &mut Vec<Char<O>>, align: Align<O>) {
+/// Where the next character with a flag that no ASCII has starts.
+#[inline]
+fn find_flagged(text: &[u8], mut at: usize, flag: Flag) -> Option<usize> {
+    while at < text.len() {
+        match first_code(&text[at..]) {
+            (..0x80, _) => at += len_within(&text[at..], 0, 0x7f),
+            (code, _) if has(code, flag) => return Some(at),
+            (_, len) => at += len,
+        }
+    }
+    None
+}
+
+/// NFC by today's Unicode. All of a stretch that changed comes from all of the old one.
+pub fn to_nfc<O: Origin>(text: &mut Vec<Char<O>>) {
     if codes(text).all(is_stable) {
         return;
     }
@@ -63,20 +94,34 @@ pub fn to_nfc<O: Origin>(text: &mut Vec<Char<O>>, align: Align<O>) {
         }
         changes.clear();
         for char in codes(stretch).filter_map(char::from_u32) {
-            let first = changes.len();
-            decompose_canonical(char, |part| changes.push((part, (changes.len() > first).into())));
+            decompose_canonical(char, |part| changes.push((part, 0)));
         }
-        recompose(&mut changes);
-        align(stretch, &changes, &mut out);
+        reorder(&mut changes, canonical_combining_class);
+        recompose(&mut changes, canonical_combining_class, compose);
+        let new = changes.iter().map(|change| u32::from(change.0));
+        if codes(stretch).eq(new.clone()) {
+            out.extend_from_slice(stretch);
+        } else {
+            let origin = origin(stretch);
+            out.extend(new.map(|code| Char { code, origin }));
+        }
     }
     *text = out;
 }
 
-fn recompose(changes: &mut Vec<Change>) {
-    let class = |change: &Change| canonical_combining_class(change.0);
-    for marks in changes.split_mut(|change| class(change) == 0) {
-        marks.sort_by_key(class);
+/// Sorts each run of marks by their combining class.
+fn reorder(changes: &mut [Change], class: impl Fn(char) -> u8) {
+    for marks in changes.split_mut(|change| class(change.0) == 0).filter(|run| run.len() > 1) {
+        marks.sort_by_cached_key(|change| class(change.0));
     }
+}
+
+fn recompose(
+    changes: &mut Vec<Change>,
+    class: impl Fn(char) -> u8,
+    compose: impl Fn(char, char) -> Option<char>,
+) {
+    let class = |change: &Change| class(change.0);
     let (mut kept, mut starter) = (0, None);
     for next in 0..changes.len() {
         let (char, grown) = changes[next];
@@ -92,24 +137,4 @@ fn recompose(changes: &mut Vec<Change>) {
         }
     }
     changes.truncate(kept);
-}
-
-/// All of a stretch that changed comes from all of the old one.
-pub fn as_a_whole<O: Origin>(old: &[Char<O>], new: &[Change], out: &mut Vec<Char<O>>) {
-    let origin = origin(old);
-    if codes(old).eq(new.iter().map(|change| u32::from(change.0))) {
-        out.extend_from_slice(old);
-    } else {
-        out.extend(new.iter().map(|change| Char { code: change.0.into(), origin }));
-    }
-}
-
-/// As `tokenizers` does: each character comes from the one old character at its place.
-fn by_position<O: Origin>(old: &[Char<O>], new: &[Change], out: &mut Vec<Char<O>>) {
-    let mut used = 0;
-    for &(char, grown) in new {
-        let place = (used - grown.max(0)).clamp(0, old.len() as isize - 1);
-        out.push(Char { code: char.into(), origin: old[place as usize].origin });
-        used += 1 - grown;
-    }
 }

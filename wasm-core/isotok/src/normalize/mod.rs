@@ -7,6 +7,7 @@ mod chars;
 pub mod clip;
 mod forms;
 mod output;
+mod precompiled;
 pub mod sentencepiece;
 mod simple;
 
@@ -16,30 +17,67 @@ pub use simple::replace;
 
 use crate::base::error::Result;
 use crate::base::limits::{Limits, Work};
+use crate::base::old_unicode::Flag;
 use crate::base::regex::Finder;
-use crate::base::spans::{Span, trace};
-use crate::base::text::Text;
-use crate::definition::stages::Normalizer;
+use crate::base::spans::{Span, span, trace};
+use crate::base::text::{Text, first_code};
+use crate::definition::stages::{Albert, Bert, ClipCleanUp, Form, Normalizer};
+use precompiled::Precompiled;
 
 /// A list of normalizers that is ready to run.
 pub struct Normalizers {
-    /// Each with its pattern, if it has one.
-    stages: Vec<(Normalizer, Option<Finder>)>,
+    passes: Vec<Pass>,
     limits: Limits,
     current: Output,
     next: Output,
 }
 
+/// One pass over the text. A normalizer is one or a few.
+enum Pass {
+    Form(Form),
+    Lowercase,
+    Strip { left: bool, right: bool },
+    Remove(Flag),
+    Nmt,
+    BertCleanUp(Bert),
+    Prepend(String),
+    Precompiled(Precompiled),
+    Replace(Finder, String),
+    ByteLevel,
+    Insert(char),
+    Clip(ClipCleanUp),
+    Albert(Albert),
+}
+
 impl Normalizers {
     pub fn new(stages: Vec<Normalizer>, limits: Limits, work: &mut Work) -> Result<Self> {
-        let with_finder = |stage| match &stage {
-            Normalizer::Replace { pattern, .. } => {
-                Finder::new(pattern, work).map(|finder| (stage, Some(finder)))
+        let mut passes = Vec::new();
+        for stage in stages {
+            passes.push(match stage {
+                Normalizer::Form(form) => Pass::Form(form),
+                Normalizer::Lowercase => Pass::Lowercase,
+                Normalizer::Strip { left, right } => Pass::Strip { left, right },
+                Normalizer::StripAccents => Pass::Remove(Flag::Mark),
+                Normalizer::Nmt => Pass::Nmt,
+                Normalizer::Bert(bert) => Pass::BertCleanUp(bert),
+                Normalizer::Prepend(prefix) => Pass::Prepend(prefix),
+                Normalizer::Precompiled(map) => Pass::Precompiled(Precompiled::new(map)),
+                Normalizer::Replace { pattern, content } => {
+                    Pass::Replace(Finder::new(&pattern, work)?, content)
+                }
+                Normalizer::ByteLevel => Pass::ByteLevel,
+                Normalizer::Insert(char) => Pass::Insert(char),
+                Normalizer::Clip(mode) => Pass::Clip(mode),
+                Normalizer::Albert(rules) => Pass::Albert(rules),
+            });
+            if let Some(&Pass::BertCleanUp(Bert { strip_accents, lowercase, .. })) = passes.last() {
+                if strip_accents.unwrap_or(lowercase) {
+                    passes.extend([Pass::Form(Form::Nfd), Pass::Remove(Flag::NonspacingMark)]);
+                }
+                passes.extend(lowercase.then_some(Pass::Lowercase));
             }
-            _ => Ok((stage, None)),
-        };
-        let stages = stages.into_iter().map(with_finder).collect::<Result<_>>()?;
-        Ok(Self { stages, limits, current: Output::default(), next: Output::default() })
+        }
+        Ok(Self { passes, limits, current: Output::default(), next: Output::default() })
     }
 
     /// The normalized text. With `traced`, also where its bytes came from, unless none moved.
@@ -50,7 +88,7 @@ impl Normalizers {
         traced: bool,
         work: &mut Work,
     ) -> Result<(Text<'a>, &'a [Span])> {
-        if self.stages.is_empty() || !self.rewrite(text.bytes(), traced, work)? {
+        if self.passes.is_empty() || !self.rewrite(text.bytes(), traced, work)? {
             return Ok((text, &[]));
         }
         Ok((Text::padding(&mut self.current.bytes), &self.current.origins))
@@ -59,14 +97,17 @@ impl Normalizers {
     /// Leaves the result in `current`, or returns false if no stage changed the text.
     #[inline(never)]
     fn rewrite(&mut self, text: &[u8], traced: bool, work: &mut Work) -> Result<bool> {
-        let Self { stages, limits, current, next } = self;
+        let Self { passes, limits, current, next } = self;
         let mut has_changed = false;
-        for (stage, finder) in stages {
+        for pass in passes {
             let input = if has_changed { &current.bytes } else { text };
             work.spend(if has_changed { input.len() } else { 0 })?;
             next.restart(traced);
-            if !run_stage(stage, finder.as_ref(), input, next, limits, work)? {
+            if !pass.run(input, next, limits, work)? {
                 continue;
+            }
+            if next.bytes.len() > input.len() {
+                limits.check_text(next.bytes.len())?;
             }
             if std::mem::replace(&mut has_changed, true) {
                 next.origins.iter_mut().for_each(|span| *span = trace(&current.origins, *span));
@@ -87,33 +128,36 @@ macro_rules! in_parts {
     };
 }
 
-/// May return false, and write nothing, if the text stays as it is.
-fn run_stage(
-    stage: &Normalizer,
-    finder: Option<&Finder>,
-    text: &[u8],
-    out: &mut Output,
-    limits: &Limits,
-    work: &mut Work,
-) -> Result<bool> {
-    match stage {
-        // Everything below U+0300 is in normal form.
-        Normalizer::Nfc if text.iter().all(|&byte| byte < 0xcc) => return Ok(false),
-        Normalizer::Nfc => in_parts!(out, forms::nfc_of_unicode_9, text),
-        Normalizer::Lowercase => simple::lowercase(text, out),
-        Normalizer::Replace { content, .. } => {
-            let finder = finder.expect("it was made from the pattern");
-            return replace(text, finder, content, out, limits, work);
+impl Pass {
+    /// May return false, and write nothing, if the text stays as it is.
+    fn run(&self, text: &[u8], out: &mut Output, limits: &Limits, work: &mut Work) -> Result<bool> {
+        match self {
+            &Self::Form(form) => return Ok(forms::normalize(form, text, out)),
+            &Self::Strip { left, right } => return Ok(simple::strip(text, left, right, out)),
+            &Self::Remove(flag) => return Ok(simple::remove(text, flag, out)),
+            Self::Nmt => return Ok(simple::nmt(text, out)),
+            &Self::BertCleanUp(bert) => return Ok(simple::bert_clean_up(text, bert, out)),
+            Self::Precompiled(map) => return map.normalize(text, out, limits, work),
+            Self::Replace(finder, content) => {
+                return replace(text, finder, content, out, limits, work);
+            }
+            Self::Prepend(_) if text.is_empty() => return Ok(false),
+            Self::Prepend(prefix) => {
+                work.spend(prefix.len())?;
+                out.push_str(prefix.as_bytes(), span(0..first_code(text).1));
+                out.keep(text, 0..text.len());
+            }
+            Self::Lowercase => simple::lowercase(text, out),
+            Self::ByteLevel => simple::byte_level(text, out),
+            &Self::Insert(char) => {
+                out.push(char, [0, 0]);
+                out.keep(text, 0..text.len());
+            }
+            &Self::Clip(mode) => in_parts!(out, clip::clean_up, mode, text, work)?,
+            &Self::Albert(rules) => in_parts!(out, albert::albert, text, rules),
         }
-        Normalizer::ByteLevel => simple::byte_level(text, out),
-        &Normalizer::Insert(char) => {
-            out.push(char, [0, 0]);
-            out.keep(text, 0..text.len());
-        }
-        &Normalizer::Clip(mode) => in_parts!(out, clip::clean_up, mode, text, work)?,
-        &Normalizer::Albert(rules) => in_parts!(out, albert::albert, text, rules),
+        Ok(true)
     }
-    Ok(true)
 }
 
 #[cfg(test)]
@@ -139,7 +183,7 @@ mod tests {
 
     #[test]
     fn origins_lead_through_every_stage() {
-        let stages = vec![Normalizer::Nfc, Normalizer::replace("É ", "XY"), Normalizer::Lowercase];
+        let stages = vec![Normalizer::NFC, Normalizer::replace("É ", "XY"), Normalizer::Lowercase];
         let (text, origins) = normalized(&mut ready(stages), "aE\u{301} b");
         assert_eq!((text.as_str(), &origins[..]), ("axyb", &[[0, 1], [4, 5], [4, 5], [5, 6]][..]));
     }

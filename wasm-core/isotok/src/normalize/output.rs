@@ -60,6 +60,38 @@ impl Output {
         }
     }
 
+    /// Ends a normalizer that has edited the input up to `done`, and returns whether it did at all.
+    #[inline]
+    pub fn keep_rest(&mut self, input: &[u8], done: usize) -> bool {
+        if done > 0 {
+            self.keep(input, done..input.len());
+        }
+        done > 0
+    }
+
+    /// Gives origins as `tokenizers` does, to the bytes that have none yet. They were made from
+    /// `part` of the input, and `growths` says by how many characters each of theirs made the text
+    /// longer. Each comes from the one old character at its place.
+    pub fn note_by_position(
+        &mut self,
+        input: &[u8],
+        part: Range<usize>,
+        growths: impl Iterator<Item = isize>,
+    ) {
+        if !self.is_traced {
+            return;
+        }
+        let mut old = codes(&input[part.clone()])
+            .map(|(_, bytes)| span(part.start + bytes.start..part.start + bytes.end));
+        let mut last_taken = span(part.start..part.start);
+        for ((_, bytes), grown) in codes(&self.bytes[self.origins.len()..]).zip(growths) {
+            let mut taken = old.by_ref().take((1 - grown) as usize);
+            let origin = taken.next().unwrap_or(last_taken);
+            last_taken = taken.last().unwrap_or(origin);
+            self.origins.extend(bytes.map(|_| origin));
+        }
+    }
+
     pub fn extend(&mut self, chars: &[Char<()>]) {
         chars.iter().for_each(|char| push_code(&mut self.bytes, char.code));
     }

@@ -5,10 +5,12 @@ use super::Output;
 use crate::base::alphabet;
 use crate::base::error::Result;
 use crate::base::limits::{Limits, Work};
+use crate::base::old_unicode::{Flag, has};
 use crate::base::regex::Finder;
-use crate::base::spans::span;
-use crate::base::text::{code_before, codes, first_code};
-use crate::base::unicode::properties;
+use crate::base::spans::{Span, span};
+use crate::base::text::{code_before, codes, first_code, len_within};
+use crate::base::unicode::{is_space, properties};
+use crate::definition::stages::Bert;
 
 /// So a chain of replacements that each double the text runs out of work early.
 const STEPS_PER_NEW_BYTE: usize = 4;
@@ -17,7 +19,7 @@ const STEPS_PER_NEW_BYTE: usize = 4;
 pub fn lowercase(text: &[u8], out: &mut Output) {
     let mut at = 0;
     while at < text.len() {
-        let (ascii, start) = (ascii_len(&text[at..]), out.bytes.len());
+        let (ascii, start) = (len_within(&text[at..], 0, 0x7f), out.bytes.len());
         out.keep(text, at..at + ascii);
         out.bytes[start..].make_ascii_lowercase();
         at += ascii;
@@ -37,12 +39,82 @@ pub fn each_lowercase(code: u32, mut each: impl FnMut(u32)) {
     }
 }
 
-/// How many bytes of ASCII start the text.
+/// Has `edit` write what stands for each character that it `changes`. None is printable ASCII.
 #[inline]
-pub fn ascii_len(text: &[u8]) -> usize {
-    let is_ascii = |&&sixteen: &&[u8; 16]| wide::u8x16::from(sixteen).to_bitmask() == 0;
-    let whole = 16 * text.as_chunks().0.iter().take_while(is_ascii).count();
-    whole + text[whole..].iter().take_while(|byte| byte.is_ascii()).count()
+fn edit_each(
+    text: &[u8],
+    out: &mut Output,
+    changes: impl Fn(u32) -> bool,
+    edit: impl Fn(u32, Span, &mut Output),
+) -> bool {
+    let (mut done, mut at) = (0, 0);
+    while at < text.len() {
+        match first_code(&text[at..]) {
+            (0x20..0x7f, _) => at += len_within(&text[at..], b' ', b'~'),
+            (code, len) if changes(code) => {
+                out.keep(text, done..at);
+                edit(code, span(at..at + len), out);
+                (done, at) = (at + len, at + len);
+            }
+            (_, len) => at += len,
+        }
+    }
+    out.keep_rest(text, done)
+}
+
+pub fn remove(text: &[u8], flag: Flag, out: &mut Output) -> bool {
+    edit_each(text, out, |code| has(code, flag), |_, _, _| {})
+}
+
+/// Drops control characters, and turns some others into a space.
+pub fn nmt(text: &[u8], out: &mut Output) -> bool {
+    let is_dropped = |code| matches!(code, 1..=8 | 0xb | 0xe..=0x1f | 0x7f | 0x8f | 0x9f);
+    let is_blank = |code| {
+        matches!(code, 9 | 0xa | 0xc | 0xd | 0x1680 | 0x200b..=0x200f | 0x2028 | 0x2029)
+            || matches!(code, 0x2581 | 0xfeff | 0xfffd)
+    };
+    let edit = |code, origin, out: &mut Output| {
+        if is_blank(code) {
+            out.push(' ', origin);
+        }
+    };
+    edit_each(text, out, |code| is_dropped(code) || is_blank(code), edit)
+}
+
+/// The first two steps of BERT's normalizer: `clean_text` and `handle_chinese_chars`.
+pub fn bert_clean_up(text: &[u8], bert: Bert, out: &mut Output) -> bool {
+    let is_unclean = |code| bert.clean_text && (has(code, Flag::Control) || is_space(code));
+    let is_chinese = |code| {
+        bert.handle_chinese_chars
+            && (matches!(code, 0x3400..=0x4dbf | 0x4e00..=0x9fff | 0xf900..=0xfaff)
+                || matches!(code, 0x20000..=0x2a6df | 0x2a700..=0x2b81f | 0x2b920..=0x2ceaf)
+                || matches!(code, 0x2f800..=0x2fa1f))
+    };
+    let edit = |code, origin, out: &mut Output| match code {
+        _ if is_chinese(code) => [0x20, code, 0x20].into_iter().for_each(|it| out.push(it, origin)),
+        _ if has(code, Flag::Control) => {}
+        _ => out.push(' ', origin),
+    };
+    edit_each(text, out, |code| is_unclean(code) || is_chinese(code), edit)
+}
+
+pub fn strip(text: &[u8], left: bool, right: bool, out: &mut Output) -> bool {
+    let (mut start, mut end) = (0, text.len());
+    let space = |(code, len): (u32, usize)| is_space(code).then_some(len);
+    while right && let Some(len) = code_before(text, end).and_then(space) {
+        end -= len;
+    }
+    while left
+        && start < end
+        && let Some(len) = space(first_code(&text[start..]))
+    {
+        start += len;
+    }
+    let has_changed = end - start < text.len();
+    if has_changed {
+        out.keep(text, start..end);
+    }
+    has_changed
 }
 
 pub fn byte_level(text: &[u8], out: &mut Output) {

@@ -36,27 +36,29 @@ pub fn matchers(
             }
         }
     }
-    Ok([Matcher::new(early, work)?, Matcher::new(late, work)?])
+    let by_token = search == AddedSearch::ByToken;
+    Ok([Matcher::new(early, by_token, work)?, Matcher::new(late, by_token, work)?])
 }
 
 pub struct Matcher {
     tokens: Vec<AddedToken>,
     trie: Trie,
     all_special: bool,
+    /// A token is spelled as the text that it took, which may differ from its name.
+    pub shows_match: bool,
     /// The most bytes in a token.
     pub longest: usize,
 }
 
 impl Matcher {
-    fn new(tokens: Vec<AddedToken>, work: &mut Work) -> Result<Self> {
-        // A trie takes about this many bytes of memory for each of its keys'.
-        work.spend(
-            tokens.iter().map(|token| token.content.len()).sum::<usize>().saturating_mul(8),
-        )?;
-        let trie =
-            Trie::new(tokens.iter().map(|token| token.content.as_bytes()).zip(0..).collect());
+    fn new(tokens: Vec<AddedToken>, by_token: bool, work: &mut Work) -> Result<Self> {
+        let keys = tokens.iter().map(|token| token.content.as_bytes()).zip(0..);
+        let trie = Trie::metered(keys.collect(), work)?;
         let longest = tokens.iter().map(|token| token.content.len()).max().unwrap_or(0);
-        Ok(Self { longest, all_special: tokens.iter().all(|token| token.special), tokens, trie })
+        let all_special = tokens.iter().all(|token| token.special);
+        let may_differ = |token: &AddedToken| token.lstrip || token.rstrip || token.normalized;
+        let shows_match = by_token && tokens.iter().any(may_differ);
+        Ok(Self { longest, all_special, shows_match, tokens, trie })
     }
 
     #[inline(always)]
@@ -102,7 +104,11 @@ impl Matcher {
             }
             let Some((bytes, id)) = token else { return Ok(()) };
             done = bytes.end;
-            sink.push(id, bytes);
+            match self.shows_match {
+                true => sink.push_as(id, bytes.clone(), &text.bytes()[bytes]),
+                false => sink.push(id, bytes),
+            }
+            sink.end_word();
         }
     }
 

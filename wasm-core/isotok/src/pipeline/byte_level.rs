@@ -46,6 +46,9 @@ impl ByteLevel {
                 Some(id) => sink.push(id, bytes),
                 None => sink.at(bytes.start, |sink| self.bpe.encode(&text.bytes()[bytes], sink))?,
             }
+            if self.pattern != KnownPattern::CasedClip {
+                sink.end_word();
+            }
         }
         self.encode_words(text, at..text.len(), sink)
     }
@@ -71,6 +74,9 @@ impl ByteLevel {
                 let piece = &text.bytes()[start..at];
                 let piece = if GAPS { without_gap(piece, pattern) } else { piece };
                 self.bpe.add_spans(piece, start, first_id, sink);
+                if !piece.is_empty() {
+                    sink.end_word();
+                }
             }
         }
         Ok(())

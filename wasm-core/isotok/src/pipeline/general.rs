@@ -23,6 +23,13 @@ pub fn encode(
     result.and(last.flush(sink))
 }
 
+/// Whether a rewritten text's origins matter to the caller or to the steps that follow.
+#[inline]
+pub fn needs_origins(later: &[Step], sink: &Sink) -> bool {
+    let asks = |step: &Step| matches!(step, Step::Prefix(Prefix { only_first: true, .. }));
+    sink.is_traced() || sink.from_start > 0 && later.iter().any(asks)
+}
+
 fn run_steps(
     steps: &mut [Step],
     last: &mut Loop,
@@ -33,6 +40,7 @@ fn run_steps(
     let Some((step, later)) = steps.split_first_mut() else {
         return last.push(text, parse_special, sink);
     };
+    let traced = matches!(step, Step::Rewrite(_)) && needs_origins(later, sink);
     let mut go_on = |last: &mut Loop, text: Text, sink: &mut Sink| match text.len() {
         0 => Ok(()),
         _ => run_steps(later, last, text, parse_special, sink),
@@ -47,6 +55,7 @@ fn run_steps(
                     let name = &text.bytes()[bytes.clone()];
                     let id = sink.vocab.id(as_str(name)).or(last.unknown());
                     id.into_iter().for_each(|id| sink.push_as(id, bytes.clone(), name));
+                    sink.end_word();
                 } else {
                     sink.at(bytes.start, |sink| go_on(last, text.slice(bytes), sink))?;
                 }
@@ -54,13 +63,14 @@ fn run_steps(
             Ok(())
         }
         Step::Rewrite(normalizers) => {
-            let (text, origins) = normalizers.run(text, sink.is_traced(), &mut sink.work)?;
+            let (text, origins) = normalizers.run(text, traced, &mut sink.work)?;
             sink.rewritten(origins, |sink| go_on(last, text, sink))
         }
-        Step::Prefix(prefix) if text.bytes().starts_with(prefix.text.as_bytes()) => {
-            go_on(last, text, sink)
-        }
-        Step::Prefix(Prefix { text: prefix, buffer }) => {
+        Step::Prefix(Prefix { text: prefix, only_first, buffer }) => {
+            let has_it = text.bytes()[0] == b' ' || text.bytes().starts_with(prefix.as_bytes());
+            if has_it || *only_first && sink.from_start == 0 {
+                return go_on(last, text, sink);
+            }
             buffer.clear();
             buffer.extend(prefix.as_bytes());
             buffer.extend(text.bytes());
@@ -69,7 +79,8 @@ fn run_steps(
             let unshift = |[start, end]: Span| {
                 [start.saturating_sub(added), if end > added { end - added } else { first }]
             };
-            sink.mapped(unshift, |sink| go_on(last, Text::padding(buffer), sink))
+            let from_start = sink.from_start + if sink.from_start > 0 { prefix.len() } else { 0 };
+            sink.mapped(unshift, from_start, |sink| go_on(last, Text::padding(buffer), sink))
         }
     }
 }
@@ -98,7 +109,7 @@ impl General {
     pub fn push(&mut self, piece: Text, sink: &mut Sink) -> Result<()> {
         let Some(Block { bytes, ends, .. }) = self.block.as_mut().filter(|_| !sink.is_traced())
         else {
-            return self.model.encode(piece.bytes(), sink);
+            return self.encode_alone(piece.bytes(), sink);
         };
         let end = bytes.len() + piece.len();
         match piece.len() {
@@ -109,6 +120,21 @@ impl General {
         bytes.truncate(end);
         ends.push(end);
         if ends.is_full() || end > 1 << 16 { self.flush(sink) } else { Ok(()) }
+    }
+
+    fn encode_alone(&mut self, piece: &[u8], sink: &mut Sink) -> Result<()> {
+        let first = sink.ids.len();
+        self.model.encode(piece, sink)?;
+        if sink.is_traced() && matches!(self.model, Model::SentencePiece(_)) {
+            // It takes many words at once, and marks the start of each.
+            for place in first + 1..sink.ids.len() {
+                if sink.vocab.name(sink.ids[place]).is_some_and(|name| name.starts_with('▁')) {
+                    sink.end_word_at(place);
+                }
+            }
+        }
+        sink.end_word();
+        Ok(())
     }
 
     pub fn flush(&mut self, sink: &mut Sink) -> Result<()> {

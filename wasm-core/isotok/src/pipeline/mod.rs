@@ -12,6 +12,7 @@ mod offsets;
 mod plan;
 #[cfg(test)]
 pub mod tests;
+mod words;
 
 use std::borrow::Cow;
 
@@ -22,7 +23,7 @@ use crate::base::seed::Seed;
 use crate::base::spans::Span;
 use crate::base::text::{Text, well_formed};
 use crate::decode::{DecodeOptions, Decoders};
-use crate::definition::added::AddedToken;
+use crate::definition::added::{AddedToken, Roles};
 use crate::definition::rows::RowOptions;
 use crate::definition::stages::PreTokenizer;
 use crate::definition::template::{Slot, Template};
@@ -55,6 +56,7 @@ pub struct Tokenizer {
     pub template: Template,
     pub row_options: RowOptions,
     trims: Vec<bool>,
+    pub roles: Roles,
     start_marker: Option<u32>,
     end_marker: Option<u32>,
     decoders: Decoders,
@@ -86,7 +88,14 @@ impl Tokenizer {
         added.append(&mut markers);
         added.sort_by_key(|token| token.id);
         Ok(Self {
-            decoders: Decoders::new(definition.decoders, definition.cleans_up, &vocab, &added),
+            decoders: Decoders::new(
+                definition.decoders,
+                definition.cleans_up,
+                &vocab,
+                &added,
+                work,
+            )
+            .within(&source.file)?,
             limits: *vocab.limits(),
             source,
             vocab,
@@ -96,6 +105,7 @@ impl Tokenizer {
             template: definition.template,
             row_options: definition.row_options,
             trims: definition.trims,
+            roles: definition.roles,
             start_marker: definition.start_marker,
             end_marker: definition.end_marker,
             lowered: Vec::new(),
@@ -120,7 +130,7 @@ impl Tokenizer {
                 Slot::Once(id) if out[first..].last() == Some(&id) => {}
                 Slot::Id(id) | Slot::Once(id) => {
                     out.push(id);
-                    alignment.iter_mut().for_each(|alignment| alignment.spans.push([0, 0]));
+                    alignment.iter_mut().for_each(|alignment| alignment.push_marker());
                 }
                 _ => self.encode_text(text, how, None, out, alignment.as_deref_mut())?,
             }
@@ -147,7 +157,8 @@ impl Tokenizer {
         sink.alignment = alignment.as_deref_mut();
         early.split(text, how.parse_special, guard, &mut sink, |part, sink| {
             let lowered = may_only_lowercase.then_some(&mut *lowered);
-            let traced = sink.is_traced() || guard.is_some() && late.may_match(true);
+            let traced =
+                general::needs_origins(steps, sink) || guard.is_some() && late.may_match(true);
             let (text, origins) = normalized(part, normalizers, lowered, traced, &mut sink.work)?;
             let guard = guard.map(|guard| guard.normalized(part, origins));
             sink.rewritten(origins, |sink| {
@@ -161,27 +172,25 @@ impl Tokenizer {
                 })
             })
         })?;
-        if let Some(Alignment { spans, .. }) = alignment.filter(|_| chat.is_none()) {
+        if let Some(alignment) = alignment.filter(|_| chat.is_none()) {
             let units = Units::new(given.bytes(), text.len() != given.len(), how.utf16);
-            self.finish_spans(text.bytes(), &units, &ids[first_id..], &mut spans[first_id..]);
+            self.finish_spans(&units, ids, first_id, alignment);
         }
         Ok(())
     }
 
-    fn finish_spans(&self, text: &[u8], units: &Units, ids: &[u32], spans: &mut [Span]) {
-        for (index, (&id, span)) in ids.iter().zip(spans).enumerate() {
-            let covered = &text[span[0] as usize..span[1] as usize];
+    /// Converts and trims the spans of the ids from `first` on.
+    fn finish_spans(&self, units: &Units, ids: &[u32], first: usize, alignment: &mut Alignment) {
+        let Alignment { spans, surfaces, .. } = alignment;
+        for (place, span) in spans.iter_mut().enumerate().skip(first) {
             *span = units.convert(*span);
             for &prefix_space in &self.trims {
-                // An added token is trimmed by what it swallowed too.
-                let is_added = self.added.binary_search_by_key(&id, |token| token.id).is_ok();
-                let token =
-                    str::from_utf8(covered).ok().filter(|_| is_added).or(self.vocab.name(id));
-                *span = offsets::trim(
-                    *span,
-                    token.unwrap_or(""),
-                    prefix_space && (index == 0 || span[0] == 0),
-                );
+                let token = match surfaces.binary_search_by_key(&place, |surface| surface.0) {
+                    Ok(at) => &surfaces[at].1,
+                    Err(_) => self.vocab.name(ids[place]).unwrap_or(""),
+                };
+                *span =
+                    offsets::trim(*span, token, prefix_space && (place == first || span[0] == 0));
             }
         }
     }
@@ -192,6 +201,7 @@ impl Tokenizer {
         let (mut repaired, work) = (Vec::new(), &mut self.limits.work_for(text.len()));
         let text = checked(text, self.plan.takes_surrogates, &mut repaired)?;
         let (mut text, _) = self.plan.normalizers.run(text, false, work)?;
+        (text, _) = self.plan.deferred.run(text, false, work)?;
         let Some(model) = self.plan.last.sentencepiece() else {
             out.extend(text.bytes());
             return Ok(());
@@ -202,7 +212,7 @@ impl Tokenizer {
         model.normalize(text.bytes(), work).map(|text| *out = text.into())
     }
 
-    /// Some models spell an unknown token as the text that it stands for.
+    /// An added or unknown token may be spelled as the text that it stands for.
     pub fn tokenize(
         &mut self,
         text: Text,
@@ -210,7 +220,7 @@ impl Tokenizer {
         ids: &mut Ids,
     ) -> Result<Vec<Cow<'_, str>>> {
         let mut alignment = Alignment::default();
-        let has_surfaces = self.plan.last.sentencepiece().is_some();
+        let has_surfaces = self.plan.has_surfaces || self.matchers.iter().any(|it| it.shows_match);
         self.encode(text, how, ids, has_surfaces.then_some(&mut alignment))?;
         let mut tokens: Vec<_> =
             ids.iter().map(|&id| self.vocab.name(id).unwrap_or("").into()).collect();

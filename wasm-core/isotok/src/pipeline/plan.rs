@@ -1,24 +1,27 @@
 //! The one place that looks at a whole definition. It picks a tuned loop and other shortcuts where
 //! the stages allow them, and otherwise the general loop. No choice here may change a result.
 
+mod byte_level;
+mod words;
+
 use super::boundary::Boundaries;
 use super::byte_level::ByteLevel;
 use super::general::{Block, General};
+use super::words::Words;
 use crate::base::error::Result;
 use crate::base::limits::Work;
-use crate::base::regex::{Dialect, Pattern};
+use crate::base::regex::Pattern;
 use crate::base::seed::Seed;
 use crate::base::text::Text;
 use crate::definition::added::AddedToken;
 use crate::definition::model::Model as ModelDefinition;
-use crate::definition::patterns::*;
-use crate::definition::stages::{Behavior, ClipCleanUp, Normalizer, PreTokenizer};
+use crate::definition::stages::{ClipCleanUp, Normalizer, PreTokenizer};
 use crate::definition::vocab::Vocab;
-use crate::model::bpe::{ByteBpe, CharBpe, take_merges};
+use crate::model::bpe::{CharBpe, take_merges};
 use crate::model::cache::Cache;
-use crate::model::{Model, SentencePiece, Sink};
+use crate::model::{Model, SentencePiece, Sink, Unigram, WordPiece};
 use crate::normalize::Normalizers;
-use crate::split::{Ends, KnownPattern, Markers, MergeableBytePairs, Step, add_steps};
+use crate::split::{Step, steps_of};
 
 /// The stages that turn text into ids.
 pub struct Stages {
@@ -29,6 +32,8 @@ pub struct Stages {
 
 pub struct Plan {
     pub normalizers: Normalizers,
+    /// The normalizers after those, which `last` stands for.
+    pub deferred: Normalizers,
     /// The pre-tokenizers that `last` does not stand for.
     pub steps: Vec<Step>,
     pub last: Loop,
@@ -36,6 +41,8 @@ pub struct Plan {
     pub may_only_lowercase: bool,
     /// The first normalizer reads surrogates, and replaces them itself.
     pub takes_surrogates: bool,
+    /// The model spells an unknown token as the text that it stands for.
+    pub has_surfaces: bool,
     pub boundaries: Boundaries,
 }
 
@@ -43,6 +50,7 @@ pub struct Plan {
 pub enum Loop {
     General(Box<General>),
     ByteLevel(Box<ByteLevel>),
+    Words(Box<Words>),
 }
 
 impl Loop {
@@ -56,6 +64,7 @@ impl Loop {
         match self {
             Self::General(general) => general.push(text, sink),
             Self::ByteLevel(tuned) => tuned.encode(text, parse_special, sink),
+            Self::Words(tuned) => tuned.encode(text, sink),
         }
     }
 
@@ -78,36 +87,57 @@ impl Loop {
 impl Plan {
     /// Without `tuned`, every stage runs as it is written, and nothing is cached.
     pub fn new(
-        Stages { normalizers, mut pre_tokenizers, model }: Stages,
+        Stages { mut normalizers, mut pre_tokenizers, model }: Stages,
         vocab: &Vocab,
         added: &[AddedToken],
         tuned: bool,
         seed: &mut Seed,
         work: &mut Work,
     ) -> Result<Self> {
+        let (limits, mut deferred) = (*vocab.limits(), Vec::new());
+        let has_surfaces =
+            matches!(model, ModelDefinition::Unigram(_) | ModelDefinition::SentencePiece(_));
+        let mut planner = words::Planner { vocab, tuned, seed, work };
+        let stages = &mut pre_tokenizers;
         let last = match model {
             ModelDefinition::Bpe(mut bpe) => {
-                let merges = take_merges(&mut bpe, vocab, seed, work)?;
-                if tuned && let Some(splitting) = take_byte_level(&mut pre_tokenizers) {
-                    let bpe = ByteBpe::new(&bpe, &merges, vocab, seed)?;
-                    match splitting {
-                        Some((pattern, markers)) => {
-                            // GPT-2 has few merges for most scripts. Later vocabularies have more.
-                            let mergeable = match pattern == KnownPattern::Gpt2 && bpe.only_merges()
-                            {
-                                true => MergeableBytePairs::new(&merges, vocab),
-                                false => MergeableBytePairs::all(),
-                            };
-                            let (ends, cache) = (Ends::default(), Cache::new(seed));
-                            let tuned = ByteLevel { bpe, pattern, markers, mergeable, ends, cache };
-                            Loop::ByteLevel(Box::new(tuned))
-                        }
-                        None => Loop::general(Model::ByteBpe(Box::new(bpe)), true, seed),
-                    }
+                let merges = take_merges(&mut bpe, vocab, planner.seed, planner.work)?;
+                if tuned
+                    && let Some(last) =
+                        byte_level::take_loop(stages, &bpe, &merges, vocab, planner.seed)?
+                {
+                    last
                 } else {
-                    let model = CharBpe::new(bpe, &merges, vocab, seed)?;
-                    Loop::general(Model::CharBpe(Box::new(model)), tuned, seed)
+                    let spaces = planner.take_spaces(&normalizers, stages, &bpe, &merges);
+                    // Byte tokens would also spell a prefix or a suffix.
+                    let is_short = !bpe.byte_fallback || bpe.prefix.len() + bpe.suffix.len() == 0;
+                    let falls_back = bpe.byte_fallback;
+                    let model = Box::new(CharBpe::new(bpe, &merges, vocab, planner.seed)?);
+                    match spaces {
+                        Some(spaces) => {
+                            if spaces.is_normalizer {
+                                deferred = spaces.undo(&mut normalizers, stages, added);
+                            }
+                            planner.with_spaces(model, spaces)?
+                        }
+                        None if is_short => {
+                            planner.take_loop(stages, Model::CharBpe(model), falls_back)?
+                        }
+                        None => Loop::general(Model::CharBpe(model), false, planner.seed),
+                    }
                 }
+            }
+            ModelDefinition::WordPiece(model) => {
+                let model = WordPiece::new(model, vocab, planner.work)?;
+                planner.take_loop(stages, Model::WordPiece(Box::new(model)), false)?
+            }
+            ModelDefinition::WordLevel(unknown) => {
+                planner.take_loop(stages, Model::WordLevel(unknown), false)?
+            }
+            ModelDefinition::Unigram(model) => {
+                let falls_back = model.byte_fallback;
+                let model = Unigram::new(model, vocab, planner.work)?;
+                planner.take_loop(stages, Model::Unigram(Box::new(model)), falls_back)?
             }
             ModelDefinition::SentencePiece(model) => {
                 let model = SentencePiece::new(model, vocab, tuned, seed, work)?;
@@ -116,71 +146,18 @@ impl Plan {
             }
         };
         let boundaries = boundaries(&normalizers, &pre_tokenizers, &last);
-        let mut steps = Vec::new();
-        for stage in pre_tokenizers {
-            add_steps(stage, &mut steps, *vocab.limits(), work)?;
-        }
+        let steps = steps_of(pre_tokenizers, limits, work)?;
         Ok(Self {
             may_only_lowercase: steps.is_empty() && may_only_lowercase(&normalizers, &last, added),
             takes_surrogates: matches!(normalizers[..], [Normalizer::Clip(_), ..]),
-            normalizers: Normalizers::new(normalizers, *vocab.limits(), work)?,
+            normalizers: Normalizers::new(normalizers, limits, work)?,
+            deferred: Normalizers::new(deferred, limits, work)?,
             steps,
             last,
+            has_surfaces,
             boundaries,
         })
     }
-}
-
-type Splitting = Option<(KnownPattern, Option<Markers>)>;
-
-/// If the stages end with `ByteLevel`, takes that off, and with it a pattern that has a vector
-/// splitter.
-fn take_byte_level(stages: &mut Vec<PreTokenizer>) -> Option<Splitting> {
-    let &PreTokenizer::ByteLevel { add_prefix_space, use_regex } = stages.last()? else {
-        return None;
-    };
-    stages.pop();
-    let known = stages.last().filter(|_| !add_prefix_space).and_then(|it| known(it, use_regex));
-    if known.is_some() {
-        stages.pop();
-    }
-    stages.extend(add_prefix_space.then_some(PreTokenizer::PrefixSpace));
-    Some(known.or(use_regex.then_some((KnownPattern::Gpt2, None))))
-}
-
-/// The vector splitter that does what `stage` does, followed by GPT-2's pattern if `splits_again`.
-fn known(stage: &PreTokenizer, splits_again: bool) -> Splitting {
-    let with_markers = |pattern, tokens| Some((pattern, Some(Markers { tokens, pattern })));
-    let (source, dialect, drops_gaps) = match stage {
-        PreTokenizer::Clip { markers } if !splits_again => {
-            return with_markers(KnownPattern::Clip, markers.clone());
-        }
-        PreTokenizer::Split { pattern: Pattern::Regex(source, dialect), behavior, invert } => {
-            let drops_gaps = *behavior == Behavior::Removed && *invert;
-            let source = source.replace('\r', r"\r").replace('\n', r"\n");
-            (drops_gaps || *behavior == Behavior::Isolated)
-                .then_some((source, dialect, drops_gaps))?
-        }
-        _ => return None,
-    };
-    let pattern = match source.as_str() {
-        CLIP if drops_gaps => KnownPattern::CasedClip,
-        // GPT-2's pattern leaves CLIP's pieces whole, except for the markers.
-        source if drops_gaps && splits_again => {
-            source.strip_prefix(CLIP_MARKER_ALTERNATIVES).filter(|&rest| rest == CLIP)?;
-            let markers = CLIP_MARKERS.map(|name| AddedToken::special(name, 0));
-            return with_markers(KnownPattern::CasedClip, markers.into());
-        }
-        _ if splits_again => return None,
-        GPT2 | GPT2_SHORT | GPT2_POSSESSIVE => KnownPattern::Gpt2,
-        LLAMA3 | CL100K_OLD => KnownPattern::Llama3,
-        CL100K if *dialect == Dialect::Tiktoken => KnownPattern::Cl100k,
-        CL100K => KnownPattern::Cl100kWholeNumbers,
-        QWEN2 => KnownPattern::Qwen2,
-        O200K => KnownPattern::O200k,
-        _ => return None,
-    };
-    Some((pattern, None))
 }
 
 /// CLIP's pattern drops whitespace, so collapsing it matters only to a token that holds some.
@@ -188,7 +165,7 @@ fn may_only_lowercase(normalizers: &[Normalizer], last: &Loop, added: &[AddedTok
     let Loop::ByteLevel(tuned) = last else { return false };
     let is_clean_up = match normalizers {
         [Normalizer::Clip(ClipCleanUp::OpenAi)] => true,
-        [Normalizer::Nfc, Normalizer::Replace { pattern, content }, Normalizer::Lowercase] => {
+        [Normalizer::NFC, Normalizer::Replace { pattern, content }, Normalizer::Lowercase] => {
             matches!(pattern, Pattern::Regex(source, _) if source == r"\s+") && content == " "
         }
         _ => false,
@@ -207,7 +184,7 @@ fn boundaries(normalizers: &[Normalizer], earlier: &[PreTokenizer], last: &Loop)
         ([Normalizer::Clip(_)], _) => {
             Boundaries::None("CLIP's clean-up of a line depends on the lines before it")
         }
-        ([] | [Normalizer::Nfc], Loop::ByteLevel(tuned))
+        ([] | [Normalizer::NFC], Loop::ByteLevel(tuned))
             if !tuned.pattern.has_gaps() && earlier.iter().all(is_harmless) =>
         {
             let prefix_space = earlier.iter().any(is_prefix);

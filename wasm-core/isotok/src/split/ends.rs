@@ -106,6 +106,17 @@ impl Ends {
         self.start_of(count)
     }
 
+    /// Joins each piece to the one before it where `joins` says so of its start.
+    #[inline]
+    pub fn join_where(&mut self, joins: impl Fn(usize) -> bool) {
+        let (count, mut kept) = (self.count, 1);
+        for piece in 1..count {
+            self.bounds[kept] = self.bounds[piece];
+            kept += usize::from(!joins(self.bounds[piece] as usize));
+        }
+        (self.bounds[kept], self.count) = (self.bounds[count], kept);
+    }
+
     /// Adds one piece. The block must not be full.
     #[inline(always)]
     pub fn push(&mut self, end: usize) {

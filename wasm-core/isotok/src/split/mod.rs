@@ -14,7 +14,7 @@ pub use ends::{Ends, MOST_PIECES};
 pub use markers::Markers;
 pub use mergeable::MergeableBytePairs;
 pub use scalar::{piece_len, without_gap};
-pub use steps::{Prefix, Step, add_steps};
+pub use steps::{Prefix, Step, steps_of};
 
 /// The patterns that have a vector splitter.
 #[derive(Clone, Copy, Debug, PartialEq)]

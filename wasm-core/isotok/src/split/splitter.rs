@@ -6,6 +6,7 @@ use super::scalar::{piece_len, without_gap};
 use super::{KnownPattern, Markers};
 use crate::base::error::Result;
 use crate::base::limits::Work;
+use crate::base::old_unicode::script;
 use crate::base::regex::Finder;
 use crate::base::spans::{Span, span};
 use crate::base::text::codes;
@@ -19,6 +20,9 @@ pub enum Splitter {
     },
     /// Each character that passes the test is a match.
     Characters(fn(u32) -> bool, Behavior),
+    /// Into pieces of so many characters.
+    FixedLength(usize),
+    UnicodeScripts,
     LanguageCode,
     Clip(Markers),
 }
@@ -62,6 +66,19 @@ impl Splitter {
                 codes(text).filter(|char| test(char.0)).for_each(|char| joiner.add_match(char.1));
                 joiner.add_gap(text.len());
             }
+            &Self::FixedLength(length) => {
+                let starts = codes(text).step_by(length).map(|(_, bytes)| bytes.start);
+                from_starts(starts, text.len(), pieces);
+            }
+            Self::UnicodeScripts => {
+                // What has no script stays with the piece before it, and is lost if there is none.
+                let mut last = None;
+                let starts = codes(text).filter_map(|(code, bytes)| {
+                    let script = script(code)?;
+                    (last.replace(script) != Some(script)).then_some(bytes.start)
+                });
+                from_starts(starts, text.len(), pieces);
+            }
             Self::LanguageCode => {
                 let close = || text.windows(2).position(|two| two == b"<<");
                 let len = text.starts_with(b">>").then(close).flatten().map_or(0, |at| at + 2);
@@ -79,6 +96,13 @@ impl Splitter {
             }
         }
         Ok(())
+    }
+}
+
+fn from_starts(starts: impl Iterator<Item = usize>, end: usize, pieces: &mut Vec<Piece>) {
+    for start in starts {
+        pieces.last_mut().into_iter().for_each(|last| last.span[1] = start as u32);
+        pieces.push(Piece::text(start..end));
     }
 }
 
@@ -121,6 +145,8 @@ impl<'a> Joiner<'a> {
     fn add(&mut self, end: usize, is_match: bool) {
         let joins = match self.behavior {
             Behavior::Removed | Behavior::Isolated => false,
+            Behavior::MergedWithPrevious => is_match && !self.was_match,
+            Behavior::MergedWithNext => self.was_match && !is_match,
             Behavior::Contiguous => is_match == self.was_match,
         };
         match self.pieces.last_mut() {

@@ -11,11 +11,13 @@ use std::ops::Range;
 
 use super::error::{Result, Within, fail, quoted};
 use super::limits::Work;
-use super::text::{as_str, code_before, first_code};
+use super::text::{as_str, code_before, find_byte, first_code};
 use dfa::{DEAD, Dfa};
 use nfa::{Classes, Nfa};
 
 const LONGEST_SOURCE: usize = 1 << 16;
+/// A string of up to so many bytes is compared wherever its first one stands.
+const SHORT: usize = 4;
 /// A search that reads this far past its last match is remembered, so that none repeats it.
 const FAR: usize = 32;
 
@@ -61,9 +63,16 @@ impl Finder {
         match self {
             _ if text.is_empty() => Ok(()),
             Self::Regex(regex) => regex.find_all(text, work, found),
-            Self::String(wanted) if wanted.len() == 1 => (0..text.len())
-                .filter(|&at| text[at] == wanted.as_bytes()[0])
-                .try_for_each(|at| found(at..at + 1, work)),
+            Self::String(wanted) if (1..=SHORT).contains(&wanted.len()) => {
+                let (wanted, mut at) = (wanted.as_bytes(), 0);
+                while let Some(skipped) = find_byte(&text[at..], wanted[0]) {
+                    at += skipped;
+                    let is_match = text[at..].iter().take(wanted.len()).eq(wanted);
+                    is_match.then(|| found(at..at + wanted.len(), work)).transpose()?;
+                    at += if is_match { wanted.len() } else { 1 };
+                }
+                Ok(())
+            }
             Self::String(wanted) if wanted.len() > text.len() => Ok(()),
             Self::String(wanted) => as_str(text)
                 .match_indices(wanted.as_str())

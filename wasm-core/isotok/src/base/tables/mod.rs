@@ -2,6 +2,7 @@
 
 pub mod badness;
 pub mod ftfy;
+pub mod tokenizers;
 pub mod unicode;
 
 /// HTML's named references, sorted: a name, then its code points in hexadecimal.

@@ -1,231 +1,211 @@
-//! The stages of a `tokenizer.json` around its model, matched against the few shapes that the two
-//! pipelines have.
+//! The normalizers, pre-tokenizers and decoders of a `tokenizer.json`.
 
-use serde_json::{Value, json};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::Value;
 
-use crate::base::error::{Result, Within, fail, printable, quoted};
+use crate::base::charsmap::Charsmap;
+use crate::base::error::{Result, Within, fail, quoted};
 use crate::base::json::{Fields, typed};
 use crate::base::regex::{Dialect, Pattern};
-use crate::definition::Definition;
-use crate::definition::patterns::*;
-use crate::definition::rows::{Padding, RowOptions, Truncation};
-use crate::definition::stages::{Behavior, Normalizer, PreTokenizer};
-use crate::definition::template::{Layout, Slot, Template};
+use crate::definition::stages::{
+    Behavior, Bert, Decoder, Form, Metaspace, Normalizer, PreTokenizer, PrependScheme,
+};
 
-/// A stage's type, and its other fields.
-pub type Stage = (String, Fields);
+/// In one list. Each costs a pass over the text.
+const MOST_STAGES: usize = 64;
 
-/// The stages under `key` in order, with those of a `Sequence` in its place.
-pub fn flatten(fields: &mut Fields, key: &str, list_key: &str) -> Result<Vec<Stage>> {
+/// Older files name no types. These keys tell them, the first that a stage has.
+const TYPE_BY_KEY: [(&str, &str); 15] = [
+    ("clean_text", "BertNormalizer"),
+    ("strip_left", "Strip"),
+    ("precompiled_charsmap", "Precompiled"),
+    ("prepend", "Prepend"),
+    ("pattern", "Replace"),
+    ("start", "Strip"),
+    ("suffix", "BPEDecoder"),
+    ("prefix", "WordPiece"),
+    ("word_delimiter_token", "CTC"),
+    ("single", "TemplateProcessing"),
+    ("trim_offsets", "RobertaProcessing"),
+    ("cls", "BertProcessing"),
+    ("normalizers", "Sequence"),
+    ("decoders", "Sequence"),
+    ("processors", "Sequence"),
+];
+
+/// Reads the stages under `key` in order, with those of a `Sequence` in its place. `read` takes a
+/// type and the other fields, and gives nothing for a type that it does not know.
+pub fn read_list<T>(
+    fields: &mut Fields,
+    [key, list_key]: [&str; 2],
+    mut read: impl FnMut(&str, &mut Fields) -> Result<Option<T>>,
+) -> Result<Vec<T>> {
     let (mut pending, mut stages) = (Vec::from_iter(fields.value(key)), Vec::new());
     while let Some(stage) = pending.pop() {
         let mut stage: Fields = typed(stage, key)?;
-        match stage.need::<String>("type").within(key)? {
-            kind if kind == "Sequence" => {
-                pending.extend(stage.need::<Vec<Value>>(list_key).within(key)?.into_iter().rev());
-                stage.finish().within(key)?;
-            }
-            kind => stages.push((kind, stage)),
+        let by_key = TYPE_BY_KEY.iter().find(|row| stage.0.contains_key(row.0));
+        let kind = match by_key.filter(|_| !stage.0.contains_key("type")) {
+            Some(row) => row.1.into(),
+            None => stage.need::<String>("type").within(key)?,
+        };
+        let place = format!("the {key} {}", quoted(&kind));
+        if kind == "Sequence" {
+            pending.extend(stage.need::<Vec<Value>>(list_key).within(&place)?.into_iter().rev());
+        } else if stages.len() == MOST_STAGES {
+            fail!(Limit, "a {key} of more than {MOST_STAGES} stages is not run");
+        } else if let Some(stage) = read(&kind, &mut stage).within(&place)? {
+            stages.push(stage);
+        } else {
+            fail!(
+                Vocabulary,
+                "{place} is not one that tokenizers 0.22 has; was the file saved by a later version, or does the model bring code of its own?"
+            );
         }
     }
     Ok(stages)
 }
 
-fn unsupported<T>(key: &str, stages: &[Stage]) -> Result<T> {
-    let kinds: Vec<_> = stages.iter().take(8).map(|stage| quoted(&stage.0)).collect();
-    match kinds.len() {
-        0 => fail!(Vocabulary, "there is no {key}; only byte-level BPE and CLIP are supported"),
-        _ => fail!(Vocabulary, "the {key} {} is not supported here", kinds.join(" then ")),
-    }
-}
-
-fn kinds(stages: &[Stage]) -> Vec<&str> {
-    stages.iter().map(|stage| stage.0.as_str()).collect()
-}
-
-/// Returns whether the pattern is CLIP's.
-pub fn splitting(
-    mut normalizers: Vec<Stage>,
-    mut splitters: Vec<Stage>,
-    definition: &mut Definition,
-) -> Result<bool> {
-    let (["Digits", rest @ ..] | rest) = &kinds(&splitters)[..];
-    if !matches!(rest, ["ByteLevel"] | ["Split", "ByteLevel"]) {
-        return unsupported("pre_tokenizer", &splitters);
-    }
-    let stages = splitters.iter_mut().map(read_splitter);
-    definition.pre_tokenizers = stages.collect::<Result<_>>().within("pre_tokenizer")?;
-    let is_clip = check_splitters(&definition.pre_tokenizers).within("pre_tokenizer")?;
-    definition.normalizers = match (is_clip, &kinds(&normalizers)[..]) {
-        (false, []) => Vec::new(),
-        (false, ["NFC"]) => vec![Normalizer::Nfc],
-        (true, ["NFC", "Replace", "Lowercase"]) => {
-            let replace = ["pattern", "content"].map(|key| normalizers[1].1.value(key));
-            if replace != [Some(json!({"Regex": r"\s+"})), Some(json!(" "))] {
-                fail!(Vocabulary, "the normalizer \"Replace\" is supported only as CLIP has it");
+pub fn normalizers(fields: &mut Fields) -> Result<Vec<Normalizer>> {
+    read_list(fields, ["normalizer", "normalizers"], |kind, fields| {
+        Ok(Some(match kind {
+            "NFC" => Normalizer::Form(Form::Nfc),
+            "NFD" => Normalizer::Form(Form::Nfd),
+            "NFKC" => Normalizer::Form(Form::Nfkc),
+            "NFKD" => Normalizer::Form(Form::Nfkd),
+            "Lowercase" => Normalizer::Lowercase,
+            "StripAccents" => Normalizer::StripAccents,
+            "Nmt" => Normalizer::Nmt,
+            "ByteLevel" => Normalizer::ByteLevel,
+            "Prepend" => Normalizer::Prepend(fields.need("prepend")?),
+            "Strip" => Normalizer::Strip {
+                left: fields.need("strip_left")?,
+                right: fields.need("strip_right")?,
+            },
+            "Replace" => {
+                Normalizer::Replace { pattern: pattern(fields)?, content: fields.need("content")? }
             }
-            let pattern = Pattern::Regex(r"\s+".into(), Dialect::Oniguruma);
-            vec![
-                Normalizer::Nfc,
-                Normalizer::Replace { pattern, content: " ".into() },
-                Normalizer::Lowercase,
-            ]
-        }
-        _ => return unsupported("normalizer", &normalizers),
-    };
-    normalizers
-        .into_iter()
-        .chain(splitters)
-        .try_for_each(|(kind, rest)| rest.finish().within(&kind))?;
-    Ok(is_clip)
-}
-
-fn read_splitter((kind, fields): &mut Stage) -> Result<PreTokenizer> {
-    Ok(match kind.as_str() {
-        "Digits" => PreTokenizer::Digits { individual: fields.need("individual_digits")? },
-        "Split" => {
-            let Some(regex) = fields.need::<Fields>("pattern")?.take::<String>("Regex")? else {
-                fail!(Vocabulary, "a Split on a String is not supported")
-            };
-            let invert = fields.need("invert")?;
-            let behavior = match fields.need::<String>("behavior")?.as_str() {
-                "Isolated" => Behavior::Isolated,
-                "Removed" if invert => Behavior::Removed,
-                other => fail!(Vocabulary, "the Split behavior {} is not supported", quoted(other)),
-            };
-            PreTokenizer::Split {
-                pattern: Pattern::Regex(regex, Dialect::Oniguruma),
-                behavior,
-                invert,
+            "BertNormalizer" | "Bert" => {
+                let lowercase = fields.need("lowercase")?;
+                Normalizer::Bert(Bert {
+                    clean_text: fields.need("clean_text")?,
+                    handle_chinese_chars: fields.need("handle_chinese_chars")?,
+                    strip_accents: fields.take("strip_accents")?,
+                    lowercase,
+                })
             }
-        }
-        _ => {
-            // Only the post-processor's copy of this setting has an effect.
-            fields.take::<bool>("trim_offsets")?;
-            let add_prefix_space = fields.need("add_prefix_space")?;
-            PreTokenizer::ByteLevel { add_prefix_space, use_regex: fields.flag("use_regex", true)? }
-        }
+            "Precompiled" => {
+                let encoded: String = fields.need("precompiled_charsmap")?;
+                let Ok(blob) = STANDARD.decode(encoded) else {
+                    fail!(Vocabulary, "the charsmap is damaged: it is not base64")
+                };
+                Normalizer::Precompiled(Charsmap::new(&blob)?)
+            }
+            _ => return Ok(None),
+        }))
     })
 }
 
-/// Returns whether the pattern is CLIP's.
-fn check_splitters(stages: &[PreTokenizer]) -> Result<bool> {
-    use PreTokenizer::{ByteLevel, Split};
-    let [
-        ..,
-        Split { pattern: Pattern::Regex(regex, _), .. },
-        ByteLevel { add_prefix_space, use_regex },
-    ] = stages
-    else {
-        if let [.., ByteLevel { use_regex: false, .. }] = stages {
-            fail!(Vocabulary, "ByteLevel without use_regex is supported only after a Split");
-        }
-        return Ok(false);
-    };
-    let regex = regex.replace('\r', r"\r").replace('\n', r"\n");
-    match regex.trim_start_matches(CLIP_MARKER_ALTERNATIVES) {
-        _ if *add_prefix_space => {
-            fail!(Vocabulary, "add_prefix_space after a Split is not supported")
-        }
-        CLIP => Ok(true),
-        _ if *use_regex => fail!(Vocabulary, "use_regex after a Split is not supported"),
-        GPT2 | GPT2_SHORT | GPT2_POSSESSIVE | LLAMA3 | CL100K_OLD | CL100K | QWEN2 | O200K => {
-            Ok(false)
-        }
-        _ => fail!(
-            Vocabulary,
-            "the Split pattern {} is not supported; those of GPT-2, cl100k, o200k, Llama 3, Qwen 2 and CLIP are",
-            printable(&regex, 100)
-        ),
-    }
+const BEHAVIORS: [(&str, Behavior); 5] = [
+    ("Removed", Behavior::Removed),
+    ("Isolated", Behavior::Isolated),
+    ("MergedWithPrevious", Behavior::MergedWithPrevious),
+    ("MergedWithNext", Behavior::MergedWithNext),
+    ("Contiguous", Behavior::Contiguous),
+];
+
+pub fn pre_tokenizers(fields: &mut Fields) -> Result<Vec<PreTokenizer>> {
+    read_list(fields, ["pre_tokenizer", "pretokenizers"], |kind, fields| {
+        let mut behavior =
+            || Ok(fields.choice("behavior", &BEHAVIORS)?.unwrap_or(Behavior::Isolated));
+        Ok(Some(match kind {
+            "BertPreTokenizer" => PreTokenizer::Bert,
+            "Whitespace" => PreTokenizer::Whitespace,
+            "WhitespaceSplit" => PreTokenizer::WhitespaceSplit,
+            "UnicodeScripts" => PreTokenizer::UnicodeScripts,
+            "Punctuation" => PreTokenizer::Punctuation(behavior()?),
+            "Metaspace" => PreTokenizer::Metaspace(metaspace(fields)?),
+            "Digits" => PreTokenizer::Digits { individual: fields.need("individual_digits")? },
+            // Only the post-processor's `trim_offsets` has an effect.
+            "ByteLevel" => PreTokenizer::ByteLevel {
+                add_prefix_space: fields.need("add_prefix_space")?,
+                use_regex: fields.flag("use_regex", true)?,
+            },
+            "Split" => PreTokenizer::Split {
+                behavior: behavior()?,
+                pattern: pattern(fields)?,
+                invert: fields.need("invert")?,
+            },
+            "CharDelimiterSplit" => PreTokenizer::Split {
+                pattern: Pattern::String(fields.need::<char>("delimiter")?.into()),
+                behavior: Behavior::Removed,
+                invert: false,
+            },
+            "FixedLength" => match fields.take("length")?.unwrap_or(5) {
+                0 => fail!(Vocabulary, "length must be at least 1"),
+                length => PreTokenizer::FixedLength(length),
+            },
+            _ => return Ok(None),
+        }))
+    })
 }
 
-pub fn check_decoder(stages: Vec<Stage>) -> Result<()> {
-    if matches!(kinds(&stages)[..], [] | ["ByteLevel"]) {
-        Ok(())
-    } else {
-        unsupported("decoder", &stages)
+pub fn decoders(fields: &mut Fields) -> Result<Vec<Decoder>> {
+    if fields.0.get("decoder").is_none_or(Value::is_null) {
+        return Ok(vec![Decoder::JoinWithSpaces]);
     }
+    read_list(fields, ["decoder", "decoders"], |kind, fields| {
+        Ok(Some(match kind {
+            "ByteLevel" => Decoder::ByteLevel,
+            "ByteFallback" => Decoder::ByteFallback,
+            "Fuse" => Decoder::Fuse,
+            "Metaspace" => Decoder::Metaspace(metaspace(fields)?),
+            "BPEDecoder" => Decoder::Bpe { suffix: fields.need("suffix")? },
+            "Replace" => {
+                Decoder::Replace { pattern: pattern(fields)?, content: fields.need("content")? }
+            }
+            "WordPiece" => Decoder::WordPiece {
+                prefix: fields.need("prefix")?,
+                cleanup: fields.need("cleanup")?,
+            },
+            "CTC" => Decoder::Ctc {
+                pad_token: fields.need("pad_token")?,
+                word_delimiter: fields.need("word_delimiter_token")?,
+                cleanup: fields.need("cleanup")?,
+            },
+            "Strip" => Decoder::Strip {
+                content: fields.need("content")?,
+                start: fields.count("start")?,
+                stop: fields.count("stop")?,
+            },
+            _ => return Ok(None),
+        }))
+    })
 }
 
-pub fn post_process(stages: Vec<Stage>, definition: &mut Definition) -> Result<()> {
-    if stages.iter().filter(|stage| stage.0 != "ByteLevel").count() > 1 || stages.len() > 2 {
-        return unsupported("sequence", &stages);
-    }
-    for (kind, mut fields) in stages {
-        match kind.as_str() {
-            "ByteLevel" => _ = fields.take::<bool>("use_regex")?,
-            "RobertaProcessing" => {
-                let mut id =
-                    |key| typed(fields.need::<Vec<Value>>(key)?.pop().unwrap_or_default(), key);
-                definition.template = Template::roberta(id("cls")?, id("sep")?);
-            }
-            "TemplateProcessing" => {
-                let tokens = fields.need::<Fields>("special_tokens")?;
-                let mut layout = |key| read_layout(fields.need(key)?, &tokens).within(key);
-                definition.template = Template { single: layout("single")?, pair: layout("pair")? };
-                definition.row_options.has_types =
-                    definition.template.pair.iter().any(|slot| slot.1 != 0);
-            }
-            _ => return unsupported("type", &[(kind, fields)]),
-        }
-        let prefix_space = fields.flag("add_prefix_space", true)?;
-        definition.trims.extend(fields.flag("trim_offsets", false)?.then_some(prefix_space));
-        fields.finish()?;
-    }
-    Ok(())
+fn pattern(fields: &mut Fields) -> Result<Pattern> {
+    let mut pattern: Fields = fields.need("pattern")?;
+    Ok(match pattern.take("Regex")? {
+        Some(regex) => Pattern::Regex(regex, Dialect::Oniguruma),
+        None => Pattern::String(pattern.need("String")?),
+    })
 }
 
-/// A file's truncation and padding become the defaults for batches.
-pub fn read_row_options(fields: &mut Fields, rows: &mut RowOptions) -> Result<()> {
-    let sides = [("Right", false), ("Left", true)];
-    if let Some(mut cut) = fields.take::<Fields>("truncation")? {
-        let strategies = [
-            ("LongestFirst", Truncation::LongestFirst),
-            ("OnlyFirst", Truncation::OnlyFirst),
-            ("OnlySecond", Truncation::OnlySecond),
-        ];
-        rows.max_length = Some(cut.need("max_length")?);
-        rows.truncation = cut.choice("strategy", &strategies)?.unwrap_or(Truncation::LongestFirst);
-        rows.truncates_left = cut.choice("direction", &sides)?.unwrap_or(false);
-        // This shapes only what is cut off.
-        cut.value("stride");
-        cut.finish().within("truncation")?;
-    }
-    if let Some(mut pad) = fields.take::<Fields>("padding")? {
-        if let Some(Value::Object(strategy)) = pad.value("strategy") {
-            let width = Fields(strategy).need("Fixed")?;
-            if *rows.max_length.get_or_insert(width) != width {
-                fail!(Vocabulary, "padding and truncation to different lengths are not supported");
+fn metaspace(fields: &mut Fields) -> Result<Metaspace> {
+    use PrependScheme::{Always, First, Never};
+    let schemes = [("always", Always), ("first", First), ("never", Never)];
+    // Older files have only `add_prefix_space`.
+    let prepend =
+        match (fields.take("add_prefix_space")?, fields.choice("prepend_scheme", &schemes)?) {
+            (Some(false), Some(Always | First)) => {
+                fail!(Vocabulary, "add_prefix_space is false, so prepend_scheme must be \"never\"")
             }
-            rows.padding = Padding::MaxLength;
-        }
-        rows.pads_left = pad.choice("direction", &sides)?.unwrap_or(false);
-        (rows.pad_id, rows.pad_type) = (Some(pad.need("pad_id")?), pad.need("pad_type_id")?);
-        pad.value("pad_token");
-        pad.finish().within("padding")?;
-    }
-    Ok(())
-}
-
-fn read_layout(pieces: Vec<Value>, tokens: &Fields) -> Result<Layout> {
-    let mut layout = Layout::new();
-    for piece in pieces {
-        let mut piece: Fields = typed(piece, "a piece")?;
-        if let Some(mut text) = piece.take::<Fields>("Sequence")? {
-            let slot = text.choice("id", &[("A", Slot::A), ("B", Slot::B)])?;
-            layout.extend(slot.zip(Some(text.need("type_id")?)));
-        } else {
-            let mut token: Fields = piece.need("SpecialToken")?;
-            let (name, type_id) = (token.need::<String>("id")?, token.need("type_id")?);
-            let Some(ids) = tokens.0.get(&name).and_then(|token| token["ids"].as_array()) else {
-                fail!(Vocabulary, "{} has no ids in special_tokens", quoted(&name))
-            };
-            for id in ids {
-                layout.push((Slot::Id(typed(id.clone(), "an id")?), type_id));
-            }
-        }
-        Template::check_size(&layout)?;
-    }
-    Ok(layout)
+            (Some(false), _) => Never,
+            (_, scheme) => scheme.unwrap_or(Always),
+        };
+    Ok(Metaspace {
+        replacement: fields.need("replacement")?,
+        prepend,
+        split: fields.flag("split", true)?,
+    })
 }

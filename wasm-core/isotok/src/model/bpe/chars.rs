@@ -5,7 +5,7 @@ use crate::base::error::Result;
 use crate::base::ids::Ids;
 use crate::base::limits::Work;
 use crate::base::seed::Seed;
-use crate::base::text::as_str;
+use crate::base::text::{as_str, codes};
 use crate::definition::model::{Bpe, Merge};
 use crate::definition::vocab::Vocab;
 use crate::model::Sink;
@@ -19,6 +19,7 @@ pub struct CharBpe {
     merger: Merger,
     /// The token of each character of the basic plane, with no prefix or suffix.
     plain: Vec<u32>,
+    byte_tokens: Box<[Option<u32>; 256]>,
     symbols: Vec<u32>,
     /// How many bytes each symbol counts as.
     lens: Vec<u32>,
@@ -35,7 +36,14 @@ impl CharBpe {
             }
         }
         let (symbols, lens, spelled) = Default::default();
-        Ok(Self { merger: Merger::new(merges, seed)?, bpe, plain, symbols, lens, spelled })
+        let byte_tokens = if bpe.byte_fallback { vocab.byte_tokens() } else { Box::new([None; _]) };
+        let merger = Merger::new(merges, seed)?;
+        Ok(Self { merger, bpe, plain, byte_tokens, symbols, lens, spelled })
+    }
+
+    /// From now on a space is read as this token, which spares rewriting the text.
+    pub fn read_space_as(&mut self, id: u32) {
+        self.plain[usize::from(b' ')] = id;
     }
 
     pub fn encode(&mut self, piece: &[u8], sink: &mut Sink) -> Result<()> {
@@ -117,28 +125,43 @@ impl CharBpe {
         measured: bool,
         work: &mut Work,
     ) -> Result<()> {
-        let Self { bpe, plain, symbols, lens, spelled, .. } = self;
+        let Self { bpe, plain, byte_tokens, symbols, lens, spelled, .. } = self;
         symbols.clear();
         lens.clear();
         let mut push = |(id, len): (u32, usize)| {
             symbols.push(id);
             lens.extend(measured.then_some(len as u32));
         };
-        for (at, char) in as_str(piece).char_indices() {
-            let len = char.len_utf8();
-            let suffix = if at + len == piece.len() { bpe.suffix.as_str() } else { "" };
-            let id = match plain.get(char as usize) {
-                Some(&id) if suffix.is_empty() => Some(id).filter(|&id| id != NO_TOKEN),
+        // It waits for the next known character, so byte tokens overtake it, as in `tokenizers`.
+        let mut unknown = None;
+        for (code, bytes) in codes(piece) {
+            let prefix = if bytes.start > 0 { bpe.prefix.as_str() } else { "" };
+            let suffix = if bytes.end == piece.len() { bpe.suffix.as_str() } else { "" };
+            let (mut name, len) = (&piece[bytes.clone()], bytes.len());
+            let id = match plain.get(code as usize) {
+                Some(&id) if prefix.len() + suffix.len() == 0 => {
+                    Some(id).filter(|&id| id != NO_TOKEN)
+                }
                 _ => {
-                    work.spend(suffix.len())?;
+                    work.spend(prefix.len() + suffix.len())?;
                     spelled.clear();
-                    spelled.push(char);
-                    spelled.push_str(suffix);
+                    spelled.extend([prefix, as_str(name), suffix]);
+                    name = spelled.as_bytes();
                     vocab.model_id(spelled)
                 }
             };
-            id.or(bpe.unknown).into_iter().for_each(|id| push((id, len)));
+            let in_bytes = name.iter().map(|&byte| byte_tokens[usize::from(byte)]);
+            if let Some(id) = id {
+                unknown.take().into_iter().chain([(id, len)]).for_each(&mut push);
+            } else if in_bytes.clone().all(|id| id.is_some()) {
+                in_bytes.flatten().for_each(|id| push((id, 1)));
+            } else if let Some((_, run)) = unknown.as_mut().filter(|_| bpe.fuse_unknown) {
+                *run += len;
+            } else if let Some(id) = bpe.unknown {
+                unknown.replace((id, len)).into_iter().for_each(&mut push);
+            }
         }
+        unknown.into_iter().for_each(push);
         Ok(())
     }
 }

@@ -191,9 +191,9 @@ impl Cache {
 
     #[inline]
     fn copy(&mut self, ends: &Ends, pieces: Range<usize>, out: &mut Ids) {
-        let bytes = ends.start_of(pieces.end) - ends.start_of(pieces.start);
+        let most = ends.start_of(pieces.end) - ends.start_of(pieces.start) + pieces.len();
         let starts = &mut self.starts[pieces.start..];
-        copy::copy(&self.recent.values[pieces], bytes, &self.store, starts, out);
+        copy::copy(&self.recent.values[pieces], most, &self.store, starts, out);
     }
 
     #[cold]

@@ -13,10 +13,10 @@ use crate::split::MOST_PIECES;
 const BUCKET_BITS: u32 = 17;
 const PLACE_BITS: u32 = 20;
 const PLACES: usize = 1 << PLACE_BITS;
-/// A piece has no more ids than bytes.
+/// A piece has at most one id for each byte, and one for a prefix.
 pub const LONGEST_PIECE: usize = 500;
-const LONGEST_RECORD: usize = 2 + LONGEST_PIECE.div_ceil(16) + LONGEST_PIECE.div_ceil(4);
-const _: () = assert!(LONGEST_PIECE <= MOST_IDS && MOST_PIECES * LONGEST_RECORD < PLACES / 3);
+const LONGEST_RECORD: usize = 2 + LONGEST_PIECE.div_ceil(16) + (LONGEST_PIECE + 1).div_ceil(4);
+const _: () = assert!(LONGEST_PIECE < MOST_IDS && MOST_PIECES * LONGEST_RECORD < PLACES / 3);
 
 pub struct Store {
     index: Box<[u32x4; 1 << BUCKET_BITS]>,

@@ -139,7 +139,7 @@ impl SentencePiece {
         let (first, count, len) = (sink.ids.len(), *count, anchor.len() as u32);
         let anchored = [anchor.as_bytes(), text].concat();
         let unshift = |span: Span| span.map(|at| at.saturating_sub(len));
-        sink.mapped(unshift, |sink| self.encode_plainly(&anchored, sink))?;
+        sink.mapped(unshift, 0, |sink| self.encode_plainly(&anchored, sink))?;
         if sink.ids.len() >= first + count {
             sink.remove(first..first + count);
         }

@@ -77,7 +77,7 @@ fn fix_once<O: Origin>(text: &mut Vec<Char<O>>, unescape: bool, work: &mut Work)
     substitute(text, |code| code >= 0x80 || code == 0xd, fix_character);
     substitute(text, |code| code == 0x1b, |text, at, _| terminal_escape(&text[at..]));
     text.retain(|char| !is_control(char.code));
-    forms::to_nfc(text, forms::as_a_whole);
+    forms::to_nfc(text);
     Ok(())
 }
 

@@ -80,7 +80,7 @@ mod tests {
     fn clean_ups() -> [Normalizers; 2] {
         let pattern = Pattern::Regex(r"\s+".into(), Dialect::Oniguruma);
         let spaces = Normalizer::Replace { pattern, content: " ".into() };
-        let light = vec![Normalizer::Nfc, spaces, Normalizer::Lowercase];
+        let light = vec![Normalizer::NFC, spaces, Normalizer::Lowercase];
         [vec![Normalizer::Clip(ClipCleanUp::OpenAi)], light].map(ready)
     }
 

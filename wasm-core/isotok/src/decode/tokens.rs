@@ -1,0 +1,275 @@
+//! The decoders of `tokenizers`, each of which makes one list of tokens from another.
+
+use super::carry::{Carries, Carry};
+use super::sentencepiece::Token;
+use super::text::repeats;
+use super::{CLEAN_UPS, byte_level, utf8};
+use crate::base::error::Result;
+use crate::base::limits::{Limits, Work};
+use crate::base::regex::{Finder, Pattern};
+use crate::base::text::{as_str, begun_character};
+use crate::definition::stages::{Decoder, PrependScheme};
+use crate::normalize::{Output, replace};
+
+pub struct Chain {
+    /// Each with the pattern that it replaces, if it has one.
+    stages: Vec<(Decoder, Option<Finder>)>,
+    limits: Limits,
+}
+
+/// Tokens end to end.
+#[derive(Default)]
+struct List {
+    text: Output,
+    ends: Vec<usize>,
+}
+
+impl List {
+    fn push(&mut self, token: &[u8]) {
+        self.text.keep(token, 0..token.len());
+        self.end_token();
+    }
+
+    fn end_token(&mut self) {
+        self.ends.push(self.text.bytes.len());
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        let starts = [0].into_iter().chain(self.ends.iter().copied());
+        starts.zip(&self.ends).map(|(start, &end)| &self.text.bytes[start..end])
+    }
+}
+
+/// One stage's run.
+struct Run<'a, 'old> {
+    out: List,
+    carries: &'a mut Carries<'old>,
+    /// Later stages at most join the tokens, so one may be handed on in parts.
+    is_last: bool,
+    /// Bytes that are not UTF-8 may stay.
+    is_raw: bool,
+    replacement: Option<&'static str>,
+    limits: &'a Limits,
+    work: &'a mut Work,
+}
+
+impl Chain {
+    pub fn new(mut stages: Vec<Decoder>, limits: Limits, work: &mut Work) -> Result<Self> {
+        // The tokens are joined in the end anyway.
+        while stages.pop_if(|stage| matches!(stage, Decoder::Fuse)).is_some() {}
+        let with_finder = |stage| {
+            let pattern = match &stage {
+                Decoder::Replace { pattern, .. } => pattern.clone(),
+                Decoder::Metaspace(metaspace) => Pattern::String(metaspace.replacement.into()),
+                Decoder::Bpe { suffix } => Pattern::String(suffix.clone()),
+                _ => return Ok((stage, None)),
+            };
+            Ok((stage, Some(Finder::new(&pattern, work)?)))
+        };
+        Ok(Self { stages: stages.into_iter().map(with_finder).collect::<Result<_>>()?, limits })
+    }
+
+    pub fn decode(
+        &self,
+        tokens: &[Token],
+        is_raw: bool,
+        replacement: Option<&'static str>,
+        carries: &mut Carries,
+    ) -> Result<Vec<u8>> {
+        let (mut list, limits) = (List::default(), &self.limits);
+        for token in tokens {
+            list.push(token.name.as_bytes());
+            limits.check_text(list.text.bytes.len())?;
+        }
+        let work = &mut limits.work_for(list.text.bytes.len() + tokens.len() + carries.len());
+        for (at, (stage, finder)) in self.stages.iter().enumerate() {
+            work.spend(list.text.bytes.len())?;
+            let (out, is_last) = (List::default(), at + 1 == self.stages.len());
+            let is_raw = is_raw && is_last;
+            let mut run = Run { out, carries, is_last, is_raw, replacement, limits, work };
+            run.stage(stage, finder.as_ref(), &list)?;
+            list = run.out;
+        }
+        Ok(list.text.bytes)
+    }
+}
+
+impl Run<'_, '_> {
+    fn stage(&mut self, stage: &Decoder, finder: Option<&Finder>, list: &List) -> Result<()> {
+        let finder = || finder.expect("it was made with the stage");
+        match stage {
+            Decoder::Replace { content, .. } => {
+                list.iter().try_for_each(|token| self.push_replaced(token, finder(), content))?;
+            }
+            Decoder::Metaspace(metaspace) => {
+                let mut is_first = self.is_first(list) && metaspace.prepend != PrependScheme::Never;
+                for token in list.iter() {
+                    let space = if std::mem::take(&mut is_first) { "" } else { " " };
+                    self.push_replaced(token, finder(), space)?;
+                }
+            }
+            Decoder::WordPiece { prefix, cleanup } => self.wordpiece(list, Some(prefix), *cleanup),
+            Decoder::JoinWithSpaces => self.wordpiece(list, None, false),
+            Decoder::Bpe { suffix } => self.end_of_word(list, finder(), suffix)?,
+            Decoder::Ctc { pad_token, word_delimiter, cleanup } => {
+                self.ctc(list, pad_token, cleanup.then_some(word_delimiter));
+            }
+            Decoder::ByteFallback => self.byte_fallback(list)?,
+            &Decoder::Strip { content, start, stop } => {
+                let content = String::from(content).into_bytes();
+                for token in list.iter() {
+                    let rest =
+                        &token[repeats(token.chunks(content.len()), &content, start as usize)..];
+                    let last = repeats(rest.rchunks(content.len()), &content, stop as usize);
+                    self.out.push(&rest[..rest.len() - last]);
+                }
+            }
+            Decoder::Fuse | Decoder::ByteLevel => {
+                self.fuse(list, matches!(stage, Decoder::ByteLevel))?
+            }
+            Decoder::SentencePiece(_) => unreachable!("it is never part of a chain"),
+        }
+        Ok(())
+    }
+
+    /// Whether the list starts the text.
+    fn is_first(&mut self, list: &List) -> bool {
+        let has_begun = self.carries.take().number != 0 || self.carries.is_midway;
+        self.carries.keep((has_begun || !list.ends.is_empty()).into(), &[]);
+        !has_begun
+    }
+
+    fn push_replaced(&mut self, token: &[u8], finder: &Finder, content: &str) -> Result<()> {
+        match replace(token, finder, content, &mut self.out.text, self.limits, self.work)? {
+            true => self.out.end_token(),
+            false => self.out.push(token),
+        }
+        Ok(())
+    }
+
+    /// A space goes between tokens, unless the later one has the prefix.
+    fn wordpiece(&mut self, list: &List, prefix: Option<&str>, cleans_up: bool) {
+        let (mut is_first, mut spaced) = (self.is_first(list), Vec::new());
+        for token in list.iter() {
+            spaced.clear();
+            match prefix.and_then(|prefix| token.strip_prefix(prefix.as_bytes())) {
+                _ if std::mem::take(&mut is_first) => spaced.extend(token),
+                Some(rest) => spaced.extend(rest),
+                None => spaced.extend(b" ".iter().chain(token)),
+            }
+            let may_change = |two: &[u8]| two[0] == b' ' && b".?!,'nd".contains(&two[1]);
+            match cleans_up && spaced.windows(2).any(may_change) {
+                true => self.out.push(cleaned_up(as_str(&spaced).into()).as_bytes()),
+                false => self.out.push(&spaced),
+            }
+        }
+    }
+
+    /// The suffix stands for a space, but for nothing in the text's last token.
+    fn end_of_word(&mut self, list: &List, finder: &Finder, suffix: &str) -> Result<()> {
+        let Carry { number: is_held, bytes: held } = self.carries.take();
+        let mut tokens = (is_held != 0).then_some(&held[..]).into_iter().chain(list.iter());
+        let mut last = tokens.next();
+        for token in tokens {
+            self.push_replaced(last.replace(token).unwrap_or_default(), finder, " ")?;
+        }
+        match last {
+            Some(last) if self.carries.is_end => {
+                self.push_replaced(last, finder, if self.carries.is_midway { " " } else { "" })?;
+            }
+            Some(last) if self.is_last => {
+                let (settled, rest) =
+                    last.split_at(as_str(last).find(suffix).unwrap_or(last.len()));
+                self.out.push(settled);
+                self.carries.keep(1, rest);
+            }
+            _ => self.carries.keep(last.is_some().into(), last.unwrap_or_default()),
+        }
+        Ok(())
+    }
+
+    /// Drops repeats and padding. With `word_delimiter`, it also cleans up.
+    fn ctc(&mut self, list: &List, pad: &str, word_delimiter: Option<&String>) {
+        let Carry { number: has_begun, bytes: held } = self.carries.take();
+        let mut last = (has_begun != 0).then_some(&held[..]);
+        for token in list.iter().filter(|&token| last.replace(token) != Some(token)) {
+            let mut text = as_str(token).replace(pad, "");
+            if let Some(delimiter) = word_delimiter {
+                text = cleaned_up(text).replace(delimiter, " ");
+            }
+            if !text.is_empty() {
+                self.out.push(text.as_bytes());
+            }
+        }
+        self.carries.keep(last.is_some().into(), last.unwrap_or_default());
+    }
+
+    /// A run of tokens such as `<0xE2>` is one text if all of it is UTF-8, and else each of its
+    /// bytes is bad. So a stream holds a good run back until it ends.
+    fn byte_fallback(&mut self, list: &List) -> Result<()> {
+        let Carry { number, bytes: mut run } = self.carries.take();
+        let mut is_bad = number != 0;
+        for token in list.iter() {
+            match byte_of(token) {
+                Some(byte) if self.is_raw => self.out.push(&[byte]),
+                Some(byte) => run.push(byte),
+                None => {
+                    self.end_run(&mut run, std::mem::take(&mut is_bad))?;
+                    self.out.push(token);
+                }
+            }
+        }
+        is_bad |= simdutf8::compat::from_utf8(&run).is_err_and(|bad| bad.error_len().is_some());
+        if is_bad || self.carries.is_end {
+            self.end_run(&mut run, is_bad)?;
+        }
+        self.carries.keep(is_bad.into(), &run);
+        Ok(())
+    }
+
+    #[inline]
+    fn end_run(&mut self, run: &mut Vec<u8>, is_bad: bool) -> Result<()> {
+        match &run[..] {
+            [] => return Ok(()),
+            text if !is_bad && str::from_utf8(text).is_ok() => self.out.push(text),
+            bytes => {
+                let replacement = utf8::for_bad_byte(self.replacement, self.out.text.bytes.len())?;
+                bytes.iter().for_each(|_| self.out.push(replacement.as_bytes()));
+            }
+        }
+        run.clear();
+        Ok(())
+    }
+
+    /// Makes one token of all. Later stages need it whole, so a stream holds it back for them.
+    fn fuse(&mut self, list: &List, is_byte_level: bool) -> Result<()> {
+        let text = &mut self.out.text.bytes;
+        self.carries.resume(text);
+        match is_byte_level {
+            true => list.iter().for_each(|token| byte_level::spell(as_str(token), true, text)),
+            false => text.extend(&list.text.bytes),
+        }
+        let held = if self.is_last { begun_character(text) } else { text.len() };
+        self.carries.hold(0, text, held);
+        if !self.is_raw {
+            utf8::to_text(text, self.replacement)?;
+        }
+        if self.is_last || self.carries.is_end {
+            self.out.end_token();
+        }
+        Ok(())
+    }
+}
+
+fn byte_of(token: &[u8]) -> Option<u8> {
+    let digits = token.strip_prefix(b"<0x")?.strip_suffix(b">").filter(|it| it.len() == 2)?;
+    u8::from_str_radix(as_str(digits), 16).ok()
+}
+
+/// WordPiece's `cleanup`, which is `clean_up_tokenization_spaces` with one more rule.
+fn cleaned_up(token: String) -> String {
+    CLEAN_UPS.iter().fold(token, |token, &spaced| {
+        let token = token.replace(spaced, spaced.trim_ascii());
+        if spaced == " 'm" { token.replace(" do not", " don't") } else { token }
+    })
+}

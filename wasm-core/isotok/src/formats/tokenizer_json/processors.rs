@@ -1,0 +1,92 @@
+//! What a `tokenizer.json` does after its model: the post-processors, truncation and padding.
+
+use serde_json::Value;
+
+use super::stages::read_list;
+use crate::base::error::{Result, Within, fail, quoted};
+use crate::base::json::{Fields, typed};
+use crate::definition::Definition;
+use crate::definition::rows::{Padding, RowOptions, Truncation};
+use crate::definition::template::{Layout, Slot, Template};
+
+pub fn post_process(fields: &mut Fields, definition: &mut Definition) -> Result<()> {
+    let processors = read_list(fields, ["post_processor", "processors"], |kind, fields| {
+        let mut id = |key| typed(fields.need::<Vec<Value>>(key)?.pop().unwrap_or_default(), key);
+        let template = match kind {
+            "ByteLevel" => None,
+            "BertProcessing" => Some(Template::bert(id("cls")?, id("sep")?)),
+            "RobertaProcessing" => Some(Template::roberta(id("cls")?, id("sep")?)),
+            "TemplateProcessing" => {
+                let tokens = fields.need::<Fields>("special_tokens")?;
+                let mut layout = |key| read_layout(fields.need(key)?, &tokens).within(key);
+                Some(Template { single: layout("single")?, pair: layout("pair")? })
+            }
+            _ => return Ok(None),
+        };
+        if matches!(kind, "ByteLevel" | "RobertaProcessing")
+            && fields.flag("trim_offsets", false)?
+        {
+            definition.trims.push(fields.flag("add_prefix_space", true)?);
+        }
+        Ok(Some(template))
+    })?;
+    let mut templates = processors.into_iter().flatten();
+    if let Some(template) = templates.next() {
+        definition.row_options.has_types = template.pair.iter().any(|slot| slot.1 != 0);
+        definition.template = template;
+    }
+    if templates.next().is_some() {
+        fail!(Vocabulary, "two post-processors add special tokens; make one template of them");
+    }
+    Ok(())
+}
+
+/// A file's truncation and padding become the defaults for batches.
+pub fn read_row_options(fields: &mut Fields, rows: &mut RowOptions) -> Result<()> {
+    let sides = [("Right", false), ("Left", true)];
+    if let Some(mut cut) = fields.take::<Fields>("truncation")? {
+        let strategies = [
+            ("LongestFirst", Truncation::LongestFirst),
+            ("OnlyFirst", Truncation::OnlyFirst),
+            ("OnlySecond", Truncation::OnlySecond),
+        ];
+        rows.max_length = Some(cut.need("max_length")?);
+        rows.truncation = cut.choice("strategy", &strategies)?.unwrap_or(Truncation::LongestFirst);
+        rows.truncates_left = cut.choice("direction", &sides)?.unwrap_or(false);
+    }
+    if let Some(mut pad) = fields.take::<Fields>("padding")? {
+        if let Some(Value::Object(strategy)) = pad.value("strategy") {
+            let width = Fields(strategy).need("Fixed")?;
+            if *rows.max_length.get_or_insert(width) != width {
+                fail!(Vocabulary, "padding and truncation to different lengths are not supported");
+            }
+            rows.padding = Padding::MaxLength;
+        }
+        rows.pads_left = pad.choice("direction", &sides)?.unwrap_or(false);
+        rows.pad_to_multiple_of = pad.take("pad_to_multiple_of")?.filter(|&step| step > 0);
+        (rows.pad_id, rows.pad_type) = (Some(pad.need("pad_id")?), pad.need("pad_type_id")?);
+    }
+    Ok(())
+}
+
+fn read_layout(pieces: Vec<Value>, tokens: &Fields) -> Result<Layout> {
+    let mut layout = Layout::new();
+    for piece in pieces {
+        let mut piece: Fields = typed(piece, "a piece")?;
+        if let Some(mut text) = piece.take::<Fields>("Sequence")? {
+            let slot = text.choice("id", &[("A", Slot::A), ("B", Slot::B)])?;
+            layout.extend(slot.zip(Some(text.need("type_id")?)));
+        } else {
+            let mut token: Fields = piece.need("SpecialToken")?;
+            let (name, type_id) = (token.need::<String>("id")?, token.need("type_id")?);
+            let Some(ids) = tokens.0.get(&name).and_then(|token| token["ids"].as_array()) else {
+                fail!(Vocabulary, "{} has no ids in special_tokens", quoted(&name))
+            };
+            for id in ids {
+                layout.push((Slot::Id(typed(id.clone(), "an id")?), type_id));
+            }
+        }
+        Template::check_size(&layout)?;
+    }
+    Ok(layout)
+}

@@ -1,0 +1,120 @@
+//! Unigram as `tokenizers` has it: of all ways to spell a piece in tokens, the one with the highest
+//! sum of scores, added up in f64 from the piece's start. Of equals, the longer last token wins.
+
+use std::ops::Range;
+
+use super::Sink;
+use crate::base::error::{Result, fail, quoted};
+use crate::base::limits::Work;
+use crate::base::text::{as_str, codes};
+use crate::base::trie::Trie;
+use crate::definition::model::Unigram as Definition;
+use crate::definition::vocab::Vocab;
+
+/// An unknown character scores so much less than the rarest token.
+const UNKNOWN_PENALTY: f64 = 10.0;
+
+pub struct Unigram {
+    trie: Trie,
+    scores: Vec<f64>,
+    unknown: Option<u32>,
+    unknown_score: f64,
+    byte_tokens: Option<Box<[Option<u32>; 256]>>,
+    /// By the byte at which they end.
+    best: Vec<Path>,
+    /// The best path's tokens from the last to the first, each with its start.
+    tokens: Vec<(u32, u32)>,
+}
+
+/// A way to spell the start of a piece.
+#[derive(Clone, Copy, Default)]
+struct Path {
+    score: f64,
+    last_id: u32,
+    /// Of the last token. It is 0 until a way is found.
+    last_len: u32,
+}
+
+impl Path {
+    fn is_worse_than(&self, score: f64) -> bool {
+        self.last_len == 0 || score > self.score
+    }
+}
+
+impl Unigram {
+    pub fn new(model: Definition, vocab: &Vocab, work: &mut Work) -> Result<Self> {
+        let keys = vocab.found_tokens().map(|(id, name)| (name.as_bytes(), id));
+        let lowest = model.scores.iter().copied().fold(f64::INFINITY, f64::min);
+        Ok(Self {
+            trie: Trie::metered(keys.collect(), work)?,
+            scores: model.scores,
+            unknown: model.unknown,
+            unknown_score: lowest - UNKNOWN_PENALTY,
+            byte_tokens: model.byte_fallback.then(|| vocab.byte_tokens()),
+            best: Vec::new(),
+            tokens: Vec::new(),
+        })
+    }
+
+    pub fn encode(&mut self, piece: &[u8], sink: &mut Sink) -> Result<()> {
+        self.find_best(piece, &mut sink.work)?;
+        self.tokens.clear();
+        let mut at = piece.len() as u32;
+        while at > 0 {
+            let Path { last_id, last_len, .. } = self.best[at as usize];
+            at -= last_len;
+            // Unknown characters in a row make one token.
+            self.tokens.pop_if(|next| Some(last_id) == self.unknown && next.0 == last_id);
+            self.tokens.push((last_id, at));
+        }
+        while let Some((id, start)) = self.tokens.pop() {
+            let bytes = start as usize..self.tokens.last().map_or(piece.len(), |it| it.1 as usize);
+            match Some(id) == self.unknown {
+                true => self.push_unknown(id, piece, bytes, sink),
+                false => sink.push(id, bytes),
+            }
+        }
+        Ok(())
+    }
+
+    fn find_best(&mut self, piece: &[u8], work: &mut Work) -> Result<()> {
+        let Self { trie, scores, best, .. } = self;
+        best.clear();
+        best.resize(piece.len() + 1, Path::default());
+        for (_, char) in codes(piece) {
+            let (before, mut is_known) = (best[char.start].score, false);
+            work.spend(trie.prefixes(&piece[char.start..], |len, id| {
+                let (score, path) = (scores[id as usize] + before, &mut best[char.start + len]);
+                if path.is_worse_than(score) {
+                    *path = Path { score, last_id: id, last_len: len as u32 };
+                }
+                is_known |= len == char.len();
+            }))?;
+            let score = self.unknown_score + before;
+            if !is_known && best[char.end].is_worse_than(score) {
+                let Some(last_id) = self.unknown else {
+                    let char = quoted(as_str(&piece[char]));
+                    fail!(Input, "no token spells {char}, and this vocabulary has no unk_id")
+                };
+                best[char.end] = Path { score, last_id, last_len: char.len() as u32 };
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn push_unknown(&self, unknown: u32, piece: &[u8], bytes: Range<usize>, sink: &mut Sink) {
+        let text = &piece[bytes.clone()];
+        let in_bytes = || {
+            let tokens = self.byte_tokens.as_ref()?;
+            text.iter().map(|&byte| tokens[usize::from(byte)]).collect::<Option<Vec<_>>>()
+        };
+        if let Some(id) = sink.vocab.model_id(as_str(text)) {
+            sink.push(id, bytes);
+        } else if let Some(ids) = in_bytes() {
+            ids.into_iter().for_each(|id| sink.push(id, bytes.clone()));
+        } else {
+            sink.push_as(unknown, bytes, text);
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! BERT's WordPiece: from the left, always the longest token. A word that cannot be spelled to its
+//! end is unknown as a whole.
+
+use super::Sink;
+use crate::base::error::Result;
+use crate::base::limits::Work;
+use crate::base::text::codes;
+use crate::base::trie::Trie;
+use crate::definition::model::WordPiece as Definition;
+use crate::definition::vocab::Vocab;
+
+pub struct WordPiece {
+    /// The tokens as they start a word.
+    first: Trie,
+    /// Those that go on one, without their prefix.
+    later: Trie,
+    unknown: u32,
+    most_characters: usize,
+}
+
+impl WordPiece {
+    pub fn new(model: Definition, vocab: &Vocab, work: &mut Work) -> Result<Self> {
+        let mut trie = |prefix: &str| {
+            let keys = vocab.found_tokens();
+            let keys = keys.filter_map(|(id, name)| Some((name.strip_prefix(prefix)?, id)));
+            Trie::metered(keys.map(|(name, id)| (name.as_bytes(), id)).collect(), work)
+        };
+        Ok(Self {
+            first: trie("")?,
+            later: trie(&model.prefix)?,
+            unknown: model.unknown,
+            most_characters: model.most_characters as usize,
+        })
+    }
+
+    pub fn encode(&self, word: &[u8], sink: &mut Sink) -> Result<()> {
+        let is_long =
+            word.len() > self.most_characters && codes(word).count() > self.most_characters;
+        let (first_id, mut trie, mut at) = (sink.ids.len(), &self.first, 0);
+        while !is_long && at < word.len() {
+            let mut longest = None;
+            sink.work.spend(trie.prefixes(&word[at..], |len, id| longest = Some((len, id))))?;
+            let Some((len, id)) = longest else { break };
+            sink.push(id, at..at + len);
+            (trie, at) = (&self.later, at + len);
+        }
+        if at < word.len() {
+            sink.remove(first_id..sink.ids.len());
+            sink.push(self.unknown, 0..word.len());
+        }
+        Ok(())
+    }
+}

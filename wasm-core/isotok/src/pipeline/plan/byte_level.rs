@@ -1,0 +1,99 @@
+//! When the stages allow BPE on bytes, and a vector splitter.
+
+use super::Loop;
+use crate::base::alphabet;
+use crate::base::error::Result;
+use crate::base::regex::{Dialect, Pattern};
+use crate::base::seed::Seed;
+use crate::definition::added::AddedToken;
+use crate::definition::model::{Bpe, Merge};
+use crate::definition::patterns::*;
+use crate::definition::stages::{Behavior, PreTokenizer};
+use crate::definition::vocab::Vocab;
+use crate::model::Model;
+use crate::model::bpe::ByteBpe;
+use crate::model::cache::Cache;
+use crate::pipeline::byte_level::ByteLevel;
+use crate::split::{Ends, KnownPattern, Markers, MergeableBytePairs};
+
+/// If a loop can stand for the last stages, takes those off and returns it.
+pub fn take_loop(
+    stages: &mut Vec<PreTokenizer>,
+    bpe: &Bpe,
+    merges: &[Merge],
+    vocab: &Vocab,
+    seed: &mut Seed,
+) -> Result<Option<Loop>> {
+    let has_rules_for_unknown = bpe.byte_fallback || bpe.fuse_unknown;
+    if !bpe.prefix.is_empty()
+        || has_rules_for_unknown
+            && !alphabet::is_whole(&bpe.suffix, |name| vocab.model_id(name).is_some())
+    {
+        return Ok(None);
+    }
+    let Some(splitting) = take_byte_level(stages) else { return Ok(None) };
+    let bpe = ByteBpe::new(bpe, merges, vocab, seed)?;
+    let Some((pattern, markers)) = splitting else {
+        return Ok(Some(Loop::general(Model::ByteBpe(Box::new(bpe)), true, seed)));
+    };
+    // GPT-2 has few merges for most scripts. Later vocabularies have more.
+    let mergeable = match pattern == KnownPattern::Gpt2 && bpe.only_merges() {
+        true => MergeableBytePairs::new(merges, vocab),
+        false => MergeableBytePairs::all(),
+    };
+    let (ends, cache) = (Ends::default(), Cache::new(seed));
+    let tuned = ByteLevel { bpe, pattern, markers, mergeable, ends, cache };
+    Ok(Some(Loop::ByteLevel(Box::new(tuned))))
+}
+
+type Splitting = Option<(KnownPattern, Option<Markers>)>;
+
+/// If the stages end with `ByteLevel`, takes that off, and with it a pattern that has a vector
+/// splitter.
+fn take_byte_level(stages: &mut Vec<PreTokenizer>) -> Option<Splitting> {
+    let &PreTokenizer::ByteLevel { add_prefix_space, use_regex } = stages.last()? else {
+        return None;
+    };
+    stages.pop();
+    let known = stages.last().filter(|_| !add_prefix_space).and_then(|it| known(it, use_regex));
+    if known.is_some() {
+        stages.pop();
+    }
+    stages.extend(add_prefix_space.then_some(PreTokenizer::PrefixSpace));
+    Some(known.or(use_regex.then_some((KnownPattern::Gpt2, None))))
+}
+
+/// The vector splitter that does what `stage` does, followed by GPT-2's pattern if `splits_again`.
+fn known(stage: &PreTokenizer, splits_again: bool) -> Splitting {
+    let with_markers = |pattern, tokens| Some((pattern, Some(Markers { tokens, pattern })));
+    let (source, dialect, drops_gaps) = match stage {
+        PreTokenizer::Clip { markers } if !splits_again => {
+            return with_markers(KnownPattern::Clip, markers.clone());
+        }
+        PreTokenizer::Split { pattern: Pattern::Regex(source, dialect), behavior, invert } => {
+            let drops_gaps = *behavior == Behavior::Removed && *invert;
+            let source = source.replace('\r', r"\r").replace('\n', r"\n");
+            (drops_gaps || *behavior == Behavior::Isolated)
+                .then_some((source, dialect, drops_gaps))?
+        }
+        _ => return None,
+    };
+    let pattern = match source.as_str() {
+        CLIP if drops_gaps => KnownPattern::CasedClip,
+        // GPT-2's pattern leaves CLIP's pieces whole, except for the markers.
+        source if drops_gaps && splits_again => {
+            source.strip_prefix(CLIP_MARKER_ALTERNATIVES).filter(|&rest| rest == CLIP)?;
+            let markers = CLIP_MARKERS.map(|name| AddedToken::special(name, 0));
+            return with_markers(KnownPattern::CasedClip, markers.into());
+        }
+        _ if splits_again => return None,
+        GPT2 | GPT2_SHORT | GPT2_POSSESSIVE => KnownPattern::Gpt2,
+        LLAMA3 | CL100K_OLD => KnownPattern::Llama3,
+        CL100K if *dialect == Dialect::Tiktoken => KnownPattern::Cl100k,
+        CL100K => KnownPattern::Cl100kWholeNumbers,
+        QWEN2 => KnownPattern::Qwen2,
+        O200K => KnownPattern::O200k,
+        _ => return None,
+    };
+    Some((pattern, None))
+}
