@@ -58,9 +58,7 @@ def threads(corpus: list[str], repeats: int) -> None:
     rounds = [[time_two_passes(load, corpus, False) for load in loaders] for _ in range(repeats)]
     for place, name in enumerate(["first", "second"]):
         one, two = (1e3 * median(times[count][place] for times in rounds) for count in (0, 1))
-        print(
-            f"| Two threads, {name} pass | {two:.0f} ms | {one:.0f} ms on one: {one / two:.2f}x |"
-        )
+        print(f"| Two threads, {name} pass | {one / two:.2f}x | One thread, in the same run |")
 
 
 def start_up(repeats: int) -> None:
