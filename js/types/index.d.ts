@@ -1,6 +1,6 @@
 export { Batch } from "./api/batch.js";
 export { Limits } from "./api/limits.js";
-export { load } from "./api/load.js";
+export { fromPretrained, load } from "./api/load.js";
 export { DecodeStream } from "./api/stream.js";
 export { Tokenizer } from "./api/tokenizer.js";
 export { InputError, IsotokError, LimitError, SandboxError, VocabularyError } from "./errors.js";

@@ -33,6 +33,7 @@ def output(*arguments, stdin=b""):
         ("encode -t gpt2 --parse-special <|endoftext|>", "50256"),
         ("encode -t gpt2 <|endoftext|>", "27 91 437 1659 5239 91 29"),
         ("encode -t gpt2", ""),
+        ("decode -t gpt2 --skip-unknown [15496,-100,60000,995]", "Hello world"),
         ("count -t clip --add-special cat", "3"),
         ("count -t gpt2 --json --parse-special <|endoftext|>", '{"count": 1}'),
         ("decode -t gpt2 15496 50256", "Hello<|endoftext|>"),

@@ -122,8 +122,9 @@ def test_node_has_pythons_names_and_ids(app, plain_clip):
     """
     names, methods, ids = json.loads(node("--input-type=module", "-e", script, TEXT, cwd=app))
     assert ids == plain_clip.encode(TEXT)
-    only_in_python = {"from_pretrained", "Corpus", "open_corpus", "tokenize_corpus"}
-    assert names == sorted(set(isotok.__all__) - only_in_python)
+    only_in_python = {"Corpus", "open_corpus", "tokenize_corpus"}
+    names = {name.replace("fromPretrained", "from_pretrained") for name in names}
+    assert names == set(isotok.__all__) - only_in_python
     in_snake_case = {re.sub("([A-Z])", r"_\1", name).lower() for name in methods}
     public = {name for name in dir(isotok.Tokenizer) if not name.startswith("_")}
     assert in_snake_case - {"constructor", "to_string"} == public

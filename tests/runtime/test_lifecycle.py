@@ -2,9 +2,11 @@
 
 import copy
 import multiprocessing
+import os
 import pickle
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -121,6 +123,17 @@ def test_damaged_machine_code_in_the_cache_is_not_run(tmp_path):
     cached.write_bytes(code[:5000] + bytes(400_000) + code[405_000:])
     assert run_python(script, XDG_CACHE_HOME=str(tmp_path)) == "[15496]\n"
     assert cached.read_bytes() == code
+
+
+def test_machine_code_that_goes_unused_leaves_the_cache(tmp_path):
+    folder, now = tmp_path / "isotok", time.time()
+    folder.mkdir()
+    days_unused = {f"{days:032}.cwasm": days for days in [1, 2, 31]} | {"notes.cwasm": 99}
+    for name, days in days_unused.items():
+        (folder / name).touch()
+        os.utime(folder / name, (now - days * 86400,) * 2)
+    run_python("import isotok; isotok.load('gpt2')", XDG_CACHE_HOME=str(tmp_path))
+    assert [days for name, days in days_unused.items() if (folder / name).exists()] == [1, 2, 99]
 
 
 def test_a_tokenizer_that_outlives_wasmtime_prints_nothing():

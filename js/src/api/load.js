@@ -1,6 +1,7 @@
 // Finds a vocabulary's files and hands their bytes to the module, which says what they are.
 
 import { compiled } from "../files/assets.js";
+import { HubModel } from "../files/hub.js";
 import { offersOf } from "../files/offers.js";
 import { Instance } from "../runtime/instance.js";
 import { LOAD_OPTIONS } from "../runtime/protocol.js";
@@ -48,13 +49,13 @@ export async function load(source, options) {
   const { vocab, limits: wanted, module: given, ...rest } = checkedOptions(options, OPTIONS);
   const limits = forModule(new Limits(wanted));
   const settings = forModule({ ...rest, hasVocab: vocab ? true : undefined });
-  const [{ offers, folder }, module] = await Promise.all([
+  const [{ offers, folder, check }, module] = await Promise.all([
     offersOf(source, vocab),
     compiled(given),
   ]);
   const instance = new Instance(module);
   const listing = offers.map(({ name, size }) => [name, size]);
-  const { chosen } = instance.prepare({
+  const { chosen, ...choice } = instance.prepare({
     limits,
     files: listing,
     folder,
@@ -62,5 +63,32 @@ export async function load(source, options) {
   });
   const files = new Map();
   for (const [place, name] of chosen) files.set(name, await offers[place].read(limits.file_size));
+  await check?.(choice);
   return new Tokenizer(new Runner(module, { files, options: settings, limits }, instance));
+}
+
+/**
+ * @typedef {object} HubOptions
+ * @property {string} [revision] A branch, a tag or a commit. "main" by default.
+ * @property {string} [subfolder] Where in the model the tokenizer is, such as "tokenizer".
+ * @property {string | false} [token] For a private model. In Node, `HF_TOKEN` by default.
+ * @property {string} [cacheDir] In Node, where files are kept. By default, where Python keeps them.
+ * @property {boolean} [localFilesOnly] In Node, use the cache and make no request.
+ * @property {string | URL} [endpoint] The hub's address. In Node, `HF_ENDPOINT` by default.
+ */
+
+const HUB_OPTIONS = ["revision", "subfolder", "token", "cacheDir", "localFilesOnly", "endpoint"];
+
+/**
+ * Loads a model's tokenizer from the Hugging Face hub.
+ * @param {string} repo Such as "google-t5/t5-small".
+ * @param {HubOptions & LoadOptions} [options]
+ * @returns {Promise<Tokenizer>}
+ */
+export async function fromPretrained(repo, options) {
+  const given = checkedOptions(options, [...HUB_OPTIONS, ...OPTIONS]);
+  const forLoad = Object.entries(given).filter(([name]) => !HUB_OPTIONS.includes(name));
+  /** @type {any} */
+  const listing = await new HubModel(repo, given).listing();
+  return load(listing, Object.fromEntries(forLoad));
 }

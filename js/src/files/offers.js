@@ -2,6 +2,7 @@
 
 import { VocabularyError } from "../errors.js";
 import * as messages from "../runtime/messages.js";
+import { HUB_NAME, TEMPLATE_FOLDER } from "../runtime/protocol.js";
 import { entriesOf } from "../runtime/values.js";
 import { shippedBytes } from "./assets.js";
 import { copyBytes, download, hasFileSystem, isBytes, nodeModule, readFile } from "./read.js";
@@ -29,10 +30,31 @@ export class Folder extends Map {
   }
 }
 
+/** @typedef {(choice: {lacking: string[], known_names: string[]}) => Promise<void>} Check */
+
+/** A folder on the hub. */
+export class Listing {
+  /**
+   * @param {Offer[]} offers
+   * @param {string} folder
+   * @param {Check} check Gets the module's choice of files, once they are read.
+   */
+  constructor(offers, folder, check) {
+    this.offers = offers;
+    this.folder = folder;
+    this.check = check;
+  }
+
+  /** @param {string} path Inside the folder. */
+  static mayHold(path) {
+    return !path.replace(`${TEMPLATE_FOLDER}/`, "").includes("/");
+  }
+}
+
 /**
  * @param {unknown} source
- * @param {unknown} vocab
- * @returns {Promise<{offers: Offer[], folder?: string}>}
+ * @param {unknown} [vocab]
+ * @returns {Promise<{offers: Offer[], folder?: string, check?: Check}>}
  */
 export async function offersOf(source, vocab) {
   const found = await offersOfSource(source);
@@ -42,6 +64,7 @@ export async function offersOf(source, vocab) {
 
 /** @param {unknown} source */
 async function offersOfSource(source) {
+  if (source instanceof Listing) return source;
   const shipped = typeof source === "string" && (await shippedBytes(source));
   if (shipped) {
     const read = async () => shipped;
@@ -127,8 +150,11 @@ async function listing(folder) {
 
 /** @param {string} path */
 function absent(path) {
+  const seemsOnHub = path.includes("/") && new RegExp(HUB_NAME).test(path);
   const seemsUrl = path.includes("://") || (!hasFileSystem() && /[./]/.test(path));
-  const hint = seemsUrl ? "; give a URL as a URL object" : "";
+  const hint =
+    (seemsUrl ? "; give a URL as a URL object" : "") +
+    (seemsOnHub ? messages.seemsOnHub("fromPretrained") : "");
   return new VocabularyError(messages.noSuchFile(path) + hint);
 }
 

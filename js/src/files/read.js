@@ -9,6 +9,14 @@ export function hasFileSystem() {
 
 /**
  * @param {string} name
+ * @returns {string | undefined}
+ */
+export function environment(name) {
+  return Reflect.get(globalThis, "process")?.env?.[name] || undefined;
+}
+
+/**
+ * @param {string} name
  * @returns {Promise<any>}
  */
 export function nodeModule(name) {
@@ -65,12 +73,14 @@ export async function readFile(path, most) {
  * Hangs up once it has more than `most` bytes.
  * @param {string} url
  * @param {number} most
+ * @param {Record<string, string>} [headers] `fetch` passes no token on to another origin.
  */
-export async function download(url, most) {
-  const response = await fetch(url);
+export async function download(url, most, headers) {
+  const response = await fetch(url, { headers });
   const reader = response.body?.getReader();
   try {
-    if (!response.ok) throw new Error(`the server answered ${response.status}`);
+    const { ok, status } = response;
+    if (!ok) throw Object.assign(new Error(`the server answered ${status}`), { status });
     // Servers of single-page apps answer so for a file that they do not have.
     if (response.headers.get("Content-Type")?.startsWith("text/html")) {
       throw new Error("the server sent a web page instead");

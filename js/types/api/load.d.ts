@@ -84,3 +84,39 @@ export declare function load(
   source: FileSource | Record<string, FileSource> | Map<string, FileSource>,
   options?: LoadOptions,
 ): Promise<Tokenizer>;
+export type HubOptions = {
+  /**
+   * A branch, a tag or a commit. "main" by default.
+   */
+  revision?: string;
+  /**
+   * Where in the model the tokenizer is, such as "tokenizer".
+   */
+  subfolder?: string;
+  /**
+   * For a private model. In Node, `HF_TOKEN` by default.
+   */
+  token?: string | false;
+  /**
+   * In Node, where files are kept. By default, where Python keeps them.
+   */
+  cacheDir?: string;
+  /**
+   * In Node, use the cache and make no request.
+   */
+  localFilesOnly?: boolean;
+  /**
+   * The hub's address. In Node, `HF_ENDPOINT` by default.
+   */
+  endpoint?: string | URL;
+};
+/**
+ * Loads a model's tokenizer from the Hugging Face hub.
+ * @param {string} repo Such as "google-t5/t5-small".
+ * @param {HubOptions & LoadOptions} [options]
+ * @returns {Promise<Tokenizer>}
+ */
+export declare function fromPretrained(
+  repo: string,
+  options?: HubOptions & LoadOptions,
+): Promise<Tokenizer>;

@@ -1,3 +1,4 @@
+import { Runner } from "../runtime/runner.js";
 import { Callable } from "./call.js";
 import { DecodeStream } from "./stream.js";
 export type EncodeOptions = {
@@ -24,6 +25,8 @@ export type DecodeOptions = {
    */
   errors?: "replace" | "ignore" | "strict";
 };
+/** @type {(tokenizer: Tokenizer) => Runner} */
+export declare let runnerOf: (tokenizer: Tokenizer) => Runner;
 /**
  * What each token stands for in the middle of a text. For the demo: index.js does not export it.
  * @param {Tokenizer} tokenizer

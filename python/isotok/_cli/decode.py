@@ -1,6 +1,7 @@
 """`isotok decode`."""
 
 import sys
+from typing import Any
 
 import click
 
@@ -15,11 +16,14 @@ from isotok._cli.reading import read_ids
 @click.argument("words", nargs=-1, metavar="[ID]...")
 @click.option("--skip-special", is_flag=True, help="Leave out special tokens.")
 @click.option(
+    "--skip-unknown", is_flag=True, help="Leave out ids that have no token, such as -100."
+)
+@click.option(
     "--raw", is_flag=True, help="Write the exact bytes to a file or pipe, adding no newline."
 )
 @json_option("a string")
 def decode(
-    tokenizer: Tokenizer, words: tuple[str, ...], skip_special: bool, raw: bool, as_json: bool
+    tokenizer: Tokenizer, words: tuple[str, ...], raw: bool, as_json: bool, **skips: Any
 ) -> None:
     """Print the text of some ids.
 
@@ -31,10 +35,10 @@ def decode(
     """
     if raw and as_json:
         raise click.UsageError("Choose one of --raw and --json.")
-    ids = read_ids(words)
+    ids = read_ids(words, signed=skips["skip_unknown"])
     if as_json:
-        print_json(tokenizer.decode(ids, skip_special=skip_special))
+        print_json(tokenizer.decode(ids, **skips))
     elif raw and not sys.stdout.isatty():
-        click.echo(tokenizer.decode_bytes(ids, skip_special=skip_special), nl=False)
+        click.echo(tokenizer.decode_bytes(ids, **skips), nl=False)
     else:
-        print_text(tokenizer.decode(ids, skip_special=skip_special))
+        print_text(tokenizer.decode(ids, **skips))

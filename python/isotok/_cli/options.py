@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import os
 import re
 from collections.abc import Callable
 from typing import Any
@@ -99,6 +100,8 @@ def _load_from_hub(name: str, load_options: dict[str, Any]) -> isotok.Tokenizer:
     path, _, revision = name.partition("@")
     parts = path.split("/")
     repo, subfolder = "/".join(parts[:2]), "/".join(parts[2:])
+    # Standard error is for one line, if anything goes wrong.
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     try:
         return isotok.from_pretrained(
             repo, revision=revision or None, subfolder=subfolder, **load_options

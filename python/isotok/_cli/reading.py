@@ -29,14 +29,14 @@ def from_utf8(data: bytes, origin: str) -> str:
         ) from None
 
 
-def read_ids(words: Sequence[str]) -> list[int]:
+def read_ids(words: Sequence[str], *, signed: bool = False) -> list[int]:
     """Read numbers apart by spaces or commas, perhaps in one pair of square brackets."""
     text = read_text(words).strip()
     if text.startswith("[") and text.endswith("]"):
         text = text[1:-1]
     fields = text.replace(",", " ").split()
     for place, field in enumerate(fields, start=1):
-        if not re.fullmatch("[0-9]{1,10}", field):
+        if not re.fullmatch("[0-9]{1,10}", field.removeprefix("-") if signed else field):
             raise click.ClickException(
                 f"item {place}: {reprlib.repr(field)} is not a token id; "
                 "write ids as 15496 995 or [15496, 995]"

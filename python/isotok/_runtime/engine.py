@@ -12,7 +12,7 @@ import wasmtime
 
 # Several environments may share the cache, each with its own release, so the others' code stays
 # for a while.
-_MOST_CACHED = 8
+_MOST_CACHED = 16
 _LONGEST_UNUSED_SECONDS = 30 * 24 * 3600
 
 
