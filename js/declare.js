@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const API = ["batch", "call", "limits", "load", "stream", "tokenizer"];
+const API = ["batch", "call", "limits", "load", "stream", "tokenizer", "train"];
 const PUBLIC = ["errors", "index", ...API.map((stem) => `api/${stem}`)];
 
 const here = dirname(fileURLToPath(import.meta.url));

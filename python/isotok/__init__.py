@@ -8,6 +8,7 @@ from isotok._api.limits import Limits
 from isotok._api.load import from_pretrained, load
 from isotok._api.stream import DecodeStream
 from isotok._api.tokenizer import Tokenizer
+from isotok._api.train import train
 from isotok._errors import InputError, IsotokError, LimitError, SandboxError, VocabularyError
 
 __version__ = "0.1.0"
@@ -26,6 +27,7 @@ __all__ = [
     "load",
     "open_corpus",
     "tokenize_corpus",
+    "train",
 ]
 # Imported on first use, so that they cost other programs no start-up time.
 _LATE = {"Corpus": "shards.corpus", "open_corpus": "shards.corpus", "tokenize_corpus": "tokenize"}

@@ -22,6 +22,7 @@ from reference.bpe import LETTER_OF, unspell
 from reference.gpt2 import END, Gpt2
 from splitters import PATTERNS
 from support import shipped_merges
+from training.trainer import bpe_trainer
 
 # From tiktoken_ext.openai_public, which would download the files to say so.
 STANDARD_FILES = {"cl100k_base.tiktoken": {"pattern": "cl100k", "special_tokens": {END: 100257}}}
@@ -318,6 +319,8 @@ def reference_for(source, limits=None, vocab=None, **options):
         if options.get("clean", "openai") != "openai":
             return OpenClip(**options)
         return from_merges(shipped_merges(source), **options)
+    if isinstance(source, dict) and "$train" in source:
+        return TokenizerJson(bpe_trainer(map(well_formed, source["$train"]), **options))
     files = dict(source) if isinstance(source, dict) else {"": source}
     config = json.loads(files.get("config.json", b"{}"))
     if family := options.pop("family", config.get("model_type", "").replace("-", "_")):

@@ -85,7 +85,8 @@ export async function run(read) {
     const key = JSON.stringify([source, load]);
     try {
       if (!tokenizers.has(key)) {
-        tokenizers.set(key, await isotok.load(...(await withOptions([source], load))));
+        const [make, input] = source.$train ? [isotok.train, source.$train] : [isotok.load, source];
+        tokenizers.set(key, await make(...(await withOptions([input], load))));
       }
       return { value: plain(await perform(tokenizers.get(key), rest), isotok) };
     } catch (error) {

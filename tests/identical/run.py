@@ -61,6 +61,8 @@ def load(key):
     source, options = revive(json.loads(key))
     if "limits" in options:
         options["limits"] = isotok.Limits(**options["limits"])
+    if isinstance(source, dict) and "$train" in source:
+        return isotok.train(source["$train"], **options)
     return isotok.load(source, **options)
 
 

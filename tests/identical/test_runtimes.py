@@ -165,5 +165,5 @@ def test_captions_in_chromium(tmp_path):
     assert_as_expected(cases, report)
 
 
-def test_module_is_under_500_kb_gzipped():
-    assert len(gzip.compress(MODULE, compresslevel=6)) < 500_000
+def test_module_is_under_750_kb_gzipped():
+    assert len(gzip.compress(MODULE, compresslevel=6)) < 750_000

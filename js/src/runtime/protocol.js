@@ -31,6 +31,11 @@ export const CHAT_FILES = [
     "special_tokens_map.json",
 ];
 export const TEMPLATE_FOLDER = "additional_chat_templates";
+export const START_TRAINING = 48;
+export const COUNT_PIECES = 49;
+export const EXPORT_COUNTS = 50;
+export const IMPORT_COUNTS = 51;
+export const MERGE = 52;
 export const ADD_SPECIAL = 1;
 export const PARSE_SPECIAL = 2;
 export const SKIP_SPECIAL = 4;
@@ -99,6 +104,11 @@ export const SETTINGS_ELSEWHERE = [
     ["bos_token_id", "name the token in tokenizer_config.json"],
     ["eos_token_id", "name the token in tokenizer_config.json"],
     ["clean_up_tokenization_spaces", "set it in tokenizer_config.json"],
+];
+export const TRAIN_OPTIONS = [
+    "vocab_size",
+    "pattern",
+    "min_frequency",
 ];
 export const DEFAULT_FILE_SIZE = 134217728;
 export const DEFAULT_ENTRIES = 1000000;

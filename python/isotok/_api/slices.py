@@ -24,15 +24,26 @@ T = TypeVar("T")
 _THREAD_CHARACTERS = 1 << 21
 
 
-def as_list(texts: Iterable[T], name: str) -> Sequence[T]:
-    if isinstance(texts, (list, tuple)):
-        return texts
+def check_iterable(texts: Iterable[object], name: str) -> None:
     # Iterating over a DataFrame gives the names of its columns.
     if hasattr(type(texts), "columns"):
         raise TypeError(messages.not_a_column(name))
     if isinstance(texts, (str, bytes, Mapping)) or not isinstance(texts, Iterable):
         raise TypeError(messages.not_strings(name))
+
+
+def as_list(texts: Iterable[T], name: str) -> Sequence[T]:
+    if isinstance(texts, (list, tuple)):
+        return texts
+    check_iterable(texts, name)
     return list(texts)
+
+
+def tokens_bytes(tokens: Iterable[str], name: str) -> list[bytes]:
+    """New tokens, in the order of their ids."""
+    parts = [text_bytes(token, "a token") for token in as_list(tokens, name)]
+    # A set's order differs from one process to the next, and the ids would follow it.
+    return sorted(parts) if isinstance(tokens, (set, frozenset)) else parts
 
 
 def rows_bytes(texts: Sequence[str], rows: range) -> list[bytes]:

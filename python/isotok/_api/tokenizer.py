@@ -9,7 +9,7 @@ from isotok._api.batch import Batch, encode_batch
 from isotok._api.chat import Chats, Dicts, chat_request
 from isotok._api.decode import decode_batch
 from isotok._api.rows import Texts, make_rows
-from isotok._api.slices import as_list
+from isotok._api.slices import as_list, tokens_bytes
 from isotok._api.stream import DecodeStream
 from isotok._errors import VocabularyError
 from isotok._files.shipped import MODULE_PATH
@@ -355,10 +355,7 @@ class Tokenizer:
         return self._made_chats
 
     def _new_names(self, tokens: Iterable[str]) -> list[str]:
-        parts = [text_bytes(token, "a token") for token in as_list(tokens, "tokens")]
-        # A set's order differs from one process to the next, and the ids would follow it.
-        if isinstance(tokens, (set, frozenset)):
-            parts.sort()
+        parts = tokens_bytes(tokens, "tokens")
         return cast(list[str], json.loads(self._pool.ask(protocol.CHECK_NEW_TOKENS, parts)))
 
     def _with_added(self, tokens: Iterable[str | Mapping[str, object]]) -> "Tokenizer":

@@ -14,6 +14,7 @@ from isotok._cli.decode import decode
 from isotok._cli.demo import demo
 from isotok._cli.encode import encode
 from isotok._cli.show import show
+from isotok._cli.train import train
 from isotok._files.shipped import MODULE_PATH
 from isotok._visible import visible
 
@@ -26,7 +27,7 @@ def print_version(context: click.Context, _option: click.Parameter, wanted: bool
 
 
 @click.group(
-    commands=[check, corpus, count, decode, demo, encode, show],
+    commands=[check, corpus, count, decode, demo, encode, show, train],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(
@@ -48,6 +49,7 @@ def command() -> None:
       isotok show -t gpt2 "Tokenizers are odd"
       isotok check tokenizer.json
       isotok corpus -t gpt2 data/ --out tokens
+      isotok train data/ --vocab-size 32768 --out my-tokenizer
     """
 
 

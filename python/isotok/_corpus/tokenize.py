@@ -1,7 +1,6 @@
 """The steps of a run: find the files, plan the tasks, do them, and write the manifest."""
 
 import errno
-import json
 import os
 import warnings
 from collections.abc import Callable, Iterable
@@ -14,6 +13,7 @@ from isotok._corpus.errors import NothingKept, printable
 from isotok._corpus.reading.discover import discover
 from isotok._corpus.reading.inputs import Name, check_unchanged
 from isotok._corpus.reading.plan import plan_tasks
+from isotok._corpus.reading.skipped import SKIPPED, nothing_kept
 from isotok._corpus.reading.source import File
 from isotok._corpus.running.runner import Runner
 from isotok._corpus.shards import folder, resume
@@ -113,14 +113,9 @@ def _run(job: Job, files: list[File], runner: Runner) -> None:
 
 def _warn_if_nothing_kept(manifest: dict[str, Any], out: Path) -> None:
     if manifest["skipped"] and not manifest["documents"]:
-        with (out / folder.SKIPPED).open("rb") as records:
-            first = json.loads(records.readline())
-        unit = "row" if "row" in first else "line"
-        message = (
-            f"no document was kept, and {out / folder.SKIPPED} lists {manifest['skipped']:,} bad; "
-            f"the first is {first['file']}, {unit} {first[unit]}: {first['reason']}"
-        )
-        warnings.warn(printable(message), NothingKept, stacklevel=3)
+        with (out / SKIPPED).open("rb") as lines:
+            message = nothing_kept(manifest["skipped"], lines.readline())
+        warnings.warn(message, NothingKept, stacklevel=3)
 
 
 def _marker(tokenizer: Tokenizer, option: str, value: bool | str) -> int | None:

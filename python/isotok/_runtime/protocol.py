@@ -31,6 +31,11 @@ CHAT_FILES = [
     "special_tokens_map.json",
 ]
 TEMPLATE_FOLDER = "additional_chat_templates"
+START_TRAINING = 48
+COUNT_PIECES = 49
+EXPORT_COUNTS = 50
+IMPORT_COUNTS = 51
+MERGE = 52
 ADD_SPECIAL = 1
 PARSE_SPECIAL = 2
 SKIP_SPECIAL = 4
@@ -99,6 +104,11 @@ SETTINGS_ELSEWHERE = [
     ["bos_token_id", "name the token in tokenizer_config.json"],
     ["eos_token_id", "name the token in tokenizer_config.json"],
     ["clean_up_tokenization_spaces", "set it in tokenizer_config.json"],
+]
+TRAIN_OPTIONS = [
+    "vocab_size",
+    "pattern",
+    "min_frequency",
 ]
 DEFAULT_FILE_SIZE = 134217728
 DEFAULT_ENTRIES = 1000000

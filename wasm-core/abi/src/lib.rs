@@ -7,7 +7,7 @@ mod allocator;
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use isotok::protocol::{MOST_PARTS, PREPARE, TRAPPED};
+use isotok::protocol::{MOST_PARTS, PREPARE, START_TRAINING, TRAPPED};
 use isotok::{Request, Session};
 
 /// A status, then the address and length of each part of the reply. After an error the first is its
@@ -41,7 +41,7 @@ pub extern "C" fn call(op: u32, flags: u32, row: u32, parts: u32, len: u32) -> u
                 reply(error.status(), [message.as_bytes()]);
             }
         }
-        if op == PREPARE {
+        if matches!(op, PREPARE | START_TRAINING) {
             allocator::set_cap(session.memory_cap());
         }
     });

@@ -20,6 +20,7 @@ mod pipeline;
 mod rows;
 mod session;
 mod split;
+mod train;
 
 pub use base::error::Error;
 pub use session::{Reply, Request, Session, messages, protocol};

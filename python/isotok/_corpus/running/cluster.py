@@ -2,6 +2,7 @@
 
 import contextlib
 import pickle
+from collections.abc import Callable
 from concurrent.futures import CancelledError
 from typing import Any
 
@@ -9,11 +10,13 @@ import isotok
 from isotok._corpus.errors import printable, require
 from isotok._corpus.reading.plan import Task
 from isotok._corpus.running.progress import Progress
-from isotok._corpus.running.work import T, Work
+from isotok._corpus.running.work import Kept, T, Work
 from isotok._errors import IsotokError
 
 
-def run_on_dask(work: Work[T], tasks: list[Task], progress: Progress, scheduler: Any) -> list[T]:
+def run_on_dask(
+    work: Work[T], tasks: list[Task], keep: Callable[[T], Kept], progress: Progress, scheduler: Any
+) -> list[Kept]:
     distributed = require("distributed", "--dask", "dask")
     with contextlib.ExitStack() as stack:
         client = scheduler
@@ -31,11 +34,13 @@ def run_on_dask(work: Work[T], tasks: list[Task], progress: Progress, scheduler:
         results = {}
         try:
             for future in distributed.as_completed(futures, loop=client.loop):
-                results[future.key] = future.result()
+                results[future.key] = keep(future.result())
+                # Until then, its worker holds the result.
+                future.release()
                 progress.finish(futures[future])
         except (distributed.KilledWorker, CancelledError) as error:
             raise IsotokError(
-                f"the Dask cluster gave up ({type(error).__name__}); repeat the run to resume it"
+                f"the Dask cluster gave up ({type(error).__name__}); repeat the run"
             ) from error
         except BaseException:
             with contextlib.suppress(Exception):

@@ -16,7 +16,7 @@ from typing import Any
 
 from isotok._corpus.reading.plan import Task
 from isotok._corpus.running.progress import Progress
-from isotok._corpus.running.work import T, Work
+from isotok._corpus.running.work import Kept, T, Work
 from isotok._errors import IsotokError
 
 # Ctrl-C reaches the whole group, and is the parent's to handle.
@@ -33,7 +33,9 @@ class _Stopped(Exception):
     """Another task has failed."""
 
 
-def run_locally(work: Work[T], tasks: list[Task], progress: Progress, workers: int) -> list[T]:
+def run_locally(
+    work: Work[T], tasks: list[Task], keep: Callable[[T], Kept], progress: Progress, workers: int
+) -> list[Kept]:
     waiting, results = deque(tasks), {}
     failures: list[BaseException] = []
     changed = threading.Condition()
@@ -47,8 +49,14 @@ def run_locally(work: Work[T], tasks: list[Task], progress: Progress, workers: i
             result = run(task)
             progress.finish(task)
             with changed:
-                results[task.number] = result
+                # After an error in `keep`, it must not be called again.
+                if not failures:
+                    try:
+                        results[task.number] = keep(result)
+                    except BaseException as error:
+                        failures.append(error)
                 changed.notify()
+            del result
 
     def run_here(task: Task) -> Any:
         def advance(size: int) -> None:
@@ -118,4 +126,4 @@ class _Worker:
             self._process.kill()
             status = self._process.wait()
             how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
-            raise IsotokError(f"a worker {how}; repeat the run to resume it") from None
+            raise IsotokError(f"a worker {how}; repeat the run") from None

@@ -8,7 +8,7 @@ from isotok._api.slices import usable_cpus
 from isotok._corpus.reading.plan import Task
 from isotok._corpus.running.local import run_locally
 from isotok._corpus.running.progress import Progress
-from isotok._corpus.running.work import T, Work
+from isotok._corpus.running.work import Kept, T, Work
 from isotok._errors import InputError
 
 
@@ -26,9 +26,16 @@ class Runner:
 
     def run(self, work: Work[T], tasks: list[Task]) -> list[T]:
         """Each task's result, in order. The first error stops them all."""
+        return self.gather(work, tasks, lambda result: result)
+
+    def gather(self, work: Work[T], tasks: list[Task], keep: Callable[[T], Kept]) -> list[Kept]:
+        """As `run`, but holds only what `keep` makes of each result as it arrives.
+
+        `keep` is called once for each task, from any thread but from one at a time.
+        """
         progress = Progress(tasks, self._progress)
         if self._dask is None:
-            return run_locally(work, tasks, progress, self._workers)
+            return run_locally(work, tasks, keep, progress, self._workers)
         from isotok._corpus.running.cluster import run_on_dask
 
-        return run_on_dask(work, tasks, progress, self._dask)
+        return run_on_dask(work, tasks, keep, progress, self._dask)

@@ -13,12 +13,12 @@ from typing import Any
 
 from isotok._corpus.errors import printable
 from isotok._corpus.reading.inputs import LOCK
+from isotok._corpus.reading.skipped import SKIPPED
 from isotok._corpus.shards.atomic import AtomicFile
 from isotok._errors import InputError
 
 MANIFEST = "manifest.json"
 OFFSETS = "offsets.npy"
-SKIPPED = "skipped.jsonl"
 SHARD = re.compile(r"shard-[0-9]+\.bin")
 # The results of tasks, and all else that only an unfinished run needs.
 _PARTIAL = ".isotok-partial"

@@ -2,16 +2,19 @@
 
 import io
 import json
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from isotok._corpus.errors import printable
+from isotok._corpus.reading.documents import BadRecord
+from isotok._corpus.reading.skipped import SKIPPED, skipped_lines
 from isotok._corpus.reading.source import File
-from isotok._corpus.reading.streams import BLOCK, LineCounter
+from isotok._corpus.reading.streams import BLOCK
 from isotok._corpus.shards.atomic import AtomicFile, sync_folder
-from isotok._corpus.shards.folder import MANIFEST, OFFSETS, SKIPPED, partial_path, shard_name
+from isotok._corpus.shards.folder import MANIFEST, OFFSETS, partial_path, shard_name
 from isotok._corpus.shards.job import Job, TaskResult
 from isotok._errors import InputError
 
@@ -45,7 +48,7 @@ def write_manifest(
     skipped = sum(result.skipped for result in results)
     checksums = {OFFSETS: _write_offsets(job, results)}
     if skipped:
-        checksums[SKIPPED] = _write_skipped(job, files, list(settings["inputs"]), results)
+        checksums[SKIPPED] = _write_skipped(job, files, results)
     manifest = {
         "format": _FORMAT,
         "version": _version(settings),
@@ -95,13 +98,13 @@ def _write_offsets(job: Job, results: list[TaskResult]) -> str:
         return file.publish(job.out / OFFSETS)
 
 
-def _write_skipped(job: Job, files: list[File], names: list[str], results: list[TaskResult]) -> str:
-    counter = LineCounter(job.source.base)
-    with AtomicFile(job.scratch) as file:
+def _write_skipped(job: Job, files: list[File], results: list[TaskResult]) -> str:
+    def records() -> Iterator[BadRecord]:
         for result in results:
-            with partial_path(job.out, result.number, "skipped").open("rb") as records:
-                for number, offset, unit, line, reason in map(json.loads, records):
-                    line += counter.lines_before(files[number].path, offset)
-                    entry = {"file": names[number], unit: line, "reason": reason}
-                    file.write(json.dumps(entry).encode() + b"\n")
+            with partial_path(job.out, result.number, "skipped").open("rb") as lines:
+                yield from map(json.loads, lines)
+
+    with AtomicFile(job.scratch) as file:
+        for line in skipped_lines(records(), files, job.source.base):
+            file.write(line)
         return file.publish(job.out / SKIPPED)

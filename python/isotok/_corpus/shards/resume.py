@@ -10,6 +10,7 @@ from isotok._corpus.errors import printable
 from isotok._corpus.reading.inputs import is_bookkeeping, portable_names
 from isotok._corpus.reading.options import TABLES
 from isotok._corpus.reading.plan import Task
+from isotok._corpus.reading.skipped import SKIPPED
 from isotok._corpus.reading.source import File
 from isotok._corpus.shards import folder
 from isotok._corpus.shards.atomic import is_intact
@@ -66,7 +67,7 @@ def finished_run(out: Path, settings: dict[str, Any], tasks: list[Task]) -> Fini
         (crc32, shards.get(folder.shard_name(number), ""))
         for number, crc32 in enumerate(manifest["input_crc32"])
     ]
-    index = [name for name in (folder.OFFSETS, folder.SKIPPED) if name in manifest["sha256"]]
+    index = [name for name in (folder.OFFSETS, SKIPPED) if name in manifest["sha256"]]
     return FinishedRun(
         checksums, all(is_intact(out / name, manifest["sha256"][name]) for name in index)
     )

@@ -17,7 +17,7 @@ mod tokenizer_json;
 mod tokens;
 
 pub use choose::{KNOWN_NAMES, choose, lacking};
-pub use options::Options;
+pub use options::{Options, read_pattern};
 
 use crate::base::error::{Result, Within, fail};
 use crate::base::limits::{Limits, Work};

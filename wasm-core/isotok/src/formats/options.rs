@@ -72,7 +72,7 @@ impl Options {
 }
 
 /// A name's pattern, or else the regular expression itself.
-fn read_pattern(fields: &mut Fields) -> Result<Option<String>> {
+pub fn read_pattern(fields: &mut Fields) -> Result<Option<String>> {
     let is_name =
         |text: &str| text.chars().all(|it| it.is_ascii_alphanumeric() || "_-".contains(it));
     match fields.0.get("pattern").and_then(Value::as_str) {

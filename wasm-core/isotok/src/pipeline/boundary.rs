@@ -7,6 +7,7 @@ use crate::base::limits::Work;
 use crate::base::unicode::{Class, class};
 use crate::model::Model;
 use crate::normalize::is_stable;
+use crate::split::KnownPattern;
 
 /// Which places are safe.
 #[derive(Clone, Copy)]
@@ -28,6 +29,10 @@ impl Tokenizer {
     /// Why no window can show a safe boundary, if that is so.
     pub fn why_no_boundary(&self) -> Option<&'static str> {
         if let Boundaries::None(reason) = self.plan.boundaries { Some(reason) } else { None }
+    }
+
+    pub fn known_pattern(&self) -> Option<KnownPattern> {
+        self.plan.last.known_pattern()
     }
 
     /// If the place before the second of these is safe, how many bytes the second part skips.

@@ -21,7 +21,7 @@ use crate::model::bpe::{CharBpe, take_merges};
 use crate::model::cache::Cache;
 use crate::model::{Model, SentencePiece, Sink, Unigram, WordPiece};
 use crate::normalize::Normalizers;
-use crate::split::{Step, steps_of};
+use crate::split::{KnownPattern, Step, steps_of};
 
 /// The stages that turn text into ids.
 pub struct Stages {
@@ -72,6 +72,11 @@ impl Loop {
     #[inline]
     pub fn flush(&mut self, sink: &mut Sink) -> Result<()> {
         if let Self::General(general) = self { general.flush(sink) } else { Ok(()) }
+    }
+
+    /// The pattern whose vector splitter it runs.
+    pub fn known_pattern(&self) -> Option<KnownPattern> {
+        if let Self::ByteLevel(tuned) = self { Some(tuned.pattern) } else { None }
     }
 
     pub fn sentencepiece(&mut self) -> Option<&mut SentencePiece> {

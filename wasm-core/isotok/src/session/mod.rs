@@ -12,6 +12,7 @@ mod rows;
 mod status;
 #[cfg(test)]
 mod tests;
+mod train;
 
 use bytemuck::cast_slice;
 use prepare::Preparation;
@@ -43,12 +44,17 @@ pub struct Session {
     held: Vec<u8>,
     alignment: Alignment,
     rows: rows::Buffers,
+    training: Option<train::Training>,
 }
 
 impl Session {
     /// The most memory that the instance may take, and what to say past that.
     pub fn memory_cap(&self) -> (u64, String) {
-        (self.limits.memory, self.limits.out_of_memory())
+        let message = match self.training {
+            Some(_) => crate::train::out_of_memory(&self.limits),
+            None => self.limits.out_of_memory(),
+        };
+        (self.limits.memory, message)
     }
 
     /// For a host in the same process: copies `parts` into the buffer, and answers the request.
@@ -72,6 +78,8 @@ impl Session {
             RESERVE => self.reserve(request.len),
             PREPARE => self.prepare(request),
             LOAD => self.load(request),
+            START_TRAINING => self.start_training(request),
+            COUNT_PIECES | EXPORT_COUNTS | IMPORT_COUNTS | MERGE => self.train(request),
             _ => self.ask_tokenizer(request),
         }
     }

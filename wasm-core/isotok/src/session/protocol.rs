@@ -75,6 +75,20 @@ pub const CHAT_FILES: &[&str] = &[
 /// The one folder inside a model's that hosts list too.
 pub const TEMPLATE_FOLDER: &str = "additional_chat_templates";
 
+// The operations of an instance that trains.
+
+/// JSON options, then the markers -> JSON: the text of each file of a tokenizer with no merges.
+pub const START_TRAINING: u32 = 48;
+/// Texts -> nothing. With `MORE`, a part of one text, which the next request without it ends.
+pub const COUNT_PIECES: u32 = 49;
+/// None -> some of the counts, which it forgets. Nothing once all are gone.
+pub const EXPORT_COUNTS: u32 = 50;
+/// What `EXPORT_COUNTS` gave -> nothing.
+pub const IMPORT_COUNTS: u32 = 51;
+/// None -> JSON: the distinct `pieces`, the vocabulary's `size` so far, and after the last step
+/// `files` and `warnings`.
+pub const MERGE: u32 = 52;
+
 // Flags.
 
 /// Put the model's markers around the ids.
@@ -87,7 +101,7 @@ pub const SKIP_SPECIAL: u32 = 4;
 pub const UTF16: u32 = 8;
 /// The texts are pairs.
 pub const PAIRS: u32 = 16;
-/// A stream's ids go on after these.
+/// A stream's ids, or a text to train on, go on after these.
 pub const MORE: u32 = 32;
 /// Leave ids that have no token out of decoded text.
 pub const SKIP_UNKNOWN: u32 = 64;
@@ -197,3 +211,7 @@ pub const SETTINGS_ELSEWHERE: &[(&str, &str)] = &[
     ("eos_token_id", "name the token in tokenizer_config.json"),
     ("clean_up_tokenization_spaces", "set it in tokenizer_config.json"),
 ];
+
+/// The options of `train` that hosts pass on as they are.
+pub const TRAIN_OPTIONS: &[(&str, Kind)] =
+    &[("vocab_size", Kind::Integer), ("pattern", Kind::Name), ("min_frequency", Kind::Integer)];

@@ -14,6 +14,7 @@ pub use ends::{Ends, MOST_PIECES};
 pub use markers::Markers;
 pub use mergeable::MergeableBytePairs;
 pub use scalar::{piece_len, without_gap};
+pub use splitter::Splitter;
 pub use steps::{Prefix, Step, steps_of};
 
 /// The patterns that have a vector splitter.

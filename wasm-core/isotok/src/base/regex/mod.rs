@@ -6,6 +6,7 @@ mod dfa;
 mod nfa;
 mod sets;
 mod syntax;
+mod translate;
 
 use std::ops::Range;
 
@@ -14,6 +15,7 @@ use super::limits::Work;
 use super::text::{as_str, code_before, find_byte, first_code};
 use dfa::{DEAD, Dfa};
 use nfa::{Classes, Nfa};
+pub use translate::for_oniguruma;
 
 const LONGEST_SOURCE: usize = 1 << 16;
 /// A string of up to so many bytes is compared wherever its first one stands.

@@ -9,7 +9,7 @@ use crate::base::unicode::Properties;
 
 const DEEPEST: usize = 32;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum Node {
     Set(CharSet),
     Concatenation(Vec<Node>),
@@ -57,7 +57,7 @@ fn unsupported<T>(construct: &str) -> Result<T> {
 }
 
 pub fn parse(source: &str, dialect: Dialect, work: &mut Work) -> Result<Node> {
-    let mut parser = Parser { rest: source, dialect, ignores_case: false, depth: 0, work };
+    let mut parser = Parser::new(source, dialect, work);
     let node = parser.alternation()?;
     if !parser.rest.is_empty() {
         fail!(Vocabulary, "a ) closes no group");
@@ -73,7 +73,11 @@ pub struct Parser<'a> {
     pub work: &'a mut Work,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    pub fn new(source: &'a str, dialect: Dialect, work: &'a mut Work) -> Self {
+        Self { rest: source, dialect, ignores_case: false, depth: 0, work }
+    }
+
     pub fn eat(&mut self, start: &str) -> bool {
         self.rest.strip_prefix(start).inspect(|rest| self.rest = rest).is_some()
     }
@@ -201,7 +205,7 @@ impl Parser<'_> {
     }
 
     /// Takes `{2}`, `{2,}`, `{,3}` or `{2,3}`. Also says whether it has a comma.
-    fn count(&mut self) -> Option<(u32, Option<u32>, bool)> {
+    pub fn count(&mut self) -> Option<(u32, Option<u32>, bool)> {
         let inside = self.rest.strip_prefix('{')?;
         let len = inside.find(|char: char| !char.is_ascii_digit() && char != ',')?;
         let (inside, rest) = (&inside[..len], inside[len..].strip_prefix('}')?);
@@ -250,7 +254,9 @@ impl Parser<'_> {
 fn possessive(node: Node, least: u32, most: Option<u32>) -> Result<Node> {
     let Node::Set(set) = &node else { return unsupported("a possessive repeat of a group") };
     let stop = next_is(set, false);
-    let full = most.map(|most| node.clone().repeated(most, Some(most)));
-    let stopped = Node::Concatenation(vec![node.repeated(least, most), stop]);
-    Ok(Node::Alternation(full.into_iter().chain([stopped]).collect()))
+    let stopped = Node::Concatenation(vec![node.clone().repeated(least, most), stop]);
+    Ok(match most {
+        Some(most) => Node::Alternation(vec![node.repeated(most, Some(most)), stopped]),
+        None => stopped,
+    })
 }

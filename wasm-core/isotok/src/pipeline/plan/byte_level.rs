@@ -90,6 +90,7 @@ fn known(stage: &PreTokenizer, splits_again: bool) -> Splitting {
         GPT2 | GPT2_SHORT | GPT2_POSSESSIVE => KnownPattern::Gpt2,
         LLAMA3 | CL100K_OLD => KnownPattern::Llama3,
         CL100K if *dialect == Dialect::Tiktoken => KnownPattern::Cl100k,
+        CL100K_ONIGURUMA => KnownPattern::Cl100k,
         CL100K => KnownPattern::Cl100kWholeNumbers,
         QWEN2 => KnownPattern::Qwen2,
         O200K => KnownPattern::O200k,

@@ -1,0 +1,40 @@
+"""The output folder of a training."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from isotok._corpus.errors import printable
+from isotok._corpus.reading.skipped import SKIPPED
+from isotok._corpus.training.train import Trained
+from isotok._errors import InputError
+
+
+def check_folder(out: str, overwrite: bool) -> None:
+    """Before the work, so that none is lost."""
+    if not out:
+        raise InputError("the output folder must not be empty")
+    folder = Path(out).resolve()
+    nearest = next(path for path in [folder, *folder.parents] if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"cannot write to {printable(out)}; choose another folder")
+    names = {path.name for path in folder.glob("[!.]*")}
+    if names - {"tokenizer.json", "tokenizer_config.json", SKIPPED}:
+        raise InputError(f"{printable(out)} holds other files; choose a new or empty folder")
+    if names and not overwrite:
+        raise InputError(
+            f"{printable(out)} holds a tokenizer; choose another folder, or add --overwrite"
+        )
+
+
+def write_folder(out: str, trained: Trained) -> None:
+    folder, files = Path(out).resolve(), dict(trained.tokenizer._pool.source.files)
+    if trained.skipped:
+        files[SKIPPED] = b"".join(trained.skipped)
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".isotok-", dir=folder) as scratch:
+        for name, content in files.items():
+            Path(scratch, name).write_bytes(content)
+        (folder / SKIPPED).unlink(missing_ok=True)
+        for name in files:
+            Path(scratch, name).replace(folder / name)

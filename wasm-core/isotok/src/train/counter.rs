@@ -1,0 +1,118 @@
+//! Splits texts as the trained tokenizer will, and counts their pieces.
+
+use std::borrow::Cow;
+
+use super::counts::Counts;
+use super::merger::check_room;
+use crate::base::error::Result;
+use crate::base::limits::Limits;
+use crate::base::regex::{Dialect, Finder, Pattern};
+use crate::base::seed::Seed;
+use crate::base::spans::range;
+use crate::base::text::{Text, well_formed};
+use crate::definition::stages::Behavior;
+use crate::pipeline::Tokenizer;
+use crate::split::{Ends, KnownPattern, MergeableBytePairs, Splitter};
+
+enum Splitting {
+    Vector(KnownPattern, Ends, MergeableBytePairs),
+    General(Splitter),
+}
+
+pub struct Counter {
+    pub counts: Counts,
+    /// The tokenizer before any merge. It knows where a long text can be divided.
+    untrained: Tokenizer,
+    splitting: Splitting,
+    /// The end of a text that arrives in parts, from its last safe boundary on.
+    held: Vec<u8>,
+    limits: Limits,
+}
+
+impl Counter {
+    /// `pattern` is that of `untrained`.
+    pub fn new(untrained: Tokenizer, pattern: &str, seed: &mut Seed) -> Result<Self> {
+        let limits = *untrained.vocab.limits();
+        let splitting = match untrained.known_pattern() {
+            Some(known) => Splitting::Vector(known, Ends::default(), MergeableBytePairs::all()),
+            None => {
+                let pattern = Pattern::Regex(pattern.into(), Dialect::Oniguruma);
+                let finder = Finder::new(&pattern, &mut limits.work_for_loading())?;
+                let behavior = Behavior::Isolated;
+                Splitting::General(Splitter::Pattern { finder, behavior, invert: false })
+            }
+        };
+        Ok(Self { counts: Counts::new(seed), untrained, splitting, held: Vec::new(), limits })
+    }
+
+    /// Takes the next part of a long text. `count` ends that text.
+    pub fn count_part(&mut self, part: &[u8]) -> Result<()> {
+        self.limits.check_text(self.held.len() + part.len())?;
+        let boundary = self.untrained.safe_boundary(part)?;
+        let (before, after) = part.split_at(boundary.map_or(0, |[end, _]| end as usize));
+        self.held.extend(before);
+        if boundary.is_some() {
+            self.count(&[])?;
+        }
+        self.held.extend(after);
+        Ok(())
+    }
+
+    /// If one of the texts is refused, none is counted.
+    pub fn count(&mut self, texts: &[Text]) -> Result<()> {
+        let held = std::mem::take(&mut self.held);
+        let mut checked = Vec::new();
+        for &text in [Text::new(&held, held.len())].iter().chain(texts) {
+            self.limits.check_text(text.len())?;
+            checked.push((text, well_formed(text.bytes())?));
+        }
+        let texts = checked.iter().map(|(text, repaired)| match repaired {
+            Cow::Borrowed(_) => *text,
+            Cow::Owned(repaired) => repaired.as_str().into(),
+        });
+        match &mut self.splitting {
+            Splitting::Vector(pattern, ends, mergeable) => {
+                for text in texts {
+                    count_known(text, *pattern, ends, mergeable, &mut self.counts);
+                }
+            }
+            Splitting::General(splitter) => {
+                let mut all = Vec::new();
+                for text in texts {
+                    let (mut pieces, work) = (Vec::new(), &mut self.limits.work_for(text.len()));
+                    splitter.split(text.bytes(), false, &mut pieces, work)?;
+                    all.push((text, pieces));
+                }
+                for (text, pieces) in all {
+                    let spans = pieces.iter().map(|piece| range(piece.span));
+                    for span in spans.filter(|span| !span.is_empty()) {
+                        self.counts.add(text.slice(span), 1);
+                    }
+                }
+            }
+        }
+        check_room(&self.counts, &self.limits)
+    }
+
+    /// Adds counts that another instance exported.
+    pub fn import(&mut self, exported: Text) -> Result<()> {
+        self.counts.import(exported);
+        check_room(&self.counts, &self.limits)
+    }
+}
+
+#[inline(never)]
+fn count_known(
+    text: Text,
+    pattern: KnownPattern,
+    ends: &mut Ends,
+    mergeable: &MergeableBytePairs,
+    counts: &mut Counts,
+) {
+    let mut at = 0;
+    while at < text.len() {
+        ends.restart(at);
+        at = ends.split(pattern, mergeable, text);
+        (0..ends.count).for_each(|index| counts.add(text.slice(ends.piece(index)), 1));
+    }
+}

@@ -1,0 +1,115 @@
+//! How often each pair of tokens occurs and where, with the most frequent on top.
+//!
+//! All of a pair's occurrences arise at once, in the merge that makes its younger token. From then
+//! on its count only falls. So a pair that is too rare can be forgotten for good, and the queue
+//! need not learn of a lower count until the pair comes to the top.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BinaryHeap;
+
+use foldhash::fast::SeedableRandomState;
+use hashbrown::HashMap;
+
+pub type Pair = [u32; 2];
+
+/// The occurrences of a new pair, from left to right.
+#[derive(Clone, Default)]
+pub struct Occurrences {
+    pub count: u64,
+    pub places: Vec<u32>,
+}
+
+impl Occurrences {
+    /// `count` is that of the piece around `place`.
+    #[inline]
+    pub fn add(&mut self, place: usize, count: u64) {
+        self.count += count;
+        self.places.push(place as u32);
+    }
+}
+
+pub struct Candidate {
+    /// What it was when the pair entered the queue.
+    count: u64,
+    pub pair: Pair,
+    /// Other merges may have taken some since.
+    pub places: Box<[u32]>,
+}
+
+impl Candidate {
+    /// Of pairs with the same count, `BpeTrainer` takes the one with the lowest ids.
+    fn priority(&self) -> (u64, Reverse<(u32, u32)>) {
+        (self.count, Reverse(self.pair.into()))
+    }
+}
+
+impl Ord for Candidate {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.priority().cmp(&other.priority())
+    }
+}
+
+impl PartialOrd for Candidate {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Candidate {
+    fn eq(&self, other: &Self) -> bool {
+        self.priority() == other.priority()
+    }
+}
+
+impl Eq for Candidate {}
+
+pub struct Pairs {
+    /// By the left token, then by the right one. Small tables grow without a long pause.
+    counts: Vec<HashMap<u32, u64, SeedableRandomState>>,
+    queue: BinaryHeap<Candidate>,
+    least: u64,
+}
+
+impl Pairs {
+    pub fn new(tokens: usize, min_frequency: u64, hasher: SeedableRandomState) -> Self {
+        let counts = (0..tokens).map(|_| HashMap::with_hasher(hasher.clone())).collect();
+        Self { counts, queue: BinaryHeap::new(), least: min_frequency.max(1) }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.queue.is_empty()
+    }
+
+    pub fn insert(
+        &mut self,
+        pair @ [left, right]: Pair,
+        Occurrences { count, places }: Occurrences,
+    ) {
+        if count >= self.least {
+            self.counts[left as usize].insert(right, count);
+            self.queue.push(Candidate { count, pair, places: places.into() });
+        }
+    }
+
+    pub fn subtract(&mut self, [left, right]: Pair, lost: u64) {
+        let counts = &mut self.counts[left as usize];
+        match counts.get_mut(&right) {
+            Some(count) if *count - lost >= self.least => *count -= lost,
+            Some(_) => _ = counts.remove(&right),
+            None => {}
+        }
+    }
+
+    /// Takes the best pair, or else brings one entry of the queue up to date.
+    pub fn try_pop(&mut self) -> Option<Candidate> {
+        let top = self.queue.pop()?;
+        let (counts, right) = (&mut self.counts[top.pair[0] as usize], top.pair[1]);
+        let count = *counts.get(&right)?;
+        if count < top.count {
+            self.queue.push(Candidate { count, ..top });
+            return None;
+        }
+        counts.remove(&right);
+        Some(top)
+    }
+}
