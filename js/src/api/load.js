@@ -1,6 +1,7 @@
 // Finds a vocabulary's files and hands their bytes to the module, which says what they are.
 
 import { compiled } from "../files/assets.js";
+import { encodingFiles } from "../files/encodings.js";
 import { HubModel } from "../files/hub.js";
 import { offersOf } from "../files/offers.js";
 import { Instance } from "../runtime/instance.js";
@@ -80,8 +81,8 @@ export async function load(source, options) {
 const HUB_OPTIONS = ["revision", "subfolder", "token", "cacheDir", "localFilesOnly", "endpoint"];
 
 /**
- * Loads a model's tokenizer from the Hugging Face hub.
- * @param {string} repo Such as "google-t5/t5-small".
+ * Loads a model's tokenizer from the Hugging Face hub, or one of tiktoken's encodings.
+ * @param {string} repo Such as "google-t5/t5-small" or "cl100k_base".
  * @param {HubOptions & LoadOptions} [options]
  * @returns {Promise<Tokenizer>}
  */
@@ -89,6 +90,6 @@ export async function fromPretrained(repo, options) {
   const given = checkedOptions(options, [...HUB_OPTIONS, ...OPTIONS]);
   const forLoad = Object.entries(given).filter(([name]) => !HUB_OPTIONS.includes(name));
   /** @type {any} */
-  const listing = await new HubModel(repo, given).listing();
-  return load(listing, Object.fromEntries(forLoad));
+  const files = (await encodingFiles(repo, given)) ?? (await new HubModel(repo, given).listing());
+  return load(files, Object.fromEntries(forLoad));
 }

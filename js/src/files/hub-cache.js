@@ -1,6 +1,6 @@
 // One model's folder in the cache of huggingface_hub, so that Node and Python share downloads.
 
-import { environment, nodeModule, readFile } from "./read.js";
+import { environment, keep, nodeModule, readFile } from "./read.js";
 
 export const COMMIT = /^[0-9a-f]{40}$/;
 
@@ -82,20 +82,6 @@ export class HubCache {
     return this.#paths.join(this.#folder, ".no_exist", commit, file);
   }
 
-  /**
-   * A reader sees all of the file or none. A cache that cannot be written only costs a download.
-   * @param {string} path
-   * @param {Uint8Array | string} content
-   */
-  async #store(path, content) {
-    const { mkdir, rename, rm, writeFile } = this.#fs.promises;
-    const partial = this.#paths.join(this.#folder, `.partial-${crypto.randomUUID()}`);
-    try {
-      await mkdir(this.#paths.dirname(path), { recursive: true });
-      await writeFile(partial, content);
-      await rename(partial, path);
-    } catch {
-      await rm(partial, { force: true }).catch(() => undefined);
-    }
-  }
+  /** @type {(path: string, content: Uint8Array | string) => Promise<void>} */
+  #store = (path, content) => keep(path, content, this.#folder);
 }

@@ -70,6 +70,24 @@ export async function readFile(path, most) {
 }
 
 /**
+ * A reader sees all of the file or none. A cache that cannot be written only costs a download.
+ * @param {string} path
+ * @param {Uint8Array | string} content
+ * @param {string} cache The folder that holds the file until it is whole.
+ */
+export async function keep(path, content, cache) {
+  const [fs, paths] = await Promise.all(["fs/promises", "path"].map(nodeModule));
+  const partial = paths.join(cache, `.partial-${crypto.randomUUID()}`);
+  try {
+    await fs.mkdir(paths.dirname(path), { recursive: true });
+    await fs.writeFile(partial, content);
+    await fs.rename(partial, path);
+  } catch {
+    await fs.rm(partial, { force: true }).catch(() => undefined);
+  }
+}
+
+/**
  * Hangs up once it has more than `most` bytes.
  * @param {string} url
  * @param {number} most

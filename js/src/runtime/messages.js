@@ -44,6 +44,12 @@ export const notCached = (names, repo) => `the hub's cache lacks ${names} of ${r
 export const noFilesOnHub = (place) => `found no tokenizer's files in ${place}; does it need another subfolder?`;
 /** @type {() => string} */
 export const badSubfolder = () => `subfolder must be a path inside the model's folder`;
+/** @type {(call: unknown) => string} */
+export const isAnEncoding = (call) => `; for tiktoken's encoding of that name, use ${call}`;
+/** @type {(url: unknown, folder: unknown) => string} */
+export const notInCache = (url, folder) => `${url} is not in the cache ${folder}; it must be downloaded once`;
+/** @type {(place: unknown, sha256: unknown) => string} */
+export const wrongDigest = (place, sha256) => `${place} does not have the SHA-256 ${sha256}; it is damaged, or another file`;
 /** @type {(path: unknown, reason: unknown) => string} */
 export const unreadable = (path, reason) => `cannot read ${path}: ${reason}`;
 /** @type {() => string} */

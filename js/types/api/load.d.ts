@@ -111,8 +111,8 @@ export type HubOptions = {
   endpoint?: string | URL;
 };
 /**
- * Loads a model's tokenizer from the Hugging Face hub.
- * @param {string} repo Such as "google-t5/t5-small".
+ * Loads a model's tokenizer from the Hugging Face hub, or one of tiktoken's encodings.
+ * @param {string} repo Such as "google-t5/t5-small" or "cl100k_base".
  * @param {HubOptions & LoadOptions} [options]
  * @returns {Promise<Tokenizer>}
  */

@@ -4,10 +4,12 @@ import contextlib
 import dataclasses
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from isotok._api.limits import Limits
 from isotok._api.tokenizer import Tokenizer
+from isotok._files import encodings
 from isotok._files.hub import HubModel
 from isotok._files.offers import File, Offer, offers_of
 from isotok._files.shipped import MODULE_PATH
@@ -56,11 +58,17 @@ def load(
     options = {name: arguments[name] for name in LOAD_OPTIONS if arguments[name] is not None}
     if vocab is not None:
         options["has_vocab"] = True
-    limits = _checked_limits(limits)
+    return Tokenizer(source_of(source, vocab, options, _checked_limits(limits)))
+
+
+def source_of(
+    source: File | Mapping[str, File], vocab: File | None, options: dict[str, Any], limits: Limits
+) -> Source:
+    """Reads the files that the module chooses."""
     offers, folder = offers_of(source, vocab)
     chosen = _prepare(limits, offers, folder=folder, has_vocab=vocab is not None)["chosen"]
     files = {name: offers[place].read(limits.file_size) for place, name in chosen}
-    return Tokenizer(Source(files, options, dataclasses.asdict(limits)))
+    return Source(files, options, dataclasses.asdict(limits))
 
 
 def from_pretrained(
@@ -73,10 +81,20 @@ def from_pretrained(
     local_files_only: bool = False,
     **options: Any,
 ) -> Tokenizer:
-    """Load a model's tokenizer from the Hugging Face hub. `options` are those of `load`."""
+    """Load a model's tokenizer from the Hugging Face hub, or one of tiktoken's encodings.
+
+    `options` are those of `load`.
+    """
     limits = _checked_limits(options.get("limits"))
+    if repo in encodings.FILES:
+        return load(encodings.encoding_files(repo, cache_dir, local_files_only), **options)
     model = HubModel(repo, revision, subfolder, cache_dir, token, local_files_only)
+    return load(hub_folder(model, limits), **options)
+
+
+def hub_folder(model: HubModel, limits: Limits) -> Path:
+    """The folder in the hub's cache, with every file of the model that the module might read."""
     folder = model.download(_prepare(limits)["known_names"])
     offers, path = offers_of(folder, None)
     model.check_absent(_prepare(limits, offers, folder=path)["lacking"])
-    return load(folder, **options)
+    return folder

@@ -338,6 +338,10 @@ class Tokenizer:
         """Every token with its id."""
         return dict(self._ask_json(protocol.VOCAB, b""))
 
+    def _details(self) -> dict[str, Any]:
+        """The added tokens, and facts about the stages, for `isotok.compat`."""
+        return dict(self._ask_json(protocol.DETAILS, b""))
+
     def _token_bytes(self, ids: Ids) -> list[bytes]:
         """What each token stands for in the middle of a text."""
         parts = [id_bytes(ids)]

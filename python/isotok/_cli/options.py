@@ -5,12 +5,14 @@ import functools
 import os
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
 import isotok
 from isotok._cli.reading import read_text
+from isotok._files import encodings
 from isotok._runtime import messages
 
 Command = Callable[..., None]
@@ -118,6 +120,8 @@ def load(source: str, load_options: dict[str, Any]) -> isotok.Tokenizer:
     try:
         if source.startswith(HUB_PREFIX):
             return _load_from_hub(source.removeprefix(HUB_PREFIX), load_options)
+        if source in encodings.FILES and not Path(source).exists():
+            return isotok.from_pretrained(source, **load_options)
         return isotok.load(source, **load_options)
     except isotok.VocabularyError as error:
         in_python, here = map(messages.seems_on_hub, ["from_pretrained", HUB_PREFIX + source])
@@ -135,7 +139,8 @@ def with_tokenizer(command: Command) -> Command:
         "source",
         required=True,
         metavar="SOURCE",
-        help="gpt2, clip, a vocabulary file, a model's folder, or hf:ORG/NAME on the hub.",
+        help="gpt2, clip, a vocabulary file, a model's folder, hf:ORG/NAME on the hub, or one of "
+        "tiktoken's encodings, such as cl100k_base.",
     )
     @with_load_options
     @functools.wraps(command)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from isotok._errors import VocabularyError
+from isotok._files import encodings
 from isotok._files.hub import is_hub_name
 from isotok._files.shipped import VOCABULARIES
 from isotok._runtime import messages
@@ -38,6 +39,7 @@ def _reading(path: Path) -> Iterator[None]:
     except FileNotFoundError:
         is_name = len(path.parts) == 2 and is_hub_name(path.as_posix())
         hint = messages.seems_on_hub("from_pretrained") if is_name else ""
+        hint = messages.is_an_encoding("from_pretrained") if str(path) in encodings.FILES else hint
         raise VocabularyError(messages.no_such_file(path) + hint) from None
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)

@@ -5,6 +5,7 @@ mod byte_level;
 pub mod chat;
 mod choose;
 mod config;
+mod encodings;
 mod file;
 mod merges;
 mod new_tokens;

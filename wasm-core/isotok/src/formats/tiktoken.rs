@@ -3,38 +3,14 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
+use super::encodings::Encoding;
 use super::file::{File, two_fields};
 use super::{Loader, byte_level, tokens};
 use crate::base::alphabet;
 use crate::base::error::{Result, Within, fail, quoted};
 use crate::definition::Definition;
-use crate::definition::added::AddedToken;
 use crate::definition::model::{Bpe, Merges};
-use crate::definition::patterns::{CL100K, GPT2, O200K};
 use crate::definition::vocab::Vocab;
-
-const END: &str = "<|endoftext|>";
-const END_OF_PROMPT: &str = "<|endofprompt|>";
-
-type Encoding = (&'static str, &'static str, &'static [(&'static str, u32)]);
-
-/// What the standard names imply, as tiktoken defines it.
-const ENCODINGS: [Encoding; 4] = [
-    ("r50k_base.tiktoken", GPT2, &[(END, 50256)]),
-    ("p50k_base.tiktoken", GPT2, &[(END, 50256)]),
-    (
-        "cl100k_base.tiktoken",
-        CL100K,
-        &[
-            (END, 100257),
-            ("<|fim_prefix|>", 100258),
-            ("<|fim_middle|>", 100259),
-            ("<|fim_suffix|>", 100260),
-            (END_OF_PROMPT, 100276),
-        ],
-    ),
-    ("o200k_base.tiktoken", O200K, &[(END, 199999), (END_OF_PROMPT, 200018)]),
-];
 
 pub fn read(file: &File, loader: &mut Loader) -> Result<Definition> {
     let mut vocab = loader.new_vocab(file.text()?.len() / 18);
@@ -45,8 +21,9 @@ pub fn read(file: &File, loader: &mut Loader) -> Result<Definition> {
     if let Some(byte) = (0..=255).find(is_missing) {
         fail!(Vocabulary, "{}: the byte {byte:#04x} has no token; is the file whole?", file.name);
     }
-    let standard = ENCODINGS.iter().find(|known| known.0 == file.name.trim_end_matches(".gz"));
-    let Some(pattern) = loader.options.pattern.as_deref().or(standard.map(|known| known.1)) else {
+    let standard = Encoding::of_file(&file.name);
+    let Some(pattern) = loader.options.pattern.as_deref().or(standard.map(|known| known.pattern))
+    else {
         fail!(
             Vocabulary,
             "{}: a .tiktoken file does not say how to split text; give pattern as \"gpt2\", \"cl100k\", \"o200k\", \"llama3\" or \"qwen2\"",
@@ -57,8 +34,8 @@ pub fn read(file: &File, loader: &mut Loader) -> Result<Definition> {
         byte_level::gpt2(vocab, Bpe { merges: Merges::ByTokenId, ..Bpe::default() });
     definition.source.format = "tiktoken";
     byte_level::set_pattern(&mut definition, pattern)?;
-    for &(name, id) in standard.map_or(&[][..], |known| known.2) {
-        tokens::add_at(&mut definition, AddedToken::special(name, id)).within(&file.name)?;
+    for token in standard.into_iter().flat_map(Encoding::special_tokens) {
+        tokens::add_at(&mut definition, token).within(&file.name)?;
     }
     Ok(definition)
 }

@@ -7,6 +7,7 @@ mod boundary;
 mod byte_level;
 pub mod chat;
 mod describe;
+mod details;
 mod general;
 mod offsets;
 mod plan;
@@ -47,6 +48,7 @@ pub struct Encoding {
 
 pub struct Tokenizer {
     source: Source,
+    stage_details: serde_json::Value,
     pub vocab: Vocab,
     /// By id.
     added: Vec<AddedToken>,
@@ -73,6 +75,7 @@ impl Tokenizer {
         seed: &mut Seed,
         work: &mut Work,
     ) -> Result<Self> {
+        let stage_details = details::of_stages(&definition);
         let Definition { source, vocab, mut added, normalizers, pre_tokenizers, model, .. } =
             definition;
         let mut markers = Vec::new();
@@ -98,6 +101,7 @@ impl Tokenizer {
             .within(&source.file)?,
             limits: *vocab.limits(),
             source,
+            stage_details,
             vocab,
             added,
             matchers,

@@ -32,6 +32,10 @@ pub const NOT_CACHED: &str = "the hub's cache lacks {names} of {repo}, which may
 pub const NO_FILES_ON_HUB: &str =
     "found no tokenizer's files in {place}; does it need another subfolder?";
 pub const BAD_SUBFOLDER: &str = "subfolder must be a path inside the model's folder";
+pub const IS_AN_ENCODING: &str = "; for tiktoken's encoding of that name, use {call}";
+pub const NOT_IN_CACHE: &str = "{url} is not in the cache {folder}; it must be downloaded once";
+pub const WRONG_DIGEST: &str =
+    "{place} does not have the SHA-256 {sha256}; it is damaged, or another file";
 pub const UNREADABLE: &str = "cannot read {path}: {reason}";
 
 pub const NO_ROOM: &str = "this process has no room for another instance of the module";

@@ -187,6 +187,7 @@ impl Session {
                 &request.ids(buffer).first().and_then(|&id| tokenizer.vocab.name(id)),
                 bytes,
             )),
+            DETAILS => Ok(Reply::json(&tokenizer.details(), bytes)),
             VOCAB => Ok(Reply::json(
                 &tokenizer.vocab.iter().map(|(id, name)| (name, id)).collect::<Vec<_>>(),
                 bytes,
