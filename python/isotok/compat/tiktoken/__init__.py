@@ -1,0 +1,18 @@
+"""tiktoken's public names, in modules named like its own."""
+
+from isotok.compat.tiktoken import core, load, model, registry
+from isotok.compat.tiktoken.core import Encoding
+from isotok.compat.tiktoken.model import encoding_for_model, encoding_name_for_model
+from isotok.compat.tiktoken.registry import get_encoding, list_encoding_names
+
+__all__ = [
+    "Encoding",
+    "core",
+    "encoding_for_model",
+    "encoding_name_for_model",
+    "get_encoding",
+    "list_encoding_names",
+    "load",
+    "model",
+    "registry",
+]

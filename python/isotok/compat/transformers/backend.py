@@ -1,0 +1,133 @@
+"""Stands where transformers keeps a tokenizer of the `tokenizers` library. It never changes."""
+
+from __future__ import annotations
+
+import functools
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import isotok
+from isotok._api.load import source_of
+from isotok._runtime.pool import Source
+from isotok._runtime.protocol import LOAD_OPTIONS
+
+_CONFIG, _ROLES = "tokenizer_config.json", "special_tokens_map.json"
+_OPTIONS_OF_ISOTOK = {
+    "clean",
+    "family",
+    "num_merges",
+    "pattern",
+    "prefer",
+    "side",
+    "special_tokens",
+}
+
+
+class Part(NamedTuple):
+    """A marker of the template, or the place of a text."""
+
+    id: int
+    type_id: int
+    sequence: int
+
+
+class Backend:
+    def __init__(self, core: isotok.Tokenizer) -> None:
+        self.core = core
+        self.details = core._details()
+        self.added_ids: dict[str, int] = {
+            token["content"]: token["id"] for token in self.details["added_tokens"]
+        }
+        # The token-classification pipeline reads this to find words.
+        self.model = SimpleNamespace(continuing_subword_prefix=self.details["subword_prefix"])
+        self.decoder = _Decoder(self.details["byte_decoders"])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Backend, (self.core,)
+
+    def __deepcopy__(self, memo: object) -> Backend:
+        return self
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"isotok has no tokenizers.Tokenizer behind it, and so no {name!r}")
+
+    @staticmethod
+    def takes(setting: str) -> bool:
+        """Whether the core reads this key of a tokenizer's configuration."""
+        is_option = setting in LOAD_OPTIONS and setting not in _OPTIONS_OF_ISOTOK
+        names_tokens = setting.endswith(("_token", "_special_tokens"))
+        return is_option or (names_tokens and setting != "use_auth_token")
+
+    @classmethod
+    def load(cls, folder: Path, settings: Mapping[str, Any], is_slow: bool) -> Backend:
+        has_json = (folder / "tokenizer.json").is_file()
+        options = {"prefer": "tokenizer.json"} if has_json and not is_slow else {}
+        source = source_of(folder, None, options, isotok.Limits())
+        # A call decides whether to clean up.
+        settings = {**settings, "clean_up_tokenization_spaces": False}
+        return cls(isotok.Tokenizer(_configured(source, settings)))
+
+    def with_settings(self, settings: Mapping[str, Any]) -> Backend:
+        return Backend(isotok.Tokenizer(_configured(self._source, settings)))
+
+    def with_tokens(self, tokens: Sequence[Mapping[str, Any]]) -> Backend:
+        """`tokens` are spelled as in `tokenizer.json`."""
+        return self._with_options(new_tokens=[*self._source.options.get("new_tokens", []), *tokens])
+
+    def _with_options(self, **options: Any) -> Backend:
+        source = self._source
+        return Backend(isotok.Tokenizer(source._replace(options={**source.options, **options})))
+
+    @property
+    def _source(self) -> Source:
+        return self.core._pool.source
+
+    @functools.cached_property
+    def settings(self) -> dict[str, Any]:
+        return dict(json.loads(self._source.files[_CONFIG]))
+
+    @functools.cached_property
+    def target(self) -> Backend:
+        """A translation model's other side."""
+        return self._with_options(side="target")
+
+    @functools.cached_property
+    def templates(self) -> tuple[list[Part], list[Part]]:
+        """For one text and for a pair."""
+        return self._template("a"), self._template("a", "a")
+
+    def _template(self, *texts: str) -> list[Part]:
+        row = self.core(*texts, offsets=True, padding=False, truncation=False, max_length=1 << 20)
+        ids, sequences = row["input_ids"][0].tolist(), row["sequence_ids"][0].tolist()
+        types = row["token_type_ids"][0].tolist() if "token_type_ids" in row else [0] * len(ids)
+        return [
+            Part(*part)
+            for place, part in enumerate(zip(ids, types, sequences, strict=True))
+            if part[2] < 0 or place == sequences.index(part[2])
+        ]
+
+
+class _Decoder:
+    """Version 5's `stop_strings` looks in a decoder's state for how tokens spell bytes."""
+
+    def __init__(self, kinds: list[str]) -> None:
+        self._kinds = kinds
+
+    def __getstate__(self) -> str:
+        return json.dumps([{"type": kind} for kind in self._kinds])
+
+
+def _configured(source: Source, settings: Mapping[str, Any]) -> Source:
+    """Arguments override the configuration in transformers, so the core finds them there."""
+    files = dict(source.files)
+    for name in {_CONFIG, _ROLES} & {_CONFIG, *files}:
+        try:
+            old = dict(json.loads(files.get(name, b"{}")))
+        except (ValueError, TypeError, RecursionError) as error:
+            raise isotok.VocabularyError(f"{name}: {error}") from error
+        kept = {key: value for key, value in old.items() if key not in settings}
+        files[name] = json.dumps({**kept, **settings} if name == _CONFIG else kept).encode()
+    return source._replace(files=files)

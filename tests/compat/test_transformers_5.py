@@ -1,0 +1,23 @@
+"""Runs the tests of isotok.compat.transformers again, with version 5 first on the path."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from support import run_python
+
+PACKAGES = Path.home() / ".cache/isotok/transformers-5"
+
+
+@pytest.mark.skipif(not PACKAGES.exists(), reason="needs transformers 5, which .ci/run installs")
+def test_with_version_5():
+    script = """
+        import sys, pytest, transformers
+        assert transformers.__version__.startswith("5.")
+        sys.stdout = sys.stderr
+        sys.exit(pytest.main(["-q", "-p", "no:cacheprovider", *sys.argv[1:]]))
+    """
+    tests = [Path(__file__).with_name(f"test_transformers{end}.py") for end in ("", "_uses")]
+    path = os.pathsep.join(filter(None, [str(PACKAGES), os.environ.get("PYTHONPATH")]))
+    run_python(script, *tests, PYTHONPATH=path)
