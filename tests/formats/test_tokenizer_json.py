@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import isotok
-from splitters import GPT2, LLAMA3, SPLITTERS, after_split
+from splitters import GPT2, SPLITTERS, after_split
 from strategies import joined, messy, mixed, spaces, straddling
 from support import (
     BYTE_LEVEL_MODELS,
@@ -35,8 +35,6 @@ from tiny import (
     random_texts,
     reference_ids,
     sample,
-    sequence,
-    split,
     tokenizer_json,
     vocab_of,
     without_surrogates,

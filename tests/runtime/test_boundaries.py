@@ -9,7 +9,17 @@ import spm_models
 from isotok._runtime.protocol import SAFE_BOUNDARY
 from splitters import SPLITTERS
 from support import hub_file
-from tiny import SPLIT_PARTS, added, all_pairs, both, random_texts, reference_ids, tokenizer_json
+from tiny import (
+    SPLIT_PARTS,
+    added,
+    all_pairs,
+    both,
+    random_texts,
+    reference_ids,
+    sequence,
+    tokenizer_json,
+    vocab_of,
+)
 
 
 def cuts(tok, text):
@@ -54,6 +64,80 @@ def test_added_tokens_and_nfc(normalized, splitter):
     parts = [*"aabb    !=xyzeé\u0301\u0338\u0958", "e\u0301 !", "some more"]
     texts = random_texts(parts, 300, longest=40)
     assert count_exact_cuts(ours, lambda text: reference_ids(reference, text), texts) > 100
+
+
+def replace(content, **pattern):
+    return {"type": "Replace", "pattern": pattern, "content": content}
+
+
+def metaspace(prepend="always", split=True):
+    return {"type": "Metaspace", "replacement": "▁", "prepend_scheme": prepend, "split": split}
+
+
+def strip(side):
+    return {"type": "Strip", "strip_left": side == "left", "strip_right": side == "right"}
+
+
+BERT = {
+    "type": "BertNormalizer",
+    "clean_text": True,
+    "handle_chinese_chars": True,
+    "lowercase": True,
+}
+NFKC, NMT, WORDS = {"type": "NFKC"}, {"type": "Nmt"}, {"type": "WhitespaceSplit"}
+PREPEND, ESCAPE = {"type": "Prepend", "prepend": "▁"}, replace("▁", String=" ")
+# The normalizers, the pre-tokenizers, and whether they leave places to cut.
+WORD_STAGES = {
+    "BERT": ([BERT], [{"type": "BertPreTokenizer"}], True),
+    "words": ([NFKC, NMT], [{"type": "Whitespace"}], True),
+    "ALBERT": ([replace("!", String="''"), NFKC], [WORDS, metaspace()], True),
+    "T5": ([NMT, NFKC, strip("right"), replace("▁", Regex=" {2,}")], [metaspace()], True),
+    "first word": ([], [WORDS, metaspace("first")], True),
+    "Llama 2": ([PREPEND, ESCAPE], [], True),
+    "Gemma": ([ESCAPE], [], True),
+    "Mistral": ([], [metaspace("first", split=False)], True),
+    "left strip": ([strip("left")], [metaspace("never")], False),
+    "prefix and words": ([PREPEND], [WORDS], False),
+    "spaces replaced": ([replace("", String="b ")], [WORDS], False),
+    "runs joined": ([replace("a", Regex=" {2,}")], [metaspace()], False),
+    "one piece": ([], [], False),
+}
+
+
+@pytest.mark.parametrize("name", WORD_STAGES)
+@pytest.mark.parametrize(
+    ("token", "may_cross"),
+    [
+        (added("b a", rstrip=True), False),
+        (added("ba", normalized=True), False),
+        (added("b a", normalized=True), True),
+        (added("ba", normalized=True, rstrip=True), True),
+    ],
+)
+def test_stages_that_go_word_by_word(name, token, may_cross):
+    normalizers, pre_tokenizers, has_places = WORD_STAGES[name]
+    letters = "abя▁'!中\u0301"
+    merges = [
+        (left, right) for left in letters for right in letters if right != "▁" or left in "▁я"
+    ]
+    document = tokenizer_json(
+        model={"vocab": vocab_of(merges, letters + "?"), "merges": merges, "unk_token": "?"},
+        normalizer={"type": "Sequence", "normalizers": normalizers},
+        pre_tokenizer=sequence(*pre_tokenizers),
+        added_tokens=[token],
+    )
+    ours, reference = both(document)
+    parts = [*letters, *"aabb      \n\x01´A#", "''", "ab a"]
+    texts = random_texts(parts, 60, longest=40)
+    count = count_exact_cuts(ours, lambda text: reference_ids(reference, text), texts)
+    assert (count > 0) == (has_places and not may_cross)
+
+
+def test_a_dropped_character_lets_a_merge_reach_across_a_space():
+    model = {"vocab": {"a": 0, "▁": 1, "a▁": 2}, "merges": [["a", "▁"]]}
+    ours, reference = both(tokenizer_json(model=model, normalizer=ESCAPE, pre_tokenizer=None))
+    assert ours.encode("a? a") == reference_ids(reference, "a? a") == [2, 0]
+    assert cuts(ours, "aaaa? aaaa") == []
 
 
 def test_text_without_spaces_has_places(gpt2):

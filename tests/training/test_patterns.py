@@ -30,7 +30,7 @@ def test_exact_also_between_matches_and_in_a_long_text(assert_exact, pattern):
         r"\w+|\W+",
         r"[^\w\s]+|\b[\w]{3}|\B\S\S|[\s\S]",
         r"(?P<word>[a-d\xa0]+)|\u{b2}+|[$^]+|\$|[\s\S]",
-        r"(?i)[a-d]+|[^\p{L}]+|[e-z]",
+        r"(?i)[a-d]+|[^a-d]+",
     ],
 )
 def test_tokenizers_reads_the_saved_pattern_as_tiktoken_reads_the_given_one(pattern):

@@ -66,6 +66,16 @@ impl Matcher {
         !self.trie.is_empty() && (parse_special || !self.all_special)
     }
 
+    /// Whether an ordinary token may take, or depend on, text from before a space that it holds or
+    /// touches.
+    pub fn may_cross_spaces(&self) -> bool {
+        let is_space = |char: char| char == '▁' || is_space(char);
+        self.tokens.iter().filter(|token| !token.special).any(|token| {
+            let has_rules = token.lstrip || token.rstrip || token.single_word;
+            has_rules || token.content.chars().skip(1).any(is_space)
+        })
+    }
+
     /// The longest token that starts `text`, with its length.
     #[inline]
     pub fn longest_at(&self, text: &[u8], work: &mut Work) -> Result<Option<(usize, &AddedToken)>> {

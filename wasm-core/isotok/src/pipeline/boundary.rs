@@ -2,6 +2,7 @@
 
 use super::Tokenizer;
 use super::plan::Loop;
+use super::plan::spaces::{SafeSpaces, is_plain};
 use crate::base::error::Result;
 use crate::base::limits::Work;
 use crate::base::unicode::{Class, class};
@@ -18,6 +19,8 @@ pub enum Boundaries {
     KnownPattern { nfc: bool, prefix_space: bool },
     /// At a space between solid characters.
     SentencePiece,
+    /// At some spaces, where the stages take the text word by word.
+    Spaces(SafeSpaces),
 }
 
 impl Boundaries {
@@ -36,7 +39,8 @@ impl Tokenizer {
     }
 
     /// If the place before the second of these is safe, how many bytes the second part skips.
-    fn skipped_at(&self, chars: [char; 3]) -> Option<usize> {
+    /// `earlier` is the text up to there.
+    fn skipped_at(&self, earlier: &str, chars: [char; 3]) -> Option<usize> {
         match (self.plan.boundaries, &self.plan.last) {
             (Boundaries::KnownPattern { nfc, prefix_space }, _) => {
                 let [before, first, _] = chars.map(class);
@@ -55,6 +59,21 @@ impl Tokenizer {
             {
                 model.safe_boundary(chars)
             }
+            (Boundaries::Spaces(safe), last) => match (safe, chars) {
+                (_, [before, ..]) if class(before) == Class::Space => None,
+                (SafeSpaces::All, [_, ' ' | '\n', _]) => Some(0),
+                (SafeSpaces::AmongPlain, [before, ' ', after]) => {
+                    [earlier.chars().nth_back(1)?, before, after]
+                        .into_iter()
+                        .all(is_plain)
+                        .then_some(0)
+                }
+                (SafeSpaces::Unmerged { prepends }, [before, ' ', _]) => {
+                    let is_joined = last.joining()?.ends_at(earlier.as_bytes(), earlier.len());
+                    (!is_joined).then_some(prepends.into())
+                }
+                _ => None,
+            },
             _ => None,
         }
     }
@@ -98,7 +117,9 @@ impl Tokenizer {
             seen = at + 2;
             let Some(before) = before.replace(char).filter(|_| taken < at) else { continue };
             let Some(ahead) = text.as_bytes().get(at..at + longest + 2) else { break };
-            let Some(skipped) = self.skipped_at([before, char, after]) else { continue };
+            let Some(skipped) = self.skipped_at(&text[..at], [before, char, after]) else {
+                continue;
+            };
             let unsure = ahead.iter().position(|byte| may_hide && !byte.is_ascii());
             work.spend(unsure.unwrap_or(0))?;
             if unsure.is_none() {

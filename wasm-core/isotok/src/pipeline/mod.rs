@@ -34,6 +34,7 @@ use crate::model::{Alignment, Sink};
 use crate::normalize::{Normalizers, clip};
 use crate::split::Step;
 use added::Matcher;
+use boundary::Boundaries;
 use chat::{Guard, Markers};
 use offsets::Units;
 use plan::{Plan, Stages};
@@ -88,6 +89,10 @@ impl Tokenizer {
         let mut plan = Plan::new(stages, &vocab, &added, tuned, seed, work).within(&source.file)?;
         let matchers =
             added::matchers(&added, definition.added_search, &mut plan.normalizers, work)?;
+        // A window shows the text as it is, and these are looked for after the normalizers.
+        if matches!(plan.boundaries, Boundaries::Spaces(_)) && matchers[1].may_cross_spaces() {
+            plan.boundaries = Boundaries::None("an added token may reach across a space");
+        }
         added.append(&mut markers);
         added.sort_by_key(|token| token.id);
         Ok(Self {

@@ -2,12 +2,15 @@
 //! the stages allow them, and otherwise the general loop. No choice here may change a result.
 
 mod byte_level;
+pub mod spaces;
 mod words;
+
+use spaces::SafeSpaces;
 
 use super::boundary::Boundaries;
 use super::byte_level::ByteLevel;
 use super::general::{Block, General};
-use super::words::Words;
+use super::words::{Joining, Words};
 use crate::base::error::Result;
 use crate::base::limits::Work;
 use crate::base::regex::Pattern;
@@ -79,6 +82,10 @@ impl Loop {
         if let Self::ByteLevel(tuned) = self { Some(tuned.pattern) } else { None }
     }
 
+    pub fn joining(&self) -> Option<&Joining> {
+        if let Self::Words(tuned) = self { tuned.joining.as_ref() } else { None }
+    }
+
     pub fn sentencepiece(&mut self) -> Option<&mut SentencePiece> {
         let Self::General(general) = self else { return None };
         if let Model::SentencePiece(model) = &mut general.model { Some(model) } else { None }
@@ -102,6 +109,7 @@ impl Plan {
         let (limits, mut deferred) = (*vocab.limits(), Vec::new());
         let has_surfaces =
             matches!(model, ModelDefinition::Unigram(_) | ModelDefinition::SentencePiece(_));
+        let safe_spaces = SafeSpaces::of(&normalizers, &pre_tokenizers);
         let mut planner = words::Planner { vocab, tuned, seed, work };
         let stages = &mut pre_tokenizers;
         let last = match model {
@@ -150,7 +158,7 @@ impl Plan {
                 Loop::general(Model::SentencePiece(Box::new(model)), false, seed)
             }
         };
-        let boundaries = boundaries(&normalizers, &pre_tokenizers, &last);
+        let boundaries = boundaries(&normalizers, &pre_tokenizers, &last, safe_spaces);
         let steps = steps_of(pre_tokenizers, limits, work)?;
         Ok(Self {
             may_only_lowercase: steps.is_empty() && may_only_lowercase(&normalizers, &last, added),
@@ -182,7 +190,12 @@ fn may_only_lowercase(normalizers: &[Normalizer], last: &Loop, added: &[AddedTok
 }
 
 /// `earlier` are the pre-tokenizers that `last` does not stand for.
-fn boundaries(normalizers: &[Normalizer], earlier: &[PreTokenizer], last: &Loop) -> Boundaries {
+fn boundaries(
+    normalizers: &[Normalizer],
+    earlier: &[PreTokenizer],
+    last: &Loop,
+    safe_spaces: Option<SafeSpaces>,
+) -> Boundaries {
     let is_prefix = |stage: &PreTokenizer| matches!(stage, PreTokenizer::PrefixSpace);
     let is_harmless = |stage| is_prefix(stage) || matches!(stage, PreTokenizer::Digits { .. });
     match (normalizers, last) {
@@ -205,6 +218,9 @@ fn boundaries(normalizers: &[Normalizer], earlier: &[PreTokenizer], last: &Loop)
                 false => Boundaries::UNKNOWN,
             }
         }
-        _ => Boundaries::UNKNOWN,
+        _ => match safe_spaces {
+            Some(SafeSpaces::Unmerged { .. }) if last.joining().is_none() => Boundaries::UNKNOWN,
+            _ => safe_spaces.map_or(Boundaries::UNKNOWN, Boundaries::Spaces),
+        },
     }
 }

@@ -40,7 +40,7 @@ impl Joining {
     }
 
     #[inline]
-    fn ends_at(&self, text: &[u8], at: usize) -> bool {
+    pub fn ends_at(&self, text: &[u8], at: usize) -> bool {
         let is_listed = |(code, _)| self.chars.binary_search_by_key(&code, |&it| it.into()).is_ok();
         self.is_last_byte[usize::from(text[at - 1])] && code_before(text, at).is_some_and(is_listed)
     }

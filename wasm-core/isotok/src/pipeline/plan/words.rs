@@ -105,8 +105,13 @@ impl Planner<'_> {
         Some(Spaces { replacement, id, joining, is_normalizer: metaspace.is_none() })
     }
 
-    /// There is none if a token that does not spell its text takes part in such a merge.
+    /// There is none if a token that does not spell its text takes part in such a merge, or if
+    /// unknown characters are dropped, which lets their neighbours merge.
     fn joining(&self, space: &str, bpe: &Bpe, merges: &[Merge]) -> Option<Joining> {
+        let has_all_bytes = || bpe.byte_fallback && !self.vocab.byte_tokens().contains(&None);
+        if bpe.unknown.is_none() && !has_all_bytes() {
+            return None;
+        }
         let name = |id| self.vocab.name(id).unwrap_or("");
         let is_stand_in = |left: &str| {
             let byte = left.len().checked_sub("<0x00>".len()).and_then(|at| left.get(at..));
