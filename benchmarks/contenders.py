@@ -6,6 +6,8 @@ Peers are imported late, so that they size their thread pools after the process 
 import base64
 import gzip
 import json
+import tarfile
+import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -20,6 +22,7 @@ import numpy as np
 import isotok
 
 Job = Callable[[Any], Any]
+ZOO = Path(__file__).resolve().parents[2] / "shared" / "zoo"
 T5 = ("google-t5/t5-small", "spiece.model")
 
 
@@ -183,3 +186,33 @@ def instant_clip_rows() -> Contender:
 def sentencepiece_t5() -> Contender:
     encode = import_module("sentencepiece").SentencePieceProcessor(hub_file(*T5)).encode
     return Contender(partial(encode, out_type="numpy", num_threads=1), each(np.ndarray.tolist))
+
+
+def encoding_lists(is_ours: bool) -> Contender:
+    """The call that tiktoken's users make, with its check for special tokens."""
+    encoding = tiktoken_large("cl100k")
+    if is_ours:
+        parts = ["pat_str", "mergeable_ranks", "special_tokens"]
+        given = {part: getattr(encoding, f"_{part}") for part in parts}
+        encoding = import_module("isotok.compat.tiktoken").Encoding("cl100k_base", **given)
+    return Contender(each(encoding.encode))
+
+
+def auto_tokenizer(library: str, model: str) -> Any:
+    with tempfile.TemporaryDirectory() as folder, tarfile.open(ZOO / f"{model}.tar.xz") as files:
+        files.extractall(folder, filter="data")
+        tokenizer = import_module(library).AutoTokenizer.from_pretrained(Path(folder, model))
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    return tokenizer
+
+
+def auto_batches(library: str, model: str) -> Contender:
+    call = partial(auto_tokenizer(library, model), padding=True, truncation=True, max_length=128)
+    return Contender(
+        lambda texts: [call(texts[at : at + 1000]) for at in range(0, len(texts), 1000)],
+        lambda batches: [row for batch in batches for row in batch["input_ids"]],
+    )
+
+
+def auto_call(library: str, model: str) -> Contender:
+    return Contender(each(auto_tokenizer(library, model)), each(lambda row: row["input_ids"]))

@@ -90,4 +90,24 @@ WORKLOADS = [
         {"tiktoken": contenders.tiktoken_decode_array},
         long_id_arrays,
     ),
+    Workload(
+        "compat-tiktoken",
+        "english",
+        partial(contenders.encoding_lists, is_ours=True),
+        {"tiktoken": partial(contenders.encoding_lists, is_ours=False)},
+    ),
+    *(
+        Workload(
+            f"compat-{name}-{job}",
+            "captions",
+            partial(contender, "isotok.compat.transformers", model),
+            {"transformers": partial(contender, "transformers", model)},
+            inputs,
+        )
+        for name, model in [("bert", "bert-base-uncased"), ("llama3", "llama3")]
+        for job, contender, inputs in [
+            ("batches", contenders.auto_batches, list),
+            ("short", contenders.auto_call, short_texts),
+        ]
+    ),
 ]

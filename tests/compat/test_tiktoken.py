@@ -161,7 +161,7 @@ def test_ranks_are_read_and_written(tmp_path):
     assert ranks == theirs.get_encoding("p50k_base")._mergeable_ranks
     ours.load.dump_tiktoken_bpe(ranks, tmp_path / "copy")
     assert (tmp_path / "copy").read_bytes() == ranks_file("p50k_base").read_bytes()
-    with pytest.raises(ValueError, match="SHA-256"):
+    with pytest.raises(isotok.VocabularyError, match="SHA-256"):
         ours.load.load_tiktoken_bpe(path, expected_hash="0" * 64)
 
     vocab = isotok.load(b"#version: 0.2\na b\n").get_vocab()

@@ -2,22 +2,18 @@
 
 import contextlib
 import hashlib
-import http.client
 import os
-import urllib.request
-import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
-import torch
-
 import isotok
+from isotok._files.download import download, keep
+from isotok.compat._torch import torch
 
 Location = str | os.PathLike[str]
 
 # One byte past the limit, so that `load` refuses the file instead of reading a part of it.
 _MOST_BYTES = isotok.Limits().file_size + 1
-_TIMEOUT_SECONDS = 60
 
 
 @contextlib.contextmanager
@@ -31,32 +27,13 @@ def fetched(location: Location) -> Iterator[bytes]:
     if kept.is_file():
         yield _read(kept)
         return
-    content = _download(location)
+    content = download(location, _MOST_BYTES)
     yield content
-    _keep(content, kept)
+    # The folder may be read-only.
+    with contextlib.suppress(OSError):
+        keep(content, kept)
 
 
 def _read(path: Path) -> bytes:
     with path.open("rb") as file:
         return file.read(_MOST_BYTES)
-
-
-def _download(url: str) -> bytes:
-    try:
-        with urllib.request.urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
-            content: bytes = response.read(_MOST_BYTES)
-            # A read with a size does not report a connection that closed early.
-            if response.length and len(content) < _MOST_BYTES:
-                raise OSError(f"the last {response.length} bytes did not arrive")
-    except (OSError, http.client.HTTPException) as error:
-        raise OSError(f"cannot download {url}: {error}") from error
-    return content
-
-
-def _keep(content: bytes, path: Path) -> None:
-    # Other processes may be reading or writing the same file, and the folder may be read-only.
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(f".{uuid.uuid4().hex}")
-        partial.write_bytes(content)
-        partial.replace(path)

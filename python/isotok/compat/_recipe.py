@@ -4,9 +4,8 @@ import hashlib
 import json
 from typing import Any, NamedTuple
 
-import torch
-
 import isotok
+from isotok.compat._torch import torch
 
 _VERSION = 1
 

@@ -5,10 +5,9 @@ import operator
 from collections.abc import Iterable
 from typing import SupportsIndex
 
-import torch
-
 import isotok
 from isotok.compat._clip_base import BpePath, Tables, load_merges
+from isotok.compat._torch import torch
 
 __all__ = ["SimpleTokenizer", "tokenize"]
 

@@ -12,11 +12,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any, ClassVar, TypeVar
 
-import torch
-
 import isotok
 from isotok.compat._assets import Location, fetched
 from isotok.compat._recipe import Recipe, pack, unpack
+from isotok.compat._torch import torch
 
 __all__ = ["CLIPTokenizer", "GPT2BPETokenizer"]
 
