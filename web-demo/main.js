@@ -6,6 +6,7 @@ import { element, find } from "./page/dom.js";
 import { Editor } from "./page/editor.js";
 import { takeFiles } from "./page/files.js";
 import { History } from "./page/history.js";
+import { HubField } from "./page/hub.js";
 import { fromFragment, toFragment } from "./page/link.js";
 import { copy, notify } from "./page/notices.js";
 import { OwnFiles } from "./page/own-files.js";
@@ -23,6 +24,10 @@ const MODES = {
 
 const client = new Client();
 const own = new OwnFiles(edited);
+const hub = new HubField((name, files) => {
+  own.open({ folder: name, tree: new Map([[name, files]]) }, name);
+  showOwnFiles();
+}, refuseOwnFiles);
 /** @type {Panel[]} */
 const panels = [];
 const views = new Segments("#views", { compare: "Compare" }, edited);
@@ -115,11 +120,19 @@ function showOwnFiles() {
   edited();
 }
 
+/** @param {string} reason */
+function refuseOwnFiles(reason) {
+  own.refuse(reason);
+  showOwnFiles();
+}
+
 /** @param {State} state */
 function restore(state) {
   if (state.own) {
     addPanel(own.panel);
     own.askFor(state.own);
+    hub.cancel();
+    hub.name = state.own.hub ?? "";
   }
   views.value = state.view;
   if (state.view && state.view !== views.value) {
@@ -178,16 +191,11 @@ find("#clear").addEventListener("click", () => {
   edited();
 });
 find("#share").addEventListener("click", share);
-takeFiles(
-  (choice) => {
-    own.open(choice);
-    showOwnFiles();
-  },
-  (reason) => {
-    own.refuse(reason);
-    showOwnFiles();
-  },
-);
+takeFiles((choice) => {
+  hub.cancel();
+  own.open(choice);
+  showOwnFiles();
+}, refuseOwnFiles);
 addEventListener("hashchange", () => location.hash && restore(fromFragment(location.hash)));
 
 start();

@@ -3,6 +3,7 @@
 
 import { load } from "../js/src/index.js";
 import { analyse } from "./worker/analysis.js";
+import { hubFiles } from "./worker/core.js";
 import { download } from "./worker/download.js";
 import { openOwn } from "./worker/opening.js";
 
@@ -50,6 +51,11 @@ const operations = {
   async digest() {
     const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", await moduleBytes()));
     return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  },
+
+  /** @param {string} name */
+  async hubFiles(name) {
+    return hubFiles(name, await moduleBytes());
   },
 
   /**

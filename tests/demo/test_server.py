@@ -83,7 +83,8 @@ def test_the_worker_gets_the_pages_policy(url):
     [policy] = re.findall(r'"Content-Security-Policy" content="(.*?)"', page)
     assert policy.startswith("default-src 'none';")
     sources = {source for rule in policy.split(";") for source in rule.split()[1:]}
-    assert sources == {"'none'", "'self'", "'wasm-unsafe-eval'"}
+    hub = {"https://huggingface.co", "https://*.huggingface.co", "https://*.hf.co"}
+    assert sources == {"'none'", "'self'", "'wasm-unsafe-eval'", *hub}
     headers = get(url, "/web-demo/worker.js", "HEAD")[1]
     assert headers["Content-Security-Policy"] == f"{policy}; frame-ancestors 'none'"
 

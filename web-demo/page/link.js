@@ -13,13 +13,14 @@
 
 /**
  * What it takes, besides the files themselves, to get the same ids from them.
- * @typedef {{files: string[], pattern: string, family: string}} Recipe
+ * @typedef {{files: string[], pattern: string, family: string, hub?: string}} Recipe
  */
 
 /** @param {State} state */
 export function toFragment({ view, mode, input, addSpecial, parseSpecial, skipSpecial, own }) {
   const fields = new URLSearchParams({ t: view });
   for (const name of own?.files ?? []) fields.append("file", name);
+  if (own?.hub) fields.set("hub", own.hub);
   if (own?.pattern) fields.set("pattern", own.pattern);
   if (own?.family) fields.set("family", own.family);
   if (addSpecial) fields.set("add-special", "1");
@@ -36,7 +37,12 @@ export function toFragment({ view, mode, input, addSpecial, parseSpecial, skipSp
 export function fromFragment(fragment) {
   const fields = new URLSearchParams(fragment.slice(1));
   const field = (/** @type {string} */ name) => fields.get(name) ?? "";
-  const own = { files: fields.getAll("file"), pattern: field("pattern"), family: field("family") };
+  const own = {
+    files: fields.getAll("file"),
+    pattern: field("pattern"),
+    family: field("family"),
+    hub: field("hub"),
+  };
   return {
     view: field("t"),
     mode: fields.has("ids") ? "decode" : "encode",

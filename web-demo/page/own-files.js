@@ -16,6 +16,8 @@ export class OwnFiles {
   /** @type {File[][]} */
   #steps = [];
   #folder = "";
+  /** The model's name, if the files came from the hub. */
+  #hub = "";
   /**
    * The open folder and its subfolders, by path.
    * @type {Map<string, File[]>}
@@ -56,11 +58,16 @@ export class OwnFiles {
   /** @returns {Recipe} */
   get recipe() {
     const files = this.#report?.read ?? this.#wanted?.files ?? [];
-    return { files, ...this.#facts.options };
+    return {
+      files,
+      hub: this.#steps.length > 0 ? this.#hub : this.#wanted?.hub,
+      ...this.#facts.options,
+    };
   }
 
   /** @param {import("./files.js").Choice} choice */
-  open(choice) {
+  open(choice, hub = "") {
+    this.#hub = hub;
     const earlier = this.#looseSteps();
     this.#earlier = [];
     this.#tree = "tree" in choice ? choice.tree : new Map();
@@ -86,6 +93,7 @@ export class OwnFiles {
    */
   refuse(reason) {
     this.#steps = [];
+    this.#hub = "";
     this.#report = undefined;
     this.#client.stop("The files were closed.");
     this.#facts.hide();
@@ -99,8 +107,10 @@ export class OwnFiles {
   askFor(recipe) {
     const names = recipe.files.length > 0 ? recipe.files.join(", ") : "them";
     this.refuse(
-      "This input was read with a tokenizer’s own files, which neither a link nor a reload keeps. " +
-        `Open ${names} to see its tokens.`,
+      recipe.hub
+        ? `This input was read with ${recipe.hub}, from the hub. Press Fetch to see its tokens.`
+        : "This input was read with a tokenizer’s own files, which neither a link nor a reload " +
+            `keeps. Open ${names} to see its tokens.`,
     );
     this.#wanted = recipe;
     this.#facts.options = recipe;

@@ -3,6 +3,7 @@
 
 import { runnerOf } from "../../js/src/api/tokenizer.js";
 import { compiled } from "../../js/src/files/assets.js";
+import { HubModel } from "../../js/src/files/hub.js";
 import { Folder } from "../../js/src/files/offers.js";
 import { load, VocabularyError } from "../../js/src/index.js";
 import { Instance } from "../../js/src/runtime/instance.js";
@@ -57,4 +58,29 @@ export async function withTokenizer(folders, module) {
       throw error;
     }
   });
+}
+
+/**
+ * The files that make the tokenizer of a model on the hub.
+ * @param {string} name ORG/NAME, and then any subfolder.
+ * @param {Uint8Array} module
+ */
+export async function hubFiles(name, module) {
+  const parts = name.split("/");
+  const model = new HubModel(parts.slice(0, 2).join("/"), { subfolder: parts.slice(2).join("/") });
+  const { offers, folder } = await model.listing();
+  const files = offers.map((offer) => [offer.name, offer.size]);
+  const { chosen, limits } = new Instance(await compiled(module)).prepare({
+    limits: {},
+    files,
+    folder,
+  });
+  const fetched = [];
+  for (const [place, fileName] of chosen) {
+    const bytes = /** @type {Uint8Array<ArrayBuffer>} */ (
+      await offers[place].read(limits.file_size)
+    );
+    fetched.push(new File([bytes], fileName));
+  }
+  return fetched;
 }

@@ -10,6 +10,7 @@ import { download, environment, hasFileSystem, nodeModule } from "./read.js";
 
 /** The hub's answer lists every file of a model. */
 const LARGEST_ANSWER = 1 << 26;
+const MOST_SILENT_SECONDS = 30;
 const REFUSALS = [401, 403, 404];
 
 /**
@@ -82,7 +83,7 @@ export class HubModel {
   async #ask() {
     const revision = encodeURIComponent(this.#revision);
     const url = `${this.#endpoint}/api/models/${this.#repo}/revision/${revision}`;
-    const answer = await download(url, LARGEST_ANSWER, this.#headers);
+    const answer = await this.#download(url, LARGEST_ANSWER);
     const { sha, siblings } = JSON.parse(new TextDecoder().decode(answer));
     if (!COMMIT.test(sha) || !Array.isArray(siblings)) throw new Error("the answer lists no files");
     return { commit: sha, paths: siblings.map((file) => file?.rfilename).filter(isInside) };
@@ -135,11 +136,32 @@ export class HubModel {
     const url = `${this.#endpoint}/${this.#repo}/resolve/${commit}/${inUrl}`;
     try {
       if (cache?.has(commit, path)) return await cache.read(commit, path, most);
-      const bytes = await download(url, most, this.#headers);
+      const bytes = await this.#download(url, most);
       if (bytes.length <= most) await cache?.write(commit, path, bytes);
       return bytes;
     } catch (cause) {
       throw this.#unreadable(`${this.#repo}/${path}`, /** @type {Error} */ (cause));
+    }
+  }
+
+  /**
+   * A slow download may take any time, as long as bytes keep coming. After a redirect, `fetch`
+   * passes the token on to no other origin.
+   * @param {string} url
+   * @param {number} most
+   */
+  async #download(url, most) {
+    const stall = new AbortController();
+    const giveUp = () =>
+      stall.abort(new Error(`nothing arrived for ${MOST_SILENT_SECONDS} seconds`));
+    let timer = setTimeout(giveUp, MOST_SILENT_SECONDS * 1000);
+    try {
+      return await download(url, most, { headers: this.#headers, signal: stall.signal }, () => {
+        clearTimeout(timer);
+        timer = setTimeout(giveUp, MOST_SILENT_SECONDS * 1000);
+      });
+    } finally {
+      clearTimeout(timer);
     }
   }
 

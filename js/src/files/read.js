@@ -91,10 +91,11 @@ export async function keep(path, content, cache) {
  * Hangs up once it has more than `most` bytes.
  * @param {string} url
  * @param {number} most
- * @param {Record<string, string>} [headers] `fetch` passes no token on to another origin.
+ * @param {RequestInit} [request]
+ * @param {() => void} [onProgress] Called whenever something arrives.
  */
-export async function download(url, most, headers) {
-  const response = await fetch(url, { headers });
+export async function download(url, most, request, onProgress) {
+  const response = await fetch(url, request);
   const reader = response.body?.getReader();
   try {
     const { ok, status } = response;
@@ -105,6 +106,7 @@ export async function download(url, most, headers) {
     }
     const chunks = [];
     for (let size = 0; size <= most; ) {
+      onProgress?.();
       const chunk = (await reader?.read())?.value;
       if (!chunk) break;
       chunks.push(chunk);

@@ -14,7 +14,8 @@ PAGE = "/web-demo/"
 # The page repeats this in a meta element, which does not govern its worker.
 POLICY = (
     "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'; "
-    "connect-src 'self'; style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'; "
+    "connect-src 'self' https://huggingface.co https://*.huggingface.co https://*.hf.co; "
+    "style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'; "
     "frame-ancestors 'none'"
 )
 TYPES = {
