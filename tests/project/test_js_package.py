@@ -192,6 +192,53 @@ def test_vite_development_server(browser, app, plain_clip):
             check_app(browser, url, place, plain_clip)
 
 
+def bundle(app, *options):
+    command = [tool(".bin/esbuild"), "given.js", "--bundle", "--log-level=error", *options]
+    subprocess.run(command, cwd=app, check=True, timeout=300)
+
+
+def check_report(printed, plain_clip):
+    report = json.loads(re.search("{.*}", printed)[0])
+    assert report["ids"] == plain_clip.encode(TEXT)
+    for refusal, name in zip(report["refusals"], ["isotok.wasm", "gpt2.bin"], strict=True):
+        assert refusal.startswith("IsotokError") and name in refusal
+
+
+def test_commonjs_bundle(app, plain_clip):
+    loaders = ["--loader:.wasm=binary", "--loader:.bin=binary"]
+    bundle(
+        app, "--format=cjs", "--platform=node", "--target=node20", *loaders, "--outfile=given.cjs"
+    )
+    script = "require('./given.cjs').report(process.argv[1]).then(console.log)"
+    check_report(node("-e", script, TEXT, cwd=app), plain_clip)
+
+
+# Later dates give a Worker an `import.meta.url`, at which there are no files.
+@pytest.mark.parametrize("date", ["2025-01-01", "2026-12-01"])
+def test_workerd(app, plain_clip, date):
+    loaders = ["--loader:.wasm=copy", "--loader:.bin=copy", "--asset-names=[name]"]
+    bundle(app, "--format=esm", *loaders, "--outdir=worker")
+    (app / "worker/config.capnp").write_text(
+        f"""
+        using Workerd = import "/workerd/workerd.capnp";
+        const config :Workerd.Config = (services = [(name = "main", worker = (
+            modules = [
+                (name = "given.js", esModule = embed "given.js"),
+                (name = "isotok.wasm", wasm = embed "isotok.wasm"),
+                (name = "clip.bin", data = embed "clip.bin"),
+            ],
+            bindings = [(name = "TEXT", text = "{TEXT}")],
+            compatibilityDate = "{date}",
+        ))]);
+    """,
+        "utf-8",
+    )
+    command = [tool(".bin/workerd"), "test", "worker/config.capnp"]
+    result = subprocess.run(command, cwd=app, capture_output=True, encoding="utf-8", timeout=300)
+    assert result.returncode == 0, result.stderr
+    check_report(result.stdout, plain_clip)
+
+
 def test_missing_vocabulary_can_be_fetched_again(browser, unbundled, plain_clip):
     with browser.new_context() as context:
         page = context.new_page()

@@ -1,14 +1,14 @@
 // What the demo asks of the core beyond the package's public names. No other module of the demo
 // imports the package's internals.
 
-import { runnerOf } from "../../js/src/api/tokenizer.js";
+import { runnerOf } from "../../js/src/api/internals.js";
 import { compiled } from "../../js/src/files/assets.js";
 import { HubModel } from "../../js/src/files/hub.js";
 import { Folder } from "../../js/src/files/offers.js";
 import { load, VocabularyError } from "../../js/src/index.js";
 import { Instance } from "../../js/src/runtime/instance.js";
 
-export { tokenBytes } from "../../js/src/api/tokenizer.js";
+export { tokenBytes } from "../../js/src/api/internals.js";
 
 /** @typedef {import("../../js/src/index.js").Tokenizer} Tokenizer */
 

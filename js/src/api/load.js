@@ -35,7 +35,7 @@ import { Tokenizer } from "./tokenizer.js";
  * @property {boolean} [keepAccents] albert, xlnet: leave accents on their letters.
  * @property {boolean} [splitByPunct] deberta_v2: split the text at punctuation first.
  * @property {Partial<Limits>} [limits] Caps on what a file or a text may cost.
- * @property {Bytes | URL | string} [module] The bytes or the URL of `isotok.wasm`.
+ * @property {Bytes | URL | string | WebAssembly.Module} [module] `isotok.wasm`, or its URL.
  */
 
 const OPTIONS = ["vocab", ...LOAD_OPTIONS.map(camelCase), "limits", "module"];

@@ -12,6 +12,7 @@ import {
   oneIdBytes,
 } from "../runtime/values.js";
 import { Callable } from "./call.js";
+import { RUNNERS } from "./internals.js";
 import { refuseSettings, showInNode } from "./members.js";
 import { camelCase, givenOptions } from "./options.js";
 import { makeRows } from "./rows.js";
@@ -66,26 +67,11 @@ function spansOf(edges) {
   return Array.from({ length: edges.length / 2 }, (_, at) => [edges[2 * at], edges[2 * at + 1]]);
 }
 
-/** @type {(tokenizer: Tokenizer) => Runner} */
-export let runnerOf;
-
-/**
- * What each token stands for in the middle of a text. For the demo: index.js does not export it.
- * @param {Tokenizer} tokenizer
- * @param {Iterable<number | bigint>} ids
- * @returns {Uint8Array[]}
- */
-export function tokenBytes(tokenizer, ids) {
-  const reply = runnerOf(tokenizer).request(protocol.TOKEN_BYTES, [idBytes(ids)]);
-  return reply.items().map((bytes) => bytes.slice());
-}
-
 /** Made by `load`. It never changes, and needs no freeing. Calling it gives arrays for a model. */
 export class Tokenizer extends Callable {
   #runner;
 
   static {
-    runnerOf = (tokenizer) => tokenizer.#runner;
     refuseSettings(Tokenizer.prototype);
     showInNode(Tokenizer.prototype);
   }
@@ -95,6 +81,7 @@ export class Tokenizer extends Callable {
     if (!(runner instanceof Runner)) throw new TypeError(messages.notFromLoad());
     super(makeRows.bind(null, runner));
     this.#runner = runner;
+    RUNNERS.set(this, runner);
   }
 
   /**

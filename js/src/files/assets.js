@@ -1,14 +1,34 @@
 // The module and the vocabularies that ship with the package.
 
-import { compile } from "../runtime/engine.js";
+import { IsotokError } from "../errors.js";
+import { compile, withAbi } from "../runtime/engine.js";
 import { copyBytes, isBytes, readAsset } from "./read.js";
 
-// Bundlers find assets by this very spelling.
-const MODULE_URL = new URL("../../assets/isotok.wasm", import.meta.url);
-const VOCABULARY_URLS = new Map([
-  ["gpt2", new URL("../../assets/gpt2.bin", import.meta.url)],
-  ["clip", new URL("../../assets/clip.bin", import.meta.url)],
-]);
+/**
+ * Bundlers find assets by this very spelling. A CommonJS bundle and workerd have no
+ * `import.meta.url`, so a URL is made only when the caller has not given the file.
+ * @type {Record<string, () => URL>}
+ */
+const URLS = {
+  "isotok.wasm": () => new URL("../../assets/isotok.wasm", import.meta.url),
+  "gpt2.bin": () => new URL("../../assets/gpt2.bin", import.meta.url),
+  "clip.bin": () => new URL("../../assets/clip.bin", import.meta.url),
+};
+
+/**
+ * @param {string} name
+ * @param {string} use How the caller can give the file instead.
+ */
+function assetUrl(name, use) {
+  try {
+    return URLS[name]();
+  } catch (cause) {
+    const cure = `import "isotok/${name}", and give it ${use}`;
+    throw new IsotokError(`this bundle has no import.meta.url to find ${name} by; ${cure}`, {
+      cause,
+    });
+  }
+}
 
 /**
  * Runs `make` once per URL. A failure is forgotten, so that it can be tried again.
@@ -36,9 +56,10 @@ const compileUrl = oncePerUrl(async (url) => compile(await readAsset(url), url))
 const readVocabulary = oncePerUrl(readAsset);
 
 /** @param {unknown} [module] */
-export async function compiled(module = MODULE_URL) {
+export async function compiled(module = assetUrl("isotok.wasm", "to load as module")) {
+  if (module instanceof WebAssembly.Module) return withAbi(module, "module");
   if (typeof module === "string" || module instanceof URL) return compileUrl(module);
-  if (!isBytes(module)) throw new TypeError("module must be bytes or a URL");
+  if (!isBytes(module)) throw new TypeError("module must be bytes, a URL or a WebAssembly.Module");
   return compile(await copyBytes(module), "module");
 }
 
@@ -47,6 +68,6 @@ export async function compiled(module = MODULE_URL) {
  * @param {string} name
  */
 export async function shippedBytes(name) {
-  const url = VOCABULARY_URLS.get(name);
-  return url && readVocabulary(url);
+  const file = `${name}.bin`;
+  return file in URLS ? readVocabulary(assetUrl(file, "to load in place of its name")) : undefined;
 }

@@ -45,7 +45,7 @@ test("a bad source or module is named", async () => {
   await assert.rejects(load(tiny("no-merge")), VocabularyError);
   await assert.rejects(load({}), VocabularyError);
   await assert.rejects(load("gpt2", { wasm: "" }), /^TypeError: there is no option wasm/);
-  await assert.rejects(load("gpt2", { module: 1 }), /^TypeError: module must be bytes or a URL/);
+  await assert.rejects(load("gpt2", { module: 1 }), /^TypeError: module must be bytes, a URL or/);
   const loadWith = (text) => load("gpt2", { module: Buffer.from(text) });
   await assert.rejects(loadWith("text"), /^InputError: module cannot be compiled/);
   await assert.rejects(loadWith("\0asm\x01\0\0\0"), /^InputError: module is not isotok's/);

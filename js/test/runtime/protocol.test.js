@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { tokenBytes } from "../../src/api/internals.js";
 import { camelCase } from "../../src/api/options.js";
-import { tokenBytes } from "../../src/api/tokenizer.js";
 import { load } from "../../src/index.js";
 import { LOAD_OPTIONS, ROW_OPTIONS } from "../../src/runtime/protocol.js";
 import { readTable, stack } from "../../src/runtime/table.js";

@@ -70,9 +70,9 @@ export type LoadOptions = {
    */
   limits?: Partial<Limits>;
   /**
-   * The bytes or the URL of `isotok.wasm`.
+   * `isotok.wasm`, or its URL.
    */
-  module?: Bytes | URL | string;
+  module?: Bytes | URL | string | WebAssembly.Module;
 };
 /**
  * Loads "gpt2", "clip", a file, a model's folder, a file's bytes, or files by name.

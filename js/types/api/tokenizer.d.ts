@@ -1,4 +1,3 @@
-import { Runner } from "../runtime/runner.js";
 import { Callable } from "./call.js";
 import { DecodeStream } from "./stream.js";
 export type EncodeOptions = {
@@ -25,18 +24,6 @@ export type DecodeOptions = {
    */
   errors?: "replace" | "ignore" | "strict";
 };
-/** @type {(tokenizer: Tokenizer) => Runner} */
-export declare let runnerOf: (tokenizer: Tokenizer) => Runner;
-/**
- * What each token stands for in the middle of a text. For the demo: index.js does not export it.
- * @param {Tokenizer} tokenizer
- * @param {Iterable<number | bigint>} ids
- * @returns {Uint8Array[]}
- */
-export declare function tokenBytes(
-  tokenizer: Tokenizer,
-  ids: Iterable<number | bigint>,
-): Uint8Array[];
 /** Made by `load`. It never changes, and needs no freeing. Calling it gives arrays for a model. */
 export declare class Tokenizer extends Callable {
   /** @param {unknown} runner */
