@@ -22,7 +22,8 @@
  * @property {boolean} [offsets] Add `offsets`, `wordIds` and `sequenceIds`.
  * @property {boolean} [preSplit] Each text is a list of words.
  * @property {boolean} [addSpecial] Put the model's markers around the texts. On by default.
- * @property {boolean} [parseSpecial] Read markers that are written in the text.
+ * @property {boolean | Iterable<string>} [parseSpecial] Read markers that are written in the text:
+ *   all, or only these.
  */
 
 /**

@@ -1,6 +1,14 @@
 // Options as the JSON that the module reads and checks.
 
-import { entriesOf } from "../runtime/values.js";
+import * as messages from "../runtime/messages.js";
+import {
+  ADD_SPECIAL,
+  ALL_MARKERS,
+  PARSE_LISTED,
+  PARSE_SPECIAL,
+  UTF16,
+} from "../runtime/protocol.js";
+import { entriesOf, isSequence } from "../runtime/values.js";
 
 /** @type {Record<string, string>} Each call spells its columns' names, which are few. */
 const SPELLED = Object.create(null);
@@ -9,6 +17,24 @@ const SPELLED = Object.create(null);
 export function camelCase(name) {
   SPELLED[name] ??= name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
   return SPELLED[name];
+}
+
+/**
+ * The flags, and any part that goes after the texts.
+ * @param {unknown} addSpecial
+ * @param {unknown} parseSpecial
+ * @returns {{flags: number, markers?: string}}
+ */
+export function encodingRequest(addSpecial, parseSpecial) {
+  const flags = UTF16 | (addSpecial ? ADD_SPECIAL : 0);
+  if (!parseSpecial) return { flags };
+  const isOne = typeof parseSpecial === "string" && parseSpecial !== ALL_MARKERS;
+  if (!isOne && !isSequence(parseSpecial)) return { flags: flags | PARSE_SPECIAL };
+  const names = isSequence(parseSpecial) ? [...parseSpecial] : [parseSpecial];
+  if (names.some((name) => typeof name !== "string")) {
+    throw new TypeError(messages.notStrings("parseSpecial"));
+  }
+  return { flags: flags | PARSE_LISTED, markers: JSON.stringify(names) };
 }
 
 /**

@@ -2,10 +2,10 @@
 
 import { InputError } from "../errors.js";
 import * as messages from "../runtime/messages.js";
-import { PAIRS, PARSE_SPECIAL, ROW_OPTIONS, ROWS, UTF16 } from "../runtime/protocol.js";
+import { PAIRS, ROW_OPTIONS, ROWS } from "../runtime/protocol.js";
 import { readTable, stack } from "../runtime/table.js";
 import { checkedList, checkedOptions, checkedText, isSequence } from "../runtime/values.js";
-import { camelCase, givenOptions } from "./options.js";
+import { camelCase, encodingRequest, givenOptions } from "./options.js";
 import { lengthOf, rowRanges } from "./slices.js";
 
 /** @typedef {import("./call.js").Texts} Texts */
@@ -25,7 +25,8 @@ export function makeRows(runner, texts, second, third) {
   const { parseSpecial, ...options } = checkedOptions(given, OPTIONS);
   const sides = sidesOf(texts, pairs, options.preSplit ? wordRows : textRows);
   const header = JSON.stringify(givenOptions(options));
-  const flags = (parseSpecial ? PARSE_SPECIAL : 0) | (pairs === null ? 0 : PAIRS) | UTF16;
+  const encoding = encodingRequest(false, parseSpecial);
+  const flags = encoding.flags | (pairs === null ? 0 : PAIRS);
 
   /** @type {(texts: readonly any[], row: number) => number} */
   const sizeOf = options.preSplit ? (texts, row) => texts[row].length : lengthOf;
@@ -38,6 +39,7 @@ export function makeRows(runner, texts, second, third) {
     const parts = [header];
     for (let row = start; row < stop; row++) for (const side of sides) parts.push(side[row]);
     const request = options.preSplit ? withCounts(header, parts.slice(1)) : parts;
+    if (encoding.markers) request.push(encoding.markers);
     return readTable(runner.request(ROWS, request, flags, start + 1));
   });
   const arrays = stack(tables, options.dtype === "int32" ? Int32Array : BigInt64Array);

@@ -9,14 +9,16 @@ import { Batch } from "./batch.js";
 /**
  * @param {import("../runtime/runner.js").Runner} runner
  * @param {Iterable<string>} texts
- * @param {number} flags
+ * @param {{flags: number, markers?: string}} encoding
  */
-export function encodeBatch(runner, texts, flags) {
+export function encodeBatch(runner, texts, { flags, markers }) {
   const rows = checkedList(texts, "texts");
   const offsets = new Uint32Array(rows.length + 1);
   const slices = [];
   for (const [start, stop] of rowRanges(rows.length, (row) => lengthOf(rows, row))) {
-    const reply = runner.request(ENCODE, rows.slice(start, stop), flags, start + 1);
+    const parts = rows.slice(start, stop);
+    if (markers) parts.push(markers);
+    const reply = runner.request(ENCODE, parts, flags, start + 1);
     slices.push({ start, ids: reply.numbers(0) });
     const ends = reply.numbers(1);
     for (let row = start; row < stop; row++) offsets[row + 1] = offsets[start] + ends[row - start];

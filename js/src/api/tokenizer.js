@@ -14,7 +14,7 @@ import {
 import { Callable } from "./call.js";
 import { RUNNERS } from "./internals.js";
 import { refuseSettings, showInNode } from "./members.js";
-import { camelCase, givenOptions } from "./options.js";
+import { camelCase, encodingRequest, givenOptions } from "./options.js";
 import { makeRows } from "./rows.js";
 import { decodeBatch, encodeBatch } from "./slices.js";
 import { DecodeStream } from "./stream.js";
@@ -22,7 +22,8 @@ import { DecodeStream } from "./stream.js";
 /**
  * @typedef {object} EncodeOptions
  * @property {boolean} [addSpecial] Put the model's markers around the ids.
- * @property {boolean} [parseSpecial] Read markers that are written in the text.
+ * @property {boolean | Iterable<string>} [parseSpecial] Read markers that are written in the text:
+ *   all, or only these.
  */
 
 /**
@@ -38,9 +39,9 @@ const DECODE_OPTIONS = [...SKIP_OPTIONS, "errors"];
 const CHUNK_OPTIONS = protocol.CHUNK_OPTIONS.map(camelCase);
 
 /** @param {EncodeOptions | undefined} options */
-function encodingFlags(options) {
+function encoding(options) {
   const { addSpecial, parseSpecial } = checkedOptions(options, ENCODE_OPTIONS);
-  return (addSpecial ? protocol.ADD_SPECIAL : 0) | (parseSpecial ? protocol.PARSE_SPECIAL : 0);
+  return encodingRequest(addSpecial, parseSpecial);
 }
 
 /**
@@ -100,7 +101,7 @@ export class Tokenizer extends Callable {
    * @param {EncodeOptions} [options]
    */
   encodeBatch(texts, options) {
-    return encodeBatch(this.#runner, texts, encodingFlags(options));
+    return encodeBatch(this.#runner, texts, encoding(options));
   }
 
   /**
@@ -110,9 +111,7 @@ export class Tokenizer extends Callable {
    * @returns {{ids: Uint32Array, offsets: [start: number, end: number][]}}
    */
   encodeWithOffsets(text, options) {
-    const parts = [checkedText(text)];
-    const flags = encodingFlags(options) | protocol.UTF16;
-    const reply = this.#runner.request(protocol.OFFSETS, parts, flags);
+    const reply = this.#askAbout(protocol.OFFSETS, text, options);
     return { ids: reply.numbers(0), offsets: spansOf(reply.numbers(1)) };
   }
 
@@ -341,6 +340,9 @@ export class Tokenizer extends Callable {
    * @param {EncodeOptions | undefined} options
    */
   #askAbout(op, text, options) {
-    return this.#runner.request(op, [checkedText(text)], encodingFlags(options));
+    const parts = [checkedText(text)];
+    const { flags, markers } = encoding(options);
+    if (markers) parts.push(markers);
+    return this.#runner.request(op, parts, flags);
   }
 }

@@ -44,6 +44,7 @@ export const UTF16 = 8;
 export const PAIRS = 16;
 export const MORE = 32;
 export const SKIP_UNKNOWN = 64;
+export const PARSE_LISTED = 128;
 export const MASK = 4096;
 export const VOCABULARY_ERROR = 1;
 export const LIMIT_ERROR = 2;
@@ -55,6 +56,7 @@ export const SMALLEST_BUFFER = 65536;
 export const SLICE_CHARACTERS = 262144;
 export const SLICE_ROWS = 8192;
 export const MOST_GROWTH = 201326592;
+export const ALL_MARKERS = "all";
 export const HUB_NAME = "^([A-Za-z0-9_][A-Za-z0-9_.-]*/)?[A-Za-z0-9_][A-Za-z0-9_.-]*$";
 export const LOAD_OPTIONS = [
     "pattern",

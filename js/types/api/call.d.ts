@@ -49,9 +49,10 @@ export type CallOptions<D extends Dtype, P extends Padding> = {
    */
   addSpecial?: boolean;
   /**
-   * Read markers that are written in the text.
+   * Read markers that are written in the text:
+   * all, or only these.
    */
-  parseSpecial?: boolean;
+  parseSpecial?: boolean | Iterable<string>;
 };
 export type Numbers<D extends Dtype> = D extends "int32" ? Int32Array : BigInt64Array;
 export type Column<D extends Dtype, P extends Padding> = P extends false

@@ -6,9 +6,10 @@ export type EncodeOptions = {
    */
   addSpecial?: boolean;
   /**
-   * Read markers that are written in the text.
+   * Read markers that are written in the text:
+   * all, or only these.
    */
-  parseSpecial?: boolean;
+  parseSpecial?: boolean | Iterable<string>;
 };
 export type DecodeOptions = {
   /**

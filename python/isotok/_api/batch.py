@@ -107,7 +107,9 @@ class _Collector:
         self._next_row += len(ends)
 
 
-def encode_batch(pool: Pool, texts: Iterable[str], flags: int, threads: int | None) -> Batch:
+def encode_batch(
+    pool: Pool, texts: Iterable[str], flags: int, threads: int | None, markers: list[bytes]
+) -> Batch:
     texts = slices.as_list(texts, "texts")
     ranges, characters = slices.row_ranges(texts)
     threads = slices.thread_count(threads, characters)
@@ -115,6 +117,7 @@ def encode_batch(pool: Pool, texts: Iterable[str], flags: int, threads: int | No
 
     def encode(rows: range) -> None:
         parts = slices.rows_bytes(texts, rows)
+        parts += markers
 
         def job(instance: Instance) -> None:
             instance.request(ENCODE, parts, flags, rows.start + 1)

@@ -46,6 +46,7 @@ def make_rows(
     options: Mapping[str, Any],
     flags: int,
     threads: int | None,
+    markers: list[bytes],
 ) -> dict[str, Any]:
     pre_split, dtype = bool(options.get("pre_split")), options.get("dtype", "int64")
     sides = [_rows_of(texts, "texts", pre_split)]
@@ -59,6 +60,7 @@ def make_rows(
 
     def lay_out(rows: range) -> Table:
         parts = [header, *(_word_parts(sides, rows) if pre_split else _text_parts(sides, rows))]
+        parts += markers
 
         def job(instance: Instance) -> Table:
             instance.request(ROWS, parts, flags, rows.start + 1)

@@ -19,8 +19,9 @@ from isotok._runtime.pool import Pool, Source
 from isotok._runtime.protocol import ADD_SPECIAL, PARSE_SPECIAL
 from isotok._runtime.values import (
     Ids,
+    Markers,
     decoding_flags,
-    encoding_flags,
+    encoding_request,
     id_bytes,
     json_bytes,
     one_id_bytes,
@@ -63,18 +64,21 @@ class Tokenizer:
         self._pool = Pool(MODULE_PATH, Source(state["files"], state["options"], state["limits"]))
 
     def encode(
-        self, text: str, *, add_special: bool = False, parse_special: bool = False
+        self, text: str, *, add_special: bool = False, parse_special: Markers = False
     ) -> list[int]:
         """The ids of `text`.
 
         `add_special` puts the model's markers around them. `parse_special` reads markers that are
-        written in the text; without it they stay text.
+        written in the text: all, or those that it names. The others stay text.
         """
+        if parse_special is not False and parse_special is not True:
+            reply = self._ask_about(protocol.ENCODE, text, add_special, parse_special)
+            return memoryview(reply).cast("I").tolist()
         try:
             data = str.encode(text)
         except (TypeError, UnicodeEncodeError):
             data = text_bytes(text)
-        # `Pool.run` and `encoding_flags`, spelled out: each would add a tenth to a short call.
+        # `Pool.run` and `encoding_request`, spelled out: each would add a tenth to a short call.
         pool = self._pool
         instance = pool.take()
         try:
@@ -92,11 +96,12 @@ class Tokenizer:
         texts: Iterable[str],
         *,
         add_special: bool = False,
-        parse_special: bool = False,
+        parse_special: Markers = False,
         threads: int | None = None,
     ) -> Batch:
         """The ids of many texts. By default a large batch uses every CPU that the process may."""
-        return encode_batch(self._pool, texts, encoding_flags(add_special, parse_special), threads)
+        flags, markers = encoding_request(add_special, parse_special)
+        return encode_batch(self._pool, texts, flags, threads, markers)
 
     def __call__(
         self,
@@ -116,7 +121,7 @@ class Tokenizer:
         offsets: bool = False,
         pre_split: bool = False,
         add_special: bool = True,
-        parse_special: bool = False,
+        parse_special: Markers = False,
         threads: int | None = None,
     ) -> dict[str, Any]:
         """Arrays for a model: `input_ids`, `attention_mask`, and `token_type_ids` if it has them.
@@ -133,8 +138,8 @@ class Tokenizer:
             for name, default in _ROW_DEFAULTS
             if (value := arguments[name]) is not default and value is not None
         }
-        flags = encoding_flags(False, parse_special)
-        return make_rows(self._pool, texts, pairs, options, flags, threads)
+        flags, markers = encoding_request(False, parse_special)
+        return make_rows(self._pool, texts, pairs, options, flags, threads, markers)
 
     def chunks(
         self, text: str, *, max_length: int | None = None, overlap: int = 0
@@ -149,10 +154,11 @@ class Tokenizer:
         return list(struct.iter_unpack("<2I", spans))
 
     def encode_with_offsets(
-        self, text: str, *, add_special: bool = False, parse_special: bool = False
+        self, text: str, *, add_special: bool = False, parse_special: Markers = False
     ) -> tuple[list[int], list[tuple[int, int]]]:
         """The ids of `text`, and for each the start and end of what it came from."""
-        parts, flags = [text_bytes(text)], encoding_flags(add_special, parse_special)
+        flags, markers = encoding_request(add_special, parse_special)
+        parts = [text_bytes(text), *markers]
 
         def job(instance: Instance) -> tuple[list[int], list[tuple[int, int]]]:
             instance.request(protocol.OFFSETS, parts, flags)
@@ -161,17 +167,17 @@ class Tokenizer:
 
         return self._pool.run(job)
 
-    def count(self, text: str, *, add_special: bool = False, parse_special: bool = False) -> int:
+    def count(self, text: str, *, add_special: bool = False, parse_special: Markers = False) -> int:
         """The number of ids that `encode` would return."""
-        flags = encoding_flags(add_special, parse_special)
-        return int.from_bytes(self._pool.ask(protocol.COUNT, [text_bytes(text)], flags), "little")
+        reply = self._ask_about(protocol.COUNT, text, add_special, parse_special)
+        return int.from_bytes(reply, "little")
 
     def tokenize(
-        self, text: str, *, add_special: bool = False, parse_special: bool = False
+        self, text: str, *, add_special: bool = False, parse_special: Markers = False
     ) -> list[str]:
         """The tokens of `text`, as the vocabulary spells them."""
-        flags = encoding_flags(add_special, parse_special)
-        return cast(list[str], self._ask_json(protocol.TOKENIZE, text_bytes(text), flags))
+        reply = self._ask_about(protocol.TOKENIZE, text, add_special, parse_special)
+        return cast(list[str], json.loads(reply))
 
     def normalize(self, text: str) -> str:
         """`text` after the vocabulary's clean-up, as the model will see it."""
@@ -368,8 +374,12 @@ class Tokenizer:
         new_tokens = [*source.options.get("new_tokens", []), *tokens]
         return Tokenizer(source._replace(options={**source.options, "new_tokens": new_tokens}))
 
-    def _ask_json(self, op: int, data: bytes, flags: int = 0) -> Any:
-        return json.loads(self._pool.ask(op, [data], flags))
+    def _ask_about(self, op: int, text: str, add_special: bool, parse_special: Markers) -> bytes:
+        flags, markers = encoding_request(add_special, parse_special)
+        return self._pool.ask(op, [text_bytes(text), *markers], flags)
+
+    def _ask_json(self, op: int, data: bytes) -> Any:
+        return json.loads(self._pool.ask(op, [data]))
 
 
 # An option that keeps its default is not sent, which a call with one short text would feel.

@@ -7,16 +7,32 @@ from collections.abc import Iterable
 from typing import Any, SupportsIndex
 
 from isotok._runtime import messages
-from isotok._runtime.protocol import ADD_SPECIAL, PARSE_SPECIAL, SKIP_SPECIAL, SKIP_UNKNOWN
+from isotok._runtime.protocol import (
+    ADD_SPECIAL,
+    ALL_MARKERS,
+    PARSE_LISTED,
+    PARSE_SPECIAL,
+    SKIP_SPECIAL,
+    SKIP_UNKNOWN,
+)
 
 Ids = Iterable[SupportsIndex]
+Markers = bool | Iterable[str]
 _ID_RANGE = (-(2**31), 2**31 - 1)
 # NumPy's integers are no `int`.
 _JSON = json.JSONEncoder(separators=(",", ":"), default=operator.index)
 
 
-def encoding_flags(add_special: bool, parse_special: bool) -> int:
-    return (ADD_SPECIAL if add_special else 0) | (PARSE_SPECIAL if parse_special else 0)
+def encoding_request(add_special: bool, parse_special: Markers) -> tuple[int, list[bytes]]:
+    """The flags, and the parts that go after the texts."""
+    flags = ADD_SPECIAL if add_special else 0
+    if not isinstance(parse_special, bool) and isinstance(parse_special, Iterable):
+        names = [parse_special] if isinstance(parse_special, str) else list(parse_special)
+        if not all(isinstance(name, str) for name in names):
+            raise TypeError(messages.not_strings("parse_special"))
+        if not (isinstance(parse_special, str) and parse_special in ("", ALL_MARKERS)):
+            return flags | PARSE_LISTED, [json_bytes(names)]
+    return flags | (PARSE_SPECIAL if parse_special else 0), []
 
 
 def decoding_flags(skip_special: bool, skip_unknown: bool) -> int:

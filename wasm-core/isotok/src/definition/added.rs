@@ -66,3 +66,15 @@ pub enum AddedSearch {
     /// Special tokens as they are written, before and after. The others like `normalized` ones.
     SpecialTwice,
 }
+
+/// The special tokens that a text may hold, where it may hold any: all, or those with these ids.
+#[derive(Clone, Copy, Default)]
+pub struct Allowed<'a>(pub Option<&'a [u32]>);
+
+impl Allowed<'_> {
+    /// The ids must be in order.
+    #[inline]
+    pub fn contains(self, id: u32) -> bool {
+        self.0.is_none_or(|ids| ids.binary_search(&id).is_ok())
+    }
+}

@@ -6,6 +6,7 @@ use std::ops::Range;
 use crate::base::ids::Ids;
 use crate::base::limits::Work;
 use crate::base::spans::{Span, span, trace};
+use crate::definition::added::Allowed;
 use crate::definition::vocab::Vocab;
 
 /// What ties ids to their text. Places count from the start of the list of ids.
@@ -15,6 +16,8 @@ pub struct Alignment {
     pub spans: Vec<Span>,
     /// One for each id: the number of its piece in its text, as `word_ids` of `tokenizers`.
     pub words: Vec<u32>,
+    /// One for each id, or none: its span if it were the first of its row, where that is trimmed less.
+    pub spans_if_first: Vec<Span>,
     /// By place, the tokens that are spelled as the text that they stand for.
     pub surfaces: Vec<(usize, String)>,
 }
@@ -31,6 +34,7 @@ impl Alignment {
     pub fn clear(&mut self) {
         self.spans.clear();
         self.words.clear();
+        self.spans_if_first.clear();
         self.surfaces.clear();
     }
 }
@@ -40,6 +44,7 @@ pub struct Sink<'a> {
     pub alignment: Option<&'a mut Alignment>,
     pub vocab: &'a Vocab,
     pub work: Work,
+    pub allowed: Allowed<'a>,
     /// How many bytes at the start of the current text come from the very start of the whole one.
     pub from_start: usize,
     word: u32,
@@ -47,7 +52,7 @@ pub struct Sink<'a> {
 
 impl<'a> Sink<'a> {
     pub fn new(ids: &'a mut Ids, vocab: &'a Vocab, work: Work) -> Self {
-        Self { ids, alignment: None, vocab, work, from_start: 1, word: 0 }
+        Self { ids, alignment: None, vocab, work, allowed: Allowed(None), from_start: 1, word: 0 }
     }
 
     #[inline(always)]
@@ -89,7 +94,7 @@ impl<'a> Sink<'a> {
     pub fn remove(&mut self, places: Range<usize>) {
         self.ids.since(places.start).rotate_left(places.len());
         self.ids.truncate(self.ids.len() - places.len());
-        if let Some(Alignment { spans, words, surfaces }) = self.alignment {
+        if let Some(Alignment { spans, words, surfaces, .. }) = self.alignment {
             words.truncate(places.start);
             spans.drain(places.clone());
             let mut later =

@@ -98,14 +98,7 @@ impl Matcher {
         let (mut searched, mut done) = (0, 0);
         loop {
             let token = match may_match {
-                true => self.next(
-                    text.bytes(),
-                    &mut searched,
-                    done,
-                    parse_special,
-                    guard,
-                    &mut sink.work,
-                )?,
+                true => self.next(text.bytes(), &mut searched, done, parse_special, guard, sink)?,
                 false => None,
             };
             let end = token.as_ref().map_or(text.len(), |token| token.0.start);
@@ -130,7 +123,7 @@ impl Matcher {
         done: usize,
         parse_special: bool,
         guard: Option<Guard>,
-        work: &mut Work,
+        Sink { allowed, work, .. }: &mut Sink,
     ) -> Result<Option<(Range<usize>, u32)>> {
         while let Some((found, token)) = self.find(text, *searched, work)? {
             if let Some(guard) = guard
@@ -140,7 +133,7 @@ impl Matcher {
                 continue;
             }
             *searched = found.end;
-            let is_text = token.special && !parse_special;
+            let is_text = token.special && !(parse_special && allowed.contains(token.id));
             if !(is_text || token.single_word && in_word(text, &found)) {
                 let taken = with_whitespace(text, found, token, done);
                 work.spend(taken.len())?;

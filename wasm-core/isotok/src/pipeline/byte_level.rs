@@ -34,7 +34,8 @@ impl ByteLevel {
         }
         let mut at = 0;
         while let Some(markers) = self.markers.as_ref().filter(|_| self.has_markers(parse_special))
-            && let Some((bytes, id)) = markers.next(text.bytes(), at, &mut sink.work)?
+            && let Some((bytes, id)) =
+                markers.next(text.bytes(), at, sink.allowed, &mut sink.work)?
         {
             self.encode_words(text, at..bytes.start, sink)?;
             at = bytes.end;

@@ -61,7 +61,7 @@ impl Tokenizer {
         mut alignment: Option<&mut Alignment>,
     ) -> Result<()> {
         let markers = Markers { chat, reach: RefCell::default() };
-        let how = Encoding { add_special: false, parse_special: true, utf16: false };
+        let how = Encoding { parse_special: true, ..Encoding::default() };
         self.encode_text(chat.text, how, Some(&markers), ids, alignment.as_deref_mut())?;
         for (&id, token) in ids.iter().zip(alignment.iter_mut().flat_map(|it| &mut it.spans)) {
             if by_id(&self.added, id).is_some_and(|token| token.lstrip || token.rstrip) {

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::Tokenizer;
 use crate::definition::Source;
+use crate::definition::added::Role;
 
 impl Tokenizer {
     pub fn describe(&self) -> Value {
@@ -17,11 +18,11 @@ impl Tokenizer {
             "special_tokens": special.map(|token| json!([token.content, token.id])).collect::<Value>(),
             "missing_bytes": self.source.missing_bytes,
             "summary": self.summary(),
-            "bos_id": self.start_marker,
-            "eos_id": self.end_marker,
+            "bos_id": self.roles[Role::Bos as usize],
+            "eos_id": self.roles[Role::Eos as usize],
             "pad_id": self.row_options.pad_id,
-            "unk_id": null,
-            "mask_id": null,
+            "unk_id": self.roles[Role::Unk as usize],
+            "mask_id": self.roles[Role::Mask as usize],
             "start_marker": self.start_marker,
             "end_marker": self.end_marker,
             "why_no_boundary": self.why_no_boundary(),

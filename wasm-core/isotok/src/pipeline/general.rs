@@ -47,7 +47,12 @@ fn run_steps(
     };
     match step {
         Step::Split(splitter, pieces) => {
-            splitter.split(text.bytes(), parse_special, pieces, &mut sink.work)?;
+            splitter.split(
+                text.bytes(),
+                parse_special.then_some(sink.allowed),
+                pieces,
+                &mut sink.work,
+            )?;
             for piece in pieces {
                 let bytes = range(piece.span);
                 if piece.is_token && !bytes.is_empty() {

@@ -24,7 +24,7 @@ use crate::base::seed::Seed;
 use crate::base::spans::Span;
 use crate::base::text::{Text, well_formed};
 use crate::decode::{DecodeOptions, Decoders};
-use crate::definition::added::{AddedToken, Roles};
+use crate::definition::added::{AddedToken, Allowed, Roles};
 use crate::definition::rows::RowOptions;
 use crate::definition::stages::PreTokenizer;
 use crate::definition::template::{Slot, Template};
@@ -39,10 +39,11 @@ use chat::{Guard, Markers};
 use offsets::Units;
 use plan::{Plan, Stages};
 
-#[derive(Clone, Copy)]
-pub struct Encoding {
+#[derive(Clone, Copy, Default)]
+pub struct Encoding<'a> {
     pub add_special: bool,
     pub parse_special: bool,
+    pub allowed: Allowed<'a>,
     /// Spans count UTF-16 units, not code points.
     pub utf16: bool,
 }
@@ -163,7 +164,7 @@ impl Tokenizer {
         let (mut repaired, first_id) = (Vec::new(), ids.len());
         let text = checked(given, plan.takes_surrogates, &mut repaired)?;
         let mut sink = Sink::new(ids, vocab, self.limits.work_for(text.len()));
-        sink.alignment = alignment.as_deref_mut();
+        (sink.alignment, sink.allowed) = (alignment.as_deref_mut(), how.allowed);
         early.split(text, how.parse_special, guard, &mut sink, |part, sink| {
             let lowered = may_only_lowercase.then_some(&mut *lowered);
             let traced =
@@ -190,18 +191,29 @@ impl Tokenizer {
 
     /// Converts and trims the spans of the ids from `first` on.
     fn finish_spans(&self, units: &Units, ids: &[u32], first: usize, alignment: &mut Alignment) {
-        let Alignment { spans, surfaces, .. } = alignment;
+        let Alignment { spans, spans_if_first, surfaces, .. } = alignment;
         for (place, span) in spans.iter_mut().enumerate().skip(first) {
-            *span = units.convert(*span);
-            for &prefix_space in &self.trims {
-                let token = match surfaces.binary_search_by_key(&place, |surface| surface.0) {
-                    Ok(at) => &surfaces[at].1,
-                    Err(_) => self.vocab.name(ids[place]).unwrap_or(""),
-                };
-                *span =
-                    offsets::trim(*span, token, prefix_space && (place == first || span[0] == 0));
+            let trimmed = |span, is_first: bool| {
+                self.trims.iter().fold(span, |span: Span, &prefix_space| {
+                    let token = match surfaces.binary_search_by_key(&place, |surface| surface.0) {
+                        Ok(at) => &surfaces[at].1,
+                        Err(_) => self.vocab.name(ids[place]).unwrap_or(""),
+                    };
+                    offsets::trim(span, token, prefix_space && (is_first || span[0] == 0))
+                })
+            };
+            let whole = units.convert(*span);
+            *span = trimmed(whole, place == first);
+            if self.trims.contains(&true) {
+                spans_if_first.push(trimmed(whole, true));
             }
         }
+    }
+
+    /// The id of an added token, special or not.
+    pub fn added_id(&self, name: &str) -> Option<u32> {
+        let id = self.vocab.id(name)?;
+        self.added.binary_search_by_key(&id, |token| token.id).ok().map(|_| id)
     }
 
     /// The text as it is split, or as SentencePiece segments it.

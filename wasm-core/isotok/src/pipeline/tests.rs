@@ -3,7 +3,8 @@ use serde_json::{Value, json};
 use super::*;
 use crate::formats::tests::{read, unigram_file};
 
-const HOW: Encoding = Encoding { add_special: true, parse_special: true, utf16: false };
+const HOW: Encoding =
+    Encoding { add_special: true, parse_special: true, allowed: Allowed(None), utf16: false };
 
 pub fn load(file: &[u8], options: &Value, tuned: bool) -> Tokenizer {
     let definition = read(&[("file", file)], options.clone()).unwrap();

@@ -6,6 +6,7 @@ use bytemuck::cast_slice;
 
 use super::table::TableBuilder;
 use crate::base::spans::Span;
+use crate::model::Alignment;
 
 const NONE: i32 = -1;
 /// As in transformers, for markers and padding.
@@ -16,6 +17,18 @@ const NO_SPAN: Span = [0, 0];
 pub struct Origins<'a> {
     pub spans: &'a [Span],
     pub words: &'a [u32],
+    /// `tokenizers` trims spans after truncation, and may leave the first of a row its space.
+    pub spans_if_first: Option<&'a [Span]>,
+}
+
+impl<'a> Origins<'a> {
+    pub fn of(alignment: &'a Alignment, places: Range<usize>) -> Self {
+        Self {
+            spans: &alignment.spans[places.clone()],
+            words: &alignment.words[places.clone()],
+            spans_if_first: alignment.spans_if_first.get(places),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -34,7 +47,8 @@ impl Aligned {
 
     /// `sequence` is 0 for the first text, and 1 for the second.
     pub fn push_text(&mut self, origins: Origins, places: Range<usize>, sequence: usize) {
-        self.spans.extend(&origins.spans[places.clone()]);
+        let first = &origins.spans_if_first.unwrap_or(origins.spans)[places.clone()];
+        self.spans.extend(first.iter().take(1).chain(origins.spans[places.clone()].iter().skip(1)));
         self.words.extend(cast_slice::<u32, i32>(&origins.words[places]));
         self.sequences.resize(self.spans.len(), sequence as i32);
     }

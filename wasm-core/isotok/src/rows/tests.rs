@@ -69,7 +69,8 @@ fn alignment_follows_truncation_and_padding() {
         pad_to_multiple_of: Some(5),
         ..at_most(4, Truncation::OnlyFirst)
     };
-    let origins = Some(Origins { spans: &[[0, 1], [2, 3], [0, 4]], words: &[0, 1, 0] });
+    let origins =
+        Some(Origins { spans: &[[0, 1], [2, 3], [0, 4]], words: &[0, 1, 0], spans_if_first: None });
     let (mut rows, layout) = (Rows::default(), Template::around(&[100], &[], &[101]).pair);
     rows.restart(true);
     rows.add(0, Encoded { ids: &[1, 2, 3], split: Some(2), origins }, &layout, &options).unwrap();

@@ -20,12 +20,13 @@ use protocol::*;
 pub use reply::Reply;
 pub use request::Request;
 
-use crate::base::error::{Result, fail};
+use crate::base::error::{Result, fail, quoted};
 use crate::base::ids::Ids;
 use crate::base::json;
 use crate::base::limits::Limits;
 use crate::base::seed::Seed;
 use crate::base::text::{SLACK, Text, well_formed};
+use crate::definition::added::Allowed;
 use crate::formats::{self, Loader};
 use crate::model::Alignment;
 use crate::pipeline::Tokenizer;
@@ -135,14 +136,16 @@ impl Session {
         ids.truncate(0);
         numbers.clear();
         bytes.clear();
+        let listed = request.listed_markers(buffer).map(|list| marker_ids(tokenizer, list));
+        let listed = listed.transpose()?;
+        let how = request.encoding(Allowed(listed.as_deref()));
         match request.op {
-            TOKENIZE => Ok(Reply::json(
-                &tokenizer.tokenize(request.part(buffer, 0), request.encoding(), ids)?,
-                bytes,
-            )),
+            TOKENIZE => {
+                Ok(Reply::json(&tokenizer.tokenize(request.part(buffer, 0), how, ids)?, bytes))
+            }
             ENCODE | COUNT => {
                 tokenizer
-                    .encode_many(request.parts(buffer), request.encoding(), ids, numbers)
+                    .encode_many(request.parts(buffer), how, ids, numbers)
                     .map_err(|error| request.name_row(numbers.len(), error))?;
                 Ok(match request.op {
                     ENCODE => Reply::two(cast_slice(ids), cast_slice(numbers)),
@@ -154,17 +157,12 @@ impl Session {
             }
             OFFSETS => {
                 alignment.clear();
-                tokenizer.encode(
-                    request.part(buffer, 0),
-                    request.encoding(),
-                    ids,
-                    Some(alignment),
-                )?;
+                tokenizer.encode(request.part(buffer, 0), how, ids, Some(alignment))?;
                 Ok(Reply::two(cast_slice(ids), cast_slice(&alignment.spans)))
             }
             ENCODE_CHAT => chat::answer(tokenizer, request, buffer, ids, bytes),
-            ROWS => rows::answer(tokenizer, request, buffer, ids, rows),
-            CHUNKS => rows::chunks(tokenizer, request, buffer, ids, numbers),
+            ROWS => rows::answer(tokenizer, request, how, buffer, ids, rows),
+            CHUNKS => rows::chunks(tokenizer, request, how, buffer, ids, numbers),
             DECODE => decode::one(tokenizer, request, buffer, bytes, held),
             DECODE_BATCH => decode::batch(tokenizer, request, buffer, bytes, numbers),
             JOIN => {
@@ -207,6 +205,22 @@ impl Session {
             other => fail!(Input, "there is no operation {other}"),
         }
     }
+}
+
+/// The ids of a JSON list of markers, in order.
+fn marker_ids(tokenizer: &Tokenizer, list: Text) -> Result<Vec<u32>> {
+    let Ok(names) = serde_json::from_slice::<Vec<String>>(list.bytes()) else {
+        fail!(Input, "parse_special: a marker cannot hold a surrogate")
+    };
+    let mut ids = Vec::new();
+    for name in names {
+        let Some(id) = tokenizer.added_id(&name) else {
+            fail!(Input, "parse_special: {} is not among the special_tokens", quoted(&name))
+        };
+        ids.push(id);
+    }
+    ids.sort();
+    Ok(ids)
 }
 
 fn new_token(token: Text<'_>) -> Result<&str> {

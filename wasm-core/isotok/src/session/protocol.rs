@@ -107,6 +107,8 @@ pub const PAIRS: u32 = 16;
 pub const MORE: u32 = 32;
 /// Leave ids that have no token out of decoded text.
 pub const SKIP_UNKNOWN: u32 = 64;
+/// Read some markers: those in one more part at the request's end, which is a JSON list.
+pub const PARSE_LISTED: u32 = 128;
 /// Also find what the assistant wrote in a chat.
 pub const MASK: u32 = 4096;
 
@@ -139,6 +141,8 @@ pub const MOST_GROWTH: u32 = 201_326_592;
 
 // Names.
 
+/// As in tiktoken, `parse_special` takes this word for true. Any other string is one marker.
+pub const ALL_MARKERS: &str = "all";
 /// A regular expression for a model's name on the hub, where the organisation is optional.
 pub const HUB_NAME: &str = "^([A-Za-z0-9_][A-Za-z0-9_.-]*/)?[A-Za-z0-9_][A-Za-z0-9_.-]*$";
 

@@ -1,8 +1,9 @@
 //! What hosts ask for. `protocol.rs` lists each operation's parts and reply.
 
-use super::protocol::{ADD_SPECIAL, PARSE_SPECIAL, UTF16};
+use super::protocol::{ADD_SPECIAL, PARSE_LISTED, PARSE_SPECIAL, UTF16};
 use crate::base::error::Error;
 use crate::base::text::Text;
+use crate::definition::added::Allowed;
 use crate::pipeline::Encoding;
 
 /// One call. Its data is in the buffer: `parts` byte strings, then the length of each but the last.
@@ -25,15 +26,26 @@ impl Request {
         self.flags & flag != 0
     }
 
-    pub(crate) fn encoding(self) -> Encoding {
+    pub(crate) fn encoding(self, allowed: Allowed) -> Encoding {
         Encoding {
             add_special: self.has(ADD_SPECIAL),
-            parse_special: self.has(PARSE_SPECIAL),
+            parse_special: self.has(PARSE_SPECIAL | PARSE_LISTED),
+            allowed,
             utf16: self.has(UTF16),
         }
     }
 
+    /// Those of the operation, so without a list of markers.
     pub(crate) fn parts(self, buffer: &[u32]) -> impl ExactSizeIterator<Item = Text<'_>> {
+        self.all_parts(buffer)
+            .take(self.parts.saturating_sub(self.has(PARSE_LISTED).into()) as usize)
+    }
+
+    pub(crate) fn listed_markers(self, buffer: &[u32]) -> Option<Text<'_>> {
+        self.has(PARSE_LISTED).then(|| self.all_parts(buffer).last())?
+    }
+
+    fn all_parts(self, buffer: &[u32]) -> impl ExactSizeIterator<Item = Text<'_>> {
         let bytes: &[u8] = bytemuck::cast_slice(buffer);
         let data_len = self.len as usize - 4 * self.parts.saturating_sub(1) as usize;
         let mut lengths = bytes[data_len..self.len as usize].as_chunks().0.iter();

@@ -29,7 +29,6 @@ struct Texts {
     /// Where each text's ids end. After an error, it has the texts before the one at fault.
     ends: Vec<u32>,
     alignment: Alignment,
-    words: Vec<u32>,
 }
 
 struct Options {
@@ -68,26 +67,20 @@ impl Texts {
     ) -> Result<()> {
         self.ends.clear();
         self.alignment.clear();
-        self.words.clear();
         if options.pre_split {
             let counts = parts.next().map_or(&[][..], |counts| counts.bytes().as_chunks().0);
             for &count in counts {
                 // As in `tokenizers`, each word is a text of its own, and offsets count within it.
                 for (index, word) in (0..u32::from_le_bytes(count)).zip(&mut parts) {
-                    tokenizer.encode(
-                        word,
-                        how,
-                        ids,
-                        options.offsets.then_some(&mut self.alignment),
-                    )?;
-                    self.words.resize(self.alignment.spans.len(), index);
+                    let (first, alignment) = (self.alignment.words.len(), &mut self.alignment);
+                    tokenizer.encode(word, how, ids, options.offsets.then_some(alignment))?;
+                    self.alignment.words[first..].fill(index);
                 }
                 self.ends.push(ids.len() as u32);
             }
         } else if options.offsets {
             for text in parts {
                 tokenizer.encode(text, how, ids, Some(&mut self.alignment))?;
-                self.words.resize(ids.len(), u32::MAX);
                 self.ends.push(ids.len() as u32);
             }
         } else {
@@ -100,12 +93,13 @@ impl Texts {
 pub fn answer<'a>(
     tokenizer: &mut Tokenizer,
     request: Request,
+    how: Encoding,
     buffer: &[u32],
     ids: &mut Ids,
     Buffers { texts, rows, table }: &'a mut Buffers,
 ) -> Result<Reply<'a>> {
     let options = read_options(tokenizer, request.part(buffer, 0).bytes())?;
-    let how = Encoding { add_special: false, ..request.encoding() };
+    let how = Encoding { add_special: false, ..how };
     // A row before the text that fails to encode may be at fault too, and is then named first.
     let encoded = texts.encode(tokenizer, request.parts(buffer).skip(1), how, &options, ids);
     let (template, mut start) = (&tokenizer.template, 0);
@@ -122,10 +116,7 @@ pub fn answer<'a>(
         let encoded = Encoded {
             ids: &ids[start..end],
             split: (sides == 2).then_some(ends[0] as usize - start),
-            origins: options.offsets.then(|| Origins {
-                spans: &texts.alignment.spans[start..end],
-                words: &texts.words[start..end],
-            }),
+            origins: options.offsets.then(|| Origins::of(&texts.alignment, start..end)),
         };
         let source = request.row.saturating_sub(1) + index as u32;
         rows.add(source, encoded, layout, &options.rows)
@@ -143,6 +134,7 @@ pub fn answer<'a>(
 pub fn chunks<'a>(
     tokenizer: &mut Tokenizer,
     request: Request,
+    how: Encoding,
     buffer: &[u32],
     ids: &mut Ids,
     edges: &'a mut Vec<u32>,
@@ -154,7 +146,7 @@ pub fn chunks<'a>(
     let Some(max_length) = max_length.or(tokenizer.row_options.max_length) else {
         fail!(Input, "this vocabulary does not say how long a chunk may be; give max_length")
     };
-    let (text, how) = (request.part(buffer, 1), request.encoding());
+    let text = request.part(buffer, 1);
     *edges = rows::chunks(tokenizer, text, how, max_length as usize, overlap as usize, ids)?
         .into_flattened();
     Ok(Reply::one(cast_slice(edges)))

@@ -6,7 +6,7 @@ use super::KnownPattern;
 use super::scalar::{fold_case, piece_len};
 use crate::base::error::Result;
 use crate::base::limits::Work;
-use crate::definition::added::AddedToken;
+use crate::definition::added::{AddedToken, Allowed};
 
 pub struct Markers {
     pub tokens: Vec<AddedToken>,
@@ -20,6 +20,7 @@ impl Markers {
         &self,
         text: &[u8],
         mut at: usize,
+        allowed: Allowed,
         work: &mut Work,
     ) -> Result<Option<(Range<usize>, Option<u32>)>> {
         let may_start = |start: u8| start.is_ascii_alphabetic() || text[at..].contains(&start);
@@ -28,7 +29,11 @@ impl Markers {
         }
         while at < text.len() {
             work.spend(self.tokens.len())?;
-            let (rest, mut tokens) = (&text[at..], self.tokens.iter());
+            // In a `tokenizer.json` they are only part of the pattern, and have no ids.
+            let counts = |marker: &&AddedToken| {
+                self.pattern != KnownPattern::Clip || allowed.contains(marker.id)
+            };
+            let (rest, mut tokens) = (&text[at..], self.tokens.iter().filter(counts));
             if let Some(len) = tokens.clone().find_map(|one| folded_prefix(rest, &one.content)) {
                 // OpenAI's pattern ignores case and its look-up does not: "<|ſtartoftext|>" is one
                 // word.

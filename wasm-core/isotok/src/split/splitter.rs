@@ -10,6 +10,7 @@ use crate::base::old_unicode::script;
 use crate::base::regex::Finder;
 use crate::base::spans::{Span, span};
 use crate::base::text::codes;
+use crate::definition::added::Allowed;
 use crate::definition::stages::Behavior;
 
 pub enum Splitter {
@@ -42,11 +43,11 @@ impl Piece {
 }
 
 impl Splitter {
-    /// Replaces `pieces`.
+    /// Replaces `pieces`. `parsed` are the markers that count, if any do.
     pub fn split(
         &self,
         text: &[u8],
-        parse_special: bool,
+        parsed: Option<Allowed>,
         pieces: &mut Vec<Piece>,
         work: &mut Work,
     ) -> Result<()> {
@@ -87,7 +88,9 @@ impl Splitter {
             }
             Self::Clip(markers) => {
                 let mut at = 0;
-                while parse_special && let Some((found, id)) = markers.next(text, at, work)? {
+                while let Some(allowed) = parsed
+                    && let Some((found, id)) = markers.next(text, at, allowed, work)?
+                {
                     clip_words(&text[..found.start], at, pieces);
                     at = found.end;
                     pieces.push(Piece { span: span(found), is_token: id.is_some() });
@@ -167,7 +170,7 @@ mod tests {
     /// The pieces, with a bar between them.
     fn split(splitter: &Splitter, text: &str) -> String {
         let (mut pieces, work) = (Vec::new(), &mut Limits::default().work_for(text.len()));
-        splitter.split(text.as_bytes(), true, &mut pieces, work).unwrap();
+        splitter.split(text.as_bytes(), None, &mut pieces, work).unwrap();
         let texts = pieces.iter().map(|piece| &text[range(piece.span)]);
         texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("|")
     }

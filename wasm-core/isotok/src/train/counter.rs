@@ -80,7 +80,7 @@ impl Counter {
                 let mut all = Vec::new();
                 for text in texts {
                     let (mut pieces, work) = (Vec::new(), &mut self.limits.work_for(text.len()));
-                    splitter.split(text.bytes(), false, &mut pieces, work)?;
+                    splitter.split(text.bytes(), None, &mut pieces, work)?;
                     all.push((text, pieces));
                 }
                 for (text, pieces) in all {
