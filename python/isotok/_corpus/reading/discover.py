@@ -33,8 +33,12 @@ def discover(
     raw: bool = False,
     skip_bad: bool = False,
     shard_size: int | str | None = None,
+    wanted_tasks: int | None = None,
 ) -> tuple[Source, list[File]]:
-    """No input may lie in `out`. docs/corpus.md has the options."""
+    """No input may lie in `out`. docs/corpus.md has the options.
+
+    Without `shard_size`, it is chosen for up to `wanted_tasks` tasks.
+    """
     files = find_files(inputs, out, format)
     options = ReadOptions(
         format=format,
@@ -44,7 +48,9 @@ def discover(
         separator=separator,
         raw=bool(raw),
         skip_bad=bool(skip_bad),
-        shard_size=default_shard_size(files) if shard_size is None else parse_size(shard_size),
+        shard_size=default_shard_size(files, wanted_tasks)
+        if shard_size is None
+        else parse_size(shard_size),
     )
     source = Source(options, tokenizer, Path.cwd())
     # Whoever names a field or a delimiter expects records, whatever the files are called.

@@ -30,8 +30,8 @@ class Task(NamedTuple):
         return sum(segment.stop - segment.start for segment in self.segments)
 
 
-def default_shard_size(files: list[File]) -> int:
-    wanted = 1 << (sum(file.size for file in files) // _WANTED_TASKS).bit_length()
+def default_shard_size(files: list[File], tasks: int | None) -> int:
+    wanted = 1 << (sum(file.size for file in files) // (tasks or _WANTED_TASKS)).bit_length()
     return min(max(wanted, _SHARD_SIZES[0]), _SHARD_SIZES[1])
 
 

@@ -24,6 +24,10 @@ class Runner:
             raise InputError(f"workers must be at least 1, not {workers}")
         self._workers, self._dask, self._progress = workers or usable_cpus(), dask, progress
 
+    @property
+    def local_workers(self) -> int | None:
+        return self._workers if self._dask is None else None
+
     def run(self, work: Work[T], tasks: list[Task]) -> list[T]:
         """Each task's result, in order. The first error stops them all."""
         return self.gather(work, tasks, lambda result: result)

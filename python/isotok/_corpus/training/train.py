@@ -17,6 +17,8 @@ from isotok._corpus.training.task import Job, Tally, count_pieces
 from isotok._errors import InputError
 
 _SAMPLE_BYTES = 1 << 20
+# Enough to share the work evenly. Each task's counts are added up on one core, so more cost time.
+_TASKS_PER_WORKER = 8
 
 
 class Trained(NamedTuple):
@@ -45,7 +47,9 @@ def train_on_corpus(
             trainer.import_counts(result[0])
             return result[1]
 
-        source, files = discover(Tokenizer(trainer.untrained), inputs, out, **reading)
+        wanted = runner.local_workers and _TASKS_PER_WORKER * runner.local_workers
+        untrained = Tokenizer(trainer.untrained)
+        source, files = discover(untrained, inputs, out, wanted_tasks=wanted, **reading)
         tasks = plan_tasks(source, files)
         job = Job(source, new_trainer, 1 + _SAMPLE_BYTES // max(len(tasks), 1))
         tallies = runner.gather(partial(count_pieces, job), tasks, add_up)
