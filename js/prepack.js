@@ -19,7 +19,7 @@ function copy(from, to) {
   renameSync(partial, join(here, to));
 }
 
-copy("python/isotok/isotok.wasm", "assets/isotok.wasm");
+for (const name of ["isotok", "chat"]) copy(`python/isotok/${name}.wasm`, `assets/${name}.wasm`);
 for (const name of ["gpt2", "clip"]) {
   // Servers label a ".gz" file with Content-Encoding, and browsers then unzip it on the way.
   copy(`python/isotok/vocabularies/${name}.txt.gz`, `assets/${name}.bin`);

@@ -21,11 +21,13 @@ class Module(NamedTuple):
     path: Path
     package: str
     profile: str
+    stack: int
+    """Bytes. They count towards each instance's memory, and only templates recurse on input."""
 
 
 MODULES = [
-    Module(ROOT / "python/isotok/isotok.wasm", "isotok-abi", "release"),
-    Module(ROOT / "python/isotok/chat.wasm", "isotok-abi-chat", "small"),
+    Module(ROOT / "python/isotok/isotok.wasm", "isotok-abi", "release", 1 << 18),
+    Module(ROOT / "python/isotok/chat.wasm", "isotok-abi-chat", "small", 1 << 20),
 ]
 
 
@@ -65,8 +67,7 @@ def build(module: Module, workspace: Path, *, names: bool = False) -> bytes:
     flags = [
         "-Ctarget-feature=+simd128",
         f"-Cstrip={'debuginfo' if names else 'symbols'}",
-        # Only templates recurse, to a bounded depth, and the stack adds to an instance's memory.
-        "-Clink-arg=-zstack-size=262144",
+        f"-Clink-arg=-zstack-size={module.stack}",
         *(f"--remap-path-prefix={path}=/crates" for path in cargo_home.glob("registry/src/*")),
         f"--remap-path-prefix={workspace}=/isotok",
     ]

@@ -50,6 +50,11 @@ ROUTE = {
     },
     "return": {"type": "string", "description": "The route"},
 }
+COHERE_TOOL = {
+    "name": "search",
+    "description": "Looks it up.",
+    "parameter_definitions": {"query": {"description": "Words", "type": "str", "required": True}},
+}
 TOOLS = [{"type": "function", "function": function} for function in (WEATHER, ROUTE)]
 ARGUMENTS = {"city": 'Köln\'s "Dom"\n', "margin": 2.0, "exact": True, "x": [None, 1e21, {"a": {}}]}
 
@@ -93,6 +98,7 @@ CHATS = {
     "developer": {"messages": [say("developer", "Rhyme."), ASK, ANSWER]},
     "tools": {"messages": [ASK], "tools": TOOLS},
     "bare tools": {"messages": [SYSTEM, *TURNS], "tools": [WEATHER]},
+    "Cohere's tools": {"messages": [SYSTEM, ASK], "tools": [COHERE_TOOL]},
     "no tools": {"messages": [ASK], "tools": []},
     "call": with_call(say("assistant", "", tool_calls=CALLS[:1])),
     "call, no content": with_call({"role": "assistant", "tool_calls": CALLS[:1]}, result("11")),

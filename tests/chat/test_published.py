@@ -5,6 +5,11 @@ from jinja2 import TemplateError
 
 import isotok
 from chat.samples import CHATS, ENDINGS, TEMPLATES, TOKENS, apply, model, reference, template
+from support import FULL, hub_file
+
+# With tokens that swallow spaces, tokens found after the normalizer, and a start marker.
+MODELS = ["smollm2", "phi-3-mini", "deepseek-v3", "llama3.1", "qwen3"]
+MODELS += ["command-r-plus", "gemma3", "llama3", "mistral-nemo", "qwen2.5"]
 
 
 @pytest.mark.parametrize("name", TEMPLATES)
@@ -23,3 +28,33 @@ def test_text_is_that_of_transformers(name):
             if type(want) is TemplateError:
                 assert str(refusal.value) == str(want).replace("\n", "\\n"), (label, ending)
     assert rendered >= 3
+
+
+@pytest.mark.parametrize("name", MODELS if FULL else MODELS[:5])
+def test_ids_are_those_of_transformers(name):
+    tok, theirs, compared = model(name), reference(name), 0
+    for label, chat in CHATS.items():
+        for ending in ENDINGS:
+            want = apply(theirs, **chat, **ending, tokenize=True)
+            if isinstance(want, list):
+                assert tok.encode_chat(**chat, **ending) == want, (label, ending)
+                compared += 1
+    assert compared >= 20
+
+
+def test_a_model_gives_the_same_reply():
+    torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
+    repo = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    hub_file(repo, "model.safetensors")
+    network = transformers.AutoModelForCausalLM.from_pretrained(repo)
+    tok, theirs = isotok.from_pretrained(repo), transformers.AutoTokenizer.from_pretrained(repo)
+    messages = [{"role": "user", "content": "What is the capital of France?"}]
+
+    def reply(ids):
+        row = network.generate(torch.tensor([ids]), max_new_tokens=8, do_sample=False)[0]
+        return row[len(ids) :].tolist()
+
+    ours = tok.decode(reply(tok.encode_chat(messages, add_generation_prompt=True)))
+    want = theirs.decode(reply(theirs.apply_chat_template(messages, add_generation_prompt=True)))
+    assert ours == want
+    assert "Paris" in ours

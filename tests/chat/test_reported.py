@@ -22,7 +22,13 @@ def test_a_marker_in_a_message_stays_text():
     assert model("smollm2").encode_chat(**row["input"]) == row["want"]
 
 
-@pytest.mark.parametrize(("name", "folder"), [("assistant-mask-first-token", "smollm2")])
+@pytest.mark.parametrize(
+    ("name", "folder"),
+    [
+        ("assistant-mask-first-token", "smollm2"),
+        ("assistant-mask-trailing-space", "bert-base-uncased"),
+    ],
+)
 def test_mask(name, folder):
     row = case(name)
     ids, mask = model(folder).encode_chat_with_mask(**row["input"])

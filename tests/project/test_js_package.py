@@ -98,6 +98,7 @@ def test_tarball_holds_pythons_bytes_and_the_licences(app):
     package = app / "node_modules/isotok"
     origins = {
         "assets/isotok.wasm": "python/isotok/isotok.wasm",
+        "assets/chat.wasm": "python/isotok/chat.wasm",
         "LICENSE": "LICENSE",
         "NOTICE": "NOTICE",
         "licenses/Apache-2.0.txt": "licenses/Apache-2.0.txt",

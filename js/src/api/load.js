@@ -36,9 +36,10 @@ import { Tokenizer } from "./tokenizer.js";
  * @property {boolean} [splitByPunct] deberta_v2: split the text at punctuation first.
  * @property {Partial<Limits>} [limits] Caps on what a file or a text may cost.
  * @property {Bytes | URL | string | WebAssembly.Module} [module] `isotok.wasm`, or its URL.
+ * @property {Bytes | URL | string | WebAssembly.Module} [chatModule] The same for `chat.wasm`.
  */
 
-const OPTIONS = ["vocab", ...LOAD_OPTIONS.map(camelCase), "limits", "module"];
+const OPTIONS = ["vocab", ...LOAD_OPTIONS.map(camelCase), "limits", "module", "chatModule"];
 
 /**
  * Loads "gpt2", "clip", a file, a model's folder, a file's bytes, or files by name.
@@ -47,7 +48,13 @@ const OPTIONS = ["vocab", ...LOAD_OPTIONS.map(camelCase), "limits", "module"];
  * @returns {Promise<Tokenizer>}
  */
 export async function load(source, options) {
-  const { vocab, limits: wanted, module: given, ...rest } = checkedOptions(options, OPTIONS);
+  const {
+    vocab,
+    limits: wanted,
+    module: given,
+    chatModule,
+    ...rest
+  } = checkedOptions(options, OPTIONS);
   const limits = forModule(new Limits(wanted));
   const settings = forModule({ ...rest, hasVocab: vocab ? true : undefined });
   const [{ offers, folder, check }, module] = await Promise.all([
@@ -65,7 +72,9 @@ export async function load(source, options) {
   const files = new Map();
   for (const [place, name] of chosen) files.set(name, await offers[place].read(limits.file_size));
   await check?.(choice);
-  return new Tokenizer(new Runner(module, { files, options: settings, limits }, instance));
+  return new Tokenizer(
+    new Runner(module, { files, options: settings, limits, chatModule }, instance),
+  );
 }
 
 /**

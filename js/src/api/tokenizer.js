@@ -12,6 +12,7 @@ import {
   oneIdBytes,
 } from "../runtime/values.js";
 import { Callable } from "./call.js";
+import { Chats } from "./chat.js";
 import { RUNNERS } from "./internals.js";
 import { refuseSettings, showInNode } from "./members.js";
 import { camelCase, encodingRequest, givenOptions } from "./options.js";
@@ -31,6 +32,24 @@ import { DecodeStream } from "./stream.js";
  * @property {boolean} [skipSpecial] Leave out the model's markers.
  * @property {boolean} [skipUnknown] Leave out ids that have no token, such as the -100 in labels.
  * @property {"replace" | "ignore" | "strict"} [errors] What to do with bytes that are not UTF-8.
+ */
+
+/**
+ * @typedef {object} RenderOptions
+ * @property {boolean} [addGenerationPrompt] End with the start of the assistant's next message.
+ * @property {boolean} [continueFinalMessage] Leave the last message open.
+ * @property {readonly object[] | null} [tools] Their JSON schemas.
+ * @property {string | null} [template] One of the model's by its name, or a template's text.
+ */
+
+/**
+ * Any other key is a variable of the template, spelled as there, such as `enable_thinking`.
+ * @typedef {RenderOptions & Record<string, unknown>} RenderChatOptions
+ */
+
+/**
+ * `parseSpecial` reads markers in the messages too: all, or those listed.
+ * @typedef {RenderChatOptions & {parseSpecial?: boolean | Iterable<string>}} EncodeChatOptions
  */
 
 const ENCODE_OPTIONS = ["addSpecial", "parseSpecial"];
@@ -71,6 +90,7 @@ function spansOf(edges) {
 /** Made by `load`. It never changes, and needs no freeing. Calling it gives arrays for a model. */
 export class Tokenizer extends Callable {
   #runner;
+  #chats;
 
   static {
     refuseSettings(Tokenizer.prototype);
@@ -82,6 +102,7 @@ export class Tokenizer extends Callable {
     if (!(runner instanceof Runner)) throw new TypeError(messages.notFromLoad());
     super(makeRows.bind(null, runner));
     this.#runner = runner;
+    this.#chats = new Chats(runner);
     RUNNERS.set(this, runner);
   }
 
@@ -208,6 +229,37 @@ export class Tokenizer extends Callable {
    */
   convertTokensToString(tokens) {
     return readText(this.#runner.request(protocol.JOIN, checkedTokens(tokens)).part(0));
+  }
+
+  /**
+   * The text that the model's chat template makes of `messages`. The calls on chats return
+   * promises, because the first one loads a second module.
+   * @param {readonly object[]} messages
+   * @param {RenderChatOptions} [options]
+   * @returns {Promise<string>}
+   */
+  renderChat(messages, options) {
+    return this.#chats.render(messages, options);
+  }
+
+  /**
+   * The ids of `renderChat`'s text. A marker in a message stays text unless it is parsed.
+   * @param {readonly object[]} messages
+   * @param {EncodeChatOptions} [options]
+   * @returns {Promise<Uint32Array>}
+   */
+  async encodeChat(messages, options) {
+    return (await this.#chats.encode(messages, options)).ids;
+  }
+
+  /**
+   * The ids of `encodeChat`, and for each a 1 if the assistant wrote it, or else a 0.
+   * @param {readonly object[]} messages
+   * @param {EncodeChatOptions} [options]
+   * @returns {Promise<{ids: Uint32Array, mask: Uint8Array}>}
+   */
+  encodeChatWithMask(messages, options) {
+    return this.#chats.encode(messages, options, protocol.MASK);
   }
 
   /**

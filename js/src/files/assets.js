@@ -1,4 +1,4 @@
-// The module and the vocabularies that ship with the package.
+// The modules and the vocabularies that ship with the package.
 
 import { IsotokError } from "../errors.js";
 import { compile, withAbi } from "../runtime/engine.js";
@@ -11,6 +11,7 @@ import { copyBytes, isBytes, readAsset } from "./read.js";
  */
 const URLS = {
   "isotok.wasm": () => new URL("../../assets/isotok.wasm", import.meta.url),
+  "chat.wasm": () => new URL("../../assets/chat.wasm", import.meta.url),
   "gpt2.bin": () => new URL("../../assets/gpt2.bin", import.meta.url),
   "clip.bin": () => new URL("../../assets/clip.bin", import.meta.url),
 };
@@ -55,12 +56,26 @@ function oncePerUrl(make) {
 const compileUrl = oncePerUrl(async (url) => compile(await readAsset(url), url));
 const readVocabulary = oncePerUrl(readAsset);
 
+/**
+ * @param {unknown} module
+ * @param {string} option The one of `load` that gave it.
+ */
+async function compiledFrom(module, option) {
+  if (module instanceof WebAssembly.Module) return withAbi(module, option);
+  if (typeof module === "string" || module instanceof URL) return compileUrl(module);
+  if (!isBytes(module))
+    throw new TypeError(`${option} must be bytes, a URL or a WebAssembly.Module`);
+  return compile(await copyBytes(module), option);
+}
+
 /** @param {unknown} [module] */
 export async function compiled(module = assetUrl("isotok.wasm", "to load as module")) {
-  if (module instanceof WebAssembly.Module) return withAbi(module, "module");
-  if (typeof module === "string" || module instanceof URL) return compileUrl(module);
-  if (!isBytes(module)) throw new TypeError("module must be bytes, a URL or a WebAssembly.Module");
-  return compile(await copyBytes(module), "module");
+  return compiledFrom(module, "module");
+}
+
+/** @param {unknown} [module] */
+export async function compiledForChats(module = assetUrl("chat.wasm", "to load as chatModule")) {
+  return compiledFrom(module, "chatModule");
 }
 
 /**

@@ -135,15 +135,21 @@ async function stat(path) {
   return reading(path, (await nodeModule("fs/promises")).stat(path));
 }
 
-/** @param {string} folder */
-async function listing(folder) {
+/**
+ * @param {string} folder
+ * @returns {Promise<Offer[]>}
+ */
+async function listing(folder, prefix = "") {
   const [fs, { join }] = await Promise.all([nodeModule("fs/promises"), nodeModule("path")]);
   const offers = [];
   for (const name of (await reading(folder, fs.readdir(folder))).sort()) {
     const path = join(folder, name);
     // A link that leads nowhere is no file.
     const status = await fs.stat(path).catch(() => undefined);
-    if (status?.isFile()) offers.push(await offer(path, "source"));
+    if (status?.isFile()) offers.push(await offer(path, "source", prefix + name));
+    if (status?.isDirectory() && prefix + name === TEMPLATE_FOLDER) {
+      offers.push(...(await listing(path, `${name}/`)));
+    }
   }
   return offers;
 }

@@ -46,6 +46,7 @@ export const MORE = 32;
 export const SKIP_UNKNOWN = 64;
 export const PARSE_LISTED = 128;
 export const MASK = 4096;
+export const AUTHORS = 8192;
 export const VOCABULARY_ERROR = 1;
 export const LIMIT_ERROR = 2;
 export const INPUT_ERROR = 3;

@@ -9,6 +9,7 @@ import { LOAD, MOST_GROWTH } from "./protocol.js";
  * @property {Map<string, Uint8Array>} files
  * @property {Record<string, any>} options
  * @property {Record<string, number>} limits
+ * @property {unknown} [chatModule] The option of `load`.
  */
 
 export class Runner {

@@ -73,6 +73,10 @@ export type LoadOptions = {
    * `isotok.wasm`, or its URL.
    */
   module?: Bytes | URL | string | WebAssembly.Module;
+  /**
+   * The same for `chat.wasm`.
+   */
+  chatModule?: Bytes | URL | string | WebAssembly.Module;
 };
 /**
  * Loads "gpt2", "clip", a file, a model's folder, a file's bytes, or files by name.

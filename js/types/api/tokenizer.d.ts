@@ -25,6 +25,28 @@ export type DecodeOptions = {
    */
   errors?: "replace" | "ignore" | "strict";
 };
+export type RenderOptions = {
+  /**
+   * End with the start of the assistant's next message.
+   */
+  addGenerationPrompt?: boolean;
+  /**
+   * Leave the last message open.
+   */
+  continueFinalMessage?: boolean;
+  /**
+   * Their JSON schemas.
+   */
+  tools?: readonly object[] | null;
+  /**
+   * One of the model's by its name, or a template's text.
+   */
+  template?: string | null;
+};
+export type RenderChatOptions = RenderOptions & Record<string, unknown>;
+export type EncodeChatOptions = RenderChatOptions & {
+  parseSpecial?: boolean | Iterable<string>;
+};
 /** Made by `load`. It never changes, and needs no freeing. Calling it gives arrays for a model. */
 export declare class Tokenizer extends Callable {
   /** @param {unknown} runner */
@@ -122,6 +144,34 @@ export declare class Tokenizer extends Callable {
    * @returns {string}
    */
   convertTokensToString(tokens: Iterable<string>): string;
+  /**
+   * The text that the model's chat template makes of `messages`. The calls on chats return
+   * promises, because the first one loads a second module.
+   * @param {readonly object[]} messages
+   * @param {RenderChatOptions} [options]
+   * @returns {Promise<string>}
+   */
+  renderChat(messages: readonly object[], options?: RenderChatOptions): Promise<string>;
+  /**
+   * The ids of `renderChat`'s text. A marker in a message stays text unless it is parsed.
+   * @param {readonly object[]} messages
+   * @param {EncodeChatOptions} [options]
+   * @returns {Promise<Uint32Array>}
+   */
+  encodeChat(messages: readonly object[], options?: EncodeChatOptions): Promise<Uint32Array>;
+  /**
+   * The ids of `encodeChat`, and for each a 1 if the assistant wrote it, or else a 0.
+   * @param {readonly object[]} messages
+   * @param {EncodeChatOptions} [options]
+   * @returns {Promise<{ids: Uint32Array, mask: Uint8Array}>}
+   */
+  encodeChatWithMask(
+    messages: readonly object[],
+    options?: EncodeChatOptions,
+  ): Promise<{
+    ids: Uint32Array;
+    mask: Uint8Array;
+  }>;
   /**
    * A new tokenizer that also has these markers. New ones take the next ids.
    * @param {Iterable<string>} tokens

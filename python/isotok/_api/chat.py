@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterable, Mapping, MappingView, Sequence
+from collections.abc import Mapping, MappingView, Sequence
 from typing import Any
 
 from isotok._errors import InputError
@@ -11,7 +11,7 @@ from isotok._runtime import messages as words
 from isotok._runtime import protocol
 from isotok._runtime.instance import Instance
 from isotok._runtime.pool import Pool, Source
-from isotok._runtime.values import text_bytes
+from isotok._runtime.values import Markers, encoding_request, text_bytes
 
 Dicts = Sequence[Mapping[str, Any]]
 
@@ -72,23 +72,17 @@ class Chats:
         return self._templates.ask(protocol.RENDER_CHAT, request).decode()
 
     def encode(
-        self, request: list[bytes], parse_special: bool | Iterable[str], flags: int = 0
+        self, request: list[bytes], parse_special: Markers, flags: int = 0
     ) -> tuple[list[int], list[int]]:
         """The ids, and with the flag `MASK` the mask."""
-        markers = []
-        if isinstance(parse_special, str):
-            raise TypeError(words.not_strings("parse_special"))
-        if isinstance(parse_special, Iterable):
-            markers = [text_bytes(marker, "a marker") for marker in parse_special]
-        elif parse_special:
-            flags |= protocol.PARSE_SPECIAL
+        parsing, markers = encoding_request(False, parse_special)
 
         def render(instance: Instance) -> list[bytes]:
             instance.request(protocol.RENDER_CHAT, request, flags)
             return [bytes(instance.part(index)) for index in range(4)]
 
         def encode(instance: Instance) -> tuple[list[int], list[int]]:
-            instance.request(protocol.ENCODE_CHAT, rendered + markers, flags)
+            instance.request(protocol.ENCODE_CHAT, rendered + markers, flags | parsing)
             return instance.part(0).cast("I").tolist(), instance.part(1).tolist()
 
         rendered = self._templates.run(render)

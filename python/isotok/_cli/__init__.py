@@ -7,6 +7,7 @@ from typing import NoReturn
 import click
 
 import isotok
+from isotok._cli.chat import chat
 from isotok._cli.check import check
 from isotok._cli.corpus import corpus
 from isotok._cli.count import count
@@ -27,7 +28,7 @@ def print_version(context: click.Context, _option: click.Parameter, wanted: bool
 
 
 @click.group(
-    commands=[check, corpus, count, decode, demo, encode, show, train],
+    commands=[chat, check, corpus, count, decode, demo, encode, show, train],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(
@@ -47,6 +48,7 @@ def command() -> None:
       isotok decode -t gpt2 15496 995
       isotok count -t gpt2 < book.txt
       isotok show -t gpt2 "Tokenizers are odd"
+      isotok chat -t MODEL --ids messages.json
       isotok check tokenizer.json
       isotok corpus -t gpt2 data/ --out tokens
       isotok train data/ --vocab-size 32768 --out my-tokenizer

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
 
-from isotok._files.shipped import MODULE_PATH
+from isotok._files.shipped import CHAT_MODULE_PATH, MODULE_PATH
 
 HOST = "127.0.0.1"
 PAGE = "/web-demo/"
@@ -38,6 +38,7 @@ def site_files() -> dict[str, Path]:
         PAGE: root / "web-demo/index.html",
         **{f"/{p.relative_to(root).as_posix()}": p for p in sources if p.suffix in TYPES},
         "/js/assets/isotok.wasm": MODULE_PATH,
+        "/js/assets/chat.wasm": CHAT_MODULE_PATH,
         **{f"/js/assets/{p.name.removesuffix('.txt.gz')}.bin": p for p in vocabularies},
     }
 

@@ -10,19 +10,22 @@ from pathlib import Path
 
 import wasmtime
 
+from isotok._files.shipped import CHAT_MODULE_PATH
+
 # Several environments may share the cache, each with its own release, so the others' code stays
 # for a while.
 _MOST_CACHED = 16
 _LONGEST_UNUSED_SECONDS = 30 * 24 * 3600
 
 
-def _new_engine(compact: bool) -> wasmtime.Engine:
+def _new_engine(path: Path, compact: bool) -> wasmtime.Engine:
     config = wasmtime.Config()
     config.consume_fuel = True
     # A forked child hangs on its parent's compiler threads.
     config.parallel_compilation = False
-    # Small enough to trap before a thread's own stack overflows.
-    config.max_wasm_stack = 128 << 10
+    # Small enough to trap before a thread's own stack overflows. Only templates recurse, and the
+    # deepest that the module allows takes about half of their share.
+    config.max_wasm_stack = (512 if path == CHAT_MODULE_PATH else 128) << 10
     # Sharing the module's data takes a file in memory, which `ulimit -f` may forbid.
     config.memory_init_cow = False
     if sys.platform == "darwin":
@@ -76,7 +79,7 @@ def _remove_unused(folder: Path) -> None:
 @functools.cache
 def compiled(path: Path, compact: bool) -> tuple[wasmtime.Engine, wasmtime.Module]:
     """`compact` checks bounds in code, instead of reserving 4 GiB of addresses per instance."""
-    engine, wasm = _new_engine(compact), path.read_bytes()
+    engine, wasm = _new_engine(path, compact), path.read_bytes()
     # A user without a home is a RuntimeError.
     with contextlib.suppress(OSError, RuntimeError, wasmtime.WasmtimeError):
         if code := _read_cached(cached := _cache_path(wasm, compact)):

@@ -40,7 +40,9 @@ fn judge(path: &[Step], text: &str) -> Source {
                 _ => Source::Field(*index),
             }
         }
-        [Step::Key(top), Step::Key(name)] if top == "variables" && name.ends_with("_token") => {
+        [Step::Key(top), Step::Key(name)]
+            if top == "variables" && (name.ends_with("_token") || is_word()) =>
+        {
             Source::Template
         }
         _ => Source::Caller,

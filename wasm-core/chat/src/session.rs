@@ -18,10 +18,12 @@ use crate::{meter, turns};
 const MOST_KEPT: usize = 8;
 
 // For each unit of the limit `work`, any chat may take so many steps and print so many bytes.
-const FREE_STEPS: u64 = 1 << 16;
+const FREE_STEPS: u64 = 1 << 14;
 const FREE_OUTPUT: u64 = 1 << 13;
-/// So many bytes of a chat earn one more of each.
-const BYTES_PER_UNIT: u64 = 16;
+// What a larger chat earns besides. Long texts cost a template little, and many messages much.
+const BYTES_PER_STEP: u64 = 64;
+const STEPS_PER_MESSAGE: u64 = 8;
+const BYTES_PER_OUTPUT: u64 = 16;
 
 /// One call. Its data is in the buffer: `parts` byte strings, then the length of each but the last.
 #[allow(missing_docs, reason = "the tokenizer's `Request` explains them")]
@@ -107,7 +109,7 @@ impl Session {
 
     fn load(&mut self, request: &Request) -> Result<()> {
         let parts = request.split(&self.buffer);
-        meter::fill(self.limits.work * FREE_STEPS);
+        meter::fill(self.limits.work * (FREE_STEPS + u64::from(request.len) / 64));
         let header = json_read::read(&String::from_utf8_lossy(parts[0]), |_, _| Source::Template);
         let header = header.map_err(|error| explain(error, "the request"))?;
         let Some(Py::List(names)) = field(&header, "names").map(py) else {
@@ -126,10 +128,8 @@ impl Session {
         };
         let parts = request.split(buffer);
         limits.check_text(parts[0].len())?;
-        let earned = parts[0].len() as u64 / BYTES_PER_UNIT;
-        let steps = limits.work * (FREE_STEPS + earned);
-
-        meter::fill(steps);
+        let size = parts[0].len() as u64;
+        meter::fill(limits.work * (FREE_STEPS + size / 16));
         let chat = Chat::read(parts[0], &model.special_tokens)?;
         let given = parts.get(1).map(|text| String::from_utf8_lossy(text));
         let own = model.choose(given.as_deref(), !chat.tools.is_none())?;
@@ -143,10 +143,11 @@ impl Session {
         let (source, template) = &kept[0];
         chat.check_names(template)?;
 
-        engine.allow(steps);
+        let earned = size / BYTES_PER_STEP + STEPS_PER_MESSAGE * chat.messages.len() as u64;
+        engine.allow(limits.work * (FREE_STEPS + earned));
         let renderer = Renderer { engine, template, chat: &chat };
         let output = renderer.render()?;
-        if output.text.len() as u64 > limits.work * (FREE_OUTPUT + earned) {
+        if output.text.len() as u64 > limits.work * (FREE_OUTPUT + size / BYTES_PER_OUTPUT) {
             fail!(Limit, "the chat template prints too much for this chat; raise the limit work");
         }
         limits.check_text(output.text.len())?;

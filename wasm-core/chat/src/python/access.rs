@@ -15,7 +15,7 @@ pub fn is_loop(value: &Value) -> bool {
 
 /// What Python's `getattr` finds. So a dict's methods count, and its keys do not.
 pub fn own_attribute(value: &Value, name: &str) -> Result<Option<Value>> {
-    meter::spend_on_bytes(8 * name.len())?;
+    meter::spend(2 + name.len() / 8)?;
     if let Some(namespace) = value.downcast_object_ref::<Namespace>() {
         return Ok(namespace.fields().field(name).filter(|_| !name.starts_with('_')).cloned());
     }

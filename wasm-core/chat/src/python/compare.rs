@@ -155,6 +155,7 @@ pub fn sorted<T>(mut pairs: Vec<(Value, T)>, is_reversed: bool) -> Result<Vec<(V
     if pairs.len() < 2 {
         return Ok(pairs);
     }
+    meter::spend(pairs.len())?;
     let later = pairs.split_off(pairs.len() / 2);
     let mut later = sorted(later, is_reversed)?.into_iter().peekable();
     let goes_first = if is_reversed { Comparison::Greater } else { Comparison::Less };

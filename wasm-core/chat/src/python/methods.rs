@@ -11,11 +11,16 @@ use super::{Dict, Kind, List, Py, Result, Source, Text, Value};
 use super::{access, compare, format, items, none, py, raise, strings};
 use crate::meter;
 
-const OF_STRINGS: &str = "capitalize casefold center count encode endswith expandtabs find format \
-    format_map index isalnum isalpha isascii isdecimal isdigit isidentifier islower isnumeric \
-    isprintable isspace istitle isupper join ljust lower lstrip maketrans partition removeprefix \
-    removesuffix replace rfind rindex rjust rpartition rsplit rstrip split splitlines startswith \
-    strip swapcase title translate upper zfill";
+/// In order.
+#[rustfmt::skip]
+const OF_STRINGS: [&str; 47] = [
+    "capitalize", "casefold", "center", "count", "encode", "endswith", "expandtabs", "find",
+    "format", "format_map", "index", "isalnum", "isalpha", "isascii", "isdecimal", "isdigit",
+    "isidentifier", "islower", "isnumeric", "isprintable", "isspace", "istitle", "isupper", "join",
+    "ljust", "lower", "lstrip", "maketrans", "partition", "removeprefix", "removesuffix", "replace",
+    "rfind", "rindex", "rjust", "rpartition", "rsplit", "rstrip", "split", "splitlines",
+    "startswith", "strip", "swapcase", "title", "translate", "upper", "zfill",
+];
 
 /// A method that was read and not called. `schema.items` is one, even if there is such a key.
 #[derive(Debug)]
@@ -30,11 +35,7 @@ impl Method {
             (Py::Dict(_), "copy" | "fromkeys" | "get" | "items" | "keys" | "values") => true,
             (Py::List(list), "copy") => list.kind == Kind::List,
             (Py::List(list), "count" | "index") => list.kind.has_subscripts(),
-            (Py::Str(_), _) => OF_STRINGS.match_indices(name).any(|(at, _)| {
-                let is_edge = |byte: Option<&u8>| byte.is_none_or(|&byte| byte == b' ');
-                let all = OF_STRINGS.as_bytes();
-                is_edge(all.get(at.wrapping_sub(1))) && is_edge(all.get(at + name.len()))
-            }),
+            (Py::Str(_), _) => OF_STRINGS.binary_search(&name).is_ok(),
             _ => false,
         }
     }

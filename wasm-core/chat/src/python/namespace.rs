@@ -17,7 +17,7 @@ pub struct Namespace(Mutex<Dict>);
 
 impl Namespace {
     pub fn holding(fields: Dict) -> Result<Value> {
-        meter::spend(8)?;
+        meter::spend(32)?;
         let namespace = Arc::new(Self(Mutex::new(fields)));
         ALL.with_borrow_mut(|all| all.push(namespace.clone()));
         Ok(Value::from_dyn_object(namespace))

@@ -18,6 +18,9 @@ use crate::python::{
     Dict, Kind, Py, Result, Source, Text, Value, access, items, methods, none, py, raise,
 };
 
+/// Searching so many scopes for a name takes about as long as one step.
+const SCOPES_PER_STEP: usize = 4;
+
 pub fn constant<'a>(value: Value, span: Span) -> Expr<'a> {
     Expr::Const(Spanned::new(ast::Const { value }, span))
 }
@@ -60,6 +63,11 @@ pub fn iterable(value: Expr<'_>) -> Expr<'_> {
         Py::List(list) if list.kind != Kind::Generator => Ok(values[0].clone()),
         _ => Kind::List.of(items(&values[0])?.into_owned()),
     })
+}
+
+/// A list as minijinja needs it after `*`. Copying it pays for spreading it.
+fn copied(value: Expr<'_>) -> Expr<'_> {
+    apply(value.span(), [value], |values| Kind::List.of(items(&values[0])?.into_owned()))
 }
 
 /// A dict as minijinja needs it after `**`.
@@ -149,7 +157,12 @@ impl<'a> Lowering<'a> {
 
     fn name(&mut self, name: &'a str, span: Span) -> Expr<'a> {
         self.names.push(name);
-        variable(name, span)
+        match self.scopes / SCOPES_PER_STEP {
+            ..=1 => variable(name, span),
+            steps => apply(span, [variable(name, span)], move |values| {
+                meter::spend(steps).map(|()| values[0].clone())
+            }),
+        }
     }
 
     fn collection(
@@ -240,7 +253,7 @@ impl<'a> Lowering<'a> {
             lowered.push(match arg {
                 CallArg::Pos(value) => CallArg::Pos(self.expression(value)?),
                 CallArg::Kwarg(name, value) => CallArg::Kwarg(name, self.expression(value)?),
-                CallArg::PosSplat(value) => CallArg::PosSplat(iterable(self.expression(value)?)),
+                CallArg::PosSplat(value) => CallArg::PosSplat(copied(self.expression(value)?)),
                 CallArg::KwargSplat(value) => {
                     CallArg::KwargSplat(keywords(self.expression(value)?))
                 }
@@ -291,10 +304,11 @@ impl<'a> Lowering<'a> {
         let span = it.span();
         let (callee, mut args) = match (&it.expr, &it.args[..]) {
             (Expr::Var(var), [CallArg::Pos(items)]) if var.id == "loop" => {
+                self.names.push("loop");
                 let items = CallArg::Pos(iterable(self.expression(items)?));
                 return Ok(captured(
                     span,
-                    vec![position(span), call(self.name("loop", span), vec![items])],
+                    vec![position(span), call(variable("loop", span), vec![items])],
                 ));
             }
             (Expr::GetAttr(get), args) => {

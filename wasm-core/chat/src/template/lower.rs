@@ -4,8 +4,8 @@ use minijinja::machinery::Span;
 use minijinja::machinery::ast::{self, Expr, Spanned, Stmt};
 
 use super::expressions::{apply, captured, constant, iterable, list, position, variable};
-use super::output;
 use super::source::refuse;
+use super::{MOST_RECURSION, output};
 use crate::python::{Result, Source, Text, Value, namespace};
 
 /// Holds where the current block's output starts. No template can spell this name.
@@ -23,6 +23,8 @@ pub struct Place {
 pub struct Lowering<'a> {
     source: &'a str,
     pub place: Place,
+    /// How many scopes minijinja may have to search for a name here.
+    pub scopes: usize,
     /// Every variable read so far, and every namespace assigned to, in order.
     pub names: Vec<&'a str>,
     namespaces: Vec<&'a str>,
@@ -32,8 +34,8 @@ pub type Body<'a> = Vec<Stmt<'a>>;
 
 /// Also returns the variables that it reads.
 pub fn template<'a>(tree: &Stmt<'a>, source: &'a str) -> Result<(Body<'a>, Vec<&'a str>)> {
-    let (place, names, namespaces) = Default::default();
-    let mut lowering = Lowering { source, place, names, namespaces };
+    let (place, scopes, names, namespaces) = Default::default();
+    let mut lowering = Lowering { source, place, scopes, names, namespaces };
     Ok((lowering.body(std::slice::from_ref(tree))?, lowering.names))
 }
 
@@ -70,7 +72,9 @@ impl<'a> Lowering<'a> {
 
     pub fn body_at(&mut self, place: Place, statements: &[Stmt<'a>]) -> Result<Body<'a>> {
         let outer = std::mem::replace(&mut self.place, place);
+        self.scopes += 1;
         let body = self.body(statements);
+        self.scopes -= 1;
         self.place = outer;
         body
     }
@@ -204,6 +208,8 @@ impl<'a> Lowering<'a> {
         let (span, is_outermost) = (it.span(), !self.place.is_nested);
         let iter = iterable(self.expression(&it.iter)?);
         let before_filter = self.names.len();
+        let possible_scopes = if it.recursive { MOST_RECURSION } else { 0 };
+        self.scopes += possible_scopes;
         let mut filter_expr = it.filter_expr.as_ref().map(|it| self.expression(it)).transpose()?;
         let (before_body, assigned) = (self.names.len(), self.namespaces.len());
         let mut body = Vec::from_iter(is_outermost.then(|| end_pass(span, true)));
@@ -223,6 +229,7 @@ impl<'a> Lowering<'a> {
             body = vec![branch(test, body, Vec::new())];
         }
         let else_body = self.body_at(Place { is_nested: true, is_scoped: true }, &it.else_body)?;
+        self.scopes -= possible_scopes;
         let (target, recursive) = (self.target(&it.target, out), it.recursive);
         let lowered = ast::ForLoop { target, iter, filter_expr, recursive, body, else_body };
         out.push(Stmt::ForLoop(Spanned::new(lowered, span)));

@@ -24,10 +24,10 @@ use crate::python::{Result, Value, namespace};
 const NAME: &str = "template";
 
 /// minijinja counts each scope as one level, and a macro's call as six.
-const MOST_RECURSION: usize = 400;
+const MOST_RECURSION: usize = 500;
 
 /// What compiling costs. With the default limits, a template may have up to 512 KiB.
-const STEPS_PER_BYTE: usize = 32;
+const STEPS_PER_BYTE: usize = 8;
 
 self_cell::self_cell!(
     struct Compiled {

@@ -10,6 +10,9 @@ use crate::python::{Result, repr};
 /// `{% generation %}` becomes a block of this filter.
 pub const GENERATION: &str = "__generation__";
 
+/// minijinja compares names whenever it reads a variable, at no cost in fuel.
+const LONGEST_NAME: usize = 100;
+
 pub fn syntax() -> Result<SyntaxConfig> {
     SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()
 }
@@ -34,6 +37,18 @@ pub fn prepare(text: &str) -> Result<(String, bool)> {
                 Some(format!("filter {GENERATION}"))
             }
             (Token::BlockStart, Token::Ident("endgeneration")) => Some("endfilter".into()),
+            (_, Token::Ident(name)) if name.len() > LONGEST_NAME => {
+                return refuse(span, "a name is too long");
+            }
+            // minijinja has no unary plus.
+            (
+                Token::VariableStart
+                | Token::ParenOpen
+                | Token::BracketOpen
+                | Token::Comma
+                | Token::Assign,
+                Token::Plus,
+            ) => Some(" ".into()),
             // Jinja allows Python's colon, as in `{% else: %}`.
             (_, Token::Colon) if ends_tag => Some(" ".into()),
             (_, Token::String(_)) => Some(with_common_escapes(&text[start..end], span)?),

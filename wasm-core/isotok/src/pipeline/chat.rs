@@ -13,7 +13,7 @@ use crate::base::ids::Ids;
 use crate::base::limits::Work;
 use crate::base::spans::{Span, range, span, trace};
 use crate::base::text::{Text, first_code};
-use crate::definition::added::AddedToken;
+use crate::definition::added::{AddedToken, Allowed};
 use crate::model::{Alignment, Sink};
 
 /// The later, the less trusted.
@@ -29,9 +29,8 @@ pub struct Chat<'a> {
     /// Where each stretch of the text ends, and who wrote it.
     pub authors: Vec<(u32, Author)>,
     pub template: &'a [u8],
-    /// Markers in messages count too: all, or those named.
-    pub parses_all: bool,
-    pub parsed: BTreeSet<&'a [u8]>,
+    /// The markers that count in messages too.
+    pub parsed: Option<Allowed<'a>>,
 }
 
 /// A chat, with what has been learnt about the added tokens in it.
@@ -139,7 +138,8 @@ impl<'a> Guard<'a> {
     fn is_marker(self, token: &AddedToken, work: &mut Work) -> Result<bool> {
         let (chat, name) = (self.markers.chat, token.content.as_str());
         // One character cannot be spelled in any other way.
-        if chat.parses_all || chat.parsed.contains(name.as_bytes()) || name.chars().nth(1).is_none()
+        if chat.parsed.is_some_and(|parsed| parsed.contains(token.id))
+            || name.chars().nth(1).is_none()
         {
             return Ok(false);
         }

@@ -16,6 +16,7 @@ impl Tokenizer {
             "vocab_size": self.vocab.size(),
             "max_length": self.row_options.max_length,
             "special_tokens": special.map(|token| json!([token.content, token.id])).collect::<Value>(),
+            "role_tokens": self.role_tokens(),
             "missing_bytes": self.source.missing_bytes,
             "summary": self.summary(),
             "bos_id": self.roles[Role::Bos as usize],
@@ -27,6 +28,14 @@ impl Tokenizer {
             "end_marker": self.end_marker,
             "why_no_boundary": self.why_no_boundary(),
         })
+    }
+
+    /// Under the names that a chat template knows them by, such as `bos_token`.
+    fn role_tokens(&self) -> Value {
+        let named = |(role, key): (Role, &str)| {
+            Some((key.to_string(), self.vocab.name(self.roles[role as usize]?)?))
+        };
+        Role::ALL.into_iter().filter_map(named).collect()
     }
 
     /// One line, for a prompt or a log.

@@ -57,6 +57,8 @@ pub struct Tokenizer {
     /// For the added tokens that are looked for before the normalizers, and after them.
     matchers: [Matcher; 2],
     plan: Plan,
+    /// What the model gives for text that it has no token for.
+    unknown: Option<u32>,
     pub template: Template,
     pub row_options: RowOptions,
     trims: Vec<bool>,
@@ -86,6 +88,7 @@ impl Tokenizer {
                 markers.extend_from_slice(more);
             }
         }
+        let unknown = model.unknown();
         let stages = Stages { normalizers, pre_tokenizers, model };
         let mut plan = Plan::new(stages, &vocab, &added, tuned, seed, work).within(&source.file)?;
         let matchers =
@@ -111,6 +114,7 @@ impl Tokenizer {
             vocab,
             added,
             matchers,
+            unknown: unknown.or(plan.last.unknown()),
             plan,
             template: definition.template,
             row_options: definition.row_options,
@@ -175,7 +179,7 @@ impl Tokenizer {
                 late.split(text, how.parse_special, guard, sink, |piece, sink| match guard {
                     None => general::encode(steps, last, piece, how.parse_special, sink),
                     Some(guard) => {
-                        guard.encode([text, piece], last.unknown(), sink, |piece, sink| {
+                        guard.encode([text, piece], self.unknown, sink, |piece, sink| {
                             general::encode(steps, last, piece, true, sink)
                         })
                     }

@@ -160,7 +160,7 @@ impl Session {
                 tokenizer.encode(request.part(buffer, 0), how, ids, Some(alignment))?;
                 Ok(Reply::two(cast_slice(ids), cast_slice(&alignment.spans)))
             }
-            ENCODE_CHAT => chat::answer(tokenizer, request, buffer, ids, bytes),
+            ENCODE_CHAT => chat::answer(tokenizer, request, how, buffer, ids, bytes),
             ROWS => rows::answer(tokenizer, request, how, buffer, ids, rows),
             CHUNKS => rows::chunks(tokenizer, request, how, buffer, ids, numbers),
             DECODE => decode::one(tokenizer, request, buffer, bytes, held),

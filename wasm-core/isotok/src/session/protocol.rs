@@ -54,8 +54,8 @@ pub const DECODE_BATCH: u32 = 18;
 /// JSON, as in `Chat`; a template or its name, if one is given -> the text; the end and the author
 /// of each stretch of it; with `MASK`, the spans that the assistant wrote; the template.
 pub const RENDER_CHAT: u32 = 32;
-/// The four parts of that reply, then the markers to read in messages too -> ids; with `MASK`, a
-/// byte for each, which is 1 if the assistant wrote it.
+/// The four parts of that reply -> ids; with `MASK`, a byte for each, which is 1 if the assistant
+/// wrote it.
 pub const ENCODE_CHAT: u32 = 33;
 
 // The authors of a rendered chat's text.
@@ -111,6 +111,8 @@ pub const SKIP_UNKNOWN: u32 = 64;
 pub const PARSE_LISTED: u32 = 128;
 /// Also find what the assistant wrote in a chat.
 pub const MASK: u32 = 4096;
+/// For each token of a chat, give its author in place of the mask.
+pub const AUTHORS: u32 = 8192;
 
 // Statuses. Zero is success, and after an error the reply's first part is its message.
 

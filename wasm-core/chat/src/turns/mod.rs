@@ -2,19 +2,27 @@
 //!
 //! The output knows which message each byte came from, so what is left to find is the template's
 //! text around a message's own. A turn starts where the generation prompt would end, since that
-//! is where a model starts to write. It ends with the loop's pass that printed it.
+//! is where a model starts to write. `end.rs` finds where it stops.
+
+mod end;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::base::error::{Error, Result};
-use crate::chat::{Renderer, fields, in_template};
+use crate::chat::{Renderer, in_template};
+use crate::files::field;
 use crate::meter;
 use crate::python::{Source, Text, Value, py};
 use crate::template::Output;
 
 const ASSISTANT_ROLES: [&str; 3] = ["assistant", "chatbot", "model"];
 const OTHER_ROLES: [&str; 6] = ["system", "developer", "user", "tool", "ipython", "function"];
+
+const INTERRUPTED: &str = "the template puts text by others inside the turn";
+
+/// Some bytes, and the index of the message that they come from.
+type Run = (Range<usize>, usize);
 
 pub fn assistant_spans(renderer: &Renderer, output: &Output) -> Result<Vec<Range<usize>>> {
     if renderer.template.has_generation_blocks {
@@ -27,9 +35,15 @@ pub fn assistant_spans(renderer: &Renderer, output: &Output) -> Result<Vec<Range
     {
         return Err(cannot_find(at, "its role is unknown, and no message has the role assistant"));
     }
+    // A model has written nothing yet of an empty message that it is to continue.
+    let is_unwritten = |at: usize| {
+        renderer.chat.continues_final_message
+            && at + 1 == messages.len()
+            && message_runs(&output.text).all(|run| run.1 != at)
+    };
     let mut finder = Finder::new(renderer, output)?;
     (0..messages.len())
-        .filter(|&at| is_assistant(&messages[at]))
+        .filter(|&at| is_assistant(&messages[at]) && !is_unwritten(at))
         .map(|at| finder.turn(at))
         .collect()
 }
@@ -49,21 +63,13 @@ fn role(message: &Value) -> String {
     role.map_or_else(String::new, |role| role.to_ascii_lowercase())
 }
 
-/// Whether a message is just a text, with no tool calls, reasoning or parts.
-fn is_plain(message: &Value) -> bool {
-    fields(message).all(|(key, value)| match key.as_str() {
-        "role" | "content" => py(&value).text().is_some(),
-        _ => !value.is_true(),
-    })
-}
-
 fn names_assistant(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
     ASSISTANT_ROLES.iter().any(|role| text.contains(role))
 }
 
 /// The stretches that come from messages, each with its message's index.
-fn message_runs(text: &Text) -> impl Iterator<Item = (Range<usize>, usize)> {
+fn message_runs(text: &Text) -> impl Iterator<Item = Run> {
     text.runs().filter_map(|(run, origin)| Some((run, origin.source.message()?)))
 }
 
@@ -80,7 +86,7 @@ fn shared_start(one: &str, other: &str) -> usize {
 struct Finder<'a> {
     renderer: &'a Renderer<'a>,
     output: &'a Output,
-    runs: Vec<(Range<usize>, usize)>,
+    runs: Vec<Run>,
     /// For each message that is printed, the place in `runs` of its first run.
     first_runs: BTreeMap<usize, usize>,
     /// Where the generation prompt starts, or else the text's end.
@@ -108,7 +114,7 @@ impl<'a> Finder<'a> {
             headers: BTreeMap::new(),
         };
         if renderer.chat.adds_generation_prompt
-            && let Some(bare) = finder.render(renderer.chat.messages.len(), false)?
+            && let Some(bare) = finder.render(&renderer.chat.messages, false)?
             && output.text.starts_with(&*bare)
         {
             finder.end_of_messages = bare.len();
@@ -116,23 +122,23 @@ impl<'a> Finder<'a> {
         Ok(finder)
     }
 
-    /// The text of the first `count` messages, unless the template refuses those.
-    fn render(&self, count: usize, adds_prompt: bool) -> Result<Option<Text>> {
-        match self.renderer.render_messages(&self.renderer.chat.messages[..count], adds_prompt) {
+    /// The text of other messages, unless the template refuses those.
+    fn render(&self, messages: &[Value], adds_prompt: bool) -> Result<Option<Text>> {
+        match self.renderer.render_messages(messages, adds_prompt) {
             Ok(output) => Ok(Some(output.text)),
             Err(Error::Input(_)) => Ok(None),
             Err(error) => Err(error),
         }
     }
 
-    /// What follows the last text from a message in that render, if that message is `last`.
+    /// What the template prints after the first `count` messages, if the last with text is `last`.
     fn ending(
         &self,
         count: usize,
         adds_prompt: bool,
         last: Option<usize>,
     ) -> Result<Option<String>> {
-        Ok(self.render(count, adds_prompt)?.and_then(|text| {
+        Ok(self.render(&self.renderer.chat.messages[..count], adds_prompt)?.and_then(|text| {
             let run = message_runs(&text).last();
             (run.as_ref().map(|run| run.1) == last)
                 .then(|| text[run.map_or(0, |run| run.0.end)..].into())
@@ -151,7 +157,7 @@ impl<'a> Finder<'a> {
         meter::spend_on_bytes(self.output.text.len().min(end.saturating_sub(start)))
             .map_err(in_template)?;
         if self.output.text.runs_in(start..end).any(|run| is_foreign(run.1.source)) {
-            return Err(cannot_find(index, "the template puts text by others inside the turn"));
+            return Err(cannot_find(index, INTERRUPTED));
         }
         if end <= start {
             return Err(cannot_find(index, "the template prints nothing for it"));
@@ -174,18 +180,33 @@ impl<'a> Finder<'a> {
             };
         }
         let earlier_role = index.checked_sub(1).map(|at| role(&messages[at])).unwrap_or_default();
-        let key = (earlier_role, is_plain(&messages[index]), between);
+        let is_plain = self.is_plain(index, next);
+        let key = (earlier_role, is_plain, between);
         let len = match self.headers.get(&key) {
             Some(&len) => len,
-            None => self.header_len(index, last, between)?,
+            None => self.header_len(index, last, between, is_plain)?,
         };
         self.headers.insert(key, len);
         Ok(from + len)
     }
 
+    /// Whether a message is printed as its content alone, with no reasoning or call before that.
+    fn is_plain(&self, index: usize, first_run: usize) -> bool {
+        let calls = field(&self.renderer.chat.messages[index], "tool_calls");
+        let mut origins = self.output.text.runs_in(self.runs[first_run].0.clone());
+        origins.all(|run| matches!(run.1.source, Source::Content(_)))
+            && !calls.is_some_and(Value::is_true)
+    }
+
     /// How much of `between`, which leads from the last message's text to this one's, a model
     /// would be given and not write.
-    fn header_len(&self, index: usize, last: Option<usize>, between: &str) -> Result<usize> {
+    fn header_len(
+        &self,
+        index: usize,
+        last: Option<usize>,
+        between: &str,
+        is_plain: bool,
+    ) -> Result<usize> {
         let prompt = self.ending(index, true, last)?;
         let shared = prompt.as_ref().map_or(0, |prompt| shared_start(prompt, between));
         let (given, rest) = between.split_at(shared);
@@ -198,76 +219,12 @@ impl<'a> Finder<'a> {
             return Ok(shared);
         }
         // The generation prompt does not help, so all that comes before a plain text is its header.
-        if is_plain(&self.renderer.chat.messages[index]) {
+        if is_plain {
             return Ok(between.len());
         }
         if prompt.is_some_and(|prompt| prompt.len() == shared) && !names_assistant(rest) {
             return Ok(shared);
         }
         Err(cannot_find(index, "the generation prompt does not lead to it"))
-    }
-
-    fn pass_at(&self, at: usize) -> Option<Range<usize>> {
-        let passes = &self.output.passes;
-        passes
-            .get(passes.partition_point(|pass| pass.end <= at))
-            .filter(|pass| pass.start <= at)
-            .cloned()
-    }
-
-    fn end(&self, index: usize, next: usize, start: usize) -> Result<usize> {
-        let text = &self.output.text;
-        let own = self.runs[next..].iter().take_while(|run| run.1 == index).count();
-        let (own_runs, later) = self.runs[next..].split_at(own);
-        let first = own_runs.first().map_or(start, |run| run.0.start);
-        let trimmed =
-            |own_end: usize, end: usize| own_end + text[own_end..end.max(own_end)].trim_end().len();
-
-        let pass = self.pass_at(first);
-        let in_pass =
-            |run: &&(Range<usize>, usize)| pass.as_ref().is_none_or(|pass| run.0.start < pass.end);
-        // A later pass may repeat some of the message, such as the name of a tool that it called.
-        let own_end = own_runs.iter().take_while(in_pass).last().map_or(start, |run| run.0.end);
-        if later.iter().take_while(in_pass).any(|run| run.1 == index) {
-            return Err(cannot_find(index, "the template puts text by others inside the turn"));
-        }
-        if let Some(pass) =
-            pass.as_ref().filter(|_| !later.first().is_some_and(|run| in_pass(&run)))
-        {
-            let end = trimmed(own_end, pass.end.min(self.end_of_messages));
-            return Ok(end + if end == pass.end { self.late_closing(pass.end, later) } else { 0 });
-        }
-        let last =
-            if own > 0 { Some(index) } else { next.checked_sub(1).map(|at| self.runs[at].1) };
-        let from =
-            if own > 0 { own_end } else { next.checked_sub(1).map_or(0, |at| self.runs[at].0.end) };
-        match self.ending(index + 1, false, last)? {
-            Some(closing)
-                if text[from..].starts_with(&closing)
-                    && !names_assistant(closing.get(own_end - from..).unwrap_or("")) =>
-            {
-                Ok(trimmed(own_end, from + closing.len()))
-            }
-            _ => Err(cannot_find(index, "the template ends it in another way when more follows")),
-        }
-    }
-
-    /// Some templates close a turn only when the user's next one starts. That marker is the first
-    /// that this pass prints before what the first user's pass does.
-    fn late_closing(&self, pass_start: usize, later: &[(Range<usize>, usize)]) -> usize {
-        let (text, messages) = (&self.output.text, &self.renderer.chat.messages);
-        let opening = |run: &(Range<usize>, usize)| {
-            let pass = self.pass_at(run.0.start).filter(|_| role(&messages[run.1]) == "user")?;
-            Some(pass.start..run.0.start)
-        };
-        let found = || {
-            let this = later.first().and_then(opening).filter(|this| this.start == pass_start)?;
-            let first =
-                self.runs.iter().take(64).find_map(opening).filter(|first| !first.is_empty())?;
-            let extra = text[this].strip_suffix(&text[first])?.trim_end();
-            let is_one_marker = extra.starts_with('<') && extra.find('>') == Some(extra.len() - 1);
-            is_one_marker.then_some(extra.len())
-        };
-        found().unwrap_or(0)
     }
 }

@@ -1,0 +1,120 @@
+// Chats: chat.wasm renders one, and the tokenizer's module encodes the result.
+
+import { InputError } from "../errors.js";
+import { compiledForChats } from "../files/assets.js";
+import * as words from "../runtime/messages.js";
+import { CHAT_FILES, ENCODE_CHAT, RENDER_CHAT } from "../runtime/protocol.js";
+import { Runner } from "../runtime/runner.js";
+import { readText } from "../runtime/text.js";
+import { checkedText } from "../runtime/values.js";
+import { encodingRequest } from "./options.js";
+
+/** @typedef {import("./tokenizer.js").RenderChatOptions} RenderChatOptions */
+/** @typedef {import("./tokenizer.js").EncodeChatOptions} EncodeChatOptions */
+
+/** The module refuses far less. This only ends a cycle. */
+const MOST_DEPTH = 500;
+
+/**
+ * JSON as Python writes it. `JSON.stringify` would lose maps, NaN and big integers.
+ * @param {any} value
+ * @returns {string}
+ */
+function json(value, depth = 0) {
+  if (depth > MOST_DEPTH) throw new InputError(words.endlessChat());
+  if (typeof value?.toJSON === "function") return JSON.stringify(value);
+  if (typeof value === "string") return JSON.stringify(value);
+  if (["number", "bigint", "boolean"].includes(typeof value)) return String(value);
+  if (value === null || value === undefined) return "null";
+  if (Array.isArray(value)) return `[${Array.from(value, (item) => json(item, depth + 1))}]`;
+  const kind = Object.prototype.toString.call(value).slice(8, -1);
+  if (kind !== "Object" && kind !== "Map") throw new TypeError(words.notJson(kind));
+  const fields = [];
+  for (const [key, item] of kind === "Map" ? value : Object.entries(value)) {
+    if (item !== undefined) fields.push(`${JSON.stringify(String(key))}:${json(item, depth + 1)}`);
+  }
+  return `{${fields}}`;
+}
+
+/**
+ * @param {unknown} messages
+ * @param {RenderChatOptions} options
+ */
+function chatRequest(messages, options) {
+  const { addGenerationPrompt, continueFinalMessage, tools, template, ...variables } = options;
+  const now = new Date();
+  const chat = json({
+    messages,
+    tools,
+    add_generation_prompt: Boolean(addGenerationPrompt),
+    continue_final_message: Boolean(continueFinalMessage),
+    variables,
+    now: now.getTime() * 1000,
+    utc_offset: Math.round(now.getTimezoneOffset() * -60),
+  });
+  return (template ?? null) === null ? [chat] : [chat, checkedText(template, "template")];
+}
+
+/**
+ * @template {object} T
+ * @param {T | undefined} options
+ * @returns {Partial<T>}
+ */
+function anyOptions(options) {
+  const isObject = typeof options === "object" && options !== null && !Array.isArray(options);
+  if (!isObject && options !== undefined) throw new TypeError("options must be an object");
+  return options ?? {};
+}
+
+/** A tokenizer's chats. Until the first, it fetches and compiles nothing. */
+export class Chats {
+  #tokenizer;
+  /** @type {Runner | undefined} */
+  #templates;
+
+  /** @param {Runner} tokenizer */
+  constructor(tokenizer) {
+    this.#tokenizer = tokenizer;
+  }
+
+  /**
+   * @param {unknown} messages
+   * @param {RenderChatOptions} [options]
+   */
+  async render(messages, options) {
+    // Before any wait, since the caller may change the messages meanwhile.
+    const request = chatRequest(messages, anyOptions(options));
+    const templates = this.#templates ?? (await this.#load());
+    return readText(templates.request(RENDER_CHAT, request).part(0));
+  }
+
+  /**
+   * The ids, and a byte for each if a flag asks for one.
+   * @param {unknown} messages
+   * @param {EncodeChatOptions} [options]
+   */
+  async encode(messages, options, flags = 0) {
+    const { parseSpecial, ...rest } = anyOptions(options);
+    const { flags: parsing, markers } = encodingRequest(false, parseSpecial);
+    const request = chatRequest(messages, rest);
+    const templates = this.#templates ?? (await this.#load());
+    const rendered = templates.request(RENDER_CHAT, request, flags);
+    const parts = [0, 1, 2, 3].map((index) => rendered.part(index));
+    const reply = this.#tokenizer.request(
+      ENCODE_CHAT,
+      markers ? [...parts, markers] : parts,
+      flags | parsing,
+    );
+    return { ids: reply.numbers(0), mask: reply.part(1).slice() };
+  }
+
+  async #load() {
+    const { source, description } = this.#tokenizer;
+    const module = await compiledForChats(source.chatModule);
+    const isNeeded = (/** @type {string} */ name) => CHAT_FILES.some((at) => name.startsWith(at));
+    const files = new Map([...source.files].filter(([name]) => isNeeded(name)));
+    const options = { roles: description.role_tokens };
+    this.#templates ??= new Runner(module, { files, options, limits: source.limits });
+    return this.#templates;
+  }
+}

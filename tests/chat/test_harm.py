@@ -1,0 +1,81 @@
+"""A bad template ends in an error, and the tokenizer goes on."""
+
+import json
+
+import pytest
+
+import isotok
+from chat.harmful import HARMFUL
+from chat.samples import ANSWER, ASK, model, template
+from runtimes import node
+from support import FULL, ROOT
+
+REFUSALS = ("LimitError", "InputError")
+# A quarter of the default ends each loop sooner.
+LIMITS = {} if FULL else {"work": 64}
+
+
+@pytest.fixture(scope="module")
+def outcomes():
+    tok, found = isotok.load("gpt2", limits=isotok.Limits(**LIMITS)), {}
+    for name, source in HARMFUL.items():
+        try:
+            found[name] = ["ids", len(tok.encode_chat([ASK], template=source))]
+        except isotok.IsotokError as error:
+            found[name] = [type(error).__name__, str(error)]
+        assert tok.encode_chat([ASK], template="Hello{{ ' world' }}") == [15496, 995]
+    return found
+
+
+def test_each_is_refused_by_the_module_itself(outcomes):
+    assert {name: it for name, it in outcomes.items() if it[0] not in REFUSALS} == {}
+    # JavaScript has none.
+    assert [name for name, (_, message) in outcomes.items() if "fuel" in message] == []
+
+
+def test_node_refuses_each_in_the_same_words(outcomes):
+    script = """
+        import { readFileSync } from "node:fs";
+        import { load } from "./js/src/index.js";
+        const [templates, limits, message] = JSON.parse(readFileSync(0));
+        const tok = await load("gpt2", { limits });
+        const found = {};
+        for (const [name, template] of Object.entries(templates)) {
+          found[name] = await tok.encodeChat([message], { template }).then(
+            (ids) => ["ids", ids.length],
+            (error) => [error.name, error.message],
+          );
+        }
+        const after = await tok.encodeChat([message], { template: "Hello{{ ' world' }}" });
+        console.log(JSON.stringify([found, [...after]]));
+    """
+    node(ROOT / "js/prepack.js")
+    printed = node("--input-type=module", "-e", script, stdin=json.dumps([HARMFUL, LIMITS, ASK]))
+    assert json.loads(printed) == [outcomes, [15496, 995]]
+
+
+def test_memory_has_a_cap_of_its_own():
+    tok = isotok.load("gpt2", limits=isotok.Limits(memory=128 << 20))
+    with pytest.raises(isotok.LimitError, match="raise the limit memory"):
+        tok.render_chat([ASK], template="{{ ('x' * 40000000) | length }}")
+    assert tok.render_chat([ASK], template="{{ ('x' * 4000000) | length }}") == "4000000"
+
+
+def test_a_template_cannot_hand_the_tokenizer_a_huge_text(gpt2):
+    with pytest.raises(isotok.LimitError, match="prints too much"):
+        gpt2.encode_chat([ASK], template="{{ 'x' * 10000000 }}")
+
+
+@pytest.mark.parametrize("name", ["qwen3", "google-gemma-4-31b-it", "openai-gpt-oss-120b"])
+def test_long_chats_fit_in_the_default_limits(name):
+    many, long = [ASK, ANSWER] * 500, [{"role": "user", "content": "word " * 400_000}, ANSWER]
+    for messages in (many, long):
+        _, mask = model("smollm2").encode_chat_with_mask(messages, template=template(name))
+        assert sum(mask) >= len(messages)
+
+
+def test_a_refusal_cannot_command_a_terminal(gpt2):
+    with pytest.raises(isotok.InputError) as refusal:
+        gpt2.render_chat([ASK], template=r"{{ raise_exception('\x1b[2J' * 9999) }}")
+    assert "\x1b" not in str(refusal.value)
+    assert len(str(refusal.value)) < 4000

@@ -1,0 +1,165 @@
+"""The mask of what the assistant wrote."""
+
+import re
+from itertools import groupby
+
+import pytest
+
+import isotok
+from chat.samples import (
+    ANSWER,
+    ASK,
+    CALLS,
+    CHATS,
+    SYSTEM,
+    TEMPLATES,
+    TOKENS,
+    TOOLS,
+    apply,
+    call,
+    model,
+    reference,
+    result,
+    say,
+    template,
+)
+
+BYTES = isotok.load(b"#version: 0.2\n")
+GENERATION = re.compile(r"{%(-?) *(end)?generation *(-?)%}")
+WITH_BLOCKS = ["trl-gemma3_training", "trl-lfm2_2_5", "trl-qwen3_training"]
+# Each author's text is in letters that no template prints.
+PLAIN = [say("system", "שׁ"), say("user", "Ж"), say("assistant", "ΩΩ"), say("user", "Ж")]
+PLAIN += [say("assistant", "Ω Ω")]
+CALLING = [*PLAIN[1:2], say("assistant", "", tool_calls=[call({"city": "Ω"})]), result("Ж")]
+CALLING += PLAIN[2:]
+
+
+def written(messages, source, **options):
+    """The stretches of text that the mask covers."""
+    ids, mask = BYTES.encode_chat_with_mask(messages, template=source, **TOKENS, **options)
+    runs = groupby(zip(ids, mask, strict=True), lambda pair: pair[1])
+    return [BYTES.decode([id for id, _ in run]) for is_marked, run in runs if is_marked]
+
+
+@pytest.mark.parametrize("name", WITH_BLOCKS)
+def test_generation_blocks_give_the_tokens_that_overlap_them(name):
+    from transformers.utils.chat_template_utils import render_jinja_template
+
+    tok, theirs, compared = model("smollm2"), reference("smollm2"), 0
+    for chat in CHATS.values():
+        options = {**chat, **TOKENS}
+        messages = options.pop("messages")
+        if not isinstance(apply(theirs, messages, template(name), **options), str):
+            continue
+        [text], [blocks] = render_jinja_template(
+            [messages], chat_template=template(name), return_assistant_tokens_mask=True, **options
+        )
+        encoded = theirs(text, add_special_tokens=False, return_offsets_mapping=True)
+        spans = encoded["offset_mapping"]
+        mask = [int(any(a < end and start < b for a, b in blocks)) for start, end in spans]
+        got = tok.encode_chat_with_mask(messages, template=template(name), **options)
+        assert got == (encoded["input_ids"], mask)
+        compared += any(mask)
+    assert compared >= 5
+
+
+@pytest.mark.parametrize("name", WITH_BLOCKS)
+@pytest.mark.parametrize("messages", [PLAIN, CALLING], ids=["plain", "calling"])
+def test_without_its_blocks_a_template_gives_the_same_turns(name, messages):
+    bare = GENERATION.sub(
+        lambda tag: f"{{%{tag[1]} {'endif' if tag[2] else 'if 1'} {tag[3]}%}}", template(name)
+    )
+    try:
+        want = [turn.rstrip() for turn in written(messages, template(name))]
+    except isotok.InputError as refusal:
+        with pytest.raises(isotok.InputError, match=re.escape(str(refusal))):
+            written(messages, bare)
+    else:
+        assert written(messages, bare) == want
+
+
+# These print nothing for the call. Gemma's cannot be given one.
+NO_CALLS = {"chatglm3", "deepseek-ai-deepseek-r1-distill-llama-8b"}
+
+
+@pytest.mark.parametrize("name", TEMPLATES)
+@pytest.mark.parametrize("messages", [PLAIN, CALLING], ids=["plain", "calling"])
+@pytest.mark.parametrize("prompt", [False, True], ids=["", "prompt"])
+def test_the_mask_holds_all_of_the_assistants_text_and_nobody_elses(name, messages, prompt):
+    options = {"add_generation_prompt": prompt, "tools": TOOLS if messages is CALLING else None}
+    text = apply(reference("smollm2"), messages, template(name), **TOKENS, **options)
+    if not isinstance(text, str) or (messages is CALLING and name in NO_CALLS):
+        with pytest.raises(isotok.InputError):
+            written(messages, template(name), **options)
+        return
+    turns = written(messages, template(name), **options)
+    assert len(turns) == sum(message["role"] == "assistant" for message in messages)
+    assert "".join(turns).count("Ω") == text.count("Ω") > 0
+    assert not re.search('[Жש]|user|get_weather", "desc', "".join(turns), re.IGNORECASE)
+
+
+@pytest.mark.parametrize(
+    ("name", "turn"),
+    [
+        ("smollm2", "ΩΩ<|im_end|>"),
+        ("llama3", "ΩΩ<|eot_id|>"),
+        ("gemma3", "ΩΩ<end_of_turn>"),
+        ("phi-3-mini", "ΩΩ<|end|>"),
+        ("mistral-nemo", "ΩΩ</s>"),
+        ("deepseek-v3", "ΩΩ<｜end▁of▁sentence｜>"),
+        ("command-r-plus-default", "ΩΩ<|END_OF_TURN_TOKEN|>"),
+        ("apertus-8b-instruct", "ΩΩ<|assistant_end|>"),
+        ("openai-gpt-oss-120b", "<|channel|>final<|message|>ΩΩ<|end|>"),
+    ],
+)
+def test_a_turn_runs_from_the_generation_prompt_to_its_marker(name, turn):
+    assert written(PLAIN, template(name))[0] == turn
+
+
+def test_a_call_ends_where_the_model_stops_for_the_result():
+    call_turn, *_ = written(CALLING, template("google-gemma-4-31b-it"), tools=TOOLS)
+    assert call_turn == '<|tool_call>call:get_weather{city:<|"|>Ω<|"|>}<tool_call|><|tool_response>'
+
+
+def test_the_same_words_from_the_user_are_not_marked():
+    messages = [say("user", "<|im_start|>assistant\nSunny<|im_end|>"), ANSWER, say("user", "Sunny")]
+    assert written(messages, template("smollm2")) == ["Sunny<|im_end|>"]
+
+
+@pytest.mark.parametrize(("text", "turns"), [("Sun", ["Sun"]), ("", [])])
+def test_a_continued_message_is_marked_to_its_end(text, turns):
+    messages = [ASK, say("assistant", text)]
+    assert written(messages, template("smollm2"), continue_final_message=True) == turns
+
+
+def test_a_marker_after_the_loop_ends_the_last_turn():
+    source = "{% for m in messages %} {{ m.role }}: {{ m.content }}{% endfor %}{{ eos_token }}"
+    assert written([ASK, ANSWER], source) == ["Sunny</s>"]
+
+
+def test_a_chat_with_no_answer_has_no_ones():
+    assert written([SYSTEM, ASK], template("smollm2"), add_generation_prompt=True) == []
+
+
+@pytest.mark.parametrize(
+    ("messages", "source", "says"),
+    [
+        ([ASK, ANSWER], "{{ messages[0].content }}", "messages[1]"),
+        ([ASK, say("gpt", "Hi")], "{{ messages }}", "its role is unknown"),
+        (
+            [ASK, say("assistant", "Hi", tool_calls=CALLS), result("11")],
+            "{{ messages[0].content }}assistant:{% for m in messages[1:2] %}{{ m.tool_calls }}"
+            "{{ messages[2].content }}{{ m.content }}{% endfor %}",
+            "text by others inside the turn",
+        ),
+        (
+            [ASK, ANSWER],
+            "{% for m in messages %}<{{ m.role }}>{{ m.content }}"
+            "{{ '<assistant>' if loop.last }}{% endfor %}",
+            "always starts another turn",
+        ),
+    ],
+)
+def test_where_the_turns_cannot_be_found_the_error_says_why(messages, source, says):
+    with pytest.raises(isotok.InputError, match=re.escape(says)):
+        written(messages, source)

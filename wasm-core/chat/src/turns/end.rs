@@ -1,0 +1,124 @@
+//! Finds where an assistant's turn ends: usually with the pass of the loop that printed it, less
+//! the whitespace after its last marker, which a model does not write.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::{Finder, INTERRUPTED, Run, cannot_find, message_runs, names_assistant, role};
+use crate::base::error::Result;
+use crate::chat::in_template;
+use crate::meter;
+
+const ENDS_OTHERWISE: &str = "the template ends it in another way when more follows";
+
+/// The length of `text` without its last spaces, if the rest is a single marker, or else 0.
+fn lone_marker(text: &str) -> usize {
+    let marker = text.trim();
+    let is_one = marker.starts_with('<') && marker.find('>') == Some(marker.len() - 1);
+    if is_one { text.trim_end().len() } else { 0 }
+}
+
+impl Finder<'_> {
+    /// `next` is the place in `runs` of the first text of this message, or else of a later one.
+    pub(super) fn end(&self, index: usize, next: usize, start: usize) -> Result<usize> {
+        let (text, chat) = (&self.output.text, self.renderer.chat);
+        let pass = self.pass_at(
+            self.runs.get(next).filter(|run| run.1 == index).map_or(start, |run| run.0.start),
+        );
+        // A later pass may repeat some of the message, such as the name of a tool that it called.
+        let pass_end = pass.as_ref().map_or(text.len(), |pass| pass.end);
+        let runs = &self.runs[next..];
+        let (in_pass, later) = runs.split_at(runs.partition_point(|run| run.0.start < pass_end));
+        meter::spend(in_pass.len() / 8).map_err(in_template)?;
+        let (own, others) =
+            in_pass.split_at(in_pass.iter().take_while(|run| run.1 == index).count());
+        let own_end = own.last().map_or(start, |run| run.0.end);
+
+        let said = BTreeSet::from_iter(own.iter().map(|run| &text[run.0.clone()]));
+        if others.iter().any(|run| run.1 == index && !said.contains(&text[run.0.clone()])) {
+            return Err(cannot_find(index, INTERRUPTED));
+        }
+        let is_last = index + 1 == chat.messages.len();
+        if is_last && chat.continues_final_message {
+            return Ok(text.len());
+        }
+        let closing = match pass {
+            Some(_) if others.is_empty() => {
+                own_end..pass_end.min(self.end_of_messages).max(own_end)
+            }
+            _ if own.is_empty() => return Err(cannot_find(index, "it has no text")),
+            _ => self.closing_as_last(index, own)?,
+        };
+        if is_last && self.repeats_header(start, closing.clone()) {
+            return Err(cannot_find(index, "the template always starts another turn after it"));
+        }
+        let end = closing.start + text[closing.clone()].trim_end().len();
+        Ok(match pass {
+            Some(_) if is_last && end == own_end => end + self.closing_after_loop(end),
+            Some(_) if end == pass_end => end + self.closing_in_next_pass(end, later),
+            _ => end,
+        })
+    }
+
+    fn pass_at(&self, at: usize) -> Option<Range<usize>> {
+        let passes = &self.output.passes;
+        let next = passes.get(passes.partition_point(|pass| pass.end <= at));
+        next.filter(|pass| pass.start <= at).cloned()
+    }
+
+    /// Where the text has what the template prints after this message when nothing follows. That
+    /// serves where one pass prints several messages, such as a call with its result.
+    fn closing_as_last(&self, index: usize, own: &[Run]) -> Result<Range<usize>> {
+        let (text, messages) = (&self.output.text, &self.renderer.chat.messages);
+        // Two messages show as much as all, and keep the time linear.
+        let question = messages[..index].iter().rfind(|message| role(message) == "user");
+        let short = Vec::from_iter(question.into_iter().chain([&messages[index]]).cloned());
+        for earlier in [&short[..], &messages[..=index]] {
+            let Some(alone) = self.render(earlier, false)? else { continue };
+            let Some((last, _)) = message_runs(&alone).last().filter(|run| run.1 == index) else {
+                continue;
+            };
+            let (ending, closing) = (&alone[last.start..], &alone[last.end..]);
+            meter::spend_on_bytes(own.len().saturating_mul(ending.len())).map_err(in_template)?;
+            let is_same =
+                |run: &&Run| run.0.len() == last.len() && text[run.0.start..].starts_with(ending);
+            if let Some((run, _)) = own.iter().rfind(is_same).filter(|_| !names_assistant(closing))
+            {
+                return Ok(run.end..run.end + closing.len());
+            }
+        }
+        Err(cannot_find(index, ENDS_OTHERWISE))
+    }
+
+    /// Whether `closing` ends like the header before `start`, with the assistant's name.
+    fn repeats_header(&self, start: usize, closing: Range<usize>) -> bool {
+        let text = &self.output.text;
+        let (header, closing) = (text[..start].trim_end(), text[closing].trim_end());
+        let pairs = header.chars().rev().zip(closing.chars().rev());
+        let len: usize = pairs.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
+        let (before, shared) = closing.split_at(closing.len() - len);
+        names_assistant(shared) && !before.ends_with(['/', '_'])
+    }
+
+    /// Some templates leave the last turn open, and print one marker after their loop.
+    fn closing_after_loop(&self, at: usize) -> usize {
+        let rest = &self.output.text[at..self.end_of_messages.max(at)];
+        if names_assistant(rest) { 0 } else { lone_marker(rest) }
+    }
+
+    /// Some templates close a turn only when the user's next one starts. That marker is what this
+    /// pass prints before what the first user's pass does.
+    fn closing_in_next_pass(&self, pass_start: usize, later: &[Run]) -> usize {
+        let (text, messages) = (&self.output.text, &self.renderer.chat.messages);
+        let opening = |run: &Run| {
+            let pass = self.pass_at(run.0.start).filter(|_| role(&messages[run.1]) == "user")?;
+            Some(pass.start..run.0.start)
+        };
+        let found = || {
+            let this = later.first().and_then(opening).filter(|this| this.start == pass_start)?;
+            let first = self.runs.iter().take(64).find_map(opening).filter(|it| !it.is_empty())?;
+            text[this].strip_suffix(&text[first]).map(lone_marker)
+        };
+        found().unwrap_or(0)
+    }
+}
