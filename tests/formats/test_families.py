@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 import isotok
-from support import assert_same, corpus, hub_file, shared
+from support import CORPORA, FULL, assert_same, corpus, hub_file, shared, zoo
+from tiny import sample
 
 sentencepiece = pytest.importorskip("sentencepiece")
 transformers = pytest.importorskip("transformers")
@@ -28,6 +29,8 @@ FAMILIES = {
     "big_bird": ("BigBird", "big_bird"),
     "camembert": ("Camembert", "usual"),
     "deberta_v2": ("DebertaV2", "deberta"),
+    "gemma": ("Gemma", "gemma"),
+    "llama": ("Llama", "llama"),
     "m2m_100": ("M2M100", "usual"),
     "marian": ("Marian", "usual"),
     "mbart50": ("MBart50", "usual"),
@@ -42,7 +45,16 @@ FAMILIES = {
 FAIRSEQ = {"bos_id": 0, "pad_id": 1, "eos_id": 2, "unk_id": 3}
 T5 = {"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1}
 SPOKEN = [f"<lang:{code}>" for code in ["pt", "fr", "ru", "nl", "ro", "it", "es", "de"]]
+VERBATIM = {"normalization_rule_name": "identity", "remove_extra_whitespaces": False}
+LLAMA = {**VERBATIM, "model_type": "bpe", "byte_fallback": True, "vocab_size": 650}
 LAYOUTS = {
+    "llama": {**LLAMA, "allow_whitespace_only_pieces": True},
+    "gemma": {
+        **LLAMA,
+        **{"pad_id": 0, "eos_id": 1, "bos_id": 2, "unk_id": 3},
+        **{"bos_piece": "<bos>", "eos_piece": "<eos>", "add_dummy_prefix": False},
+        "user_defined_symbols": ["\n", "▁▁", "<b>"],
+    },
     "usual": {},
     "target": {"model_type": "bpe", "vocab_size": 300},
     "fairseq": {**FAIRSEQ, "model_type": "bpe"},
@@ -82,7 +94,7 @@ LAYOUTS = {
         "user_defined_symbols": ["<eop>"],
     },
     # Hides none of a family's own handling of whitespace.
-    "verbatim": {"normalization_rule_name": "identity", "remove_extra_whitespaces": False},
+    "verbatim": VERBATIM,
 }
 BYTES = "test_sentencepiece_with_bytefallback.model"
 # Their slow classes join pieces, and so leave "<0x41>" in the text.
@@ -336,6 +348,11 @@ def test_a_saved_folder_with_added_tokens_and_clean_up(family, tmp_path):
         ("deberta_v2", None, {"do_lower_case": True}),
         ("deberta_v2", None, {"split_by_punct": True}),
         ("deberta_v2", "verbatim", {"split_by_punct": True, "do_lower_case": True}),
+        ("gemma", None, {"add_bos_token": False, "add_eos_token": True}),
+        ("llama", None, {"legacy": False}),
+        ("llama", None, {"legacy": False, "add_prefix_space": False}),
+        ("llama", None, {"add_prefix_space": False, "add_eos_token": True}),
+        ("llama", BYTES, {"legacy": False, "add_bos_token": False}),
         ("m2m_100", None, {"src_lang": "zu", "tgt_lang": "fr"}),
         ("marian", "verbatim", {}),
         ("mbart50", "test_sentencepiece_bpe.model", {"src_lang": "sl_SI", "tgt_lang": "ro_RO"}),
@@ -378,6 +395,29 @@ def test_options(family, model, options, tmp_path):
 )
 def test_settings_in_a_folder(family, settings, tmp_path):
     check(*saved(slow_class(family)(**write_files(tmp_path, family), **settings), tmp_path))
+
+
+@pytest.mark.parametrize("family", ["albert", "llama", "t5", "xlm_roberta", "xlnet"])
+def test_with_special_tokens(family, tmp_path):
+    slow = slow_class(family)(**(files := write_files(tmp_path, family)))
+    slow.add_special_tokens({"additional_special_tokens": ["<x>"]}, False)
+    ours = load_files(files, family).with_special_tokens(["<x>"])
+    ids = ours.encode("this is <x> a test", parse_special=True)
+    assert ours.decode(ids) == slow.decode(ids)
+    check_encoding(ours, slow)
+    check_decoding(ours, slow)
+
+
+@pytest.mark.parametrize("model", ["llama2-meta", "mistral-v3-spm"])
+@pytest.mark.parametrize("legacy", [False, True])
+def test_published_llama_models(model, legacy):
+    path = zoo(model) / "tokenizer.model"
+    ours = isotok.load(path, family="llama", legacy=legacy)
+    slow = transformers.LlamaTokenizer(str(path), legacy=legacy)
+    check(ours, slow)
+    for name in CORPORA:
+        texts = sample(corpus(name), 2000 if FULL else 20)
+        assert_same(lambda text: ours.encode(text, add_special=True, parse_special=True), slow.encode, texts)
 
 
 @pytest.mark.parametrize("family", FAMILIES)

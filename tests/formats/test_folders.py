@@ -130,11 +130,6 @@ def test_prefix_space_in_both_files(with_digits, in_file, setting, tmp_path):
     assert_equal(tmp_path)
 
 
-def test_whispers_language_is_not_ignored(tmp_path):
-    with pytest.raises(isotok.VocabularyError, match="language is not supported"):
-        isotok.load(small_folder(tmp_path, "Whisper", language="french"))
-
-
 def test_an_unknown_class_needs_a_pattern(tmp_path):
     small_folder(tmp_path, "Novel")
     with pytest.raises(isotok.VocabularyError, match='class "NovelTokenizer" is not supported'):

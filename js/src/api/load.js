@@ -18,7 +18,7 @@ import { Tokenizer } from "./tokenizer.js";
 /**
  * @typedef {object} LoadOptions
  * @property {FileSource} [vocab] The JSON that goes with a merges or `.model` file.
- * @property {string} [pattern] The name of the pattern that splits text, such as "cl100k".
+ * @property {string} [pattern] What splits text: a name such as "cl100k", or a regular expression.
  * @property {string} [clean] The name of CLIP's clean-up, such as "openai".
  * @property {number} [numMerges] How many merges of a merges file to use.
  * @property {Record<string, number> | Map<string, number>} [specialTokens] More, with their ids.
@@ -27,13 +27,22 @@ import { Tokenizer } from "./tokenizer.js";
  * @property {string} [srcLang] m2m_100, mbart50: the source's language, such as "de" or "de_DE".
  * @property {string} [tgtLang] m2m_100, mbart50, speech_to_text: the target's language.
  * @property {"source" | "target"} [side] m2m_100, marian, mbart50: which side to encode.
- * @property {boolean} [legacy] t5: start a new word after a special token. On by default.
+ * @property {boolean} [legacy] llama, t5: start a new word after a special token. On by default.
  * @property {number} [extraIds] t5: how many sentinels, such as `<extra_id_0>`. 100 by default.
- * @property {boolean} [doLowerCase] albert, deberta_v2, speech_to_text, xlnet: put the text in
- *   lower case first. On by default in albert.
+ * @property {boolean} [doLowerCase] BERT, albert, deberta_v2, speech_to_text, xlnet: put the text
+ *   in lower case first. On by default in BERT and albert.
  * @property {boolean} [removeSpace] albert, xlnet: trim and collapse whitespace. On by default.
  * @property {boolean} [keepAccents] albert, xlnet: leave accents on their letters.
  * @property {boolean} [splitByPunct] deberta_v2: split the text at punctuation first.
+ * @property {"tokenizer.json"} [prefer] Read that file where a folder has a `.model` file too.
+ * @property {boolean} [stripAccents] BERT: take accents off. By default, as `doLowerCase`.
+ * @property {boolean} [tokenizeChineseChars] BERT: make each Chinese character a word.
+ * @property {boolean} [addPrefixSpace] Put a space before the text, so its first word is like any.
+ * @property {boolean} [addBosToken] Llama, Gemma: `addSpecial` puts the start marker in front.
+ * @property {boolean} [addEosToken] Llama, Gemma: `addSpecial` appends the end marker.
+ * @property {string} [language] Whisper: the speech's language, such as "de" or "german".
+ * @property {"transcribe" | "translate"} [task] Whisper: what the model is to do.
+ * @property {boolean} [predictTimestamps] Whisper: leave out `<|notimestamps|>`.
  * @property {Partial<Limits>} [limits] Caps on what a file or a text may cost.
  * @property {Bytes | URL | string | WebAssembly.Module} [module] `isotok.wasm`, or its URL.
  * @property {Bytes | URL | string | WebAssembly.Module} [chatModule] The same for `chat.wasm`.

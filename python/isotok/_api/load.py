@@ -48,6 +48,15 @@ def load(
     remove_space: bool | None = None,
     keep_accents: bool | None = None,
     split_by_punct: bool | None = None,
+    prefer: str | None = None,
+    strip_accents: bool | None = None,
+    tokenize_chinese_chars: bool | None = None,
+    add_prefix_space: bool | None = None,
+    add_bos_token: bool | None = None,
+    add_eos_token: bool | None = None,
+    language: str | None = None,
+    task: str | None = None,
+    predict_timestamps: bool | None = None,
     limits: Limits | None = None,
 ) -> Tokenizer:
     """Load "gpt2", "clip", a file, a model's folder, a file's bytes, or files by name.

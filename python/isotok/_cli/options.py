@@ -53,7 +53,7 @@ LOAD_OPTIONS = {
         "--vocab", metavar="PATH", help="The JSON that goes with a merges or .model file."
     ),
     "pattern": click.option(
-        "--pattern", metavar="NAME", help="How to split text, such as cl100k for a .tiktoken file."
+        "--pattern", metavar="NAME|REGEX", help="How to split text, such as cl100k."
     ),
     "clean": click.option("--clean", metavar="NAME", help="CLIP's clean-up, such as openai."),
     "num_merges": click.option(
@@ -67,12 +67,23 @@ LOAD_OPTIONS = {
     "side": click.option(
         "--side", metavar="source|target", help="Which side of a translation model to encode."
     ),
-    "legacy": switch("legacy", "T5: start a new word after a special token."),
+    "legacy": switch("legacy", "T5, Llama: start a new word after a special token."),
     "extra_ids": click.option("--extra-ids", type=int, metavar="N", help="T5: how many sentinels."),
     "do_lower_case": switch("do-lower-case", "Put the text in lower case first."),
     "remove_space": switch("remove-space", "Albert, XLNet: trim and collapse whitespace."),
     "keep_accents": switch("keep-accents", "Albert, XLNet: leave accents on their letters."),
     "split_by_punct": switch("split-by-punct", "Deberta: split at punctuation first."),
+    "prefer": click.option(
+        "--prefer", metavar="tokenizer.json", help="Read that where there is a .model file too."
+    ),
+    "strip_accents": switch("strip-accents", "BERT: take accents off their letters."),
+    "tokenize_chinese_chars": switch("tokenize-chinese-chars", "BERT: make each one a word."),
+    "add_prefix_space": switch("add-prefix-space", "Treat the first word like the others."),
+    "add_bos_token": switch("add-bos-token", "Llama, Gemma: start with the marker."),
+    "add_eos_token": switch("add-eos-token", "Llama, Gemma: end with the marker."),
+    "language": click.option("--language", metavar="CODE", help="Whisper: the speech's language."),
+    "task": click.option("--task", metavar="transcribe|translate", help="Whisper: what to do."),
+    "predict_timestamps": switch("predict-timestamps", "Whisper: leave out <|notimestamps|>."),
     "limits": click.option(
         "--limit",
         "limits",

@@ -74,6 +74,15 @@ LOAD_OPTIONS = [
     "remove_space",
     "keep_accents",
     "split_by_punct",
+    "prefer",
+    "strip_accents",
+    "tokenize_chinese_chars",
+    "add_prefix_space",
+    "add_bos_token",
+    "add_eos_token",
+    "language",
+    "task",
+    "predict_timestamps",
 ]
 ROW_OPTIONS = [
     "max_length",

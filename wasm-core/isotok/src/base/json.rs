@@ -86,6 +86,34 @@ pub fn items<'json>(
     each(json, &mut |_, item| take(item))
 }
 
+/// Python writes `NaN` and `Infinity`, which are not JSON. This makes them null.
+pub fn without_non_finite(json: &str) -> String {
+    let (mut out, mut rest) = (String::with_capacity(json.len()), json);
+    while !rest.is_empty() {
+        let (outside, after) = rest.split_at(rest.find('"').unwrap_or(rest.len()));
+        match outside.contains(['I', 'N']) {
+            true => {
+                out += &["-Infinity", "Infinity", "NaN"]
+                    .iter()
+                    .fold(outside.to_owned(), |text, word| text.replace(word, "null"))
+            }
+            false => out += outside,
+        }
+        let mut is_escaped = true;
+        let closes = |byte| {
+            !std::mem::replace(&mut is_escaped, false) && {
+                is_escaped = byte == b'\\';
+                byte == b'"'
+            }
+        };
+        let string;
+        (string, rest) =
+            after.split_at(after.bytes().position(closes).map_or(after.len(), |at| at + 1));
+        out += string;
+    }
+    out
+}
+
 pub fn tree(json: &str) -> Result<Value> {
     if json.len() > LARGEST_TREE {
         fail!(Limit, "settings of more than {LARGEST_TREE} bytes are not read");

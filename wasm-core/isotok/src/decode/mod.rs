@@ -130,7 +130,13 @@ impl Decoders {
             }
             First::SentencePiece(model) => {
                 let tokens = self.tokens_of(ids, vocab, options.skip_special)?;
-                *out = model.decode(&tokens, true, options.replacement, carries)?;
+                *out = model.decode(
+                    &tokens,
+                    true,
+                    options.skip_special,
+                    options.replacement,
+                    carries,
+                )?;
             }
             First::Chain(chain) => {
                 let tokens = self.tokens_of(ids, vocab, options.skip_special)?;
@@ -161,7 +167,7 @@ impl Decoders {
                 self.edit(out, vocab, carries)
             }
             First::SentencePiece(model) => {
-                model.decode(&tokens, false, replacement, carries).map(|text| *out = text)
+                model.decode(&tokens, false, false, replacement, carries).map(|text| *out = text)
             }
             First::Chain(chain) => {
                 *out = chain.decode(&tokens, false, replacement, carries)?;

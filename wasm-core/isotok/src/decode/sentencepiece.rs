@@ -35,11 +35,15 @@ const GROUP_HAS_SPECIAL: u32 = 8;
 const RUN_HAS_TOKENS: u32 = 16;
 const RUN_HAS_TEXT: u32 = 32;
 const RUN_LOST_A_SPACE: u32 = 64;
+/// The group is just one special token so far.
+const AFTER_OPENING: u32 = 128;
 const OF_RUN: u32 = RUN_HAS_TOKENS | RUN_HAS_TEXT | RUN_LOST_A_SPACE;
 
 struct Writer<'a> {
     model: &'a SentencePiece,
     replacement: Option<&'a str>,
+    /// No special token will come.
+    skips_special: bool,
     seen: u32,
     /// Byte pieces that have not been read as characters yet.
     bytes: Vec<u8>,
@@ -81,16 +85,20 @@ impl SentencePiece {
         &self,
         tokens: &[Token],
         in_groups: bool,
+        skips_special: bool,
         replacement: Option<&str>,
         carries: &mut Carries,
     ) -> Result<Vec<u8>> {
         let first = carries.take();
         let [run, spaces] = [(); 2].map(|()| String::from_utf8_lossy(&carries.take().bytes).into());
         let (seen, bytes, out) = (first.number, first.bytes, String::new());
-        let mut writer = Writer { model: self, replacement, seen, bytes, run, spaces, out };
+        let mut writer =
+            Writer { model: self, replacement, skips_special, seen, bytes, run, spaces, out };
         for token in tokens {
             let is_apart = token.id.is_some_and(|id| self.rules.apart.binary_search(&id).is_ok());
-            match in_groups && is_apart {
+            match is_apart
+                && (in_groups || self.rules.spacing == Spacing::Plain && self.rules.unescapes_all)
+            {
                 true => writer.add_apart(token.name)?,
                 false => writer.add(token)?,
             }
@@ -122,7 +130,11 @@ impl Writer<'_> {
     fn add_apart(&mut self, name: &str) -> Result<()> {
         self.end_group(false)?;
         self.start_part();
-        self.out += name;
+        let Detokenizer { spacing, unescapes_all, .. } = self.model.rules;
+        match unescapes_all && spacing == Spacing::Plain {
+            true => self.out += &name.replace(SPACE, " "),
+            false => self.out += name,
+        }
         Ok(())
     }
 
@@ -139,10 +151,22 @@ impl Writer<'_> {
 
     fn add(&mut self, token: &Token) -> Result<()> {
         let spacing = self.model.rules.spacing;
-        self.seen |= GROUP_HAS_TOKENS;
+        let (is_first, is_after_opening) = (!self.has(GROUP_HAS_TOKENS), self.has(AFTER_OPENING));
+        self.seen = self.seen & !AFTER_OPENING | GROUP_HAS_TOKENS;
+        if matches!(spacing, Spacing::Llama { has_prefix: true, .. }) && !token.is_special {
+            match token.name.strip_prefix(SPACE) {
+                Some(name) if is_first => {
+                    let shorter = Token { name, id: None, is_special: false };
+                    return self.add_piece(name, self.model.kind(&shorter));
+                }
+                None if is_after_opening => self.write(" "),
+                _ => {}
+            }
+        }
         if !token.is_special || spacing == Spacing::Plain {
             return self.add_piece(token.name, self.model.kind(token));
         }
+        self.seen |= if is_first { AFTER_OPENING } else { 0 };
         self.end_run(self.may_gain_a_space() && self.has(RUN_HAS_TOKENS))?;
         self.write(token.name);
         self.write(if spacing == Spacing::After { " " } else { "" });
@@ -152,7 +176,11 @@ impl Writer<'_> {
 
     /// Whether the run gets a space in front if a special token ends it.
     fn may_gain_a_space(&self) -> bool {
-        self.model.rules.spacing == Spacing::BeforeRun && self.has(GROUP_HAS_SPECIAL)
+        match self.model.rules.spacing {
+            Spacing::BeforeRun => self.has(GROUP_HAS_SPECIAL),
+            Spacing::Llama { is_legacy, .. } => is_legacy && !self.skips_special,
+            _ => false,
+        }
     }
 
     fn add_piece(&mut self, piece: &str, kind: Option<Kind>) -> Result<()> {
@@ -225,7 +253,8 @@ impl Writer<'_> {
         let rules = &self.model.rules;
         let unescaped = rules.unescapes_all.then(|| text.replace(SPACE, " "));
         let mut text = unescaped.as_deref().unwrap_or(text);
-        let is_stripped = |char| rules.spacing != Spacing::Plain && is_python_space(char as u32);
+        let strips = !matches!(rules.spacing, Spacing::Plain | Spacing::Llama { .. });
+        let is_stripped = |char| strips && is_python_space(char as u32);
         if !self.has(GROUP_HAS_TEXT) {
             text = text.trim_start_matches(is_stripped);
         }

@@ -1,6 +1,6 @@
 //! What turns a piece of text into ids.
 
-use super::sentencepiece::SentencePiece;
+use super::sentencepiece::{Kind, SentencePiece};
 
 pub enum Model {
     Bpe(Bpe),
@@ -33,7 +33,9 @@ impl Model {
         match self {
             Self::Bpe(Bpe { unknown, .. }) | Self::Unigram(Unigram { unknown, .. }) => *unknown,
             Self::WordPiece(WordPiece { unknown, .. }) | Self::WordLevel(unknown) => Some(*unknown),
-            Self::SentencePiece(_) => None,
+            Self::SentencePiece(SentencePiece { file, ids, .. }) => {
+                file.kinds.iter().position(|&kind| kind == Kind::Unknown).map(|piece| ids[piece])
+            }
         }
     }
 }

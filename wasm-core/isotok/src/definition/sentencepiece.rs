@@ -82,6 +82,12 @@ pub enum Spacing {
     After,
     /// Before the run of pieces that the token ends.
     BeforeRun,
+    /// With `legacy`, as `BeforeRun` but also before the first run. With `add_prefix_space`, the
+    /// first token loses a space. Nothing is stripped.
+    Llama {
+        is_legacy: bool,
+        has_prefix: bool,
+    },
 }
 
 /// What stands between a token that is decoded apart and its neighbours.

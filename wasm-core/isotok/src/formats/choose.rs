@@ -9,10 +9,12 @@ pub const KNOWN_NAMES: &[&[&str]] = &[
     &["source.spm", "target.spm", "vocab.json", "target_vocab.json"],
     &["source.spm", "target.spm", "vocab.json"],
     &["sentencepiece.bpe.model", "vocab.json"],
+    // A class that has no family reads the tokenizer.json. The others take its added tokens.
+    &["sentencepiece.bpe.model", "tokenizer.json"],
     &["sentencepiece.bpe.model"],
-    // For its added tokens only. T5's differ from the class's own in the spaces that they swallow.
     &["spiece.model", "tokenizer.json"],
     &["spiece.model"],
+    &["spm.model", "tokenizer.json"],
     &["spm.model"],
     &["prophetnet.tokenizer"],
     &["tokenizer.json"],
@@ -25,6 +27,7 @@ pub const KNOWN_NAMES: &[&[&str]] = &[
     &["*vocab.bpe"],
     &["*bpe_simple_vocab_16e6.txt"],
     &["*.model"],
+    &["vocab.txt"],
     &Config::NAMES,
 ];
 
@@ -48,7 +51,7 @@ pub fn choose(names: &[String], is_folder: bool) -> Result<Vec<usize>> {
     else {
         fail!(
             Vocabulary,
-            "found no tokenizer.json, merges.txt, vocab.bpe, .tiktoken or .model file; load a file of another name by its own path"
+            "found no tokenizer.json, vocab.txt, merges.txt, vocab.bpe, .tiktoken or .model file; load a file of another name by its own path"
         )
     };
     let mut chosen = Vec::new();

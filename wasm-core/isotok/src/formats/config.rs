@@ -1,24 +1,19 @@
 //! The files that transformers saves beside a vocabulary: added tokens, the names of special ones,
 //! and the tokenizer's class.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::file::File;
-use super::{Loader, byte_level, tokens};
-use crate::base::error::{Result, Within, fail, quoted};
+use super::{Loader, tokens};
+use crate::base::error::{Result, Within, quoted};
 use crate::base::json::{self, Fields, typed};
 use crate::definition::Definition;
 use crate::definition::added::{AddedToken, Role};
-use crate::definition::patterns::QWEN2;
 use crate::definition::rows::{RowOptions, Truncation};
-use crate::definition::stages::{Normalizer, PreTokenizer};
-use crate::definition::template::Template;
-use crate::definition::vocab::Vocab;
 
-/// The tokens that the supported classes take as special without being told.
-const USUAL_SPECIALS: [&str; 6] = ["<|endoftext|>", "<s>", "</s>", "<unk>", "<pad>", "<mask>"];
-
-const LIKE_ROBERTA: [&str; 5] = ["roberta", "bart", "longformer", "led", "mvp"];
+const ADDITIONAL: &str = "additional_special_tokens";
+/// transformers 5 has a list here, and 4 an object.
+const EXTRA: [&str; 2] = ["extra_special_tokens", "model_specific_special_tokens"];
 
 /// A class or a model type in lower case, and without suffixes or marks.
 pub fn stem(class: &str) -> String {
@@ -27,15 +22,15 @@ pub fn stem(class: &str) -> String {
 }
 
 /// The special tokens that a configuration names, each with its key.
-pub struct Named(pub Vec<(&'static str, AddedToken)>);
+pub struct Named(Vec<(String, AddedToken)>);
 
 impl Named {
     pub fn content(&self, role: Role) -> Option<&str> {
         self.0.iter().find(|named| named.0 == role.key()).map(|named| named.1.content.as_str())
     }
 
-    pub fn id(&self, role: Role, vocab: &Vocab) -> Option<u32> {
-        vocab.id(self.content(role)?)
+    pub fn has_additional(&self) -> bool {
+        self.0.iter().any(|named| named.0 == ADDITIONAL)
     }
 
     pub fn has_role(&self, content: &str) -> bool {
@@ -43,8 +38,21 @@ impl Named {
     }
 }
 
+/// Which ids the configuration's new tokens get.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Numbering {
+    /// As in the slow classes.
+    AsListed,
+    /// As in the fast ones: the next free ids, in the order of the listed ones.
+    InOrder,
+}
+
 #[derive(Default)]
 pub struct Config {
+    /// There is a file of it.
+    pub exists: bool,
+    /// The tokenizer's class or else the model's type, as it is written.
+    pub class: Option<String>,
     pub settings: Fields,
     special_tokens_map: Fields,
     added_tokens: Fields,
@@ -63,10 +71,51 @@ impl Config {
             "added_tokens.json" => &mut self.added_tokens,
             _ => &mut self.model,
         };
-        // Python writes Infinity, which is not JSON, and nothing that is read here needs it.
-        let text = file.text()?.replace(": Infinity", ": null").replace(": NaN", ": null");
-        *part = Fields::parse(&text, "the file")?;
+        *part = Fields::parse(&json::without_non_finite(file.text()?), "the file")?;
+        self.exists = true;
         Ok(())
+    }
+
+    /// Once all files are read, finds the class and lays the older files over the settings.
+    pub fn finish_reading(&mut self) -> Result<()> {
+        let named =
+            self.settings.take("tokenizer_class")?.or(self.model.take("tokenizer_class")?);
+        self.class = named.or(self.model.take("model_type")?);
+        // This newer list replaces both older files.
+        if self.settings.0.contains_key("added_tokens_decoder") {
+            return Ok(());
+        }
+        for (key, mut value) in std::mem::take(&mut self.special_tokens_map.0) {
+            if key == ADDITIONAL
+                && let (Some(mut first), Value::Array(more)) =
+                    (self.settings.take::<Vec<_>>(&key)?, &mut value)
+            {
+                first.append(more);
+                *more = first;
+            }
+            self.settings.0.insert(key, value);
+        }
+        Ok(())
+    }
+
+    /// The token that has this role, before it is added.
+    pub fn content(&self, role: Role) -> Option<&str> {
+        let token = self.settings.0.get(role.key())?;
+        token.get("content").unwrap_or(token).as_str()
+    }
+
+    /// Gives roles to the class's own tokens, where the files say nothing.
+    pub fn name_by_default<'a>(
+        &mut self,
+        roles: impl IntoIterator<Item = &'a (Role, &'a str)>,
+        mask_strips: bool,
+    ) {
+        for &(role, name) in roles {
+            let value = self.settings.0.entry(role.key()).or_insert(name.into());
+            if role == Role::Mask && mask_strips && value.is_string() {
+                *value = json!({ "content": value.take(), "lstrip": true });
+            }
+        }
     }
 
     /// In an older folder, a slow class takes the added tokens of the `tokenizer.json` too.
@@ -84,63 +133,20 @@ impl Config {
         })
     }
 
-    /// The tokenizer's class or the model's type, as it is written.
-    pub fn class(&mut self) -> Result<Option<String>> {
-        let named =
-            self.settings.take("tokenizer_class")?.or(self.model.take("tokenizer_class")?);
-        Ok(named.or(self.model.take("model_type")?))
-    }
-
-    /// `is_bare` files say nothing about splitting or templates, so there the class does.
-    pub fn apply(
-        mut self,
+    /// Adds the listed tokens and the named ones, and gives out the roles.
+    pub fn add_tokens(
+        &mut self,
         definition: &mut Definition,
-        is_bare: bool,
-        loader: &Loader,
-    ) -> Result<()> {
-        let written = self.class()?;
-        let class = written.as_deref().map(stem);
-        if is_bare && class.is_some() && definition.source.format != "tiktoken" {
-            // The merges' reader had to guess, and the configuration knows.
-            definition.added.retain(|token| USUAL_SPECIALS.contains(&token.content.as_str()));
-        }
-        let named = self.add_tokens(definition)?;
-        let [pad_id, bos_id, eos_id] =
-            [Role::Pad, Role::Bos, Role::Eos].map(|role| named.id(role, &definition.vocab));
-        definition.start_marker = definition.start_marker.or(bos_id);
-        definition.end_marker = definition.end_marker.or(eos_id);
-        self.apply_row_options(definition, pad_id, class.as_deref())?;
-        if is_bare && let Some((class, written)) = class.as_ref().zip(written) {
-            for key in ["language", "task", "predict_timestamps"] {
-                if class == "whisper" && self.settings.value(key).is_some_and(|set| set != false) {
-                    fail!(Vocabulary, "{key} is not supported without a tokenizer.json");
-                }
-            }
-            let start = named.content(Role::Bos).unwrap_or("<|endoftext|>");
-            let start = self.settings.flag("add_bos_token", false)?.then_some(start);
-            apply_class(&written, start, definition, loader)?;
-        }
-        // transformers overwrites the file's setting, but only in a lone ByteLevel stage.
-        if let [PreTokenizer::ByteLevel { add_prefix_space, .. }] =
-            &mut definition.pre_tokenizers[..]
-        {
-            let default = *add_prefix_space && class.is_none();
-            *add_prefix_space = self.settings.flag("add_prefix_space", default)?;
-            if class.is_some_and(|class| LIKE_ROBERTA.contains(&class.as_str())) {
-                let trims = self.settings.flag("trim_offsets", true)?;
-                definition.trims = Vec::from_iter(trims.then_some(*add_prefix_space));
-            }
-        }
-        Ok(())
-    }
-
-    /// Returns the special tokens, each with its role.
-    pub fn add_tokens(&mut self, definition: &mut Definition) -> Result<Named> {
-        let mut listed = self.listed_tokens()?;
+        numbering: Numbering,
+    ) -> Result<Named> {
+        let mut listed = self.listed_tokens(definition)?;
         listed.append(&mut self.borrowed_tokens);
         listed.sort_by_key(|token| token.id);
         for token in listed {
-            tokens::add_at(definition, token)?;
+            match numbering {
+                Numbering::AsListed => tokens::add_at(definition, token)?,
+                Numbering::InOrder => _ = tokens::add(definition, token, definition.vocab.size())?,
+            }
         }
         let named = self.named_tokens()?;
         let mut is_added = vec![false; definition.vocab.size() as usize];
@@ -156,22 +162,21 @@ impl Config {
         for token in &mut definition.added {
             token.special |= is_named.get(token.id as usize) == Some(&true);
         }
-        Ok(Named(named))
+        let named = Named(named);
+        definition.roles = Role::ALL.map(|(role, _)| definition.vocab.id(named.content(role)?));
+        definition.start_marker = definition.start_marker.or(definition.roles[Role::Bos as usize]);
+        definition.end_marker = definition.end_marker.or(definition.roles[Role::Eos as usize]);
+        Ok(named)
     }
 
-    pub fn apply_row_options(
-        &mut self,
-        definition: &mut Definition,
-        pad_id: Option<u32>,
-        class: Option<&str>,
-    ) -> Result<()> {
+    pub fn apply_row_options(&mut self, definition: &mut Definition) -> Result<()> {
         let (rows, settings) = (&mut definition.row_options, &mut self.settings);
         let whole = |value: Option<Value>| value?.as_u64()?.try_into().ok();
         let model_pad = whole(self.model.value("pad_token_id"))
             .filter(|&id| definition.vocab.name(id).is_some());
-        rows.pad_id = pad_id.or(rows.pad_id).or(model_pad);
+        rows.pad_id = definition.roles[Role::Pad as usize].or(rows.pad_id).or(model_pad);
         // transformers writes 1e30 for none.
-        let most = whole(settings.value("model_max_length"));
+        let most = whole(settings.value("model_max_length").or(settings.value("max_len")));
         if rows.truncation == Truncation::None {
             rows.max_length = most.or(rows.max_length);
         }
@@ -179,27 +184,36 @@ impl Config {
             settings.choice("padding_side", &RowOptions::SIDES)?.unwrap_or(rows.pads_left);
         rows.truncates_left =
             settings.choice("truncation_side", &RowOptions::SIDES)?.unwrap_or(rows.truncates_left);
-        rows.has_types = match settings.take::<Vec<Value>>("model_input_names")? {
-            Some(names) => names.iter().any(|name| name == "token_type_ids"),
-            None => {
-                rows.has_types && !matches!(class, Some("whisper" | "gpt2" | "llama" | "qwen2"))
-            }
-        };
+        if let Some(names) = settings.take::<Vec<Value>>("model_input_names")? {
+            rows.has_types = names.iter().any(|name| name == "token_type_ids");
+        }
         Ok(())
     }
 
     /// The tokens that are listed with their ids.
-    fn listed_tokens(&mut self) -> Result<Vec<AddedToken>> {
+    fn listed_tokens(&mut self, definition: &Definition) -> Result<Vec<AddedToken>> {
         let Some(by_id) = self.settings.take::<Fields>("added_tokens_decoder")? else {
+            let mut known: Vec<_> = definition.added.iter().map(|token| &token.content).collect();
+            known.sort_unstable();
+            let mut special: Vec<_> =
+                self.named_tokens()?.into_iter().map(|it| it.1.content).collect();
+            special.sort_unstable();
             let token = |(content, id): (String, Value)| {
                 let id =
                     typed(id, "its id").within(&quoted(&content)).within("added_tokens.json")?;
-                Ok(AddedToken { content, id, normalized: true, ..AddedToken::default() })
+                let normalized = special.binary_search(&content).is_err();
+                Ok(AddedToken { content, id, normalized, ..AddedToken::default() })
             };
-            return std::mem::take(&mut self.added_tokens.0).into_iter().map(token).collect();
+            // A tokenizer.json says more about the tokens that it has too.
+            let is_new = |it: &(String, Value)| {
+                definition.source.format != "tokenizer.json" || known.binary_search(&&it.0).is_err()
+            };
+            return std::mem::take(&mut self.added_tokens.0)
+                .into_iter()
+                .filter(is_new)
+                .map(token)
+                .collect();
         };
-        // This newer list replaces both older files.
-        self.special_tokens_map.0.clear();
         let token = |(id, token): (String, Value)| {
             let token = tokens::read_added(typed(token, "an added token")?, false)?;
             Ok(AddedToken { id: tokens::parse_id(&id, &token.content)?, ..token })
@@ -207,64 +221,30 @@ impl Config {
         by_id.0.into_iter().map(token).collect()
     }
 
-    /// The special tokens, each with its role.
-    fn named_tokens(&mut self) -> Result<Vec<(&'static str, AddedToken)>> {
+    /// The special tokens, each with its key.
+    fn named_tokens(&self) -> Result<Vec<(String, AddedToken)>> {
+        let (settings, roles) = (&self.settings.0, Role::ALL.map(|role| role.1));
+        // transformers 5 also names tokens such as `image_token`.
+        let is_other = |key: &&str| {
+            let is_token = settings[*key].get("content").unwrap_or(&settings[*key]).is_string();
+            key.ends_with("_token") && !roles.contains(key) && is_token
+        };
+        let others = settings.keys().map(String::as_str).filter(is_other);
         let mut named = Vec::new();
-        let roles = Role::ALL.map(|role| role.1);
-        for role in roles.into_iter().chain(["additional_special_tokens", "extra_special_tokens"]) {
-            let values = match self.special_tokens_map.value(role).or(self.settings.value(role)) {
-                Some(Value::Array(list)) => list,
-                Some(Value::Object(map)) if !roles.contains(&role) => map.into_values().collect(),
-                one => Vec::from_iter(one),
+        for key in roles.into_iter().chain([ADDITIONAL]).chain(EXTRA).chain(others) {
+            let values = match settings.get(key) {
+                Some(Value::Array(list)) => list.iter().collect(),
+                Some(Value::Object(map)) if !key.ends_with("_token") => map.values().collect(),
+                one => Vec::from_iter(one.filter(|value| !value.is_null())),
             };
             for value in values {
                 let token = match value {
-                    Value::String(content) => AddedToken::special(&content, 0),
-                    other => tokens::read_added(typed(other, role)?, true)?,
+                    Value::String(content) => AddedToken::special(content, 0),
+                    other => tokens::read_added(typed(other.clone(), key)?, true)?,
                 };
-                named.push((role, AddedToken { special: true, ..token }));
+                named.push((key.into(), AddedToken { special: true, ..token }));
             }
         }
         Ok(named)
     }
-}
-
-fn apply_class(
-    class: &str,
-    start: Option<&str>,
-    definition: &mut Definition,
-    loader: &Loader,
-) -> Result<()> {
-    if !byte_level::is_like_gpt2(definition) {
-        return Ok(());
-    }
-    let id = |name: &str| match definition.vocab.id(name) {
-        Some(id) => Ok(id),
-        None => fail!(Vocabulary, "a {} tokenizer needs the token {}", quoted(class), quoted(name)),
-    };
-    match stem(class).as_str() {
-        "gpt2" | "gptneo" | "gptj" | "codegen" => {
-            if let Some(start) = start.map(id).transpose()? {
-                definition.template = Template::around(&[start], &[start], &[]);
-            }
-        }
-        stem if LIKE_ROBERTA.contains(&stem) => {
-            definition.template = Template::roberta(id("<s>")?, id("</s>")?);
-        }
-        "whisper" => {
-            let before = [id("<|startoftranscript|>")?, id("<|notimestamps|>")?];
-            definition.template = Template::around(&before, &[], &[id("<|endoftext|>")?]);
-        }
-        "qwen2" => {
-            definition.normalizers = vec![Normalizer::NFC];
-            byte_level::set_pattern(definition, QWEN2)?;
-        }
-        _ if loader.options.pattern.is_some() => {}
-        _ => fail!(
-            Vocabulary,
-            "the tokenizer class {} is not supported without a tokenizer.json, unless you give pattern",
-            quoted(class)
-        ),
-    }
-    Ok(())
 }

@@ -20,6 +20,7 @@ pub enum Kind {
     Tiktoken,
     TokenizerJson,
     Vocab,
+    WordList,
 }
 
 impl fmt::Display for Kind {
@@ -30,6 +31,7 @@ impl fmt::Display for Kind {
             Self::Tiktoken => "a .tiktoken file",
             Self::TokenizerJson => "a tokenizer.json",
             Self::Vocab => "a vocabulary JSON",
+            Self::WordList => "a vocab.txt",
         })
     }
 }
@@ -158,12 +160,19 @@ impl<'a> File<'a> {
             }
             Some(_) => Kind::Merges,
             None if first.contains("#version") => Kind::Merges,
+            None if self.is_word_list(first)? => Kind::WordList,
             None => fail!(
                 Vocabulary,
                 "this is no vocabulary file that isotok knows; it begins with {}",
                 crate::base::error::quoted(first)
             ),
         })
+    }
+
+    /// Any text could be a list of words, so it takes BERT's name for the file or for a token.
+    fn is_word_list(&self, first: &str) -> Result<bool> {
+        let is_named = self.name.trim_end_matches(".gz").ends_with("vocab.txt");
+        Ok(!first.contains(' ') && (is_named || self.lines()?.any(|line| line.1 == "[UNK]")))
     }
 
     fn json_kind(&self) -> Result<Kind> {

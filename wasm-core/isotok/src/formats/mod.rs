@@ -4,18 +4,21 @@
 mod byte_level;
 pub mod chat;
 mod choose;
+mod classes;
 mod config;
 mod encodings;
 mod file;
 mod merges;
 mod new_tokens;
 mod options;
+mod roles;
 mod sentencepiece;
 #[cfg(test)]
 pub mod tests;
 mod tiktoken;
 mod tokenizer_json;
 mod tokens;
+mod word_list;
 
 pub use choose::{KNOWN_NAMES, choose, lacking};
 pub use options::{Options, read_pattern};
@@ -29,15 +32,24 @@ use crate::definition::vocab::Vocab;
 use config::Config;
 use file::{File, Kind};
 
+const CONFIGURATION: &str = "the model's configuration";
+
 /// What every parser needs.
 pub struct Loader {
     pub options: Options,
     pub limits: Limits,
     pub seed: Seed,
     pub work: Work,
+    /// transformers treats a `Sequence` of one pre-tokenizer in another way than that one alone.
+    has_pre_tokenizer_sequence: bool,
 }
 
 impl Loader {
+    pub fn new(options: Options, limits: Limits, seed: Seed) -> Self {
+        let work = limits.work_for_loading();
+        Self { options, limits, seed, work, has_pre_tokenizer_sequence: false }
+    }
+
     fn new_vocab(&mut self, expected: usize) -> Vocab {
         Vocab::new(expected, self.limits, &mut self.seed)
     }
@@ -55,17 +67,24 @@ impl Loader {
             }
         }
         self.check_vocab_argument(&files)?;
+        config.finish_reading().within(CONFIGURATION)?;
         files.sort_by_key(|file| file.0);
+        if let [(Kind::SentencePiece, _), (Kind::TokenizerJson, _)] = files[..]
+            && (self.options.prefers_json || !sentencepiece::has_family(&config, &self.options))
+        {
+            files.remove(0);
+        }
+        let options = &self.options.settings.0;
+        config.settings.0.extend(options.iter().map(|(key, value)| (key.clone(), value.clone())));
         let mut definition = match &files[..] {
-            [(Kind::SentencePiece, _), ..] => {
-                sentencepiece::read(&files, std::mem::take(&mut config), self)?
-            }
+            [(Kind::SentencePiece, _), ..] => sentencepiece::read(&files, &mut config, self)?,
             [(Kind::Merges, merges)] => merges::read(merges, None, self)?,
             [(Kind::Merges, merges), (Kind::Vocab, vocab)] => {
                 merges::read(merges, Some(vocab), self)?
             }
             [(Kind::Tiktoken, file)] => tiktoken::read(file, self)?,
             [(Kind::TokenizerJson, file)] => tokenizer_json::read(file, self).within(&file.name)?,
+            [(Kind::WordList, file)] => word_list::read(file, &config, self).within(&file.name)?,
             [(Kind::Vocab, file)] => fail!(
                 Vocabulary,
                 "{}: this is a vocabulary JSON, which needs its merges; load the merges file, and give this one as vocab",
@@ -81,15 +100,20 @@ impl Loader {
                 )
             }
         };
-        let family_option = self.options.settings.0.keys().next().map(String::as_str);
-        if files[0].0 != Kind::SentencePiece
-            && let Some(option) = self.options.family.map(|_| "family").or(family_option)
-        {
-            fail!(Input, "{option} applies only to SentencePiece, and this is {}", files[0].0);
+        let kind = files[0].0;
+        if kind != Kind::SentencePiece {
+            if self.options.family.is_some() {
+                fail!(Input, "family applies only to SentencePiece, and this is {kind}");
+            }
+            classes::apply(&mut config, kind, &mut definition, self).within(CONFIGURATION)?;
+            let mut options = self.options.settings.0.keys();
+            if let Some(option) = options.find(|&key| config.settings.0.contains_key(key)) {
+                fail!(Input, "{option} does not apply to this tokenizer, which is {kind}");
+            }
         }
-        let is_bare = files[0].0 != Kind::TokenizerJson;
-        config.apply(&mut definition, is_bare, self).within("the model's configuration")?;
-        self.apply_options(&mut definition, files[0].0)?;
+        self.apply_options(&mut definition, kind)?;
+        let has_class = config.class.is_some() || self.options.family.is_some();
+        roles::fill_in(&mut definition, has_class);
         definition.source.file = files[0].1.name.clone();
         byte_level::describe(&mut definition);
         definition
@@ -118,24 +142,21 @@ impl Loader {
         }
         pattern.iter().try_for_each(|regex| byte_level::set_pattern(definition, regex))?;
         clean.into_iter().try_for_each(|mode| byte_level::set_clean_up(definition, mode))?;
-        self.options.special_tokens.sort_by_key(|token| token.1);
-        for (name, id) in &self.options.special_tokens {
+        definition.cleans_up = self.options.clean_up.unwrap_or(definition.cleans_up);
+        self.add_callers_tokens(definition)
+    }
+
+    /// Adds those of the options, the first time that it is called.
+    fn add_callers_tokens(&mut self, definition: &mut Definition) -> Result<()> {
+        let mut special_tokens = std::mem::take(&mut self.options.special_tokens);
+        special_tokens.sort_by_key(|token| token.1);
+        for (name, id) in &special_tokens {
             tokens::add_at(definition, AddedToken::special(name, *id)).within("special_tokens")?;
         }
-        let names: Vec<_> = self.options.special_tokens.iter().map(|token| &*token.0).collect();
+        let names: Vec<_> = special_tokens.iter().map(|token| &*token.0).collect();
         byte_level::leave_to_pattern(definition, &names);
-        new_tokens::add(definition, &self.options.new_tokens)?;
+        new_tokens::add(definition, &std::mem::take(&mut self.options.new_tokens))?;
         tokens::keep_last_of_each(&mut definition.added);
-        let special = |names: &[&str]| {
-            let is_named = |token: &&AddedToken| token.special && names.contains(&&*token.content);
-            definition.added.iter().find(is_named).map(|token| token.id)
-        };
-        definition.row_options.pad_id =
-            definition.row_options.pad_id.or(special(&["<pad>", "[PAD]"]));
-        definition.start_marker = (definition.template.opening().or(definition.start_marker))
-            .or(special(&["<|begin_of_text|>", "<s>", "<bos>"]));
-        definition.end_marker = (definition.end_marker.or(definition.template.closing()))
-            .or(special(&["<|endoftext|>", "<|end_of_text|>", "</s>", "<eos>"]));
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::sentencepiece::{FAMILIES, Family, OPTIONS};
+use super::sentencepiece::{FAMILIES, Family};
 use crate::base::error::{Result, printable};
 use crate::base::json::{Fields, typed};
 use crate::definition::added::AddedToken;
@@ -16,13 +16,36 @@ const CLEAN_UPS: [(&str, ClipCleanUp); 4] = [
     ("canonicalize", ClipCleanUp::Canonicalize),
 ];
 
+/// The options that a configuration can hold too.
+const SETTINGS: [&str; 17] = [
+    "src_lang",
+    "tgt_lang",
+    "side",
+    "legacy",
+    "extra_ids",
+    "do_lower_case",
+    "remove_space",
+    "keep_accents",
+    "split_by_punct",
+    "strip_accents",
+    "tokenize_chinese_chars",
+    "add_prefix_space",
+    "add_bos_token",
+    "add_eos_token",
+    "language",
+    "task",
+    "predict_timestamps",
+];
+
 pub struct Options {
     /// Of the files, in order, and fit for messages.
     pub names: Vec<String>,
     /// The second file was given as `vocab`.
     pub has_vocab: bool,
     pub family: Option<Family>,
-    /// Those that a family's configuration could hold too.
+    /// Where there is a `.model` file too, read the `tokenizer.json`.
+    pub prefers_json: bool,
+    /// Those of `SETTINGS`.
     pub settings: Fields,
     /// A regular expression, as tiktoken reads it.
     pub pattern: Option<String>,
@@ -31,6 +54,8 @@ pub struct Options {
     pub special_tokens: Vec<(String, u32)>,
     /// What `with_special_tokens` and `with_tokens` added.
     pub new_tokens: Vec<AddedToken>,
+    /// For `compat`: overrides `clean_up_tokenization_spaces`.
+    pub clean_up: Option<bool>,
     /// For tests: use no tuned loop, cache or shortcut.
     pub general_loop: bool,
 }
@@ -48,11 +73,13 @@ impl Options {
                 .choice("family", &FAMILIES.each_ref().map(|row| (row.name, row)))?
                 .copied(),
             settings: Fields(
-                OPTIONS
+                SETTINGS
                     .into_iter()
                     .filter_map(|name| Some((name.into(), fields.value(name)?)))
                     .collect(),
             ),
+            prefers_json: fields.choice("prefer", &[("tokenizer.json", ())])?.is_some(),
+            clean_up: fields.take("clean_up")?,
             pattern: read_pattern(fields)?,
             clean: fields.choice("clean", &CLEAN_UPS)?,
             new_tokens: fields

@@ -10,7 +10,7 @@ pub fn read(files: &[(&str, &[u8])], mut options: Value) -> Result<Definition> {
     options["names"] = files.iter().map(|file| file.0).collect();
     let (options, limits) = (options.to_string(), Limits::default());
     let options = reader::options(options.as_bytes(), Options::read)?;
-    let mut loader = Loader { options, limits, seed: Seed(1), work: limits.work_for_loading() };
+    let mut loader = Loader::new(options, limits, Seed(1));
     loader.read(&files.iter().map(|file| file.1).collect::<Vec<_>>())
 }
 

@@ -104,12 +104,8 @@ impl Session {
 
     fn load(&mut self, request: Request) -> Result<Reply<'_>> {
         let parts: Vec<_> = request.parts(&self.buffer).map(Text::bytes).collect();
-        let mut loader = Loader {
-            options: json::options(parts[0], formats::Options::read)?,
-            limits: self.limits,
-            seed: Seed(self.seed),
-            work: self.limits.work_for_loading(),
-        };
+        let options = json::options(parts[0], formats::Options::read)?;
+        let mut loader = Loader::new(options, self.limits, Seed(self.seed));
         let definition = loader.read(&parts[1..])?;
         let Loader { options, seed, work, .. } = &mut loader;
         let tokenizer = Tokenizer::new(definition, !options.general_loop, seed, work)?;

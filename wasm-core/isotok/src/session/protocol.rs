@@ -166,6 +166,15 @@ pub const LOAD_OPTIONS: &[&str] = &[
     "remove_space",
     "keep_accents",
     "split_by_punct",
+    "prefer",
+    "strip_accents",
+    "tokenize_chinese_chars",
+    "add_prefix_space",
+    "add_bos_token",
+    "add_eos_token",
+    "language",
+    "task",
+    "predict_timestamps",
 ];
 
 /// The type that an option's value must have.

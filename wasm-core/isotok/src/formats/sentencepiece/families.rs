@@ -2,6 +2,7 @@
 
 use crate::definition::added::Role::{self, *};
 use crate::definition::sentencepiece::{Joining, Spacing};
+use crate::formats::classes::{GEMMA, LLAMA};
 use Part::*;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,8 +62,8 @@ const fn off(name: &'static str) -> Setting {
 #[derive(Clone, Copy)]
 pub struct Family {
     pub name: &'static str,
-    /// Other names of the class or the model type, as `stem` gives them.
-    pub aliases: &'static [&'static str],
+    /// Other names of the class or the model type, as `stem` gives them, with spaces between.
+    pub aliases: &'static str,
     pub numbering: Numbering,
     /// The tokens from id 0 on, in place of any pieces.
     pub first: &'static [&'static str],
@@ -86,7 +87,7 @@ pub struct Family {
 
 pub const PLAIN: Family = Family {
     name: "",
-    aliases: &[],
+    aliases: "",
     numbering: Numbering::Offset(0),
     first: &[],
     series: Series::None,
@@ -134,10 +135,10 @@ const TRANSLATOR: Family = Family {
     ..LIKE_BART
 };
 
-pub const FAMILIES: [Family; 16] = [
+pub const FAMILIES: [Family; 18] = [
     Family {
         name: "albert",
-        aliases: &["nystromformer", "yoso"],
+        aliases: "nystromformer yoso",
         roles: &[
             (Bos, "[CLS]"),
             (Eos, "[SEP]"),
@@ -195,6 +196,27 @@ pub const FAMILIES: [Family; 16] = [
         ..LIKE_BERT
     },
     Family {
+        name: "gemma",
+        aliases: GEMMA.names,
+        roles: GEMMA.roles,
+        settings: &[on("add_bos_token"), off("add_eos_token")],
+        joining: Joining::Nothing,
+        ..PLAIN
+    },
+    Family {
+        name: "llama",
+        aliases: LLAMA.names,
+        roles: LLAMA.roles,
+        settings: &[
+            on("add_bos_token"),
+            off("add_eos_token"),
+            on("legacy"),
+            on("add_prefix_space"),
+        ],
+        spacing: Spacing::Llama { is_legacy: true, has_prefix: true },
+        ..PLAIN
+    },
+    Family {
         name: "m2m_100",
         numbering: Numbering::Json,
         series: Series::M2m,
@@ -228,7 +250,7 @@ pub const FAMILIES: [Family; 16] = [
     },
     Family {
         name: "pegasus",
-        aliases: &["pegasusx"],
+        aliases: "pegasusx",
         numbering: Numbering::Offset(103),
         first: &["<pad>", "</s>", "<mask_1>", "<mask_2>"],
         series: Series::Unknowns,
@@ -244,7 +266,7 @@ pub const FAMILIES: [Family; 16] = [
     },
     Family {
         name: "speech_to_text",
-        aliases: &["speech2text"],
+        aliases: "speech2text",
         numbering: Numbering::Json,
         series: Series::Speech,
         roles: &[(Bos, "<s>"), (Eos, "</s>"), (Unk, "<unk>"), (Pad, "<pad>")],
@@ -254,7 +276,7 @@ pub const FAMILIES: [Family; 16] = [
     },
     Family {
         name: "t5",
-        aliases: &["mt5", "umt5", "longt5", "switchtransformers"],
+        aliases: "mt5 umt5 longt5 switchtransformers",
         series: Series::Sentinels,
         roles: &[(Eos, "</s>"), (Unk, "<unk>"), (Pad, "<pad>")],
         single: &[(A, 0), (Once(Eos), 0)],
@@ -284,7 +306,7 @@ pub const FAMILIES: [Family; 16] = [
     },
     Family {
         name: "xlm_roberta",
-        aliases: &["xlmrobertaxl", "xmod"],
+        aliases: "xlmrobertaxl xmod",
         numbering: Numbering::Fairseq(1),
         first: &["<s>", "<pad>", "</s>", "<unk>"],
         spacing: Spacing::AsSpelled,

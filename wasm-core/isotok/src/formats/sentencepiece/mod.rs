@@ -11,16 +11,16 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::config::{Config, Named, stem};
+use super::config::{self, Config, Named, stem};
 use super::file::{File, Kind as FileKind};
-use super::{Loader, tokens};
+use super::{Loader, Options, tokens};
 use crate::base::error::{Result, Within, fail, quoted};
 use crate::base::json::Fields;
 use crate::definition::Definition;
 use crate::definition::added::{AddedSearch, AddedToken, Role};
 use crate::definition::model::Model;
 use crate::definition::sentencepiece::{
-    Detokenizer, Joining, Kind, ModelFile, SPACE, SentencePiece,
+    Detokenizer, Joining, Kind, ModelFile, SPACE, SentencePiece, Spacing,
 };
 use crate::definition::stages::{Albert, Decoder, Normalizer, PreTokenizer};
 use crate::definition::template::{Layout, Slot, Template};
@@ -28,20 +28,16 @@ use crate::definition::vocab::Vocab;
 use families::{Numbering, PLAIN, Part, Series};
 use files::Picked;
 
-/// The settings that `load` takes as options too.
-pub const OPTIONS: [&str; 9] = [
-    "src_lang",
-    "tgt_lang",
-    "side",
-    "legacy",
-    "extra_ids",
-    "do_lower_case",
-    "remove_space",
-    "keep_accents",
-    "split_by_punct",
-];
-
 impl Family {
+    /// That of a tokenizer's class or a model's type.
+    pub fn of_class(written: &str) -> Option<Self> {
+        let class = stem(written);
+        let is_it = |family: &Self| {
+            family.name.replace('_', "") == class || family.aliases.split(' ').any(|it| it == class)
+        };
+        FAMILIES.into_iter().find(is_it).filter(|_| !class.is_empty())
+    }
+
     /// Whether a setting is on by default, if it applies at all.
     fn default_of(&self, setting: &str) -> Option<bool> {
         self.settings.iter().find(|known| known.name == setting).map(|known| known.is_on)
@@ -52,29 +48,32 @@ impl Family {
     }
 }
 
-/// Finds the family, and lays the caller's options over the configuration.
-fn find(config: &mut Config, loader: &mut Loader) -> Result<Family> {
-    let is_it = |family: &&Family, class: &str| {
-        family.name.replace('_', "") == class || family.aliases.contains(&class)
-    };
-    let family = match (loader.options.family, config.class()?) {
+/// Whether the files' rules are known. Without a class they are SentencePiece's own.
+pub fn has_family(config: &Config, options: &Options) -> bool {
+    options.family.is_some()
+        || config.class.as_deref().is_none_or(|it| Family::of_class(it).is_some())
+}
+
+/// Finds the family, and checks that the caller's options and the settings go with it.
+fn find(config: &Config, loader: &Loader) -> Result<Family> {
+    let family = match (loader.options.family, &config.class) {
         (Some(family), _) => family,
         (None, None) => PLAIN,
-        (None, Some(class)) => match FAMILIES.iter().find(|family| is_it(family, &stem(&class))) {
-            Some(&family) => family,
+        (None, Some(class)) => match Family::of_class(class) {
+            Some(family) => family,
             None => fail!(
                 Vocabulary,
                 "the tokenizer class {} is not supported; give family, or load the .model file alone for SentencePiece's own ids",
-                quoted(&class)
+                quoted(class)
             ),
         },
     };
-    for (option, value) in std::mem::take(&mut loader.options.settings.0) {
-        match family.default_of(&option) {
-            Some(_) => config.settings.0.insert(option, value),
+    for option in loader.options.settings.0.keys() {
+        match family.default_of(option) {
+            Some(_) => {}
             None if family.name.is_empty() => fail!(Input, "{option} needs a family"),
             None => fail!(Input, "{option} does not apply to the family {}", family.name),
-        };
+        }
     }
     let usual = [
         ("sp_model_kwargs", json!({})),
@@ -93,10 +92,10 @@ fn find(config: &mut Config, loader: &mut Loader) -> Result<Family> {
 
 pub fn read(
     files: &[(FileKind, File)],
-    mut config: Config,
+    config: &mut Config,
     loader: &mut Loader,
 ) -> Result<Definition> {
-    let family = find(&mut config, loader)?;
+    let family = find(config, loader)?;
     for (_, file) in files.iter().filter(|file| file.0 == FileKind::TokenizerJson) {
         config.borrow_tokens(file, loader).within(&file.name)?;
     }
@@ -131,21 +130,34 @@ pub fn read(
         // transformers counts mBART's languages as part of the vocabulary.
         own_size = definition.vocab.size();
     }
-    let named = add_special_tokens(&family, &file, &mut config, &mut definition)?;
-    let id_of = |role| named.id(role, &definition.vocab);
+    let named = add_special_tokens(&family, &file, config, &mut definition)?;
+    loader.add_callers_tokens(&mut definition)?;
+    let roles = definition.roles;
+    let id_of = |role: Role| roles[role as usize];
     let language = language.and_then(|name| definition.vocab.id(&name));
     let [single, pair] = [family.single, family.pair].map(|parts| layout(parts, language, id_of));
-    let (pad_id, unknown) = (id_of(Role::Pad), id_of(Role::Unk));
-    (definition.start_marker, definition.end_marker) = (id_of(Role::Bos), id_of(Role::Eos));
+    let unknown = id_of(Role::Unk);
     definition.template = Template { single, pair };
     definition.row_options.has_types = family.pair.iter().any(|part| part.1 != 0);
+    if family.default_of("add_bos_token").is_some() {
+        let mut marker = |key, role| match (family.flag(&mut config.settings, key)?, id_of(role)) {
+            (Some(true), None) => fail!(Vocabulary, "{key} needs a {}", role.key()),
+            (is_on, id) => Ok(id.filter(|_| is_on == Some(true))),
+        };
+        let (start, end) =
+            (marker("add_bos_token", Role::Bos)?, marker("add_eos_token", Role::Eos)?);
+        definition.template = Template::around_each(start, end);
+    }
     definition.row_options.first_keeps_odd = !family.name.is_empty();
     definition.row_options.pads_left = family.left_pad_type.is_some();
     definition.row_options.pad_type = family.left_pad_type.unwrap_or(0);
-    config.apply_row_options(&mut definition, pad_id, None)?;
+    config.apply_row_options(&mut definition)?;
 
     let settings = &mut config.settings;
-    add_stages(&family, settings, is_anchored, &mut definition)?;
+    // The fast classes save null, which the slow ones take for false.
+    let is_null = settings.0.get("add_prefix_space").is_some_and(Value::is_null);
+    let has_prefix = family.flag(settings, "add_prefix_space")? == Some(true) && !is_null;
+    add_stages(&family, settings, is_anchored.then_some(has_prefix), &mut definition)?;
     let (vocab, added) = (&definition.vocab, &definition.added);
     definition.model = Model::SentencePiece(SentencePiece {
         ids: piece_ids(&family, &file, vocab, added, unknown.unwrap_or(0)),
@@ -154,15 +166,19 @@ pub fn read(
         splits_commas: family.default_of("remove_space").is_some(),
         anchor: is_anchored.then(|| named.content(Role::Unk).unwrap_or_default().into()),
     });
+    let is_gemma = family.spacing == Spacing::Plain && family.joining == Joining::Nothing;
     let is_apart = |token: &&AddedToken| {
         family.joining != Joining::Space
             || !token.special
             || (token.id >= own_size && !named.has_role(&token.content))
     };
     definition.decoders = vec![Decoder::SentencePiece(Detokenizer {
-        unescapes_all: target.is_some(),
+        unescapes_all: target.is_some() || is_gemma,
         file: target.map_or(file, Arc::new),
-        spacing: family.spacing,
+        spacing: match family.spacing {
+            Spacing::Llama { .. } => Spacing::Llama { is_legacy: !is_anchored, has_prefix },
+            other => other,
+        },
         joining: family.joining,
         apart: added.iter().filter(is_apart).map(|token| token.id).collect(),
         upper_case: family.flag(settings, "do_upper_case")? == Some(true),
@@ -171,19 +187,18 @@ pub fn read(
         let glued = [" [MASK]", " [SEP]"].map(|spaced| Decoder::replace(spaced, &spaced[1..]));
         definition.decoders.extend(glued);
     }
-    definition.cleans_up = settings.flag("clean_up_tokenization_spaces", false)?;
+    definition.cleans_up = settings.flag("clean_up_tokenization_spaces", false)? && !is_gemma;
     Ok(definition)
 }
 
-/// What the class does to a text before SentencePiece sees it.
+/// What the class does to a text before SentencePiece sees it. `anchored_prefix` is
+/// `add_prefix_space`, where `legacy` is off.
 fn add_stages(
     family: &Family,
     settings: &mut Fields,
-    is_anchored: bool,
+    anchored_prefix: Option<bool>,
     definition: &mut Definition,
 ) -> Result<()> {
-    // T5's fast class saves null, which the slow one takes for false.
-    let is_null = settings.0.get("add_prefix_space").is_some_and(Value::is_null);
     let mut flag = |setting| family.flag(settings, setting);
     let Definition { normalizers, pre_tokenizers, added_search, .. } = definition;
     *added_search = AddedSearch::BeforeNormalizers;
@@ -192,9 +207,8 @@ fn add_stages(
         normalizers.push(Normalizer::Lowercase);
         *added_search = AddedSearch::SpecialTwice;
     }
-    if is_anchored {
+    if let Some(has_prefix) = anchored_prefix {
         normalizers.push(Normalizer::replace("▁", " "));
-        let has_prefix = flag("add_prefix_space")? == Some(true) && !is_null;
         normalizers.extend(has_prefix.then_some(Normalizer::Insert(SPACE)));
         *added_search = AddedSearch::AfterNormalizers;
     }
@@ -234,20 +248,14 @@ fn add_special_tokens(
     config: &mut Config,
     definition: &mut Definition,
 ) -> Result<Named> {
-    for &(role, name) in family.roles {
-        let value = config.settings.0.entry(role.key()).or_insert(name.into());
-        if role == Role::Mask && family.mask_strips && value.is_string() {
-            *value = json!({ "content": value.take(), "lstrip": true });
-        }
-    }
-    let named = config.add_tokens(definition)?;
+    config.name_by_default(family.roles, family.mask_strips);
+    let named = config.add_tokens(definition, config::Numbering::AsListed)?;
     let is_control = |&(piece, name): &(u32, &str)| {
         family.name.is_empty() && file.kinds[piece as usize] == Kind::Control && name != "\0"
     };
     let controls = file.pieces.iter().filter(is_control).map(|piece| piece.1);
     // A configured list replaces the family's, but for the tokens that have fixed ids.
-    let is_replaced = named.0.iter().any(|named| named.0 == "additional_special_tokens");
-    let extra = if is_replaced && family.first.is_empty() { &[] } else { family.extra };
+    let extra = if named.has_additional() && family.first.is_empty() { &[] } else { family.extra };
     for name in extra.iter().copied().chain(controls) {
         tokens::add(definition, AddedToken::special(name, 0), definition.vocab.size())?;
     }

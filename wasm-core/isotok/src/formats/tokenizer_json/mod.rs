@@ -50,6 +50,8 @@ pub fn read(file: &File, loader: &mut Loader) -> Result<Definition> {
     let (mut fields, [model, added]) =
         split_off(file.text()?, &SETTINGS, ["model", "added_tokens"])?;
     fields.choice("version", &[("1.0", ())])?;
+    loader.has_pre_tokenizer_sequence =
+        fields.0.get("pre_tokenizer").is_some_and(|stage| stage.get("pretokenizers").is_some());
     let normalizers = stages::normalizers(&mut fields)?;
     let pre_tokenizers = stages::pre_tokenizers(&mut fields)?;
     let decoders = stages::decoders(&mut fields)?;

@@ -1,0 +1,37 @@
+//! BERT's `vocab.txt`: one token on each line, whose number is its id.
+
+use super::config::Config;
+use super::file::File;
+use super::{Loader, tokens};
+use crate::base::error::{Result, Within};
+use crate::definition::Definition;
+use crate::definition::added::Role;
+use crate::definition::model::{Model, WordPiece};
+use crate::definition::stages::{Bert, Decoder, Normalizer, PreTokenizer};
+
+const PREFIX: &str = "##";
+
+/// Lines end as in Python's text files. Some tokens hold U+2028, and a blank line takes an id.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'))
+}
+
+pub fn read(file: &File, config: &Config, loader: &mut Loader) -> Result<Definition> {
+    let mut vocab = loader.new_vocab(file.bytes.len() / 8);
+    for (line, token) in (1..).zip(lines(file.text()?)) {
+        vocab.push(token).or_else(|error| Err(error).within(&format!("line {line}")))?;
+    }
+    let unknown = tokens::unknown_id(config.content(Role::Unk).unwrap_or("[UNK]"), &vocab)?;
+    let model = WordPiece { unknown, prefix: PREFIX.into(), most_characters: 100 };
+    let bert =
+        Bert { clean_text: true, handle_chinese_chars: true, strip_accents: None, lowercase: true };
+    let mut definition = Definition {
+        normalizers: vec![Normalizer::Bert(bert)],
+        pre_tokenizers: vec![PreTokenizer::Bert],
+        decoders: vec![Decoder::WordPiece { prefix: PREFIX.into(), cleanup: true }],
+        ..Definition::new(vocab, Model::WordPiece(model))
+    };
+    (definition.source.format, definition.source.model) = ("vocab.txt", "WordPiece");
+    definition.row_options.has_types = true;
+    Ok(definition)
+}
