@@ -22,6 +22,11 @@ MODELS: dict[str, Case] = {
     "unigram": {"source": {"$file": "tests/identical/files/unigram.model"}},
     "spm bpe": {"source": {"$file": "tests/identical/files/bpe.model"}},
     "nfkc": {"source": {"$shared": "vocabularies/sentencepiece/test_sentencepiece.model"}},
+    **{
+        f"{kind} json": {"source": {"$file": f"tests/identical/files/{kind}-tokenizer.txt"}}
+        for kind in ["wordpiece", "fallback", "unigram", "wordlevel"]
+    },
+    "vocab.txt": {"source": {"$file": "tests/identical/files/bert-vocab.txt"}},
 }
 TEXTS = {
     "words": "the cat sat on a photo",

@@ -7,7 +7,17 @@ import random
 import pytest
 
 import isotok
-from support import CORPORA, FULL, SHARED, assert_same, corpus, general_loop, shared_rows, within_promise, zoo
+from support import (
+    CORPORA,
+    FULL,
+    SHARED,
+    assert_same,
+    corpus,
+    general_loop,
+    shared_rows,
+    within_promise,
+    zoo,
+)
 from tiny import sample, without_surrogates
 
 tokenizers = pytest.importorskip("tokenizers")

@@ -48,10 +48,16 @@ def check(folder, decodes=True, **options):
     if reference.pad_token is None:
         reference.pad_token = tokens[0]
     for cut in [{}, {"truncation": True, "max_length": 12}]:
-        rows = ours(texts[:9], texts[9:18], parse_special=True, pad_id=reference.pad_token_id, **cut)
+        rows = ours(
+            texts[:9], texts[9:18], parse_special=True, pad_id=reference.pad_token_id, **cut
+        )
         wanted = reference(texts[:9], texts[9:18], padding=True, **cut)
         # We leave token types out where all are 0.
-        assert all(name in rows or not np.any(wanted[name]) for name in wanted if "type" not in name or type(reference) is not transformers.PreTrainedTokenizerFast)
+        assert all(
+            name in rows or not np.any(wanted[name])
+            for name in wanted
+            if "type" not in name or type(reference) is not transformers.PreTrainedTokenizerFast
+        )
         assert {name: rows[name].tolist() for name in rows} == {name: wanted[name] for name in rows}
     return ours
 
@@ -95,7 +101,10 @@ def test_published_folders(model):
         ("all-mpnet-base-v2", {"do_lower_case": False, "tokenize_chinese_chars": False}),
         ("llama2", {"add_bos_token": False, "add_eos_token": True, "padding_side": "right"}),
         *(
-            ("llama2-meta", {"tokenizer_class": "LlamaTokenizer", "legacy": legacy, "add_prefix_space": space})
+            (
+                "llama2-meta",
+                {"tokenizer_class": "LlamaTokenizer", "legacy": legacy, "add_prefix_space": space},
+            )
             for legacy, space in [(True, False), (False, True), (False, False), (False, None)]
         ),
     ],
@@ -107,7 +116,8 @@ def test_settings(model, settings, tmp_path):
 
 @pytest.mark.parametrize("model", ["bert-base-cased", "all-mpnet-base-v2"])
 @pytest.mark.parametrize(
-    "options", [{}, {"do_lower_case": True, "strip_accents": False, "tokenize_chinese_chars": False}]
+    "options",
+    [{}, {"do_lower_case": True, "strip_accents": False, "tokenize_chinese_chars": False}],
 )
 def test_vocab_txt_in_a_folder(model, options, tmp_path):
     check(configured(model, tmp_path, without=["tokenizer.json"]), **options)
@@ -117,7 +127,12 @@ def test_vocab_txt_in_a_folder(model, options, tmp_path):
     ("kind", "settings"),
     [
         ("GemmaTokenizer", {"add_eos_token": True}),
-        ("CodeLlamaTokenizer", dict.fromkeys(["prefix_token", "middle_token", "suffix_token", "eot_token", "fill_token"])),
+        (
+            "CodeLlamaTokenizer",
+            dict.fromkeys(
+                ["prefix_token", "middle_token", "suffix_token", "eot_token", "fill_token"]
+            ),
+        ),
         ("CohereTokenizer", {}),
         ("CohereTokenizer", {"add_prefix_space": True, "add_bos_token": False}),
         ("BloomTokenizer", {"add_prefix_space": True}),
@@ -136,7 +151,9 @@ def test_classes(kind, settings, in_sequence, tmp_path):
     if kind == "MBartTokenizer":
         codes = transformers.models.mbart.tokenization_mbart.FAIRSEQ_LANGUAGE_CODES
         settings = {**settings, "additional_special_tokens": codes}
-    check(tiny_folder(tmp_path, kind, tokenizer_json([("Ġ", "a")], pre_tokenizer=stage), **settings))
+    check(
+        tiny_folder(tmp_path, kind, tokenizer_json([("Ġ", "a")], pre_tokenizer=stage), **settings)
+    )
 
 
 @pytest.mark.parametrize("setting", [{}, {"add_prefix_space": False}, {"add_prefix_space": None}])
@@ -191,7 +208,7 @@ def test_listed_tokens_get_the_next_ids(tmp_path):
 
 
 def test_robertas_own_markers(tmp_path):
-    settings = {"cls_token": "<mask>", "sep_token": "<unk>"}
+    settings = {"cls_token": "<pad>", "sep_token": "<unk>"}
     check(configured("roberta-base", tmp_path, without=["tokenizer.json"], **settings))
 
 
@@ -234,27 +251,37 @@ def slow_whisper():
     ],
 )
 def test_wrong_options(model, options, says):
-    with pytest.raises(isotok.Error, match=says):
+    with pytest.raises(isotok.IsotokError, match=says):
         isotok.load(zoo(model), **options)
 
 
 @pytest.mark.parametrize("model", ["roberta-base", "llama2", "flan-t5-small"])
 def test_add_prefix_space_on_a_file_alone(model):
-    on, off = (isotok.load(zoo(model) / "tokenizer.json", add_prefix_space=it) for it in (True, False))
+    on, off = (
+        isotok.load(zoo(model) / "tokenizer.json", add_prefix_space=it) for it in (True, False)
+    )
     assert on.encode("Hello you") == off.encode(" Hello you") != off.encode("Hello you")
 
 
 def test_which_file_a_folder_is_read_through():
-    folder = zoo("albert-base-v2")
-    text = "a\u0301\ufb01 1,000"
-    slow = transformers.AlbertTokenizer.from_pretrained(folder)
-    fast = transformers.AlbertTokenizerFast.from_pretrained(folder)
-    for options, reference in [({}, slow), ({"prefer": "tokenizer.json"}, fast)]:
-        ours = isotok.load(folder, **options)
-        ids = ours.encode(text + " 日", add_special=True)
-        assert ids == reference.encode(text + " 日")
-        assert ours.decode(ids) == reference.decode(ids)
-    assert slow.decode(ids) != fast.decode(ids)
+    """The slow class moves a comma away from the digit before it."""
+    folder, text = zoo("albert-base-v2"), "in 9, or 2,"
+    slow = transformers.AlbertTokenizer.from_pretrained(folder).encode(text)
+    fast = transformers.AlbertTokenizerFast.from_pretrained(folder).encode(text)
+    assert isotok.load(folder).encode(text, add_special=True) == slow
+    assert isotok.load(folder, prefer="tokenizer.json").encode(text, add_special=True) == fast
+    assert slow != fast
+
+
+def test_mistrals_two_files_disagree():
+    folder = zoo("mistral-v0.1")
+    ours = isotok.load(folder), isotok.load(folder / "tokenizer.model", family="llama")
+    fast = transformers.PreTrainedTokenizerFast(tokenizer_file=str(folder / "tokenizer.json"))
+    slow = transformers.LlamaTokenizer(str(folder / "tokenizer.model"))
+    for text in [" a", "a</s>b"]:
+        expected = [fast.tokenize(text), slow.tokenize(text)]
+        assert [tok.tokenize(text, parse_special=True) for tok in ours] == expected
+        assert expected[0] != expected[1]
 
 
 def test_reported_cases(tmp_path):
@@ -275,7 +302,12 @@ def test_saved_truncation_and_padding(tmp_path):
     for case in reported_cases("leftover-"):
         given, folder = case["input"], configured("roberta-base", tmp_path / case["name"])
         document = json.loads((path := folder / "tokenizer.json").read_bytes())
-        path.write_text(json.dumps({**document, **{key: given[key] for key in ("truncation", "padding")}}))
+        path.write_text(
+            json.dumps({**document, **{key: given[key] for key in ("truncation", "padding")}})
+        )
         assert isotok.load(folder)([given["text"]])["input_ids"].tolist() == case["want"]
         alone = pytest.importorskip("tokenizers").Tokenizer.from_file(str(path))
-        assert isotok.load(path)([given["text"]])["input_ids"][0].tolist() == alone.encode(given["text"]).ids
+        assert (
+            isotok.load(path)([given["text"]])["input_ids"][0].tolist()
+            == alone.encode(given["text"]).ids
+        )

@@ -417,7 +417,9 @@ def test_published_llama_models(model, legacy):
     check(ours, slow)
     for name in CORPORA:
         texts = sample(corpus(name), 2000 if FULL else 20)
-        assert_same(lambda text: ours.encode(text, add_special=True, parse_special=True), slow.encode, texts)
+        assert_same(
+            lambda text: ours.encode(text, add_special=True, parse_special=True), slow.encode, texts
+        )
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -554,7 +556,7 @@ def test_a_family_that_does_not_fit(family, message):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("tokenizer_config.json", {"tokenizer_class": "LlamaTokenizer"}, '"LlamaTokenizer" is not'),
+        ("tokenizer_config.json", {"tokenizer_class": "NovelTokenizer"}, '"NovelTokenizer" is not'),
         ("added_tokens.json", {"<x>": "7"}, 'added_tokens.json: "<x>": its id must be'),
     ],
 )

@@ -224,6 +224,12 @@ class TokenizerJson(Reference):
     def encode(self, text, **options):
         return self.encode_with_offsets(text, **options)[0]
 
+    def tokenize(self, text):
+        return self.tokenizer().encode(text, add_special_tokens=False).tokens
+
+    def normalize(self, text):
+        return self.tokenizer().normalizer.normalize_str(text)
+
     def decode(self, ids, skip_special=False):
         return self.tokenizer().decode(ids, skip_special)
 
@@ -306,6 +312,9 @@ def from_one_file(name, content, **options):
     text = (gzip.decompress(content) if content[:2] == b"\x1f\x8b" else content).decode("utf-8-sig")
     if text.startswith("{"):
         return TokenizerJson(text, **options)
+    if text.startswith("[PAD]"):
+        vocab = {token: id_ for id_, token in enumerate(text.splitlines())}
+        return TokenizerJson(tokenizers.BertWordPieceTokenizer(vocab, **options).to_str())
     lines = [line.split() for line in text.splitlines() if not line.startswith("#version")]
     if text.startswith("AA== "):
         ranks = {base64.b64decode(token): int(rank) for token, rank in lines}

@@ -16,6 +16,8 @@ QWEN_SPLIT = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}"
     r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
+REGEXES = [r"^ {2,}|\b\d{1,3}+$", r"(?<=a)[\p{Han}&&[^\x{4e16}]]*?|(?>t|th)e", r"[[:alpha:]\-]\z"]
+WORDS = "[PAD]\n[UNK]\r\n[CLS]\n[SEP]\nthe\na\n##a\n\n世\ncafe\n##s\n'\nit\n"
 TEXT = "The the it's  12345 cafe\u0301 é <s> <mask> x<|endoftext|>\r\n世界 " + "a" * 70
 DIRTY = [
     TEXT,
@@ -108,6 +110,66 @@ def tokenizer_jsons() -> list[dict[str, object]]:
     return [gpt2, qwen, clip]
 
 
+def other_kinds() -> list[dict[str, object]]:
+    """Each other model, with the stages that it usually has and some that it has not."""
+
+    def stages(key: str, *kinds: str | dict[str, object]) -> dict[str, object]:
+        return sequence(key, *({"type": kind} if isinstance(kind, str) else kind for kind in kinds))
+
+    tokens = ["<unk>", *"▁theais'1.é", "<0x0A>", "<0xE4>", "<0xB8>", "<0x96>", "##e", "##a"]
+    merges = ["▁ t", "h e", "▁t he", "a a", "▁ ▁", "e ▁"]
+    ids, unknown = vocab(tokens, merges), {"unk_token": "<unk>"}
+    bpe = {"vocab": ids, "merges": merges, "byte_fallback": True, "fuse_unk": True} | unknown
+    metaspace: dict[str, object] = {"type": "Metaspace", "replacement": "▁"}
+    spaces: dict[str, object] = {"type": "Replace", "pattern": {"String": " "}, "content": "▁"}
+    rules = base64.b64encode(charsmap({"T": "t", "e\u0301": "é", "\r": "", "界": " a ▁"})).decode()
+    bert = dict.fromkeys(["clean_text", "handle_chinese_chars", "lowercase"], True)
+    pieces = {"continuing_subword_prefix": "##", "max_input_chars_per_word": 20}
+    strip = {"type": "Strip", "content": " ", "start": 1, "stop": 1}
+    ctc = {"pad_token": "a", "word_delimiter_token": "▁", "cleanup": True}
+    return [
+        {
+            "model": bpe,
+            "normalizer": stages("normalizers", {"prepend": "▁"}, spaces),
+            "decoder": stages("decoders", spaces, "ByteFallback", "Fuse", strip),
+            "added_tokens": [{"content": "it", "normalized": True}],
+        },
+        {
+            "model": bpe,
+            "pre_tokenizer": metaspace | {"prepend_scheme": "first", "split": False},
+            "decoder": stages("decoders", {"suffix": "e"}, "ByteFallback", metaspace),
+        },
+        {
+            "model": {"vocab": [[name, -n / 3] for name, n in ids.items()], "unk_id": 0},
+            "normalizer": stages("normalizers", "Nmt", {"precompiled_charsmap": rules}, "NFKC"),
+            "pre_tokenizer": stages("pretokenizers", "WhitespaceSplit", metaspace),
+            "decoder": metaspace,
+        },
+        {
+            "model": {"vocab": ids} | pieces | unknown,
+            "normalizer": bert,
+            "pre_tokenizer": {"type": "BertPreTokenizer"},
+            "post_processor": {"cls": ["t", 2], "sep": ["h", 3]},
+            "decoder": {"prefix": "##", "cleanup": True},
+        },
+        {
+            "model": {"vocab": ids} | unknown,
+            "normalizer": stages(
+                "normalizers", "NFKD", "StripAccents", {"strip_left": True, "strip_right": True}
+            ),
+            "pre_tokenizer": stages(
+                "pretokenizers",
+                "UnicodeScripts",
+                split(r"\s", "MergedWithNext"),
+                "Punctuation",
+                "FixedLength",
+                "Whitespace",
+            ),
+            "decoder": stages("decoders", ctc, "ByteLevel", "Fuse", metaspace),
+        },
+    ]
+
+
 def field(number: int, value: int | bytes) -> bytes:
     """One field of a protobuf message."""
 
@@ -168,7 +230,7 @@ def sentencepiece_cases() -> list[bytes]:
     others: dict[int, list[object]] = {6: [ids], 7: [ids, words], 11: [ids]}
     return [
         *(case(model + field(2, field(3, kind)), choice=63) for model in models for kind in (1, 2)),
-        *(case(models[1], *others.get(n, []), choice=n) for n in range(18)),
+        *(case(models[1], *others.get(n, []), choice=n) for n in range(21)),
     ]
 
 
@@ -191,13 +253,20 @@ def seeds() -> dict[str, list[bytes]]:
         ],
         "sentencepiece": sentencepiece_cases(),
         "tiktoken": [case(ranks, choice=choice) for choice in range(5)],
-        "tokenizer_json": [case(file, choice=n) for file in tokenizer_jsons() for n in (0, 1)],
+        "tokenizer_json": [
+            *(case(file, choice=n) for file in tokenizer_jsons() for n in (0, 1)),
+            *map(case, other_kinds()),
+        ],
+        "regex": [as_bytes(f"{regex}\n{TEXT}") for regex in [QWEN_SPLIT, CLIP_SPLIT, *REGEXES]],
+        "vocab_txt": [case(WORDS), case(WORDS, {"tokenizer_class": "MPNetTokenizer"}, choice=1)],
         "folder": [
             case(file, settings, names, {"<x>": 800}, {"model_type": kind})
-            for file in [gpt2, clip, tokenizer_jsons()[0]]
+            for file in [gpt2, clip, tokenizer_jsons()[0], *other_kinds()]
             for settings, kind in [
                 ({"add_bos_token": True, "add_prefix_space": True}, "gpt2"),
                 (listed | names | {"tokenizer_class": "RobertaTokenizerFast"}, "qwen2"),
+                ({"add_prefix_space": False, "legacy": False, "max_len": float("inf")}, "llama"),
+                ({"do_lower_case": False, "image_token": "<i>", "language": "de"}, "bert"),
             ]
         ],
     }

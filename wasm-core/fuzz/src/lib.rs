@@ -33,6 +33,13 @@ impl Host {
         Some([parts.next()?, parts.next()?])
     }
 
+    /// Our own ids decode, unless a file's decoder makes that too costly.
+    fn expect_answer(&mut self, op: u32, parts: &[&[u8]]) {
+        if let Err(error) = self.0.send(Request { op, ..Request::default() }, parts) {
+            assert!(error.to_string().contains("raise the limit"), "{error}");
+        }
+    }
+
     /// Cleans, encodes and decodes a text, with each flag on and off.
     pub fn exercise(&mut self, text: &[u8]) {
         if let Some(cleaned) = self.ask(NORMALIZE, 0, &[text]) {
@@ -44,9 +51,9 @@ impl Host {
                 assert_eq!(ids, again, "the cache changes no id");
             }
             self.check_offsets(text, flags, &ids);
-            self.ask(DECODE, 0, &[&ids, b"replace"]).expect("our own ids decode");
+            self.expect_answer(DECODE, &[&ids, b"replace"]);
             self.check_decoding(&ids, if flags & ADD_SPECIAL == 0 { 0 } else { SKIP_SPECIAL });
-            self.ask(TOKEN_BYTES, 0, &[&ids]).expect("our own ids have bytes");
+            self.expect_answer(TOKEN_BYTES, &[&ids]);
         }
         self.check_safe_boundary(text);
         self.check_batch(text);

@@ -4,7 +4,7 @@
 
 use serde_json::json;
 
-const FAMILIES: [&str; 16] = [
+const FAMILIES: [&str; 18] = [
     "albert",
     "barthez",
     "bert_generation",
@@ -21,12 +21,15 @@ const FAMILIES: [&str; 16] = [
     "xlm_prophetnet",
     "xlm_roberta",
     "xlnet",
+    "gemma",
+    "llama",
 ];
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut choices = FAMILIES.map(|name| json!({"family": name})).to_vec();
     choices.push(json!({"family": "t5", "legacy": false}));
     choices.push(json!({"family": "deberta_v2", "split_by_punct": true, "do_lower_case": true}));
+    choices.push(json!({"family": "llama", "legacy": false}));
     choices.resize(64, json!({}));
     let names: &[&str] = match input.first().and_then(|&byte| FAMILIES.get(usize::from(byte % 64)))
     {

@@ -151,7 +151,8 @@ impl Decoders {
     }
 
     fn edit(&self, text: &mut Vec<u8>, vocab: &Vocab, carries: &mut Carries) -> Result<()> {
-        self.edits.iter().try_for_each(|edit| edit.run(text, carries, vocab.limits()))
+        let mut work = vocab.limits().work_for(text.len() + carries.len());
+        self.edits.iter().try_for_each(|edit| edit.run(text, carries, vocab.limits(), &mut work))
     }
 
     /// `convert_tokens_to_string`. A token that the vocabulary lacks is read like one that it has.

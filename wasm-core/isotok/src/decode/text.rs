@@ -2,7 +2,7 @@
 
 use super::carry::Carries;
 use crate::base::error::Result;
-use crate::base::limits::Limits;
+use crate::base::limits::{Limits, Work};
 use crate::base::regex::Pattern;
 use crate::definition::stages::Decoder;
 
@@ -28,7 +28,8 @@ impl Edit {
     fn new(stage: &Decoder) -> Option<Self> {
         match stage {
             Decoder::Replace { pattern: Pattern::String(pattern), content }
-                if (1..=LONGEST_PATTERN).contains(&pattern.len()) =>
+                if (1..=LONGEST_PATTERN).contains(&pattern.len())
+                    && content.len() <= LONGEST_PATTERN =>
             {
                 Some(Self::Replace { pattern: pattern.clone(), content: content.clone() })
             }
@@ -40,7 +41,14 @@ impl Edit {
         }
     }
 
-    pub fn run(&self, text: &mut Vec<u8>, carries: &mut Carries, limits: &Limits) -> Result<()> {
+    pub fn run(
+        &self,
+        text: &mut Vec<u8>,
+        carries: &mut Carries,
+        limits: &Limits,
+        work: &mut Work,
+    ) -> Result<()> {
+        work.spend(text.len())?;
         match self {
             Self::Replace { pattern, content } => {
                 replace(text, pattern.as_bytes(), content.as_bytes(), carries, limits)?;

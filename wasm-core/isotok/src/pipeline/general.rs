@@ -68,6 +68,7 @@ fn run_steps(
             Ok(())
         }
         Step::Rewrite(normalizers) => {
+            sink.work.spend(text.len())?;
             let (text, origins) = normalizers.run(text, traced, &mut sink.work)?;
             sink.rewritten(origins, |sink| go_on(last, text, sink))
         }

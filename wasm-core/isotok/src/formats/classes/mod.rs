@@ -16,7 +16,7 @@ use super::{Loader, byte_level};
 use crate::base::error::{Result, fail, quoted};
 use crate::base::json::Fields;
 use crate::definition::Definition;
-use crate::definition::added::Role;
+use crate::definition::added::{AddedToken, Role};
 use crate::definition::patterns::QWEN2;
 use crate::definition::rows::RowOptions;
 use crate::definition::stages::{Normalizer, PreTokenizer};
@@ -32,6 +32,7 @@ fn find(written: &str) -> Class {
     let listed = CLASSES.iter().find(|class| class.names.split(' ').any(|known| known == name));
     let of_family = |family: Family| Class {
         roles: family.roles,
+        mask_strips: family.mask_strips,
         pads_left: family.left_pad_type.is_some(),
         ..GENERIC
     };
@@ -130,10 +131,16 @@ fn add_tokens(
     let is_fast = matches!(kind, Kind::TokenizerJson | Kind::WordList);
     let class = class.unwrap_or(GENERIC);
     let is_wanted = |role: &&(Role, &str)| is_fast || definition.vocab.id(role.1).is_some();
-    config.name_by_default(class.roles.iter().filter(is_wanted), class.rules == Rules::Mpnet);
+    let has_own_mask = !config.settings.0.contains_key(Role::Mask.key());
+    config.name_by_default(class.roles.iter().filter(is_wanted), class.mask_strips);
     config
-        .add_tokens(definition, if is_fast { Numbering::InOrder } else { Numbering::AsListed })
-        .map(drop)
+        .add_tokens(definition, if is_fast { Numbering::InOrder } else { Numbering::AsListed })?;
+    // The class adds its own mask even where the vocabulary's file has it already.
+    let mask = definition.roles[Role::Mask as usize].filter(|_| has_own_mask && class.mask_strips);
+    for token in definition.added.iter_mut().filter(|token| Some(token.id) == mask) {
+        *token = AddedToken { lstrip: true, ..AddedToken::special(&token.content, token.id) };
+    }
+    Ok(())
 }
 
 /// transformers saves the last call's truncation and padding, and takes only defaults from them.

@@ -42,18 +42,27 @@ pub struct Class {
     pub rules: Rules,
     /// The tokens that it names without being told.
     pub roles: &'static [(Role, &'static str)],
+    /// Its own mask swallows the whitespace before it.
+    pub mask_strips: bool,
     pub pads_left: bool,
     /// It returns `token_type_ids`, if the template has any.
     pub has_types: bool,
 }
 
-pub const GENERIC: Class =
-    Class { names: "", rules: Rules::None, roles: &[], pads_left: false, has_types: true };
+pub const GENERIC: Class = Class {
+    names: "",
+    rules: Rules::None,
+    roles: &[],
+    mask_strips: false,
+    pads_left: false,
+    has_types: true,
+};
 
 const UNTYPED: Class = Class { has_types: false, ..GENERIC };
 const END: &str = "<|endoftext|>";
 const LIKE_GPT2: Class = Class { roles: &[(Bos, END), (Eos, END), (Unk, END)], ..UNTYPED };
 const LIKE_ROBERTA: Class = Class {
+    mask_strips: true,
     roles: &[
         (Bos, "<s>"),
         (Eos, "</s>"),
@@ -115,6 +124,7 @@ pub const CLASSES: &[Class] = &[
     Class {
         names: "mpnet",
         rules: Rules::Mpnet,
+        mask_strips: true,
         roles: &[
             (Bos, "<s>"),
             (Eos, "</s>"),
