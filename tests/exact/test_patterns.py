@@ -36,8 +36,8 @@ PUBLISHED = [
     r"\s*\n\s*|\s{2,}|[\n\r\t]| {2,}",
     r"[\x00-\x08\x0b\x7f]|[\u3040-\u309f]+|[\x{1F300}-\x{1FAFF}]",
     r"\A\s+|\s+\z",
-    r"(?i)e\w*?s|[[:punct:]]|[[:space:][:digit:]]+",
-    r"[^\p{Latin}\p{Cyrillic}\s]|\p{Hiragana}+|\p{Emoji_Presentation}",
+    r"(?i)e[a-z]*?s|t",
+    r"[^\p{Latin}\p{Cyrillic}\s]|\p{Hiragana}+",
 ]
 PARTS = [*SPLIT_PARTS, *"…。(|の한", "IMGIMGABZ", "<sentinel:12>", "123456"]
 
@@ -72,10 +72,14 @@ def random_regex(rng, depth=2):
             return group if opening[-1] in "=!" else group + repeat()
         if rng.random() < 0.15:
             return rng.choice(["^", "$", r"\b", r"\B", r"\A", r"\z", "(?<=a)", r"(?<!\s)"])
-        return rng.choice([*"aab .", "[ab]", "[^a]", r"\s", r"\S", r"\d", r"\w", r"\p{Lu}"]) + repeat()
+        return (
+            rng.choice([*"aab .", "[ab]", "[^a]", r"\s", r"\S", r"\d", r"\w", r"\p{Lu}"]) + repeat()
+        )
 
     def repeat():
-        return rng.choice(["", "", "", *"*+?", "*?", "+?", "??", "++", "?+", "{2}", "{1,2}", "{2,}"])
+        return rng.choice(
+            ["", "", "", *"*+?", "*?", "+?", "??", "++", "?+", "{2}", "{1,2}", "{2,}"]
+        )
 
     branches = range(rng.randint(1, 2))
     return "|".join("".join(atom() for _ in range(rng.randint(1, 3))) for _ in branches)

@@ -1,6 +1,5 @@
 """Without a family, ids, pieces and decoded text are sentencepiece's."""
 
-import os
 import random
 
 import pytest
@@ -26,10 +25,9 @@ from spm_models import (
     streamed,
     texts,
 )
-from support import CORPORA, assert_same, corpus, hard_cases, shared_rows
+from support import CORPORA, FULL, assert_same, corpus, hard_cases, shared_rows
 
 # Every model on all of each corpus takes a quarter of an hour.
-FULL = bool(os.environ.get("ISOTOK_FULL_MATRIX"))
 WHOLE = MODELS if FULL else PUBLISHED
 fewer = settings(max_examples=settings().max_examples // 8)
 

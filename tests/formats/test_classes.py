@@ -264,10 +264,10 @@ def test_add_prefix_space_on_a_file_alone(model):
 
 
 def test_which_file_a_folder_is_read_through():
-    """The slow class moves a comma away from the digit before it."""
-    folder, text = zoo("albert-base-v2"), "in 9, or 2,"
-    slow = transformers.AlbertTokenizer.from_pretrained(folder).encode(text)
-    fast = transformers.AlbertTokenizerFast.from_pretrained(folder).encode(text)
+    """Only SentencePiece drops a space at the end."""
+    folder, text = zoo("flan-t5-small"), "a "
+    slow = transformers.T5Tokenizer.from_pretrained(folder).encode(text)
+    fast = transformers.T5TokenizerFast.from_pretrained(folder).encode(text)
     assert isotok.load(folder).encode(text, add_special=True) == slow
     assert isotok.load(folder, prefer="tokenizer.json").encode(text, add_special=True) == fast
     assert slow != fast

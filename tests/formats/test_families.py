@@ -51,8 +51,13 @@ LAYOUTS = {
     "llama": {**LLAMA, "allow_whitespace_only_pieces": True},
     "gemma": {
         **LLAMA,
-        **{"pad_id": 0, "eos_id": 1, "bos_id": 2, "unk_id": 3},
-        **{"bos_piece": "<bos>", "eos_piece": "<eos>", "add_dummy_prefix": False},
+        "pad_id": 0,
+        "eos_id": 1,
+        "bos_id": 2,
+        "unk_id": 3,
+        "bos_piece": "<bos>",
+        "eos_piece": "<eos>",
+        "add_dummy_prefix": False,
         "user_defined_symbols": ["\n", "▁▁", "<b>"],
     },
     "usual": {},
@@ -406,6 +411,17 @@ def test_with_special_tokens(family, tmp_path):
     assert ours.decode(ids) == slow.decode(ids)
     check_encoding(ours, slow)
     check_decoding(ours, slow)
+
+
+@pytest.mark.parametrize("family", ["llama", "t5"])
+@pytest.mark.parametrize("prefix", [False, True])
+def test_a_leading_space_goes_only_before_a_special_token(family, prefix, tmp_path):
+    files = write_files(tmp_path, family, "verbatim")
+    slow = slow_class(family)(**files, legacy=False, add_prefix_space=prefix)
+    slow.add_tokens(["NEW"])
+    ours, slow = saved(slow, tmp_path)
+    texts = ["NEW a", " NEW", "</s>a", " </s>", "  </s>", "a</s> </s>", " ", "▁"]
+    assert_same(lambda text: ours.tokenize(text, parse_special=True), slow.tokenize, texts)
 
 
 @pytest.mark.parametrize("model", ["llama2-meta", "mistral-v3-spm"])

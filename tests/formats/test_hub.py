@@ -38,8 +38,8 @@ def endpoint(tmp_path_factory):
 @pytest.fixture
 def options(endpoint, monkeypatch, tmp_path):
     template = endpoint + "/{repo_id}/resolve/{revision}/{filename}"
+    monkeypatch.setattr("huggingface_hub.file_download.HUGGINGFACE_CO_URL_TEMPLATE", template)
     monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", endpoint)
-    monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", template)
     return {"cache_dir": tmp_path, "token": False}
 
 

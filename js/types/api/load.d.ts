@@ -8,7 +8,7 @@ export type LoadOptions = {
    */
   vocab?: FileSource;
   /**
-   * The name of the pattern that splits text, such as "cl100k".
+   * What splits text: a name such as "cl100k", or a regular expression.
    */
   pattern?: string;
   /**
@@ -41,7 +41,7 @@ export type LoadOptions = {
    */
   side?: "source" | "target";
   /**
-   * t5: start a new word after a special token. On by default.
+   * llama, t5: start a new word after a special token. On by default.
    */
   legacy?: boolean;
   /**
@@ -49,8 +49,8 @@ export type LoadOptions = {
    */
   extraIds?: number;
   /**
-   * albert, deberta_v2, speech_to_text, xlnet: put the text in
-   * lower case first. On by default in albert.
+   * BERT, albert, deberta_v2, speech_to_text, xlnet: put the text
+   * in lower case first. On by default in BERT and albert.
    */
   doLowerCase?: boolean;
   /**
@@ -65,6 +65,42 @@ export type LoadOptions = {
    * deberta_v2: split the text at punctuation first.
    */
   splitByPunct?: boolean;
+  /**
+   * Read that file where a folder has a `.model` file too.
+   */
+  prefer?: "tokenizer.json";
+  /**
+   * BERT: take accents off. By default, as `doLowerCase`.
+   */
+  stripAccents?: boolean;
+  /**
+   * BERT: make each Chinese character a word.
+   */
+  tokenizeChineseChars?: boolean;
+  /**
+   * Put a space before the text, so its first word is like any.
+   */
+  addPrefixSpace?: boolean;
+  /**
+   * Llama, Gemma: `addSpecial` puts the start marker in front.
+   */
+  addBosToken?: boolean;
+  /**
+   * Llama, Gemma: `addSpecial` appends the end marker.
+   */
+  addEosToken?: boolean;
+  /**
+   * Whisper: the speech's language, such as "de" or "german".
+   */
+  language?: string;
+  /**
+   * Whisper: what the model is to do.
+   */
+  task?: "transcribe" | "translate";
+  /**
+   * Whisper: leave out `<|notimestamps|>`.
+   */
+  predictTimestamps?: boolean;
   /**
    * Caps on what a file or a text may cost.
    */

@@ -95,7 +95,7 @@ impl<'a> Sink<'a> {
         self.ids.since(places.start).rotate_left(places.len());
         self.ids.truncate(self.ids.len() - places.len());
         if let Some(Alignment { spans, words, surfaces, .. }) = self.alignment {
-            words.truncate(places.start);
+            words.drain(places.start.min(words.len())..places.end.min(words.len()));
             spans.drain(places.clone());
             let mut later =
                 surfaces.split_off(surfaces.partition_point(|one| one.0 < places.start));

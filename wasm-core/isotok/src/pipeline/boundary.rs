@@ -68,7 +68,7 @@ impl Tokenizer {
                         .all(is_plain)
                         .then_some(0)
                 }
-                (SafeSpaces::Unmerged { prepends }, [before, ' ', _]) => {
+                (SafeSpaces::Unmerged { prepends }, [_, ' ', _]) => {
                     let is_joined = last.joining()?.ends_at(earlier.as_bytes(), earlier.len());
                     (!is_joined).then_some(prepends.into())
                 }

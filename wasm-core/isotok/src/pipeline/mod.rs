@@ -186,6 +186,14 @@ impl Tokenizer {
                 })
             })
         })?;
+        if let Some(space) = plan.lone_space
+            && let [first, second, ..] = sink.ids[first_id..]
+            && first == space
+            && added.binary_search_by_key(&second, |it| it.id).is_ok_and(|at| added[at].special)
+            && (how.parse_special || guard.is_some())
+        {
+            sink.remove(first_id..first_id + 1);
+        }
         if let Some(alignment) = alignment.filter(|_| chat.is_none()) {
             let units = Units::new(given.bytes(), text.len() != given.len(), how.utf16);
             self.finish_spans(&units, ids, first_id, alignment);

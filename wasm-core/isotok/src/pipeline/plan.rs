@@ -46,6 +46,8 @@ pub struct Plan {
     pub takes_surrogates: bool,
     /// The model spells an unknown token as the text that it stands for.
     pub has_surfaces: bool,
+    /// This id is dropped where it starts a text and a special token follows it.
+    pub lone_space: Option<u32>,
     pub boundaries: Boundaries,
 }
 
@@ -112,7 +114,7 @@ impl Plan {
         let safe_spaces = SafeSpaces::of(&normalizers, &pre_tokenizers);
         let mut planner = words::Planner { vocab, tuned, seed, work };
         let stages = &mut pre_tokenizers;
-        let last = match model {
+        let mut last = match model {
             ModelDefinition::Bpe(mut bpe) => {
                 let merges = take_merges(&mut bpe, vocab, planner.seed, planner.work)?;
                 if tuned
@@ -165,6 +167,9 @@ impl Plan {
             takes_surrogates: matches!(normalizers[..], [Normalizer::Clip(_), ..]),
             normalizers: Normalizers::new(normalizers, limits, work)?,
             deferred: Normalizers::new(deferred, limits, work)?,
+            lone_space: vocab
+                .id("▁")
+                .filter(|_| last.sentencepiece().is_some_and(|it| it.is_anchored())),
             steps,
             last,
             has_surfaces,

@@ -39,6 +39,16 @@ impl Node {
         }
     }
 
+    /// Whether it can match in only one way, so that there is nothing to give back.
+    fn has_no_choice(&self) -> bool {
+        match self {
+            Self::Set(_) | Self::Look { .. } => true,
+            Self::Concatenation(nodes) => nodes.iter().all(Self::has_no_choice),
+            Self::Alternation(nodes) => nodes.len() == 1 && nodes[0].has_no_choice(),
+            Self::Repeat { node, least, most, .. } => Some(*least) == *most && node.has_no_choice(),
+        }
+    }
+
     fn repeated(self, least: u32, most: Option<u32>) -> Self {
         Self::Repeat { node: Box::new(self), least, most, is_lazy: false }
     }
@@ -182,9 +192,8 @@ impl<'a> Parser<'a> {
         let looks =
             [("?=", false, false), ("?!", false, true), ("?<=", true, false), ("?<!", true, true)];
         let look = looks.into_iter().find(|look| self.eat(look.0));
-        if self.rest.starts_with("?>") {
-            return unsupported("an atomic group");
-        } else if look.is_some() || self.eat("?:") {
+        let is_atomic = look.is_none() && self.eat("?>");
+        if is_atomic || look.is_some() || self.eat("?:") {
         } else if self.eat("?i:") {
             self.ignores_case = true;
         } else if self.eat("?<") || self.eat("?P<") {
@@ -196,6 +205,8 @@ impl<'a> Parser<'a> {
         let node = self.alternation()?;
         if !self.eat(")") {
             fail!(Vocabulary, "a group is not closed");
+        } else if is_atomic && !node.has_no_choice() {
+            return unsupported("an atomic group around a choice");
         }
         self.ignores_case = outer_case;
         Ok(match look {

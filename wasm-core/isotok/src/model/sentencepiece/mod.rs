@@ -99,6 +99,10 @@ impl SentencePiece {
         Ok(())
     }
 
+    pub fn is_anchored(&self) -> bool {
+        self.anchor.is_some()
+    }
+
     pub fn is_bpe(&self) -> bool {
         self.segmenter.is_bpe
     }
@@ -132,10 +136,6 @@ impl SentencePiece {
         let Some((anchor, count)) = self.anchor.as_ref().filter(|_| has_space) else {
             return self.encode_plainly(text, sink);
         };
-        // The space that was put in front of a special token.
-        if text == "▁".as_bytes() {
-            return Ok(());
-        }
         let (first, count, len) = (sink.ids.len(), *count, anchor.len() as u32);
         let anchored = [anchor.as_bytes(), text].concat();
         let unshift = |span: Span| span.map(|at| at.saturating_sub(len));
