@@ -153,6 +153,7 @@ def test_a_bad_file_is_refused_cheaply(name, paths):
 
 def test_both_hosts_refuse_them_alike_within_1_gib(paths):
     in_python = outcomes_under_1_gib([(str(path), {}) for path in paths.values()], [PROBE])
+    node("js/prepack.js")
     in_node, peak = json.loads(node("--input-type=module", "-e", IN_NODE, PROBE, *paths.values()))
     assert all(outcome.startswith("refused") for outcome in in_python)
     assert in_node == in_python

@@ -22,7 +22,7 @@ use crate::base::ids::Ids;
 use crate::base::limits::{Limits, Work};
 use crate::base::seed::Seed;
 use crate::base::spans::Span;
-use crate::base::text::{Text, well_formed};
+use crate::base::text::{Text, as_str, well_formed};
 use crate::decode::{DecodeOptions, Decoders};
 use crate::definition::added::{AddedToken, Allowed, Roles};
 use crate::definition::rows::RowOptions;
@@ -189,8 +189,11 @@ impl Tokenizer {
         if let Some(space) = plan.lone_space
             && let [first, second, ..] = sink.ids[first_id..]
             && first == space
-            && added.binary_search_by_key(&second, |it| it.id).is_ok_and(|at| added[at].special)
+            && let Ok(at) = added.binary_search_by_key(&second, |token| token.id)
+            && added[at].special
             && (how.parse_special || guard.is_some())
+            // The model may have given that id itself, to an unknown character.
+            && as_str(text.bytes()).trim_start_matches([' ', '▁']).starts_with(&added[at].content)
         {
             sink.remove(first_id..first_id + 1);
         }
