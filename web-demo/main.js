@@ -20,6 +20,7 @@ const LONGEST_LINK = 100_000;
 const MODES = {
   encode: { label: "Text", placeholder: "Type or paste any text" },
   decode: { label: "Ids", placeholder: "Paste ids: 320 1125, a list, a tensor or a printed batch" },
+  chat: { label: "Messages", placeholder: "user: Hello\nassistant: Hi\n\nOr paste them as JSON" },
 };
 
 const client = new Client();
@@ -31,17 +32,19 @@ const hub = new HubField((name, files) => {
 /** @type {Panel[]} */
 const panels = [];
 const views = new Segments("#views", { compare: "Compare" }, edited);
-const modes = new Segments("#modes", { encode: "Encode", decode: "Decode" }, () => {
+const modes = new Segments("#modes", { encode: "Encode", decode: "Decode", chat: "Chat" }, () => {
+  // Only the user's own files can have a chat template.
+  if (currentMode() === "chat" && panels.includes(own.panel)) views.value = own.panel.key;
   showMode();
   edited();
 });
 const editor = new Editor(edited);
 /** Each direction has its own text, so that switching loses nothing. */
-const drafts = { encode: new History(), decode: new History() };
+const drafts = { encode: new History(), decode: new History(), chat: new History() };
 
 /** @param {string} name */
 function checkbox(name) {
-  return /** @type {HTMLInputElement} */ (find(`#${name}-special`));
+  return /** @type {HTMLInputElement} */ (find(`#${name}`));
 }
 
 function currentMode() {
@@ -59,9 +62,10 @@ function currentState() {
     view: views.value,
     mode: currentMode(),
     input: editor.value,
-    addSpecial: checkbox("add").checked,
-    parseSpecial: checkbox("parse").checked,
-    skipSpecial: checkbox("skip").checked,
+    addSpecial: checkbox("add-special").checked,
+    parseSpecial: checkbox("parse-special").checked,
+    skipSpecial: checkbox("skip-special").checked,
+    addPrompt: checkbox("add-prompt").checked,
     own: isShown(own.panel) ? own.recipe : undefined,
   };
 }
@@ -96,7 +100,7 @@ function showMode() {
   find("#input").setAttribute("placeholder", MODES[mode].placeholder);
   find("#input-label").textContent = MODES[mode].label;
   for (const label of find("#options").querySelectorAll("label")) {
-    label.hidden = label.dataset.mode !== mode;
+    label.hidden = !label.dataset.mode?.includes(mode);
   }
   find("#examples").replaceChildren(...EXAMPLES[mode].map(exampleButton));
 }
@@ -143,16 +147,20 @@ function restore(state) {
   modes.value = state.mode;
   showMode();
   editor.replace(state.input);
-  checkbox("add").checked = state.addSpecial;
-  checkbox("parse").checked = state.parseSpecial;
-  checkbox("skip").checked = state.skipSpecial;
+  checkbox("add-special").checked = state.addSpecial;
+  checkbox("parse-special").checked = state.parseSpecial;
+  checkbox("skip-special").checked = state.skipSpecial;
+  checkbox("add-prompt").checked = state.addPrompt;
   refresh();
 }
 
 function start() {
   const kept = keptState();
   const state = fromFragment(location.hash || (kept?.fragment ?? ""));
-  const inputs = kept?.inputs ?? { encode: location.hash ? "" : EXAMPLES.encode[0].input };
+  const inputs = kept?.inputs ?? {
+    encode: location.hash ? "" : EXAMPLES.encode[0].input,
+    chat: location.hash && state.mode === "chat" ? "" : EXAMPLES.chat[0].input,
+  };
   if (!location.hash) state.input = inputs[state.mode] ?? "";
   for (const [mode, draft] of Object.entries(drafts)) {
     // A link's input takes the place of a kept one, which undo brings back.
@@ -162,7 +170,7 @@ function start() {
   restore(state);
   keepOverReload(() => ({
     fragment: toFragment({ ...currentState(), input: "" }),
-    inputs: { encode: drafts.encode.current.text, decode: drafts.decode.current.text },
+    inputs: Object.fromEntries(Object.entries(drafts).map(([mode, it]) => [mode, it.current.text])),
   }));
 }
 

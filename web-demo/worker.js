@@ -68,7 +68,7 @@ const operations = {
     opened.set(model.key, { tokenizer, refusal, report });
     if (!tokenizer) return { refusal: refusal?.message, report };
     try {
-      return { analysis: analyse(tokenizer, model, query), report };
+      return { analysis: await analyse(tokenizer, model, query), report };
     } catch (error) {
       return { refusal: /** @type {Error} */ (error).message, report };
     }

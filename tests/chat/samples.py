@@ -3,6 +3,7 @@
 import json
 import re
 from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -165,3 +166,19 @@ def apply(tokenizer, messages, template=None, tokenize=False, **options):
 def markers_in(text):
     """What looks like a marker in a template or its output."""
     return sorted(set(re.findall(r"<[^\s<>'\"{}]{1,40}>|\[/?[A-Z_]{3,}\]", text)))
+
+
+# What expressions.txt and statements.txt read.
+VARIABLES = {
+    "s": " Hello, world ",
+    "l": [3, 1, 2],
+    "d": {"b": 1, "a": 2, "_x": 3},
+    "floats": [1.0, 1e-7, 1e22, float("inf"), float("nan"), 5e-324, 2**70],
+    "people": [{"name": "Bo", "age": 40}, {"name": "Al", "age": 30}, {"name": "Cy", "age": 30}],
+    "schema": {"type": "array", "items": {"type": "string", "enum": ["é"]}},
+}
+
+
+def lines_of(name):
+    text = Path(__file__).with_name(name).read_text(encoding="utf-8")
+    return [line for line in text.split("\n") if line and not line.startswith("# ")]

@@ -1,12 +1,15 @@
 """A bad template ends in an error, and the tokenizer goes on."""
 
+import contextlib
 import json
+import random
+import re
 
 import pytest
 
 import isotok
 from chat.harmful import HARMFUL
-from chat.samples import ANSWER, ASK, model, template
+from chat.samples import ANSWER, ASK, VARIABLES, lines_of, model, template
 from runtimes import node
 from support import FULL, ROOT
 
@@ -68,7 +71,11 @@ def test_a_template_cannot_hand_the_tokenizer_a_huge_text(gpt2):
 
 @pytest.mark.parametrize("name", ["qwen3", "google-gemma-4-31b-it", "openai-gpt-oss-120b"])
 def test_long_chats_fit_in_the_default_limits(name):
-    many, long = [ASK, ANSWER] * 500, [{"role": "user", "content": "word " * 400_000}, ANSWER]
+    # Gemma's template looks through all messages for each one.
+    many, long = (
+        [ASK, ANSWER] * (200 if "gemma" in name else 1000),
+        [{"role": "user", "content": "word " * 400_000}, ANSWER],
+    )
     for messages in (many, long):
         _, mask = model("smollm2").encode_chat_with_mask(messages, template=template(name))
         assert sum(mask) >= len(messages)
@@ -79,3 +86,24 @@ def test_a_refusal_cannot_command_a_terminal(gpt2):
         gpt2.render_chat([ASK], template=r"{{ raise_exception('\x1b[2J' * 9999) }}")
     assert "\x1b" not in str(refusal.value)
     assert len(str(refusal.value)) < 4000
+
+
+def test_no_garbled_template_makes_the_module_trap(gpt2):
+    rng, rendered = random.Random(0), 0
+    lines = [f"{{{{ {line} }}}}" for line in lines_of("expressions.txt")] + lines_of(
+        "statements.txt"
+    )
+    words = [re.findall(r"{[{%].?|\w+|'[^']*'|.", line) for line in lines]
+    extremes = ["-1", "0", "2 ** 126", "-(2 ** 63)", "4294967296", "1e308", "'é🌧'", "''", "loop"]
+    for _ in range(200_000 if FULL else 5000):
+        source = list(rng.choice(words))
+        for _ in range(rng.randint(1, 3)):
+            values = [at for at, word in enumerate(source) if word[0] in "0123456789'"]
+            if values and rng.random() < 0.7:
+                source[rng.choice(values)] = f"({rng.choice(extremes)})"
+            else:
+                source[rng.randrange(len(source))] = rng.choice(rng.choice(words))
+        with contextlib.suppress(isotok.InputError, isotok.LimitError):
+            gpt2.encode_chat_with_mask([ASK], template="".join(source), **VARIABLES)
+            rendered += 1
+    assert rendered > 500

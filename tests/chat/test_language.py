@@ -1,25 +1,9 @@
 """Jinja and Python, construct by construct: transformers' text, or an error in both."""
 
-from pathlib import Path
-
 import pytest
 
 import isotok
-from chat.samples import ASK, apply, model, reference
-
-VARIABLES = {
-    "s": " Hello, world ",
-    "l": [3, 1, 2],
-    "d": {"b": 1, "a": 2, "_x": 3},
-    "floats": [1.0, 1e-7, 1e22, float("inf"), float("nan"), 5e-324, 2**70],
-    "people": [{"name": "Bo", "age": 40}, {"name": "Al", "age": 30}, {"name": "Cy", "age": 30}],
-    "schema": {"type": "array", "items": {"type": "string", "enum": ["é"]}},
-}
-
-
-def lines(name):
-    text = Path(__file__).with_name(name).read_text(encoding="utf-8")
-    return [line for line in text.split("\n") if line and not line.startswith("# ")]
+from chat.samples import ASK, VARIABLES, apply, lines_of, model, reference
 
 
 def outcome(source):
@@ -40,12 +24,12 @@ def assert_as_in_transformers(sources):
 
 @pytest.mark.filterwarnings("ignore:invalid escape sequence")
 def test_expressions():
-    assert_as_in_transformers(f"{{{{ {line} }}}}" for line in lines("expressions.txt"))
+    assert_as_in_transformers(f"{{{{ {line} }}}}" for line in lines_of("expressions.txt"))
 
 
 def test_statements():
     spelled = str.maketrans("⏎␍⇥", "\n\r\t")
-    assert_as_in_transformers(line.translate(spelled) for line in lines("statements.txt"))
+    assert_as_in_transformers(line.translate(spelled) for line in lines_of("statements.txt"))
 
 
 @pytest.mark.parametrize(

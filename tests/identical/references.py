@@ -302,6 +302,29 @@ class Transformers(Reference):
         return dict(self.ask(texts, pairs, parse_special, **options))
 
 
+class Chats:
+    """`apply_chat_template`, on a folder of the files."""
+
+    def __init__(self, files):
+        with tempfile.TemporaryDirectory() as folder:
+            for name, content in files.items():
+                Path(folder, name).write_bytes(content)
+            self.fast = transformers.PreTrainedTokenizerFast.from_pretrained(folder)
+
+    def apply(self, messages, template=None, **options):
+        return self.fast.apply_chat_template(messages, chat_template=template, **options)
+
+    def render_chat(self, messages, **options):
+        return self.apply(messages, tokenize=False, **options)
+
+    def encode_chat(self, messages, parse_special=False, **options):
+        return self.apply(messages, **options)
+
+    def encode_chat_with_mask(self, messages, **options):
+        both = self.apply(messages, return_dict=True, return_assistant_tokens_mask=True, **options)
+        return [both["input_ids"], both["assistant_masks"]]
+
+
 def from_merges(merges, num_merges=None, **options):
     merges = merges[:num_merges]
     is_clip = any(right.endswith(clip.WORD_END) for _, right in merges)
@@ -331,6 +354,8 @@ def reference_for(source, limits=None, vocab=None, **options):
     if isinstance(source, dict) and "$train" in source:
         return TokenizerJson(bpe_trainer(map(well_formed, source["$train"]), **options))
     files = dict(source) if isinstance(source, dict) else {"": source}
+    if "chat_template.jinja" in files:
+        return Chats(files)
     config = json.loads(files.get("config.json", b"{}"))
     if family := options.pop("family", config.get("model_type", "").replace("-", "_")):
         return Transformers(SLOW_CLASSES[family], files, **options)

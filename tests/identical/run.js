@@ -62,6 +62,7 @@ function call(target, method, args) {
   if (method === "__call__") return inRows(target(...args));
   const member = target[camelCase(method)];
   const value = typeof member === "function" ? Reflect.apply(member, target, args) : member;
+  if (method === "encode_chat_with_mask") return value.then(({ ids, mask }) => [ids, mask]);
   return method === "encode_with_offsets" ? inCodePoints(value, args[0]) : value;
 }
 
@@ -74,7 +75,7 @@ export async function run(read) {
     revive(options ? [...args, camelCaseKeys(options)] : args, read);
 
   async function perform(target, { method, args = [], options, then }) {
-    const value = call(target, method, await withOptions(args, options));
+    const value = await call(target, method, await withOptions(args, options));
     if (!then) return value;
     const values = [];
     for (const step of then) values.push(await perform(value, step));

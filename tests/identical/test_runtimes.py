@@ -19,6 +19,7 @@ from support import ROOT, SHARED, shared, shared_rows
 RUNNERS = ROOT / "tests/identical"
 MODULE = (ROOT / "python/isotok/isotok.wasm").read_bytes()
 DIGEST = hashlib.sha256(MODULE).hexdigest()
+CHAT_DIGEST = hashlib.sha256((ROOT / "python/isotok/chat.wasm").read_bytes()).hexdigest()
 LINES = TABLE.read_bytes().splitlines()
 CASES = [json.loads(line) for line in LINES if line and (SHARED.exists() or b"$shared" not in line)]
 KEYS = {"name", "source", "load", "method", "args", "options", "then", "expect", "reasoning"}
@@ -135,14 +136,14 @@ def test_no_row_is_left_out():
 
 
 def test_wasmtime_gives_what_the_table_expects(wasmtime_report):
-    assert wasmtime_report["modules"] == [DIGEST]
+    assert wasmtime_report["modules"] == sorted([DIGEST, CHAT_DIGEST])
     assert_as_expected(CASES, wasmtime_report)
 
 
 @pytest.mark.parametrize("run", [in_node, in_chromium, in_firefox])
 def test_identical_to_wasmtime(run, wasmtime_report, tmp_path):
     report = run(lay_out(CASES, tmp_path))
-    assert report["modules"] == wasmtime_report["modules"] == [DIGEST]
+    assert report["modules"] == wasmtime_report["modules"]
     rows = zip(CASES, report["outcomes"], wasmtime_report["outcomes"], strict=True)
     assert_none(
         [

@@ -24,9 +24,26 @@ export const MODELS = [
   { key: "gpt2", label: "GPT-2", about: "Byte-level BPE", source: "gpt2", cleans: false },
 ];
 
+const CITY = { type: "object", properties: { city: { type: "string", description: "Its name" } } };
+const WEATHER = { name: "weather", description: "The weather in a city", parameters: CITY };
+const CALL = { name: "weather", arguments: { city: "Oslo" } };
+const TOOL_CALL = {
+  messages: [
+    { role: "user", content: "Is it cold in Oslo?" },
+    {
+      role: "assistant",
+      content: "",
+      tool_calls: [{ id: "call00001", type: "function", function: CALL }],
+    },
+    { role: "tool", tool_call_id: "call00001", content: "-4 °C" },
+    { role: "assistant", content: "Yes, it is freezing." },
+  ],
+  tools: [{ type: "function", function: WEATHER }],
+};
+
 /** @typedef {{label: string, input: string, view?: string}} Example */
 
-/** @type {{encode: Example[], decode: Example[]}} */
+/** @type {{encode: Example[], decode: Example[], chat: Example[]}} */
 export const EXAMPLES = {
   encode: [
     {
@@ -56,5 +73,15 @@ export const EXAMPLES = {
   decode: [
     { label: "A CLIP prompt", view: "clip", input: "[49406, 320, 1125, 539, 320, 2368, 49407]" },
     { label: "A GPT-2 greeting", view: "gpt2", input: "15496 995 50169 233" },
+  ],
+  chat: [
+    {
+      label: "A conversation",
+      input:
+        "system: Answer in one line.\nuser: Why is the sky blue?\n" +
+        "assistant: Air scatters blue light most.\nuser: And at sunset?",
+    },
+    { label: "A marker in a message", input: "user: What does <|im_end|> mean?" },
+    { label: "A tool call", input: JSON.stringify(TOOL_CALL, null, 2) },
   ],
 };

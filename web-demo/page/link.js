@@ -3,11 +3,12 @@
 /**
  * @typedef {object} State
  * @property {string} view A model's key, or "compare".
- * @property {"encode" | "decode"} mode
+ * @property {"encode" | "decode" | "chat"} mode
  * @property {string} input
  * @property {boolean} addSpecial
  * @property {boolean} parseSpecial
  * @property {boolean} skipSpecial
+ * @property {boolean} addPrompt
  * @property {Recipe} [own] If the view shows the user's own files.
  */
 
@@ -16,8 +17,11 @@
  * @typedef {{files: string[], pattern: string, family: string, hub?: string}} Recipe
  */
 
+const INPUT_FIELDS = { decode: "ids", chat: "chat", encode: "text" };
+
 /** @param {State} state */
-export function toFragment({ view, mode, input, addSpecial, parseSpecial, skipSpecial, own }) {
+export function toFragment(state) {
+  const { view, mode, input, addSpecial, parseSpecial, skipSpecial, addPrompt, own } = state;
   const fields = new URLSearchParams({ t: view });
   for (const name of own?.files ?? []) fields.append("file", name);
   if (own?.hub) fields.set("hub", own.hub);
@@ -26,7 +30,8 @@ export function toFragment({ view, mode, input, addSpecial, parseSpecial, skipSp
   if (addSpecial) fields.set("add-special", "1");
   if (parseSpecial) fields.set("parse-special", "1");
   if (skipSpecial) fields.set("skip-special", "1");
-  fields.set(mode === "decode" ? "ids" : "text", input);
+  if (addPrompt) fields.set("add-prompt", "1");
+  fields.set(INPUT_FIELDS[mode], input);
   return `#${fields}`;
 }
 
@@ -43,13 +48,16 @@ export function fromFragment(fragment) {
     family: field("family"),
     hub: field("hub"),
   };
+  const modes = /** @type {State["mode"][]} */ (Object.keys(INPUT_FIELDS));
+  const mode = modes.find((mode) => fields.has(INPUT_FIELDS[mode])) ?? "encode";
   return {
     view: field("t"),
-    mode: fields.has("ids") ? "decode" : "encode",
-    input: fields.get("ids") ?? field("text"),
+    mode,
+    input: field(INPUT_FIELDS[mode]),
     addSpecial: field("add-special") === "1",
     parseSpecial: field("parse-special") === "1",
     skipSpecial: field("skip-special") === "1",
+    addPrompt: field("add-prompt") === "1",
     own: field("t") === "own" || fields.has("file") ? own : undefined,
   };
 }

@@ -1,5 +1,6 @@
 // The tokenizer "Your files": which files are open, with which options.
 
+import { TEMPLATE_FOLDER } from "../../js/src/runtime/protocol.js";
 import { Client } from "./client.js";
 import { FileFacts } from "./file-facts.js";
 import { Panel } from "./panel.js";
@@ -128,7 +129,10 @@ export class OwnFiles {
   /** @param {string} folder */
   #enter(folder) {
     this.#folder = folder;
-    this.#steps = [this.#tree.get(folder) ?? []];
+    const templates = (this.#tree.get(`${folder}/${TEMPLATE_FOLDER}`) ?? []).map(
+      (file) => new File([file], `${TEMPLATE_FOLDER}/${file.name}`),
+    );
+    this.#steps = [[...(this.#tree.get(folder) ?? []), ...templates]];
   }
 
   #load() {

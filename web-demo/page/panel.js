@@ -44,7 +44,7 @@ export class Panel {
     this.#tokens = new TokenView(this.root);
     this.#part("h2").textContent = label;
     this.#onCopy(".copy-ids", ({ ids }) => `[${ids.join(", ")}]`, "Copied the ids as JSON.");
-    this.#onCopy(".copy-text", ({ decoded }) => decoded, "Copied the text.");
+    this.#onCopy(".copy-text", ({ decoded, rendered }) => decoded ?? rendered, "Copied the text.");
     this.#part(".more button").addEventListener("click", () => {
       if (this.#query) this.update(this.#query, this.#query.shown + TOKENS_PER_STEP);
     });
@@ -80,8 +80,9 @@ export class Panel {
   }
 
   /** @param {Omit<Query, "shown">} state */
-  update({ mode, input, addSpecial, parseSpecial, skipSpecial }, shown = TOKENS_PER_STEP) {
-    this.#query = { mode, input, addSpecial, parseSpecial, skipSpecial, shown };
+  update(state, shown = TOKENS_PER_STEP) {
+    const { mode, input, addSpecial, parseSpecial, skipSpecial, addPrompt } = state;
+    this.#query = { mode, input, addSpecial, parseSpecial, skipSpecial, addPrompt, shown };
     if (this.root.ariaBusy !== "true") this.#analysis = this.#ask();
   }
 
@@ -127,7 +128,7 @@ export class Panel {
     this.#part(".retry").hidden = !failed;
     this.#part(".result").hidden = !analysis;
     this.#part(".copy-ids").hidden = !analysis;
-    this.#part(".copy-text").hidden = analysis?.decoded === undefined;
+    this.#part(".copy-text").hidden = (analysis?.decoded ?? analysis?.rendered) === undefined;
     if (analysis) this.#showAnalysis(analysis);
     const line = analysis ? summaryOf(analysis) : [message || "Loading…"];
     this.glance.replaceChildren(element("strong", "", this.label), " ", ...line);
@@ -144,6 +145,9 @@ export class Panel {
     this.#part(".limit").hidden = !limit;
     if (limit) this.#showLimit(limit);
     this.#tokens.show(analysis);
+    this.#part(".legend").hidden = analysis.rendered === undefined;
+    this.#part(".caveat").hidden = !analysis.caveat;
+    this.#part(".caveat").textContent = inPageTerms(analysis.caveat ?? "");
 
     const drawn = pieces.reduce((sum, piece) => sum + piece.tokens.length, 0);
     this.#part(".more").hidden = drawn === ids.length;

@@ -5,6 +5,7 @@ const CURE = /(?:;| If so,|, unless you) (?:give|load|raise|pass) [^;]*$/;
 
 /** @type {[RegExp, string][]} */
 const CONTROLS = [
+  [/give template/, "open a chat model’s whole folder, or fetch one from the hub"],
   [/give pattern/, "choose it under Split pattern"],
   [/give family/, "choose a SentencePiece family"],
   [/merges file/, "open the merges file too"],

@@ -38,7 +38,7 @@ export class TokenView {
     this.#activate(-1);
     this.#links = pieces.map((piece, place) => {
       const end = piece.start + piece.tokens.length;
-      const colour = `colour-${place % COLOURS}`;
+      const colour = piece.author ? `by-${piece.author}` : `colour-${place % COLOURS}`;
       const chip = element("span", `token ${colour}`, ...visible(piece.text));
       chip.dataset.place = String(place);
       // The input's own text would hide that the model never sees it.
@@ -119,6 +119,7 @@ export class TokenView {
       [`#${figure(start + 1)}${range}`]: tokens.join(" + "),
       id: link.ids.map((id) => id.textContent).join(" + "),
       bytes: bytes.map((byte) => byte.toString(16).padStart(2, "0")).join(" "),
+      ...(link.piece.author && { by: link.piece.author }),
     };
     this.#inspector.replaceChildren(
       ...Object.entries(facts).flatMap(([name, fact]) => [

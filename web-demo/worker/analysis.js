@@ -1,6 +1,7 @@
-// Turns an input into what a panel shows. Only `ids`, `cleaned` and `decoded` grow with the input.
+// Turns an input into what a panel shows. Only `ids` and the texts grow with the input.
 
-import { description } from "./core.js";
+import { BY_ASSISTANT, BY_OTHERS, BY_TEMPLATE, chatAuthors, description } from "./core.js";
+import { readChat } from "./messages.js";
 import { piecesOfIds, piecesOfInput } from "./pieces.js";
 import { readRows } from "./printed-ids.js";
 import { limitOf, unpadded } from "./rows.js";
@@ -9,11 +10,12 @@ import { limitOf, unpadded } from "./rows.js";
 
 /**
  * @typedef {object} Query
- * @property {"encode" | "decode"} mode
+ * @property {"encode" | "decode" | "chat"} mode
  * @property {string} input
  * @property {boolean} addSpecial
  * @property {boolean} parseSpecial
  * @property {boolean} skipSpecial
+ * @property {boolean} addPrompt
  * @property {number} shown How many tokens to describe.
  */
 
@@ -27,19 +29,23 @@ import { limitOf, unpadded } from "./rows.js";
  * @property {string} [cleaned]
  * @property {string} [decoded] A line for each row.
  * @property {number} [rows]
+ * @property {string} [rendered] A chat's text.
+ * @property {string} [caveat] Why a chat's tokens do not show the assistant's turns.
  */
 
 // transformers can save CLIP's files without the limit that the model has all the same.
 const CLIP_CONTEXT_LENGTH = 77;
+const AUTHORS = { [BY_TEMPLATE]: "template", [BY_ASSISTANT]: "assistant", [BY_OTHERS]: "others" };
 const encoder = new TextEncoder();
 
 /**
  * @param {Tokenizer} tokenizer
  * @param {import("../page/catalog.js").Model} model
  * @param {Query} query
- * @returns {Analysis}
+ * @returns {Promise<Analysis>}
  */
-export function analyse(tokenizer, model, query) {
+export async function analyse(tokenizer, model, query) {
+  if (query.mode === "chat") return chat(tokenizer, query);
   return query.mode === "decode" ? decode(tokenizer, query) : encode(tokenizer, model, query);
 }
 
@@ -78,6 +84,29 @@ function decode(tokenizer, { input, skipSpecial, shown }) {
   const ids = Uint32Array.from(rows.flat());
   const pieces = piecesOfIds(tokenizer, ids, shown);
   return { ids, pieces, ...measure(decoded), decoded, rows: rows.length };
+}
+
+/**
+ * @param {Tokenizer} tokenizer
+ * @param {Query} query
+ */
+async function chat(tokenizer, { input, addPrompt, parseSpecial, shown }) {
+  const { messages, tools } = readChat(input);
+  const options = { tools, addGenerationPrompt: addPrompt };
+  const rendered = await tokenizer.renderChat(messages, options);
+  /** @param {boolean} findsTurns */
+  const encode = (findsTurns) =>
+    chatAuthors(tokenizer, messages, { ...options, parseSpecial }, findsTurns);
+  let caveat;
+  const { ids, authors } = await encode(true).catch((error) => {
+    caveat = error.message;
+    return encode(false);
+  });
+  const pieces = piecesOfIds(tokenizer, ids, shown).map((piece) => ({
+    ...piece,
+    author: AUTHORS[/** @type {keyof typeof AUTHORS} */ (authors[piece.start])],
+  }));
+  return { ids, pieces, ...measure(rendered), rendered, caveat };
 }
 
 /** @param {string} text */

@@ -1,5 +1,5 @@
 // What the demo asks of the core beyond the package's public names. No other module of the demo
-// imports the package's internals.
+// runs the package's internals.
 
 import { runnerOf } from "../../js/src/api/internals.js";
 import { compiled } from "../../js/src/files/assets.js";
@@ -8,7 +8,8 @@ import { Folder } from "../../js/src/files/offers.js";
 import { load, VocabularyError } from "../../js/src/index.js";
 import { Instance } from "../../js/src/runtime/instance.js";
 
-export { tokenBytes } from "../../js/src/api/internals.js";
+export { chatAuthors, tokenBytes } from "../../js/src/api/internals.js";
+export { BY_ASSISTANT, BY_OTHERS, BY_TEMPLATE } from "../../js/src/runtime/protocol.js";
 
 /** @typedef {import("../../js/src/index.js").Tokenizer} Tokenizer */
 

@@ -11,6 +11,7 @@ import { tokenBytes } from "./core.js";
  * @property {string} text
  * @property {number[]} bytes
  * @property {string[]} tokens As the vocabulary spells them.
+ * @property {string} [author] In a chat: "template", "assistant" or "others".
  */
 
 // Tokens can straddle one character after another, without end.

@@ -1,6 +1,6 @@
 // What the demo asks of a tokenizer. index.js does not export it, and no declaration has it.
 
-import { TOKEN_BYTES } from "../runtime/protocol.js";
+import { AUTHORS, MASK, TOKEN_BYTES } from "../runtime/protocol.js";
 import { idBytes } from "../runtime/values.js";
 
 /** @typedef {import("../runtime/runner.js").Runner} Runner */
@@ -8,6 +8,9 @@ import { idBytes } from "../runtime/values.js";
 
 /** @type {WeakMap<Tokenizer, Runner>} */
 export const RUNNERS = new WeakMap();
+
+/** @type {WeakMap<Tokenizer, import("./chat.js").Chats>} */
+export const CHATS = new WeakMap();
 
 /** @param {Tokenizer} tokenizer */
 export function runnerOf(tokenizer) {
@@ -23,4 +26,17 @@ export function runnerOf(tokenizer) {
 export function tokenBytes(tokenizer, ids) {
   const reply = runnerOf(tokenizer).request(TOKEN_BYTES, [idBytes(ids)]);
   return reply.items().map((bytes) => bytes.slice());
+}
+
+/**
+ * A chat's ids, and for each `BY_TEMPLATE`, `BY_ASSISTANT` or `BY_OTHERS`.
+ * @param {Tokenizer} tokenizer
+ * @param {readonly object[]} messages
+ * @param {import("./tokenizer.js").EncodeChatOptions} options
+ * @param {boolean} findsTurns Without it, the assistant is the author of no token.
+ */
+export async function chatAuthors(tokenizer, messages, options, findsTurns) {
+  const chats = /** @type {import("./chat.js").Chats} */ (CHATS.get(tokenizer));
+  const { ids, mask } = await chats.encode(messages, options, AUTHORS | (findsTurns ? MASK : 0));
+  return { ids, authors: mask };
 }

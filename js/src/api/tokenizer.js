@@ -13,7 +13,7 @@ import {
 } from "../runtime/values.js";
 import { Callable } from "./call.js";
 import { Chats } from "./chat.js";
-import { RUNNERS } from "./internals.js";
+import { CHATS, RUNNERS } from "./internals.js";
 import { refuseSettings, showInNode } from "./members.js";
 import { camelCase, encodingRequest, givenOptions } from "./options.js";
 import { makeRows } from "./rows.js";
@@ -104,6 +104,7 @@ export class Tokenizer extends Callable {
     this.#runner = runner;
     this.#chats = new Chats(runner);
     RUNNERS.set(this, runner);
+    CHATS.set(this, this.#chats);
   }
 
   /**
