@@ -93,6 +93,8 @@ def arrays(tokenizer, inputs, names=("input_ids", "attention_mask"), **options):
     max_length, truncation = options.get("max_length"), options.get("truncation")
     if truncation or options.get("windows"):
         strategy = truncation if isinstance(truncation, str) else "longest_first"
+        if options.get("windows") and any(isinstance(row, tuple) for row in inputs):
+            strategy = "only_second"
         side = options.get("truncation_side", "right")
         tokenizer.enable_truncation(
             max_length, stride=options.get("overlap", 0), strategy=strategy, direction=side
@@ -104,16 +106,24 @@ def arrays(tokenizer, inputs, names=("input_ids", "attention_mask"), **options):
             pad_id=options.get("pad_id", own.get("pad_id", 0)),
             pad_type_id=own.get("pad_type_id", 0),
             length=max_length if padding == "max_length" else None,
+            pad_to_multiple_of=options.get("pad_to_multiple_of"),
         )
     else:
         tokenizer.no_padding()
+    how = options.get("pre_split", False), options.get("add_special", True)
+    encodings = tokenizer.encode_batch(inputs, *how)
     rows = [
         (row, window)
-        for row, head in enumerate(tokenizer.encode_batch(inputs))
+        for row, head in enumerate(encodings)
         for window in [head, *(head.overflowing if options.get("windows") else [])]
     ]
     fields = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
     columns = {name: [getattr(window, fields[name]) for _, window in rows] for name in names}
+    if options.get("offsets"):
+        columns["offsets"] = [window.offsets for _, window in rows]
+        for name in ["word_ids", "sequence_ids"]:
+            places = [getattr(window, name) for _, window in rows]
+            columns[name] = [[-1 if at is None else at for at in row] for row in places]
     return columns | ({"rows": [row for row, _ in rows]} if options.get("windows") else {})
 
 
@@ -237,6 +247,15 @@ class TokenizerJson(Reference):
         tokenizer = self.tokenizer()
         tokenizer.add_special_tokens(tokens)
         return TokenizerJson(tokenizer.to_str(), self.names)
+
+    def with_tokens(self, tokens):
+        tokenizer = self.tokenizer()
+        tokenizer.add_tokens(tokens)
+        return TokenizerJson(tokenizer.to_str(), self.names)
+
+    def decode_batch(self, rows, skip_unknown):
+        """`tokenizers` always skips an id that it lacks, but takes no negative one."""
+        return [self.decode([id_ for id_ in ids if id_ >= 0]) for ids in rows]
 
     def __call__(self, texts, pairs=None, parse_special=False, **options):
         tokenizer = self.tokenizer(parse_special)

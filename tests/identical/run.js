@@ -40,13 +40,19 @@ function plain(value, isotok) {
 }
 
 /** Flat arrays, cut into the rows that NumPy's have. */
-function inRows({ shape: [length, width], rows, ...columns }) {
+function inRows({ shape: [length, width], rows, offsets, ...columns }) {
   const cut = (flat) =>
     Array.from({ length }, (_, row) => flat.slice(row * width, (row + 1) * width));
   const entries = Object.entries(columns).map(([name, all]) => [
     name,
     width === null ? all : cut(all),
   ]);
+  if (offsets) {
+    const spans = Array.from({ length: length * width }, (_, at) =>
+      offsets.slice(2 * at, 2 * at + 2),
+    );
+    entries.push(["offsets", cut(spans)]);
+  }
   return { ...Object.fromEntries(entries), ...(rows && { rows }) };
 }
 

@@ -17,6 +17,7 @@ import { CHATS, RUNNERS } from "./internals.js";
 import { refuseSettings, showInNode } from "./members.js";
 import { camelCase, encodingRequest, givenOptions } from "./options.js";
 import { makeRows } from "./rows.js";
+import { save } from "./save.js";
 import { decodeBatch, encodeBatch } from "./slices.js";
 import { DecodeStream } from "./stream.js";
 
@@ -279,6 +280,15 @@ export class Tokenizer extends Callable {
    */
   withTokens(tokens) {
     return this.#withAdded(tokens, (content) => ({ content }));
+  }
+
+  /**
+   * In Node, writes a folder that `load` and transformers open. If this fails, it changes no file.
+   * @param {string | URL} folder
+   * @returns {Promise<void>}
+   */
+  save(folder) {
+    return save(this.#runner, folder);
   }
 
   /**

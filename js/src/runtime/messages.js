@@ -6,6 +6,8 @@ export const notAString = (name) => `${name} must be a string`;
 export const notStrings = (name) => `${name} must be a sequence of strings`;
 /** @type {(name: unknown) => string} */
 export const notAnInteger = (name) => `${name} must be an integer`;
+/** @type {(name: unknown) => string} */
+export const notAPath = (name) => `${name} must be a path`;
 /** @type {() => string} */
 export const notIds = () => `ids must be a flat sequence of integers`;
 /** @type {(kind: unknown) => string} */

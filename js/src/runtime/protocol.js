@@ -20,6 +20,7 @@ export const TOKEN_BYTES = 15;
 export const CHECK_NEW_TOKENS = 16;
 export const CHUNKS = 17;
 export const DECODE_BATCH = 18;
+export const SAVE = 19;
 export const RENDER_CHAT = 32;
 export const ENCODE_CHAT = 33;
 export const BY_TEMPLATE = 0;
@@ -58,6 +59,7 @@ export const SLICE_CHARACTERS = 262144;
 export const SLICE_ROWS = 8192;
 export const MOST_GROWTH = 201326592;
 export const ALL_MARKERS = "all";
+export const ASIDE_SUFFIX = ".old";
 export const HUB_NAME = "^([A-Za-z0-9_][A-Za-z0-9_.-]*/)?[A-Za-z0-9_][A-Za-z0-9_.-]*$";
 export const LOAD_OPTIONS = [
     "pattern",

@@ -56,11 +56,15 @@ export class Runner {
     return new Runner(this.#module, { ...source, options: { ...source.options, ...options } });
   }
 
+  /** The source as `LOAD` takes it. */
+  sourceParts() {
+    const { files, options } = this.source;
+    return [JSON.stringify({ names: [...files.keys()], ...options }), ...files.values()];
+  }
+
   #build(instance = new Instance(this.#module)) {
-    const { files, options, limits } = this.source;
-    instance.prepare({ limits });
-    const header = JSON.stringify({ names: [...files.keys()], ...options });
-    instance.request(LOAD, [header, ...files.values()]);
+    instance.prepare({ limits: this.source.limits });
+    instance.request(LOAD, this.sourceParts());
     this.description = instance.json(0);
     this.#mostBytes = instance.size + MOST_GROWTH;
     return instance;

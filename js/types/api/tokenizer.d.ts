@@ -185,6 +185,12 @@ export declare class Tokenizer extends Callable {
    */
   withTokens(tokens: Iterable<string>): Tokenizer;
   /**
+   * In Node, writes a folder that `load` and transformers open. If this fails, it changes no file.
+   * @param {string | URL} folder
+   * @returns {Promise<void>}
+   */
+  save(folder: string | URL): Promise<void>;
+  /**
    * One more than the highest id.
    * @returns {number}
    */

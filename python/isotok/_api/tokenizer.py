@@ -1,6 +1,7 @@
 """The tokenizer's methods. Each is one request to the module."""
 
 import json
+import os
 import struct
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, SupportsIndex, cast
@@ -9,6 +10,7 @@ from isotok._api.batch import Batch, encode_batch
 from isotok._api.chat import Chats, Dicts, chat_request
 from isotok._api.decode import decode_batch
 from isotok._api.rows import Texts, make_rows
+from isotok._api.save import save
 from isotok._api.slices import as_list, tokens_bytes
 from isotok._api.stream import DecodeStream
 from isotok._errors import VocabularyError
@@ -291,6 +293,10 @@ class Tokenizer:
     def with_tokens(self, tokens: Iterable[str]) -> "Tokenizer":
         """A new tokenizer that also has these ordinary tokens, which any text may hold."""
         return self._with_added([{"content": name} for name in self._new_names(tokens)])
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write a folder that `isotok.load` and transformers open. A failure changes no file."""
+        save(self._pool, folder)
 
     @property
     def vocab_size(self) -> int:

@@ -16,7 +16,7 @@ import wasmtime
 from isotok._errors import InputError, LimitError, SandboxError, VocabularyError
 from isotok._runtime import fastcall, messages, protocol
 from isotok._runtime.engine import compiled
-from isotok._runtime.protocol import ENCODE, LOAD, PREPARE, RESERVE
+from isotok._runtime.protocol import ENCODE, LOAD, PREPARE, RESERVE, SAVE
 from isotok._runtime.values import json_bytes
 
 ERROR_BY_STATUS: dict[int, type[Exception]] = {
@@ -152,7 +152,7 @@ class Instance:
 
     def _refuel(self, op: int, parts: int, size: int) -> None:
         # A small file may unpack to the largest, and parsing reads each byte just a few times.
-        earned = self._file_size if op == LOAD else self._work * size
+        earned = self._file_size if op in (LOAD, SAVE) else self._work * size
         bytes_ahead = earned + self._work * (64 * parts + _BYTES_PER_FILLING)
         self._store.set_fuel(self._work * _FUEL_PER_CALL + _FUEL_PER_BYTE * bytes_ahead)
         # Only encoding costs in proportion to its request.

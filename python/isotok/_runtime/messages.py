@@ -13,6 +13,10 @@ def not_an_integer(name: object) -> str:
     return f'{name} must be an integer'
 
 
+def not_a_path(name: object) -> str:
+    return f'{name} must be a path'
+
+
 def not_ids() -> str:
     return 'ids must be a flat sequence of integers'
 

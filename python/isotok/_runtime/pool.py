@@ -24,6 +24,10 @@ class Source(NamedTuple):
     options: dict[str, Any]
     limits: dict[str, int]
 
+    def parts(self) -> list[bytes]:
+        """As `LOAD` takes them."""
+        return [json_bytes({"names": list(self.files), **self.options}), *self.files.values()]
+
 
 class Pool:
     instance_type = Instance
@@ -33,11 +37,11 @@ class Pool:
         self.idle = [self.grow()]
 
     def grow(self) -> Instance:
-        files, options, limits = self.source
+        limits = self.source.limits
         instance = self.instance_type(self.module, limits["memory"])
         try:
             instance.prepare({"limits": limits})
-            instance.request(LOAD, [json_bytes({"names": list(files), **options}), *files.values()])
+            instance.request(LOAD, self.source.parts())
             self.description = json.loads(bytes(instance.part(0)))
         except BaseException:
             instance.close()

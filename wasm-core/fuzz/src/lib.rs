@@ -66,6 +66,34 @@ impl Host {
         let windows = json!({ "max_length": 16, "truncation": true, "windows": true });
         self.ask(ROWS, PAIRS, &[truncated.to_string().as_bytes(), first, second]);
         self.ask(ROWS, 0, &[windows.to_string().as_bytes(), first, second]);
+        let aligned = json!({ "max_length": 16, "windows": true, "offsets": true, "pad_id": 0 });
+        self.ask(ROWS, PAIRS, &[aligned.to_string().as_bytes(), first, second]);
+        self.check_chunks(text);
+    }
+
+    fn check_chunks(&mut self, text: &[u8]) -> Option<()> {
+        let spans = self.ask(CHUNKS, 0, &[br#"{"max_length": 12, "overlap": 3}"#, text])?;
+        let chars: Vec<_> = str::from_utf8(text).ok()?.chars().collect();
+        for span in spans.as_chunks().0.chunks(2) {
+            let [start, end] = [span[0], span[1]].map(|edge| u32::from_le_bytes(edge) as usize);
+            let chunk = String::from_iter(&chars[start..end]);
+            let ids = self.ask(ENCODE, ADD_SPECIAL, &[chunk.as_bytes()])?;
+            assert!(ids.len() <= 4 * 12, "a chunk fits");
+        }
+        Some(())
+    }
+
+    /// Saves the tokenizer that `source` loaded, and loads the folder's files.
+    fn check_saving(&mut self, source: &[&[u8]], text: &[u8]) -> Option<()> {
+        let [items, ends] = self.ask_for_two(SAVE, 0, &[source, &[b"[]"]].concat())?;
+        let ends = ends.as_chunks().0.iter().map(|&end| u32::from_le_bytes(end) as usize);
+        let edges: Vec<_> = [0].into_iter().chain(ends).collect();
+        let items: Vec<_> = edges.windows(2).map(|edges| &items[edges[0]..edges[1]]).collect();
+        let plan: Value = serde_json::from_slice(items[0]).expect("the plan is JSON");
+        let mut again = Self::load(&json!({ "names": plan["write"] }), &items[1..])?;
+        let ids = again.ask(ENCODE, ADD_SPECIAL, &[text])?;
+        assert_eq!(ids, self.ask(ENCODE, ADD_SPECIAL, &[text])?, "saving changes no id");
+        Some(())
     }
 
     fn check_safe_boundary(&mut self, text: &[u8]) -> Option<()> {
@@ -130,5 +158,6 @@ pub fn load_and_exercise(input: &[u8], names: &[&str], choices: &[Value]) {
     if let Some(mut host) = Host::load(&options, files) {
         host.exercise(sections[0]);
         host.ask(VOCAB, 0, &[b""]).expect("the vocabulary can be listed");
+        host.check_saving(&[&[options.to_string().as_bytes()], files].concat(), sections[0]);
     }
 }

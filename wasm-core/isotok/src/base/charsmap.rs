@@ -37,6 +37,13 @@ impl Charsmap {
         }
     }
 
+    /// What `new` reads.
+    pub fn to_blob(&self) -> Vec<u8> {
+        let size = [4 * self.units.len() as u32];
+        let words = size.iter().chain(&self.units).flat_map(|word| word.to_le_bytes());
+        words.chain(self.replacements.bytes()).collect()
+    }
+
     fn split(blob: &[u8]) -> Option<Self> {
         let (size, rest) = blob.split_first_chunk()?;
         let (trie, replacements) = rest.split_at_checked(u32::from_le_bytes(*size) as usize)?;

@@ -31,6 +31,8 @@ pub struct RowOptions {
     pub has_types: bool,
     /// When both texts are cut, the first keeps an odd id, not the longer.
     pub first_keeps_odd: bool,
+    /// The class refuses lists of words, since it would put no space between them.
+    pub glues_words: bool,
     /// Splits into windows that overlap by so many ids.
     pub windows: Option<u32>,
 }

@@ -55,7 +55,7 @@ impl Vocab {
         self.names.get(span.start as usize..span.end as usize)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (u32, &str)> {
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &str)> + Clone {
         (0..self.size()).filter_map(|id| Some((id, self.name(id)?)))
     }
 

@@ -1,7 +1,7 @@
 //! Picks a tokenizer's files from a folder's listing, so that a host reads no others.
 
-use super::chat;
 use super::config::Config;
+use super::{chat, saved};
 use crate::base::error::{Result, fail, printable};
 
 /// Sets of files that make a tokenizer, the best first. A star stands for the start of a name.
@@ -40,8 +40,11 @@ fn matches(pattern: &str, name: &str) -> bool {
 
 /// The places in `names` of the files to read. Outside a folder, a file or two may have any name.
 pub fn choose(names: &[String], is_folder: bool) -> Result<Vec<usize>> {
-    let (configs, others): (Vec<usize>, Vec<usize>) = (0..names.len())
-        .partition(|&at| Config::NAMES.contains(&&*names[at]) || chat::is_template(&names[at]));
+    let (configs, others): (Vec<usize>, Vec<usize>) = (0..names.len()).partition(|&at| {
+        Config::NAMES.contains(&&*names[at])
+            || chat::is_template(&names[at])
+            || names[at] == saved::RECORD
+    });
     if !is_folder && others.len() <= 2 && !others.iter().any(|&at| names[at] == "tokenizer.json") {
         return Ok((0..names.len()).collect());
     }

@@ -12,6 +12,7 @@ mod merges;
 mod new_tokens;
 mod options;
 mod roles;
+pub mod saved;
 mod sentencepiece;
 #[cfg(test)]
 pub mod tests;

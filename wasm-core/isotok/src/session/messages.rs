@@ -7,6 +7,7 @@
 pub const NOT_A_STRING: &str = "{name} must be a string";
 pub const NOT_STRINGS: &str = "{name} must be a sequence of strings";
 pub const NOT_AN_INTEGER: &str = "{name} must be an integer";
+pub const NOT_A_PATH: &str = "{name} must be a path";
 pub const NOT_IDS: &str = "ids must be a flat sequence of integers";
 pub const NOT_JSON: &str =
     "a chat can hold only what JSON can, not a value of type {kind}; give tools as JSON schemas";

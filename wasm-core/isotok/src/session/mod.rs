@@ -22,12 +22,12 @@ pub use request::Request;
 
 use crate::base::error::{Result, fail, quoted};
 use crate::base::ids::Ids;
-use crate::base::json;
 use crate::base::limits::Limits;
 use crate::base::seed::Seed;
 use crate::base::text::{SLACK, Text, well_formed};
 use crate::definition::added::Allowed;
-use crate::formats::{self, Loader};
+use crate::formats::Loader;
+use crate::formats::saved::{self, Source};
 use crate::model::Alignment;
 use crate::pipeline::Tokenizer;
 
@@ -79,6 +79,7 @@ impl Session {
             RESERVE => self.reserve(request.len),
             PREPARE => self.prepare(request),
             LOAD => self.load(request),
+            SAVE => self.save(request),
             START_TRAINING => self.start_training(request),
             COUNT_PIECES | EXPORT_COUNTS | IMPORT_COUNTS | MERGE => self.train(request),
             _ => self.ask_tokenizer(request),
@@ -102,11 +103,36 @@ impl Session {
         Ok(Reply::json(&preparation.answer()?, &mut self.bytes))
     }
 
+    /// From the options and the files, as `LOAD` has them.
+    fn source<'a>(&self, parts: &[&'a [u8]]) -> Result<(Source<'a>, Loader)> {
+        let source = Source::new(parts[0], &parts[1..], &self.limits)?;
+        let loader = Loader::new(source.load_options()?, self.limits, Seed(self.seed));
+        Ok((source, loader))
+    }
+
+    fn save(&mut self, request: Request) -> Result<Reply<'_>> {
+        let mut parts: Vec<_> = request.parts(&self.buffer).map(Text::bytes).collect();
+        let Some(Ok(existing)) = parts.pop().map(serde_json::from_slice::<Vec<String>>) else {
+            fail!(Input, "a file in the folder has a name that is no text")
+        };
+        let (source, mut loader) = self.source(&parts)?;
+        let files = saved::files(&source, &mut loader)?;
+        let names: Vec<_> = files.iter().map(|file| file.0.clone()).collect();
+        let plan =
+            serde_json::json!({ "write": names, "aside": saved::in_the_way(existing, &names)? });
+        self.bytes = plan.to_string().into_bytes();
+        self.numbers = vec![self.bytes.len() as u32];
+        for (_, content) in files {
+            self.bytes.extend(content);
+            self.numbers.push(self.bytes.len() as u32);
+        }
+        Ok(Reply::two(&self.bytes, cast_slice(&self.numbers)))
+    }
+
     fn load(&mut self, request: Request) -> Result<Reply<'_>> {
         let parts: Vec<_> = request.parts(&self.buffer).map(Text::bytes).collect();
-        let options = json::options(parts[0], formats::Options::read)?;
-        let mut loader = Loader::new(options, self.limits, Seed(self.seed));
-        let definition = loader.read(&parts[1..])?;
+        let (source, mut loader) = self.source(&parts)?;
+        let definition = loader.read(&source.contents())?;
         let Loader { options, seed, work, .. } = &mut loader;
         let tokenizer = Tokenizer::new(definition, !options.general_loop, seed, work)?;
         let tokenizer = self.tokenizer.insert(tokenizer);

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result, Within, fail, printable};
 use crate::base::limits::Limits;
-use crate::formats::{self, KNOWN_NAMES, chat};
+use crate::formats::{self, KNOWN_NAMES, chat, saved};
 
 #[derive(Deserialize)]
 pub struct Preparation {
@@ -54,7 +54,7 @@ impl Preparation {
             "limits": self.limits,
             "chosen": places.iter().zip(&chosen).collect::<Vec<_>>(),
             "lacking": formats::lacking(&chosen, &names),
-            "known_names": ([&KNOWN_NAMES.concat()[..], &chat::NAMES].concat()),
+            "known_names": ([&KNOWN_NAMES.concat()[..], &chat::NAMES, &[saved::RECORD]].concat()),
         }))
     }
 }

@@ -48,6 +48,10 @@ pub const CHECK_NEW_TOKENS: u32 = 16;
 pub const CHUNKS: u32 = 17;
 /// Rows of ids, then the name of an error handler -> their texts; where each ends.
 pub const DECODE_BATCH: u32 = 18;
+/// The parts of `LOAD`, then JSON: the names of the files that the folder holds -> items; where
+/// each ends. The first is JSON, with the names to `write` and those to move `aside`, and then comes
+/// each file to write.
+pub const SAVE: u32 = 19;
 
 // Operations on chats. `chat.wasm` renders one, and the tokenizer's module encodes the result.
 
@@ -145,6 +149,8 @@ pub const MOST_GROWTH: u32 = 201_326_592;
 
 /// As in tiktoken, `parse_special` takes this word for true. Any other string is one marker.
 pub const ALL_MARKERS: &str = "all";
+/// What is appended to the name of a file that is moved aside.
+pub const ASIDE_SUFFIX: &str = ".old";
 /// A regular expression for a model's name on the hub, where the organisation is optional.
 pub const HUB_NAME: &str = "^([A-Za-z0-9_][A-Za-z0-9_.-]*/)?[A-Za-z0-9_][A-Za-z0-9_.-]*$";
 

@@ -48,6 +48,12 @@ fn read_options(tokenizer: &Tokenizer, json: &[u8]) -> Result<Options> {
             pre_split: fields.flag("pre_split", false)?,
         })
     })?;
+    if options.pre_split && options.rows.glues_words {
+        fail!(
+            Input,
+            "this model would glue pre_split words together; load it with add_prefix_space"
+        );
+    }
     match options.rows.pad_id.filter(|&id| tokenizer.vocab.name(id).is_none()) {
         Some(id) => {
             unknown_id(id.min(i32::MAX as u32) as i32, tokenizer.vocab.size()).within("pad_id")

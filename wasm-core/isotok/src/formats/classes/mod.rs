@@ -72,6 +72,15 @@ pub fn apply(
     let is_bare = kind != Kind::TokenizerJson;
     set_template(rules, is_bare, settings, definition)?;
     set_normalizer(rules, is_bare, settings, definition)?;
+    let needs_prefix = match rules {
+        Some(rules) => matches!(
+            rules,
+            Rules::Gpt2 | Rules::Roberta | Rules::Whisper | Rules::Bloom | Rules::Cohere
+        ),
+        None => kind == Kind::Merges && byte_level::is_like_gpt2(definition),
+    };
+    let has_prefix = settings.0.get("add_prefix_space").is_some_and(|on| on == true);
+    definition.row_options.glues_words = needs_prefix && !has_prefix;
     set_prefix_space(rules, loader.has_pre_tokenizer_sequence, settings, definition)?;
     // The slow classes that read a vocab.txt clean up by default. Byte-level text stays whole.
     let cleans_up =

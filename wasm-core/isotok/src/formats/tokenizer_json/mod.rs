@@ -5,6 +5,8 @@ mod model;
 mod processors;
 mod stages;
 
+pub use stages::BEHAVIORS;
+
 use super::file::File;
 use super::{Loader, byte_level, tokens};
 use crate::base::error::{Result, Within, fail};

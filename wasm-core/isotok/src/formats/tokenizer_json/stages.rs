@@ -106,7 +106,7 @@ pub fn normalizers(fields: &mut Fields) -> Result<Vec<Normalizer>> {
     })
 }
 
-const BEHAVIORS: [(&str, Behavior); 5] = [
+pub const BEHAVIORS: [(&str, Behavior); 5] = [
     ("Removed", Behavior::Removed),
     ("Isolated", Behavior::Isolated),
     ("MergedWithPrevious", Behavior::MergedWithPrevious),

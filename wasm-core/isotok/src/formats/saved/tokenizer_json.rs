@@ -1,0 +1,113 @@
+//! Writes a `tokenizer.json`, or replaces some of the members of one.
+
+use serde_json::{Value, json};
+
+use super::{model, stages};
+use crate::base::error::Result;
+use crate::base::json;
+use crate::base::limits::Work;
+use crate::definition::Definition;
+use crate::definition::added::AddedToken;
+use crate::definition::model::Model;
+use crate::definition::template::{Layout, Slot};
+
+/// Keys, each with its value as JSON. A vocabulary is too large for a tree of values.
+pub type Members = Vec<(&'static str, String)>;
+
+/// Those that a saved file may have in place of its source's.
+pub const MEMBERS: [&str; 5] =
+    ["added_tokens", "model", "normalizer", "pre_tokenizer", "post_processor"];
+
+pub fn object<K: AsRef<str>>(members: impl IntoIterator<Item = (K, String)>) -> String {
+    let member = |(key, value): (K, String)| format!("\n  {}: {value}", json!(key.as_ref()));
+    format!("{{{}\n}}", members.into_iter().map(member).collect::<Vec<_>>().join(","))
+}
+
+/// The object with these members, and what it had in their place.
+pub fn with_members(json: &str, members: &Members) -> Result<(String, Members)> {
+    let mut replaced: Members = members.iter().map(|member| (member.0, "null".into())).collect();
+    let mut text = String::from("{");
+    let mut push = |key: &str, value: &str| {
+        let comma = if text.len() > 1 { "," } else { "" };
+        text.extend([comma, "\n  ", &json!(key).to_string(), ": ", value]);
+    };
+    json::entries(json, |key, value| {
+        match replaced.iter_mut().find(|member| member.0 == key) {
+            Some(member) => member.1 = value.into(),
+            None => push(key, value),
+        }
+        Ok(())
+    })?;
+    members.iter().for_each(|(key, value)| push(key, value));
+    Ok((text + "\n}\n", replaced))
+}
+
+pub fn whole(definition: &Definition, added: &[AddedToken], work: &mut Work) -> Result<String> {
+    let mut members = vec![("version", json!("1.0").to_string())];
+    members.extend(stage_members(definition));
+    members.push(("decoder", stages::decoder(definition).to_string()));
+    members.extend(added_members(definition, added, work)?);
+    if !members.iter().any(|member| member.0 == "model") {
+        members.push(("model", model::write(definition, false, work)?));
+    }
+    Ok(object(members) + "\n")
+}
+
+pub fn added_token(token: &AddedToken) -> Value {
+    let AddedToken { content, special, lstrip, rstrip, single_word, normalized, .. } = token;
+    json!({
+        "content": content, "special": special, "lstrip": lstrip, "rstrip": rstrip,
+        "single_word": single_word, "normalized": normalized,
+    })
+}
+
+/// `tokenizers` numbers added tokens itself. Where it would give others, the model holds them too.
+pub fn added_members(
+    definition: &Definition,
+    added: &[AddedToken],
+    work: &mut Work,
+) -> Result<Members> {
+    let with_id = |token: &AddedToken| {
+        let mut json = added_token(token);
+        json["id"] = token.id.into();
+        json
+    };
+    let mut members =
+        vec![("added_tokens", added.iter().map(with_id).collect::<Value>().to_string())];
+    let vocab = &definition.vocab;
+    let mut new = added.iter().filter(|token| !vocab.is_in_model(token.id));
+    let mut next_ids = vocab.model_tokens().count() as u32..;
+    let has_map = !matches!(definition.model, Model::Unigram(_) | Model::SentencePiece(_));
+    if has_map && !new.all(|token| Some(token.id) == next_ids.next()) {
+        members.push(("model", model::write(definition, true, work)?));
+    }
+    Ok(members)
+}
+
+pub fn stage_members(definition: &Definition) -> Members {
+    let trim = |&add_prefix_space: &bool| json!({ "type": "ByteLevel", "add_prefix_space": add_prefix_space, "trim_offsets": true });
+    let processors = definition.trims.iter().map(trim).chain([template(definition)]).collect();
+    vec![
+        ("normalizer", stages::normalizer(definition).to_string()),
+        ("pre_tokenizer", stages::pre_tokenizer(definition).to_string()),
+        ("post_processor", stages::sequence("processors", processors).to_string()),
+    ]
+}
+
+fn template(Definition { template, vocab, .. }: &Definition) -> Value {
+    let mut tokens = json!({});
+    let mut pieces = |layout: &Layout| -> Value {
+        let piece = |&(slot, type_id): &(Slot, u8)| match slot {
+            Slot::A => json!({ "Sequence": { "id": "A", "type_id": type_id } }),
+            Slot::B => json!({ "Sequence": { "id": "B", "type_id": type_id } }),
+            Slot::Id(id) | Slot::Once(id) => {
+                let name = vocab.name(id).unwrap_or_default();
+                tokens[name] = json!({ "id": name, "ids": [id], "tokens": [name] });
+                json!({ "SpecialToken": { "id": name, "type_id": type_id } })
+            }
+        };
+        layout.iter().map(piece).collect()
+    };
+    let (single, pair) = (pieces(&template.single), pieces(&template.pair));
+    json!({ "type": "TemplateProcessing", "single": single, "pair": pair, "special_tokens": tokens })
+}
