@@ -63,12 +63,12 @@ class Backend:
 
     @classmethod
     def load(cls, folder: Path, settings: Mapping[str, Any], is_slow: bool) -> Backend:
-        has_json = (folder / "tokenizer.json").is_file()
-        options = {"prefer": "tokenizer.json"} if has_json and not is_slow else {}
+        # Each call decides whether to clean up.
+        options: dict[str, Any] = {"clean_up": False}
+        if (folder / "tokenizer.json").is_file() and not is_slow:
+            options["prefer"] = "tokenizer.json"
         source = source_of(folder, None, options, isotok.Limits())
-        # A call decides whether to clean up.
-        settings = {**settings, "clean_up_tokenization_spaces": False}
-        return cls(isotok.Tokenizer(_configured(source, settings)))
+        return cls(isotok.Tokenizer(_configured(source, settings) if settings else source))
 
     def with_settings(self, settings: Mapping[str, Any]) -> Backend:
         return Backend(isotok.Tokenizer(_configured(self._source, settings)))
@@ -87,7 +87,7 @@ class Backend:
 
     @functools.cached_property
     def settings(self) -> dict[str, Any]:
-        return dict(json.loads(self._source.files[_CONFIG]))
+        return dict(json.loads(self._source.files.get(_CONFIG, b"{}")))
 
     @functools.cached_property
     def target(self) -> Backend:
@@ -122,12 +122,15 @@ class _Decoder:
 
 def _configured(source: Source, settings: Mapping[str, Any]) -> Source:
     """Arguments override the configuration in transformers, so the core finds them there."""
-    files = dict(source.files)
+    files, replaced = dict(source.files), set(settings)
+    if replaced.intersection(LOAD_OPTIONS):
+        # Version 5 writes this key, and the core then takes the saved stages as final.
+        replaced.add("backend")
     for name in {_CONFIG, _ROLES} & {_CONFIG, *files}:
         try:
             old = dict(json.loads(files.get(name, b"{}")))
         except (ValueError, TypeError, RecursionError) as error:
             raise isotok.VocabularyError(f"{name}: {error}") from error
-        kept = {key: value for key, value in old.items() if key not in settings}
+        kept = {key: value for key, value in old.items() if key not in replaced}
         files[name] = json.dumps({**kept, **settings} if name == _CONFIG else kept).encode()
     return source._replace(files=files)
