@@ -15,7 +15,7 @@
  * @property {string} folder Empty for loose files.
  * @property {Map<string, string[]>} folders The names of the files in that folder and in those
  *   that were opened with it, by path.
- * @property {{pattern?: string, family?: string}} options For `load`.
+ * @property {{pattern?: string, family?: string, doLowerCase?: boolean}} options For `load`.
  */
 
 /** @type {Model[]} */

@@ -6,6 +6,7 @@ import { LINKS_HINT } from "./files.js";
 import { inPageTerms } from "./refusals.js";
 
 /** @typedef {import("../worker/opening.js").Report} Report */
+/** @typedef {{pattern: string, family: string, casing: string}} Options By the id of each list. */
 
 /**
  * @typedef {object} Context
@@ -19,10 +20,6 @@ const MOST_FOLDERS = 12;
 
 export class FileFacts {
   #root;
-  /** @type {HTMLSelectElement} */
-  #pattern;
-  /** @type {HTMLSelectElement} */
-  #family;
   #chosen;
 
   /**
@@ -32,20 +29,32 @@ export class FileFacts {
   constructor(card, chosen) {
     const template = /** @type {HTMLTemplateElement} */ (find("#file-facts"));
     this.#root = document.importNode(find(".file-facts", template.content), true);
-    this.#pattern = find("#pattern", this.#root);
-    this.#family = find("#family", this.#root);
     this.#chosen = chosen;
     this.#root.addEventListener("change", () => chosen());
     find(".retry", card).after(this.#root);
   }
 
+  /** @returns {Options} */
   get options() {
-    return { pattern: this.#pattern.value, family: this.#family.value };
+    const entries = [...this.#root.querySelectorAll("select")].map(({ id, value }) => [id, value]);
+    return Object.fromEntries(entries);
   }
 
-  set options({ pattern, family }) {
-    this.#pattern.value = pattern;
-    this.#family.value = family;
+  /** @param {Partial<Options>} options One that is missing is left to the files. */
+  set options(options) {
+    for (const select of this.#root.querySelectorAll("select")) {
+      select.value = options[/** @type {keyof Options} */ (select.id)] ?? "";
+    }
+  }
+
+  /** The chosen options, as `load` takes them. */
+  get loadOptions() {
+    const { pattern, family, casing } = this.options;
+    return {
+      pattern: pattern || undefined,
+      family: family || undefined,
+      doLowerCase: casing ? casing === "uncased" : undefined,
+    };
   }
 
   hide() {
@@ -64,7 +73,7 @@ export class FileFacts {
    */
   show(report, context) {
     const facts = Object.entries(factsOf(report, context));
-    const notes = notesOf(report, context);
+    const notes = notesOf(report, context, this.options);
     const others = report.folders.filter((path) => path !== context.folder);
     const buttons = others.slice(0, MOST_FOLDERS).map((path) => {
       const button = element("button", "", `Open ${path.replace(/^[^/]*\//, "")}/`);
@@ -97,8 +106,10 @@ function factsOf({ description, read, held }, { folder }) {
 /**
  * @param {Report} report
  * @param {Context} context
+ * @param {Options} options
  */
-function notesOf({ description, conflict, folders }, { folder, unread, closed, missing }) {
+function notesOf(report, { folder, unread, closed, missing }, { casing }) {
+  const { description, conflict, folders, read } = report;
   const isBare = (/** @type {string} */ format) => description?.format === format;
   const foundNothing = folder && !folders.includes(folder);
   const why = conflict ? `: ${inPageTerms(conflict)}` : ".";
@@ -110,6 +121,11 @@ function notesOf({ description, conflict, folders }, { folder, unread, closed, m
       !description?.family &&
       "These are SentencePiece’s own ids. Many models change them: XLM-R’s are one higher. " +
         "Choose the model’s family, or open its config.json too.",
+    isBare("vocab.txt") &&
+      !casing &&
+      !read.includes("tokenizer_config.json") &&
+      "A vocab.txt does not say whether its model keeps capitals and accents, and here they go. " +
+        "For a cased model, choose that under Letter case, or open its tokenizer_config.json too.",
     description &&
       missing.length > 0 &&
       `Not in use, though this input was read with them before: ${missing.join(", ")}.`,

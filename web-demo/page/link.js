@@ -14,7 +14,7 @@
 
 /**
  * What it takes, besides the files themselves, to get the same ids from them.
- * @typedef {{files: string[], pattern: string, family: string, hub?: string}} Recipe
+ * @typedef {{files: string[], hub?: string} & import("./file-facts.js").Options} Recipe
  */
 
 const INPUT_FIELDS = { decode: "ids", chat: "chat", encode: "text" };
@@ -27,6 +27,7 @@ export function toFragment(state) {
   if (own?.hub) fields.set("hub", own.hub);
   if (own?.pattern) fields.set("pattern", own.pattern);
   if (own?.family) fields.set("family", own.family);
+  if (own?.casing) fields.set("casing", own.casing);
   if (addSpecial) fields.set("add-special", "1");
   if (parseSpecial) fields.set("parse-special", "1");
   if (skipSpecial) fields.set("skip-special", "1");
@@ -46,6 +47,7 @@ export function fromFragment(fragment) {
     files: fields.getAll("file"),
     pattern: field("pattern"),
     family: field("family"),
+    casing: field("casing"),
     hub: field("hub"),
   };
   const modes = /** @type {State["mode"][]} */ (Object.keys(INPUT_FIELDS));

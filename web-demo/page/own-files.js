@@ -84,7 +84,7 @@ export class OwnFiles {
     }
     const offered = "tree" in choice ? [...choice.tree.values()].flat() : choice.files;
     if (!offered.some(({ name }) => this.#wanted?.files.includes(name))) this.#wanted = undefined;
-    this.#facts.options = this.#wanted ?? { pattern: "", family: "" };
+    this.#facts.options = this.#wanted ?? {};
     this.#load();
   }
 
@@ -140,7 +140,7 @@ export class OwnFiles {
       steps: this.#steps,
       folder: this.#folder,
       folders: new Map([...this.#tree].map(([path, files]) => [path, namesOf(files)])),
-      options: Object.fromEntries(Object.entries(this.#facts.options).filter(([, value]) => value)),
+      options: this.#facts.loadOptions,
     };
     this.#report = undefined;
     this.#client.stop("The vocabulary was replaced.");
