@@ -68,7 +68,9 @@ class Backend:
         if (folder / "tokenizer.json").is_file() and not is_slow:
             options["prefer"] = "tokenizer.json"
         source = source_of(folder, None, options, isotok.Limits())
-        return cls(isotok.Tokenizer(_configured(source, settings) if settings else source))
+        # Any call may ask for token types.
+        names = ["input_ids", "token_type_ids", "attention_mask"]
+        return cls(isotok.Tokenizer(_configured(source, {**settings, "model_input_names": names})))
 
     def with_settings(self, settings: Mapping[str, Any]) -> Backend:
         return Backend(isotok.Tokenizer(_configured(self._source, settings)))
@@ -87,7 +89,7 @@ class Backend:
 
     @functools.cached_property
     def settings(self) -> dict[str, Any]:
-        return dict(json.loads(self._source.files.get(_CONFIG, b"{}")))
+        return dict(json.loads(self._source.files[_CONFIG]))
 
     @functools.cached_property
     def target(self) -> Backend:
@@ -101,8 +103,8 @@ class Backend:
 
     def _template(self, *texts: str) -> list[Part]:
         row = self.core(*texts, offsets=True, padding=False, truncation=False, max_length=1 << 20)
-        ids, sequences = row["input_ids"][0].tolist(), row["sequence_ids"][0].tolist()
-        types = row["token_type_ids"][0].tolist() if "token_type_ids" in row else [0] * len(ids)
+        names = ["input_ids", "token_type_ids", "sequence_ids"]
+        ids, types, sequences = (row[name][0].tolist() for name in names)
         return [
             Part(*part)
             for place, part in enumerate(zip(ids, types, sequences, strict=True))

@@ -115,8 +115,7 @@ class Calling(PreTrainedTokenizerBase):  # type: ignore[misc]
         ids, names = columns["input_ids"], self.model_input_names
         data = {"input_ids": ids}
         if "token_type_ids" in names if return_token_type_ids is None else return_token_type_ids:
-            types = columns.get("token_type_ids")
-            data["token_type_ids"] = _each(np.zeros_like, ids) if types is None else types
+            data["token_type_ids"] = columns["token_type_ids"]
         if "attention_mask" in names if return_attention_mask is None else return_attention_mask:
             data["attention_mask"] = columns["attention_mask"]
         if return_special_tokens_mask:

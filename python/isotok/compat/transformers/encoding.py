@@ -58,8 +58,7 @@ class Encoding:
 
     @property
     def type_ids(self) -> list[int]:
-        has_types = "token_type_ids" in self._alignment.columns
-        return self._column("token_type_ids") if has_types else [0] * len(self)
+        return self._column("token_type_ids")
 
     @property
     def attention_mask(self) -> list[int]:
