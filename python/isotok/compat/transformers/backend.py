@@ -125,6 +125,8 @@ class _Decoder:
 def _configured(source: Source, settings: Mapping[str, Any]) -> Source:
     """Arguments override the configuration in transformers, so the core finds them there."""
     files, replaced = dict(source.files), set(settings)
+    # transformers does not read what `save` adds for isotok.
+    files.pop("isotok.json", None)
     if replaced.intersection(LOAD_OPTIONS):
         # Version 5 writes this key, and the core then takes the saved stages as final.
         replaced.add("backend")

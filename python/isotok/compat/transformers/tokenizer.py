@@ -261,12 +261,15 @@ class Tokenizer(Calling):
 
     # Saving
 
+    def _slow_file_names(self) -> list[str]:
+        names = self.original.vocab_files_names.values()
+        return [name for name in names if name not in ("tokenizer.json", "tokenizer_config.json")]
+
     def save_vocabulary(
         self, save_directory: str | os.PathLike[str], filename_prefix: str | None = None
     ) -> tuple[str, ...]:
         """Copies the files of the slow class, such as vocab.txt, if they are still there."""
-        names = set(self.original.vocab_files_names.values()) - {"tokenizer.json"}
-        sources = [self._folder / name for name in sorted(names) if "config" not in name]
+        sources = [self._folder / name for name in self._slow_file_names()]
         return _copied(
             [path for path in sources if path.is_file()], save_directory, filename_prefix
         )
@@ -286,11 +289,14 @@ class Tokenizer(Calling):
         config = json.loads(path.read_bytes()) | markers
         path.write_bytes(json.dumps(config, indent=2, ensure_ascii=False).encode() + b"\n")
 
-        file_names += self.save_vocabulary(save_directory, filename_prefix)
+        copies = self.save_vocabulary(save_directory, filename_prefix)
         with tempfile.TemporaryDirectory() as folder:
             self._tokenizer.core.save(folder)
-            written = [*Path(folder).glob("tokenizer.json")]
-            return file_names + _copied(written, save_directory, filename_prefix)
+            # The rest is configuration, or the vocabulary once more.
+            wanted = {"tokenizer.json", *self._slow_file_names()}
+            written = [path for path in Path(folder).iterdir() if path.name in wanted]
+            copies += _copied(written, save_directory, filename_prefix)
+        return (*file_names, *sorted(set(copies)))
 
 
 class _Parts:
