@@ -13,6 +13,15 @@ transformers = pytest.importorskip("transformers")
 STORY = "Wolfgang Amadeus lives in Schwarzenberg, near the U.S. embassy of Nestlé."
 
 
+@pytest.fixture(scope="module", autouse=True)
+def one_thread():
+    """PyTorch's threads spin while they wait, which is slow beside other processes of the tests."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
 def in_pipeline(task, name, *inputs, **options):
     model = transformers.pipeline(task, name).model
 
