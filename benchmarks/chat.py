@@ -38,7 +38,8 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", help="models that have a chat template")
     texts.add_options(parser)
     options = parser.parse_args()
-    text = "\n".join(texts.read(options, "english"))
+    # A marker in a message gives other ids on purpose.
+    text = "\n".join(texts.read(options, "english")).replace("<", "(")
     if len(text) < options.repeats * CHATS * 10 * max(SIZES):
         parser.error("the corpus is too short for so many repeats")
     print("| Model | Characters a message | isotok, µs | transformers, µs | Ratio |")

@@ -82,11 +82,17 @@ def test_the_template_is_the_one_that_transformers_takes(layout, tmp_path):
     assert texts(tok) == want
     twins = [pickle.loads(pickle.dumps(tok)), copy.deepcopy(tok), tok.with_tokens(["new"])]
     assert [texts(twin) for twin in twins] == [want] * 3
+    twins[-1].save(tmp_path / "saved")
+    assert (
+        texts(isotok.load(tmp_path / "saved")) == texts_of_transformers(tmp_path / "saved") == want
+    )
 
 
 def test_a_processors_file_serves_where_there_is_no_other(tmp_path):
     files = {"chat_template.json": '{"chat_template": "{{ eos_token }}"}'}
-    assert isotok.load(folder_with(tmp_path, files)).render_chat([ASK]) == "<|im_end|>"
+    isotok.load(folder_with(tmp_path, files)).save(tmp_path / "saved")
+    for folder in (tmp_path, tmp_path / "saved"):
+        assert isotok.load(folder).render_chat([ASK]) == "<|im_end|>"
 
 
 def test_files_by_name_and_saved_on_windows():

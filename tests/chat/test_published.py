@@ -42,6 +42,15 @@ def test_ids_are_those_of_transformers(name):
     assert compared >= 20
 
 
+@pytest.mark.parametrize("name", ["llama2", "mistral-v0.1"])
+def test_a_prefix_space_after_a_marker_is_that_of_transformers(name):
+    for source in map(template, ["mistral-nemo", "gemma3"]):
+        options = {**CHATS["answered"], "template": source}
+        assert model(name).encode_chat(**options) == apply(
+            reference(name), **options, tokenize=True
+        )
+
+
 def test_a_model_gives_the_same_reply():
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
     repo = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -2,8 +2,9 @@
 
 import pytest
 
+import isotok
 from chat.samples import model
-from support import shared_rows
+from support import shared, shared_rows
 
 
 def case(name):
@@ -33,3 +34,9 @@ def test_mask(name, folder):
     row = case(name)
     ids, mask = model(folder).encode_chat_with_mask(**row["input"])
     assert {"input_ids": ids, "assistant_mask": mask} == row["want"]
+
+
+def test_there_is_no_second_start_marker():
+    row = case("double-bos-llama")
+    tok = isotok.load(shared(row["model"]), family="llama", legacy=False, add_bos_token=True)
+    assert tok.encode_chat(**row["input"]) == row["want"]

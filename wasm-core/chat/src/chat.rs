@@ -1,12 +1,14 @@
 //! A host's request, and what transformers' `apply_chat_template` does around the template.
 
+use std::borrow::Cow;
+
 use crate::base::error::{Error, Result, fail, printable};
 use crate::jinja::globals::{self, REFUSAL};
 use crate::protocol::{BY_ASSISTANT, BY_OTHERS, BY_TEMPLATE};
 use crate::python::json_read::{self, Step};
 use crate::python::strftime::Now;
 use crate::python::{self, Dict, Kind, Py, Source, Text, Value, none, py, strings, unicode};
-use crate::template::{Engine, Output, Template};
+use crate::template::{Engine, Output, Template, Variable};
 use crate::turns;
 
 /// transformers' own, so that a template which changes it fails alike.
@@ -19,32 +21,28 @@ pub struct Chat {
     pub adds_generation_prompt: bool,
     pub continues_final_message: bool,
     /// All but the three that the fields above give.
-    variables: Vec<(String, Value)>,
+    variables: Vec<Variable>,
 }
 
 /// Says who wrote the string at `path` in a request.
 fn judge(path: &[Step], text: &str) -> Source {
     let is_word = || text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    match path {
-        [Step::Key(top), Step::Index(index), rest @ ..] if top == "messages" => {
-            let last = if let Some(Step::Key(key)) = rest.last() { key.as_str() } else { "" };
+    let key = |at: usize| if let Some(Step::Key(key)) = path.get(at) { &***key } else { "" };
+    let last = key(path.len().wrapping_sub(1));
+    match (key(0), path) {
+        ("messages", [_, Step::Index(index), rest @ ..]) => match (rest.len(), last) {
+            // Templates build markers from these, as in `<|{{ message.role }}|>`.
+            (1, "role") if is_word() => Source::Template,
+            (3, "type") if matches!(text, "image" | "audio" | "video") => Source::Template,
+            (1, "role" | "name") => Source::Metadata,
             // Some formats put the results of tools into the assistant's message.
-            let is_result = |step: &Step| matches!(step, Step::Key(key) if key == "tool_responses");
-            match (rest.len(), last) {
-                // Templates build markers from these, as in `<|{{ message.role }}|>`.
-                (1, "role") if is_word() => Source::Template,
-                (3, "type") if matches!(text, "image" | "audio" | "video") => Source::Template,
-                (1, "role" | "name") => Source::Metadata,
-                _ if rest.first().is_some_and(is_result) => Source::Metadata,
-                (1, "content") | (3, "text") => Source::Content(*index),
-                _ => Source::Field(*index),
+            _ if key(2) == "tool_responses" => Source::Metadata,
+            (1 | 3, _) if key(2) == "content" && matches!(last, "content" | "text") => {
+                Source::Content(*index)
             }
-        }
-        [Step::Key(top), Step::Key(name)]
-            if top == "variables" && (name.ends_with("_token") || is_word()) =>
-        {
-            Source::Template
-        }
+            _ => Source::Field(*index),
+        },
+        ("variables", [_, _]) if last.ends_with("_token") || is_word() => Source::Template,
         _ => Source::Caller,
     }
 }
@@ -67,10 +65,15 @@ pub fn in_template(error: minijinja::Error) -> Error {
     explain(error, "the chat template")
 }
 
+/// A host's text, in which a lone surrogate is replaced. Checking first is many times faster.
+pub fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
 /// The fields of a dict whose keys are strings, as those from JSON are.
-pub fn fields(dict: &Value) -> impl Iterator<Item = (String, Value)> {
+pub fn fields(dict: &Value) -> impl Iterator<Item = Variable> {
     let entries = py(dict).dict().map_or(&[][..], Dict::entries).iter();
-    entries.filter_map(|(key, value)| Some((py(key).text()?.to_string(), value.clone())))
+    entries.filter_map(|(key, value)| Some(((**py(key).text()?).into(), value.clone())))
 }
 
 fn dicts(value: &Value, name: &str, advice: &str) -> Result<Vec<Value>> {
@@ -85,8 +88,8 @@ fn dicts(value: &Value, name: &str, advice: &str) -> Result<Vec<Value>> {
 
 impl Chat {
     /// `special_tokens` are the model's variables, which the request's own replace.
-    pub fn read(json: &[u8], special_tokens: &[(String, Value)]) -> Result<Self> {
-        let request = json_read::read(&String::from_utf8_lossy(json), judge);
+    pub fn read(json: &[u8], special_tokens: &[Variable]) -> Result<Self> {
+        let request = json_read::read(&text_of(json), judge);
         let request = request.map_err(|error| explain(error, "the chat"))?;
         let field = |name| {
             py(&request).dict().and_then(|dict| dict.field(name)).cloned().unwrap_or_else(none)
@@ -128,15 +131,19 @@ impl Chat {
     /// Refuses a variable that would do nothing, where the caller surely meant something by it.
     pub fn check_names(&self, template: &Template) -> Result<()> {
         for (name, _) in &self.variables {
-            let shown = printable(name, 60);
-            match name.as_str() {
-                "chat_template" | "chatTemplate" => fail!(Type, "give {shown} as template"),
+            let shown = || printable(name, 60);
+            match &**name {
+                "chat_template" | "chatTemplate" => fail!(Type, "give {} as template", shown()),
                 "messages"
                 | "add_generation_prompt"
                 | "continue_final_message"
                 | "parse_special"
-                | "parseSpecial" => fail!(Type, "this call has no option {shown}"),
-                _ if template.reads(name) || !name.contains(char::is_uppercase) => continue,
+                | "parseSpecial" => fail!(Type, "this call has no option {}", shown()),
+                _ if !name.bytes().any(|byte| byte.is_ascii_uppercase())
+                    || template.reads(name) =>
+                {
+                    continue;
+                }
                 _ => {}
             }
             let words = name.chars().flat_map(|char| {
@@ -144,7 +151,7 @@ impl Chat {
             });
             let own = String::from_iter(words);
             if template.reads(&own) {
-                fail!(Type, "the chat template calls {shown} {}", printable(&own, 60));
+                fail!(Type, "the chat template calls {} {}", shown(), printable(&own, 60));
             }
         }
         Ok(())
@@ -167,7 +174,7 @@ impl Chat {
     }
 
     fn variable(&self, name: &str) -> Option<&Value> {
-        self.variables.iter().rfind(|variable| variable.0 == name).map(|variable| &variable.1)
+        self.variables.iter().rfind(|variable| &*variable.0 == name).map(|variable| &variable.1)
     }
 }
 
@@ -216,8 +223,9 @@ impl Renderer<'_> {
             ("tools", self.chat.tools.clone()),
             ("add_generation_prompt", adds_generation_prompt.into()),
         ];
-        let given = self.chat.variables.iter().map(|(name, value)| (name.as_str(), value.clone()));
-        self.template.render(self.engine, Value::from_pairs(given.chain(own))).map_err(in_template)
+        let own = own.map(|(name, value)| (name.into(), value));
+        let variables = self.chat.variables.iter().cloned().chain(own).collect();
+        self.template.render(self.engine, variables).map_err(in_template)
     }
 }
 

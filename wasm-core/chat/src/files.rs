@@ -6,6 +6,7 @@ use crate::base::error::{Error, Result, Within, fail, printable, quoted};
 use crate::chat::{explain, fields};
 use crate::protocol::TEMPLATE_FOLDER;
 use crate::python::{Py, Source, Value, json_read, py};
+use crate::template::Variable;
 
 /// The keys of a configuration that transformers hands to a template, besides the model's own.
 const TOKEN_KEYS: [&str; 8] = [
@@ -22,7 +23,7 @@ const TOKEN_KEYS: [&str; 8] = [
 pub struct ModelFiles {
     /// By name. A broken file fails only the calls that need it.
     templates: Result<BTreeMap<String, Result<String>>>,
-    pub special_tokens: Vec<(String, Value)>,
+    pub special_tokens: Vec<Variable>,
 }
 
 type Files<'a> = BTreeMap<&'a str, &'a [u8]>;
@@ -31,12 +32,15 @@ impl ModelFiles {
     /// `roles` is a dict of the special tokens that the tokenizer knows, its class's own included.
     pub fn read(files: &Files, roles: &Value) -> Result<Self> {
         let settings = json_file(files, "tokenizer_config.json")?;
-        let mut special_tokens = Vec::from_iter(fields(roles).filter(|role| role.1.is_true()));
+        // The tokenizer may pad with a token that its configuration does not name.
+        let is_known = |role: &Variable| &*role.0 != "pad_token" || settings.is_undefined();
+        let mut special_tokens = Vec::from_iter(fields(roles).filter(is_known));
         special_tokens.extend(named_tokens(&settings));
         // As in transformers, this newer list replaces the older file.
         if field(&settings, "added_tokens_decoder").is_none() {
             special_tokens.extend(named_tokens(&json_file(files, "special_tokens_map.json")?));
         }
+        let special_tokens = BTreeMap::from_iter(special_tokens).into_iter().collect();
         Ok(Self { templates: templates(files, &settings), special_tokens })
     }
 
@@ -146,12 +150,12 @@ fn listed(value: &Value) -> Result<BTreeMap<String, Result<String>>> {
     ))
 }
 
-fn named_tokens(settings: &Value) -> Vec<(String, Value)> {
+fn named_tokens(settings: &Value) -> Vec<Variable> {
     let content = |token: &Value| field(token, "content").unwrap_or(token).clone();
     let usual =
         TOKEN_KEYS.iter().filter_map(|&key| Some((key.into(), field(settings, key)?.clone())));
     let own = field(settings, "extra_special_tokens").into_iter().flat_map(fields);
-    let spelled = |(key, token): (String, Value)| match py(&token) {
+    let spelled = |(key, token): Variable| match py(&token) {
         Py::List(list) => Some((key, list.kind.of(list.items.iter().map(content).collect()).ok()?)),
         _ => Some((key, content(&token))),
     };

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::base::error::{Error, Result, fail};
 use crate::base::limits::Limits;
-use crate::chat::{Chat, Renderer, explain};
+use crate::chat::{Chat, Renderer, explain, text_of};
 use crate::files::{ModelFiles, field};
 use crate::protocol::*;
 use crate::python::{Py, Source, Value, json_read, py};
@@ -110,7 +110,7 @@ impl Session {
     fn load(&mut self, request: &Request) -> Result<()> {
         let parts = request.split(&self.buffer);
         meter::fill(self.limits.work * (FREE_STEPS + u64::from(request.len) / 64));
-        let header = json_read::read(&String::from_utf8_lossy(parts[0]), |_, _| Source::Template);
+        let header = json_read::read(&text_of(parts[0]), |_, _| Source::Template);
         let header = header.map_err(|error| explain(error, "the request"))?;
         let Some(Py::List(names)) = field(&header, "names").map(py) else {
             fail!(Input, "the files have no names")
@@ -131,7 +131,7 @@ impl Session {
         let size = parts[0].len() as u64;
         meter::fill(limits.work * (FREE_STEPS + size / 16));
         let chat = Chat::read(parts[0], &model.special_tokens)?;
-        let given = parts.get(1).map(|text| String::from_utf8_lossy(text));
+        let given = parts.get(1).map(|text| text_of(text));
         let own = model.choose(given.as_deref(), !chat.tools.is_none())?;
         let source = own.or(given.as_deref()).unwrap_or_default();
         // Whether a template was kept must not change what it may do.

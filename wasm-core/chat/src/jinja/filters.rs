@@ -73,11 +73,13 @@ fn int(value: &Value, args: &Args) -> Result<Value> {
 
 fn round(value: &Value, args: &Args) -> Result<Value> {
     let [places, method] = args.bind(["precision", "method"])?;
-    let (places, number) = (places.int_or(0)?, py(value));
+    let (is_to_int, number) = (places.value.is_some_and(Value::is_none), py(value));
+    let places = places.int_or(0)?;
     let Some(float) = number.float() else { raise!("cannot round {}", number.type_name()) };
     let scale = 10f64.powi(places.clamp(-400, 400) as i32);
     Ok(match (method.optional_text()?.map_or("common", |text| text), number.int()) {
         ("common", Some(int)) => numbers::round_int(int, places).into(),
+        ("common", None) if is_to_int => numbers::truncate(float.round_ties_even())?.into(),
         ("common", None) => numbers::round_float(float, places)?.into(),
         // Python rounds to an int here, which has no negative zero.
         ("ceil", _) => (((float * scale).ceil() + 0.0) / scale).into(),

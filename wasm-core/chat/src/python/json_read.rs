@@ -1,12 +1,14 @@
 //! Reads the JSON that a host wrote. serde_json would not do: it refuses Python's `NaN` and lone
 //! surrogates, and turns long ints into floats.
 
+use std::sync::Arc;
+
 use super::{Dict, Kind, MOST_DEPTH, Result, Source, Text, Value, none, numbers, raise};
 
 /// One step from a list or a dict to a value in it.
 pub enum Step {
     Index(u32),
-    Key(String),
+    Key(Arc<Text>),
 }
 
 /// Says who wrote a string, given the path to it. A key has the path of its dict.
@@ -29,21 +31,23 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn skip(&mut self, word: &str) -> bool {
+    fn skip(&mut self, mark: u8) -> bool {
         self.rest = self.rest.trim_ascii_start();
-        self.rest.strip_prefix(word).map(|rest| self.rest = rest).is_some()
+        let is_next = self.rest.as_bytes().first() == Some(&mark);
+        self.rest = &self.rest[usize::from(is_next)..];
+        is_next
     }
 
-    fn expect(&mut self, word: &str) -> Result<()> {
-        if self.skip(word) { Ok(()) } else { invalid() }
+    fn expect(&mut self, mark: u8) -> Result<()> {
+        if self.skip(mark) { Ok(()) } else { invalid() }
     }
 
     /// Whether another item comes before `close`.
-    fn has_item(&mut self, is_first: bool, close: &str) -> Result<bool> {
+    fn has_item(&mut self, is_first: bool, close: u8) -> Result<bool> {
         if self.skip(close) {
             return Ok(false);
         }
-        self.expect(if is_first { "" } else { "," }).map(|()| true)
+        if is_first { Ok(true) } else { self.expect(b',').map(|()| true) }
     }
 
     fn value_at(&mut self, step: Step) -> Result<Value> {
@@ -57,23 +61,24 @@ impl Reader<'_> {
     }
 
     fn value(&mut self) -> Result<Value> {
-        if self.skip("\"") {
+        if self.skip(b'"') {
             return self.text().map(Value::from);
         }
-        if self.skip("[") {
+        if self.skip(b'[') {
             let mut items = Vec::new();
-            while self.has_item(items.is_empty(), "]")? {
+            while self.has_item(items.is_empty(), b']')? {
                 items.push(self.value_at(Step::Index(items.len() as u32))?);
             }
             return Kind::List.of(items);
         }
-        if self.skip("{") {
+        if self.skip(b'{') {
             let mut dict = Dict::default();
-            while self.has_item(dict.entries().is_empty(), "}")? {
-                let key = self.expect("\"").and_then(|()| self.text())?;
-                let value =
-                    self.expect(":").and_then(|()| self.value_at(Step::Key(key.to_string())))?;
-                dict.insert(key.into(), value)?;
+            while self.has_item(dict.entries().is_empty(), b'}')? {
+                self.expect(b'"')?;
+                let key = Arc::new(self.text()?);
+                self.expect(b':')?;
+                let value = self.value_at(Step::Key(key.clone()))?;
+                dict.insert(Value::from_dyn_object(key), value)?;
             }
             return dict.into_value();
         }
@@ -104,7 +109,7 @@ impl Reader<'_> {
             };
             string.push_str(&self.rest[..at]);
             self.rest = &self.rest[at..];
-            if self.skip("\"") {
+            if self.skip(b'"') {
                 let source = (self.judge)(&self.path, &string);
                 return Ok(Text::new(string, source));
             }

@@ -77,7 +77,9 @@ pub fn sum(terms: &[Value]) -> Result<Value> {
 /// `a ~ b ~ c`
 pub fn concatenate(parts: &[Value]) -> Result<Value> {
     meter::spend(6)?;
-    let mut text = Text::default();
+    let lengths = parts.iter().filter_map(|part| Some(py(part).text()?.len()));
+    // The meter has not been asked yet, so a huge string must grow as it is paid for.
+    let mut text = Text::with_capacity(lengths.fold(0, usize::saturating_add).min(1 << 16));
     parts.iter().try_for_each(|part| repr::write_str(&mut text, part))?;
     Ok(text.into())
 }

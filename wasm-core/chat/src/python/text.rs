@@ -9,11 +9,12 @@ use minijinja::value::{Enumerator, Object, ObjectRepr};
 use super::{Result, Value};
 use crate::meter;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Source {
     /// The template's own text, in which markers count.
     Template,
     /// The tools, the other variables, and the punctuation of printed lists and dicts.
+    #[default]
     Caller,
     /// The content of the message with this index.
     Content(u32),
@@ -30,7 +31,7 @@ impl Source {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Origin {
     pub source: Source,
     /// It was printed inside `{% generation %}`.
@@ -46,8 +47,10 @@ impl From<Source> for Origin {
 #[derive(Clone, Debug, Default)]
 pub struct Text {
     string: String,
-    /// Where each stretch of one origin ends. None is empty.
-    runs: Vec<(usize, Origin)>,
+    /// Where each stretch of one origin ends, but for the last. None is empty.
+    earlier: Vec<(usize, Origin)>,
+    /// Apart, because most strings have one origin and so need no list.
+    last: Origin,
     /// It went through `safe` or `escape`, so Jinja escapes whatever is added to it.
     pub is_markup: bool,
 }
@@ -62,25 +65,31 @@ impl Deref for Text {
 
 impl Text {
     pub fn new(string: impl Into<String>, source: Source) -> Self {
-        let string = string.into();
-        let runs = Vec::from_iter((!string.is_empty()).then_some((string.len(), source.into())));
-        Self { string, runs, is_markup: false }
+        Self { string: string.into(), last: source.into(), ..Self::default() }
+    }
+
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { string: String::with_capacity(bytes), ..Self::default() }
     }
 
     pub fn push(&mut self, string: &str, origin: impl Into<Origin>) -> Result<()> {
         meter::spend_on_bytes(string.len())?;
-        self.string.push_str(string);
-        let (end, origin) = (self.string.len(), origin.into());
-        match self.runs.last_mut() {
-            Some(last) if last.1 == origin => last.0 = end,
-            _ if string.is_empty() => {}
-            _ => self.runs.push((end, origin)),
+        let origin = origin.into();
+        if origin != self.last && !string.is_empty() {
+            if !self.is_empty() {
+                self.earlier.push((self.len(), self.last));
+            }
+            self.last = origin;
         }
+        self.string.push_str(string);
         Ok(())
     }
 
     pub fn append(&mut self, other: &Self) -> Result<()> {
-        self.append_part(other, 0..other.len())
+        match other.earlier.is_empty() {
+            true => self.push(other, other.last),
+            false => self.append_part(other, 0..other.len()),
+        }
     }
 
     pub fn append_part(&mut self, other: &Self, bytes: Range<usize>) -> Result<()> {
@@ -111,7 +120,7 @@ impl Text {
     }
 
     pub fn part(&self, bytes: Range<usize>) -> Result<Self> {
-        // Each new string takes three allocations.
+        // A new string takes two allocations or more.
         meter::spend(6)?;
         let mut part = Self { is_markup: self.is_markup, ..Self::default() };
         part.append_part(self, bytes).map(|()| part)
@@ -138,9 +147,9 @@ impl Text {
 
     pub fn truncate(&mut self, len: usize) {
         self.string.truncate(len);
-        let whole = self.runs.partition_point(|run| run.0 < len);
-        self.runs.truncate(whole + usize::from(len > 0));
-        self.runs.iter_mut().skip(whole).for_each(|run| run.0 = len);
+        let whole = self.earlier.partition_point(|run| run.0 < len);
+        self.last = self.earlier.get(whole).map_or(self.last, |run| run.1);
+        self.earlier.truncate(whole);
     }
 
     pub fn into_string(self) -> String {
@@ -148,7 +157,8 @@ impl Text {
     }
 
     pub fn into_generated(mut self) -> Self {
-        self.runs.iter_mut().for_each(|run| run.1.is_generated = true);
+        self.earlier.iter_mut().for_each(|run| run.1.is_generated = true);
+        self.last.is_generated = true;
         self
     }
 
@@ -162,8 +172,9 @@ impl Text {
 
     pub fn runs_in(&self, bytes: Range<usize>) -> impl Iterator<Item = (Range<usize>, Origin)> {
         let Range { mut start, end } = bytes;
-        let first = self.runs.partition_point(|run| run.0 <= start);
-        self.runs[first..].iter().map_while(move |&(run_end, origin)| {
+        let first = self.earlier.partition_point(|run| run.0 <= start);
+        let runs = self.earlier[first..].iter().copied().chain([(self.len(), self.last)]);
+        runs.map_while(move |(run_end, origin)| {
             let run = start..run_end.min(end);
             start = run.end;
             (!run.is_empty()).then_some((run, origin))

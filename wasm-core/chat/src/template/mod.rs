@@ -12,8 +12,10 @@ mod output;
 mod source;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use minijinja::machinery::{self, CodeGenerator, Instructions};
+use minijinja::value::Object;
 use minijinja::{AutoEscape, Environment};
 pub use output::Output;
 
@@ -36,6 +38,23 @@ self_cell::self_cell!(
         dependent: Instructions,
     }
 );
+
+/// A name and its value. Of two with one name, the later counts.
+pub type Variable = (Arc<str>, Value);
+
+/// minijinja's own map would hash a name each time that it is read.
+#[derive(Debug)]
+struct Variables(BTreeMap<Arc<str>, Value>);
+
+impl Object for Variables {
+    fn get_value(self: &Arc<Self>, name: &Value) -> Option<Value> {
+        self.get_value_by_str(name.as_str()?)
+    }
+
+    fn get_value_by_str(self: &Arc<Self>, name: &str) -> Option<Value> {
+        self.0.get(name).cloned()
+    }
+}
 
 pub struct Template {
     compiled: Compiled,
@@ -85,7 +104,10 @@ impl Template {
         self.names.contains(variable)
     }
 
-    pub fn render(&self, engine: &Engine, variables: Value) -> Result<Output> {
+    pub fn render(&self, engine: &Engine, variables: Vec<Variable>) -> Result<Output> {
+        meter::spend(variables.len())?;
+        let variables = variables.into_iter().filter(|variable| self.reads(&variable.0));
+        let variables = Value::from_object(Variables(variables.collect()));
         let (instructions, blocks) = (self.compiled.borrow_dependent(), BTreeMap::new());
         // All printing goes through the formatter, so this stays empty.
         let mut unused = String::new();

@@ -48,7 +48,7 @@ pub fn prepare(text: &str) -> Result<(String, bool)> {
                 | Token::Comma
                 | Token::Assign,
                 Token::Plus,
-            ) => Some(" ".into()),
+            ) => Some(" - - ".into()),
             // Jinja allows Python's colon, as in `{% else: %}`.
             (_, Token::Colon) if ends_tag => Some(" ".into()),
             (_, Token::String(_)) => Some(with_common_escapes(&text[start..end], span)?),

@@ -71,7 +71,7 @@ impl Config {
             "added_tokens.json" => &mut self.added_tokens,
             _ => &mut self.model,
         };
-        *part = Fields::parse(&json::without_non_finite(file.text()?), "the file")?;
+        *part = super::chat::parse_settings(&json::without_non_finite(file.text()?))?;
         self.exists = true;
         Ok(())
     }
