@@ -49,6 +49,8 @@ def literal(text: str) -> str:
 
 def unicode_table() -> str:
     classes = {char: n for n, members in enumerate(CLASSES, 1) for char in having(members)}
+    # The rest of `Other`, which is neither punctuation nor a symbol, has the last number.
+    classes = dict.fromkeys(having(r"\p{C}"), 7) | classes
     cased, ignorable = having(r"\p{Cased}"), having(r"\p{Case_Ignorable}")
     # Python shows these two properties only through the final sigma, and a few changed after 14.
     for char in CHARACTERS:

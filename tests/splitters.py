@@ -35,7 +35,14 @@ def after_split(regex, **fields):
     return sequence(split(regex, **fields), byte_level(use_regex=False))
 
 
+DEEPSEEK = [
+    r"\p{N}{1,3}",
+    "[一-龥\u3040-ゟ゠-ヿ]+",
+    r"""[!"#$%&'()*+,\-./:;<=>?@\[\\\]^_`{|}~][A-Za-z]+|[^\r\n\p{L}\p{P}\p{S}]?[\p{L}\p{M}]+"""
+    r"| ?[\p{P}\p{S}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+",
+]
 SPLITTERS = {
+    "deepseek": sequence(*map(split, DEEPSEEK), byte_level(use_regex=False)),
     **{name: after_split(regex) for name, regex in PATTERNS.items()},
     "inverted": after_split(LLAMA3, behavior="Removed", invert=True),
     "inverted and isolated": after_split(LLAMA3, invert=True),

@@ -112,4 +112,5 @@ def without_surrogates(text):
 SPLIT_PARTS = [
     *"aaesAAST  \n\r\t\xa0\u2028\x85\x1c'/.!11²٣ⅣéÉǅʰ日ſK\u0301\u0345😀",
     *["'s", "'S", "'ll", "'LL", "'rE", "'ve", "'d", "'M", "'t", "1234", "   ", "\r\n", "word"],
+    *"か・\u3040\u3099龦\u200b",
 ]

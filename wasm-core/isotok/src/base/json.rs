@@ -1,9 +1,10 @@
 //! Reads JSON from strangers. Long lists and maps are streamed; only small parts become trees.
 
 use std::borrow::Cow;
+use std::marker::PhantomData;
 
 use serde::Deserialize;
-use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
@@ -25,6 +26,8 @@ pub struct Str<'json>(#[serde(borrow)] pub Cow<'json, str>);
 struct Each<'a, 'json> {
     take: &'a mut dyn FnMut(&str, &'json str) -> Result<()>,
     refusal: &'a mut Result<()>,
+    /// The entries of the object under this key are handed over too, in the same pass.
+    opened: Option<&'a str>,
 }
 
 impl<'json> Each<'_, 'json> {
@@ -42,8 +45,13 @@ impl<'json> Visitor<'json> for Each<'_, 'json> {
     }
 
     fn visit_map<A: MapAccess<'json>>(mut self, mut map: A) -> Result<(), A::Error> {
-        while let Some((Str(key), value)) = map.next_entry()? {
-            self.offer(&key, value)?;
+        while let Some(Str(key)) = map.next_key()? {
+            if self.opened != Some(&key) {
+                self.offer(&key, map.next_value()?)?;
+                continue;
+            }
+            let take = &mut |inner: &str, value| (self.take)(&format!("{key}.{inner}"), value);
+            map.next_value_seed(Each { take, refusal: self.refusal, opened: None })?;
         }
         Ok(())
     }
@@ -56,24 +64,42 @@ impl<'json> Visitor<'json> for Each<'_, 'json> {
     }
 }
 
+impl<'json> DeserializeSeed<'json> for Each<'_, 'json> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'json>>(self, reader: D) -> Result<(), D::Error> {
+        reader.deserialize_any(self)
+    }
+}
+
 fn each<'json>(
     json: &'json str,
+    opened: Option<&str>,
     take: &mut dyn FnMut(&str, &'json str) -> Result<()>,
 ) -> Result<()> {
     let (mut reader, mut refusal) = (serde_json::Deserializer::from_str(json), Ok(()));
-    let read = reader.deserialize_any(Each { take, refusal: &mut refusal });
+    let read = reader.deserialize_any(Each { take, refusal: &mut refusal, opened });
     refusal.and(read.and_then(|()| reader.end()).map_err(broken))
 }
 
 /// Hands over each key of an object, with its value still as JSON.
 pub fn entries<'json>(
     json: &'json str,
+    take: impl FnMut(&str, &'json str) -> Result<()>,
+) -> Result<()> {
+    entries_opening(json, None, take)
+}
+
+/// As `entries`, but what is inside the object `opened` comes under keys such as `model.vocab`.
+pub fn entries_opening<'json>(
+    json: &'json str,
+    opened: Option<&str>,
     mut take: impl FnMut(&str, &'json str) -> Result<()>,
 ) -> Result<()> {
     if !json.trim_start().starts_with('{') {
         fail!(Vocabulary, "expected a JSON object, not {}", printable(json, 20));
     }
-    each(json, &mut take)
+    each(json, opened, &mut take)
 }
 
 pub fn items<'json>(
@@ -83,7 +109,44 @@ pub fn items<'json>(
     if !json.trim_start().starts_with('[') {
         fail!(Vocabulary, "expected a JSON list, not {}", printable(json, 20));
     }
-    each(json, &mut |_, item| take(item))
+    each(json, None, &mut |_, item| take(item))
+}
+
+/// Hands over each item of a long list in one pass, or nothing for the first that is no `T`.
+pub fn typed_items<'json, T: Deserialize<'json>>(
+    json: &'json str,
+    take: impl FnMut(Option<T>) -> Result<()>,
+) -> Result<()> {
+    struct Items<F, T> {
+        take: F,
+        refusal: Result<()>,
+        item: PhantomData<T>,
+    }
+
+    impl<'json, T: Deserialize<'json>, F: FnMut(Option<T>) -> Result<()>> Visitor<'json>
+        for &mut Items<F, T>
+    {
+        type Value = ();
+
+        fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+            formatter.write_str("a list")
+        }
+
+        fn visit_seq<A: SeqAccess<'json>>(self, mut items: A) -> Result<(), A::Error> {
+            while let Some(item) = items.next_element().transpose() {
+                let is_bad = item.is_err();
+                self.refusal = (self.take)(item.ok());
+                if is_bad || self.refusal.is_err() {
+                    return Err(de::Error::custom("an item is of another type"));
+                }
+            }
+            Ok(())
+        }
+    }
+
+    let mut visitor = Items { take, refusal: Ok(()), item: PhantomData };
+    let read = serde_json::Deserializer::from_str(json).deserialize_seq(&mut visitor);
+    visitor.refusal.and(read.map_err(broken))
 }
 
 /// Python writes `NaN` and `Infinity`, which are not JSON. This makes them null.

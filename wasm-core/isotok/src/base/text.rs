@@ -189,3 +189,17 @@ pub fn find_byte(text: &[u8], byte: u8) -> Option<usize> {
     }
     Some(16 * blocks.len() + rest.iter().position(|&other| other == byte)?)
 }
+
+/// Where such a byte first stands before another.
+#[inline]
+pub fn find_twice(text: &[u8], byte: u8) -> Option<usize> {
+    let mut at = 0;
+    while let Some(&block) = text[at..].first_chunk::<16>() {
+        let equal = u8x16::from(block).simd_eq(u8x16::splat(byte)).to_bitmask();
+        if equal & equal >> 1 != 0 {
+            return Some(at + (equal & equal >> 1).trailing_zeros() as usize);
+        }
+        at += 15;
+    }
+    Some(at + text[at..].windows(2).position(|two| two == [byte; 2])?)
+}

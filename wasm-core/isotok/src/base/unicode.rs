@@ -46,13 +46,13 @@ fn beyond_basic_plane(code: u32) -> u8 {
 #[inline(always)]
 pub fn class(code: impl Into<u32>) -> Class {
     match properties(code).class_index() {
-        0 => Class::Other,
         1 => Class::Space,
         2 => Class::Number,
         3 => Class::Upper,
         4 => Class::Lower,
         5 => Class::Caseless,
-        _ => Class::Mark,
+        6 => Class::Mark,
+        _ => Class::Other,
     }
 }
 
@@ -76,7 +76,10 @@ pub fn is_python_punctuation(code: u32) -> bool {
 }
 
 impl Properties {
-    /// `Class as usize`, visibly below 8.
+    /// In place of `Class::Other`, for what is neither punctuation nor a symbol: `\p{C}`.
+    pub const CONTROL: usize = 7;
+
+    /// `Class as usize` or `CONTROL`, visibly below 8.
     #[inline(always)]
     pub fn class_index(self) -> usize {
         usize::from(self.0 & 7)

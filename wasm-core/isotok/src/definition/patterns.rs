@@ -21,3 +21,9 @@ pub const CLIP_MARKERS: [&str; 2] = ["<|startoftext|>", "<|endoftext|>"];
 /// What the option `pattern` may name.
 pub const NAMED: [(&str, &str); 5] =
     [("gpt2", GPT2), ("cl100k", CL100K), ("o200k", O200K), ("llama3", LLAMA3), ("qwen2", QWEN2)];
+/// DeepSeek V3 splits by each of these in turn.
+pub const DEEPSEEK: [&str; 3] = [
+    r"\p{N}{1,3}",
+    "[\u{4e00}-\u{9fa5}\u{3040}-\u{309f}\u{30a0}-\u{30ff}]+",
+    r##"[!"#$%&'()*+,\-./:;<=>?@\[\\\]^_`{|}~][A-Za-z]+|[^\r\n\p{L}\p{P}\p{S}]?[\p{L}\p{M}]+| ?[\p{P}\p{S}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"##,
+];

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use foldhash::fast::SeedableRandomState;
 use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 
 use crate::base::error::{Result, fail, quoted};
 use crate::base::limits::Limits;
@@ -19,6 +20,8 @@ pub struct Vocab {
     index: HashTable<u32>,
     /// By id, up to the last such token: whether it was added, and so is unknown to the model.
     is_added: Vec<bool>,
+    /// Some name is given to more than one id.
+    has_twins: bool,
     hasher: SeedableRandomState,
     limits: Limits,
 }
@@ -28,11 +31,17 @@ fn name_at<'a>(names: &'a str, spans: &[Range<u32>], id: u32) -> &'a [u8] {
     &names.as_bytes()[span.start as usize..span.end as usize]
 }
 
+/// For a few bytes, a loop beats a call to `memcmp`.
+#[inline]
+fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).fold(0, |differ, (a, b)| differ | (a ^ b)) == 0
+}
+
 impl Vocab {
     pub fn new(expected: usize, limits: Limits, seed: &mut Seed) -> Self {
         let index = HashTable::with_capacity(expected.min(limits.entries as usize));
         let (names, spans, is_added) = Default::default();
-        Self { names, spans, index, is_added, hasher: seed.hasher(), limits }
+        Self { names, spans, index, is_added, has_twins: false, hasher: seed.hasher(), limits }
     }
 
     pub fn limits(&self) -> &Limits {
@@ -46,7 +55,7 @@ impl Vocab {
 
     pub fn id(&self, name: &str) -> Option<u32> {
         let name = name.as_bytes();
-        let is_it = |&id: &u32| name_at(&self.names, &self.spans, id) == name;
+        let is_it = |&id: &u32| same_bytes(name_at(&self.names, &self.spans, id), name);
         self.index.find(self.hasher.hash_one(name), is_it).copied()
     }
 
@@ -73,8 +82,14 @@ impl Vocab {
 
     /// The model's tokens, without those whose name is given again under a later id.
     pub fn found_tokens(&self) -> impl Iterator<Item = (u32, &str)> {
-        let has_twins = self.index.len() != self.iter().count();
-        self.model_tokens().filter(move |&(id, name)| !has_twins || self.id(name) == Some(id))
+        self.model_tokens().filter(|&(id, name)| !self.has_twins || self.id(name) == Some(id))
+    }
+
+    /// If it returns true, `id` would give this id.
+    #[inline]
+    pub fn is_found_at(&self, name: &str, id: u32) -> bool {
+        !self.has_twins
+            && self.name(id).is_some_and(|known| same_bytes(known.as_bytes(), name.as_bytes()))
     }
 
     /// How many different names there are.
@@ -113,7 +128,10 @@ impl Vocab {
         self.spans[id as usize] = start..self.names.len() as u32;
         let name_of = |id: &u32| name_at(&self.names, &self.spans, *id);
         let hash = |id: &u32| self.hasher.hash_one(name_of(id));
-        self.index.entry(hash(&id), |old| name_of(old) == name.as_bytes(), hash).insert(id);
+        let entry =
+            self.index.entry(hash(&id), |old| same_bytes(name_of(old), name.as_bytes()), hash);
+        self.has_twins |= matches!(entry, Entry::Occupied(_));
+        entry.insert(id);
         Ok(())
     }
 

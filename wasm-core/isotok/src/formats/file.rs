@@ -58,6 +58,8 @@ const MISTAKES: [(&[u8], &str); 13] = [
     (b"\x1f\x8b", "gzipped twice; unpack it once"),
 ];
 
+const JSON_START: &[u8] = br#"{"version":"1.0","truncation":"#;
+
 fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
@@ -144,6 +146,12 @@ impl<'a> File<'a> {
             && rest.iter().any(|byte| matches!(byte, 0x12 | 0x15 | 0x18 | 0x1a))
         {
             return Ok(Kind::SentencePiece);
+        }
+        // This is how `tokenizers` starts its files, which can be large.
+        let start =
+            without_bom(&self.bytes).iter().take(99).filter(|byte| !byte.is_ascii_whitespace());
+        if start.take(JSON_START.len()).eq(JSON_START) {
+            return Ok(Kind::TokenizerJson);
         }
         let first = self.lines()?.next().map_or("", |line| line.1);
         // Merges can begin with "{ }" or "{ {", but JSON goes on with a quoted key.

@@ -64,7 +64,7 @@ pub fn read(file: &File, json: Option<&File>, loader: &mut Loader) -> Result<Def
     let (mut merges, mut joined) = (Vec::new(), String::new());
     for line in &lines {
         let (left, right) = line.parts(file)?;
-        match (tokens::merge_of(left, right, "", &vocab, &mut joined), json) {
+        match (tokens::merge_of([left, right], "", None, &vocab, &mut joined), json) {
             (Ok(merge), _) => merges.push(merge),
             (Err(token), Some(json)) => {
                 let place = file.place(line.number);

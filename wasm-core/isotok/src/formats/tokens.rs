@@ -39,16 +39,19 @@ pub fn unknown_id(name: &str, vocab: &Vocab) -> Result<u32> {
 
 /// The merge of two tokens, or else the token that `vocab` lacks. The right one loses its `prefix`.
 pub fn merge_of(
-    left: &str,
-    right: &str,
+    [left, right]: [&str; 2],
     prefix: &str,
+    previous: Option<&Merge>,
     vocab: &Vocab,
     joined: &mut String,
 ) -> Result<Merge, String> {
     joined.clear();
     joined.extend([left, right.get(prefix.len()..).unwrap_or(right)]);
     let id = |token: &str| vocab.id(token).ok_or_else(|| quoted(token));
-    Ok(Merge { left: id(left)?, right: id(right)?, result: id(joined)? })
+    // Merges mostly come in the order of their results, which spares a slow look-up.
+    let mut likely = previous.into_iter().flat_map(|merge| [merge.result + 1, merge.result]);
+    let result = likely.find(|&id| vocab.is_found_at(joined, id));
+    Ok(Merge { left: id(left)?, right: id(right)?, result: result.map_or_else(|| id(joined), Ok)? })
 }
 
 /// An added token as Hugging Face's files spell it. Its id is still to be given.

@@ -68,10 +68,10 @@ impl Tokenizer {
                         .all(is_plain)
                         .then_some(0)
                 }
-                (SafeSpaces::Unmerged { prepends }, [_, ' ', _]) => {
-                    let is_joined = last.joining()?.ends_at(earlier.as_bytes(), earlier.len());
-                    (!is_joined).then_some(prepends.into())
-                }
+                (SafeSpaces::Unmerged { prepends }, [_, ' ', _]) => last
+                    .unmerged()?
+                    .is_between(*earlier.as_bytes().last()?, b' ')
+                    .then_some(prepends.into()),
                 _ => None,
             },
             _ => None,

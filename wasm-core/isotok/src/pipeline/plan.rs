@@ -10,7 +10,7 @@ use spaces::SafeSpaces;
 use super::boundary::Boundaries;
 use super::byte_level::ByteLevel;
 use super::general::{Block, General};
-use super::words::{Joining, Words};
+use super::words::Words;
 use crate::base::error::Result;
 use crate::base::limits::Work;
 use crate::base::regex::Pattern;
@@ -24,7 +24,7 @@ use crate::model::bpe::{CharBpe, take_merges};
 use crate::model::cache::Cache;
 use crate::model::{Model, SentencePiece, Sink, Unigram, WordPiece};
 use crate::normalize::Normalizers;
-use crate::split::{KnownPattern, Step, steps_of};
+use crate::split::{Cuts, KnownPattern, Step, steps_of};
 
 /// The stages that turn text into ids.
 pub struct Stages {
@@ -84,8 +84,9 @@ impl Loop {
         if let Self::ByteLevel(tuned) = self { Some(tuned.pattern) } else { None }
     }
 
-    pub fn joining(&self) -> Option<&Joining> {
-        if let Self::Words(tuned) = self { tuned.joining.as_ref() } else { None }
+    /// The places that no merge reaches across, if the text is not split before BPE.
+    pub fn unmerged(&self) -> Option<&Cuts> {
+        if let Self::Words(words) = self { words.skips_steps.then_some(&words.cuts) } else { None }
     }
 
     pub fn sentencepiece(&mut self) -> Option<&mut SentencePiece> {
@@ -224,7 +225,7 @@ fn boundaries(
             }
         }
         _ => match safe_spaces {
-            Some(SafeSpaces::Unmerged { .. }) if last.joining().is_none() => Boundaries::UNKNOWN,
+            Some(SafeSpaces::Unmerged { .. }) if last.unmerged().is_none() => Boundaries::UNKNOWN,
             _ => safe_spaces.map_or(Boundaries::UNKNOWN, Boundaries::Spaces),
         },
     }

@@ -7,7 +7,7 @@
 
 use super::scalar::piece_len;
 use super::window::{self, Window};
-use super::{KnownPattern, MergeableBytePairs, starts};
+use super::{Cuts, KnownPattern, MergeableBytePairs, starts};
 use crate::base::text::Text;
 
 /// The pieces in one block. Splitting and encoding each run in a loop of their own.
@@ -54,6 +54,7 @@ impl Ends {
             KnownPattern::CasedClip => self.fill(pattern, text, None, starts::clip::<false>),
             KnownPattern::Cl100kWholeNumbers => self.fill(pattern, text, None, starts::cl100k::<0>),
             KnownPattern::O200k => self.fill(pattern, text, None, starts::o200k),
+            KnownPattern::DeepSeek => self.fill(pattern, text, None, starts::deepseek),
             KnownPattern::Qwen2 => self.fill(pattern, text, None, starts::cl100k::<1>),
             KnownPattern::Cl100k | KnownPattern::Llama3 => {
                 self.fill(pattern, text, None, starts::cl100k::<3>)
@@ -106,15 +107,18 @@ impl Ends {
         self.start_of(count)
     }
 
-    /// Joins each piece to the one before it where `joins` says so of its start.
-    #[inline]
-    pub fn join_where(&mut self, joins: impl Fn(usize) -> bool) {
-        let (count, mut kept) = (self.count, 1);
-        for piece in 1..count {
-            self.bounds[kept] = self.bounds[piece];
-            kept += usize::from(!joins(self.bounds[piece] as usize));
+    /// Holds the next few pieces that `cuts` makes from `at` on, and returns where they end.
+    #[inline(never)]
+    pub fn split_at(&mut self, cuts: &Cuts, text: Text, at: usize) -> usize {
+        let (mut base, mut count) = (at, 0);
+        while base < text.len() && count < FULL {
+            let end = 1u64.unbounded_shl((text.len() - base) as u32);
+            let starts = cuts.starts(text, base) & end.wrapping_sub(1) | end;
+            count += write_ends(&mut self.bounds[count + 1..], base, starts & !1);
+            base += if end == 0 { 63 } else { 64 };
         }
-        (self.bounds[kept], self.count) = (self.bounds[count], kept);
+        (self.bounds[0], self.count) = (at as u32, count);
+        self.start_of(count)
     }
 
     /// Adds one piece. The block must not be full.
@@ -188,7 +192,8 @@ mod tests {
         let parts = [
             " ", " ", "\n", "\r", "\t", "\u{a0}", "\u{3000}", "\u{85}", "a", "word", "A", "Z", "é",
             "É", "ǅ", "中", "𝒜", "\u{301}", "\u{345}", "7", "٣", "½", "𝟘", "'", "'s", "'S", "'ſ",
-            "'ll", "'rE", "'l", ".", "/", "—", "😀", "\0", "\u{1c}", "@", "[", "`", "{", ":",
+            "'ll", "'rE", "'l", ".", "/", "—", "😀", "\0", "\u{1c}", "@", "[", "`", "{", ":", "か",
+            "・", "\u{3040}", "\u{3099}", "龥", "龦", "䷿", "\u{200b}",
         ];
         let mut random = fastrand::Rng::with_seed(2);
         for _ in 0..30_000 {
@@ -202,7 +207,8 @@ mod tests {
             let len = text.len();
             text += &parts[random.usize(..parts.len())].repeat(random.usize(..70));
             let (padded, bytes) = (Text::new(text.as_bytes(), len), &text.as_bytes()[..len]);
-            for pattern in [Gpt2, Cl100k, Cl100kWholeNumbers, Llama3, Qwen2, O200k, Clip, CasedClip]
+            for pattern in
+                [Gpt2, Cl100k, Cl100kWholeNumbers, Llama3, Qwen2, O200k, DeepSeek, Clip, CasedClip]
             {
                 assert_eq!(
                     fast(pattern, padded),

@@ -1,6 +1,7 @@
 //! Text to pieces, which the model encodes one by one. `steps` and `splitter` run any
 //! pre-tokenizer. `ends` has vector splitters for the patterns that most models use.
 
+mod cuts;
 mod ends;
 mod markers;
 mod mergeable;
@@ -10,6 +11,7 @@ mod starts;
 mod steps;
 mod window;
 
+pub use cuts::Cuts;
 pub use ends::{Ends, MOST_PIECES};
 pub use markers::Markers;
 pub use mergeable::MergeableBytePairs;
@@ -29,6 +31,8 @@ pub enum KnownPattern {
     /// As `Llama3`, but with single digits.
     Qwen2,
     O200k,
+    /// Three patterns, of which the first two take out numbers and Chinese or Japanese text.
+    DeepSeek,
     /// Whitespace belongs to no piece. Here it trails the piece before it, and the caller trims it.
     Clip,
     /// As `Clip`, but it does not ignore case.

@@ -2,7 +2,7 @@
 
 use super::KnownPattern;
 use crate::base::text::{codes, first_code, is_continuation};
-use crate::base::unicode::{Class, class, is_space};
+use crate::base::unicode::{Class, Properties, class, is_space, properties};
 
 /// OpenAI's CLIP pattern ignores case, so this mark, which folds to a letter, matches nothing.
 pub const IOTA_SUBSCRIPT: u32 = 0x345;
@@ -14,6 +14,7 @@ pub fn piece_len(pattern: KnownPattern, text: &[u8]) -> usize {
         KnownPattern::Clip | KnownPattern::CasedClip => {
             skip(text, clip(pattern, text), |code| pattern.is_gap(code))
         }
+        KnownPattern::DeepSeek => deepseek(text),
         KnownPattern::O200k => cased_word(text).unwrap_or_else(|| non_word(pattern, text)),
         _ => contraction(text, true)
             .or_else(|| word(text))
@@ -143,6 +144,44 @@ fn cased_word(text: &[u8]) -> Option<usize> {
         .or_else(|| ending_in_lower(0))
         .or_else(|| run(text, start, is_upper))?;
     Some(end + contraction(&text[end..], true).unwrap_or(0))
+}
+
+/// The last pattern sees only one segment: the text between two places where the first two split.
+fn deepseek(text: &[u8]) -> usize {
+    let is_cjk = |code| matches!(code, 0x3040..=0x30ff | 0x4e00..=0x9fa5);
+    let first = first_code(text).0;
+    if is_number(first) {
+        return non_word(KnownPattern::Llama3, text);
+    }
+    let is_inside = |code| !is_number(code) && is_cjk(code) == is_cjk(first);
+    let is_control = |code| properties(code).class_index() == Properties::CONTROL;
+    let is_word = |code| is_inside(code) && (is_letter(code) || class(code) == Class::Mark);
+    let is_sign = |code| is_inside(code) && class(code) == Class::Other && !is_control(code);
+    let is_prefix = |code| is_control(code) || is_space(code) && !is_newline(code);
+    let after_sign = || run(text, 1, |code| code < 0x80 && is_letter(code));
+    let word = || run(text, step(text, 0, is_prefix).unwrap_or(0), is_word);
+    let signs = || run(text, usize::from(text[0] == b' '), is_sign);
+    let with_newlines = |end| skip(text, end, |code| is_newline(code) && is_inside(code));
+    let matched = text[0].is_ascii_punctuation().then(after_sign).flatten();
+    if let Some(end) = matched.or_else(word).or_else(|| signs().map(with_newlines)) {
+        return end;
+    }
+    // What no alternative matches stays together, but for a character that a word takes.
+    let end = run(text, 0, is_space)
+        .unwrap_or_else(|| skip(text, 0, |code| is_control(code) && is_inside(code)));
+    match text[..end].iter().rposition(|&byte| is_newline(byte.into())) {
+        Some(newline) => newline + 1,
+        None if step(
+            text,
+            end,
+            if is_space(first) { &is_inside as &dyn Fn(u32) -> bool } else { &is_word },
+        )
+        .is_some() =>
+        {
+            spare_last_space(text, end)
+        }
+        None => end,
+    }
 }
 
 /// The numbers, punctuation and whitespace of cl100k and its relatives.

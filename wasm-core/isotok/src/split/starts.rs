@@ -16,8 +16,12 @@ fn firsts(mask: u64) -> u64 {
 #[inline(always)]
 fn certain(window: &Window, starts: u64) -> u64 {
     let solid = window.inside & !window.space;
-    let up_to_last_solid = u64::MAX.checked_shr(solid.leading_zeros()).unwrap_or(0);
-    (starts | window.inside.wrapping_add(1)) & (up_to_last_solid << 1 | 1)
+    (starts | window.inside.wrapping_add(1)) & (up_to_last(solid) << 1 | 1)
+}
+
+#[inline(always)]
+fn up_to_last(mask: u64) -> u64 {
+    u64::MAX.checked_shr(mask.leading_zeros()).unwrap_or(0)
 }
 
 /// The first byte of each character of `spaces` that no whitespace follows.
@@ -82,6 +86,28 @@ pub fn o200k(window: &Window) -> u64 {
     certain(window, starts) & doubtful.wrapping_sub(1) & !doubtful
 }
 
+#[inline(always)]
+pub fn deepseek(window: &Window) -> u64 {
+    let (word, newline, cjk) = (window.letter | window.mark, window.newline(), window.cjk());
+    let (symbol, blank) = (window.symbol() & !word, window.space & !newline);
+    // No piece reaches across the places where the first two patterns split.
+    let edges = cjk ^ cjk << 1 | window.number ^ window.number << 1;
+    let after = |mask: u64| mask << 1 & !edges;
+    let tail = runs_from(newline & after(symbol), newline);
+    let symbols = symbol & !after(symbol) & !after(window.bytes(b' '));
+    // One ASCII symbol takes the ASCII letters after it, and no others.
+    let ascii = window.ascii_letter();
+    let taken = runs_from((symbols & !window.beyond_ascii()) << 1, ascii);
+    let words = word & !taken & !after(word & !taken) & !after(blank);
+    let spaces = space_starts(window, tail, blank) | last_spaces(window, blank & !(edges >> 1));
+    let starts = words | symbols | number_starts::<3>(window) | spaces;
+    // Control characters are rare, and what a cut character is may depend on its last bytes.
+    let doubtful = window.control() | if window.rest.len() > 61 { 1 << 61 } else { 0 };
+    let sure = doubtful.wrapping_sub(1) & !doubtful;
+    let solid = window.inside & !window.space & sure;
+    certain(window, starts) & sure & if doubtful == 0 { !0 } else { up_to_last(solid) }
+}
+
 /// What cl100k and its relatives share: a word takes one character before it, digits come in
 /// groups (of any size for 0), punctuation takes the newlines (and `slash`) after it, and whitespace breaks after its
 /// last newline.
@@ -94,7 +120,12 @@ fn prefixed<const DIGITS: usize>(window: &Window, word: u64, slash: u64) -> u64 
 
     let symbols = firsts(symbol & !tail) & !(window.bytes(b' ') << 1);
     let words = firsts(word) & !(blank << 1) & !window.next_character(symbols);
+    let spaces = space_starts(window, tail, blank) | last_spaces(window, blank);
+    words | number_starts::<DIGITS>(window) | symbols | spaces
+}
 
+#[inline(always)]
+fn number_starts<const DIGITS: usize>(window: &Window) -> u64 {
     let mut numbers = firsts(window.number);
     let mut group = numbers;
     while DIGITS != 0 && group != 0 {
@@ -103,11 +134,17 @@ fn prefixed<const DIGITS: usize>(window: &Window, word: u64, slash: u64) -> u64 
         }
         numbers |= group;
     }
+    numbers
+}
 
+/// Where whitespace starts, and where it goes on after its last newline. Symbols took `tail`.
+#[inline(always)]
+fn space_starts(window: &Window, tail: u64, blank: u64) -> u64 {
+    let newline = window.space & !blank;
     let mut indents = blank & newline << 1;
     for line_end in positions(blank.wrapping_add(indents) & newline) {
         let before = indents & ((1 << line_end) - 1);
         indents &= !(1 << before.ilog2());
     }
-    words | numbers | symbols | firsts(window.space & !tail) | indents | last_spaces(window, blank)
+    firsts(window.space & !tail) | indents
 }

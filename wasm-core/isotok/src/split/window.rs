@@ -7,7 +7,7 @@ use super::MergeableBytePairs;
 use super::scalar::IOTA_SUBSCRIPT;
 use crate::base::bits::positions;
 use crate::base::text::{Text, first_code};
-use crate::base::unicode::{Class, properties};
+use crate::base::unicode::{Class, Properties, properties};
 
 pub struct Window<'a> {
     /// The text from the window's start to its own end.
@@ -23,6 +23,7 @@ pub struct Window<'a> {
     pub caseless: u64,
     pub mark: u64,
     upper_beyond_ascii: u64,
+    control_beyond_ascii: u64,
     /// The characters beyond ASCII that no merge joins to the byte before them.
     pub apart: u64,
 }
@@ -67,6 +68,7 @@ impl<'a> Window<'a> {
             caseless: 0,
             mark: 0,
             upper_beyond_ascii: 0,
+            control_beyond_ascii: 0,
             apart: 0,
         };
         window.letter = window.mask(ascii_letters);
@@ -96,6 +98,8 @@ impl<'a> Window<'a> {
         self.mark = only(Class::Mark);
         self.caseless = only(Class::Caseless);
         self.upper_beyond_ascii = only(Class::Upper);
+        let control = i8x16::splat(Properties::CONTROL as i8);
+        self.control_beyond_ascii = bitmask(kinds, |kinds| (kinds & control).simd_eq(control));
         self.apart = bitmask(kinds, |kinds| kinds);
     }
 
@@ -117,6 +121,38 @@ impl<'a> Window<'a> {
     #[inline(always)]
     pub fn upper(&self) -> u64 {
         self.mask(|bytes| within(bytes, b'A', b'Z')) | self.upper_beyond_ascii
+    }
+
+    #[inline(always)]
+    pub fn ascii_letter(&self) -> u64 {
+        self.mask(ascii_letters)
+    }
+
+    #[inline(always)]
+    pub fn beyond_ascii(&self) -> u64 {
+        self.mask(|bytes| bytes)
+    }
+
+    /// The first byte of each character of `\p{C}` that is no whitespace.
+    #[inline(always)]
+    pub fn control(&self) -> u64 {
+        let ascii = self.mask(|bytes| within(bytes, 0, 0x1f) | equal(bytes, 0x7f));
+        ascii & !self.space | self.control_beyond_ascii
+    }
+
+    /// U+3040 to U+30FF and U+4E00 to U+9FA5. The window's last two bytes may be wrong.
+    #[inline(always)]
+    pub fn cjk(&self) -> u64 {
+        if self.continuation == 0 {
+            return 0;
+        }
+        let range = |low, high| self.mask(|bytes| within(bytes, low, high));
+        let before_last = range(0x80, 0xbd) | self.bytes(0xbe) & range(0x80, 0xa5) >> 1;
+        let firsts = self.bytes(0xe3) & range(0x81, 0x83) >> 1
+            | self.bytes(0xe4) & range(0xb8, 0xbf) >> 1
+            | range(0xe5, 0xe8)
+            | self.bytes(0xe9) & before_last >> 1;
+        firsts | firsts << 1 | firsts << 2
     }
 
     /// Whatever is no letter, number or space.

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use super::error::{Result, Within, fail, quoted};
 use super::limits::Work;
-use super::text::{as_str, code_before, find_byte, first_code};
+use super::text::{as_str, code_before, find_byte, find_twice, first_code, len_within};
 use dfa::{DEAD, Dfa};
 use nfa::{Classes, Nfa};
 pub use translate::for_oniguruma;
@@ -42,6 +42,8 @@ pub enum Pattern {
 /// A pattern that is ready to run.
 pub enum Finder {
     String(String),
+    /// ` {2,}`, which every model that comes from SentencePiece runs on all of its text.
+    RepeatedSpaces,
     Regex(Box<Regex>),
 }
 
@@ -52,6 +54,7 @@ impl Finder {
     pub fn new(pattern: &Pattern, work: &mut Work) -> Result<Self> {
         Ok(match pattern {
             Pattern::String(text) => Self::String(text.clone()),
+            Pattern::Regex(source, _) if source == " {2,}" => Self::RepeatedSpaces,
             Pattern::Regex(source, dialect) => {
                 let place = format!("the pattern {}", quoted(source));
                 Self::Regex(Box::new(Regex::new(source, *dialect, work).within(&place)?))
@@ -65,6 +68,14 @@ impl Finder {
         match self {
             _ if text.is_empty() => Ok(()),
             Self::Regex(regex) => regex.find_all(text, work, found),
+            Self::RepeatedSpaces => {
+                let mut at = 0;
+                while let Some(start) = find_twice(&text[at..], b' ').map(|skipped| at + skipped) {
+                    at = start + len_within(&text[start..], b' ', b' ');
+                    found(start..at, work)?;
+                }
+                Ok(())
+            }
             Self::String(wanted) if (1..=SHORT).contains(&wanted.len()) => {
                 let (wanted, mut at) = (wanted.as_bytes(), 0);
                 while let Some(skipped) = find_byte(&text[at..], wanted[0]) {

@@ -16,26 +16,48 @@ use crate::definition::model::Model;
 
 const LARGEST_SETTINGS: usize = 2 << 20;
 
-/// Reads the `small` fields of an object, and leaves the `large` ones as JSON.
-fn split_off<'a, const N: usize>(
-    json: &'a str,
-    small: &[&str],
-    large: [&str; N],
-) -> Result<(Fields, [&'a str; N])> {
-    let (mut fields, mut parts, mut small_bytes) = (Fields::default(), ["null"; N], 0);
-    json::entries(json, |key, value| {
-        if let Some(place) = large.iter().position(|&name| name == key) {
-            parts[place] = value;
-        } else if small.contains(&key) {
-            small_bytes += value.len();
-            if small_bytes > LARGEST_SETTINGS {
-                fail!(Limit, "settings of more than {LARGEST_SETTINGS} bytes are not read");
+/// The file's settings as trees, and its long parts still as JSON.
+#[derive(Default)]
+struct Parts<'a> {
+    settings: Fields,
+    added_tokens: Option<&'a str>,
+    model: Fields,
+    vocab: Option<&'a str>,
+    merges: Option<&'a str>,
+}
+
+impl<'a> Parts<'a> {
+    fn read(json: &'a str) -> Result<Self> {
+        let (mut parts, mut settings_len) = (Self::default(), 0);
+        json::entries_opening(json, Some("model"), |key, value| {
+            let long = Some(value).filter(|&value| value != "null");
+            let (fields, known, key) = match (key, key.strip_prefix("model.")) {
+                ("added_tokens", _) => {
+                    parts.added_tokens = long;
+                    return Ok(());
+                }
+                (_, Some("vocab")) => {
+                    parts.vocab = long;
+                    return Ok(());
+                }
+                (_, Some("merges")) => {
+                    parts.merges = long;
+                    return Ok(());
+                }
+                (_, Some(key)) => (&mut parts.model, &model::SETTINGS[..], key),
+                (key, None) => (&mut parts.settings, &SETTINGS[..], key),
+            };
+            if known.contains(&key) {
+                settings_len += value.len();
+                if settings_len > LARGEST_SETTINGS {
+                    fail!(Limit, "settings of more than {LARGEST_SETTINGS} bytes are not read");
+                }
+                fields.0.insert(key.into(), json::tree(value).within(key)?);
             }
-            fields.0.insert(key.into(), json::tree(value).within(key)?);
-        }
-        Ok(())
-    })?;
-    Ok((fields, parts))
+            Ok(())
+        })?;
+        Ok(parts)
+    }
 }
 
 const SETTINGS: [&str; 7] = [
@@ -49,8 +71,11 @@ const SETTINGS: [&str; 7] = [
 ];
 
 pub fn read(file: &File, loader: &mut Loader) -> Result<Definition> {
-    let (mut fields, [model, added]) =
-        split_off(file.text()?, &SETTINGS, ["model", "added_tokens"])?;
+    let Parts { settings: mut fields, added_tokens, model, vocab, merges } =
+        Parts::read(file.text()?)?;
+    let Some(vocab) = vocab else {
+        fail!(Vocabulary, "it has no model with a vocab; is it a tokenizer.json?")
+    };
     fields.choice("version", &[("1.0", ())])?;
     loader.has_pre_tokenizer_sequence =
         fields.0.get("pre_tokenizer").is_some_and(|stage| stage.get("pretokenizers").is_some());
@@ -58,7 +83,7 @@ pub fn read(file: &File, loader: &mut Loader) -> Result<Definition> {
     let pre_tokenizers = stages::pre_tokenizers(&mut fields)?;
     let decoders = stages::decoders(&mut fields)?;
     let is_byte_level = byte_level::spells_bytes(&pre_tokenizers);
-    let model = model::read(model, is_byte_level, loader).within("model")?;
+    let model = model::read(model, vocab, merges, is_byte_level, loader).within("model")?;
     let mut definition = Definition { normalizers, pre_tokenizers, decoders, ..model };
     definition.source.format = "tokenizer.json";
     if byte_level::is_clip(&definition) {
@@ -66,7 +91,7 @@ pub fn read(file: &File, loader: &mut Loader) -> Result<Definition> {
     }
     processors::post_process(&mut fields, &mut definition)?;
     processors::read_row_options(&mut fields, &mut definition.row_options)?;
-    if added != "null" {
+    if let Some(added) = added_tokens {
         read_added(added, &mut definition).within("added_tokens")?;
     }
     Ok(definition)

@@ -2,16 +2,18 @@
 
 use std::borrow::Cow;
 
-use super::split_off;
+use serde::Deserialize;
+use serde::de::{self, Deserializer, SeqAccess, Visitor};
+
 use crate::base::alphabet;
-use crate::base::error::{Result, Within, fail, printable};
+use crate::base::error::{Result, Within, fail};
 use crate::base::json::{self, Fields};
 use crate::definition::Definition;
 use crate::definition::model::{Bpe, Merge, Merges, Model, Unigram, WordPiece};
 use crate::definition::vocab::Vocab;
 use crate::formats::{Loader, tokens};
 
-const SETTINGS: [&str; 10] = [
+pub const SETTINGS: [&str; 10] = [
     "type",
     "dropout",
     "unk_token",
@@ -26,13 +28,18 @@ const SETTINGS: [&str; 10] = [
 
 const TYPES: [&str; 4] = ["BPE", "WordPiece", "WordLevel", "Unigram"];
 
-pub fn read(json: &str, is_byte_level: bool, loader: &mut Loader) -> Result<Definition> {
-    let (mut fields, [vocab, merges]) = split_off(json, &SETTINGS, ["vocab", "merges"])?;
+pub fn read(
+    mut fields: Fields,
+    vocab: &str,
+    merges: Option<&str>,
+    is_byte_level: bool,
+    loader: &mut Loader,
+) -> Result<Definition> {
     // Older files name no type.
     let kind = fields.choice("type", &TYPES.map(|kind| (kind, kind)))?.unwrap_or(match merges {
-        "null" if vocab.starts_with('[') => "Unigram",
-        "null" if fields.0.contains_key("max_input_chars_per_word") => "WordPiece",
-        "null" => "WordLevel",
+        None if vocab.starts_with('[') => "Unigram",
+        None if fields.0.contains_key("max_input_chars_per_word") => "WordPiece",
+        None => "WordLevel",
         _ => "BPE",
     });
     let (vocab, scores) = match kind {
@@ -41,7 +48,7 @@ pub fn read(json: &str, is_byte_level: bool, loader: &mut Loader) -> Result<Defi
     }
     .within("vocab")?;
     let model = match kind {
-        "BPE" => Model::Bpe(read_bpe(fields, merges, &vocab, is_byte_level)?),
+        "BPE" => Model::Bpe(read_bpe(fields, merges.unwrap_or("null"), &vocab, is_byte_level)?),
         "WordPiece" => Model::WordPiece(WordPiece {
             unknown: tokens::unknown_id(&fields.need::<String>("unk_token")?, &vocab)?,
             prefix: fields.need("continuing_subword_prefix")?,
@@ -67,10 +74,9 @@ pub fn read(json: &str, is_byte_level: bool, loader: &mut Loader) -> Result<Defi
 /// Unigram's list of tokens, each with its score.
 fn read_scored(json: &str, loader: &mut Loader) -> Result<(Vocab, Vec<f64>)> {
     let (mut vocab, mut scores) = (loader.new_vocab(json.len() / 40), Vec::new());
-    json::items(json, |item| {
-        let Ok((json::Str(token), score)) = serde_json::from_str(item) else {
-            let item = printable(item, 60);
-            fail!(Vocabulary, "entry {} is not a token and its score: {item}", scores.len() + 1)
+    json::typed_items(json, |item| {
+        let Some((json::Str(token), score)) = item else {
+            fail!(Vocabulary, "entry {} is not a token and its score", scores.len() + 1)
         };
         scores.push(score);
         vocab.push(&token).map(drop)
@@ -105,22 +111,61 @@ fn read_bpe(mut fields: Fields, merges: &str, vocab: &Vocab, is_byte_level: bool
     })
 }
 
+/// A merge is two tokens, which older files have in one string.
+enum Written<'json> {
+    Line(Cow<'json, str>),
+    Pair([json::Str<'json>; 2]),
+}
+
+impl<'json> Deserialize<'json> for Written<'json> {
+    fn deserialize<D: Deserializer<'json>>(reader: D) -> Result<Self, D::Error> {
+        struct Either;
+
+        impl<'json> Visitor<'json> for Either {
+            type Value = Written<'json>;
+
+            fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+                formatter.write_str("a merge")
+            }
+
+            fn visit_borrowed_str<E>(self, line: &'json str) -> Result<Self::Value, E> {
+                Ok(Written::Line(line.into()))
+            }
+
+            fn visit_str<E>(self, line: &str) -> Result<Self::Value, E> {
+                Ok(Written::Line(line.to_owned().into()))
+            }
+
+            fn visit_seq<A: SeqAccess<'json>>(self, mut pair: A) -> Result<Self::Value, A::Error> {
+                let mut next =
+                    || pair.next_element()?.ok_or_else(|| de::Error::custom("too short"));
+                Ok(Written::Pair([next()?, next()?]))
+            }
+        }
+
+        reader.deserialize_any(Either)
+    }
+}
+
 fn read_merges(json: &str, prefix: &str, vocab: &Vocab) -> Result<Vec<Merge>> {
-    let (mut list, mut joined) = (Vec::new(), String::new());
-    json::items(json, |item| {
+    let (mut list, mut joined) = (Vec::<Merge>::new(), String::new());
+    json::typed_items(json, |item| {
         let number = list.len() + 1;
         vocab.limits().check_entries(number)?;
-        let line = item.starts_with('"').then(|| serde_json::from_str::<json::Str>(item).ok());
-        let parts: Option<(Cow<str>, Cow<str>)> = match line.as_ref().and_then(Option::as_ref) {
-            Some(line) if line.0.starts_with("#version") => return Ok(()),
-            Some(line) => (line.0.split_once(' ').filter(|parts| !parts.1.contains(' ')))
-                .map(|(left, right)| (left.into(), right.into())),
-            None => serde_json::from_str(item).ok().map(|(json::Str(a), json::Str(b))| (a, b)),
+        let parts = match &item {
+            Some(Written::Line(line)) if line.starts_with("#version") => return Ok(()),
+            Some(Written::Line(line)) => {
+                let mut spaces = (0..line.len()).filter(|&at| line.as_bytes()[at] == b' ');
+                let only = spaces.next().filter(|_| spaces.next().is_none());
+                only.map(|at| (&line[..at], &line[at + 1..]))
+            }
+            Some(Written::Pair([left, right])) => Some((&*left.0, &*right.0)),
+            None => None,
         };
         let Some((left, right)) = parts else {
-            fail!(Vocabulary, "merge {number} is not two tokens: {}", printable(item, 60))
+            fail!(Vocabulary, "merge {number} is not two tokens")
         };
-        match tokens::merge_of(&left, &right, prefix, vocab, &mut joined) {
+        match tokens::merge_of([left, right], prefix, list.last(), vocab, &mut joined) {
             Ok(merge) => list.push(merge),
             Err(token) => {
                 fail!(Vocabulary, "merge {number} needs {token}, which is not in the vocab")

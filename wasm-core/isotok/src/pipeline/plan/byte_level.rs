@@ -55,12 +55,30 @@ fn take_byte_level(stages: &mut Vec<PreTokenizer>) -> Option<Splitting> {
         return None;
     };
     stages.pop();
+    if !add_prefix_space && !use_regex && take_deepseek(stages) {
+        return Some(Some((KnownPattern::DeepSeek, None)));
+    }
     let known = stages.last().filter(|_| !add_prefix_space).and_then(|it| known(it, use_regex));
     if known.is_some() {
         stages.pop();
     }
     stages.extend(add_prefix_space.then_some(PreTokenizer::PrefixSpace));
     Some(known.or(use_regex.then_some((KnownPattern::Gpt2, None))))
+}
+
+fn take_deepseek(stages: &mut Vec<PreTokenizer>) -> bool {
+    let is_it = |(stage, wanted): (&PreTokenizer, &str)| {
+        matches!(stage, PreTokenizer::Split { pattern: Pattern::Regex(source, _), behavior: Behavior::Isolated, .. }
+            if with_escapes(source) == wanted)
+    };
+    let found = stages.last_chunk::<3>().is_some_and(|last| last.iter().zip(DEEPSEEK).all(is_it));
+    stages.truncate(stages.len() - if found { DEEPSEEK.len() } else { 0 });
+    found
+}
+
+/// Files spell line ends in both ways.
+fn with_escapes(regex: &str) -> String {
+    regex.replace('\r', r"\r").replace('\n', r"\n")
 }
 
 /// The vector splitter that does what `stage` does, followed by GPT-2's pattern if `splits_again`.
@@ -72,7 +90,7 @@ fn known(stage: &PreTokenizer, splits_again: bool) -> Splitting {
         }
         PreTokenizer::Split { pattern: Pattern::Regex(source, dialect), behavior, invert } => {
             let drops_gaps = *behavior == Behavior::Removed && *invert;
-            let source = source.replace('\r', r"\r").replace('\n', r"\n");
+            let source = with_escapes(source);
             (drops_gaps || *behavior == Behavior::Isolated)
                 .then_some((source, dialect, drops_gaps))?
         }

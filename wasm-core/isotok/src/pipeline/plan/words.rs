@@ -1,4 +1,4 @@
-//! When the stages allow the cache to hold whole words, each with the spaces before it. It has
+//! When the stages allow the cache to hold the words of a text before they are split. It has
 //! room for one id per byte, and one more.
 
 use super::Loop;
@@ -15,8 +15,8 @@ use crate::definition::vocab::Vocab;
 use crate::model::Model;
 use crate::model::bpe::CharBpe;
 use crate::model::cache::Cache;
-use crate::pipeline::words::{Joining, Words};
-use crate::split::{Ends, steps_of};
+use crate::pipeline::words::Words;
+use crate::split::{Cuts, Ends, steps_of};
 
 pub struct Planner<'a> {
     pub vocab: &'a Vocab,
@@ -29,7 +29,7 @@ pub struct Planner<'a> {
 pub struct Spaces {
     replacement: String,
     id: u32,
-    joining: Joining,
+    cuts: Cuts,
     /// The last normalizer writes them so, and not a `Metaspace`.
     pub is_normalizer: bool,
 }
@@ -62,10 +62,13 @@ impl Planner<'_> {
             }
             _ => None,
         };
-        match inner {
-            Some(inner) => self.words(inner, model, None),
-            None => Ok(Loop::general(model, self.tuned, self.seed)),
-        }
+        let Some(inner) = inner else { return Ok(Loop::general(model, self.tuned, self.seed)) };
+        let isolates = |byte: u8| matches!(inner[0], Bert) && byte.is_ascii_punctuation();
+        let is_safe = |before, after| {
+            before != b' ' && (after == b' ' || isolates(after) || isolates(before))
+        };
+        let cuts = Cuts::new(true, is_safe);
+        self.words(inner, model, cuts, false)
     }
 
     /// If BPE may take the text word by word though no stage splits it, takes off the stages
@@ -97,49 +100,70 @@ impl Planner<'_> {
             _ => None,
         }?;
         let id = self.vocab.model_id(&replacement)?;
-        let joining = self.joining(&replacement, bpe, merges)?;
+        let cuts = self.unmerged(&replacement, bpe, merges)?;
         match metaspace {
             Some(metaspace) => _ = take_metaspace(metaspace, stages),
             None => stages.clear(),
         }
-        Some(Spaces { replacement, id, joining, is_normalizer: metaspace.is_none() })
+        Some(Spaces { replacement, id, cuts, is_normalizer: metaspace.is_none() })
     }
 
-    /// There is none if a token that does not spell its text takes part in such a merge, or if
-    /// unknown characters are dropped, which lets their neighbours merge.
-    fn joining(&self, space: &str, bpe: &Bpe, merges: &[Merge]) -> Option<Joining> {
-        let has_all_bytes = || bpe.byte_fallback && !self.vocab.byte_tokens().contains(&None);
-        if bpe.unknown.is_none() && !has_all_bytes() {
-            return None;
+    /// The places that no merge reaches across. They are unknown if a token that does not spell its
+    /// text takes part in one.
+    fn unmerged(&self, space: &str, bpe: &Bpe, merges: &[Merge]) -> Option<Cuts> {
+        let (vocab, space) = (self.vocab, space.as_bytes());
+        let byte_tokens = if bpe.byte_fallback { vocab.byte_tokens() } else { Box::new([None; _]) };
+        // By id, what its first and last byte can be in the text: its own, or a space.
+        let mut edges = vec![None; vocab.size() as usize];
+        for (id, name) in vocab.model_tokens() {
+            let name = name.as_bytes();
+            let first = name.first().map(|&byte| (byte, name.starts_with(space)));
+            edges[id as usize] = first.zip(name.last().map(|&byte| (byte, name.ends_with(space))));
         }
-        let name = |id| self.vocab.name(id).unwrap_or("");
-        let is_stand_in = |left: &str| {
-            let byte = left.len().checked_sub("<0x00>".len()).and_then(|at| left.get(at..));
-            byte.is_some_and(|byte| byte.starts_with("<0x"))
-                || bpe.unknown.is_some_and(|id| left.ends_with(name(id)))
-        };
-        let before_space = merges.iter().filter(|merge| name(merge.right).starts_with(space));
-        let lefts = before_space.map(|merge| name(merge.left));
-        let chars = lefts.map(|left| left.chars().next_back().filter(|_| !is_stand_in(left)));
-        chars.collect::<Option<_>>().map(Joining::new)
+        byte_tokens
+            .iter()
+            .chain([&bpe.unknown])
+            .flatten()
+            .for_each(|&id| edges[id as usize] = None);
+        let mut joins = vec![[false; 256]; 256];
+        let spellings =
+            |(byte, is_space)| [byte, if is_space { b' ' } else { byte }].map(usize::from);
+        for merge in merges {
+            let (last, first) = (edges[merge.left as usize]?.1, edges[merge.right as usize]?.0);
+            for before in spellings(last) {
+                spellings(first).into_iter().for_each(|after| joins[before][after] = true);
+            }
+        }
+        // An unknown character may be dropped or fused, so it is never next to a cut.
+        let is_token: [bool; 256] = std::array::from_fn(|byte| {
+            byte == 0x20
+                || byte < 0x80 && vocab.model_id(&(byte as u8 as char).to_string()).is_some()
+        });
+        let spells_all = (0..256).all(|byte| is_token[byte] || byte_tokens[byte].is_some());
+        Some(Cuts::new(false, |before, after| {
+            let [before, after] = [before, after].map(usize::from);
+            !joins[before][after] && (spells_all || is_token[before] && is_token[after])
+        }))
     }
 
     pub fn with_spaces(&mut self, mut model: Box<CharBpe>, spaces: Spaces) -> Result<Loop> {
         model.read_space_as(spaces.id);
         let inner = vec![PreTokenizer::Normalize(Normalizer::replace(" ", &spaces.replacement))];
-        self.words(inner, Model::CharBpe(model), Some(spaces.joining))
+        self.words(inner, Model::CharBpe(model), spaces.cuts, true)
     }
 
     fn words(
         &mut self,
         stages: Vec<PreTokenizer>,
         model: Model,
-        joining: Option<Joining>,
+        cuts: Cuts,
+        skips_steps: bool,
     ) -> Result<Loop> {
         Ok(Loop::Words(Box::new(Words {
             steps: steps_of(stages, *self.vocab.limits(), self.work)?,
             inner: Loop::general(model, false, self.seed),
-            joining,
+            skips_steps,
+            cuts,
             ends: Ends::default(),
             cache: Cache::new(self.seed),
         })))

@@ -1,0 +1,44 @@
+//! The places at which a text can be divided without changing its ids, by the two bytes around
+//! each. The shorter the pieces, the more of them the cache has seen.
+
+use super::window;
+use crate::base::text::{Text, is_continuation};
+
+pub struct Cuts {
+    /// By the byte after the place, above the byte before it.
+    by_pair: Box<[u8; 1 << 16]>,
+    /// Any place before a space is safe. The one before the last of a run is used.
+    splits_spaces: bool,
+}
+
+impl Cuts {
+    /// `is_safe` takes the bytes before and after a place between two characters.
+    pub fn new(splits_spaces: bool, is_safe: impl Fn(u8, u8) -> bool) -> Self {
+        let entry = |pair: u16| {
+            let [before, after] = pair.to_le_bytes();
+            u8::from(!is_continuation(after) && is_safe(before, after))
+        };
+        let by_pair: Box<[u8]> = (0..=u16::MAX).map(entry).collect();
+        Self { by_pair: by_pair.try_into().expect("one for each pair"), splits_spaces }
+    }
+
+    pub fn is_between(&self, before: u8, after: u8) -> bool {
+        self.by_pair[usize::from(u16::from_le_bytes([before, after]))] != 0
+    }
+
+    /// A bit for each of 64 bytes that starts a piece. The first bit means nothing.
+    #[inline(always)]
+    pub fn starts(&self, text: Text, at: usize) -> u64 {
+        let (bytes, mut starts) = (text.load::<65>(at), 0);
+        for eighth in 0..8 {
+            let nine: &[u8; 9] = bytes[8 * eighth..].first_chunk().expect("there are 65");
+            let bit = |at: usize| {
+                self.by_pair[usize::from(u16::from_le_bytes([nine[at], nine[at + 1]]))] << at
+            };
+            let bits = bit(0) | bit(1) | bit(2) | bit(3) | bit(4) | bit(5) | bit(6) | bit(7);
+            starts |= u64::from(bits) << (8 * eighth);
+        }
+        let spaces = if self.splits_spaces { window::ascii_classes(text, at)[0] } else { 0 };
+        starts << 1 | spaces & !(spaces >> 1)
+    }
+}
