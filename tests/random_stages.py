@@ -207,3 +207,27 @@ def random_tokenizer(rng):
         "post_processor": post_processor(rng, 1, 2) if flag(rng) else None,
         "decoder": nested(rng, decoder, "decoders", 4),
     }
+
+
+def like_llama(rng):
+    """BPE on text that no stage splits, for which there is a tuned loop."""
+    document = random_tokenizer(rng)
+    base = [
+        "[UNK]",
+        "<s>",
+        "</s>",
+        "▁",
+        *some(rng, ALPHABET, 0.9),
+        *some(rng, BYTES, rng.choice([0, 0.97, 1])),
+    ]
+    while (model := bpe(rng, base))["continuing_subword_prefix"] or model["end_of_word_suffix"]:
+        pass
+    spaces = {"type": "Replace", "pattern": {"String": " "}, "content": "▁"}
+    prepend = some(rng, [{"type": "Prepend", "prepend": "▁"}], 0.5)
+    normalizer, pre_tokenizer = rng.choice(
+        [
+            ({"type": "Sequence", "normalizers": [*prepend, spaces]}, None),
+            (None, metaspace(rng) | {"split": False}),
+        ]
+    )
+    return document | {"model": model, "normalizer": normalizer, "pre_tokenizer": pre_tokenizer}

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from random_stages import PARTS, charsmap, random_tokenizer
+from random_stages import PARTS, charsmap, like_llama, random_tokenizer
 from support import FULL, assert_same, assigned_characters, general_loop, needs_unicode_14
 from tiny import both, tokenizer_json
 
@@ -38,6 +38,8 @@ def check_encoding(ours, general, reference, text, way):
         assert ours.encode(text, **way) == expected.ids
         assert general.encode(text, **way) == expected.ids
         assert ours.tokenize(text, **way) == expected.tokens
+        words = ours([text], offsets=True, **way)["word_ids"][0].tolist()
+        assert words == [-1 if word is None else word for word in expected.word_ids]
         if has_true_offsets(reference):
             assert ours.encode_with_offsets(text, **way) == (expected.ids, expected.offsets)
 
@@ -53,7 +55,7 @@ def check_decoding(ours, reference, ids, skip):
 @pytest.mark.parametrize("seed", range(3000 if FULL else 200))
 def test_random_stages(seed):
     rng = random.Random(seed)
-    document = random_tokenizer(rng)
+    document = random_tokenizer(rng) if seed % 5 else like_llama(rng)
     print(json.dumps(document, ensure_ascii=False).replace(charsmap(), "..."))
     ours, reference = both(document)
     general = general_loop(ours)

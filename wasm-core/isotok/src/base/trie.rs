@@ -1,7 +1,7 @@
 //! Finds every key that starts a text. A node's children lie side by side, so one vector
 //! comparison picks the next. Nothing is hashed, and building costs one sort.
 
-use wide::u8x16;
+use wide::{ShuffleExt, u8x16, u16x8};
 
 use super::error::Result;
 use super::limits::Work;
@@ -22,6 +22,8 @@ pub struct Trie {
     labels: Vec<u8>,
     /// The root's child for each byte, or 0.
     starts: [u16; 256],
+    /// By a byte's low and its high four bits, masks that overlap if a key may start with it.
+    nibbles: [[u8; 16]; 2],
 }
 
 impl Trie {
@@ -40,12 +42,15 @@ impl Trie {
             }
         }
         nodes.push(Node { first_child: labels.len() as u32, value: NO_VALUE });
-        let mut starts = [0; 256];
+        let (mut starts, mut nibbles) = ([0; 256], [[0; 16]; 2]);
         for child in 1..nodes[1].first_child as usize {
-            starts[usize::from(labels[child])] = child as u16;
+            let byte = usize::from(labels[child]);
+            starts[byte] = child as u16;
+            nibbles[0][byte % 16] |= 1 << (byte / 16 % 8);
+            nibbles[1][byte / 16] = 1 << (byte / 16 % 8);
         }
         labels.extend([0; 16]);
-        Self { nodes, labels, starts }
+        Self { nodes, labels, starts, nibbles }
     }
 
     /// As `new`, for keys from a file.
@@ -62,6 +67,23 @@ impl Trie {
     #[inline]
     pub fn can_start(&self, byte: u8) -> bool {
         self.starts[usize::from(byte)] != 0
+    }
+
+    /// The first place at which a key may start.
+    #[inline]
+    pub fn next_start(&self, text: &[u8]) -> Option<usize> {
+        let ([low, high], (blocks, _)) = (self.nibbles.map(u8x16::from), text.as_chunks::<16>());
+        for (at, &block) in blocks.iter().enumerate() {
+            let (bytes, four_bits) = (u8x16::from(block), u8x16::splat(15));
+            let shifted: u8x16 = bytemuck::cast(bytemuck::cast::<_, u16x8>(bytes) >> 4);
+            let both =
+                low.shuffle_zeroing(bytes & four_bits) & high.shuffle_zeroing(shifted & four_bits);
+            let misses = both.simd_eq(u8x16::ZERO).to_bitmask();
+            if misses != 0xffff {
+                return Some(16 * at + misses.trailing_ones() as usize);
+            }
+        }
+        (16 * blocks.len()..text.len()).find(|&at| self.can_start(text[at]))
     }
 
     #[inline]

@@ -150,7 +150,7 @@ impl Matcher {
         mut at: usize,
         work: &mut Work,
     ) -> Result<Option<(Range<usize>, &AddedToken)>> {
-        while let Some(skipped) = text[at..].iter().position(|&byte| self.trie.can_start(byte)) {
+        while let Some(skipped) = self.trie.next_start(&text[at..]) {
             at += skipped;
             if let Some((len, token)) = self.longest_at(&text[at..], work)? {
                 return Ok(Some((at..at + len, token)));
