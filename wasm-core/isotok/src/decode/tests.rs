@@ -40,3 +40,24 @@ fn sentencepiece_drops_the_first_space_and_t5_strips_the_last() {
     assert_eq!(steps(&file, json!({}), &tokens), "a| | a| |");
     assert_eq!(steps(&file, json!({ "family": "t5" }), &tokens), "a||  a||");
 }
+
+#[test]
+fn a_run_of_byte_tokens_waits_until_it_ends_or_goes_bad() {
+    let vocab = json!({"▁a": 0, "<0xC3>": 1, "<0xA9>": 2});
+    let stages = [
+        json!({"type": "Replace", "pattern": {"String": "▁"}, "content": " "}),
+        json!({"type": "ByteFallback"}),
+        json!({"type": "Fuse"}),
+        json!({"type": "Strip", "content": " ", "start": 1, "stop": 0}),
+    ];
+    let file = json!({"model": {"vocab": vocab, "merges": []}, "decoder": {"decoders": stages}});
+    let steps = |tokens| steps(file.to_string().as_bytes(), json!({}), tokens);
+    assert_eq!(steps(&["▁a", "<0xC3>", "<0xA9>", "▁a"]), "a|||é a|");
+    assert_eq!(steps(&["<0xC3>", "<0xC3>", "<0xA9>"]), "|\u{fffd}\u{fffd}|\u{fffd}|");
+}
+
+#[test]
+fn wordpiece_joins_what_has_the_prefix() {
+    let file = b"[UNK]\n[CLS]\n[SEP]\nfox\n##es\n.\n";
+    assert_eq!(steps(file, json!({}), &["fox", "##es", "fox", "."]), "fox|es| fox|.|");
+}

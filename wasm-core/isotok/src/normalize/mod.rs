@@ -191,8 +191,20 @@ mod tests {
     #[test]
     fn each_stage_does_its_own_job() {
         let albert = Albert { remove_space: true, keep_accents: false, lower_case: true };
+        let bert = Bert {
+            clean_text: true,
+            handle_chinese_chars: true,
+            strip_accents: None,
+            lowercase: true,
+        };
         for (stage, text, expected) in [
             (Normalizer::Lowercase, "ΟΔΟΣ İ", "οδοσ i\u{307}"),
+            (Normalizer::Form(Form::Nfkd), "ﬁé", "fie\u{301}"),
+            (Normalizer::StripAccents, "e\u{301}é", "eé"),
+            (Normalizer::Strip { left: true, right: false }, "\n a ", "a "),
+            (Normalizer::Nmt, "a\u{1}\tb", "a b"),
+            (Normalizer::Bert(bert), "É\0日\tB", "e 日  b"),
+            (Normalizer::Prepend("▁".into()), "", ""),
             (Normalizer::ByteLevel, " é", "ĠÃ©"),
             (Normalizer::Insert('▁'), "a", "▁a"),
             (Normalizer::Clip(ClipCleanUp::OpenAi), " CafÃ©  &amp; Bar", "café & bar"),
