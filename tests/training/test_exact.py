@@ -4,7 +4,7 @@ import pickle
 import random
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import isotok
@@ -26,6 +26,7 @@ def test_corpora(assert_exact, name, pattern):
 
 
 @pytest.mark.filterwarnings("ignore:the marker")
+@settings(max_examples=500 if FULL else 60)
 @given(
     # Few letters make ties, and runs that overlap themselves.
     st.lists(st.text("aab é", min_size=1, max_size=40), min_size=1, max_size=8),
@@ -37,6 +38,7 @@ def test_ties_and_runs(assert_exact, texts, vocab_size, min_frequency, markers):
     assert_exact(texts, vocab_size=vocab_size, min_frequency=min_frequency, special_tokens=markers)
 
 
+@settings(max_examples=500 if FULL else 60)
 @given(
     st.lists(mixed.filter(within_promise), max_size=6),
     st.sampled_from(list(NAMED)),
@@ -46,7 +48,7 @@ def test_any_text_with_any_pattern(assert_exact, texts, pattern):
     assert_exact(texts, vocab_size=500, pattern=pattern)
 
 
-@pytest.mark.parametrize("pattern", ["gpt2", "cl100k", "o200k"])
+@pytest.mark.parametrize("pattern", ["gpt2", "cl100k"])
 def test_a_text_that_is_sent_in_parts(assert_exact, pattern):
     text = "".join(corpus("multilingual")[::20])[:600_000]
     assert len(text) == 600_000

@@ -8,6 +8,7 @@ import isotok
 from reference.bpe import unspell
 from splitters import PATTERNS
 from support import corpus
+from tiny import spell_ranks
 
 pytestmark = pytest.mark.filterwarnings("ignore:the vocabulary has")
 PAIRS_OF_DIGITS = PATTERNS["cl100k, older"].replace("{1,3}", "{1,2}")
@@ -33,13 +34,17 @@ def test_exact_also_between_matches_and_in_a_long_text(assert_exact, pattern):
         r"(?i)[a-d]+|[^a-d]+",
     ],
 )
-def test_tokenizers_reads_the_saved_pattern_as_tiktoken_reads_the_given_one(pattern):
+def test_tokenizers_reads_the_saved_pattern_as_tiktoken_reads_the_given_one(pattern, tmp_path):
     """With every pair merged, each piece is one token."""
     texts = ["1234567 Abcd\xa0e  \n \n", "one \n\ntwo\nx²²\u200dy $^$ a\u200cb!?\n  ", "1\n23"]
     tok = isotok.train(texts, vocab_size=1000, pattern=pattern)
     ranks = {unspell(token): id_ for token, id_ in tok.get_vocab().items()}
     given = tiktoken.Encoding("", pat_str=pattern, mergeable_ranks=ranks, special_tokens={})
-    saved = tokenizers.Tokenizer.from_buffer(tok.__getstate__()["files"]["tokenizer.json"])
+    tok.save(tmp_path)
+    saved = tokenizers.Tokenizer.from_file(str(tmp_path / "tokenizer.json"))
+    isotok.load(spell_ranks(sorted(ranks, key=ranks.get)), pattern=pattern).save(tmp_path / "ranks")
+    from_ranks = tokenizers.Tokenizer.from_file(str(tmp_path / "ranks/tokenizer.json"))
     for text in texts:
         assert tok.encode(text) == saved.encode(text).ids == given.encode(text)
         assert len(saved.pre_tokenizer.pre_tokenize_str(text)) == len(given.encode(text))
+        assert from_ranks.encode(text).ids == given.encode(text)

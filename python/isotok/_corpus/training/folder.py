@@ -1,13 +1,13 @@
 """The output folder of a training."""
 
 import os
-import tempfile
 from pathlib import Path
 
 from isotok._corpus.errors import printable
 from isotok._corpus.reading.skipped import SKIPPED
 from isotok._corpus.training.train import Trained
 from isotok._errors import InputError
+from isotok._files.writing import write_all
 
 
 def check_folder(out: str, overwrite: bool) -> None:
@@ -19,7 +19,7 @@ def check_folder(out: str, overwrite: bool) -> None:
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
         raise InputError(f"cannot write to {printable(out)}; choose another folder")
     names = {path.name for path in folder.glob("[!.]*")}
-    if names - {"tokenizer.json", "tokenizer_config.json", SKIPPED}:
+    if names - {"tokenizer.json", "tokenizer_config.json", "isotok.json", SKIPPED}:
         raise InputError(f"{printable(out)} holds other files; choose a new or empty folder")
     if names and not overwrite:
         raise InputError(
@@ -28,13 +28,8 @@ def check_folder(out: str, overwrite: bool) -> None:
 
 
 def write_folder(out: str, trained: Trained) -> None:
-    folder, files = Path(out).resolve(), dict(trained.tokenizer._pool.source.files)
+    trained.tokenizer.save(out)
     if trained.skipped:
-        files[SKIPPED] = b"".join(trained.skipped)
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".isotok-", dir=folder) as scratch:
-        for name, content in files.items():
-            Path(scratch, name).write_bytes(content)
-        (folder / SKIPPED).unlink(missing_ok=True)
-        for name in files:
-            Path(scratch, name).replace(folder / name)
+        write_all(Path(out), {SKIPPED: b"".join(trained.skipped)}, [])
+    else:
+        Path(out, SKIPPED).unlink(missing_ok=True)

@@ -1,5 +1,9 @@
 //! The published split patterns, in the spellings that files have.
 
+use crate::base::error::Result;
+use crate::base::limits::Work;
+use crate::base::regex;
+
 pub const GPT2: &str =
     r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+";
 pub const GPT2_SHORT: &str =
@@ -27,3 +31,13 @@ pub const DEEPSEEK: [&str; 3] = [
     "[\u{4e00}-\u{9fa5}\u{3040}-\u{309f}\u{30a0}-\u{30ff}]+",
     r##"[!"#$%&'()*+,\-./:;<=>?@\[\\\]^_`{|}~][A-Za-z]+|[^\r\n\p{L}\p{P}\p{S}]?[\p{L}\p{M}]+| ?[\p{P}\p{S}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"##,
 ];
+
+/// A spelling that `tokenizers` reads as tiktoken reads `source`. That of a published pattern has
+/// a vector splitter too.
+pub fn for_oniguruma(source: &str, work: &mut Work) -> Result<String> {
+    match source {
+        CL100K => Ok(CL100K_ONIGURUMA.into()),
+        GPT2_SHORT | GPT2_POSSESSIVE => Ok(GPT2.into()),
+        _ => regex::for_oniguruma(source, work),
+    }
+}

@@ -4,7 +4,7 @@ use crate::base::alphabet;
 use crate::base::error::{Result, Within, fail, quoted};
 use crate::base::json::Fields;
 use crate::base::limits::Limits;
-use crate::base::regex::{self, Dialect, Finder, Pattern};
+use crate::base::regex::{Dialect, Finder, Pattern};
 use crate::base::seed::Seed;
 use crate::definition::patterns;
 use crate::definition::vocab::Vocab;
@@ -53,16 +53,10 @@ impl Options {
 /// The option means what it does in `load`, but the files are for `tokenizers` too.
 fn pattern_of(fields: &mut Fields, limits: &Limits) -> Result<String> {
     let source = read_pattern(fields)?.unwrap_or(patterns::GPT2.into());
-    // These spellings keep the vector splitters.
-    match source.as_str() {
-        patterns::CL100K => return Ok(patterns::CL100K_ONIGURUMA.into()),
-        patterns::GPT2_SHORT | patterns::GPT2_POSSESSIVE => return Ok(patterns::GPT2.into()),
-        _ => {}
-    }
     let (place, work) = (format!("the pattern {}", quoted(&source)), limits.work_for_loading());
     // What cannot run is refused in the user's own spelling.
     Finder::new(&Pattern::Regex(source.clone(), Dialect::Tiktoken), &mut work.clone())?;
-    regex::for_oniguruma(&source, &mut work.clone()).within(&place)
+    patterns::for_oniguruma(&source, &mut work.clone()).within(&place)
 }
 
 /// As in `BpeTrainer`, a marker that is spelled like a byte stands for that byte too.

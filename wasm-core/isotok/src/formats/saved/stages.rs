@@ -4,10 +4,11 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
+use crate::base::limits::Work;
 use crate::base::regex::{Dialect, Pattern};
 use crate::definition::Definition;
 use crate::definition::model::Model;
-use crate::definition::patterns::{CL100K, CLIP};
+use crate::definition::patterns::{CLIP, for_oniguruma};
 use crate::definition::sentencepiece::{ModelFile, Rules};
 use crate::definition::stages::{
     Behavior, ClipCleanUp, Decoder, Form, Metaspace, Normalizer, PreTokenizer, PrependScheme,
@@ -28,9 +29,11 @@ fn named(kind: &str) -> Value {
 fn pattern(pattern: &Pattern) -> Value {
     match pattern {
         Pattern::String(text) => json!({ "String": text }),
-        // Oniguruma reads these two in another way than tiktoken does.
-        Pattern::Regex(regex, Dialect::Tiktoken) if regex == CL100K => {
-            json!({ "Regex": regex.replace("{1,3}+", "{1,3}").replace('$', r"\z") })
+        // Loading paid for parsing it. If it has no such spelling, only isotok reads it rightly.
+        Pattern::Regex(regex, Dialect::Tiktoken)
+            if let Ok(respelled) = for_oniguruma(regex, &mut Work::paid()) =>
+        {
+            json!({ "Regex": respelled })
         }
         Pattern::Regex(regex, _) => json!({ "Regex": regex }),
     }
