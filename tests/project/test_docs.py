@@ -16,7 +16,7 @@ import pytest
 import isotok
 from reference.bpe import unspell
 from reference.gpt2 import Gpt2
-from support import ROOT, hub_file, shared, shipped_merges
+from support import ROOT, hub_file, run_python, shared, shipped_merges
 from tiny import spell_ranks
 
 ROBERTA = "FacebookAI/roberta-base"
@@ -125,6 +125,8 @@ def test_examples(page, tmp_path, monkeypatch):
     assert len(EXAMPLE.findall(markdown)) == markdown.count("```python")
     if "torch" in source or "compat" in source:
         pytest.importorskip("torch")
+    if "onnxruntime" in source:
+        pytest.importorskip("onnxruntime")
     if "from_pretrained" in source:
         hub_file(ROBERTA, "config.json")
     monkeypatch.chdir(tmp_path)
@@ -147,3 +149,18 @@ def test_examples(page, tmp_path, monkeypatch):
 def test_a_wrong_or_unreached_value_fails(example):
     with pytest.raises(AssertionError, match="the values by line"):
         run(f"Text\n\n```python\n{example}\n```\n", "page.md", {})
+
+
+def test_the_onnx_recipe_needs_neither_transformers_nor_torch():
+    pytest.importorskip("onnxruntime")
+    tokenizers = pytest.importorskip("tokenizers")
+    file = hub_file("Xenova/all-MiniLM-L6-v2", "tokenizer.json")
+    examples = EXAMPLE.findall((ROOT / "docs/recipes.md").read_text("utf-8"))
+    [recipe] = [example for example in examples if "onnxruntime" in example]
+    # A module that is None cannot be imported.
+    absent = "import sys; sys.modules.update(transformers=None, tokenizers=None, torch=None)\n"
+    report = "print(tok('Kittens nap.')['input_ids'][0].tolist(), vectors.shape)"
+    reference = tokenizers.Tokenizer.from_file(str(file))
+    reference.no_padding()
+    ids = reference.encode("Kittens nap.").ids
+    assert run_python(absent + recipe + report) == f"{ids} (3, 384)\n"
