@@ -275,7 +275,7 @@ mod tests {
     fn refusals_name_the_construct() {
         for (source, cause) in [
             (r"(a)\1", "back-reference"),
-            ("(?>ab)", "atomic group"),
+            ("(?>a|ab)", "atomic group"),
             ("(a*)*", "may be empty"),
             ("[ab]*a[ab]{30}", "the pattern"),
             ("(a", "not closed"),
