@@ -11,7 +11,8 @@ import isotok
 from isotok import InputError
 from reference.bpe import unspell
 from reference.clip import Clip
-from support import corpus, hub_file, shared
+from sandbox.crafted import fuel_used
+from support import corpus, hub_file, reported_cases, shared, zoo
 from tiny import SPLIT_PARTS, assert_same_ids, random_texts, sample
 
 HELLO = [15496, 995]
@@ -190,3 +191,46 @@ def test_new_markers_equal_those_of_tokenizers(name):
 def test_a_marker_that_cannot_be(gpt2, token, error, message):
     with pytest.raises(error, match=message):
         gpt2.with_special_tokens([token])
+
+
+@pytest.fixture(scope="module")
+def tidy_t5():
+    """Its configuration has `clean_up_tokenization_spaces`."""
+    return isotok.from_pretrained("google-t5/t5-small")
+
+
+def test_a_stream_that_cleans_up_gives_each_word_at_once(tidy_t5):
+    stream = tidy_t5.decode_stream()
+    pieces = list(map(stream.step, tidy_t5.encode("The house is small , it is")))
+    assert pieces == ["The", " house", " is", " small", "", ",", " it", " is"]
+
+
+@pytest.mark.parametrize(
+    ("model", "unit"),
+    [
+        ("t5", ["<pad>"]),
+        ("t5", ["<unk>"]),
+        ("t5", ["▁"]),
+        ("t5", ["▁the"]),
+        ("llama2", ["<0xE2>", "<0x98>", "<0x83>"]),
+    ],
+)
+def test_a_stream_takes_linear_time(model, unit, tidy_t5):
+    tok = tidy_t5 if model == "t5" else isotok.load(zoo(model))
+
+    def cost(count):
+        tokens = ["▁the", "</s>", *unit * count, "</s>", "▁the"]
+        ids, stream, pieces = list(map(tok.token_to_id, tokens)), tok.decode_stream(), []
+        fuel = fuel_used(lambda: pieces.extend(map(stream.step, ids[:-1])))
+        assert "".join(pieces) == tok.decode(ids[:-1])
+        assert "".join(pieces) + stream.step(ids[-1]) + stream.flush() == tok.decode(ids)
+        return fuel
+
+    assert cost(12_000) < 5 * cost(3000)
+
+
+@pytest.mark.parametrize("token", ["é", "Ġthe"])
+def test_an_added_token_changes_no_other_text(gpt2, token):
+    (case,) = reported_cases("added-non-ascii-")
+    tok = gpt2.with_special_tokens([token])
+    assert tok.decode(tok.encode(case["input"]["text"] + " the")) == case["want"] + " the"

@@ -1,6 +1,6 @@
 // Decoding one id at a time.
 
-import { DECODE, MORE } from "../runtime/protocol.js";
+import { DECODE, LONG_HELD, MORE, PROBE } from "../runtime/protocol.js";
 import { Runner } from "../runtime/runner.js";
 import { readText } from "../runtime/text.js";
 import { oneIdBytes } from "../runtime/values.js";
@@ -11,6 +11,9 @@ export class DecodeStream {
   #flags;
   #errors;
   #held = new Uint8Array();
+  #probed = this.#held;
+  /** @type {number[]} The bytes of the ids that only a probe has seen. */
+  #waiting = [];
 
   /**
    * @param {unknown} runner
@@ -32,7 +35,20 @@ export class DecodeStream {
    * @returns {string}
    */
   step(id) {
-    return this.#decode(oneIdBytes(id), MORE);
+    const ids = oneIdBytes(id);
+    // Sending a long run with each id would take quadratic time.
+    if (this.#held.length > LONG_HELD) {
+      const { text, held } = this.#decode(ids, this.#probed, MORE | PROBE);
+      if (!text) {
+        this.#probed = held;
+        this.#waiting.push(...ids);
+        return "";
+      }
+    }
+    const all = this.#waiting.length ? Uint8Array.from([...this.#waiting, ...ids]) : ids;
+    const { text, held } = this.#decode(all, this.#held, MORE);
+    this.#keep(held);
+    return text;
   }
 
   /**
@@ -41,19 +57,26 @@ export class DecodeStream {
    */
   flush() {
     try {
-      return this.#decode(new Uint8Array(), 0);
+      return this.#decode(Uint8Array.from(this.#waiting), this.#held, 0).text;
     } finally {
-      this.#held = new Uint8Array();
+      this.#keep(new Uint8Array());
     }
+  }
+
+  /** @param {Uint8Array<ArrayBuffer>} held */
+  #keep(held) {
+    this.#held = held;
+    this.#probed = held;
+    this.#waiting = [];
   }
 
   /**
    * @param {Uint8Array} ids
-   * @param {number} more
+   * @param {Uint8Array} held
+   * @param {number} flags
    */
-  #decode(ids, more) {
-    const reply = this.#runner.request(DECODE, [ids, this.#errors, this.#held], this.#flags | more);
-    this.#held = reply.part(1).slice();
-    return readText(reply.part(0));
+  #decode(ids, held, flags) {
+    const reply = this.#runner.request(DECODE, [ids, this.#errors, held], this.#flags | flags);
+    return { text: readText(reply.part(0)), held: reply.part(1).slice() };
   }
 }

@@ -4,7 +4,7 @@ from typing import SupportsIndex
 
 from isotok._runtime.instance import Instance
 from isotok._runtime.pool import Pool
-from isotok._runtime.protocol import DECODE, MORE
+from isotok._runtime.protocol import DECODE, LONG_HELD, MORE, PROBE
 from isotok._runtime.values import one_id_bytes
 
 
@@ -13,25 +13,38 @@ class DecodeStream:
 
     def __init__(self, pool: Pool, flags: int, errors: bytes) -> None:
         self._pool, self._flags, self._errors = pool, flags, errors
-        self._held = b""
+        self._keep(b"")
         # Refuses a bad option now, not at the first id.
         self.flush()
 
     def step(self, id: SupportsIndex) -> str:
         """The text that `id` settles, which may be none yet."""
-        return self._decode(one_id_bytes(id), MORE)
+        ids = one_id_bytes(id)
+        # Sending a long run with each id would take quadratic time.
+        if len(self._held) > LONG_HELD:
+            text, probed = self._decode(ids, self._probed, MORE | PROBE)
+            if not text:
+                self._probed = probed
+                self._waiting += ids
+                return ""
+        text, held = self._decode(bytes(self._waiting) + ids, self._held, MORE)
+        self._keep(held)
+        return text
 
     def flush(self) -> str:
         """The text that was held back. The stream then starts anew."""
         try:
-            return self._decode(b"", 0)
+            return self._decode(bytes(self._waiting), self._held, 0)[0]
         finally:
-            self._held = b""
+            self._keep(b"")
 
-    def _decode(self, ids: bytes, more: int) -> str:
-        def job(instance: Instance) -> str:
-            instance.request(DECODE, [ids, self._errors, self._held], self._flags | more)
-            self._held = bytes(instance.part(1))
-            return str(instance.part(0), "utf-8")
+    def _keep(self, held: bytes) -> None:
+        self._held = self._probed = held
+        self._waiting = bytearray()
+
+    def _decode(self, ids: bytes, held: bytes, flags: int) -> tuple[str, bytes]:
+        def job(instance: Instance) -> tuple[str, bytes]:
+            instance.request(DECODE, [ids, self._errors, held], self._flags | flags)
+            return str(instance.part(0), "utf-8"), bytes(instance.part(1))
 
         return self._pool.run(job)

@@ -1,5 +1,10 @@
 //! What a stream's stages remember from one step to the next. The host keeps it, as bytes.
 
+use crate::base::text::is_continuation;
+
+/// No stage looks further back than this to tell whether its text is settled.
+const LOOKED_AT: usize = 64;
+
 /// Each stage gives its own meaning to both.
 #[derive(Clone, Default)]
 pub struct Carry {
@@ -60,4 +65,16 @@ impl<'a> Carries<'a> {
         self.keep(number, &text[settled..]);
         text.truncate(settled);
     }
+}
+
+/// The carries with only the end of each one's bytes. They tell when text leaves, but not which.
+pub fn abridged(held: &[u8]) -> Vec<u8> {
+    let mut carries = Carries::new(held, false);
+    while carries.len() >= 8 {
+        let Carry { number, bytes } = carries.take();
+        let mut starts = (0..bytes.len().saturating_sub(LOOKED_AT)).rev();
+        let start = starts.find(|&at| !is_continuation(bytes[at])).unwrap_or(0);
+        carries.keep(number, &bytes[start..]);
+    }
+    carries.new
 }

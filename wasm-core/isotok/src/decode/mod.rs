@@ -11,6 +11,7 @@ mod text;
 mod tokens;
 mod utf8;
 
+pub use carry::abridged;
 pub use utf8::replacement;
 
 use std::cell::OnceCell;

@@ -2,10 +2,10 @@
 
 use bytemuck::cast_slice;
 
-use super::protocol::{MORE, SKIP_SPECIAL, SKIP_UNKNOWN};
+use super::protocol::{MORE, PROBE, SKIP_SPECIAL, SKIP_UNKNOWN};
 use super::{Reply, Request};
 use crate::base::error::{Error, Result};
-use crate::decode::{DecodeOptions, replacement, unknown_id};
+use crate::decode::{DecodeOptions, abridged, replacement, unknown_id};
 use crate::pipeline::Tokenizer;
 
 /// Without `errors`, the bytes stay as they are.
@@ -49,6 +49,9 @@ pub fn one<'a>(
     *held = with_known(tokenizer, request, request.ids(buffer), |ids| {
         tokenizer.decode(ids, options, earlier, text)
     })?;
+    if request.flags & PROBE != 0 {
+        *held = abridged(held);
+    }
     Ok(Reply::two(text, held))
 }
 

@@ -113,6 +113,10 @@ pub const MORE: u32 = 32;
 pub const SKIP_UNKNOWN: u32 = 64;
 /// Read some markers: those in one more part at the request's end, which is a JSON list.
 pub const PARSE_LISTED: u32 = 128;
+/// Only tell whether a stream's step gives text: return just the end of what it holds back.
+pub const PROBE: u32 = 256;
+/// Once a stream holds back more bytes than this, its host probes, and lets the ids wait.
+pub const LONG_HELD: u32 = 1024;
 /// Also find what the assistant wrote in a chat.
 pub const MASK: u32 = 4096;
 /// For each token of a chat, give its author in place of the mask.
