@@ -14,7 +14,8 @@ PARTS = [
     *"aabb    \t\r\0\x01\xa0\u3000\u200b\u200d\ufffd\u0301\u0323\u0345ÉİΣßﬁ½①Ａ가ᄀ\u1161かーЖ¿😀$",
     *["ab", "ab", "abc", " a", "  ", "\r\n", "<s>", "</s>", "<m>", "b a", "AB", "[UNK]", " ."],
 ]
-REGEXES = [r"\s+", " {2,}", r"\p{L}+", r"\d{1,2}", "[.,]", r"\s+(?!\S)", r"(?i:ab)|\n", "a*", "^"]
+REGEXES = [r"\s+", " {2,}", r"\p{L}+", r"\d{1,2}", "[.,]", r"\s+(?!\S)", r"(?i:ab)|\n"]
+EMPTY = [{"String": ""}, {"Regex": "a*"}, {"Regex": "^"}]
 
 
 @cache
@@ -34,14 +35,17 @@ def flag(rng):
     return rng.random() < 0.5
 
 
-def pattern(rng):
+def pattern(rng, may_be_empty=True):
+    if may_be_empty and rng.random() < 0.2:
+        return rng.choice(EMPTY)
     if flag(rng):
-        return {"String": rng.choice([" ", " ", "a", "ab", "▁", "b a b", ""])}
+        return {"String": rng.choice([" ", " ", "a", "ab", "▁", "b a b"])}
     return {"Regex": rng.choice(REGEXES)}
 
 
-def replace(rng):
-    return {"type": "Replace", "pattern": pattern(rng), "content": rng.choice(["", " ", "▁", "ba"])}
+def replace(rng, may_be_empty=True):
+    content = rng.choice(["", " ", "▁", "ba"])
+    return {"type": "Replace", "pattern": pattern(rng, may_be_empty), "content": content}
 
 
 def metaspace(rng):
@@ -63,7 +67,8 @@ def normalizer(rng):
             {"type": "Strip", "strip_left": flag(rng), "strip_right": flag(rng)},
             {"type": "Prepend", "prepend": rng.choice(["▁", "a "])},
             {"type": "Precompiled", "precompiled_charsmap": charsmap()},
-            replace(rng),
+            # The reference panics in the normalizer after one that matches nothing at the start.
+            replace(rng, may_be_empty=False),
             {"type": "Replace", "pattern": {"String": " "}, "content": "▁"},
         ]
     )

@@ -39,3 +39,11 @@ test("Marian's folder has two sides", async (context) => {
   check(await load(folder), row("marian"));
   check(await load(folder, { side: "target" }), row("marian target"));
 });
+
+test("a stream holds back a long run of byte tokens, and then gives all of it", async () => {
+  const tok = await load(read("tests/identical/files/fallback-tokenizer.txt"));
+  const text = `${"猫".repeat(1000)} cat`;
+  const stream = tok.decodeStream();
+  assert.equal(Array.from(tok.encode(text), (id) => stream.step(id)).join(""), text);
+  assert.equal(stream.flush(), "");
+});

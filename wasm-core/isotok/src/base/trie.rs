@@ -1,7 +1,7 @@
 //! Finds every key that starts a text. A node's children lie side by side, so one vector
 //! comparison picks the next. Nothing is hashed, and building costs one sort.
 
-use wide::{ShuffleExt, u8x16, u16x8};
+use wide::{u8x16, u16x8};
 
 use super::error::Result;
 use super::limits::Work;
