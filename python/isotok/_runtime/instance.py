@@ -26,6 +26,7 @@ ERROR_BY_STATUS: dict[int, type[Exception]] = {
     protocol.TYPE_ERROR: TypeError,
 }
 
+_READS_FILES = (LOAD, SAVE)
 _PAGE = 1 << 16
 _MADV_HUGEPAGE = 14
 # Fuel stands behind the core's own meter. Both figures are per unit of the limit `work`.
@@ -121,7 +122,8 @@ class Instance:
 
     def part(self, index: int) -> memoryview:
         """A part of the reply. Copy it before the next call, which may move the memory."""
-        at, size = self._words[self._reply_at + 1 + 2 * index :][:2]
+        place = self._reply_at + 1 + 2 * index
+        at, size = self._words[place], self._words[place + 1]
         if at + size > self.size:
             self.is_sound = False
             raise SandboxError(messages.reply_outside())
@@ -152,7 +154,7 @@ class Instance:
 
     def _refuel(self, op: int, parts: int, size: int) -> None:
         # A small file may unpack to the largest, and parsing reads each byte just a few times.
-        earned = self._file_size if op in (LOAD, SAVE) else self._work * size
+        earned = self._file_size if op in _READS_FILES else self._work * size
         bytes_ahead = earned + self._work * (64 * parts + _BYTES_PER_FILLING)
         self._store.set_fuel(self._work * _FUEL_PER_CALL + _FUEL_PER_BYTE * bytes_ahead)
         # Only encoding costs in proportion to its request.

@@ -76,10 +76,13 @@ class Pool:
         return result
 
     def ask(self, op: int, parts: Sequence[bytes], flags: int = 0) -> bytes:
-        """The first part of the reply."""
-
-        def job(instance: Instance) -> bytes:
+        """The first part of the reply. `run` is spelled out, since short calls feel it."""
+        instance = self.take()
+        try:
             instance.request(op, parts, flags)
-            return bytes(instance.part(0))
-
-        return self.run(job)
+            reply = bytes(instance.part(0))
+        except BaseException as error:
+            self.give_back(instance, error)
+            raise
+        self.give_back(instance)
+        return reply
