@@ -150,6 +150,10 @@ def test_a_start_marker(read, tiktoken, count, eos):
     assert read("a.jsonl", as_jsonl(texts), bos="!", eos=eos) == expected
 
 
+def test_gpt2_starts_with_its_end_of_text(read):
+    assert read("a.txt", b"Hello", bos=True) == [[50256, 15496, 50256]]
+
+
 def test_a_start_marker_that_is_missing(read):
     with pytest.raises(isotok.InputError, match="start marker '<s>' is not in the vocabulary"):
         read("a.txt", b"Hello", bos="<s>")

@@ -125,7 +125,11 @@ def _marker(tokenizer: Tokenizer, option: str, value: bool | str) -> int | None:
     if value is False:
         return None
     if value is True:
-        if (own := tokenizer._pool.description.get(f"{place}_marker")) is None:
+        description = tokenizer._pool.description
+        own = description.get(f"{place}_marker")
+        # GPT-2 puts nothing before a text, but it has a token for that role.
+        own = description.get(f"{option}_id") if own is None else own
+        if own is None:
             raise InputError(f"this tokenizer has no {place} marker; {cure}")
         return int(own)
     if (named := tokenizer.token_to_id(value)) is None:
