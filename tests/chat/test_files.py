@@ -48,7 +48,7 @@ LAYOUTS = {
     "tokens": (
         {
             "chat_template.jinja": "{{ [bos_token, eos_token, pad_token, unk_token, sep_token, "
-            "image_token, additional_special_tokens] }}"
+            "image_token] }}"
         },
         {
             "eos_token": {"__type": "AddedToken", "content": "<|endoftext|>"},
@@ -86,6 +86,11 @@ def test_the_template_is_the_one_that_transformers_takes(layout, tmp_path):
     assert (
         texts(isotok.load(tmp_path / "saved")) == texts_of_transformers(tmp_path / "saved") == want
     )
+
+
+def test_a_template_reads_the_list_of_additional_special_tokens(tmp_path):
+    folder = folder_with(tmp_path, {"chat_template.jinja": "{{ additional_special_tokens }}"})
+    assert texts(isotok.load(folder)) == texts_of_transformers(folder)
 
 
 def test_a_processors_file_serves_where_there_is_no_other(tmp_path):

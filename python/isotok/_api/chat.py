@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Mapping, MappingView, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from isotok._errors import InputError
@@ -22,8 +22,8 @@ def _plain(value: object) -> object:
     # NumPy's arrays and numbers, which pandas gives for a column of chats.
     if hasattr(value, "tolist"):
         return value.tolist()
-    if isinstance(value, (Sequence, MappingView)) and not isinstance(value, (bytes, bytearray)):
-        return list(value)  # type: ignore[call-overload]
+    if isinstance(value, Sequence) and not isinstance(value, (bytes, bytearray)):
+        return list(value)
     raise TypeError(words.not_json(type(value).__name__))
 
 
