@@ -286,7 +286,9 @@ class Tokenizer(Calling):
         # Version 5 leaves these out, and version 4 would then assume its class's defaults.
         path, settings = Path(file_names[0]), self._tokenizer.settings
         markers = {key: settings[key] for key in _MARKER_SETTINGS if key in settings}
-        config = json.loads(path.read_bytes()) | markers
+        # transformers keeps these in tokenizer.json, as its last call left them.
+        sides = {"padding_side": self.padding_side, "truncation_side": self.truncation_side}
+        config = json.loads(path.read_bytes()) | markers | sides
         path.write_bytes(json.dumps(config, indent=2, ensure_ascii=False).encode() + b"\n")
 
         copies = self.save_vocabulary(save_directory, filename_prefix)
