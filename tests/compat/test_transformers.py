@@ -231,7 +231,7 @@ def test_the_template_around_ids(name):
 
 def extend(tok):
     stripping = transformers.AddedToken("<strip>", lstrip=True, rstrip=True)
-    counts = [tok.add_tokens(["NewWord", stripping, "NewWord"]), tok.add_tokens("NewWord")]
+    counts = [tok.add_tokens(["newword", stripping, "newword"]), tok.add_tokens("newword")]
     counts += [tok.add_special_tokens({"pad_token": "<p>", "additional_special_tokens": ["<e>"]})]
     tok.padding_side, tok.model_max_length = "left", 40
     return counts
