@@ -14,6 +14,7 @@ from support import FULL, corpus, run_python, zoo
 transformers = pytest.importorskip("transformers")
 from isotok.compat.transformers import AutoTokenizer  # noqa: E402
 
+IS_4 = transformers.__version__.startswith("4.")
 BERT, ROBERTA = "google-bert/bert-base-uncased", "FacebookAI/roberta-base"
 T5, CHAT = "google-t5/t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"
 MODELS = [BERT, ROBERTA, T5, CHAT]
@@ -66,10 +67,13 @@ def test_attributes(name):
     assert isinstance(tok, transformers.PreTrainedTokenizerBase)
     assert type(tok).__name__ == type(reference).__name__
     for fact in """name_or_path vocab_size model_max_length model_input_names padding_side is_fast
-        truncation_side special_tokens_map all_special_ids added_tokens_decoder chat_template
+        truncation_side special_tokens_map all_special_ids chat_template
         clean_up_tokenization_spaces max_len_single_sentence max_len_sentences_pair""".split():  # noqa: SIM905
         assert getattr(tok, fact) == getattr(reference, fact), fact
     assert len(tok) == len(reference)
+    # Version 5 gives RoBERTa's mask other flags.
+    if IS_4 or name != ROBERTA:
+        assert tok.added_tokens_decoder == reference.added_tokens_decoder
     assert tok.get_vocab() == reference.get_vocab()
     assert tok.get_added_vocab() == reference.get_added_vocab()
 
@@ -143,7 +147,6 @@ def test_the_forms_of_input_and_output(name):
         lambda tok: tok(TEXTS, split_special_tokens=True),
         lambda tok: tok("many words " * 600),
         lambda tok: tok("many words " * 600, truncation=True),
-        lambda tok: tok(corpus("multilingual")[:: 1 if FULL else 200], verbose=False),
         lambda tok: tok.encode(TEXTS[3], PAIRS[0]),
         lambda tok: tok.encode(TEXTS[0], add_special_tokens=False, return_tensors="pt"),
         lambda tok: tok.tokenize(TEXTS[0]),
@@ -152,6 +155,10 @@ def test_the_forms_of_input_and_output(name):
         lambda tok: tok.get_special_tokens_mask(tok.encode("a"), already_has_special_tokens=True),
     ]:
         same(tokenizers, call)
+    # Version 5 rebuilds SmolLM2's tokenizer without the stage that splits digits.
+    if IS_4 or name != CHAT:
+        documents = corpus("multilingual")[:: 1 if FULL else 200]
+        same(tokenizers, lambda tok: tok(documents, verbose=False))
     assert isinstance(tokenizers[0]("a"), transformers.BatchEncoding)
     with pytest.raises(ValueError, match="activate truncation and/or padding"):
         tokenizers[0](TEXTS, return_tensors="pt")

@@ -101,6 +101,17 @@ class Backend:
         """For one text and for a pair."""
         return self._template("a"), self._template("a", "a")
 
+    def left_sides(self) -> dict[str, str]:
+        """transformers takes the default sides from the last call that a tokenizer.json recalls."""
+        options: dict[str, Any] = {"add_special": False, "offsets": True, "truncation": True}
+        padded = self.core("a", padding="max_length", pad_id=0, max_length=8, **options)
+        cut = self.core("a b c d", padding=False, max_length=1, **options)
+        is_left = {
+            "padding_side": padded["attention_mask"][0, -1],
+            "truncation_side": cut["offsets"][0][:, 0].sum() > len("a b"),
+        }
+        return {side: "left" for side in is_left if is_left[side]}
+
     def _template(self, *texts: str) -> list[Part]:
         row = self.core(*texts, offsets=True, padding=False, truncation=False, max_length=1 << 20)
         names = ["input_ids", "token_type_ids", "sequence_ids"]

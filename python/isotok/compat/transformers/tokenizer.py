@@ -81,7 +81,7 @@ class Tokenizer(Calling):
         sentinels = settings.get("extra_ids", _parts.defaults.get("extra_ids"))
         if sentinels and not any(settings.get(key) for key in lists):
             settings[lists[0]] = [f"<extra_id_{number}>" for number in range(sentinels)]
-        super().__init__(**settings)
+        super().__init__(**_parts.backend.left_sides() | settings)
         self.add_prefix_space = settings.get("add_prefix_space", False)
         added = self.added_tokens_encoder
         self.add_tokens([token for token in self.all_special_tokens if token not in added], True)
