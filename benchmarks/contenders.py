@@ -201,8 +201,8 @@ def tokenizers_json(model: str) -> Contender:
 
 def peer_encode(name: str) -> Contender:
     """Each returns its own kind of result, and making a list of that is not timed."""
-    as_list = np.ndarray.tolist if name == "gigatoken" else lambda row: row.ids
-    return Contender(each(load_peer(name, "gpt2").encode), each(as_list))
+    answers = each(lambda row: row.tolist() if name == "gigatoken" else row.ids)
+    return Contender(each(load_peer(name, "gpt2").encode), answers)
 
 
 def peer_decode(name: str) -> Contender:

@@ -47,7 +47,7 @@ def long_id_arrays(texts: list[str]) -> list[Any]:
 
 def published(label: str, model: str) -> Workload:
     """A tokenizer.json, beside the fast libraries that read one."""
-    loaders = {
+    loaders: dict[str, Callable[[str], contenders.Contender]] = {
         OURS: contenders.isotok_json,
         "gigatoken": contenders.gigatoken_json,
         "fastokens": contenders.fastokens_json,
@@ -55,7 +55,7 @@ def published(label: str, model: str) -> Workload:
         NATIVE: partial(contenders.isotok_json, is_native=True),
         TOKENIZERS: contenders.tokenizers_json,
     }
-    entrants = {name: partial(loader, model) for name, loader in loaders.items()}
+    entrants: dict[str, Loader] = {name: partial(loader, model) for name, loader in loaders.items()}
     return Workload(label, entrants, TOKENIZERS, reports_loading=True)
 
 

@@ -13,7 +13,9 @@ class DecodeStream:
 
     def __init__(self, pool: Pool, flags: int, errors: bytes) -> None:
         self._pool, self._flags, self._errors = pool, flags, errors
-        self._keep(b"")
+        self._held = self._probed = b""
+        # The ids that only a probe has seen.
+        self._waiting = bytearray()
         # Refuses a bad option now, not at the first id.
         self.flush()
 

@@ -47,7 +47,7 @@ def _stable_count(encoding: Encoding, ids: list[int]) -> int:
     is_space = [not token.strip(b" \n\t") for token in encoding.decode_tokens_bytes(ordinary)]
     while count > 0 and is_space[count] and is_space[count - 1]:
         count -= 1
-    return len(ids) - len(ordinary) + count
+    return len(ids) - len(ordinary) + int(count)
 
 
 def _starting(encoding: Encoding, prefix: bytes) -> Iterator[bytes]:

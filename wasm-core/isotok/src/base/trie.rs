@@ -43,9 +43,9 @@ impl Trie {
         }
         nodes.push(Node { first_child: labels.len() as u32, value: NO_VALUE });
         let (mut starts, mut nibbles) = ([0; 256], [[0; 16]; 2]);
-        for child in 1..nodes[1].first_child as usize {
-            let byte = usize::from(labels[child]);
-            starts[byte] = child as u16;
+        for (child, &byte) in (1..).zip(&labels[1..nodes[1].first_child as usize]) {
+            let byte = usize::from(byte);
+            starts[byte] = child;
             nibbles[0][byte % 16] |= 1 << (byte / 16 % 8);
             nibbles[1][byte / 16] = 1 << (byte / 16 % 8);
         }

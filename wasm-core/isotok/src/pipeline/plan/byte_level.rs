@@ -24,7 +24,8 @@ pub fn take_loop(
     vocab: &Vocab,
     seed: &mut Seed,
 ) -> Result<Option<Loop>> {
-    let has_rules_for_unknown = bpe.byte_fallback || bpe.fuse_unknown;
+    // These change what becomes of a byte that has no token, or of the offsets after it.
+    let has_rules_for_unknown = bpe.byte_fallback || bpe.fuse_unknown || !bpe.suffix.is_empty();
     if !bpe.prefix.is_empty()
         || has_rules_for_unknown
             && !alphabet::is_whole(&bpe.suffix, |name| vocab.model_id(name).is_some())
