@@ -83,6 +83,8 @@ class Tokenizer(Calling):
             settings[lists[0]] = [f"<extra_id_{number}>" for number in range(sentinels)]
         super().__init__(**_parts.backend.left_sides() | settings)
         self.add_prefix_space = settings.get("add_prefix_space", False)
+        if "do_lower_case" in _parts.defaults:
+            self.do_lower_case = settings.get("do_lower_case", _parts.defaults["do_lower_case"])
         added = self.added_tokens_encoder
         self.add_tokens([token for token in self.all_special_tokens if token not in added], True)
 
