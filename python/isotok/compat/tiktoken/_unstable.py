@@ -43,7 +43,7 @@ def _stable_count(encoding: Encoding, ids: list[int]) -> int:
         return len(ids)
     row = encoding._tokenizer(encoding.decode(ordinary), offsets=True, add_special=False)
     pieces = row["word_ids"][0].tolist()
-    count = pieces.index(pieces[-1])
+    count: int = pieces.index(pieces[-1])
     is_space = [not token.strip(b" \n\t") for token in encoding.decode_tokens_bytes(ordinary)]
     while count > 0 and is_space[count] and is_space[count - 1]:
         count -= 1

@@ -101,6 +101,11 @@ class Backend:
         """For one text and for a pair."""
         return self._template("a"), self._template("a", "a")
 
+    @functools.cached_property
+    def has_typed_markers(self) -> bool:
+        """Whether a lone text's row has a token type other than 0, as XLNet's does."""
+        return any(part.type_id for part in self.templates[0])
+
     def left_sides(self) -> dict[str, str]:
         """transformers takes the default sides from the last call that a tokenizer.json recalls."""
         options: dict[str, Any] = {"add_special": False, "offsets": True, "truncation": True}

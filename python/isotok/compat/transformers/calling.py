@@ -110,13 +110,28 @@ class Calling(PreTrainedTokenizerBase):  # type: ignore[misc]
             self.pad_token_id if pads else None,
             pad_to_multiple_of,
         )
-        columns = rows.make(request, return_offsets_mapping or return_special_tokens_mask)
+        if return_token_type_ids is None:
+            return_token_type_ids = "token_type_ids" in self.model_input_names
+        if return_attention_mask is None:
+            return_attention_mask = "attention_mask" in self.model_input_names
+        offsets = return_offsets_mapping or return_special_tokens_mask
+        extras = offsets or return_length or return_overflowing_tokens or return_tensors
+        row = None if is_batch or extras else rows.plain_row(request)
+        if row is not None and not self._tokenizer.has_typed_markers:
+            self._eventual_warn_about_too_long_sequence(row, max_length, verbose)
+            one = {"input_ids": row}
+            if return_token_type_ids:
+                one["token_type_ids"] = [0] * len(row)
+            if return_attention_mask:
+                one["attention_mask"] = [1] * len(row)
+            return BatchEncoding(one, [Encoding(Alignment(request, {}), 0)])
 
-        ids, names = columns["input_ids"], self.model_input_names
+        columns = rows.make(request, offsets)
+        ids = columns["input_ids"]
         data = {"input_ids": ids}
-        if "token_type_ids" in names if return_token_type_ids is None else return_token_type_ids:
+        if return_token_type_ids:
             data["token_type_ids"] = columns["token_type_ids"]
-        if "attention_mask" in names if return_attention_mask is None else return_attention_mask:
+        if return_attention_mask:
             data["attention_mask"] = columns["attention_mask"]
         if return_special_tokens_mask:
             is_special = _each(lambda part: (part < 0).astype(np.int64), columns["sequence_ids"])

@@ -47,6 +47,17 @@ def make(request: Request, offsets: bool) -> Columns:
     return _padded(columns, request) if pads else columns
 
 
+def plain_row(request: Request) -> list[int] | None:
+    """The ids of a lone text that needs no padding or cut. Arrays would cost most of its call."""
+    text = request.texts[0]
+    if request.pairs or request.pre_split or request.padding or not isinstance(text, str):
+        return None
+    ids = request.core.encode(
+        text, add_special=request.add_special, parse_special=request.parse_special
+    )
+    return None if request.truncation and len(ids) > (request.max_length or 0) else ids
+
+
 def _core_can_cut(request: Request) -> bool:
     """The core refuses a length that leaves the text no room. No template has 16 markers."""
     return request.truncation == "longest_first" and (request.max_length or 0) > 16
