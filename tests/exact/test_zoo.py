@@ -69,7 +69,7 @@ def test_a_published_file(name):
     reference.encode_special_tokens = True
     texts = hard + corpora
     wanted = [row.ids for row in reference.encode_batch_fast(texts, add_special_tokens=False)]
-    assert [list(row) for row in pickle.loads(pickle.dumps(ours)).encode_batch(texts)] == wanted
+    assert pickle.loads(pickle.dumps(ours)).encode_batch(texts).tolist() == wanted
     assert_same(general_loop(ours).encode, ours.encode, hard + sample(corpora, 100))
     for ids in sample(wanted, 60, longest=200):
         stream = ours.decode_stream()

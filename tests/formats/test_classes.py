@@ -311,3 +311,9 @@ def test_saved_truncation_and_padding(tmp_path):
             isotok.load(path)([given["text"]])["input_ids"][0].tolist()
             == alone.encode(given["text"]).ids
         )
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", " \t\n"])
+def test_vocab_txt_as_people_save_it(line_end):
+    text = "\ufeff" + line_end.join(["[UNK]", "[CLS]", "[SEP]", "", "fox", "##es"])
+    assert isotok.load(text.encode()).encode("Foxes?", add_special=True) == [1, 4, 5, 0, 2]

@@ -18,10 +18,14 @@ pub fn lines(text: &str) -> impl Iterator<Item = &str> {
 
 pub fn read(file: &File, config: &Config, loader: &mut Loader) -> Result<Definition> {
     let mut vocab = loader.new_vocab(file.bytes.len() / 8);
-    for (line, token) in (1..).zip(lines(file.text()?)) {
+    let (text, unknown) = (file.text()?, config.content(Role::Unk).unwrap_or("[UNK]"));
+    // transformers keeps spaces at a line's end, so they go only where no token could have them.
+    let is_padded = !lines(text).any(|line| line == unknown);
+    for (line, token) in (1..).zip(lines(text)) {
+        let token = if is_padded { token.trim_ascii_end() } else { token };
         vocab.push(token).or_else(|error| Err(error).within(&format!("line {line}")))?;
     }
-    let unknown = tokens::unknown_id(config.content(Role::Unk).unwrap_or("[UNK]"), &vocab)?;
+    let unknown = tokens::unknown_id(unknown, &vocab)?;
     let model = WordPiece { unknown, prefix: PREFIX.into(), most_characters: 100 };
     let bert =
         Bert { clean_text: true, handle_chinese_chars: true, strip_accents: None, lowercase: true };
