@@ -12,24 +12,13 @@ import contenders
 Loader = Callable[[], contenders.Contender]
 
 
-OURS, NATIVE = "isotok", "isotok without the sandbox"
-# Too slow to time. It only checks isotok.
-TOKENIZERS = "tokenizers 0.22"
-
-
 @dataclass(frozen=True)
 class Workload:
-    label: str
-    entrants: dict[str, Loader]
-    reference: str
-    corpora: tuple[str, ...] = ("english", "multilingual")
+    name: str
+    corpus: str
+    ours: Loader
+    peers: dict[str, Loader]  # The first is the reference.
     inputs: Callable[[list[str]], list[Any]] = list
-    # The second part is the first again, and not new text.
-    repeats: bool = False
-    reports_loading: bool = False
-
-    def timed(self) -> list[str]:
-        return [name for name in self.entrants if name != TOKENIZERS]
 
 
 def short_texts(texts: list[str]) -> list[str]:
@@ -45,114 +34,80 @@ def long_id_arrays(texts: list[str]) -> list[Any]:
     return [np.array(ids, np.uint32) for ids in long_id_lists(texts)]
 
 
-def published(label: str, model: str) -> Workload:
-    """A tokenizer.json, beside the fast libraries that read one."""
-    loaders: dict[str, Callable[[str], contenders.Contender]] = {
-        OURS: contenders.isotok_json,
-        "gigatoken": contenders.gigatoken_json,
-        "fastokens": contenders.fastokens_json,
-        "tokenizers 1.0": contenders.tokenizers_1_json,
-        NATIVE: partial(contenders.isotok_json, is_native=True),
-        TOKENIZERS: contenders.tokenizers_json,
-    }
-    entrants: dict[str, Loader] = {name: partial(loader, model) for name, loader in loaders.items()}
-    return Workload(label, entrants, TOKENIZERS, reports_loading=True)
-
-
-def against(
-    label: str, ours: Loader, peers: dict[str, Loader], corpus: str, **more: Any
-) -> Workload:
-    """The first peer is the reference."""
-    return Workload(label, {OURS: ours, **peers}, next(iter(peers)), (corpus,), **more)
-
-
-PUBLISHED = {
-    "gpt2": "GPT-2",
-    "llama3.1": "Llama 3.1",
-    "qwen3": "Qwen 3",
-    "gpt-oss": "gpt-oss",
-    "deepseek-v3": "DeepSeek V3",
-    "llama2": "Llama 2",
-    "gemma3": "Gemma 3",
-    "bert-base-uncased": "BERT",
-    "flan-t5-small": "T5's tokenizer.json",
+GPT2 = partial(contenders.isotok_batch, "gpt2")
+CLIP = partial(contenders.isotok_batch, "clip")
+T5 = partial(contenders.isotok_batch, "t5")
+GPT2_PEERS: dict[str, Loader] = {
+    "tiktoken": contenders.tiktoken_batch,
+    "gigatoken": contenders.gigatoken_batch,
+    "fastokens": contenders.fastokens_batch,
+    "isotok without the sandbox": contenders.isotok_native,
 }
-FAST_PEERS = ["gigatoken", "fastokens", "tokenizers 1.0"]
+CLIP_PEERS: dict[str, Loader] = {
+    "OpenAI's CLIP": contenders.openai_clip,
+    "instant-clip-tokenizer": contenders.instant_clip,
+}
+CLIP_ROWS_PEERS: dict[str, Loader] = {
+    "OpenAI's CLIP": contenders.openai_clip_rows,
+    "instant-clip-tokenizer": contenders.instant_clip_rows,
+}
+T5_PEERS: dict[str, Loader] = {"sentencepiece": contenders.sentencepiece_t5}
 
-WORKLOADS = {
-    **{model: published(label, model) for model, label in PUBLISHED.items()},
-    **{
-        f"t5-{corpus}": against(
-            f"T5's .model, {corpus.capitalize()}",
-            partial(contenders.isotok_batch, "t5"),
-            {"sentencepiece": contenders.sentencepiece_t5},
-            corpus,
-        )
-        for corpus in ("english", "multilingual")
-    },
-    "cl100k": against(
-        "cl100k's .tiktoken, English",
-        partial(contenders.isotok_batch, "cl100k"),
-        {
-            "tiktoken": partial(contenders.tiktoken_batch, "cl100k"),
-            "gigatoken": contenders.gigatoken_cl100k,
-        },
-        "english",
-    ),
-    "clip-rows": against(
-        "CLIP rows",
-        contenders.isotok_rows,
-        {
-            "OpenAI's CLIP": contenders.openai_clip_rows,
-            "instant-clip-tokenizer": contenders.instant_clip_rows,
-        },
-        "captions",
-        repeats=True,
-    ),
-    "short": against(
-        "One short line at a time",
-        contenders.isotok_encode,
-        {
-            "tiktoken": contenders.tiktoken_encode,
-            **{name: partial(contenders.peer_encode, name) for name in FAST_PEERS},
-        },
-        "captions",
-        inputs=short_texts,
-    ),
-    **{
-        f"decode-{kind}": against(
-            f"Decoding {kind}s",
-            contenders.isotok_decode,
-            {
-                "tiktoken": tiktoken,
-                **{name: partial(contenders.peer_decode, name) for name in FAST_PEERS},
-            },
+WORKLOADS = [
+    Workload("gpt2-english", "english", GPT2, GPT2_PEERS),
+    Workload("gpt2-multilingual", "multilingual", GPT2, GPT2_PEERS),
+    *(
+        Workload(
+            f"{name}-english",
             "english",
-            inputs=inputs,
+            partial(contenders.isotok_batch, name),
+            {"tiktoken": partial(contenders.tiktoken_batch, name)},
         )
-        for kind, tiktoken, inputs in [
-            ("list", contenders.tiktoken_decode, long_id_lists),
-            ("array", contenders.tiktoken_decode_array, long_id_arrays),
-        ]
-    },
-    "compat-tiktoken": against(
-        "compat.tiktoken",
+        for name in ("cl100k", "o200k")
+    ),
+    Workload("clip-captions", "captions", CLIP, CLIP_PEERS),
+    Workload("clip-rows", "captions", contenders.isotok_rows, CLIP_ROWS_PEERS),
+    Workload("t5-english", "english", T5, T5_PEERS),
+    Workload("t5-multilingual", "multilingual", T5, T5_PEERS),
+    Workload(
+        "short-encode",
+        "captions",
+        contenders.isotok_encode,
+        {"tiktoken": contenders.tiktoken_encode},
+        short_texts,
+    ),
+    Workload(
+        "decode-list",
+        "english",
+        contenders.isotok_decode,
+        {"tiktoken": contenders.tiktoken_decode},
+        long_id_lists,
+    ),
+    Workload(
+        "decode-array",
+        "english",
+        contenders.isotok_decode,
+        {"tiktoken": contenders.tiktoken_decode_array},
+        long_id_arrays,
+    ),
+    Workload(
+        "compat-tiktoken",
+        "english",
         partial(contenders.encoding_lists, is_ours=True),
         {"tiktoken": partial(contenders.encoding_lists, is_ours=False)},
-        "english",
     ),
-    **{
-        f"compat-{name}-{job}": against(
-            f"compat.transformers, {name}, {job}",
+    *(
+        Workload(
+            f"compat-{name}-{job}",
+            "captions",
             partial(contender, "isotok.compat.transformers", model),
             {"transformers": partial(contender, "transformers", model)},
-            "captions",
-            inputs=inputs,
+            inputs,
         )
         for name, model in [("bert", "bert-base-uncased"), ("llama3", "llama3")]
         for job, contender, inputs in [
             ("batches", contenders.auto_batches, list),
             ("short", contenders.auto_call, short_texts),
         ]
-    },
-}
+    ),
+]
