@@ -287,10 +287,9 @@ def test_a_call_overrides_the_files_settings():
     assert tok(["abc", "a"])["input_ids"].tolist() == [[256, b, c, 257], [7, 256, a, 257]]
 
 
-@pytest.mark.parametrize("padding", [{"pad_to_multiple_of": 8}, {"length": 6}], ids=str)
-def test_settings_that_rows_cannot_follow_are_refused(padding):
+def test_padding_to_another_length_than_truncation_is_refused():
     with pytest.raises(VocabularyError, match="not supported"):
-        isotok.load(saved_with({"max_length": 5}, padding)[0])
+        isotok.load(saved_with({"max_length": 5}, {"length": 6})[0])
 
 
 def test_a_folders_configuration_gives_defaults():
