@@ -97,12 +97,12 @@ def counted(summary: dict[str, Any], name: str) -> str:
 
 
 def print_summary(summary: dict[str, Any], out: str, lines: list[str]) -> None:
-    """`lines` come after what was read and skipped."""
+    """`lines` come between what was read and what was skipped."""
     read = f"{counted(summary, 'files')}, {counted(summary, 'bytes')}"
-    first = [f"read:    {read}, in {summary['seconds']:.1f} s"]
+    lines = [f"read:    {read}, in {summary['seconds']:.1f} s", *lines]
     if summary["skipped"]:
-        first.append(f"skipped: {summary['skipped']:,}, listed in {Path(out, 'skipped.jsonl')}")
-    print_text("\n".join(map(visible, first + lines)))
+        lines.append(f"skipped: {summary['skipped']:,}, listed in {Path(out, 'skipped.jsonl')}")
+    print_text("\n".join(map(visible, lines)))
 
 
 def warn(message: object, *_details: object) -> None:
