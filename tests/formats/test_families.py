@@ -602,15 +602,16 @@ def test_a_stream_holds_back_a_run_that_may_gain_a_space():
         assert "".join(map(ours.decode_stream(skip_special=skip).step, ids)) == early
 
 
-def test_a_model_with_a_denormalizer_streams_at_flush(tmp_path):
+def test_a_model_with_a_denormalizer_streams_a_run_when_it_ends(tmp_path):
     (rules := tmp_path / "rules.tsv").write_text("74 68 65\t54 48 45\n")
     (model := tmp_path / "any.model").write_bytes(
         trained("t5", denormalization_rule_tsv=str(rules))
     )
     ours, slow = isotok.load(model, family="t5"), slow_class("t5")(str(model))
     ids, stream = slow.encode("the photo"), ours.decode_stream()
-    assert "".join(map(stream.step, ids)) == ""
-    assert stream.flush() == slow.decode(ids) == "THE photo</s>"
+    assert "".join(map(stream.step, ids[:-1])) == ""
+    assert stream.step(ids[-1]) == slow.decode(ids) == "THE photo</s>"
+    assert stream.flush() == ""
 
 
 def test_a_token_marked_special_is_special_even_if_no_list_names_it(tmp_path):

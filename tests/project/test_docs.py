@@ -59,6 +59,7 @@ FILES = {
         ]
     },
     "models/roberta-base": roberta_folder,
+    "vocab.txt": lambda path: shutil.copy(ROOT / "tests/identical/files/bert-vocab.txt", path),
     "cl100k_base.tiktoken": ranks,
     "tokenizer.model": ranks,
 }
