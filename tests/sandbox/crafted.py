@@ -32,6 +32,7 @@ def tokenizer_json(vocab=(), merges=(), added=(), **stages):
         "model": {"type": "BPE", "vocab": vocab, "merges": list(merges)},
         "added_tokens": [{"content": each} if isinstance(each, str) else each for each in added],
         "pre_tokenizer": {"type": "ByteLevel", "add_prefix_space": False},
+        "decoder": {"type": "ByteLevel"},
     }
     return json.dumps(file | stages).encode()
 

@@ -71,9 +71,7 @@ SWELLING = {
     "long added tokens": lambda: {"tokenizer.json": tokenizer_json(added=long_names(5000, 4000))},
     "a huge id": lambda: {"tokenizer.json": tokenizer_json({"far": 2**32 - 2})},
     "large settings": lambda: {
-        "tokenizer.json": tokenizer_json()[:-1]
-        + b"".join(b',"%d":%s' % (key, many_settings()) for key in range(14))
-        + b"}"
+        "tokenizer.json": tokenizer_json()[:-1] + b',"normalizer":%s' % many_settings() * 14 + b"}"
     },
     "large configurations": lambda: {
         "merges.txt": b"a a\n",
