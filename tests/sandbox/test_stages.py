@@ -115,6 +115,7 @@ BAD = {
 }
 
 IN_NODE = """
+import { readFileSync } from "node:fs";
 import { load, LimitError, VocabularyError } from "./js/src/index.js";
 const [probe, ...paths] = process.argv.slice(1);
 const outcomes = [];
@@ -128,7 +129,9 @@ for (const path of paths) {
     outcomes.push(`refused: ${error.message}`);
   }
 }
-console.log(JSON.stringify([outcomes, process.resourceUsage().maxRSS * 1024]));
+// `maxRSS` would start from the parent's peak.
+const status = readFileSync("/proc/self/status", "utf8");
+console.log(JSON.stringify([outcomes, 1024 * parseInt(status.split("VmHWM:")[1])]));
 """
 
 
