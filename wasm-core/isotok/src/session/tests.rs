@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::Error;
+use crate::base::error::Error;
 
 fn ask(session: &mut Session, op: u32, parts: &[&[u8]]) -> Result<Vec<Vec<u8>>> {
     let reply = session.send(Request { op, row: 1, ..Request::default() }, parts)?;
