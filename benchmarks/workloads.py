@@ -34,6 +34,24 @@ def long_id_arrays(texts: list[str]) -> list[Any]:
     return [np.array(ids, np.uint32) for ids in long_id_lists(texts)]
 
 
+def auto_tokenizer_workloads(name: str, model: str) -> list[Workload]:
+    return [
+        Workload(
+            f"compat-{name}-batches",
+            "captions",
+            partial(contenders.auto_batches, "isotok.compat.transformers", model),
+            {"transformers": partial(contenders.auto_batches, "transformers", model)},
+        ),
+        Workload(
+            f"compat-{name}-short",
+            "captions",
+            partial(contenders.auto_call, "isotok.compat.transformers", model),
+            {"transformers": partial(contenders.auto_call, "transformers", model)},
+            short_texts,
+        ),
+    ]
+
+
 GPT2 = partial(contenders.isotok_batch, "gpt2")
 CLIP = partial(contenders.isotok_batch, "clip")
 T5 = partial(contenders.isotok_batch, "t5")
@@ -96,18 +114,6 @@ WORKLOADS = [
         partial(contenders.encoding_lists, is_ours=True),
         {"tiktoken": partial(contenders.encoding_lists, is_ours=False)},
     ),
-    *(
-        Workload(
-            f"compat-{name}-{job}",
-            "captions",
-            partial(contender, "isotok.compat.transformers", model),
-            {"transformers": partial(contender, "transformers", model)},
-            inputs,
-        )
-        for name, model in [("bert", "bert-base-uncased"), ("llama3", "llama3")]
-        for job, contender, inputs in [
-            ("batches", contenders.auto_batches, list),
-            ("short", contenders.auto_call, short_texts),
-        ]
-    ),
+    *auto_tokenizer_workloads("bert", "bert-base-uncased"),
+    *auto_tokenizer_workloads("llama3", "llama3"),
 ]
