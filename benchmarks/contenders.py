@@ -5,9 +5,8 @@ Peers are imported late, so that they size their thread pools after the process 
 
 import base64
 import gzip
-import json
+import shutil
 import tarfile
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -52,14 +51,23 @@ def gpt2_model() -> tuple[dict[str, int], list[str]]:
     return {token: id_ for id_, token in enumerate(tokens)}, merges
 
 
-def gpt2_json() -> str:
-    """A tokenizer.json with no special token, so that a marker in a corpus is text for all."""
-    vocab, merges = gpt2_model()
-    byte_level = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True}
-    model = {"type": "BPE", "vocab": vocab, "merges": merges}
-    return json.dumps(
-        {"added_tokens": [], "pre_tokenizer": byte_level, "decoder": byte_level, "model": model}
-    )
+def zoo_folder(model: str) -> Path:
+    folder = Path.home() / ".cache/isotok/benchmarks" / model
+    if not folder.exists():
+        with tarfile.open(ZOO / f"{model}.tar.xz") as files:
+            files.extractall(folder.parent, filter="data")
+    return folder
+
+
+def json_file(model: str) -> str:
+    """A model's tokenizer.json. The check before the timing fetches or unpacks it."""
+    if model != "gpt2":
+        return str(zoo_folder(model) / "tokenizer.json")
+    path = Path.home() / ".cache/isotok/benchmarks/gpt2.json"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(hub_file("openai-community/gpt2", "tokenizer.json"), path)
+    return str(path)
 
 
 def tiktoken_gpt2() -> Any:
@@ -109,9 +117,12 @@ def isotok_batch(name: str, threads: int = 1) -> Contender:
     return Contender(partial(load(name).encode_batch, threads=threads), isotok.Batch.tolist)
 
 
-def isotok_native() -> Contender:
-    native = import_module("isotok_native").twin(load("gpt2"))
-    return Contender(partial(native.encode_batch, threads=1), isotok.Batch.tolist)
+def isotok_json(model: str, is_native: bool = False) -> Contender:
+    tok = isotok.load(json_file(model))
+    if is_native:
+        tok = import_module("isotok_native").twin(tok)
+    # The peers always look for special tokens.
+    return Contender(partial(tok.encode_batch, threads=1, parse_special=True), isotok.Batch.tolist)
 
 
 def isotok_rows() -> Contender:
@@ -149,29 +160,56 @@ def tiktoken_decode_array() -> Contender:
     return Contender(each(lambda ids: decode(ids.tolist())))
 
 
-def gigatoken_batch() -> Contender:
-    tokenizer = import_module("gigatoken").Tokenizer.from_json(gpt2_json())
-    return Contender(
-        lambda texts: tokenizer.encode_batch(texts, parallel=False), lambda rows: rows.tolist()
-    )
+def load_peer(name: str, model: str) -> Any:
+    path = json_file(model)
+    if name == "gigatoken":
+        return import_module(name).Tokenizer(path)
+    tokenizer = import_module(name.split()[0]).Tokenizer.from_file(path)
+    return tokenizer.compile() if name == "tokenizers 1.0" else tokenizer
 
 
-def fastokens_batch() -> Contender:
+def gigatoken_batch(tokenizer: Any) -> Contender:
+    return Contender(partial(tokenizer.encode_batch, parallel=False), lambda rows: rows.tolist())
+
+
+def gigatoken_json(model: str) -> Contender:
+    return gigatoken_batch(load_peer("gigatoken", model))
+
+
+def gigatoken_cl100k() -> Contender:
+    return gigatoken_batch(import_module("gigatoken").Tokenizer.from_tiktoken(ranks_file("cl100k")))
+
+
+def fastokens_json(model: str) -> Contender:
     def rows(flat: Sequence[bytes]) -> list[list[int]]:
         ids, offsets = np.frombuffer(flat[0], "<u4"), np.frombuffer(flat[1], "<u8")
         return [ids[start:end].tolist() for start, end in pairwise(offsets)]
 
-    tokenizer = import_module("fastokens").Tokenizer.from_json_str(gpt2_json())
-    return Contender(tokenizer.encode_batch_flat, rows)
+    return Contender(load_peer("fastokens", model).encode_batch_flat, rows)
 
 
-def openai_clip() -> Contender:
-    return Contender(each(import_module("open_clip.tokenizer").SimpleTokenizer().encode))
+def tokenizers_1_json(model: str) -> Contender:
+    encode = load_peer("tokenizers 1.0", model).encode_batch
+    call = partial(encode, add_special_tokens=False, padding=None, truncation=None)
+    return Contender(call, each(lambda row: row.ids))
 
 
-def instant_clip() -> Contender:
-    # Its batch call pads and truncates, which is another job.
-    return Contender(each(import_module("instant_clip_tokenizer").Tokenizer().encode))
+def tokenizers_json(model: str) -> Contender:
+    call = partial(load_peer("tokenizers", model).encode_batch_fast, add_special_tokens=False)
+    return Contender(call, each(lambda row: row.ids))
+
+
+def peer_encode(name: str) -> Contender:
+    """Each returns its own kind of result, and making a list of that is not timed."""
+    answers = each(lambda row: row.tolist() if name == "gigatoken" else row.ids)
+    return Contender(each(load_peer(name, "gpt2").encode), answers)
+
+
+def peer_decode(name: str) -> Contender:
+    decode = load_peer(name, "gpt2").decode
+    if name == "gigatoken":
+        return Contender(each(lambda ids: decode(ids).decode()))
+    return Contender(each(lambda ids: decode(ids if isinstance(ids, list) else ids.tolist())))
 
 
 def openai_clip_rows() -> Contender:
@@ -199,9 +237,7 @@ def encoding_lists(is_ours: bool) -> Contender:
 
 
 def auto_tokenizer(library: str, model: str) -> Any:
-    with tempfile.TemporaryDirectory() as folder, tarfile.open(ZOO / f"{model}.tar.xz") as files:
-        files.extractall(folder, filter="data")
-        tokenizer = import_module(library).AutoTokenizer.from_pretrained(Path(folder, model))
+    tokenizer = import_module(library).AutoTokenizer.from_pretrained(zoo_folder(model))
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
     return tokenizer
 

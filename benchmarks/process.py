@@ -1,4 +1,4 @@
-"""Measure two threads, start-up, loading and memory. Needs Linux."""
+"""Measure two threads, start-up and loading. Needs Linux."""
 
 import argparse
 import compileall
@@ -16,26 +16,20 @@ from time import perf_counter
 import contenders
 import isotok
 import texts
-from run import time_two_passes
 
 START = {
     "isotok": "import isotok; isotok.load('gpt2').encode('Hello, world')",
     "tokenizers": "import sys, tokenizers\n"
     "tokenizers.Tokenizer.from_file(sys.argv[1]).encode('Hello, world')",
 }
-# Counts the engine and its machine code too. NumPy and the texts are the program's own.
-MEMORY = """
-import pickle, sys, numpy
-def resident():
-    return int(open('/proc/self/status').read().split('VmRSS:')[1].split()[0]) / 1024
-texts = pickle.load(sys.stdin.buffer)
-before = resident()
-import isotok
-tok, most = isotok.load('gpt2'), 0
-for at in range(0, len(texts), 16):
-    tok.encode_batch(texts[at : at + 16], threads=1)
-    most = max(most, resident() - before)
-print(most)
+# Prints the seconds for each half of the texts.
+THREADS = """
+import pickle, sys, time, numpy, isotok
+texts, tok = pickle.load(sys.stdin.buffer), isotok.load('gpt2')
+for half in texts[: len(texts) // 2], texts[len(texts) // 2 :]:
+    start = time.perf_counter()
+    tok.encode_batch(half, threads=int(sys.argv[1]))
+    print(time.perf_counter() - start)
 """
 
 
@@ -55,10 +49,17 @@ def threads(corpus: list[str], repeats: int) -> None:
     one, two = (load().run(corpus) for load in loaders)
     if (one.ids.tobytes(), one.offsets.tobytes()) != (two.ids.tobytes(), two.offsets.tobytes()):
         sys.exit("two threads give other ids than one")
-    rounds = [[time_two_passes(load, corpus, False) for load in loaders] for _ in range(repeats)]
+
+    def halves(count: int) -> list[float]:
+        command = [sys.executable, "-c", THREADS, str(count)]
+        return list(
+            map(float, subprocess.check_output(command, input=pickle.dumps(corpus)).split())
+        )
+
+    rounds = [[halves(1), halves(2)] for _ in range(repeats)]
     for place, name in enumerate(["first", "second"]):
-        one, two = (1e3 * median(times[count][place] for times in rounds) for count in (0, 1))
-        print(f"| Two threads, {name} pass | {one / two:.2f}x | One thread, in the same run |")
+        one, two = (median(times[count][place] for times in rounds) for count in (0, 1))
+        print(f"| Two threads, {name} half | {one / two:.2f}x | One thread |")
 
 
 def start_up(repeats: int) -> None:
@@ -84,11 +85,6 @@ def loading(repeats: int) -> None:
     )
 
 
-def memory(corpus: list[str]) -> None:
-    added = subprocess.check_output([sys.executable, "-c", MEMORY], input=pickle.dumps(corpus))
-    print(f"| Memory added by a busy GPT-2 tokenizer | {float(added):.0f} MB | |")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     texts.add_options(parser)
@@ -99,7 +95,6 @@ def main() -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     start_up(options.repeats)
     loading(options.repeats)
-    memory(corpus)
 
 
 if __name__ == "__main__":

@@ -1,126 +1,150 @@
-"""Check isotok's answers, then time it beside its peers on one core.
+"""Check everyone's answers, then time isotok beside its peers on one core. Needs Linux.
 
-Prints a Markdown table. A ratio is the peer's time over isotok's, so above 1 isotok is faster.
-The first pass is a newly loaded tokenizer's; the second repeats the same input.
+Prints a Markdown table. A ratio is a peer's time over isotok's, so above 1 isotok is faster.
 """
 
 import argparse
-import gc
+import json
 import os
 import pickle
+import subprocess
 import sys
-from collections import Counter
+import tempfile
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
-from time import perf_counter, sleep
+from statistics import geometric_mean, median
 from typing import Any
-
-import numpy as np
 
 import chart
 import texts
-from workloads import WORKLOADS, Loader, Workload
+from workloads import NATIVE, OURS, WORKLOADS, Workload
 
-OURS, NONE = "isotok", "none"
-HEADER = """\
-| Workload | Peer | Peer wrong | First pass | Second pass | isotok, ms | Peer, ms |
-|---|---|--:|--:|--:|--:|--:|"""
+HEADER = "| Work | isotok | Beside the fastest right peer | Beside each |\n|---|--:|--:|---|"
+# The reference is slow, so it answers only one input in so many. The tests give it all.
+SAMPLED = 25
 
-
-def answers(load: Loader, inputs: list[Any]) -> Any:
-    contender = load()
-    return contender.answers(contender.run(inputs))
+Report = dict[str, Any]
 
 
-def errors(given: list[Any], expected: list[Any]) -> str:
-    """How many inputs get another answer, and how many ids those lack or have in excess."""
-    wrong = [(Counter(a), Counter(b)) for a, b in zip(given, expected, strict=True) if a != b]
-    ids = sum(max((a - b).total(), (b - a).total()) for a, b in wrong)
-    return f"{ids:,} ids in {len(wrong):,} of {len(expected):,} texts" if wrong else NONE
+@dataclass
+class Row:
+    label: str
+    unit: str
+    # By entrant, lower is better. One that cannot do the work has none.
+    figures: dict[str, float]
+    # By entrant, what is wrong with its answers.
+    faults: dict[str, str]
+
+    def ratios(self) -> dict[str, float]:
+        return {name: it / self.figures[OURS] for name, it in self.figures.items() if name != OURS}
+
+    def ratio(self) -> float:
+        right = {name: it for name, it in self.ratios().items() if name not in self.faults}
+        right.pop(NATIVE, None)
+        return min(right.values() or self.ratios().values())
+
+    def __str__(self) -> str:
+        each = [
+            f"{name} {ratio:.2f}" + (f" ({self.faults[name]})" if name in self.faults else "")
+            for name, ratio in self.ratios().items()
+        ]
+        ours = f"{self.figures[OURS]:.{0 if self.figures[OURS] > 30 else 1}f} {self.unit}"
+        return f"| {self.label} | {ours} | {self.ratio():.2f} | {', '.join(each)} |"
 
 
-def check(workload: Workload, inputs: list[Any]) -> dict[str, str]:
-    (reference, load_reference), *others = workload.peers.items()
-    expected = answers(load_reference, inputs)
-    wrong = {
-        name: errors(answers(load, inputs), expected)
-        for name, load in [(OURS, workload.ours), *others]
+def trial(workload: str, entrant: str, parts: Path, mode: str = "time") -> Report | None:
+    """Nothing, if a peer cannot load the vocabulary."""
+    command = [sys.executable, str(Path(__file__).with_name("trial.py"))]
+    done = subprocess.run(
+        [*command, workload, entrant, parts, mode], capture_output=True, text=True
+    )
+    if done.returncode == 0:
+        return dict(json.loads(done.stdout.splitlines()[-1]))
+    problem = f"{workload}, {entrant}: {done.stderr.strip().splitlines()[-1][:200]}"
+    if entrant == OURS or "NotFoundError" in problem:
+        sys.exit(f"{problem}; docs/performance.md says how to install the peers")
+    print(problem, file=sys.stderr)
+    return None
+
+
+def count_wrong(
+    name: str, workload: Workload, parts: list[list[Any]], file: Path
+) -> dict[str, int]:
+    """How many inputs each entrant that runs gets wrong. Leaves the parts in `file`."""
+    file.write_bytes(pickle.dumps([[one for part in parts for one in part][::SAMPLED]]))
+    expected = trial(name, workload.reference, file, "check")
+    file.write_bytes(pickle.dumps(parts))
+    reports = {entrant: trial(name, entrant, file, "check") for entrant in workload.timed()}
+    answers = {entrant: report["answers"] for entrant, report in reports.items() if report}
+    if not expected or answers[OURS][::SAMPLED] != expected["answers"]:
+        sys.exit(f"{name}: isotok's answers are not those of {workload.reference}")
+    return {
+        entrant: sum(a != b for a, b in zip(given, answers[OURS], strict=True))
+        for entrant, given in answers.items()
     }
-    if wrong[OURS] != NONE:
-        sys.exit(f"{workload.name}: isotok is wrong on {wrong[OURS]}")
-    return {reference: "the reference", **wrong}
 
 
-def level_memory(cold: bool) -> None:
-    """Some virtual machines take back memory that was free for two seconds, and getting it again
-    costs 2 ms per MB. Left alone, each contender's time would depend on who ran before it."""
-    if cold:
-        sleep(3)
-    else:
-        np.ones(256 << 20, np.uint8)
+def measure(name: str, workload: Workload, options: argparse.Namespace) -> Iterator[Row]:
+    # By entrant, its reports on each corpus.
+    reports: dict[str, list[list[Report]]] = {}
+    wrong, count = dict.fromkeys(workload.timed(), 0), 0
+    for corpus in workload.corpora[: 1 if options.corpus else None]:
+        inputs = workload.inputs(texts.read(options, corpus))
+        half, count = len(inputs) // 2, count + len(inputs) * (1 + workload.repeats)
+        parts = [inputs, inputs] if workload.repeats else [inputs[:half], inputs[half:]]
+        with tempfile.NamedTemporaryFile() as file:
+            found = count_wrong(name, workload, parts, Path(file.name))
+            wrong = {entrant: wrong[entrant] + found[entrant] for entrant in found}
+            # Interleaved, so that a slow spell of the machine falls on everyone.
+            rounds = [
+                {entrant: trial(name, entrant, Path(file.name)) for entrant in found}
+                for _ in range(options.repeats)
+            ]
+        for entrant in found:
+            reports.setdefault(entrant, []).append([one[entrant] or {} for one in rounds])
+    faults = {
+        entrant: f"{100 * n / count:.2g}% of texts wrong" for entrant, n in wrong.items() if n
+    }
 
+    def times(corpora: list[list[Report]], parts: list[int]) -> float:
+        each = (median(one["seconds"][part] for one in runs) for runs in corpora for part in parts)
+        return 1e3 * geometric_mean(each)
 
-def time_two_passes(load: Loader, inputs: list[Any], cold: bool) -> list[float]:
-    # A string keeps its UTF-8 once a library has asked for it, so the first pass gets new ones.
-    run, inputs = load().run, pickle.loads(pickle.dumps(inputs))
-    seconds = []
-    gc.collect()
-    gc.disable()
-    level_memory(cold)
-    for _ in range(2):
-        start = perf_counter()
-        result = run(inputs)
-        seconds.append(perf_counter() - start)
-        del result
-    gc.enable()
-    return seconds
+    def overall(key: str, scale: float) -> dict[str, float]:
+        runs = {
+            entrant: [one for it in corpora for one in it] for entrant, corpora in reports.items()
+        }
+        runs.pop(NATIVE, None)
+        return {entrant: scale * median(one[key] for one in its) for entrant, its in runs.items()}
 
-
-def measure(workload: Workload, options: argparse.Namespace) -> Iterator[tuple[str, list[float]]]:
-    inputs = workload.inputs(texts.read(options, workload.corpus))
-    wrong = check(workload, inputs)
-
-    # Interleaved, so that a slow spell of the machine falls on everyone.
-    loaders = {OURS: workload.ours, **workload.peers}
-    rounds = [
-        {name: time_two_passes(load, inputs, options.cold_memory) for name, load in loaders.items()}
-        for _ in range(options.repeats)
-    ]
-    ms = {name: [1e3 * median(r[name][i] for r in rounds) for i in (0, 1)] for name in loaders}
-    for peer in workload.peers:
-        ratios = [theirs / ours for theirs, ours in zip(ms[peer], ms[OURS], strict=True)]
-        times = [f"{first:.1f} / {second:.1f}" for first, second in (ms[OURS], ms[peer])]
-        cells = [workload.name, peer, wrong[peer], *(f"{ratio:.2f}x" for ratio in ratios), *times]
-        print("|", " | ".join(cells), "|", flush=True)
-        yield f"{workload.name}, beside {peer}", ratios
-
-
-def pin_to_one_core() -> None:
-    if sys.platform == "linux":
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    else:
-        print("Not pinned to one core: that needs Linux.", file=sys.stderr)
+    passes = {", first pass": [0], ", second pass": [1]} if workload.repeats else {"": [0, 1]}
+    for suffix, chosen in passes.items():
+        figures = {entrant: times(corpora, chosen) for entrant, corpora in reports.items()}
+        yield Row(workload.label + suffix, "ms", figures, faults)
+    if workload.reports_loading:
+        yield Row(f"Loading {workload.label}", "ms", overall("load", 1e3), faults)
+        yield Row(f"Memory, {workload.label}", "MB", overall("memory", 1), faults)
 
 
 def main() -> None:
-    names = [workload.name for workload in WORKLOADS]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", action="append", choices=names, help="may be repeated")
+    parser.add_argument("--only", action="append", choices=WORKLOADS, help="may be repeated")
     texts.add_options(parser)
     parser.add_argument("--chart", type=Path, help="also draw the ratios, in this SVG file")
-    parser.add_argument("--cold-memory", action="store_true", help="idle before each first pass")
     options = parser.parse_args()
 
-    pin_to_one_core()
-    print(HEADER)
-    chosen = [workload for workload in WORKLOADS if workload.name in (options.only or names)]
-    try:
-        rows = [row for workload in chosen for row in measure(workload, options)]
-    except (ModuleNotFoundError, FileNotFoundError) as error:
-        sys.exit(f"{error}; docs/performance.md says how to install the peers")
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    rows = []
+    for name in options.only or WORKLOADS:
+        for row in measure(name, WORKLOADS[name], options):
+            print(row, file=sys.stderr)
+            rows.append(row)
+    rows.sort(key=lambda row: (row.label.startswith("Memory"), row.label.startswith("Loading")))
+    print(HEADER, *rows, sep="\n")
     if options.chart:
-        options.chart.write_text(chart.draw(rows), "utf-8")
+        ratios = [(row.label, row.ratio()) for row in rows if row.unit == "ms"]
+        options.chart.write_text(chart.draw(ratios), "utf-8")
 
 
 if __name__ == "__main__":

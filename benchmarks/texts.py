@@ -15,7 +15,7 @@ OPENERS: dict[str, Any] = {".xz": lzma.open, ".gz": gzip.open}
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--corpus", type=Path, help="a JSON Lines file, which may be .xz or .gz")
     parser.add_argument("--field", default="text", help="the field that holds the text (text)")
-    parser.add_argument("--repeats", type=positive, default=9, help="the median of this many (9)")
+    parser.add_argument("--repeats", type=positive, default=5, help="the median of this many (5)")
 
 
 def positive(text: str) -> int:

@@ -12,13 +12,24 @@ import contenders
 Loader = Callable[[], contenders.Contender]
 
 
+OURS, NATIVE = "isotok", "isotok without the sandbox"
+# Too slow to time. It only checks isotok.
+TOKENIZERS = "tokenizers 0.22"
+
+
 @dataclass(frozen=True)
 class Workload:
-    name: str
-    corpus: str
-    ours: Loader
-    peers: dict[str, Loader]  # The first is the reference.
+    label: str
+    entrants: dict[str, Loader]
+    reference: str
+    corpora: tuple[str, ...] = ("english", "multilingual")
     inputs: Callable[[list[str]], list[Any]] = list
+    # The second part is the first again, and not new text.
+    repeats: bool = False
+    reports_loading: bool = False
+
+    def timed(self) -> list[str]:
+        return [name for name in self.entrants if name != TOKENIZERS]
 
 
 def short_texts(texts: list[str]) -> list[str]:
@@ -34,86 +45,114 @@ def long_id_arrays(texts: list[str]) -> list[Any]:
     return [np.array(ids, np.uint32) for ids in long_id_lists(texts)]
 
 
-def auto_tokenizer_workloads(name: str, model: str) -> list[Workload]:
-    return [
-        Workload(
-            f"compat-{name}-batches",
-            "captions",
-            partial(contenders.auto_batches, "isotok.compat.transformers", model),
-            {"transformers": partial(contenders.auto_batches, "transformers", model)},
-        ),
-        Workload(
-            f"compat-{name}-short",
-            "captions",
-            partial(contenders.auto_call, "isotok.compat.transformers", model),
-            {"transformers": partial(contenders.auto_call, "transformers", model)},
-            short_texts,
-        ),
-    ]
+def published(label: str, model: str) -> Workload:
+    """A tokenizer.json, beside the fast libraries that read one."""
+    loaders: dict[str, Callable[[str], contenders.Contender]] = {
+        OURS: contenders.isotok_json,
+        "gigatoken": contenders.gigatoken_json,
+        "fastokens": contenders.fastokens_json,
+        "tokenizers 1.0": contenders.tokenizers_1_json,
+        NATIVE: partial(contenders.isotok_json, is_native=True),
+        TOKENIZERS: contenders.tokenizers_json,
+    }
+    entrants: dict[str, Loader] = {name: partial(loader, model) for name, loader in loaders.items()}
+    return Workload(label, entrants, TOKENIZERS, reports_loading=True)
 
 
-GPT2 = partial(contenders.isotok_batch, "gpt2")
-CLIP = partial(contenders.isotok_batch, "clip")
-T5 = partial(contenders.isotok_batch, "t5")
-GPT2_PEERS: dict[str, Loader] = {
-    "tiktoken": contenders.tiktoken_batch,
-    "gigatoken": contenders.gigatoken_batch,
-    "fastokens": contenders.fastokens_batch,
-    "isotok without the sandbox": contenders.isotok_native,
-}
-CLIP_PEERS: dict[str, Loader] = {
-    "OpenAI's CLIP": contenders.openai_clip,
-    "instant-clip-tokenizer": contenders.instant_clip,
-}
-CLIP_ROWS_PEERS: dict[str, Loader] = {
-    "OpenAI's CLIP": contenders.openai_clip_rows,
-    "instant-clip-tokenizer": contenders.instant_clip_rows,
-}
-T5_PEERS: dict[str, Loader] = {"sentencepiece": contenders.sentencepiece_t5}
+def against(
+    label: str, ours: Loader, peers: dict[str, Loader], corpus: str, **more: Any
+) -> Workload:
+    """The first peer is the reference."""
+    return Workload(label, {OURS: ours, **peers}, next(iter(peers)), (corpus,), **more)
 
-WORKLOADS = [
-    Workload("gpt2-english", "english", GPT2, GPT2_PEERS),
-    Workload("gpt2-multilingual", "multilingual", GPT2, GPT2_PEERS),
-    *(
-        Workload(
-            f"{name}-english",
-            "english",
-            partial(contenders.isotok_batch, name),
-            {"tiktoken": partial(contenders.tiktoken_batch, name)},
+
+def auto_tokenizers(label: str, model: str) -> dict[str, Workload]:
+    def workload(job: str, loader: Callable[[str, str], Any], **more: Any) -> Workload:
+        ours = partial(loader, "isotok.compat.transformers", model)
+        peers: dict[str, Loader] = {"transformers": partial(loader, "transformers", model)}
+        return against(f"compat.transformers, {label}, {job}", ours, peers, "captions", **more)
+
+    return {
+        f"compat-{model}-batches": workload("batches", contenders.auto_batches),
+        f"compat-{model}-short": workload("one line", contenders.auto_call, inputs=short_texts),
+    }
+
+
+PUBLISHED = {
+    "gpt2": "GPT-2",
+    "llama3.1": "Llama 3.1",
+    "qwen3": "Qwen 3",
+    "gpt-oss": "gpt-oss",
+    "deepseek-v3": "DeepSeek V3",
+    "llama2": "Llama 2",
+    "gemma3": "Gemma 3",
+    "bert-base-uncased": "BERT",
+    "flan-t5-small": "T5's tokenizer.json",
+}
+FAST_PEERS = ["gigatoken", "fastokens", "tokenizers 1.0"]
+
+WORKLOADS = {
+    **{model: published(label, model) for model, label in PUBLISHED.items()},
+    **{
+        f"t5-{corpus}": against(
+            f"T5's .model, {corpus.capitalize()}",
+            partial(contenders.isotok_batch, "t5"),
+            {"sentencepiece": contenders.sentencepiece_t5},
+            corpus,
         )
-        for name in ("cl100k", "o200k")
+        for corpus in ("english", "multilingual")
+    },
+    "cl100k": against(
+        "cl100k's .tiktoken, English",
+        partial(contenders.isotok_batch, "cl100k"),
+        {
+            "tiktoken": partial(contenders.tiktoken_batch, "cl100k"),
+            "gigatoken": contenders.gigatoken_cl100k,
+        },
+        "english",
     ),
-    Workload("clip-captions", "captions", CLIP, CLIP_PEERS),
-    Workload("clip-rows", "captions", contenders.isotok_rows, CLIP_ROWS_PEERS),
-    Workload("t5-english", "english", T5, T5_PEERS),
-    Workload("t5-multilingual", "multilingual", T5, T5_PEERS),
-    Workload(
-        "short-encode",
+    "clip-rows": against(
+        "CLIP rows",
+        contenders.isotok_rows,
+        {
+            "OpenAI's CLIP": contenders.openai_clip_rows,
+            "instant-clip-tokenizer": contenders.instant_clip_rows,
+        },
         "captions",
+        repeats=True,
+    ),
+    "short": against(
+        "One short line at a time",
         contenders.isotok_encode,
-        {"tiktoken": contenders.tiktoken_encode},
-        short_texts,
+        {
+            "tiktoken": contenders.tiktoken_encode,
+            **{name: partial(contenders.peer_encode, name) for name in FAST_PEERS},
+        },
+        "captions",
+        inputs=short_texts,
     ),
-    Workload(
-        "decode-list",
-        "english",
-        contenders.isotok_decode,
-        {"tiktoken": contenders.tiktoken_decode},
-        long_id_lists,
-    ),
-    Workload(
-        "decode-array",
-        "english",
-        contenders.isotok_decode,
-        {"tiktoken": contenders.tiktoken_decode_array},
-        long_id_arrays,
-    ),
-    Workload(
-        "compat-tiktoken",
-        "english",
+    **{
+        f"decode-{kind}": against(
+            f"Decoding {kind}s",
+            contenders.isotok_decode,
+            {
+                "tiktoken": tiktoken,
+                **{name: partial(contenders.peer_decode, name) for name in FAST_PEERS},
+            },
+            "english",
+            inputs=inputs,
+        )
+        for kind, tiktoken, inputs in [
+            ("list", contenders.tiktoken_decode, long_id_lists),
+            ("array", contenders.tiktoken_decode_array, long_id_arrays),
+        ]
+    },
+    "compat-tiktoken": against(
+        "compat.tiktoken",
         partial(contenders.encoding_lists, is_ours=True),
         {"tiktoken": partial(contenders.encoding_lists, is_ours=False)},
+        "english",
     ),
-    *auto_tokenizer_workloads("bert", "bert-base-uncased"),
-    *auto_tokenizer_workloads("llama3", "llama3"),
-]
+    **auto_tokenizers("BERT", "bert-base-uncased"),
+    **auto_tokenizers("Llama 3", "llama3"),
+}
