@@ -2,10 +2,10 @@
 
 import contextlib
 import functools
-import hashlib
 import os
 import sys
 import time
+from importlib.util import source_hash
 from pathlib import Path
 
 import wasmtime
@@ -41,7 +41,8 @@ def _cache_path(wasm: bytes, compact: bool) -> Path:
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "isotok")
     # wasmtime refuses code from another release, engine set-up or processor, and we compile anew.
     variant = f"{Path(wasmtime.__file__).stat().st_mtime_ns} {compact}"
-    return folder / f"{hashlib.sha256(wasm + variant.encode()).hexdigest()[:32]}.cwasm"
+    # Python names its own compiled files' sources by this hash. SHA-256 can take 40 ms per start.
+    return folder / f"{source_hash(wasm).hex()}{source_hash(variant.encode()).hex()}.cwasm"
 
 
 def _is_own(status: os.stat_result) -> bool:
@@ -51,19 +52,19 @@ def _is_own(status: os.stat_result) -> bool:
 def _read_cached(path: Path) -> bytes | None:
     """wasmtime runs whatever it is given, so the code must be the user's own, and whole."""
     with path.open("rb") as file:
-        checksum, code = file.read(32), file.read()
-        trusted = _is_own(os.fstat(file.fileno())) and hashlib.sha256(code).digest() == checksum
+        checksum, code = file.read(8), file.read()
+        trusted = _is_own(os.fstat(file.fileno())) and source_hash(code) == checksum
     return code if trusted else None
 
 
-def _write_cached(path: Path, code: bytearray) -> None:
+def _write_cached(path: Path, code: bytes) -> None:
     import tempfile
 
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, partial = tempfile.mkstemp(dir=path.parent)
     try:
         with os.fdopen(descriptor, "wb") as file:
-            file.write(hashlib.sha256(code).digest() + code)
+            file.write(source_hash(code) + code)
         Path(partial).replace(path)
     finally:
         Path(partial).unlink(missing_ok=True)
@@ -89,6 +90,6 @@ def compiled(path: Path, compact: bool) -> tuple[wasmtime.Engine, wasmtime.Modul
             return engine, wasmtime.Module.deserialize(engine, code)
     module = wasmtime.Module(engine, wasm)
     with contextlib.suppress(OSError, RuntimeError):
-        _write_cached(cached := _cache_path(wasm, compact), module.serialize())
+        _write_cached(cached := _cache_path(wasm, compact), bytes(module.serialize()))
         _remove_unused(cached.parent)
     return engine, module
