@@ -10,12 +10,12 @@ const USAGE = `Usage: node benchmarks/run.js [--corpus FILE] [--repeats N]
 Check isotok's GPT-2 ids, then time it beside its peers, one call per text. Needs \`npm ci\`.
 
 Prints a Markdown table. A ratio is the peer's time over isotok's, so above 1 isotok is faster.
-The first pass is a newly loaded tokenizer's, in a new process; the second repeats the same input.
+Each entrant loads in a new process, and encodes one half of the corpus and then the other.
 
   --corpus FILE  a .jsonl[.xz] file with a "text" field (../shared/corpora/english.jsonl.xz)
   --repeats N    the median of this many (5)`;
-const HEADER = `| Workload | Peer | Peer wrong | First pass | Second pass | isotok, ms | Peer, ms |
-|---|---|--:|--:|--:|--:|--:|`;
+const HEADER = `| Work | isotok | Beside the fastest right peer | Beside each |
+|---|--:|--:|---|`;
 const ENGLISH = fileURLToPath(new URL("../../shared/corpora/english.jsonl.xz", import.meta.url));
 const TRIAL = fileURLToPath(new URL("trial.js", import.meta.url));
 const NAMES = Object.keys(CONTENDERS);
@@ -83,16 +83,19 @@ function measure(corpus, repeats) {
     Object.fromEntries(NAMES.map((name) => [name, trial(name, "time", texts)])),
   );
   /** @param {string} name */
-  const passes = (name) => [0, 1].map((pass) => median(rounds.map((round) => round[name][pass])));
-  const workload = `gpt2-${basename(corpus).split(".")[0]}`;
-  console.log(HEADER);
-  for (const peer of NAMES.filter((name) => name !== OURS)) {
-    const [ours, theirs] = [passes(OURS), passes(peer)];
-    const ratios = theirs.map((ms, pass) => `${(ms / ours[pass]).toFixed(2)}x`);
-    const times = [ours, theirs].map((both) => both.map((ms) => ms.toFixed(1)).join(" / "));
-    const cells = [workload, peer, `${wrong[peer]} of ${total}`, ...ratios, ...times];
-    console.log(`| ${cells.join(" | ")} |`);
+  function time(name) {
+    const [first, second] = [0, 1].map((half) => median(rounds.map((round) => round[name][half])));
+    return Math.sqrt(first * second);
   }
+  const peers = NAMES.filter((name) => name !== OURS);
+  const fastest = Math.min(...peers.filter((name) => !wrong[name]).map(time));
+  const each = peers.map((name) => {
+    const fault = wrong[name] ? ` (${wrong[name]} of ${total} texts wrong)` : "";
+    return `${name} ${(time(name) / time(OURS)).toFixed(2)}${fault}`;
+  });
+  const figures = [`${time(OURS).toFixed(0)} ms`, (fastest / time(OURS)).toFixed(2)];
+  const work = `GPT-2 in Node, ${basename(corpus).split(".")[0]}`;
+  console.log(`${HEADER}\n| ${[work, ...figures, each.join(", ")].join(" | ")} |`);
 }
 
 function main() {

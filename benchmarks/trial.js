@@ -16,13 +16,15 @@ function digestOfIds(text) {
     .digest("base64");
 }
 
-function millisecondsForPass() {
+/** @param {string[]} some */
+function milliseconds(some) {
   globalThis.gc?.();
   const start = performance.now();
-  for (const text of texts) encode(text);
+  for (const text of some) encode(text);
   return performance.now() - start;
 }
 
-const result =
-  job === "check" ? texts.map(digestOfIds) : [millisecondsForPass(), millisecondsForPass()];
+const middle = texts.length >> 1;
+const halves = [texts.slice(0, middle), texts.slice(middle)];
+const result = job === "check" ? texts.map(digestOfIds) : halves.map(milliseconds);
 console.log(JSON.stringify(result));
