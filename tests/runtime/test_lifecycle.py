@@ -142,3 +142,17 @@ def test_a_tokenizer_that_outlives_wasmtime_prints_nothing():
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.returncode == 0
     assert "Exception ignored" not in result.stderr
+
+
+def test_threads_get_copies_that_keep_the_limits_and_the_ids(monkeypatch):
+    tok = isotok.load("gpt2", limits=isotok.Limits(text_size=1 << 20))
+    texts = [f"{number} words " * 50_000 for number in range(8)]
+    expected = tok.encode_batch(texts, threads=1).tolist()
+    monkeypatch.setattr(tok._pool, "grow", lambda: pytest.fail("it was loaded again"))
+    assert tok.encode_batch(texts, threads=3).tolist() == expected
+    assert len(tok._pool.idle) == 3
+    for _ in range(3):
+        assert tok.encode("Hello world") == [15496, 995]
+        with pytest.raises(isotok.LimitError):
+            tok.encode("a" * (1 << 21))
+        tok._pool.idle.pop()

@@ -125,6 +125,6 @@ def encode_batch(
 
         pool.run(job)
 
-    slices.for_each(encode, ranges, threads)
+    slices.for_each(pool, encode, ranges, threads)
     collector.ids.resize(collector.offsets[-1], refcheck=False)
     return Batch(collector.ids, collector.offsets)

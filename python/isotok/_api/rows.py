@@ -70,4 +70,4 @@ def make_rows(
 
     # The module checks the options of an empty batch too.
     ranges = ranges or [range(0)]
-    return stack(slices.for_each(lay_out, ranges, slices.thread_count(threads, characters)))
+    return stack(slices.for_each(pool, lay_out, ranges, slices.thread_count(threads, characters)))

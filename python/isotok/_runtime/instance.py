@@ -83,6 +83,16 @@ class Instance:
         self._words.release()
         self._store.close()
 
+    def copy_from(self, other: "Instance") -> None:
+        """Between calls, a module has all its state in its memory."""
+        try:
+            self._memory.grow(self._store, other._pages - self._pages)
+        except wasmtime.WasmtimeError:
+            raise LimitError(messages.no_room()) from None
+        self._map_memory()
+        ctypes.memmove(self._address, other._address, other.size)
+        self._work, self._file_size = other._work, other._file_size
+
     def prepare(self, request: Mapping[str, object]) -> Any:
         """Set the limits and the hash keys."""
         seed = int.from_bytes(os.urandom(8), "little")

@@ -49,6 +49,12 @@ class Pool:
         self._most_bytes = instance.size + MOST_GROWTH
         return instance
 
+    def copy(self, original: Instance) -> Instance:
+        """Much quicker than `grow`, and the cache comes along."""
+        instance = self.instance_type(self.module, self.source.limits["memory"])
+        instance.copy_from(original)
+        return instance
+
     def take(self) -> Instance:
         try:
             return self.idle.pop()

@@ -35,6 +35,9 @@ class _NativeInstance(Instance):
 class _NativePool(Pool):
     instance_type = _NativeInstance
 
+    def copy(self, original: Instance) -> Instance:
+        return self.grow()
+
 
 def twin(tokenizer: Tokenizer) -> Tokenizer:
     """The same tokenizer, newly loaded outside the sandbox."""
