@@ -23,10 +23,15 @@ class Module(NamedTuple):
     profile: str
     stack: int
     """Bytes. They count towards each instance's memory, and only templates recurse on input."""
+    flags: tuple[str, ...] = ()
 
+
+# Code that is not marked `inline` seldom runs. With less of it copied, the module is a quarter
+# smaller, and so is the time to compile it on the first start.
+LESS_INLINING = ("-Cllvm-args=-inline-threshold=50",)
 
 MODULES = [
-    Module(ROOT / "python/isotok/isotok.wasm", "isotok-abi", "release", 1 << 18),
+    Module(ROOT / "python/isotok/isotok.wasm", "isotok-abi", "release", 1 << 18, LESS_INLINING),
     Module(ROOT / "python/isotok/chat.wasm", "isotok-abi-chat", "small", 1 << 20),
 ]
 
@@ -66,6 +71,7 @@ def build(module: Module, workspace: Path, *, names: bool = False) -> bytes:
     )
     flags = [
         "-Ctarget-feature=+simd128",
+        *module.flags,
         f"-Cstrip={'debuginfo' if names else 'symbols'}",
         f"-Clink-arg=-zstack-size={module.stack}",
         *(f"--remap-path-prefix={path}=/crates" for path in cargo_home.glob("registry/src/*")),

@@ -1,5 +1,6 @@
 """Random lists of stages against `tokenizers`, and each normalizer on every character."""
 
+import itertools
 import json
 import random
 
@@ -7,7 +8,7 @@ import pytest
 
 from random_stages import PARTS, charsmap, like_llama, random_tokenizer
 from support import FULL, assert_same, assigned_characters, general_loop, needs_unicode_14
-from tiny import both, tokenizer_json
+from tiny import added, assert_same_ids, both, random_texts, tokenizer_json, vocab_of
 
 tokenizers = pytest.importorskip("tokenizers")
 pytest.importorskip("sentencepiece")
@@ -105,3 +106,31 @@ def test_every_character(name):
             lambda text: [span for _, span in spans(text)],
             texts,
         )
+
+
+@pytest.mark.parametrize("flags", list(itertools.product([False, True], repeat=4)))
+def test_bert_in_one_pass(flags):
+    names = ["clean_text", "handle_chinese_chars", "lowercase", "strip_accents"]
+    normalizer = {"type": "BertNormalizer", **dict(zip(names, flags, strict=True))}
+    ours, reference = both(tokenizer_json(normalizer=normalizer))
+    # The last four are marks that are not stripped, and that NFD puts in order.
+    parts = [*"aZ \t\n\0\x7f\xa0\xadÉİẞΣ日한😀𠀀\u0301\u0323\u200b\ufffd", "Sixteen bytes OF text"]
+    texts = random_texts([*parts, *"\u302e\u1b44\U0001d165\U0001d16d"], 1500)
+    assert_same(ours.normalize, reference.normalizer.normalize_str, texts)
+    assert_same_ids(ours, reference, texts, [{}])
+
+
+@pytest.mark.parametrize("strip", [{}, {"lstrip": True}, {"rstrip": True}])
+def test_an_added_token_on_each_line_as_in_gemma(strip):
+    merges = [("▁", "a"), ("a", "b"), ("b", "▁a"), ("▁a", "b")]
+    tokens = [added("\n"), added("\n\n"), added("<b>", **strip), added("<s>", special=True)]
+    document = tokenizer_json(
+        merges,
+        {"vocab": vocab_of(merges, "?▁ab<>s"), "unk_token": "?", "fuse_unk": True},
+        normalizer={"type": "Replace", "pattern": {"String": " "}, "content": "▁"},
+        pre_tokenizer=None,
+        decoder=None,
+        added_tokens=tokens,
+    )
+    parts = [*"aab  日", "<b>", "<s>", *"\n" * (not strip), "ab a" * 600, "b<b>" * 6000]
+    assert_same_ids(*both(document), random_texts(parts, 60), [{}, {"parse_special": True}])

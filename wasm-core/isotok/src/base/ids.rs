@@ -34,11 +34,12 @@ impl Ids {
         self.len += 1;
     }
 
-    #[cfg(test)]
     pub fn extend(&mut self, ids: &[u32]) {
-        ids.iter().for_each(|&id| self.push(id));
+        self.room(ids.len())[..ids.len()].copy_from_slice(ids);
+        self.len += ids.len();
     }
 
+    #[inline]
     pub fn since(&mut self, start: usize) -> &mut [u32] {
         &mut self.buffer[start..self.len]
     }

@@ -67,11 +67,13 @@ impl Limits {
         check(bytes as u64, self.token_length, "a token holds", "bytes", "token_length")
     }
 
+    #[inline]
     pub fn check_text(&self, bytes: usize) -> Result<()> {
         check(bytes as u64, self.text_size, "the text holds", "bytes", "text_size")
     }
 
     /// The steps allowed for this much input. Short inputs get a little extra.
+    #[inline]
     pub fn work_for(&self, bytes: usize) -> Work {
         Work { left: self.work * (bytes as u64 + 64) }
     }

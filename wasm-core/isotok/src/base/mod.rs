@@ -10,6 +10,7 @@ pub mod limits;
 pub mod old_unicode;
 pub mod regex;
 pub mod seed;
+pub mod sort;
 pub mod spans;
 #[rustfmt::skip]
 pub mod tables;

@@ -1,10 +1,29 @@
 //! What a character is to `tokenizers`, whose tables stop at about Unicode 9. To those, a newer
 //! mark is no mark, and a newer symbol has no normal form but itself.
 
+use wide::{u8x16, u16x8};
+
+use super::bits::positions;
 use super::tables::tokenizers::{FLAGS, SCRIPTS};
 use super::tables::{in_runs, spell_out};
+use super::text::{Text, first_code};
 
 static BASIC_PLANE: [u8; 0x10000] = spell_out(&FLAGS);
+
+/// By normal form, the bytes from 0xc0 on that may start an unstable character: at the low four bits of
+/// each, a bit for its next two.
+static FIRST_BYTES: [[u8; 16]; 4] = {
+    let (mut bytes, mut step) = ([[0b1000; 16]; 4], 0);
+    while step < 4 * 0x10000 {
+        let (flag, code) = (step % 4, step / 4);
+        if code >= 0x80 && BASIC_PLANE[code] >> flag & 1 != 0 {
+            let first = if code < 0x800 { code >> 6 } else { 32 + (code >> 12) };
+            bytes[flag][first % 16] |= 1 << (first / 16);
+        }
+        step += 1;
+    }
+    bytes
+};
 
 #[derive(Clone, Copy)]
 pub enum Flag {
@@ -26,6 +45,25 @@ pub fn has(code: impl Into<u32>, flag: Flag) -> bool {
     let code = code.into();
     let flags = BASIC_PLANE.get(code as usize).copied().unwrap_or_else(|| in_runs(&FLAGS, code));
     flags >> flag as u8 & 1 != 0
+}
+
+/// Where the next character that is unstable in a normal form starts. Most scripts have none, and
+/// their first bytes show it.
+pub fn find_unstable(text: &[u8], at: usize, flag: Flag) -> Option<usize> {
+    let by_low = u8x16::from(FIRST_BYTES[flag as usize]);
+    let by_high = u8x16::from([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8]);
+    let suspects = |bytes: u8x16| {
+        let shifted: u8x16 = bytemuck::cast(bytemuck::cast::<_, u16x8>(bytes) >> 4);
+        let [low, high] = [bytes, shifted].map(|bits| bits & u8x16::splat(15));
+        let both = by_low.shuffle_zeroing(low) & by_high.shuffle_zeroing(high);
+        u64::from(!both.simd_eq(u8x16::ZERO).to_bitmask() as u16)
+    };
+    (at..text.len()).step_by(64).find_map(|start| {
+        // Past the end, this reads zeros.
+        let [a, b, c, d] = bytemuck::cast(Text::new(text, text.len()).load::<64>(start));
+        let bits = suspects(a) | suspects(b) << 16 | suspects(c) << 32 | suspects(d) << 48;
+        positions(bits).map(|bit| start + bit).find(|&at| has(first_code(&text[at..]).0, flag))
+    })
 }
 
 /// A number for the character's script. A space has none, and kana count as Han.

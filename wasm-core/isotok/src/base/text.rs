@@ -26,6 +26,7 @@ impl<'a> Text<'a> {
     }
 
     /// Pads `buffer` and views what it held.
+    #[inline]
     pub fn padding(buffer: &'a mut Vec<u8>) -> Self {
         let len = buffer.len();
         buffer.extend([0; SLACK]);
@@ -36,6 +37,7 @@ impl<'a> Text<'a> {
         self.len
     }
 
+    #[inline]
     pub fn bytes(self) -> &'a [u8] {
         &self.padded[..self.len]
     }
@@ -44,6 +46,7 @@ impl<'a> Text<'a> {
         self.padded
     }
 
+    #[inline]
     pub fn slice(self, range: Range<usize>) -> Self {
         Self::new(&self.padded[range.start..], range.len())
     }
@@ -103,6 +106,7 @@ pub fn codes(bytes: &[u8]) -> impl Iterator<Item = (u32, Range<usize>)> {
     })
 }
 
+#[inline]
 pub fn is_continuation(byte: u8) -> bool {
     byte & 0xc0 == 0x80
 }

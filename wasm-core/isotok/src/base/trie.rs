@@ -28,8 +28,8 @@ pub struct Trie {
 
 impl Trie {
     /// Of equal keys, the lowest value stays. An empty key never matches.
-    pub fn new(mut keys: Vec<(&[u8], u32)>) -> Self {
-        keys.sort_unstable();
+    pub fn new(keys: Vec<(&[u8], u32)>) -> Self {
+        let keys = sorted(keys);
         let (mut nodes, mut labels) = (Vec::new(), vec![0]);
         let mut pending = std::collections::VecDeque::from([(&keys[..], 0)]);
         while let Some((below, depth)) = pending.pop_front() {
@@ -116,6 +116,15 @@ impl Trie {
         }
         len
     }
+}
+
+/// Comparing slices goes byte by byte, so their first eight bytes are compared as one number.
+fn sorted(keys: Vec<(&[u8], u32)>) -> Vec<(&[u8], u32)> {
+    let head =
+        |key: &[u8]| (0..8).fold(0, |head, at| head << 8 | u64::from(*key.get(at).unwrap_or(&0)));
+    let mut headed: Vec<_> = keys.into_iter().map(|key| (head(key.0), key)).collect();
+    headed.sort_unstable();
+    headed.into_iter().map(|(_, key)| key).collect()
 }
 
 #[cfg(test)]

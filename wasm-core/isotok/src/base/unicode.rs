@@ -56,6 +56,7 @@ pub fn class(code: impl Into<u32>) -> Class {
     }
 }
 
+#[inline]
 pub fn is_space(code: impl Into<u32>) -> bool {
     class(code) == Class::Space
 }

@@ -26,15 +26,26 @@ pub struct Vocab {
     limits: Limits,
 }
 
+#[inline]
 fn name_at<'a>(names: &'a str, spans: &[Range<u32>], id: u32) -> &'a [u8] {
     let span = &spans[id as usize];
     &names.as_bytes()[span.start as usize..span.end as usize]
 }
 
-/// For a few bytes, a loop beats a call to `memcmp`.
+/// `memcmp` goes byte by byte, and most names fit in two words that overlap.
 #[inline]
 fn same_bytes(a: &[u8], b: &[u8]) -> bool {
-    a.len() == b.len() && a.iter().zip(b).fold(0, |differ, (a, b)| differ | (a ^ b)) == 0
+    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            0..=2 => same_ends::<1>(a, b),
+            3..=4 => same_ends::<2>(a, b),
+            5..=8 => same_ends::<4>(a, b),
+            9..=16 => same_ends::<8>(a, b),
+            _ => a == b,
+        }
 }
 
 impl Vocab {
@@ -59,6 +70,7 @@ impl Vocab {
         self.index.find(self.hasher.hash_one(name), is_it).copied()
     }
 
+    #[inline]
     pub fn name(&self, id: u32) -> Option<&str> {
         let span = self.spans.get(id as usize)?;
         self.names.get(span.start as usize..span.end as usize)

@@ -3,6 +3,7 @@
 use super::config::Config;
 use super::{chat, saved};
 use crate::base::error::{Result, fail, printable};
+use crate::base::sort::sort_by_key;
 
 /// Sets of files that make a tokenizer, the best first. A star stands for the start of a name.
 pub const KNOWN_NAMES: &[&[&str]] = &[
@@ -60,7 +61,7 @@ pub fn choose(names: &[String], is_folder: bool) -> Result<Vec<usize>> {
     let mut chosen = Vec::new();
     for pattern in *set {
         let mut found: Vec<_> = find(pattern).collect();
-        found.sort_by_key(|&at| &names[at]);
+        sort_by_key(&mut found, |&at| &names[at]);
         if let [first, second, ..] = found[..] {
             let [first, second] = [first, second].map(|at| printable(&names[at], 200));
             fail!(Vocabulary, "found both {first} and {second}; load one by its own path");

@@ -7,6 +7,7 @@ use super::file::File;
 use super::{Loader, tokens};
 use crate::base::error::{Result, Within, quoted};
 use crate::base::json::{self, Fields, typed};
+use crate::base::sort::{sort, sort_by_key};
 use crate::definition::Definition;
 use crate::definition::added::{AddedToken, Role};
 use crate::definition::rows::{RowOptions, Truncation};
@@ -141,7 +142,7 @@ impl Config {
     ) -> Result<Named> {
         let mut listed = self.listed_tokens(definition)?;
         listed.append(&mut self.borrowed_tokens);
-        listed.sort_by_key(|token| token.id);
+        sort_by_key(&mut listed, |token| token.id);
         for token in listed {
             match numbering {
                 Numbering::AsListed => tokens::add_at(definition, token)?,
@@ -194,10 +195,10 @@ impl Config {
     fn listed_tokens(&mut self, definition: &Definition) -> Result<Vec<AddedToken>> {
         let Some(by_id) = self.settings.take::<Fields>("added_tokens_decoder")? else {
             let mut known: Vec<_> = definition.added.iter().map(|token| &token.content).collect();
-            known.sort_unstable();
+            sort(&mut known);
             let mut special: Vec<_> =
                 self.named_tokens()?.into_iter().map(|it| it.1.content).collect();
-            special.sort_unstable();
+            sort(&mut special);
             let token = |(content, id): (String, Value)| {
                 let id =
                     typed(id, "its id").within(&quoted(&content)).within("added_tokens.json")?;

@@ -185,12 +185,16 @@ impl<'a> File<'a> {
 
     fn json_kind(&self) -> Result<Kind> {
         let (mut has_model, mut ids, mut others) = (false, 0, 0);
-        json::entries(self.text()?, |key, value| {
+        let text = self.text()?;
+        let outlined = json::outline(text, &mut |key, value| {
             has_model |= key == "model" && value.starts_with('{');
             let is_number = value.starts_with(|first: char| first == '-' || first.is_ascii_digit());
             *if is_number { &mut ids } else { &mut others } += 1;
             Ok(())
-        })?;
+        });
+        if outlined.is_err() || !has_model {
+            json::check(text).and(outlined)?;
+        }
         match has_model {
             true => Ok(Kind::TokenizerJson),
             false if ids > 10 * others => Ok(Kind::Vocab),

@@ -27,6 +27,7 @@ pub use options::{Options, read_pattern};
 use crate::base::error::{Result, Within, fail};
 use crate::base::limits::{Limits, Work};
 use crate::base::seed::Seed;
+use crate::base::sort::sort_by_key;
 use crate::definition::Definition;
 use crate::definition::added::AddedToken;
 use crate::definition::vocab::Vocab;
@@ -69,7 +70,7 @@ impl Loader {
         }
         self.check_vocab_argument(&files)?;
         config.finish_reading().within(CONFIGURATION)?;
-        files.sort_by_key(|file| file.0);
+        sort_by_key(&mut files, |file| file.0);
         if let [(Kind::SentencePiece, _), (Kind::TokenizerJson, _)] = files[..]
             && (self.options.prefers_json || !sentencepiece::has_family(&config, &self.options))
         {
@@ -150,7 +151,7 @@ impl Loader {
     /// Adds those of the options, the first time that it is called.
     fn add_callers_tokens(&mut self, definition: &mut Definition) -> Result<()> {
         let mut special_tokens = std::mem::take(&mut self.options.special_tokens);
-        special_tokens.sort_by_key(|token| token.1);
+        sort_by_key(&mut special_tokens, |token| token.1);
         for (name, id) in &special_tokens {
             tokens::add_at(definition, AddedToken::special(name, *id)).within("special_tokens")?;
         }

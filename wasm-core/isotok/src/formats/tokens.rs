@@ -3,6 +3,7 @@
 use super::Loader;
 use crate::base::error::{Result, fail, printable, quoted};
 use crate::base::json::{self, Fields};
+use crate::base::sort::sort_by_key;
 use crate::definition::Definition;
 use crate::definition::added::AddedToken;
 use crate::definition::model::Merge;
@@ -89,7 +90,7 @@ pub fn add_at(definition: &mut Definition, token: AddedToken) -> Result<()> {
 
 /// Of a token that was added twice the later flags hold, but once special it stays so.
 pub fn keep_last_of_each(added: &mut Vec<AddedToken>) {
-    added.sort_by_key(|token| token.id);
+    sort_by_key(added, |token| token.id);
     added.dedup_by(|later, kept| {
         let is_same = later.id == kept.id;
         if is_same {

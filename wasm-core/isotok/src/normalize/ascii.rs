@@ -40,9 +40,15 @@ impl AsciiMap {
         let [low, high]: [[u8x16; 4]; 2] = bytemuck::cast(self.0);
         let collapsed = if after_space.is_some() { 0xffff } else { 0 };
         let (mut done, mut carry) = (0, after_space.as_ref().map_or(0, |after| u32::from(**after)));
+        let mut len = out.len();
         while done < BLOCK
             && let Some(&[ref bytes @ .., next]) = text[done..].first_chunk::<17>()
         {
+            // Most runs are short, so the room grows with the run.
+            if out.len() < len + 16 {
+                out.resize(len + 32 + 2 * done, 0);
+            }
+            let slots = out[len..].first_chunk_mut().expect("there is room");
             let bytes = u8x16::from(*bytes);
             let mapped =
                 low.shuffle_zeroing(bytes) | high.shuffle_zeroing(bytes ^ u8x16::splat(64));
@@ -53,28 +59,28 @@ impl AsciiMap {
             let follows_space = spaces << 1 | carry;
             if slow != 0 {
                 let plain = slow.trailing_zeros();
-                append(mapped, spaces & follows_space | !0 << plain, out);
+                len += write_kept(mapped, spaces & follows_space | !0 << plain, slots);
                 (done, carry) = (done + plain as usize, follows_space >> plain & 1);
                 break;
             }
-            append(mapped, spaces & follows_space, out);
+            len += write_kept(mapped, spaces & follows_space, slots);
             (done, carry) = (done + 16, spaces >> 15);
         }
+        out.truncate(len);
         after_space.into_iter().for_each(|after| *after = carry != 0);
         done
     }
 }
 
+/// Returns how many bytes are kept.
 #[inline(always)]
-fn append(bytes: u8x16, dropped: u32, out: &mut Vec<u8>) {
+fn write_kept(bytes: u8x16, dropped: u32, out: &mut [u8; 16]) -> usize {
     let halves = [dropped as u8, (dropped >> 8) as u8];
     let [low, high] = halves.map(|half| u64::from_ne_bytes(KEPT[usize::from(half)]));
     let places = bytemuck::cast([low, high | 0x0808_0808_0808_0808]);
     let kept: [[u8; 8]; 2] = bytemuck::cast(bytes.shuffle_zeroing(places));
-    let start = out.len();
-    out.extend([0; 16]);
     let middle = 8 - halves[0].count_ones() as usize;
-    out[start..][..8].copy_from_slice(&kept[0]);
-    out[start + middle..][..8].copy_from_slice(&kept[1]);
-    out.truncate(start + 16 - (dropped as u16).count_ones() as usize);
+    out[..8].copy_from_slice(&kept[0]);
+    out[middle..][..8].copy_from_slice(&kept[1]);
+    16 - (dropped as u16).count_ones() as usize
 }

@@ -8,8 +8,8 @@ use unicode_normalization::{IsNormalized, is_nfc_quick};
 
 use super::Output;
 use super::chars::{Char, Origin, codes, origin};
-use crate::base::old_unicode::{Flag, has};
-use crate::base::text::{self, code_before, first_code, len_within, push_code};
+use crate::base::old_unicode::{Flag, find_unstable, has};
+use crate::base::text::{self, code_before, push_code};
 use crate::definition::stages::Form;
 
 /// Whether nothing before this character can combine with it or with anything after it.
@@ -20,6 +20,11 @@ pub fn is_stable(code: u32) -> bool {
             canonical_combining_class(char) == 0
                 && is_nfc_quick([char].into_iter()) == IsNormalized::Yes
         })
+}
+
+/// Whether a normal form may move this character past its neighbour.
+pub fn combines(code: u32) -> bool {
+    char::from_u32(code).is_some_and(|char| canonical_combining_class(char) != 0)
 }
 
 /// A character, and by how many it made the text longer.
@@ -34,7 +39,7 @@ pub fn normalize(form: Form, text: &[u8], out: &mut Output) -> bool {
         Form::Nfkd => (Flag::UnstableInNfkd, Flag::UnstableInNfkd),
     };
     let (mut changes, mut done, mut at) = (Vec::new(), 0, 0);
-    while let Some(first) = find_flagged(text, at, unstable) {
+    while let Some(first) = find_unstable(text, at, unstable) {
         // The stable character in front may take up the marks that follow it.
         let start = first - code_before(text, first).map_or(0, |(_, len)| len);
         let run = text::codes(&text[first..]).take_while(|char| has(char.0, unstable));
@@ -66,19 +71,6 @@ pub fn normalize(form: Form, text: &[u8], out: &mut Output) -> bool {
         }
     }
     out.keep_rest(text, done)
-}
-
-/// Where the next character with a flag that no ASCII has starts.
-#[inline]
-fn find_flagged(text: &[u8], mut at: usize, flag: Flag) -> Option<usize> {
-    while at < text.len() {
-        match first_code(&text[at..]) {
-            (..0x80, _) => at += len_within(&text[at..], 0, 0x7f),
-            (code, _) if has(code, flag) => return Some(at),
-            (_, len) => at += len,
-        }
-    }
-    None
 }
 
 /// NFC by today's Unicode. All of a stretch that changed comes from all of the old one.

@@ -2,6 +2,7 @@
 
 mod albert;
 mod ascii;
+mod bert;
 mod case;
 mod chars;
 pub mod clip;
@@ -27,6 +28,8 @@ use precompiled::Precompiled;
 /// A list of normalizers that is ready to run.
 pub struct Normalizers {
     passes: Vec<Pass>,
+    /// May stand for the passes where no origins are wanted.
+    shortcut: Option<Box<bert::OnePass>>,
     limits: Limits,
     current: Output,
     next: Output,
@@ -77,7 +80,22 @@ impl Normalizers {
                 passes.extend(lowercase.then_some(Pass::Lowercase));
             }
         }
-        Ok(Self { passes, limits, current: Output::default(), next: Output::default() })
+        Ok(Self {
+            passes,
+            shortcut: None,
+            limits,
+            current: Output::default(),
+            next: Output::default(),
+        })
+    }
+
+    /// As `new`, with a shortcut if the stages have one.
+    pub fn tuned(stages: Vec<Normalizer>, limits: Limits, work: &mut Work) -> Result<Self> {
+        let shortcut = match stages[..] {
+            [Normalizer::Bert(bert)] => Some(Box::new(bert::OnePass::new(bert))),
+            _ => None,
+        };
+        Ok(Self { shortcut, ..Self::new(stages, limits, work)? })
     }
 
     /// The normalized text. With `traced`, also where its bytes came from, unless none moved.
@@ -97,7 +115,13 @@ impl Normalizers {
     /// Leaves the result in `current`, or returns false if no stage changed the text.
     #[inline(never)]
     fn rewrite(&mut self, text: &[u8], traced: bool, work: &mut Work) -> Result<bool> {
-        let Self { passes, limits, current, next } = self;
+        let Self { passes, shortcut, limits, current, next } = self;
+        if let Some(shortcut) = shortcut.as_mut().filter(|_| !traced) {
+            current.restart(false);
+            if shortcut.run(text, &mut current.bytes) {
+                return limits.check_text(current.bytes.len()).map(|()| true);
+            }
+        }
         let mut has_changed = false;
         for pass in passes {
             let input = if has_changed { &current.bytes } else { text };

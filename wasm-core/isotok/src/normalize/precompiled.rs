@@ -74,6 +74,12 @@ impl Precompiled {
 
 /// The length of a short grapheme of several characters, if one starts at `at`.
 fn short_grapheme(text: &str, at: usize) -> Option<usize> {
+    // Line ends are keys, and of ASCII only CR and LF make a grapheme together.
+    if let [first @ ..0x80, second @ ..0x80, ..] = text.as_bytes()[at..]
+        && [first, second] != *b"\r\n"
+    {
+        return None;
+    }
     let mut lens = text[at..].chars().map(char::len_utf8);
     let first = lens.next()?;
     lens.next().filter(|second| first + second <= LONGEST_GRAPHEME)?;

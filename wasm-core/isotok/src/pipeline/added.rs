@@ -116,7 +116,7 @@ impl Matcher {
     }
 
     /// The next token that counts, with the whitespace that it swallows.
-    fn next(
+    pub fn next(
         &self,
         text: &[u8],
         searched: &mut usize,

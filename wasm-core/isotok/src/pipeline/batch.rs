@@ -10,8 +10,9 @@ use crate::base::text::Text;
 use crate::model::Sink;
 use crate::normalize::clip;
 
-const LONGEST_SHORT: usize = 2048;
-const MOST_JOINED: usize = 1 << 15;
+/// A longer text fills blocks of its own.
+pub const LONGEST_SHORT: usize = 2048;
+pub const MOST_JOINED: usize = 1 << 15;
 
 /// Normalized texts end to end, and where each one ends.
 #[derive(Default)]

@@ -21,6 +21,7 @@ use crate::base::error::{Result, Within};
 use crate::base::ids::Ids;
 use crate::base::limits::{Limits, Work};
 use crate::base::seed::Seed;
+use crate::base::sort::sort_by_key;
 use crate::base::spans::Span;
 use crate::base::text::{Text, as_str, well_formed};
 use crate::decode::{DecodeOptions, Decoders};
@@ -37,7 +38,7 @@ use added::Matcher;
 use boundary::Boundaries;
 use chat::{Guard, Markers};
 use offsets::Units;
-use plan::{Plan, Stages};
+use plan::{Loop, Plan, Stages};
 
 #[derive(Clone, Copy, Default)]
 pub struct Encoding<'a> {
@@ -98,7 +99,7 @@ impl Tokenizer {
             plan.boundaries = Boundaries::None("an added token may reach across a space");
         }
         added.append(&mut markers);
-        added.sort_by_key(|token| token.id);
+        sort_by_key(&mut added, |token| token.id);
         Ok(Self {
             decoders: Decoders::new(
                 definition.decoders,
@@ -169,6 +170,15 @@ impl Tokenizer {
         let text = checked(given, plan.takes_surrogates, &mut repaired)?;
         let mut sink = Sink::new(ids, vocab, self.limits.work_for(text.len()));
         (sink.alignment, sink.allowed) = (alignment.as_deref_mut(), how.allowed);
+        if let Loop::Words(words) = last
+            && plan.takes_added
+            && guard.is_none()
+            && !sink.is_traced()
+            && early.may_match(how.parse_special)
+            && !late.may_match(how.parse_special)
+        {
+            return words.encode_with_tokens(text, early, how.parse_special, &mut sink);
+        }
         early.split(text, how.parse_special, guard, &mut sink, |part, sink| {
             let lowered = may_only_lowercase.then_some(&mut *lowered);
             let traced =

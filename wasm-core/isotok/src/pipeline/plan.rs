@@ -42,6 +42,8 @@ pub struct Plan {
     pub last: Loop,
     /// For text that needs no repair, lower case may stand for the normalizers.
     pub may_only_lowercase: bool,
+    /// No stage treats the start of a text apart, so `last` may take the added tokens too.
+    pub takes_added: bool,
     /// The first normalizer reads surrogates, and replaces them itself.
     pub takes_surrogates: bool,
     /// The model spells an unknown token as the text that it stands for.
@@ -120,7 +122,7 @@ impl Plan {
                 let merges = take_merges(&mut bpe, vocab, planner.seed, planner.work)?;
                 if tuned
                     && let Some(last) =
-                        byte_level::take_loop(stages, &bpe, &merges, vocab, planner.seed)?
+                        byte_level::take_loop(stages, &bpe, &merges, vocab, planner.seed)
                 {
                     last
                 } else {
@@ -128,7 +130,7 @@ impl Plan {
                     // Byte tokens would also spell a prefix or a suffix.
                     let is_short = !bpe.byte_fallback || bpe.prefix.len() + bpe.suffix.len() == 0;
                     let falls_back = bpe.byte_fallback;
-                    let model = Box::new(CharBpe::new(bpe, &merges, vocab, planner.seed)?);
+                    let model = Box::new(CharBpe::new(bpe, &merges, vocab, planner.seed));
                     match spaces {
                         Some(spaces) => {
                             if spaces.is_normalizer {
@@ -165,8 +167,12 @@ impl Plan {
         let steps = steps_of(pre_tokenizers, limits, work)?;
         Ok(Self {
             may_only_lowercase: steps.is_empty() && may_only_lowercase(&normalizers, &last, added),
+            takes_added: steps.is_empty() && normalizers.is_empty() && last.unmerged().is_some(),
             takes_surrogates: matches!(normalizers[..], [Normalizer::Clip(_), ..]),
-            normalizers: Normalizers::new(normalizers, limits, work)?,
+            normalizers: match tuned {
+                true => Normalizers::tuned(normalizers, limits, work)?,
+                false => Normalizers::new(normalizers, limits, work)?,
+            },
             deferred: Normalizers::new(deferred, limits, work)?,
             lone_space: vocab
                 .id("▁")

@@ -241,7 +241,7 @@ fn marker_ids(tokenizer: &Tokenizer, list: Text) -> Result<Vec<u32>> {
         };
         ids.push(id);
     }
-    ids.sort();
+    ids.sort_unstable();
     Ok(ids)
 }
 

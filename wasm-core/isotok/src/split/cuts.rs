@@ -4,6 +4,9 @@
 use super::window;
 use crate::base::text::{Text, is_continuation};
 
+/// Bytes that no text holds. A place before the first or after the second is always safe.
+pub const BRACKETS: [u8; 2] = [0xfd, 0xfc];
+
 pub struct Cuts {
     /// By the byte after the place, above the byte before it.
     by_pair: Box<[u8; 1 << 16]>,
@@ -16,7 +19,9 @@ impl Cuts {
     pub fn new(splits_spaces: bool, is_safe: impl Fn(u8, u8) -> bool) -> Self {
         let entry = |pair: u16| {
             let [before, after] = pair.to_le_bytes();
-            u8::from(!is_continuation(after) && is_safe(before, after))
+            let is_bracket = after == BRACKETS[0] || before == BRACKETS[1];
+            let is_inside = is_continuation(after) || after == BRACKETS[1];
+            u8::from(is_bracket || !is_inside && is_safe(before, after))
         };
         let by_pair: Box<[u8]> = (0..=u16::MAX).map(entry).collect();
         Self { by_pair: by_pair.try_into().expect("one for each pair"), splits_spaces }

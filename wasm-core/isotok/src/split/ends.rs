@@ -128,6 +128,13 @@ impl Ends {
         self.bounds[self.count] = end as u32;
     }
 
+    /// As `push`, without a branch.
+    #[inline(always)]
+    pub fn push_if(&mut self, is_end: bool, end: usize) {
+        self.bounds[self.count + 1] = end as u32;
+        self.count += usize::from(is_end);
+    }
+
     /// Holds just this piece, and returns where it ends.
     pub fn only(&mut self, piece: std::ops::Range<usize>) -> usize {
         (self.bounds[0], self.bounds[1], self.count) = (piece.start as u32, piece.end as u32, 1);

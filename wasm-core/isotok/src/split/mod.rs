@@ -11,7 +11,7 @@ mod starts;
 mod steps;
 mod window;
 
-pub use cuts::Cuts;
+pub use cuts::{BRACKETS, Cuts};
 pub use ends::{Ends, MOST_PIECES};
 pub use markers::Markers;
 pub use mergeable::MergeableBytePairs;

@@ -17,6 +17,7 @@ use super::config::Config;
 use super::file::{File, Kind};
 use super::{Loader, byte_level, chat, choose};
 use crate::base::error::{Result, fail, quoted};
+use crate::base::sort::sort_by_key;
 use crate::definition::Definition;
 use crate::definition::added::AddedToken;
 use crate::definition::model::Model;
@@ -127,7 +128,7 @@ fn added_tokens(definition: &Definition) -> Vec<AddedToken> {
         added
             .extend(markers.iter().map(|marker| AddedToken { normalized: true, ..marker.clone() }));
     }
-    added.sort_by_key(|token| token.id);
+    sort_by_key(&mut added, |token| token.id);
     added.dedup_by_key(|token| token.id);
     added
 }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::base::error::Result;
 use crate::base::limits::Work;
+use crate::base::sort::{sort, sort_by};
 use crate::definition::Definition;
 use crate::definition::model::{Bpe, Merges, Model};
 use crate::definition::sentencepiece::Kind;
@@ -66,7 +67,9 @@ pub fn write(
             let file = &model.file;
             let mut pieces: Vec<_> = file.pieces.iter().collect();
             pieces.retain(|piece| file.kinds[piece.0 as usize] == Kind::Normal);
-            pieces.sort_by(|a, b| file.scores[b.0 as usize].total_cmp(&file.scores[a.0 as usize]));
+            sort_by(&mut pieces, |a, b| {
+                file.scores[b.0 as usize].total_cmp(&file.scores[a.0 as usize])
+            });
             let settings = json!({
                 "type": "BPE",
                 "unk_token": file.unknown.map(name),
@@ -129,7 +132,7 @@ fn halves<'a>(
             splits
                 .filter_map(|(left, right)| Some([vocab.model_id(left)?, vocab.model_id(right)?])),
         );
-        merges[first..].sort();
+        sort(&mut merges[first..]);
     }
     Ok(merges)
 }

@@ -24,39 +24,41 @@ struct Parts<'a> {
     model: Fields,
     vocab: Option<&'a str>,
     merges: Option<&'a str>,
+    settings_len: usize,
 }
 
 impl<'a> Parts<'a> {
     fn read(json: &'a str) -> Result<Self> {
-        let (mut parts, mut settings_len) = (Self::default(), 0);
-        json::entries_opening(json, Some("model"), |key, value| {
-            let long = Some(value).filter(|&value| value != "null");
-            let (fields, known, key) = match (key, key.strip_prefix("model.")) {
-                ("added_tokens", _) => {
-                    parts.added_tokens = long;
-                    return Ok(());
-                }
-                (_, Some("vocab")) => {
-                    parts.vocab = long;
-                    return Ok(());
-                }
-                (_, Some("merges")) => {
-                    parts.merges = long;
-                    return Ok(());
-                }
-                (_, Some(key)) => (&mut parts.model, &model::SETTINGS[..], key),
-                (key, None) => (&mut parts.settings, &SETTINGS[..], key),
-            };
-            if known.contains(&key) {
-                settings_len += value.len();
-                if settings_len > LARGEST_SETTINGS {
+        let mut parts = Self::default();
+        json::outline(json, &mut |key, value| match key {
+            "model" if value.starts_with('{') => {
+                json::outline(value, &mut |key, value| parts.take(true, key, value))
+            }
+            _ => parts.take(false, key, value),
+        })?;
+        Ok(parts)
+    }
+
+    fn take(&mut self, in_model: bool, key: &str, value: &'a str) -> Result<()> {
+        let long = Some(value).filter(|&value| value != "null");
+        let (fields, known) = match in_model {
+            true => (&mut self.model, &model::SETTINGS[..]),
+            false => (&mut self.settings, &SETTINGS[..]),
+        };
+        match (in_model, key) {
+            (false, "added_tokens") => self.added_tokens = long,
+            (true, "vocab") => self.vocab = long,
+            (true, "merges") => self.merges = long,
+            _ if known.contains(&key) => {
+                self.settings_len += value.len();
+                if self.settings_len > LARGEST_SETTINGS {
                     fail!(Limit, "settings of more than {LARGEST_SETTINGS} bytes are not read");
                 }
                 fields.0.insert(key.into(), json::tree(value).within(key)?);
             }
-            Ok(())
-        })?;
-        Ok(parts)
+            _ => json::check(value)?,
+        }
+        Ok(())
     }
 }
 
@@ -71,8 +73,13 @@ const SETTINGS: [&str; 7] = [
 ];
 
 pub fn read(file: &File, loader: &mut Loader) -> Result<Definition> {
-    let Parts { settings: mut fields, added_tokens, model, vocab, merges } =
-        Parts::read(file.text()?)?;
+    let json = file.text()?;
+    // Broken JSON is the cause to name, with its place in the whole file.
+    define(json, loader).or_else(|error| json::check(json).and(Err(error)))
+}
+
+fn define(json: &str, loader: &mut Loader) -> Result<Definition> {
+    let Parts { settings: mut fields, added_tokens, model, vocab, merges, .. } = Parts::read(json)?;
     let Some(vocab) = vocab else {
         fail!(Vocabulary, "it has no model with a vocab; is it a tokenizer.json?")
     };

@@ -1,6 +1,8 @@
 //! BPE on a piece's bytes, for a vocabulary that is spelled in GPT-2's alphabet.
 
 use super::Merger;
+use super::parts::{Parts, is_clause};
+use super::whole::WholeTokens;
 use crate::base::alphabet;
 use crate::base::error::Result;
 use crate::base::ids::Ids;
@@ -13,51 +15,55 @@ use crate::model::Sink;
 
 /// The token of a byte that the vocabulary lacks. Such bytes are dropped, as `tokenizers` does.
 const MISSING: u32 = (1 << ID_BITS) - 2;
-/// In place of a lane: the piece is a token, with the id in the lower bits.
+/// In place of a lane: the piece is a token, with the id in the lower bits,
 const WHOLE: usize = 1 << 30;
+/// or `Parts` has its ids, under the number in the lower bits.
+const DIVIDED: usize = 1 << 29;
 
 pub struct ByteBpe {
+    merger: ByteMerger,
+    parts: Option<Parts>,
+    /// Only with `ignore_merges`.
+    whole: Option<WholeTokens>,
+    unknown: Option<u32>,
+}
+
+struct ByteMerger {
     merger: Merger,
     /// The token of each byte inside a piece, and at its end.
     bytes: [[u32; 256]; 2],
     /// The rank of each two bytes inside a piece. The few that a language uses stay in the cache.
     byte_pairs: Box<[[u32; 256]; 256]>,
     symbols: Vec<u32>,
-    spelled: String,
     has_every_byte: bool,
-    ignore_merges: bool,
-    unknown: Option<u32>,
 }
 
 impl ByteBpe {
-    pub fn new(bpe: &Bpe, merges: &[Merge], vocab: &Vocab, seed: &mut Seed) -> Result<Self> {
+    pub fn new(bpe: &Bpe, merges: &[Merge], vocab: &Vocab, seed: &mut Seed) -> Self {
         let bytes = ["", &bpe.suffix].map(|suffix| {
             std::array::from_fn(|byte| {
                 let name = format!("{}{suffix}", alphabet::letter(byte as u8));
                 vocab.model_id(&name).or(bpe.unknown).unwrap_or(MISSING)
             })
         });
-        let merger = Merger::new(merges, seed)?;
-        let row = |&left: &u32| bytes[0].map(|right| merger.pairs.rank(left, right));
-        let byte_pairs: Box<[_]> = bytes[0].iter().map(row).collect();
-        Ok(Self {
-            byte_pairs: byte_pairs.try_into().expect("there are 256 bytes"),
-            merger,
-            bytes,
-            symbols: Vec::new(),
-            spelled: String::new(),
-            has_every_byte: !bytes.as_flattened().contains(&MISSING),
-            ignore_merges: bpe.ignore_merges,
-            unknown: bpe.unknown,
-        })
+        let merger = ByteMerger::new(Merger::new(merges, seed), bytes);
+        let whole = bpe.ignore_merges.then(|| WholeTokens::new(vocab));
+        Self { merger, parts: None, whole, unknown: bpe.unknown }
     }
 
     /// Whether a piece may be split wherever no merge joins its bytes.
     pub fn only_merges(&self) -> bool {
-        self.has_every_byte
-            && self.bytes[0] == self.bytes[1]
-            && self.unknown.is_none()
-            && !self.ignore_merges
+        self.tokens_spell_bytes() && self.whole.is_none()
+    }
+
+    fn tokens_spell_bytes(&self) -> bool {
+        let ByteMerger { has_every_byte, bytes, .. } = &self.merger;
+        *has_every_byte && bytes[0] == bytes[1] && self.unknown.is_none()
+    }
+
+    /// From now on clauses are merged in parts, if the vocabulary allows it.
+    pub fn divide_clauses(&mut self, merges: &[Merge], vocab: &Vocab, seed: &mut Seed) {
+        self.parts = self.tokens_spell_bytes().then(|| Parts::new(merges, vocab, seed));
     }
 
     /// Appends the ids of up to `LANES` pieces, and notes where in `out` each one's end.
@@ -70,41 +76,24 @@ impl ByteBpe {
         out: &mut Ids,
         work: &mut Work,
     ) -> Result<()> {
-        self.merger.short.clear();
-        self.merger.medium.clear();
+        self.parts.iter_mut().for_each(Parts::clear);
         for (piece, lane) in pieces.iter().zip(&mut *ends) {
             work.spend_on_merging(piece.len())?;
-            *lane = 0;
-            let Some(&last) = piece.last() else { continue };
-            if self.ignore_merges
-                && let Some(id) = self.whole(piece, vocab)
-            {
-                *lane = WHOLE | id as usize;
-                continue;
-            }
-            let last = self.bytes[1][usize::from(last)];
-            let inner = piece.windows(2).map(|two| {
-                let (byte, next) = (usize::from(two[0]), usize::from(two[1]));
-                (self.bytes[0][byte], self.byte_pairs[byte][next])
-            });
-            match self.width(piece) {
-                1..=16 => *lane = self.merger.short.add(inner, last),
-                17..=64 => *lane = self.merger.medium.add(inner, last),
-                _ => {}
-            }
+            let whole = self.whole.as_mut().and_then(|whole| whole.id(piece, vocab));
+            *lane = match (whole, &mut self.parts) {
+                (Some(id), _) => WHOLE | id as usize,
+                (None, Some(parts)) if is_clause(piece) => DIVIDED | parts.add(piece),
+                _ => 0,
+            };
         }
-        self.merger.short.merge(&self.merger.pairs);
-        self.merger.medium.merge(&self.merger.pairs);
-        for (piece, lane_then_end) in pieces.iter().zip(ends) {
-            match self.width(piece) {
-                _ if *lane_then_end >= WHOLE => out.push((*lane_then_end - WHOLE) as u32),
-                0 => {}
-                1..=16 => self.merger.short.write(*lane_then_end, out),
-                17..=64 => self.merger.medium.write(*lane_then_end, out),
-                _ => self.encode_long(piece, out),
-            }
-            *lane_then_end = out.len();
+        if let Some(parts) = &mut self.parts {
+            parts.encode(|new: &mut [&[u8]], ends: &mut [usize], out: &mut Ids| {
+                ends.fill(0);
+                self.merger.merge(new, ends, None, out);
+                Ok(())
+            })?;
         }
+        self.merger.merge(pieces, ends, self.parts.as_ref(), out);
         Ok(())
     }
 
@@ -131,6 +120,55 @@ impl ByteBpe {
             alignment.spans.push(span(start + first..start + piece.len().min(at + left)));
         }
     }
+}
+
+impl ByteMerger {
+    fn new(merger: Merger, bytes: [[u32; 256]; 2]) -> Self {
+        let row = |&left: &u32| bytes[0].map(|right| merger.pairs.rank(left, right));
+        let byte_pairs: Box<[_]> = bytes[0].iter().map(row).collect();
+        let byte_pairs = byte_pairs.try_into().expect("there are 256 bytes");
+        let has_every_byte = !bytes.as_flattened().contains(&MISSING);
+        Self { merger, bytes, byte_pairs, symbols: Vec::new(), has_every_byte }
+    }
+
+    /// `ends` comes with 0 for each piece whose ids are still to be found.
+    #[inline(never)]
+    fn merge(
+        &mut self,
+        pieces: &[&[u8]],
+        ends: &mut [usize],
+        parts: Option<&Parts>,
+        out: &mut Ids,
+    ) {
+        self.merger.short.clear();
+        self.merger.medium.clear();
+        for (piece, lane) in pieces.iter().zip(&mut *ends) {
+            let (Some(&last), 0) = (piece.last(), *lane) else { continue };
+            let last = self.bytes[1][usize::from(last)];
+            let inner = piece.windows(2).map(|two| {
+                let (byte, next) = (usize::from(two[0]), usize::from(two[1]));
+                (self.bytes[0][byte], self.byte_pairs[byte][next])
+            });
+            match self.width(piece) {
+                1..=16 => *lane = self.merger.short.add(inner, last),
+                17..=64 => *lane = self.merger.medium.add(inner, last),
+                _ => {}
+            }
+        }
+        self.merger.short.merge(&self.merger.pairs);
+        self.merger.medium.merge(&self.merger.pairs);
+        for (piece, lane_then_end) in pieces.iter().zip(ends) {
+            match (*lane_then_end, parts, self.width(piece)) {
+                (lane @ WHOLE.., ..) => out.push((lane - WHOLE) as u32),
+                (lane @ DIVIDED.., Some(parts), _) => out.extend(parts.ids_of(lane - DIVIDED)),
+                (.., 0) => {}
+                (lane, _, 1..=16) => self.merger.short.write(lane, out),
+                (lane, _, 17..=64) => self.merger.medium.write(lane, out),
+                _ => self.encode_long(piece, out),
+            }
+            *lane_then_end = out.len();
+        }
+    }
 
     /// The lane that a piece needs. None fits one with a missing byte.
     #[inline(always)]
@@ -148,14 +186,5 @@ impl ByteBpe {
         self.symbols.push(self.bytes[1][usize::from(last[0])]);
         self.symbols.retain(|&symbol| symbol != MISSING);
         self.merger.tournament.merge(&self.merger.pairs, &mut self.symbols, out);
-    }
-
-    fn whole(&mut self, piece: &[u8], vocab: &Vocab) -> Option<u32> {
-        if piece.len() as u64 > vocab.limits().token_length {
-            return None;
-        }
-        self.spelled.clear();
-        self.spelled.extend(piece.iter().copied().map(alphabet::letter));
-        vocab.model_id(&self.spelled)
     }
 }

@@ -27,7 +27,7 @@ pub struct CharBpe {
 }
 
 impl CharBpe {
-    pub fn new(bpe: Bpe, merges: &[Merge], vocab: &Vocab, seed: &mut Seed) -> Result<Self> {
+    pub fn new(bpe: Bpe, merges: &[Merge], vocab: &Vocab, seed: &mut Seed) -> Self {
         let mut plain = vec![NO_TOKEN; 0x10000];
         for (id, name) in vocab.model_tokens() {
             let mut chars = name.chars();
@@ -37,8 +37,8 @@ impl CharBpe {
         }
         let (symbols, lens, spelled) = Default::default();
         let byte_tokens = if bpe.byte_fallback { vocab.byte_tokens() } else { Box::new([None; _]) };
-        let merger = Merger::new(merges, seed)?;
-        Ok(Self { merger, bpe, plain, byte_tokens, symbols, lens, spelled })
+        let merger = Merger::new(merges, seed);
+        Self { merger, bpe, plain, byte_tokens, symbols, lens, spelled }
     }
 
     /// From now on a space is read as this token, which spares rewriting the text.

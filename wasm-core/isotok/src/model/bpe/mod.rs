@@ -6,8 +6,10 @@ mod bytes;
 mod chars;
 mod lanes;
 mod pairs;
+mod parts;
 mod ranks;
 mod tournament;
+mod whole;
 
 pub use bytes::ByteBpe;
 pub use chars::CharBpe;
@@ -48,9 +50,9 @@ struct Merger {
 }
 
 impl Merger {
-    fn new(merges: &[Merge], seed: &mut Seed) -> Result<Self> {
+    fn new(merges: &[Merge], seed: &mut Seed) -> Self {
         let (short, medium, tournament) = (Lanes::new(), Lanes::new(), Tournament::default());
-        Ok(Self { pairs: Pairs::new(merges, seed)?, short, medium, tournament })
+        Self { pairs: Pairs::new(merges, seed), short, medium, tournament }
     }
 }
 
@@ -84,7 +86,7 @@ mod tests {
             if round % 2 == 0 {
                 random.shuffle(&mut merges);
             }
-            let pairs = Pairs::new(&merges, &mut Seed(round)).unwrap();
+            let pairs = Pairs::new(&merges, &mut Seed(round));
             let (mut tournament, mut lanes) = (Tournament::default(), Lanes::<64>::new());
             let mut all_expected = Vec::new();
             for len in [1, 2, 7, 16, 17, 40, 64, 65, 150, 257] {

@@ -26,29 +26,24 @@ pub fn merges_from_ranks(
         vocab.model_tokens().map(|(id, name)| (name.chars().count() as u64) << 32 | u64::from(id));
     let mut by_length: Vec<u64> = sized.filter(|sized| sized >> 32 > 1).collect();
     by_length.sort_unstable();
-    let (mut merges, mut unreached) = (Vec::new(), false);
+    let (mut merges, mut unreached) = (vec![None; vocab.size() as usize], false);
     let (mut tournament, mut symbols, mut parts) =
         (Tournament::default(), Vec::new(), Ids::default());
-    Pairs::build((0..vocab.size()).collect(), seed, |pairs| {
-        merges = vec![None; vocab.size() as usize];
-        for result in by_length.iter().map(|&sized| sized as u32) {
-            let name = vocab.name(result).unwrap_or_default();
-            symbols.clear();
-            symbols.extend(
-                name.chars().filter_map(alphabet::byte).map(|byte| bytes[usize::from(byte)]),
-            );
-            work.spend_on_merging(symbols.len())?;
-            parts.truncate(0);
-            tournament.merge(pairs, &mut symbols, &mut parts);
-            match parts[..] {
-                [left, right] if pairs.insert(left, right, result) => {
-                    merges[result as usize] = Some(Merge { left, right, result });
-                }
-                [_, _] => return Ok(false),
-                _ => unreached = true,
-            }
+    let mut pairs = Pairs::empty((0..vocab.size()).collect(), seed);
+    for result in by_length.iter().map(|&sized| sized as u32) {
+        let name = vocab.name(result).unwrap_or_default();
+        symbols.clear();
+        symbols
+            .extend(name.chars().filter_map(alphabet::byte).map(|byte| bytes[usize::from(byte)]));
+        work.spend_on_merging(symbols.len())?;
+        parts.truncate(0);
+        tournament.merge(&pairs, &mut symbols, &mut parts);
+        if let [left, right] = parts[..] {
+            pairs.insert(left, right, result);
+            merges[result as usize] = Some(Merge { left, right, result });
+        } else {
+            unreached = true;
         }
-        Ok(true)
-    })?;
+    }
     Ok((merges.into_iter().flatten().collect(), unreached))
 }

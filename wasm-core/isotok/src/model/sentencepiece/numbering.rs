@@ -55,15 +55,16 @@ impl Numbering {
     pub fn number_plainly(&self, pieces: &[u32], out: &mut Ids) {
         let (ids, unknown) = (&self.ids[..], self.unknown);
         let (room, mut count, mut last) = (out.room(pieces.len()), 0, 0);
-        for four in pieces.chunks(4) {
-            if let Some(&four) = four.first_chunk()
-                && u32x4::from(four).simd_lt(u32x4::splat(self.own_ids)).all()
+        for some in pieces.chunks(16) {
+            if let Some(&sixteen) = some.first_chunk::<16>()
+                && let [a, b, c, d] = bytemuck::cast::<_, [u32x4; 4]>(sixteen)
+                && a.max(b).max(c.max(d)).simd_lt(u32x4::splat(self.own_ids)).all()
             {
-                room[count..count + 4].copy_from_slice(&four);
-                (count, last) = (count + 4, 0);
+                room[count..count + 16].copy_from_slice(&sixteen);
+                (count, last) = (count + 16, 0);
                 continue;
             }
-            for id in four.iter().map(|&piece| ids[piece as usize]) {
+            for id in some.iter().map(|&piece| ids[piece as usize]) {
                 room[count] = if id == UNKNOWN { unknown } else { id };
                 (count, last) = (count + usize::from(id & last != UNKNOWN), id);
             }

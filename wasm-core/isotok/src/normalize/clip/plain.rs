@@ -10,17 +10,19 @@ use crate::base::unicode::{is_space, properties};
 /// whitespace: the text is printable ASCII, tabs and line breaks, with no `&`.
 #[inline(always)]
 pub fn lowercase_if_plain(text: Text, out: &mut Vec<u8>) -> bool {
-    let (splat, start) = (|byte: u8| i8x16::splat(byte as i8), out.len());
+    let start = out.len();
     out.reserve(text.len() + 64);
     for at in (0..text.len()).step_by(64) {
         let mut odd = 0;
-        let lowered = bytemuck::cast::<_, [i8x16; 4]>(text.load::<64>(at)).map(|bytes| {
+        let mut lowered: [i8x16; 4] = bytemuck::cast(text.load::<64>(at));
+        for lower in &mut lowered {
+            let bytes = *lower;
             let is = |byte| bytes.simd_eq(splat(byte));
             // Bytes beyond ASCII are negative, so they are below the space too.
             let control = bytes.simd_lt(splat(b' ')) & !(is(b'\t') | is(b'\n') | is(b'\r'));
             odd = odd >> 16 | u64::from((control | is(b'&') | is(0x7f)).to_bitmask()) << 48;
-            bytes | bytes.simd_gt(splat(b'A' - 1)) & bytes.simd_lt(splat(b'Z' + 1)) & splat(0x20)
-        });
+            *lower = lowercase(bytes);
+        }
         if (odd.trailing_zeros() as usize) < (text.len() - at).min(64) {
             out.truncate(start);
             return false;
@@ -41,7 +43,7 @@ pub fn lowercase_if_unbroken(text: &[u8], out: &mut Vec<u8>) -> bool {
             (b'&', [next, ..]) if next.is_ascii_alphanumeric() || *next == b'#' => return false,
             (b' '..=b'~', _) => {
                 out.push(byte.to_ascii_lowercase());
-                after
+                &after[lowercase_run(after, out)..]
             }
             _ => {
                 let (code, len) = first_code(rest);
@@ -61,6 +63,28 @@ pub fn lowercase_if_unbroken(text: &[u8], out: &mut Vec<u8>) -> bool {
         };
     }
     text.is_ascii() || !badness::is_bad(codes(text).map(|(code, _)| code))
+}
+
+/// Takes up to 16 bytes of printable ASCII other than `&`, and returns how many.
+#[inline(always)]
+fn lowercase_run(text: &[u8], out: &mut Vec<u8>) -> usize {
+    let Some(&bytes) = text.first_chunk::<16>() else { return 0 };
+    let (bytes, start): (i8x16, _) = (bytemuck::cast(bytes), out.len());
+    let odd = bytes.simd_lt(splat(b' ')) | bytes.simd_eq(splat(b'&')) | bytes.simd_eq(splat(0x7f));
+    let len = (odd.to_bitmask() | 1 << 16).trailing_zeros() as usize;
+    out.extend(bytemuck::cast::<_, [u8; 16]>(lowercase(bytes)));
+    out.truncate(start + len);
+    len
+}
+
+#[inline(always)]
+fn lowercase(bytes: i8x16) -> i8x16 {
+    bytes | bytes.simd_gt(splat(b'A' - 1)) & bytes.simd_lt(splat(b'Z' + 1)) & splat(0x20)
+}
+
+#[inline(always)]
+fn splat(byte: u8) -> i8x16 {
+    i8x16::splat(byte as i8)
 }
 
 #[cfg(test)]
@@ -115,7 +139,10 @@ mod tests {
             let [before, after] = [0; 2].map(|_| -> String {
                 (0..random.usize(..4)).map(|_| parts[random.usize(..parts.len())]).collect()
             });
-            for text in [format!("E{char}x"), format!("{before}{char}{after}"), before + &after] {
+            let long = format!("A Caption{before}{char}{after} THAT fills a vector");
+            for text in
+                [format!("E{char}x"), long, format!("{before}{char}{after}"), before + &after]
+            {
                 let mut fast = Vec::new();
                 if lowercase_if_unbroken(text.as_bytes(), &mut fast) {
                     unbroken += 1;

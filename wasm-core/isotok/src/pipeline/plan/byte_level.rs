@@ -2,7 +2,6 @@
 
 use super::Loop;
 use crate::base::alphabet;
-use crate::base::error::Result;
 use crate::base::regex::{Dialect, Pattern};
 use crate::base::seed::Seed;
 use crate::definition::added::AddedToken;
@@ -23,28 +22,30 @@ pub fn take_loop(
     merges: &[Merge],
     vocab: &Vocab,
     seed: &mut Seed,
-) -> Result<Option<Loop>> {
+) -> Option<Loop> {
     // These change what becomes of a byte that has no token, or of the offsets after it.
     let has_rules_for_unknown = bpe.byte_fallback || bpe.fuse_unknown || !bpe.suffix.is_empty();
     if !bpe.prefix.is_empty()
         || has_rules_for_unknown
             && !alphabet::is_whole(&bpe.suffix, |name| vocab.model_id(name).is_some())
     {
-        return Ok(None);
+        return None;
     }
-    let Some(splitting) = take_byte_level(stages) else { return Ok(None) };
-    let bpe = ByteBpe::new(bpe, merges, vocab, seed)?;
+    let splitting = take_byte_level(stages)?;
+    let mut bpe = ByteBpe::new(bpe, merges, vocab, seed);
     let Some((pattern, markers)) = splitting else {
-        return Ok(Some(Loop::general(Model::ByteBpe(Box::new(bpe)), true, seed)));
+        return Some(Loop::general(Model::ByteBpe(Box::new(bpe)), true, seed));
     };
-    // GPT-2 has few merges for most scripts. Later vocabularies have more.
-    let mergeable = match pattern == KnownPattern::Gpt2 && bpe.only_merges() {
-        true => MergeableBytePairs::new(merges, vocab),
-        false => MergeableBytePairs::all(),
+    // GPT-2 has so few merges for most scripts that its splitter divides clauses itself.
+    let mergeable = if pattern == KnownPattern::Gpt2 && bpe.only_merges() {
+        MergeableBytePairs::new(merges, vocab)
+    } else {
+        bpe.divide_clauses(merges, vocab, seed);
+        MergeableBytePairs::all()
     };
     let (ends, cache) = (Ends::default(), Cache::new(seed));
     let tuned = ByteLevel { bpe, pattern, markers, mergeable, ends, cache };
-    Ok(Some(Loop::ByteLevel(Box::new(tuned))))
+    Some(Loop::ByteLevel(Box::new(tuned)))
 }
 
 type Splitting = Option<(KnownPattern, Option<Markers>)>;

@@ -166,6 +166,7 @@ impl Planner<'_> {
             cuts,
             ends: Ends::default(),
             cache: Cache::new(self.seed),
+            joined: Vec::new(),
         })))
     }
 }

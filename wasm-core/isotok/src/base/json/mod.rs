@@ -1,10 +1,14 @@
 //! Reads JSON from strangers. Long lists and maps are streamed; only small parts become trees.
 
+mod outline;
+
+pub use outline::outline;
+
 use std::borrow::Cow;
 use std::marker::PhantomData;
 
 use serde::Deserialize;
-use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
@@ -26,8 +30,6 @@ pub struct Str<'json>(#[serde(borrow)] pub Cow<'json, str>);
 struct Each<'a, 'json> {
     take: &'a mut dyn FnMut(&str, &'json str) -> Result<()>,
     refusal: &'a mut Result<()>,
-    /// The entries of the object under this key are handed over too, in the same pass.
-    opened: Option<&'a str>,
 }
 
 impl<'json> Each<'_, 'json> {
@@ -46,12 +48,7 @@ impl<'json> Visitor<'json> for Each<'_, 'json> {
 
     fn visit_map<A: MapAccess<'json>>(mut self, mut map: A) -> Result<(), A::Error> {
         while let Some(Str(key)) = map.next_key()? {
-            if self.opened != Some(&key) {
-                self.offer(&key, map.next_value()?)?;
-                continue;
-            }
-            let take = &mut |inner: &str, value| (self.take)(&format!("{key}.{inner}"), value);
-            map.next_value_seed(Each { take, refusal: self.refusal, opened: None })?;
+            self.offer(&key, map.next_value()?)?;
         }
         Ok(())
     }
@@ -64,42 +61,29 @@ impl<'json> Visitor<'json> for Each<'_, 'json> {
     }
 }
 
-impl<'json> DeserializeSeed<'json> for Each<'_, 'json> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'json>>(self, reader: D) -> Result<(), D::Error> {
-        reader.deserialize_any(self)
-    }
-}
-
 fn each<'json>(
     json: &'json str,
-    opened: Option<&str>,
     take: &mut dyn FnMut(&str, &'json str) -> Result<()>,
 ) -> Result<()> {
     let (mut reader, mut refusal) = (serde_json::Deserializer::from_str(json), Ok(()));
-    let read = reader.deserialize_any(Each { take, refusal: &mut refusal, opened });
+    let read = reader.deserialize_any(Each { take, refusal: &mut refusal });
     refusal.and(read.and_then(|()| reader.end()).map_err(broken))
 }
 
 /// Hands over each key of an object, with its value still as JSON.
 pub fn entries<'json>(
     json: &'json str,
-    take: impl FnMut(&str, &'json str) -> Result<()>,
-) -> Result<()> {
-    entries_opening(json, None, take)
-}
-
-/// As `entries`, but what is inside the object `opened` comes under keys such as `model.vocab`.
-pub fn entries_opening<'json>(
-    json: &'json str,
-    opened: Option<&str>,
     mut take: impl FnMut(&str, &'json str) -> Result<()>,
 ) -> Result<()> {
     if !json.trim_start().starts_with('{') {
         fail!(Vocabulary, "expected a JSON object, not {}", printable(json, 20));
     }
-    each(json, opened, &mut take)
+    each(json, &mut take)
+}
+
+/// Refuses what is not JSON.
+pub fn check(json: &str) -> Result<()> {
+    serde_json::from_str::<&RawValue>(json).map(drop).map_err(broken)
 }
 
 pub fn items<'json>(
@@ -109,7 +93,7 @@ pub fn items<'json>(
     if !json.trim_start().starts_with('[') {
         fail!(Vocabulary, "expected a JSON list, not {}", printable(json, 20));
     }
-    each(json, None, &mut |_, item| take(item))
+    each(json, &mut |_, item| take(item))
 }
 
 /// Hands over each item of a long list in one pass, or nothing for the first that is no `T`.
@@ -231,6 +215,7 @@ impl Fields {
     }
 
     /// Null counts as absent.
+    #[inline(never)]
     pub fn value(&mut self, key: &str) -> Option<Value> {
         self.0.remove(key).filter(|value| !value.is_null())
     }

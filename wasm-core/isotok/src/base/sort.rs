@@ -1,0 +1,51 @@
+//! One sort for all lists that are not sorted for speed. The standard one is compiled anew for each
+//! type and comparison, which makes the module, and so the first start, a tenth longer.
+
+use std::cmp::Ordering;
+
+/// It is stable.
+pub fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
+    for (at, other) in
+        swaps(items.len(), &|a, b| compare(&items[a], &items[b])).into_iter().enumerate()
+    {
+        items.swap(at, other);
+    }
+}
+
+pub fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
+    sort_by(items, |a, b| key(a).cmp(&key(b)));
+}
+
+pub fn sort<T: Ord>(items: &mut [T]) {
+    sort_by(items, T::cmp);
+}
+
+/// For each place in turn, the place to swap it with.
+#[inline(never)]
+fn swaps(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+    let mut order: Vec<_> = (0..len).collect();
+    let (mut item_at, mut place_of) = (order.clone(), order.clone());
+    order.sort_unstable_by(|&a, &b| compare(a, b).then(a.cmp(&b)));
+    for (at, wanted) in order.iter_mut().enumerate() {
+        let (other, displaced) = (place_of[*wanted], item_at[at]);
+        (item_at[other], place_of[displaced], *wanted) = (displaced, other, other);
+    }
+    order
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_sorts_as_the_standard_stable_sort() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for len in 0..200 {
+            let mut items: Vec<_> = (0..len).map(|at| (random.u8(..20), at)).collect();
+            let mut expected = items.clone();
+            expected.sort_by_key(|item| item.0);
+            sort_by_key(&mut items, |item| item.0);
+            assert_eq!(items, expected);
+        }
+    }
+}
