@@ -3,7 +3,7 @@
 import pytest
 
 from reference.clip import normalize
-from support import CORPORA, assert_same, corpus, hard_cases, shared_rows
+from support import CORPORA, FULL, assert_same, corpus, hard_cases, shared_rows
 
 
 @pytest.mark.parametrize("name", CORPORA)
@@ -21,7 +21,7 @@ def test_gpt2_corpus(gpt2, tiktoken, name):
 
 @pytest.mark.parametrize("name", CORPORA)
 def test_clip_corpus(clip, plain_clip, name):
-    assert_same(clip.encode, plain_clip.encode, corpus(name))
+    assert_same(clip.encode, plain_clip.encode, corpus(name)[:: 1 if FULL else 20])
 
 
 def test_short_texts_have_the_same_ids_in_a_batch(tok):

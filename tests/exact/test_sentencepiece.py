@@ -27,8 +27,6 @@ from spm_models import (
 )
 from support import CORPORA, FULL, assert_same, corpus, hard_cases, shared_rows
 
-# Every model on all of each corpus takes a quarter of an hour.
-WHOLE = MODELS if FULL else PUBLISHED
 fewer = settings(max_examples=settings().max_examples // 8)
 
 
@@ -52,7 +50,7 @@ def sample(texts, size):
 def test_corpora(name, corpus_name):
     tok, reference = both(name)
     some = sample(corpus(corpus_name), 200_000 if FULL else 20_000)
-    documents = corpus(corpus_name) if name in WHOLE else some
+    documents = corpus(corpus_name)[:: 1 if FULL else 10] if FULL or name in PUBLISHED else some
     lines = [line for text in documents for line in text.split("\n")]
     for batch in [documents] if lines == documents else [documents, lines]:
         ours, theirs = tok.encode_batch(batch, threads=1), reference.encode(batch, num_threads=1)

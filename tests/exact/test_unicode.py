@@ -5,9 +5,11 @@ import unicodedata
 import pytest
 
 from reference.clip import normalize
-from support import assert_same, assigned_characters, needs_unicode_14
+from support import FULL, assert_same, assigned_characters, needs_unicode_14
 
 pytestmark = needs_unicode_14
+# CLIP's reference is slow.
+STEP = 1 if FULL else 5
 
 
 def in_context(context, separator):
@@ -23,12 +25,12 @@ def test_gpt2(gpt2, tiktoken, context):
 # A line each, because ftfy judges a whole line at a time.
 @pytest.mark.parametrize("context", ["_", "a_b !_! '_"])
 def test_clip(clip, plain_clip, context):
-    assert_same(clip.encode, plain_clip.encode, in_context(context, "\n"))
+    assert_same(clip.encode, plain_clip.encode, in_context(context, "\n")[::STEP])
 
 
 @pytest.mark.parametrize("context", ["AΣ_ AΣ_a _Σ A_Σ", "a_\u0323 a\u0301_"])
 def test_clip_case_and_combining_classes(clip, context):
-    assert_same(clip.normalize, normalize, in_context(context, "\n"))
+    assert_same(clip.normalize, normalize, in_context(context, "\n")[::STEP])
 
 
 def test_clip_composes_every_decomposition(clip):
