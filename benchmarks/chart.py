@@ -22,7 +22,7 @@ def draw(rows: Sequence[tuple[str, float]]) -> str:
     width, bottom, level = place(30) + 50, TOP + ROW * len(rows), place(1)
     shapes = ['<rect width="100%" height="100%" fill="#fff"/>']
     shapes.append(
-        text(10, 18, "The fastest right peer's time over isotok's. Right of 1x, isotok is faster.")
+        text(10, 18, "The fastest peer's time over isotok's. Right of 1x, isotok is faster.")
     )
     for tick in TICKS:
         colour = "#555" if tick == 1 else "#e4e4e4"

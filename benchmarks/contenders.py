@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import import_module, resources
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -246,7 +246,12 @@ def auto_batches(library: str, model: str) -> Contender:
     call = partial(auto_tokenizer(library, model), padding=True, truncation=True, max_length=128)
     return Contender(
         lambda texts: [call(texts[at : at + 1000]) for at in range(0, len(texts), 1000)],
-        lambda batches: [row for batch in batches for row in batch["input_ids"]],
+        # Without the padding, which depends on the other texts of a batch.
+        lambda batches: [
+            list(compress(*row))
+            for batch in batches
+            for row in zip(batch["input_ids"], batch["attention_mask"], strict=True)
+        ],
     )
 
 

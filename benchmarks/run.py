@@ -39,10 +39,10 @@ class Row:
     def ratios(self) -> dict[str, float]:
         return {name: it / self.figures[OURS] for name, it in self.figures.items() if name != OURS}
 
-    def ratio(self) -> float:
-        right = {name: it for name, it in self.ratios().items() if name not in self.faults}
-        right.pop(NATIVE, None)
-        return min(right.values() or self.ratios().values())
+    def ratio(self, *, only_right: bool = True) -> float:
+        peers = {name: it for name, it in self.ratios().items() if name != NATIVE}
+        right = [it for name, it in peers.items() if only_right and name not in self.faults]
+        return min(right or peers.values())
 
     def __str__(self) -> str:
         each = [
@@ -143,7 +143,7 @@ def main() -> None:
     rows.sort(key=lambda row: (row.label.startswith("Memory"), row.label.startswith("Loading")))
     print(HEADER, *rows, sep="\n")
     if options.chart:
-        ratios = [(row.label, row.ratio()) for row in rows if row.unit == "ms"]
+        ratios = [(row.label, row.ratio(only_right=False)) for row in rows if row.unit == "ms"]
         options.chart.write_text(chart.draw(ratios), "utf-8")
 
 

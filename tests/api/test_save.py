@@ -200,6 +200,7 @@ def test_a_full_disk_changes_nothing(occupied):
     script = """
         import resource, sys, isotok
         tok = isotok.load("gpt2")
+        sys.dont_write_bytecode = True
         resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
         for folder in sys.argv[1:]:
             try:

@@ -121,7 +121,7 @@ def test_a_full_disk(source, expected, tmp_path, room):
         "import isotok._cli, resource; isotok.load('gpt2'); "
         f"resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room})); isotok._cli.main()"
     )
-    limited = [sys.executable, "-c", script, *command[3:], "--workers", "1"]
+    limited = [sys.executable, "-B", "-c", script, *command[3:], "--workers", "1"]
     result = subprocess.run(limited, capture_output=True)
     assert (result.returncode, result.stderr.count(b"\n")) == (1, 1)
     assert b"make room" in result.stderr

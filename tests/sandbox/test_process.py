@@ -66,4 +66,6 @@ def test_a_home_that_is_no_folder():
 
 def test_a_limit_on_the_size_of_files(tmp_path):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))"
-    assert run_python(limit + HELLO, XDG_CACHE_HOME=str(tmp_path)) == "[15496, 995]\n"
+    # Python would leave half-written bytecode for other tests to import.
+    environment = {"XDG_CACHE_HOME": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
+    assert run_python(limit + HELLO, **environment) == "[15496, 995]\n"
