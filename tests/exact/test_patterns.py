@@ -85,6 +85,16 @@ def random_regex(rng, depth=2):
     return "|".join("".join(atom() for _ in range(rng.randint(1, 3))) for _ in branches)
 
 
+def oniguruma_takes(regex):
+    """It refuses to repeat a group of which one branch is only an assertion."""
+    try:
+        tokenizers.Regex(regex)
+    except Exception as error:
+        assert "target of repeat operator is invalid" in str(error)
+        return False
+    return True
+
+
 def test_random_patterns():
     rng, texts, compared = random.Random(0), random_texts([*"aaabbAB1é  \n"], 40), 0
     for _ in range(count := 4000 if FULL else 200):
@@ -93,9 +103,10 @@ def test_random_patterns():
             load_json(with_pattern(regex)[0])
         except (isotok.VocabularyError, isotok.LimitError):
             continue
-        print(regex)
-        check(regex, texts)
-        compared += 1
+        if oniguruma_takes(regex):
+            print(regex)
+            check(regex, texts)
+            compared += 1
     assert compared > count / 2
 
 
