@@ -56,7 +56,9 @@ SOURCES = {
 }
 if FULL:
     names = [path.name.removesuffix(".tar.xz") for path in SHARED.glob("zoo/*.tar.xz")]
-    SOURCES |= {f"zoo {name}": (whole(name), {}) for name in names if name != "llama4-tiktoken"}
+    # One needs a pattern, and the other is a bare SentencePiece model, which has a test below.
+    names = sorted(set(names) - {"llama4-tiktoken", "mistral-v3-spm"})
+    SOURCES |= {f"zoo {name}": (whole(name), {}) for name in names}
 
 
 def everything(tok):
@@ -121,9 +123,10 @@ def test_each_family(family, tmp_path):
     check_ids(*saved(tok, tmp_path / "saved"))
 
 
-@pytest.mark.parametrize("name", ["", "_bpe", "_with_bytefallback"])
+@pytest.mark.parametrize("name", ["", "_bpe", "_with_bytefallback", "mistral"])
 def test_a_bare_sentencepiece_model_becomes_a_tokenizer_json(name, tmp_path):
-    tok = isotok.load(shared(f"vocabularies/sentencepiece/test_sentencepiece{name}.model"))
+    small = f"vocabularies/sentencepiece/test_sentencepiece{name}.model"
+    tok = isotok.load(zoo("mistral-v3-spm") if name == "mistral" else shared(small))
     check_ids(*saved(tok, tmp_path), [text for text in TEXTS if "<x>" not in text])
 
 
