@@ -3,24 +3,21 @@
 Slices stay in the processor's cache, and Ctrl-C waits for one at most.
 """
 
-import contextlib
 import os
 from bisect import bisect_left
-from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from itertools import accumulate
 from operator import add
-from threading import Thread
 from typing import TypeVar
 
 from isotok._errors import InputError
 from isotok._runtime import messages
 from isotok._runtime.pool import Pool
 from isotok._runtime.protocol import SLICE_CHARACTERS, SLICE_ROWS
+from isotok._runtime.threads import in_threads
 from isotok._runtime.values import text_bytes
 
 T = TypeVar("T")
-Item = TypeVar("Item")
 
 # Below this much text per thread, another instance costs more than it saves.
 _THREAD_CHARACTERS = 1 << 21
@@ -96,40 +93,5 @@ def thread_count(threads: int | None, characters: int) -> int:
 def for_each(pool: Pool, job: Callable[[range], T], slices: list[range], threads: int) -> list[T]:
     """Each slice's result, or the first slice's error. Each thread gets an instance first."""
     threads = min(threads, len(slices))
-    if 0 < len(pool.idle) < threads:
-        # After an error it is not given back, since a thread may still be reading it.
-        original = pool.take()
-        missing = threads - 1 - len(pool.idle)
-        pool.idle.extend([*_in_threads(pool.copy, [original] * missing, missing), original])
-    return _in_threads(job, slices, threads)
-
-
-def _in_threads(job: Callable[[Item], T], items: list[Item], threads: int) -> list[T]:
-    """The calling thread is one of the workers."""
-    if threads < 2:
-        return list(map(job, items))
-    pending = deque(enumerate(items))
-    results: dict[int, T] = {}
-    errors: dict[int, Exception] = {}
-
-    def work() -> None:
-        with contextlib.suppress(IndexError):
-            while not errors:
-                place, item = pending.popleft()
-                try:
-                    results[place] = job(item)
-                except Exception as error:
-                    errors[place] = error
-
-    others = [Thread(target=work, name="isotok") for _ in range(threads - 1)]
-    try:
-        for thread in others:
-            thread.start()
-        work()
-    finally:
-        pending.clear()
-        for thread in filter(Thread.is_alive, others):
-            thread.join()
-    if errors:
-        raise errors[min(errors)]
-    return [results[place] for place in range(len(items))]
+    pool.fill(threads)
+    return in_threads(job, slices, threads)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 from isotok._errors import IsotokError
 from isotok._runtime.instance import Instance
 from isotok._runtime.protocol import LOAD, MOST_GROWTH
+from isotok._runtime.threads import in_threads
 from isotok._runtime.values import json_bytes
 
 T = TypeVar("T")
@@ -49,8 +50,15 @@ class Pool:
         self._most_bytes = instance.size + MOST_GROWTH
         return instance
 
-    def copy(self, original: Instance) -> Instance:
-        """Much quicker than `grow`, and the cache comes along."""
+    def fill(self, count: int) -> None:
+        """Have `count` idle instances. Copying one is quicker than `grow`, and keeps its cache."""
+        if 0 < len(self.idle) < count:
+            # After an error it is not given back, since a thread may still be reading it.
+            original = self.take()
+            missing = count - 1 - len(self.idle)
+            self.idle.extend([*in_threads(self._copy, [original] * missing, missing), original])
+
+    def _copy(self, original: Instance) -> Instance:
         instance = self.instance_type(self.module, self.source.limits["memory"])
         instance.copy_from(original)
         return instance
