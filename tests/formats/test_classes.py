@@ -179,6 +179,25 @@ def test_a_model_type_stands_for_its_class(tmp_path):
             assert behaviour("config.json", {"model_type": model_type}) == by_class, model_type
 
 
+@pytest.mark.parametrize(
+    "kind", ["Blenderbot", "Deberta", "FNet", "Herbert", "OpenAIGPT", "RemBert", "XGLM"]
+)
+def test_a_class_names_its_own_tokens(kind, tmp_path):
+    folder = tiny_folder(tmp_path, f"{kind}Tokenizer")
+    ours, reference = isotok.load(folder), transformers.AutoTokenizer.from_pretrained(folder)
+    for role in ["bos", "eos", "unk", "mask"]:
+        assert getattr(ours, f"{role}_id") == getattr(reference, f"{role}_token_id")
+    text = "a <mask> [MASK] [CLS] b"
+    assert ours.encode(text, add_special=True, parse_special=True) == reference.encode(text)
+
+
+@pytest.mark.parametrize("kind", ["FunnelTokenizer", "SplinterTokenizer"])
+def test_a_class_with_another_template_than_berts_needs_its_json(kind, tmp_path):
+    configured("bert-base-cased", tmp_path, without=["tokenizer.json"], tokenizer_class=kind)
+    with pytest.raises(isotok.VocabularyError, match=f"{kind}.* without a tokenizer"):
+        isotok.load(tmp_path)
+
+
 @pytest.mark.parametrize("kind", ["RoFormerTokenizer", "BertJapaneseTokenizer"])
 def test_a_class_that_needs_other_code_is_refused(kind, tmp_path):
     with pytest.raises(isotok.VocabularyError, match=f"{kind}.* Python package"):

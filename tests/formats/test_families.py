@@ -453,6 +453,20 @@ def test_an_older_folder(family, tmp_path):
     check_encoding(ours, slow)
 
 
+@pytest.mark.parametrize("family", [family for family in FAMILIES if family != "m2m_100"])
+def test_an_older_folder_with_added_tokens(family, tmp_path):
+    """Before transformers 4.34, only added_tokens.json listed them, without their flags."""
+    slow = slow_class(family)(**write_files(tmp_path, family))
+    slow.add_tokens(["newword", "<new>"])
+    slow.save_pretrained(folder := tmp_path / "saved")
+    config = json.loads((folder / "tokenizer_config.json").read_bytes())
+    del config["added_tokens_decoder"]
+    (folder / "tokenizer_config.json").write_text(json.dumps(config))
+    ours, slow = isotok.load(folder), type(slow).from_pretrained(folder)
+    check_vocabulary(ours, slow)
+    check_encoding(ours, slow)
+
+
 @pytest.mark.parametrize(
     ("family", "options"),
     [("m2m_100", {"tgt_lang": "fr"}), ("mbart50", {"tgt_lang": "ro_RO"}), ("marian", {})],

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import random
 import shutil
 from pathlib import Path
 
@@ -73,8 +74,7 @@ def test_the_clip_folder():
 def small_folder(folder, kind, **settings):
     """The files from which transformers makes a tokenizer of the class `kind`."""
     merges = [("Ġ", "a"), ("1", "2"), ("!", "Ċ"), ("Ġ", "Ġ")]
-    markers = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"] if kind in ROBERTAS else ["<|endoftext|>"]
-    tokens = [*markers, *vocab_of(merges), "<unused>"]
+    tokens = [*MARKERS, *vocab_of(merges), "<unused>"]
     if kind == "CLIP":
         merges = shipped_merges("clip")[:200]
         tokens = Clip(merges).tokens
@@ -87,14 +87,39 @@ def small_folder(folder, kind, **settings):
 
 
 ROBERTAS = ["Roberta", "Bart", "Longformer", "LED", "Mvp"]
-CLASSES = ["GPT2", "CodeGen", *ROBERTAS]
+CLASSES = ["GPT2", "CodeGen", "Deberta", *ROBERTAS]
+# Each class takes only its own as special. TrOCR's vocabulary has RoBERTa's and GPT-2's.
+MARKERS = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", "<|endoftext|>"]
+MARKERS += ["[PAD]", "[CLS]", "[SEP]", "[UNK]", "[MASK]"]
 
 
 @pytest.mark.parametrize(
     ("kind", "prefix_space"), [*itertools.product(CLASSES, [False, True]), ("Qwen2", False)]
 )
 def test_the_class_decides_without_a_tokenizer_json(kind, prefix_space, tmp_path):
-    assert_equal(small_folder(tmp_path, kind, add_prefix_space=prefix_space), ["<unused>"])
+    assert_equal(
+        small_folder(tmp_path, kind, add_prefix_space=prefix_space), [*MARKERS, "<unused>"]
+    )
+
+
+def test_debertas_pairs(tmp_path):
+    reference = transformers.AutoTokenizer.from_pretrained(small_folder(tmp_path, "Deberta"))
+    rows = isotok.load(tmp_path)("a", "b c")
+    assert {name: rows[name].tolist() for name in rows} == dict(reference(["a"], ["b c"]))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_roles_given_to_any_token_with_any_flags(seed, tmp_path):
+    draw, files = random.Random(seed), [{}, {}]
+    for role in draw.sample(["bos", "eos", "unk", "sep", "pad", "cls", "mask"], 3):
+        token = draw.choice(MARKERS[:6])
+        flags = {flag: draw.random() < 0.5 for flag in ["lstrip", "rstrip", "normalized"]}
+        is_old_file = draw.random() < 0.5
+        flagged = {"content": token, **flags, **({} if is_old_file else {"__type": "AddedToken"})}
+        files[is_old_file][f"{role}_token"] = draw.choice([token, flagged])
+    small_folder(tmp_path, draw.choice(CLASSES), **files[0])
+    (tmp_path / "special_tokens_map.json").write_text(json.dumps(files[1]))
+    assert_equal(tmp_path, [f"a {marker} b" for marker in MARKERS])
 
 
 def test_add_bos_token(tmp_path):

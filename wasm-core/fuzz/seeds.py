@@ -267,6 +267,7 @@ def seeds() -> dict[str, list[bytes]]:
                 (listed | names | {"tokenizer_class": "RobertaTokenizerFast"}, "qwen2"),
                 ({"add_prefix_space": False, "legacy": False, "max_len": float("inf")}, "llama"),
                 ({"do_lower_case": False, "image_token": "<i>", "language": "de"}, "bert"),
+                ({"mask_token": "<s>", "pad_token": "<s>"}, "deberta"),
             ]
         ],
     }

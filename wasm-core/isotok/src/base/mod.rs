@@ -17,3 +17,4 @@ pub mod tables;
 pub mod text;
 pub mod trie;
 pub mod unicode;
+pub mod vector;

@@ -1,12 +1,13 @@
 //! What a character is to `tokenizers`, whose tables stop at about Unicode 9. To those, a newer
 //! mark is no mark, and a newer symbol has no normal form but itself.
 
-use wide::{u8x16, u16x8};
+use wide::u8x16;
 
 use super::bits::positions;
 use super::tables::tokenizers::{FLAGS, SCRIPTS};
 use super::tables::{in_runs, spell_out};
 use super::text::{Text, first_code};
+use super::vector::matches_nibbles;
 
 static BASIC_PLANE: [u8; 0x10000] = spell_out(&FLAGS);
 
@@ -52,12 +53,7 @@ pub fn has(code: impl Into<u32>, flag: Flag) -> bool {
 pub fn find_unstable(text: &[u8], at: usize, flag: Flag) -> Option<usize> {
     let by_low = u8x16::from(FIRST_BYTES[flag as usize]);
     let by_high = u8x16::from([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8]);
-    let suspects = |bytes: u8x16| {
-        let shifted: u8x16 = bytemuck::cast(bytemuck::cast::<_, u16x8>(bytes) >> 4);
-        let [low, high] = [bytes, shifted].map(|bits| bits & u8x16::splat(15));
-        let both = by_low.shuffle_zeroing(low) & by_high.shuffle_zeroing(high);
-        u64::from(!both.simd_eq(u8x16::ZERO).to_bitmask() as u16)
-    };
+    let suspects = |bytes| u64::from(matches_nibbles(bytes, [by_low, by_high]));
     (at..text.len()).step_by(64).find_map(|start| {
         // Past the end, this reads zeros.
         let [a, b, c, d] = bytemuck::cast(Text::new(text, text.len()).load::<64>(start));

@@ -1,10 +1,11 @@
 //! Finds every key that starts a text. A node's children lie side by side, so one vector
 //! comparison picks the next. Nothing is hashed, and building costs one sort.
 
-use wide::{u8x16, u16x8};
+use wide::u8x16;
 
 use super::error::Result;
 use super::limits::Work;
+use super::vector::matches_nibbles;
 
 const NO_VALUE: u32 = u32::MAX;
 
@@ -72,15 +73,11 @@ impl Trie {
     /// The first place at which a key may start.
     #[inline]
     pub fn next_start(&self, text: &[u8]) -> Option<usize> {
-        let ([low, high], (blocks, _)) = (self.nibbles.map(u8x16::from), text.as_chunks::<16>());
+        let (nibbles, (blocks, _)) = (self.nibbles.map(u8x16::from), text.as_chunks::<16>());
         for (at, &block) in blocks.iter().enumerate() {
-            let (bytes, four_bits) = (u8x16::from(block), u8x16::splat(15));
-            let shifted: u8x16 = bytemuck::cast(bytemuck::cast::<_, u16x8>(bytes) >> 4);
-            let both =
-                low.shuffle_zeroing(bytes & four_bits) & high.shuffle_zeroing(shifted & four_bits);
-            let misses = both.simd_eq(u8x16::ZERO).to_bitmask();
-            if misses != 0xffff {
-                return Some(16 * at + misses.trailing_ones() as usize);
+            let starts = matches_nibbles(block.into(), nibbles);
+            if starts != 0 {
+                return Some(16 * at + starts.trailing_zeros() as usize);
             }
         }
         (16 * blocks.len()..text.len()).find(|&at| self.can_start(text[at]))

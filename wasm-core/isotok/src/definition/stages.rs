@@ -50,6 +50,12 @@ pub struct Bert {
     pub lowercase: bool,
 }
 
+impl Bert {
+    pub fn strips_accents(self) -> bool {
+        self.strip_accents.unwrap_or(self.lowercase)
+    }
+}
+
 /// Each repairs the text with ftfy, reads HTML entities and collapses whitespace.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ClipCleanUp {

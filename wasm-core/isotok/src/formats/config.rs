@@ -7,7 +7,7 @@ use super::file::File;
 use super::{Loader, tokens};
 use crate::base::error::{Result, Within, quoted};
 use crate::base::json::{self, Fields, typed};
-use crate::base::sort::{sort, sort_by_key};
+use crate::base::sort::{sort, sort_by, sort_by_key};
 use crate::definition::Definition;
 use crate::definition::added::{AddedToken, Role};
 use crate::definition::rows::{RowOptions, Truncation};
@@ -150,18 +150,19 @@ impl Config {
             }
         }
         let named = self.named_tokens()?;
-        let mut is_added = vec![false; definition.vocab.size() as usize];
+        let mut is_added = vec![false; definition.vocab.size() as usize + named.len()];
         definition.added.iter().for_each(|token| is_added[token.id as usize] = true);
         let mut is_named = vec![false; is_added.len()];
-        for (_, token) in &named {
-            match definition.vocab.id(&token.content).map(|id| id as usize) {
-                Some(id) if is_added.get(id) == Some(&true) => is_named[id] = true,
-                _ if token.content.is_empty() => {}
-                _ => _ = tokens::add(definition, token.clone(), definition.vocab.size())?,
-            }
+        for (_, token) in named.iter().filter(|named| !named.1.content.is_empty()) {
+            // Of a token with several roles, the first one's flags hold.
+            let id = match definition.vocab.id(&token.content) {
+                Some(id) if is_added[id as usize] => id,
+                _ => tokens::add(definition, token.clone(), definition.vocab.size())?,
+            };
+            (is_added[id as usize], is_named[id as usize]) = (true, true);
         }
         for token in &mut definition.added {
-            token.special |= is_named.get(token.id as usize) == Some(&true);
+            token.special |= is_named[token.id as usize];
         }
         let named = Named(named);
         definition.roles = Role::ALL.map(|(role, _)| definition.vocab.id(named.content(role)?));
@@ -196,14 +197,16 @@ impl Config {
         let Some(by_id) = self.settings.take::<Fields>("added_tokens_decoder")? else {
             let mut known: Vec<_> = definition.added.iter().map(|token| &token.content).collect();
             sort(&mut known);
-            let mut special: Vec<_> =
-                self.named_tokens()?.into_iter().map(|it| it.1.content).collect();
-            sort(&mut special);
+            let mut named: Vec<_> = self.named_tokens()?.into_iter().map(|it| it.1).collect();
+            sort_by(&mut named, |a, b| a.content.cmp(&b.content));
             let token = |(content, id): (String, Value)| {
                 let id =
                     typed(id, "its id").within(&quoted(&content)).within("added_tokens.json")?;
-                let normalized = special.binary_search(&content).is_err();
-                Ok(AddedToken { content, id, normalized, ..AddedToken::default() })
+                // This file has no flags, so a special token keeps those that it is named with.
+                Ok(match named.get(named.partition_point(|token| token.content < content)) {
+                    Some(token) if token.content == content => AddedToken { id, ..token.clone() },
+                    _ => AddedToken { content, id, normalized: true, ..AddedToken::default() },
+                })
             };
             // A tokenizer.json says more about the tokens that it has too.
             let is_new = |it: &(String, Value)| {

@@ -73,11 +73,11 @@ impl Normalizers {
                 Normalizer::Clip(mode) => Pass::Clip(mode),
                 Normalizer::Albert(rules) => Pass::Albert(rules),
             });
-            if let Some(&Pass::BertCleanUp(Bert { strip_accents, lowercase, .. })) = passes.last() {
-                if strip_accents.unwrap_or(lowercase) {
+            if let Some(&Pass::BertCleanUp(bert)) = passes.last() {
+                if bert.strips_accents() {
                     passes.extend([Pass::Form(Form::Nfd), Pass::Remove(Flag::NonspacingMark)]);
                 }
-                passes.extend(lowercase.then_some(Pass::Lowercase));
+                passes.extend(bert.lowercase.then_some(Pass::Lowercase));
             }
         }
         Ok(Self {
@@ -92,7 +92,10 @@ impl Normalizers {
     /// As `new`, with a shortcut if the stages have one.
     pub fn tuned(stages: Vec<Normalizer>, limits: Limits, work: &mut Work) -> Result<Self> {
         let shortcut = match stages[..] {
-            [Normalizer::Bert(bert)] => Some(Box::new(bert::OnePass::new(bert))),
+            [Normalizer::Bert(bert)] => {
+                let passes = Self::new(vec![Normalizer::Bert(bert)], limits, work)?;
+                Some(Box::new(bert::OnePass::new(bert, passes)))
+            }
             _ => None,
         };
         Ok(Self { shortcut, ..Self::new(stages, limits, work)? })

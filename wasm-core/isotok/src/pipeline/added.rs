@@ -94,6 +94,31 @@ impl Matcher {
         sink: &mut Sink,
         mut encode: impl FnMut(Text, &mut Sink) -> Result<()>,
     ) -> Result<()> {
+        self.for_each(text, parse_special, guard, sink, |stretch, token, sink| {
+            if !stretch.is_empty() {
+                sink.at(stretch.start, |sink| encode(text.slice(stretch), sink))?;
+            }
+            let Some((bytes, id)) = token else { return Ok(()) };
+            match self.shows_match {
+                true => sink.push_as(id, bytes.clone(), &text.bytes()[bytes]),
+                false => sink.push(id, bytes),
+            }
+            sink.end_word();
+            Ok(())
+        })
+    }
+
+    /// Gives `take` each stretch of text, which may be empty, with the token after it. The last
+    /// stretch has none.
+    #[inline(always)]
+    pub fn for_each(
+        &self,
+        text: Text,
+        parse_special: bool,
+        guard: Option<Guard>,
+        sink: &mut Sink,
+        mut take: impl FnMut(Range<usize>, Option<(Range<usize>, u32)>, &mut Sink) -> Result<()>,
+    ) -> Result<()> {
         let may_match = self.may_match(parse_special);
         let (mut searched, mut done) = (0, 0);
         loop {
@@ -102,21 +127,14 @@ impl Matcher {
                 false => None,
             };
             let end = token.as_ref().map_or(text.len(), |token| token.0.start);
-            if done < end {
-                sink.at(done, |sink| encode(text.slice(done..end), sink))?;
-            }
-            let Some((bytes, id)) = token else { return Ok(()) };
+            take(done.min(end)..end, token.clone(), sink)?;
+            let Some((bytes, _)) = token else { return Ok(()) };
             done = bytes.end;
-            match self.shows_match {
-                true => sink.push_as(id, bytes.clone(), &text.bytes()[bytes]),
-                false => sink.push(id, bytes),
-            }
-            sink.end_word();
         }
     }
 
     /// The next token that counts, with the whitespace that it swallows.
-    pub fn next(
+    fn next(
         &self,
         text: &[u8],
         searched: &mut usize,

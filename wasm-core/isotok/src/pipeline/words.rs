@@ -63,12 +63,9 @@ impl Words {
         parse_special: bool,
         sink: &mut Sink,
     ) -> Result<()> {
-        let (mut joined, mut searched, mut done) = (std::mem::take(&mut self.joined), 0, 0);
-        loop {
-            let token =
-                matcher.next(text.bytes(), &mut searched, done, parse_special, None, sink)?;
-            let end = token.as_ref().map_or(text.len(), |token| token.0.start);
-            let stretch = text.slice(done.min(end)..end);
+        let mut joined = std::mem::take(&mut self.joined);
+        matcher.for_each(text, parse_special, None, sink, |stretch, token, sink| {
+            let stretch = text.slice(stretch);
             let is_long = stretch.len() > LONGEST_SHORT;
             joined.extend(if is_long { &[] } else { stretch.bytes() });
             if is_long || token.is_none() || joined.len() > MOST_JOINED {
@@ -78,10 +75,11 @@ impl Words {
             if is_long {
                 self.encode(stretch, sink)?;
             }
-            let Some((bytes, id)) = token else { break };
-            joined.extend(placeholder(id));
-            done = bytes.end;
-        }
+            if let Some((_, id)) = token {
+                joined.extend(placeholder(id));
+            }
+            Ok(())
+        })?;
         self.joined = joined;
         Ok(())
     }

@@ -5,7 +5,7 @@ mod prefix_space;
 mod table;
 mod whisper;
 
-pub use table::{GEMMA, LLAMA};
+pub use table::{GEMMA, LIKE_ROBERTA, LLAMA};
 
 use serde_json::Value;
 
@@ -24,7 +24,7 @@ use crate::definition::template::Template;
 use crate::definition::vocab::Vocab;
 use table::{BERT, CLASSES, Class, GENERIC, Rules};
 
-/// The tokens that the classes for merges files take as special without being told.
+/// Of the merges' reader's guesses, those that stay special in a class that we do not know.
 const USUAL_SPECIALS: [&str; 6] = ["<|endoftext|>", "<s>", "</s>", "<unk>", "<pad>", "<mask>"];
 
 fn find(written: &str) -> Class {
@@ -49,7 +49,7 @@ pub fn apply(
     let written = config.class.clone();
     let class = written.as_deref().map(find).or((kind == Kind::WordList).then_some(BERT));
     if let Some((class, written)) = class.zip(written.as_deref()) {
-        check(class.rules, written, kind, definition, loader)?;
+        check(class, written, kind, definition, loader)?;
     }
     add_tokens(config, class, kind, definition)?;
     if config.exists {
@@ -75,7 +75,12 @@ pub fn apply(
     let needs_prefix = match rules {
         Some(rules) => matches!(
             rules,
-            Rules::Gpt2 | Rules::Roberta | Rules::Whisper | Rules::Bloom | Rules::Cohere
+            Rules::Gpt2
+                | Rules::Roberta
+                | Rules::Deberta
+                | Rules::Whisper
+                | Rules::Bloom
+                | Rules::Cohere
         ),
         None => kind == Kind::Merges && byte_level::is_like_gpt2(definition),
     };
@@ -100,7 +105,7 @@ const STAGE_SETTINGS: [&str; 6] = [
 
 /// Refuses a class whose ids the files do not decide.
 fn check(
-    rules: Rules,
+    Class { rules, needs_json, .. }: Class,
     class: &str,
     kind: Kind,
     definition: &Definition,
@@ -113,12 +118,13 @@ fn check(
             Vocabulary,
             "the tokenizer class {class} splits words with the Python package {package}, so isotok cannot give its ids; use transformers for it"
         ),
-        (_, Kind::TokenizerJson) | (Bert { .. } | Mpnet, Kind::WordList) => Ok(()),
+        (_, Kind::TokenizerJson) => Ok(()),
+        (Bert { .. } | Mpnet, Kind::WordList) if !needs_json => Ok(()),
         (_, Kind::WordList) => fail!(
             Vocabulary,
             "the tokenizer class {class} is not supported without a tokenizer.json; load vocab.txt by its own path for BERT's rules"
         ),
-        (Gpt2 | Qwen2 | Roberta | Whisper, _) => Ok(()),
+        (Gpt2 | Qwen2 | Roberta | Deberta | Whisper, _) => Ok(()),
         _ if loader.options.pattern.is_some() || !byte_level::is_like_gpt2(definition) => Ok(()),
         _ => fail!(
             Vocabulary,
@@ -133,19 +139,26 @@ fn add_tokens(
     kind: Kind,
     definition: &mut Definition,
 ) -> Result<()> {
-    if kind == Kind::Merges && class.is_some() {
-        // The merges' reader had to guess, and the configuration knows.
-        definition.added.retain(|token| USUAL_SPECIALS.contains(&token.content.as_str()));
+    // The merges' reader had to guess, and a class knows.
+    match class.filter(|_| kind == Kind::Merges) {
+        Some(Class { roles: [], .. }) => {
+            definition.added.retain(|token| USUAL_SPECIALS.contains(&token.content.as_str()));
+        }
+        Some(_) => definition.added.clear(),
+        None => {}
     }
     let is_fast = matches!(kind, Kind::TokenizerJson | Kind::WordList);
     let class = class.unwrap_or(GENERIC);
+    // Only DeBERTa's slow class, which reads the merges, has its mask strip.
+    let mask_strips = class.mask_strips || class.rules == Rules::Deberta && !is_fast;
     let is_wanted = |role: &&(Role, &str)| is_fast || definition.vocab.id(role.1).is_some();
     let has_own_mask = !config.settings.0.contains_key(Role::Mask.key());
-    config.name_by_default(class.roles.iter().filter(is_wanted), class.mask_strips);
+    config.name_by_default(class.roles.iter().filter(is_wanted), mask_strips);
     config
         .add_tokens(definition, if is_fast { Numbering::InOrder } else { Numbering::AsListed })?;
     // The class adds its own mask even where the vocabulary's file has it already.
-    let mask = definition.roles[Role::Mask as usize].filter(|_| has_own_mask && class.mask_strips);
+    let [others @ .., mask] = definition.roles;
+    let mask = mask.filter(|_| has_own_mask && mask_strips && !others.contains(&mask));
     for token in definition.added.iter_mut().filter(|token| Some(token.id) == mask) {
         *token = AddedToken { lstrip: true, ..AddedToken::special(&token.content, token.id) };
     }
@@ -173,7 +186,7 @@ fn set_template(
     settings: &mut Fields,
     definition: &mut Definition,
 ) -> Result<()> {
-    let Definition { vocab, roles, template, trims, .. } = definition;
+    let Definition { vocab, roles, template, trims, row_options, .. } = definition;
     let id = |role: Role| match roles[role as usize] {
         Some(id) => Ok(id),
         None => fail!(Vocabulary, "this class of tokenizer needs a {}", role.key()),
@@ -192,9 +205,15 @@ fn set_template(
         Rules::Mpnet | Rules::Roberta if is_bare => {
             *template = Template::roberta(id(Role::Cls)?, id(Role::Sep)?);
         }
+        Rules::Deberta if is_bare => {
+            *template = Template::bert(needed("[CLS]", vocab)?, needed("[SEP]", vocab)?);
+            row_options.has_types = true;
+        }
+        Rules::Qwen2 if is_bare => *template = Template::default(),
         Rules::Gpt2 => {
-            if let Some(start) = marker("add_bos_token", false, Role::Bos)?.filter(|_| is_bare) {
-                *template = Template::around(&[start], &[start], &[]);
+            let start = marker("add_bos_token", false, Role::Bos)?;
+            if is_bare {
+                *template = start.map(|id| Template::around(&[id], &[id], &[])).unwrap_or_default();
             }
         }
         rules @ (Rules::Markers { .. } | Rules::Llama | Rules::Cohere) => {

@@ -14,6 +14,7 @@ pub enum Rules {
     Gpt2,
     Qwen2,
     Roberta,
+    Deberta,
     Whisper,
     /// `add_bos_token` and `add_eos_token` make the template. This is the first one's default.
     Markers {
@@ -47,6 +48,8 @@ pub struct Class {
     pub pads_left: bool,
     /// It returns `token_type_ids`, if the template has any.
     pub has_types: bool,
+    /// From a `vocab.txt` it makes other stages than BERT does.
+    pub needs_json: bool,
 }
 
 pub const GENERIC: Class = Class {
@@ -56,12 +59,13 @@ pub const GENERIC: Class = Class {
     mask_strips: false,
     pads_left: false,
     has_types: true,
+    needs_json: false,
 };
 
 const UNTYPED: Class = Class { has_types: false, ..GENERIC };
 const END: &str = "<|endoftext|>";
 const LIKE_GPT2: Class = Class { roles: &[(Bos, END), (Eos, END), (Unk, END)], ..UNTYPED };
-const LIKE_ROBERTA: Class = Class {
+pub const LIKE_ROBERTA: Class = Class {
     mask_strips: true,
     roles: &[
         (Bos, "<s>"),
@@ -107,9 +111,15 @@ pub const GEMMA: Class = Class {
 pub const CLASSES: &[Class] = &[
     BERT,
     Class { names: "distilbert retribert dprreader", has_types: false, ..BERT },
-    Class { names: "layoutlmv2 splinter", rules: Rules::Bert { sets_chinese: false }, ..BERT },
+    Class {
+        names: "layoutlmv2 splinter",
+        rules: Rules::Bert { sets_chinese: false },
+        needs_json: true,
+        ..BERT
+    },
     Class {
         names: "funnel",
+        needs_json: true,
         roles: &[
             (Bos, "<s>"),
             (Eos, "</s>"),
@@ -172,6 +182,64 @@ pub const CLASSES: &[Class] = &[
             lilt mega mra robertaprelayernorm",
         rules: Rules::Roberta,
         ..LIKE_ROBERTA
+    },
+    Class {
+        names: "deberta",
+        rules: Rules::Deberta,
+        roles: &[
+            (Bos, "[CLS]"),
+            (Eos, "[SEP]"),
+            (Unk, "[UNK]"),
+            (Sep, "[SEP]"),
+            (Pad, "[PAD]"),
+            (Cls, "[CLS]"),
+            (Mask, "[MASK]"),
+        ],
+        ..GENERIC
+    },
+    Class { names: "blenderbot layoutxlm", ..LIKE_ROBERTA },
+    Class {
+        names: "xglm seamlessm4t seamlessm4tv2",
+        roles: &[
+            (Bos, "<s>"),
+            (Eos, "</s>"),
+            (Unk, "<unk>"),
+            (Sep, "</s>"),
+            (Pad, "<pad>"),
+            (Cls, "<s>"),
+        ],
+        ..UNTYPED
+    },
+    Class {
+        names: "herbert",
+        roles: &[(Unk, "<unk>"), (Sep, "</s>"), (Pad, "<pad>"), (Cls, "<s>"), (Mask, "<mask>")],
+        ..GENERIC
+    },
+    Class { names: "openaigpt", roles: &[(Unk, "<unk>")], ..UNTYPED },
+    Class {
+        names: "udop",
+        roles: &[(Eos, "</s>"), (Unk, "<unk>"), (Sep, "</s>"), (Pad, "<pad>")],
+        ..UNTYPED
+    },
+    Class {
+        names: "fnet",
+        mask_strips: true,
+        roles: &[(Unk, "<unk>"), (Sep, "[SEP]"), (Pad, "<pad>"), (Cls, "[CLS]"), (Mask, "[MASK]")],
+        ..GENERIC
+    },
+    Class {
+        names: "rembert",
+        mask_strips: true,
+        roles: &[
+            (Bos, "[CLS]"),
+            (Eos, "[SEP]"),
+            (Unk, "<unk>"),
+            (Sep, "[SEP]"),
+            (Pad, "<pad>"),
+            (Cls, "[CLS]"),
+            (Mask, "[MASK]"),
+        ],
+        ..GENERIC
     },
     Class {
         names: "bloom",

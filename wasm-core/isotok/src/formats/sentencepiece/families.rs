@@ -2,7 +2,7 @@
 
 use crate::definition::added::Role::{self, *};
 use crate::definition::sentencepiece::{Joining, Spacing};
-use crate::formats::classes::{GEMMA, LLAMA};
+use crate::formats::classes::{self, GEMMA, LLAMA};
 use Part::*;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +25,7 @@ pub enum Series {
     Unknowns,
     /// `[unused0]` to `[unused9]`, after the first tokens.
     Unused,
-    /// `en_XX`, after the pieces, and then the mask.
+    /// `en_XX`, after the pieces.
     Mbart,
     /// `__en__`, after the vocabulary.
     M2m,
@@ -68,6 +68,8 @@ pub struct Family {
     /// The tokens from id 0 on, in place of any pieces.
     pub first: &'static [&'static str],
     pub series: Series,
+    /// The token after the pieces and the series, whatever else a folder adds.
+    pub last: Option<&'static str>,
     pub roles: &'static [(Role, &'static str)],
     /// Further special tokens.
     pub extra: &'static [&'static str],
@@ -91,6 +93,7 @@ pub const PLAIN: Family = Family {
     numbering: Numbering::Offset(0),
     first: &[],
     series: Series::None,
+    last: None,
     roles: &[],
     extra: &[],
     mask_strips: false,
@@ -110,15 +113,7 @@ const LIKE_BERT: Family = Family {
     ..PLAIN
 };
 const LIKE_ROBERTA: Family = Family {
-    roles: &[
-        (Bos, "<s>"),
-        (Eos, "</s>"),
-        (Unk, "<unk>"),
-        (Sep, "</s>"),
-        (Pad, "<pad>"),
-        (Cls, "<s>"),
-        (Mask, "<mask>"),
-    ],
+    roles: classes::LIKE_ROBERTA.roles,
     pair: &[(Token(Cls), 0), (A, 0), (Token(Sep), 0), (Token(Sep), 0), (B, 0), (Token(Sep), 0)],
     ..LIKE_BERT
 };
@@ -236,6 +231,7 @@ pub const FAMILIES: [Family; 18] = [
         numbering: Numbering::Fairseq(1),
         first: &["<s>", "<pad>", "</s>", "<unk>"],
         series: Series::Mbart,
+        last: Some("<mask>"),
         roles: &[
             (Eos, "</s>"),
             (Unk, "<unk>"),
@@ -309,6 +305,7 @@ pub const FAMILIES: [Family; 18] = [
         aliases: "xlmrobertaxl xmod",
         numbering: Numbering::Fairseq(1),
         first: &["<s>", "<pad>", "</s>", "<unk>"],
+        last: Some("<mask>"),
         spacing: Spacing::AsSpelled,
         ..LIKE_ROBERTA
     },

@@ -130,6 +130,9 @@ pub fn read(
         // transformers counts mBART's languages as part of the vocabulary.
         own_size = definition.vocab.size();
     }
+    if let Some(last) = family.last.filter(|&name| definition.vocab.id(name).is_none()) {
+        definition.vocab.add(last, definition.vocab.size())?;
+    }
     let named = add_special_tokens(&family, &file, config, &mut definition)?;
     loader.add_callers_tokens(&mut definition)?;
     let roles = definition.roles;

@@ -78,16 +78,16 @@ impl Pairs {
         ((((hash >> 32) * self.tags.len() as u64) >> 32) as usize, ((hash >> 24) as u8).max(1))
     }
 
-    /// The slot that holds `key`, or else the free one that would.
+    /// The slot that holds `key`, or else the free one that would, and the key's tag.
     #[inline(never)]
-    fn find(&self, key: u64) -> usize {
+    fn find(&self, key: u64) -> (usize, u8) {
         let (mut bucket, tag) = self.home(key);
         loop {
             let (tags, first) = (&self.tags[bucket], bucket * BUCKET);
             let holding = positions(tagged(tags, tag).into())
                 .find(|at| self.slots[first + at] >> RANK_BITS == key);
             match holding.or_else(|| positions(tagged(tags, 0).into()).next()) {
-                Some(at) => return first + at,
+                Some(at) => return (first + at, tag),
                 None => bucket = (bucket + 1) % self.tags.len(),
             }
         }
@@ -95,8 +95,8 @@ impl Pairs {
 
     pub fn insert(&mut self, left: u32, right: u32, rank: u32) {
         let key = key(left, right);
-        let slot = self.find(key);
-        bytemuck::cast_slice_mut(&mut self.tags)[slot] = self.home(key).1;
+        let (slot, tag) = self.find(key);
+        bytemuck::cast_slice_mut(&mut self.tags)[slot] = tag;
         self.slots[slot] = key << RANK_BITS | u64::from(rank);
     }
 
@@ -125,7 +125,7 @@ impl Pairs {
         let matching = tagged(tags, tag);
         if matching & matching.wrapping_sub(1) | u32::from(tags.as_array()[BUCKET - 1]) != 0 {
             std::hint::cold_path();
-            return self.find(key);
+            return self.find(key).0;
         }
         select_unpredictable(matching != 0, bucket * BUCKET + matching.trailing_zeros() as usize, 0)
     }

@@ -5,6 +5,7 @@ use wide::i8x16;
 use super::{badness, ftfy};
 use crate::base::text::{Text, codes, first_code, push_code};
 use crate::base::unicode::{is_space, properties};
+use crate::base::vector::{lowercase, splat};
 
 /// Appends the lower-cased text to `out` if that is all the clean-up would do besides collapsing
 /// whitespace: the text is printable ASCII, tabs and line breaks, with no `&`.
@@ -18,7 +19,7 @@ pub fn lowercase_if_plain(text: Text, out: &mut Vec<u8>) -> bool {
         for lower in &mut lowered {
             let bytes = *lower;
             let is = |byte| bytes.simd_eq(splat(byte));
-            // Bytes beyond ASCII are negative, so they are below the space too.
+            // Bytes beyond ASCII are below the space too.
             let control = bytes.simd_lt(splat(b' ')) & !(is(b'\t') | is(b'\n') | is(b'\r'));
             odd = odd >> 16 | u64::from((control | is(b'&') | is(0x7f)).to_bitmask()) << 48;
             *lower = lowercase(bytes);
@@ -75,16 +76,6 @@ fn lowercase_run(text: &[u8], out: &mut Vec<u8>) -> usize {
     out.extend(bytemuck::cast::<_, [u8; 16]>(lowercase(bytes)));
     out.truncate(start + len);
     len
-}
-
-#[inline(always)]
-fn lowercase(bytes: i8x16) -> i8x16 {
-    bytes | bytes.simd_gt(splat(b'A' - 1)) & bytes.simd_lt(splat(b'Z' + 1)) & splat(0x20)
-}
-
-#[inline(always)]
-fn splat(byte: u8) -> i8x16 {
-    i8x16::splat(byte as i8)
 }
 
 #[cfg(test)]
