@@ -42,7 +42,7 @@ def main() -> None:
         run_module("pip", "install", "--quiet", "uv")
     run_module("uv", "pip", "install", "--quiet", "--editable", ".", "--group", "test")
     install_node_tools()
-    run_module("pytest", "--numprocesses=2", *sys.argv[1:])
+    run_module("pytest", "--numprocesses=2", "--dist=worksteal", *sys.argv[1:])
 
 
 if __name__ == "__main__":
