@@ -125,8 +125,8 @@ def isotok_json(model: str, is_native: bool = False) -> Contender:
     return Contender(partial(tok.encode_batch, threads=1, parse_special=True), isotok.Batch.tolist)
 
 
-def isotok_rows() -> Contender:
-    clip = load("clip")
+def isotok_rows(is_native: bool = False) -> Contender:
+    clip = import_module("isotok_native").twin(load("clip")) if is_native else load("clip")
     return in_batches(lambda texts: clip(texts, truncation=True, dtype="int32")["input_ids"])
 
 

@@ -4,12 +4,14 @@ import argparse
 import compileall
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from statistics import median
 from time import perf_counter
 
@@ -70,10 +72,15 @@ def start_up(repeats: int) -> None:
     with tempfile.TemporaryDirectory() as cache:
         run = partial(subprocess.run, check=True, env={**os.environ, "XDG_CACHE_HOME": cache})
         jobs = [partial(run, [sys.executable, "-c", code, file]) for code in START.values()]
-        first = seconds(jobs[0])
+
+        def first_start() -> None:
+            shutil.rmtree(Path(cache, "isotok"), ignore_errors=True)
+            jobs[0]()
+
+        [first] = medians(repeats, first_start)
         ours, theirs = medians(repeats, *jobs)
     print(f"| Import, load GPT-2, encode once | {ours:.0f} ms | {theirs:.0f} ms with tokenizers |")
-    print(f"| The same the first time ever | {first:.1f} s | |")
+    print(f"| The same the first time ever | {first / 1e3:.1f} s | |")
 
 
 def loading(repeats: int) -> None:

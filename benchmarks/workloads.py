@@ -117,6 +117,7 @@ WORKLOADS = {
         {
             "OpenAI's CLIP": contenders.openai_clip_rows,
             "instant-clip-tokenizer": contenders.instant_clip_rows,
+            NATIVE: partial(contenders.isotok_rows, is_native=True),
         },
         "captions",
         repeats=True,
