@@ -20,6 +20,11 @@ settings.register_profile("thorough", settings.get_profile("seeded"), max_exampl
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    # These take minutes each. Started last, they would leave the other worker idle.
+    items.sort(key=lambda item: item.path.name != "test_toolchain.py")
+
+
 def fail_if_skipped_in_ci(report):
     if os.environ.get("CI") == "true" and report.skipped and not hasattr(report, "wasxfail"):
         report.outcome = "failed"
