@@ -27,16 +27,19 @@ pub struct Column {
 }
 
 impl Column {
-    fn new<T: Element>(len: usize, write: impl FnOnce(&mut [T])) -> Self {
+    fn filled<T: Element>(len: usize, value: T) -> Self {
         // The cap on memory refuses the largest size, where an overflow would trap.
         let size = len.saturating_mul(size_of::<T>()).min(i32::MAX as usize - 3);
-        let mut words = vec![0; size.div_ceil(4)];
-        write(&mut cast_slice_mut(&mut words)[..len]);
-        Self { words, size }
+        let mut word = [0];
+        cast_slice_mut(&mut word).fill(value);
+        // This doubles with the host's own copy, where `fill` would store one value at a time.
+        Self { words: word.repeat(size.div_ceil(4)), size }
     }
 
     fn copy_of<T: Element>(values: &[T]) -> Self {
-        Self::new(values.len(), |column| column.copy_from_slice(values))
+        let mut column = Self::filled(values.len(), T::zeroed());
+        cast_slice_mut(&mut column.words)[..values.len()].copy_from_slice(values);
+        column
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -116,16 +119,15 @@ impl<'a> TableBuilder<'a> {
 
     /// `full` is the number of values in a padded row.
     fn padded<T: Element>(&self, values: &[T], count: usize, full: usize, pad: T) -> Column {
-        Column::new(self.ends.len().saturating_mul(full), |column| {
-            column.fill(pad);
-            let mut start = 0;
-            for (index, &end) in self.ends.iter().enumerate() {
-                let row = &values[start..end as usize * count];
-                let at = index * full + if self.pads_left { full - row.len() } else { 0 };
-                column[at..at + row.len()].copy_from_slice(row);
-                start += row.len();
-            }
-        })
+        let mut column = Column::filled(self.ends.len().saturating_mul(full), pad);
+        let (padded, mut start) = (cast_slice_mut(&mut column.words), 0);
+        for (index, &end) in self.ends.iter().enumerate() {
+            let row = &values[start..end as usize * count];
+            let at = index * full + if self.pads_left { full - row.len() } else { 0 };
+            padded[at..at + row.len()].copy_from_slice(row);
+            start += row.len();
+        }
+        column
     }
 }
 
