@@ -37,16 +37,21 @@ def bind(store: wasmtime.Store, function: wasmtime.Func) -> Call:
     pack = struct.Struct("<" + f"I{ctypes.sizeof(values) // 5 - 4}x" * 5).pack_into
     words = memoryview(values).cast("B").cast("I")
     trapped = memoryview(trap).cast("B").cast("P")
-    first, count, trap_out = ctypes.byref(values), ctypes.c_size_t.from_param(5), ctypes.byref(trap)
+    count = ctypes.c_size_t.from_param(5)
+    arguments = context, target, ctypes.byref(values), count, ctypes.byref(trap)
 
+    def failure(error: int | None) -> Exception:
+        if error:
+            return as_error(ctypes.cast(error, error_pointer))
+        owned = ctypes.pointer(trap.contents)
+        trapped[0] = 0
+        return as_trap(owned)
+
+    # Python copies each name that this shares with `bind` on every call, so it shares few.
     def call(op: int, flags: int, row: int, parts: int, size: int) -> int:
         pack(words, 0, op, flags, row, parts, size)
-        if error := unchecked(context, target, first, count, trap_out):
-            raise as_error(ctypes.cast(error, error_pointer))
-        if trapped[0]:
-            owned = ctypes.pointer(trap.contents)
-            trapped[0] = 0
-            raise as_trap(owned)
+        if (error := unchecked(*arguments)) or trapped[0]:
+            raise failure(error)
         return words[0]
 
     return call
