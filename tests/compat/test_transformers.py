@@ -9,7 +9,7 @@ import pickle
 import pytest
 
 import isotok
-from support import FULL, corpus, run_python, zoo
+from support import FULL, assert_same, corpus, run_python, zoo
 
 transformers = pytest.importorskip("transformers")
 from isotok.compat.transformers import AutoTokenizer  # noqa: E402
@@ -155,13 +155,26 @@ def test_the_forms_of_input_and_output(name):
         lambda tok: tok.get_special_tokens_mask(tok.encode("a"), already_has_special_tokens=True),
     ]:
         same(tokenizers, call)
-    # Version 5 rebuilds SmolLM2's tokenizer without the stage that splits digits.
-    if IS_4 or name != CHAT:
-        documents = corpus("multilingual")[:: 1 if FULL else 200]
-        same(tokenizers, lambda tok: tok(documents, verbose=False))
     assert isinstance(tokenizers[0]("a"), transformers.BatchEncoding)
     with pytest.raises(ValueError, match="activate truncation and/or padding"):
         tokenizers[0](TEXTS, return_tensors="pt")
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_whole_documents(name):
+    tok, reference = both(name)
+    # Version 5 rebuilds these: SmolLM2 without the stage that splits digits, and T5 with scores
+    # that differ in the last bit, which breaks ties in another way. The file has 4.57.6's ids.
+    if not IS_4 and name in (CHAT, T5):
+        reference = transformers.PreTrainedTokenizerFast(
+            tokenizer_file=transformers.utils.cached_file(name, "tokenizer.json"),
+            model_input_names=reference.model_input_names,
+        )
+    assert_same(
+        lambda text: plain(tok(text, verbose=False)),
+        lambda text: plain(reference(text, verbose=False)),
+        corpus("multilingual")[:: 1 if FULL else 200],
+    )
 
 
 def alignment(batch):
