@@ -191,6 +191,29 @@ def test_a_class_names_its_own_tokens(kind, tmp_path):
     assert ours.encode(text, add_special=True, parse_special=True) == reference.encode(text)
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"eos_token": "<|endoftext|>"},
+        {"bos_token": "<|endoftext|>"},
+        {"eos_token": "</s>"},
+        {"eos_token": "</s>", "unk_token": None, "pad_token": "<|endoftext|>"},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("is_listed", [False, True])
+def test_qwens_own_token_has_its_own_flags(settings, is_listed, tmp_path):
+    token = added("<|endoftext|>", special=True, lstrip=True)
+    document = tokenizer_json(added_tokens=[token])
+    (tmp_path / "tokenizer.json").write_text(json.dumps(document))
+    flags = {key: value for key, value in token.items() if key != "id"}
+    listed = {"added_tokens_decoder": {"256": flags}} if is_listed else {}
+    config = {"tokenizer_class": "Qwen2Tokenizer", **settings, **listed}
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps(config))
+    check(tmp_path)
+
+
 @pytest.mark.parametrize("kind", ["FunnelTokenizer", "SplinterTokenizer"])
 def test_a_class_with_another_template_than_berts_needs_its_json(kind, tmp_path):
     configured("bert-base-cased", tmp_path, without=["tokenizer.json"], tokenizer_class=kind)

@@ -467,6 +467,37 @@ def test_an_older_folder_with_added_tokens(family, tmp_path):
     check_encoding(ours, slow)
 
 
+FIXED_ROLES = [("camembert", role) for role in ["pad_token", "unk_token"]]
+FIXED_ROLES += [("pegasus", role) for role in ["pad_token", "eos_token", "mask_token"]]
+
+
+@pytest.mark.parametrize(("family", "role"), FIXED_ROLES)
+def test_a_role_with_a_fixed_id_goes_to_an_added_token(family, role, tmp_path):
+    slow = slow_class(family)(**write_files(tmp_path, family))
+    text = f"a {getattr(slow, role)} [NEW] 🙂 b"
+    slow.add_special_tokens({role: "[NEW]"})
+    ours, slow = saved(slow, tmp_path)
+    assert ours.encode(text, add_special=True, parse_special=True) == slow.encode(text)
+    assert ours.pad_id == slow.pad_token_id
+
+
+@pytest.mark.parametrize(
+    ("family", "settings"),
+    [
+        *((family, {role: "[NEW]"}) for family, role in FIXED_ROLES),
+        ("camembert", {"pad_token": "</s>"}),
+        ("pegasus", {"mask_token": "</s>"}),
+        ("pegasus", {"pad_token": "</s>", "unk_token": "<pad>"}),
+    ],
+    ids=str,
+)
+def test_another_token_at_a_fixed_id_is_refused(family, settings):
+    files = {"spiece.model": trained(FAMILIES[family][1])}
+    files["tokenizer_config.json"] = json.dumps(settings).encode()
+    with pytest.raises(isotok.VocabularyError, match=f"has a fixed id in {family}"):
+        isotok.load(files, family=family)
+
+
 @pytest.mark.parametrize(
     ("family", "options"),
     [("m2m_100", {"tgt_lang": "fr"}), ("mbart50", {"tgt_lang": "ro_RO"}), ("marian", {})],

@@ -105,6 +105,14 @@ impl Config {
         token.get("content").unwrap_or(token).as_str()
     }
 
+    /// Whether a file gives this token an id, before the tokens are added.
+    pub fn lists(&self, content: &str) -> bool {
+        let by_id = self.settings.0.get("added_tokens_decoder").and_then(Value::as_object);
+        by_id.is_some_and(|by_id| by_id.values().any(|token| token["content"] == content))
+            || self.added_tokens.0.contains_key(content)
+            || self.borrowed_tokens.iter().any(|token| token.content == content)
+    }
+
     /// Gives roles to the class's own tokens, where the files say nothing.
     pub fn name_by_default<'a>(
         &mut self,

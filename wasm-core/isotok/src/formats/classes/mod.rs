@@ -152,15 +152,20 @@ fn add_tokens(
     // Only DeBERTa's slow class, which reads the merges, has its mask strip.
     let mask_strips = class.mask_strips || class.rules == Rules::Deberta && !is_fast;
     let is_wanted = |role: &&(Role, &str)| is_fast || definition.vocab.id(role.1).is_some();
-    let has_own_mask = !config.settings.0.contains_key(Role::Mask.key());
+    let has_own_flags = Role::ALL.map(|(role, key)| {
+        let sets_flags = class.rules == Rules::Qwen2 || role == Role::Mask && mask_strips;
+        sets_flags && !config.settings.0.contains_key(key)
+    });
     config.name_by_default(class.roles.iter().filter(is_wanted), mask_strips);
     config
         .add_tokens(definition, if is_fast { Numbering::InOrder } else { Numbering::AsListed })?;
-    // The class adds its own mask even where the vocabulary's file has it already.
-    let [others @ .., mask] = definition.roles;
-    let mask = mask.filter(|_| has_own_mask && mask_strips && !others.contains(&mask));
-    for token in definition.added.iter_mut().filter(|token| Some(token.id) == mask) {
-        *token = AddedToken { lstrip: true, ..AddedToken::special(&token.content, token.id) };
+    // A class's own flags override those of the vocabulary's file. A token's first role decides.
+    for token in &mut definition.added {
+        let role = definition.roles.iter().position(|&id| id == Some(token.id));
+        if let Some(role) = role.filter(|&role| has_own_flags[role]) {
+            let lstrip = role == Role::Mask as usize;
+            *token = AddedToken { lstrip, ..AddedToken::special(&token.content, token.id) };
+        }
     }
     Ok(())
 }

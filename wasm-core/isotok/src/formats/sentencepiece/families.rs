@@ -67,6 +67,8 @@ pub struct Family {
     pub numbering: Numbering,
     /// The tokens from id 0 on, in place of any pieces.
     pub first: &'static [&'static str],
+    /// The class writes these roles' tokens over these of the first ids.
+    pub fixed_roles: &'static [(Role, u32)],
     pub series: Series,
     /// The token after the pieces and the series, whatever else a folder adds.
     pub last: Option<&'static str>,
@@ -92,6 +94,7 @@ pub const PLAIN: Family = Family {
     aliases: "",
     numbering: Numbering::Offset(0),
     first: &[],
+    fixed_roles: &[],
     series: Series::None,
     last: None,
     roles: &[],
@@ -172,6 +175,7 @@ pub const FAMILIES: [Family; 18] = [
         name: "camembert",
         numbering: Numbering::Fairseq(4),
         first: &["<s>NOTUSED", "<pad>", "</s>NOTUSED", "<unk>", "<unk>NOTUSED"],
+        fixed_roles: &[(Pad, 1), (Unk, 3)],
         extra: &["<s>NOTUSED", "</s>NOTUSED", "<unk>NOTUSED"],
         ..LIKE_ROBERTA
     },
@@ -249,6 +253,7 @@ pub const FAMILIES: [Family; 18] = [
         aliases: "pegasusx",
         numbering: Numbering::Offset(103),
         first: &["<pad>", "</s>", "<mask_1>", "<mask_2>"],
+        fixed_roles: &[(Pad, 0), (Eos, 1), (Mask, 3)],
         series: Series::Unknowns,
         roles: &[(Eos, "</s>"), (Unk, "<unk>"), (Pad, "<pad>"), (Mask, "<mask_2>")],
         extra: &["<mask_1>"],

@@ -252,7 +252,9 @@ fn add_special_tokens(
     definition: &mut Definition,
 ) -> Result<Named> {
     config.name_by_default(family.roles, family.mask_strips);
+    let replaced = replaced_ids(family, config)?;
     let named = config.add_tokens(definition, config::Numbering::AsListed)?;
+    definition.added.retain(|token| !replaced.contains(&token.id));
     let is_control = |&(piece, name): &(u32, &str)| {
         family.name.is_empty() && file.kinds[piece as usize] == Kind::Control && name != "\0"
     };
@@ -263,6 +265,32 @@ fn add_special_tokens(
         tokens::add(definition, AddedToken::special(name, 0), definition.vocab.size())?;
     }
     Ok(named)
+}
+
+/// The fixed ids whose role has gone to another token. transformers then has that token twice, and
+/// encodes it with the higher id.
+fn replaced_ids(family: &Family, config: &Config) -> Result<Vec<u32>> {
+    let mut replaced = Vec::new();
+    for &(role, fixed) in family.fixed_roles {
+        let usual = family.first[fixed as usize];
+        let Some(name) = config.content(role).filter(|&name| name != usual) else { continue };
+        let has_higher_id = match family.first.iter().position(|&first| first == name) {
+            Some(id) => id > fixed as usize,
+            None => config.lists(name),
+        };
+        let is_still_named = Role::ALL.iter().any(|role| config.content(role.0) == Some(usual));
+        if !has_higher_id || is_still_named {
+            fail!(
+                Vocabulary,
+                "the {} {} cannot take the place of {usual}, which has a fixed id in {}; name {usual}, or prefer the tokenizer.json",
+                role.key(),
+                quoted(name),
+                family.name
+            );
+        }
+        replaced.push(fixed);
+    }
+    Ok(replaced)
 }
 
 /// A part without a token, such as a language where none is set, is left out.
