@@ -20,9 +20,21 @@ settings.register_profile("thorough", settings.get_profile("seeded"), max_exampl
 settings.load_profile("seeded")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the slow and download tests")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all"):
+        left_out = {item for item in items if {"slow", "download"} & marks_of(item)}
+        config.hook.pytest_deselected(items=list(left_out))
+        items[:] = [item for item in items if item not in left_out]
     # These take minutes each. Started last, they would leave the other worker idle.
     items.sort(key=lambda item: item.path.name != "test_toolchain.py")
+
+
+def marks_of(item):
+    return {mark.name for mark in item.iter_markers()}
 
 
 def fail_if_skipped_in_ci(report):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import isotok
 from strategies import characters, joined, spaces, words
-from support import corpus, hub_file, shared
+from support import corpus, hub_file, marked, shared
 
 spm = pytest.importorskip("sentencepiece")
 pytest.importorskip("google.protobuf")
@@ -115,7 +115,7 @@ EDITED = {
     "near-ties": bring_scores_close,
 }
 SMALL = [f"{algorithm}: {name}" for name in [*TRAINED, *EDITED] for algorithm in ALGORITHMS]
-MODELS = [*PUBLISHED, *SHARED, *SMALL]
+MODELS = [*marked("download", PUBLISHED), *SHARED, *SMALL]
 
 
 @cache

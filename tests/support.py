@@ -100,6 +100,11 @@ def reported_cases(*prefixes):
     return cases
 
 
+def marked(mark, values):
+    """Parameters that make a test `slow` or have it `download`."""
+    return [pytest.param(value, marks=getattr(pytest.mark, mark)) for value in values]
+
+
 def hub_file(repo, filename, revision=None):
     hub = pytest.importorskip("huggingface_hub")
     try:

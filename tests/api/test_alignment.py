@@ -17,10 +17,17 @@ MODELS = {
     "unigram": ("flan-t5-small", {"prefer": "tokenizer.json"}),
     "byte fallback": ("llama2", {}),
 }
-TEXTS = ["Où est  l'café 🦊?", "", *corpus("captions")[:40]]
-QUESTIONS = [f"Who is {number}?" for number in range(len(TEXTS))]
-WORDS = [["The", "42nd", "", "co-op", "🦊", "New York"], *(text.split() for text in TEXTS[2:])]
 LEFT = {"padding_side": "left", "truncation_side": "left"}
+
+
+@pytest.fixture(scope="module")
+def texts():
+    return ["Où est  l'café 🦊?", "", *corpus("captions")[:40]]
+
+
+@pytest.fixture(scope="module")
+def words(texts):
+    return [["The", "42nd", "", "co-op", "🦊", "New York"], *(text.split() for text in texts[2:])]
 
 
 @cache
@@ -76,7 +83,7 @@ def check(kind, sides, **options):
 
 
 @pytest.mark.parametrize("kind", MODELS)
-@pytest.mark.parametrize("sides", [[TEXTS], [QUESTIONS, TEXTS]], ids=["texts", "pairs"])
+@pytest.mark.parametrize("has_pairs", [False, True], ids=["texts", "pairs"])
 @pytest.mark.parametrize(
     "options",
     [
@@ -91,26 +98,28 @@ def check(kind, sides, **options):
     ],
     ids=str,
 )
-def test_rows(kind, sides, options):
-    check(kind, sides, **options)
+def test_rows(kind, texts, has_pairs, options):
+    questions = [f"Who is {number}?" for number in range(len(texts))]
+    check(kind, [questions, texts] if has_pairs else [texts], **options)
 
 
 @pytest.mark.parametrize("kind", [kind for kind in MODELS if kind != "byte-level"])
-def test_words_of_the_caller(kind):
-    check(kind, [WORDS], pre_split=True)
-    check(kind, [WORDS, WORDS[::-1]], pre_split=True, truncation=True, max_length=15)
-    check(kind, [WORDS], pre_split=True, windows=True, max_length=10, overlap=2)
+def test_words_of_the_caller(kind, words):
+    check(kind, [words], pre_split=True)
+    check(kind, [words, words[::-1]], pre_split=True, truncation=True, max_length=15)
+    check(kind, [words], pre_split=True, windows=True, max_length=10, overlap=2)
 
 
-def test_a_sentencepiece_model_has_the_words_of_its_fast_class():
+def test_a_sentencepiece_model_has_the_words_of_its_fast_class(texts, words):
     tok, (_, fast) = isotok.load(zoo("flan-t5-small")), both("unigram")
-    texts = [" ".join(text.split()) for text in TEXTS if text.isascii()]
-    for sides, options in [([texts], {}), ([WORDS[1:9]], {"pre_split": True})]:
+    texts = [" ".join(text.split()) for text in texts if text.isascii()]
+    for sides, options in [([texts], {}), ([words[1:9]], {"pre_split": True})]:
         ours, theirs = tok(*sides, offsets=True, **options), expected(fast, sides, **options)
         for name in ["input_ids", "word_ids", "sequence_ids"]:
             assert ours[name].tolist() == theirs[name]
 
 
+@pytest.mark.download
 def test_reported_cases():
     for case in reported_cases("word-ids-"):
         hub_file(case["model"], "config.json")

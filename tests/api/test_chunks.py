@@ -64,6 +64,7 @@ def test_neighbours_share_the_overlap(gpt2):
     assert [text[start:end] for start, end in spans] == ["a b c d", "c d e f", "e f g"]
 
 
+@pytest.mark.download
 def test_reported_case():
     (case,) = reported_cases("chunks-")
     tok, text = isotok.load(hub_file(case["model"], "tokenizer.json")), case["input"]["text"]

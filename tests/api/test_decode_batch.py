@@ -7,6 +7,7 @@ import isotok
 from support import corpus, hub_file, reported_cases
 
 
+@pytest.mark.download
 def test_reported_cases():
     for case in reported_cases("ignore-index-", "padded-id-"):
         hub_file(case["model"], "config.json")

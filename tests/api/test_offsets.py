@@ -11,7 +11,16 @@ from hypothesis import strategies as st
 
 import isotok
 from strategies import joined, messy, mixed, spaces, straddling
-from support import BYTE_LEVEL_MODELS, CORPORA, assert_same, corpus, hard_cases, hub_file, shared
+from support import (
+    BYTE_LEVEL_MODELS,
+    CORPORA,
+    assert_same,
+    corpus,
+    hard_cases,
+    hub_file,
+    marked,
+    shared,
+)
 from tiny import (
     EVERY_WAY,
     LETTERS,
@@ -31,7 +40,7 @@ from tiny import (
 tokenizers = pytest.importorskip("tokenizers")
 
 CLIP = "vocabularies/transformers-clip/tokenizer.json"
-MODELS = [*BYTE_LEVEL_MODELS, CLIP]
+MODELS = [*marked("download", BYTE_LEVEL_MODELS), CLIP]
 MARKERS = ["<s>", "</s>", "<mask>", "<|im_start|>", "<|en|>", "<|0.00|>", "<|endoftext|>"]
 TWO_WAYS = EVERY_WAY[::3]
 COMBINING = [
@@ -155,6 +164,7 @@ def test_missing_bytes(model):
     assert_same_offsets(*both(document), random_texts([*"aae é日", "word"], 500))
 
 
+@pytest.mark.download
 def test_a_roberta_folder_without_tokenizer_json_trims():
     repo = "FacebookAI/roberta-base"
     files = {name: hub_file(repo, name) for name in ["vocab.json", "merges.txt", "config.json"]}

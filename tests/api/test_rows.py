@@ -10,7 +10,7 @@ import pytest
 
 import isotok
 from isotok import InputError, LimitError, VocabularyError
-from support import corpus, hub_file, shared, shared_rows
+from support import corpus, hub_file, marked, shared, shared_rows
 from tiny import added, both, load_json, sample, tokenizer_json
 
 tokenizers = pytest.importorskip("tokenizers")
@@ -92,7 +92,7 @@ def typed():
     return Model(*both(tokenizer_json(**BERT_LIKE)), 258, list(FIELDS))
 
 
-@pytest.fixture(params=["roberta", "typed"])
+@pytest.fixture(params=[*marked("download", ["roberta"]), "typed"])
 def model(request):
     return request.getfixturevalue(request.param)
 
@@ -131,6 +131,7 @@ def test_cutting_one_text_fails_where_the_reference_does(model, strategy, side):
     assert outcomes == {"refused", "equal"}
 
 
+@pytest.mark.download
 @pytest.mark.parametrize("strategy", STRATEGIES[1:])
 def test_a_text_that_may_not_be_cut_is_never_dropped(roberta, strategy):
     # Where the markers fill the row, the reference drops both texts.
@@ -138,6 +139,7 @@ def test_a_text_that_may_not_be_cut_is_never_dropped(roberta, strategy):
         roberta.ours("a", "b", max_length=4, truncation=strategy)
 
 
+@pytest.mark.download
 def test_real_text(roberta):
     texts = sample(corpus("multilingual"), 40, 400)[:40] + sample(corpus("captions"), 60)[:60]
     texts[3] = "a <mask> and </s>"
@@ -146,12 +148,14 @@ def test_real_text(roberta):
         roberta.check(texts, texts[::-1], max_length=max_length, truncation="longest_first")
 
 
+@pytest.mark.download
 def test_true_means_the_first_choice(roberta):
     expected = roberta.encodings(FIRSTS, SECONDS, max_length=30, truncation="longest_first")
     arrays = roberta.ours(FIRSTS, SECONDS, max_length=30, truncation=True, padding=True)
     assert lists(arrays) == columns(expected, roberta.names)
 
 
+@pytest.mark.download
 def test_markers_in_both_texts_need_parse_special(roberta):
     rows = roberta.ours("<mask>", "<mask>", parse_special=True)["input_ids"]
     assert rows.tolist() == [[0, 50264, 2, 2, 50264, 2]]
@@ -228,6 +232,7 @@ def test_a_limit_names_its_row():
         tok(["a", "a"], ["a", "abcde"])
 
 
+@pytest.mark.download
 def test_eight_threads_with_different_lengths(roberta):
     texts = sample(corpus("english"), 8, 300)
     lengths, barrier = range(5, 45, 5), Barrier(8)

@@ -10,7 +10,7 @@ import pytest
 import isotok
 from formats.test_families import FAMILIES, load_files, write_files
 from runtimes import node
-from support import FULL, ROOT, SHARED, corpus, run_python, shared, zoo
+from support import FULL, ROOT, SHARED, run_python, shared, zoo
 
 transformers = pytest.importorskip("transformers")
 
@@ -21,7 +21,7 @@ TEXTS = [
     "",
     "Hello  world,\n\n 12345 isn't Gandalf's <x> toy<x>  ",
     "Où est l'école? 日本語 🦊",
-    *corpus("captions")[:20],
+    "Men's Slim-Fit T-Shirt (2-Pack), $19.99 &amp; FREE shipping | example.com",
 ]
 CHAT = [{"role": "user", "content": "Hi <x>"}, {"role": "assistant", "content": "Hello"}]
 CL100K = ROOT / "node_modules/gpt-tokenizer/data/cl100k_base.tiktoken"

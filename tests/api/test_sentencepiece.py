@@ -35,6 +35,7 @@ def test_offsets_are_in_order_and_in_the_text(name):
         assert all(list(side) == sorted(side) for side in zip(*spans, strict=True))
 
 
+@pytest.mark.download
 @pytest.mark.parametrize("name", ["t5", "xlmr", "test_sentencepiece_bpe", "bpe: spanning spaces"])
 def test_offsets_are_sentencepieces_where_nothing_is_dropped_or_expanded(name):
     tok, reference = both(name)
@@ -83,6 +84,7 @@ def test_bytes_that_are_not_utf8():
         tok.decode(ids, errors="strict")
 
 
+@pytest.mark.download
 @pytest.mark.parametrize("id_", [-1, 32000])
 def test_an_id_outside_the_model_is_refused(id_):
     with pytest.raises(isotok.InputError, match=str(id_)):
@@ -95,6 +97,7 @@ def test_tokens_to_string_is_no_join():
     assert tok.convert_tokens_to_string(pieces) == reference.decode(pieces) == "theé ⁇ ▁☃ the"
 
 
+@pytest.mark.download
 def test_batches_pairs_and_pickles():
     tok, reference = both("t5")
     texts = [*corpus("captions")[:300], "", TEXT]
@@ -122,6 +125,7 @@ def test_limits_on_loading(algorithm, limit, edge):
         isotok.load(file, limits=Limits(**{limit: edge - 1}))
 
 
+@pytest.mark.download
 def test_text_size_bounds_the_text_its_normal_form_and_decoding():
     tok = isotok.load(model_file("t5"), limits=Limits(text_size=100))
     reference = both("t5")[1]
@@ -168,6 +172,7 @@ PATHOLOGICAL = {
 }
 
 
+@pytest.mark.download
 @pytest.mark.parametrize("name", ["t5", "bpe: byte fallback"])
 @pytest.mark.parametrize("kind", PATHOLOGICAL)
 def test_ten_times_the_text_takes_about_ten_times_the_work(name, kind):

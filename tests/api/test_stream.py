@@ -165,6 +165,7 @@ def test_a_textual_inversion_prompt(clip):
     assert rows.tolist() == [[49406, 320, 49408, 49409, 267, 49408] + [49407] * 71]
 
 
+@pytest.mark.download
 @pytest.mark.parametrize("name", ["roberta", "clip"])
 def test_new_markers_equal_those_of_tokenizers(name):
     if name == "clip":
@@ -199,12 +200,14 @@ def tidy_t5():
     return isotok.from_pretrained("google-t5/t5-small")
 
 
+@pytest.mark.download
 def test_a_stream_that_cleans_up_gives_each_word_at_once(tidy_t5):
     stream = tidy_t5.decode_stream()
     pieces = list(map(stream.step, tidy_t5.encode("The house is small , it is")))
     assert pieces == ["The", " house", " is", " small", "", ",", " it", " is"]
 
 
+@pytest.mark.download
 @pytest.mark.parametrize(
     ("model", "unit"),
     [

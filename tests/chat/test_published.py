@@ -51,6 +51,7 @@ def test_a_prefix_space_after_a_marker_is_that_of_transformers(name):
         )
 
 
+@pytest.mark.download
 def test_a_model_gives_the_same_reply():
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
     repo = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -14,6 +14,8 @@ from support import FULL, assert_same, corpus, run_python, zoo
 transformers = pytest.importorskip("transformers")
 from isotok.compat.transformers import AutoTokenizer  # noqa: E402
 
+pytestmark = pytest.mark.download
+
 IS_4 = transformers.__version__.startswith("4.")
 BERT, ROBERTA = "google-bert/bert-base-uncased", "FacebookAI/roberta-base"
 T5, CHAT = "google-t5/t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -133,6 +135,7 @@ def test_overflow(name, side):
 
 @pytest.mark.parametrize("name", MODELS)
 def test_the_forms_of_input_and_output(name):
+    pytest.importorskip("torch")
     tokenizers = both(name)
     for call in [
         lambda tok: tok(TEXTS[0]),
@@ -221,6 +224,7 @@ def test_a_result_keeps_its_texts_and_pickles_without_the_vocabulary():
 
 @pytest.mark.parametrize("name", MODELS)
 def test_decoding_and_converting(name):
+    pytest.importorskip("torch")
     tokenizers = both(name)
     rows = tokenizers[1]([*TEXTS, "a . b , it 's"], padding=True, return_tensors="pt")["input_ids"]
     for skip, clean in itertools.product([False, True], [None, False, True]):
@@ -317,6 +321,7 @@ def test_chats():
     masks = {"chat_template": template, "return_dict": True, "return_assistant_tokens_mask": True}
     for options in [{}, {"tokenize": False}, {"continue_final_message": True}, masks]:
         same(both(CHAT), lambda tok, options=options: tok.apply_chat_template(chat, **options))
+    pytest.importorskip("torch")
     options = {"padding": True, "return_tensors": "pt", **masks}
     same(both(CHAT), lambda tok: tok.apply_chat_template([chat, chat[:1]], **options))
 

@@ -7,6 +7,8 @@ import pytest
 
 from support import run_python
 
+pytestmark = pytest.mark.download
+
 PACKAGES = Path.home() / ".cache/isotok/transformers-5"
 
 
@@ -16,7 +18,7 @@ def test_with_version_5():
         import sys, pytest, transformers
         assert transformers.__version__.startswith("5.")
         sys.stdout = sys.stderr
-        sys.exit(pytest.main(["-q", "-p", "no:cacheprovider", *sys.argv[1:]]))
+        sys.exit(pytest.main(["-q", "--all", "-p", "no:cacheprovider", *sys.argv[1:]]))
     """
     tests = [Path(__file__).with_name(f"test_transformers{end}.py") for end in ("", "_uses")]
     path = os.pathsep.join(filter(None, [str(PACKAGES), os.environ.get("PYTHONPATH")]))

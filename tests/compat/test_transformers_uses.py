@@ -7,6 +7,8 @@ import pytest
 from compat.test_transformers import BERT, CHAT, T5, TEXTS, both, fresh, load_both, plain, same
 from support import shared
 
+pytestmark = pytest.mark.download
+
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 

@@ -236,6 +236,7 @@ def test_dask_with_a_worker_killed(run, source, expected, tmp_path):
         assert result.stderr.startswith("isotok: bad.jsonl, line 1: there is no field")
 
 
+@pytest.mark.slow
 def test_datasets_map_finds_its_cache_in_another_process(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"text": "Hello world"}\n' * 8)
     script = """

@@ -24,6 +24,8 @@ def expect_ids(scope, ids, selector=".id"):
 
 def copied(page, scope, button):
     page.evaluate("navigator.clipboard.writeText('')")
+    # The notice of an earlier copy would pass for this one's.
+    page.get_by_role("status").evaluate("notice => notice.replaceChildren()")
     press(scope, button)
     expect(page.get_by_role("status")).to_contain_text("Copied")
     return page.evaluate("navigator.clipboard.readText()")

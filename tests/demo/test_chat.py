@@ -2,9 +2,13 @@
 
 import json
 
+import pytest
+
 from chat.samples import apply, reference
 from demo.driving import copied, drop, expect, expect_ids, panel, press, write
 from support import zoo
+
+pytestmark = pytest.mark.slow
 
 MESSAGES = [{"role": "user", "content": "Hi\nthere"}, {"role": "assistant", "content": "Yes"}]
 

@@ -9,6 +9,8 @@ from demo.driving import copied, drop, expect, expect_ids, panel, write
 from runtimes import node
 from tiny import added, tokenizer_json
 
+pytestmark = pytest.mark.slow
+
 READ = """
 import { readFileSync } from "node:fs";
 import { readRows } from "./web-demo/worker/printed-ids.js";

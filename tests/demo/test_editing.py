@@ -2,7 +2,11 @@
 
 import json
 
+import pytest
+
 from demo.driving import copied, expect, expect_ids, panel, press
+
+pytestmark = pytest.mark.slow
 
 LONG = "".join(f"{number} 🌊\n" for number in range(6000))
 

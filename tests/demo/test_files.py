@@ -12,6 +12,8 @@ from demo.driving import copied, drop, expect, expect_ids, hub_snapshot, panel, 
 from support import ROOT
 from tiny import LETTERS, added, byte_level, tokenizer_json
 
+pytestmark = pytest.mark.slow
+
 MERGES = "a b\nab c\n"
 UNIGRAM, BPE = (ROOT / f"tests/identical/files/{name}.model" for name in ("unigram", "bpe"))
 

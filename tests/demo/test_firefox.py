@@ -8,6 +8,8 @@ from demo.driving import hub_snapshot
 from demo.marionette import CONTROL, driven_firefox
 from tiny import LETTERS, vocab_of
 
+pytestmark = pytest.mark.slow
+
 SHOWN = ".panel:not([hidden])"
 
 

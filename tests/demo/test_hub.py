@@ -6,6 +6,8 @@ from demo.driving import copied, expect, expect_ids, panel, press, write
 from mock_hub import HubHandler
 from runtimes import serve
 
+pytestmark = pytest.mark.slow
+
 HUB = "https://huggingface.co"
 
 

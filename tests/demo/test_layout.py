@@ -6,6 +6,8 @@ import pytest
 
 from demo.driving import drop, expect, panel, press, write
 
+pytestmark = pytest.mark.slow
+
 # WCAG 2's contrast for each visible text, after blending the backgrounds and opacities.
 CONTRASTS = """() => {
   const pixel = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });

@@ -8,6 +8,8 @@ import pytest
 from demo.driving import copied, drop, expect, expect_ids, pick
 from support import ranks_file, shared, zoo
 
+pytestmark = pytest.mark.slow
+
 TEXT = "Hello, wörld! I'LL pay 1234567 € for 🦜\n\n  日本語"
 
 

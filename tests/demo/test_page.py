@@ -11,6 +11,8 @@ from demo.test_server import COMMAND
 from runtimes import node, serve
 from support import ROOT
 
+pytestmark = pytest.mark.slow
+
 START, END = 49406, 49407
 
 

@@ -39,11 +39,13 @@ def test_named_patterns(pattern):
     assert_loops_agree(isotok.load("gpt2", pattern=pattern))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SPLITTERS)
 def test_splitters(name):
     assert_loops_agree(load_json(tokenizer_json(all_pairs(), pre_tokenizer=SPLITTERS[name])))
 
 
+@pytest.mark.download
 @pytest.mark.parametrize("repo", BYTE_LEVEL_MODELS)
 def test_byte_level_models(repo):
     assert_loops_agree(isotok.from_pretrained(repo))
@@ -54,6 +56,7 @@ def test_sentencepiece(name):
     assert_loops_agree(isotok.load(model_file(name)))
 
 
+@pytest.mark.download
 @pytest.mark.parametrize("family", ["albert", "deberta_v2", "t5", "xlm_roberta", "xlnet"])
 def test_families(family):
     assert_loops_agree(isotok.load(model_file("albert"), family=family))

@@ -61,6 +61,7 @@ def test_corpora(name, corpus_name):
         assert_agree(tok, reference, text)
 
 
+@pytest.mark.download
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_hard_cases(name):
     rows = hard_cases(name)
@@ -97,6 +98,7 @@ def test_any_text_and_any_ids(name, text, data):
     assert tok.convert_tokens_to_string(pieces) == reference.decode_pieces(pieces)
 
 
+@pytest.mark.download
 @pytest.mark.parametrize("name", ["t5", "albert", "unigram: near-ties", "unigram: spanning spaces"])
 def test_near_ties_in_a_text_that_resets_the_score(name):
     tok, reference = both(name)

@@ -538,6 +538,7 @@ def test_marian_with_separate_vocabularies(tmp_path):
     assert source.decode(source.encode("Photo in the sea")) == "Photo in the sea"
 
 
+@pytest.mark.download
 @pytest.mark.parametrize(
     ("family", "options"), [*((family, {}) for family in HUB), ("t5", {"legacy": False})], ids=str
 )

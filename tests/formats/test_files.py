@@ -120,6 +120,7 @@ def real_file(name):
     return shared(f"vocabularies/torchtext/{name}")
 
 
+@pytest.mark.download
 @pytest.mark.parametrize(
     ("merges", "vocab"),
     [

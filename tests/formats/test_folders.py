@@ -56,6 +56,7 @@ def assert_equal(folder, texts=(), gap=""):
         )
 
 
+@pytest.mark.download
 @pytest.mark.parametrize("left_out", ["nothing", "tokenizer.json"])
 @pytest.mark.parametrize("repo", BYTE_LEVEL_MODELS)
 def test_published_folders(repo, left_out, tmp_path):
@@ -162,6 +163,7 @@ def test_an_unknown_class_needs_a_pattern(tmp_path):
     assert isotok.load(tmp_path, pattern="cl100k").tokenize("!\n") == ["!Ċ"]
 
 
+@pytest.mark.download
 def test_from_pretrained_fetches_only_tokenizer_files(tmp_path):
     repo = "openai-community/gpt2"
     whole = hub_file(repo, "tokenizer.json")

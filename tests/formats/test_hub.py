@@ -81,6 +81,7 @@ def test_python_and_node_read_each_others_cache(options, endpoint, tmp_path):
         assert isotok.from_pretrained("org/model", **offline).max_length == 9
 
 
+@pytest.mark.download
 @pytest.mark.parametrize(
     ("repo", "cached", "lacking"),
     [

@@ -50,6 +50,7 @@ def test_clip_files(merges, vocab):
     assert_same(ours.encode, Clip(shipped_merges("clip")).encode, sample(corpus("captions"), 300))
 
 
+@pytest.mark.download
 def test_robertas_ids_are_not_in_merge_order():
     tokenizers = pytest.importorskip("tokenizers")
     merges, vocab, whole = (

@@ -19,6 +19,7 @@ from support import (
     assigned_characters,
     corpus,
     hub_file,
+    marked,
     needs_unicode_14,
 )
 from support import shared as shared_path
@@ -44,7 +45,7 @@ tokenizers = pytest.importorskip("tokenizers")
 
 CLIP = "vocabularies/transformers-clip/tokenizer.json"
 SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
-MODELS = [*BYTE_LEVEL_MODELS, CLIP]
+MODELS = [*marked("download", BYTE_LEVEL_MODELS), CLIP]
 PLAIN = EVERY_WAY[:1]
 MARKERS = ["<s>", "</s>", "<mask>", "<pad>", "<|im_start|>", "<|en|>", "<|0.00|>", "<|endoftext|>"]
 
@@ -93,6 +94,7 @@ def test_models_decode(model, skip):
         assert ours.decode(some, skip_special=skip) == expected
 
 
+@pytest.mark.download
 def test_smollm2_drops_the_bytes_that_it_lacks():
     ours = isotok.load(hub_file(SMOLLM, "tokenizer.json"))
     assert sum(ours.token_to_id(letter) is None for letter in LETTERS) == 21
@@ -121,6 +123,7 @@ def test_clean_overrides_the_file(clip):
         ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SPLITTERS)
 def test_splitting(name):
     document = tokenizer_json(all_pairs(), pre_tokenizer=SPLITTERS[name])

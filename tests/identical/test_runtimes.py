@@ -14,7 +14,7 @@ import pytest
 
 import runtimes
 from identical.table import TABLE, as_bytes
-from support import ROOT, SHARED, shared, shared_rows
+from support import ROOT, SHARED, marked, shared, shared_rows
 
 RUNNERS = ROOT / "tests/identical"
 MODULE = (ROOT / "python/isotok/isotok.wasm").read_bytes()
@@ -140,7 +140,7 @@ def test_wasmtime_gives_what_the_table_expects(wasmtime_report):
     assert_as_expected(CASES, wasmtime_report)
 
 
-@pytest.mark.parametrize("run", [in_node, in_chromium, in_firefox])
+@pytest.mark.parametrize("run", [in_node, *marked("slow", [in_chromium, in_firefox])])
 def test_identical_to_wasmtime(run, wasmtime_report, tmp_path):
     report = run(lay_out(CASES, tmp_path))
     assert report["modules"] == wasmtime_report["modules"]
@@ -154,6 +154,7 @@ def test_identical_to_wasmtime(run, wasmtime_report, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_captions_in_chromium(tmp_path):
     call = {"source": "clip", "method": "encode", "options": {"parse_special": True}}
     cases = [

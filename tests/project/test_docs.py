@@ -119,6 +119,7 @@ def run(markdown, filename, names):
     assert seen == expected, f"the values by line of {filename}"
 
 
+@pytest.mark.download
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, tmp_path, monkeypatch):
     markdown = page.read_text("utf-8")
@@ -152,6 +153,7 @@ def test_a_wrong_or_unreached_value_fails(example):
         run(f"Text\n\n```python\n{example}\n```\n", "page.md", {})
 
 
+@pytest.mark.download
 def test_the_onnx_recipe_needs_neither_transformers_nor_torch():
     pytest.importorskip("onnxruntime")
     tokenizers = pytest.importorskip("tokenizers")

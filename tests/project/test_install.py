@@ -10,6 +10,8 @@ import pytest
 
 from demo.test_server import assert_serves_the_whole_site, demo
 
+pytestmark = pytest.mark.download
+
 uv = pytest.importorskip("uv")
 
 ROOT = Path(__file__).resolve().parents[2]

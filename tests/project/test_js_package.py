@@ -10,7 +10,7 @@ import pytest
 
 import isotok
 from runtimes import chromium, node, program, serve
-from support import ROOT, shared
+from support import ROOT, marked, shared
 
 JS = ROOT / "js"
 TEXT = "A photo of a café 🦜"
@@ -88,7 +88,14 @@ def check_app(browser, url, place, plain_clip):
     assert re.findall(r"/(clip|gpt2)[^/ ]*\.bin", " ".join(requests)) == ["clip"]
 
 
-@pytest.mark.parametrize("path", sorted(JS.glob("test/**/*.test.js")), ids=lambda path: path.name)
+NODE_SUITES = sorted(JS.glob("test/**/*.test.js"))
+# It makes and drops thousands of tokenizers.
+NODE_SUITES.remove(LIFECYCLE := JS / "test/runtime/lifecycle.test.js")
+
+
+@pytest.mark.parametrize(
+    "path", [*NODE_SUITES, *marked("slow", [LIFECYCLE])], ids=lambda path: path.name
+)
 def test_node_suite(path):
     node(JS / "prepack.js")
     node("--test", path)
@@ -131,6 +138,7 @@ def test_node_has_pythons_names_and_ids(app, plain_clip):
     assert in_snake_case - {"constructor", "to_string"} == public
 
 
+@pytest.mark.slow
 def test_bad_vocabularies_in_node(app):
     script = """
         import { readFileSync } from "node:fs";
@@ -167,17 +175,20 @@ def test_declarations_are_current():
     node(JS / "declare.js", "--check")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("module", ["nodenext", "preserve"])
 def test_typescript_user_compiles(app, module):
     options = ["--strict", "--noEmit", "--target", "es2022", "--module", module]
     node(tool("typescript/bin/tsc"), *options, "consumer.ts", cwd=app)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", PLACES)
 def test_without_a_bundler(browser, unbundled, place, plain_clip):
     check_app(browser, unbundled, place, plain_clip)
 
 
+@pytest.mark.slow
 def test_vite_production_build(browser, app, plain_clip):
     command = [program("node"), tool("vite/bin/vite.js"), "build", "--logLevel", "warn"]
     built = subprocess.run(command, cwd=app, capture_output=True, text=True, timeout=300)
@@ -187,6 +198,7 @@ def test_vite_production_build(browser, app, plain_clip):
             check_app(browser, url, place, plain_clip)
 
 
+@pytest.mark.slow
 def test_vite_development_server(browser, app, plain_clip):
     with vite(app, "dev") as url:
         for place in PLACES:
@@ -205,6 +217,7 @@ def check_report(printed, plain_clip):
         assert refusal.startswith("IsotokError") and name in refusal
 
 
+@pytest.mark.slow
 def test_commonjs_bundle(app, plain_clip):
     loaders = ["--loader:.wasm=binary", "--loader:.bin=binary"]
     bundle(
@@ -215,6 +228,7 @@ def test_commonjs_bundle(app, plain_clip):
 
 
 # Later dates give a Worker an `import.meta.url`, at which there are no files.
+@pytest.mark.slow
 @pytest.mark.parametrize("date", ["2025-01-01", "2026-12-01"])
 def test_workerd(app, plain_clip, date):
     loaders = ["--loader:.wasm=copy", "--loader:.bin=copy", "--asset-names=[name]"]
@@ -240,6 +254,7 @@ def test_workerd(app, plain_clip, date):
     check_report(result.stdout, plain_clip)
 
 
+@pytest.mark.slow
 def test_missing_vocabulary_can_be_fetched_again(browser, unbundled, plain_clip):
     with browser.new_context() as context:
         page = context.new_page()
@@ -250,6 +265,7 @@ def test_missing_vocabulary_can_be_fetched_again(browser, unbundled, plain_clip)
         assert page.evaluate(attempt, TEXT) == plain_clip.encode(TEXT)
 
 
+@pytest.mark.slow
 def test_page_drops_2000_tokenizers(browser, unbundled):
     """Chromium has addresses for only about 125 instances at once."""
     script = """async () => {

@@ -32,6 +32,7 @@ def rust_version():
     return tuple(map(int, words[1].split(".")[:2])) if words else ()
 
 
+@pytest.mark.slow
 def test_rust_tests_pass():
     if rust_version() < (1, 95):
         pytest.skip("needs Rust 1.95 or later")
@@ -40,6 +41,7 @@ def test_rust_tests_pass():
     run(cargo, "test", "--locked", cwd=ROOT / "wasm-core", env=env)
 
 
+@pytest.mark.slow
 def test_committed_module_is_what_the_source_builds():
     library = ask_rustc("--print", "target-libdir", "--target", "wasm32-unknown-unknown")
     if not os.environ.get("CI") and not (rust_version() == (1, 96) and Path(library).is_dir()):
@@ -47,6 +49,7 @@ def test_committed_module_is_what_the_source_builds():
     run(sys.executable, "scripts/build_module.py", "--check")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="the tables come from Python 3.11")
 def test_tables_are_what_their_sources_give():
     run(sys.executable, "scripts/generate_tables.py", "--check")
@@ -56,6 +59,7 @@ def test_the_hosts_protocol_is_the_cores():
     run(sys.executable, "scripts/generate_protocol.py", "--check")
 
 
+@pytest.mark.slow
 @needs_unicode_14
 def test_the_cases_expect_what_the_references_give():
     shared("vocabularies")
@@ -63,6 +67,7 @@ def test_the_cases_expect_what_the_references_give():
     run(sys.executable, "scripts/generate_cases.py", "--check")
 
 
+@pytest.mark.download
 def test_vocabularies_are_what_their_sources_give():
     hub = pytest.importorskip("huggingface_hub")
     try:

@@ -41,6 +41,7 @@ def count_exact_cuts(tok, reference_encode, texts):
     return count
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SPLITTERS)
 def test_byte_level_patterns(name):
     ours, reference = both(tokenizer_json(all_pairs(), pre_tokenizer=SPLITTERS[name]))
@@ -48,6 +49,7 @@ def test_byte_level_patterns(name):
     assert count_exact_cuts(ours, lambda text: reference_ids(reference, text), texts) > 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("normalized", [False, True])
 @pytest.mark.parametrize("splitter", ["gpt2", "prefix space"])
 def test_added_tokens_and_nfc(normalized, splitter):
@@ -154,12 +156,14 @@ def test_sentencepiece_bpe(name):
     assert count > 0 or name not in ("bpe: byte fallback", "bpe: whitespace kept")
 
 
+@pytest.mark.download
 def test_clip_and_unigram_say_why_they_are_never_cut(clip):
     for tok, reason in [(clip, "clean-up"), (spm_models.both("t5")[0], "score")]:
         assert cuts(tok, "one two.\nthree four") == []
         assert reason in tok._pool.description["why_no_boundary"]
 
 
+@pytest.mark.download
 @pytest.mark.parametrize(
     ("load", "marker"),
     [

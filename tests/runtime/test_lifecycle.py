@@ -115,6 +115,7 @@ def test_the_public_call_stands_in_for_the_private_one(monkeypatch):
     assert calls
 
 
+@pytest.mark.slow
 def test_damaged_machine_code_in_the_cache_is_not_run(tmp_path):
     script = "import isotok; print(isotok.load('gpt2').encode('Hello'))"
     assert run_python(script, XDG_CACHE_HOME=str(tmp_path)) == "[15496]\n"
@@ -125,6 +126,7 @@ def test_damaged_machine_code_in_the_cache_is_not_run(tmp_path):
     assert cached.read_bytes() == code
 
 
+@pytest.mark.slow
 def test_machine_code_that_goes_unused_leaves_the_cache(tmp_path):
     folder, now = tmp_path / "isotok", time.time()
     folder.mkdir()

@@ -8,6 +8,8 @@ import isotok
 import strategies
 from support import CORPORA, corpus, hub_file
 
+pytestmark = pytest.mark.download
+
 native = pytest.importorskip("isotok_native", reason="needs: pip install ./wasm-core/native")
 
 SOURCES = {

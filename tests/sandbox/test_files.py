@@ -93,6 +93,7 @@ SWELLING = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SWELLING)
 def test_a_file_made_to_swell_memory_is_refused(name, tmp_path):
     for file, content in SWELLING[name]().items():
@@ -191,6 +192,7 @@ def test_added_tokens_made_to_be_slow_stop_at_the_work_limit(token, text):
     assert tok.encode("!") == [0]
 
 
+@pytest.mark.slow
 def test_a_40_mb_tokenizer_json_with_500_000_entries_works():
     letters = LETTERS[-100:]
     words = ["".join(word) for word in itertools.product(letters, repeat=2)]

@@ -4,6 +4,8 @@ import pytest
 
 from support import run_python
 
+pytestmark = pytest.mark.slow
+
 HELLO = """
 import isotok
 print(isotok.load("gpt2").encode("Hello world"))

@@ -154,6 +154,7 @@ def test_a_bad_file_is_refused_cheaply(name, paths):
     assert fuel_used(attempt) < MOST_FUEL
 
 
+@pytest.mark.slow
 def test_both_hosts_refuse_them_alike_within_1_gib(paths):
     in_python = outcomes_under_1_gib([(str(path), {}) for path in paths.values()], [PROBE])
     node("js/prepack.js")

@@ -10,6 +10,8 @@ import isotok
 from sandbox.crafted import fuel_used, tokenizer_json
 from support import ROOT, shipped_merges
 
+pytestmark = pytest.mark.slow
+
 PATHOLOGICAL = {
     "one letter": lambda size: "a" * size,
     "digits": lambda size: "1234567890" * (size // 10),
