@@ -69,7 +69,8 @@ def corpus(name):
 @cache
 def zoo(name):
     """The folder of a published model's files, unpacked into a cache."""
-    archive = shared(f"zoo/{name}.tar.xz")
+    is_in_more = (SHARED / f"zoo/more/{name}.tar.xz").exists()
+    archive = shared(f"zoo/{'more/' * is_in_more}{name}.tar.xz")
     root = Path.home() / ".cache/isotok/zoo" / str(archive.stat().st_size)
     if not (root / name).exists():
         root.mkdir(parents=True, exist_ok=True)
@@ -79,6 +80,12 @@ def zoo(name):
             with contextlib.suppress(OSError):
                 Path(partial, name).rename(root / name)
     return root / name
+
+
+def zoo_names():
+    """Every model whose folder loads with no option. Llama 4's file needs a pattern."""
+    names = {path.name.removesuffix(".tar.xz") for path in SHARED.glob("zoo/**/*.tar.xz")}
+    return sorted(names - {"llama4-tiktoken"})
 
 
 def general_loop(tok):

@@ -390,11 +390,10 @@ export class Tokenizer extends Callable {
    * @param {(name: string) => unknown} spell As the module takes a new token.
    */
   #withAdded(tokens, spell) {
-    const names = this.#runner.request(protocol.CHECK_NEW_TOKENS, checkedTokens(tokens)).json(0);
+    const given = JSON.stringify(checkedTokens(tokens).map(spell));
+    const checked = this.#runner.request(protocol.CHECK_NEW_TOKENS, [given]).json(0);
     const earlier = this.#runner.source.options.new_tokens ?? [];
-    return new Tokenizer(
-      this.#runner.withOptions({ new_tokens: [...earlier, ...names.map(spell)] }),
-    );
+    return new Tokenizer(this.#runner.withOptions({ new_tokens: [...earlier, ...checked] }));
   }
 
   /**

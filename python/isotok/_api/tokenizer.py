@@ -39,6 +39,10 @@ _CURES = {
 }
 
 
+def _new_names(tokens: Iterable[str]) -> list[str]:
+    return [name.decode(errors="surrogatepass") for name in tokens_bytes(tokens, "tokens")]
+
+
 class Tokenizer:
     """Made by `isotok.load`. It never changes, and any number of threads may share it."""
 
@@ -288,11 +292,11 @@ class Tokenizer:
 
     def with_special_tokens(self, tokens: Iterable[str]) -> "Tokenizer":
         """A new tokenizer that also has these markers. New ones take the next ids."""
-        return self._with_added(self._new_names(tokens))
+        return self._with_added(_new_names(tokens))
 
     def with_tokens(self, tokens: Iterable[str]) -> "Tokenizer":
         """A new tokenizer that also has these ordinary tokens, which any text may hold."""
-        return self._with_added([{"content": name} for name in self._new_names(tokens)])
+        return self._with_added([{"content": name} for name in _new_names(tokens)])
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write a folder that `isotok.load` and transformers open. A failure changes no file."""
@@ -370,14 +374,11 @@ class Tokenizer:
             self._made_chats = Chats(self._pool)
         return self._made_chats
 
-    def _new_names(self, tokens: Iterable[str]) -> list[str]:
-        parts = tokens_bytes(tokens, "tokens")
-        return cast(list[str], json.loads(self._pool.ask(protocol.CHECK_NEW_TOKENS, parts)))
-
     def _with_added(self, tokens: Iterable[str | Mapping[str, object]]) -> "Tokenizer":
         """A string is a marker. A mapping is an added token as `tokenizer.json` spells one."""
         source = self._pool.source
-        new_tokens = [*source.options.get("new_tokens", []), *tokens]
+        checked = self._ask_json(protocol.CHECK_NEW_TOKENS, json_bytes(list(tokens)))
+        new_tokens = [*source.options.get("new_tokens", []), *checked]
         return Tokenizer(source._replace(options={**source.options, "new_tokens": new_tokens}))
 
     def _ask_about(self, op: int, text: str, add_special: bool, parse_special: Markers) -> bytes:

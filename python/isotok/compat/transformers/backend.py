@@ -77,7 +77,7 @@ class Backend:
 
     def with_tokens(self, tokens: Sequence[Mapping[str, Any]]) -> Backend:
         """`tokens` are spelled as in `tokenizer.json`."""
-        return self._with_options(new_tokens=[*self._source.options.get("new_tokens", []), *tokens])
+        return Backend(self.core._with_added(tokens))
 
     def _with_options(self, **options: Any) -> Backend:
         source = self._source

@@ -98,6 +98,9 @@ fn check(value: u64, most: u64, subject: &str, unit: &str, name: &str) -> Result
 
 const OUT_OF_WORK: &str = "this takes too much work for its size; raise the limit work";
 
+/// What it costs to hand a stage a piece or a token, however short that is.
+pub const STEPS_PER_CALL: usize = 2;
+
 /// A meter on every loop whose cost a file or a text can inflate.
 #[derive(Clone)]
 pub struct Work {

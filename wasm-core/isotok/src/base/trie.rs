@@ -8,6 +8,8 @@ use super::limits::Work;
 use super::vector::matches_nibbles;
 
 const NO_VALUE: u32 = u32::MAX;
+/// About a node's bytes, so that the limit on work bounds a trie's memory too.
+const STEPS_PER_NODE: usize = 6;
 
 #[derive(Clone)]
 struct Node {
@@ -30,9 +32,12 @@ pub struct Trie {
 impl Trie {
     /// Of equal keys, the lowest value stays. An empty key never matches.
     pub fn new(keys: Vec<(&[u8], u32)>) -> Self {
-        let keys = sorted(keys);
+        Self::of_sorted(&sorted(keys))
+    }
+
+    fn of_sorted(keys: &[(&[u8], u32)]) -> Self {
         let (mut nodes, mut labels) = (Vec::new(), vec![0]);
-        let mut pending = std::collections::VecDeque::from([(&keys[..], 0)]);
+        let mut pending = std::collections::VecDeque::from([(keys, 0)]);
         while let Some((below, depth)) = pending.pop_front() {
             let (ended, longer) = below.split_at(below.partition_point(|key| key.0.len() == depth));
             let value = ended.first().map_or(NO_VALUE, |key| key.1);
@@ -56,9 +61,17 @@ impl Trie {
 
     /// As `new`, for keys from a file.
     pub fn metered(keys: Vec<(&[u8], u32)>, work: &mut Work) -> Result<Self> {
-        // A trie takes about this many bytes of memory for each of its keys'.
-        work.spend(keys.iter().map(|key| key.0.len()).sum::<usize>().saturating_mul(8))?;
-        Ok(Self::new(keys))
+        work.spend(keys.iter().map(|key| key.0.len()).sum::<usize>().saturating_mul(2))?;
+        let (keys, mut last) = (sorted(keys), &[][..]);
+        for &(key, _) in &keys {
+            // Each byte past the start that a key shares with the one before it takes a node.
+            work.spend(
+                STEPS_PER_NODE
+                    * (key.len() - key.iter().zip(last).take_while(|(a, b)| a == b).count()),
+            )?;
+            last = key;
+        }
+        Ok(Self::of_sorted(&keys))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The `ByteLevel` decoder as a table from ids to bytes.
 
-use super::unknown_id;
+use super::{Respacings, unknown_id};
 use crate::base::alphabet;
 use crate::base::error::Result;
 use crate::base::limits::Limits;
@@ -38,11 +38,11 @@ pub struct ByteTable {
 }
 
 impl ByteTable {
-    pub fn new(vocab: &Vocab, is_special: &[bool]) -> Self {
+    pub fn new(vocab: &Vocab, is_special: &[bool], respacings: &Respacings) -> Self {
         let (mut bytes, mut tokens) = (Vec::new(), vec![Token::default(); vocab.size() as usize]);
         for (id, name) in vocab.iter() {
             let start = bytes.len();
-            spell(name, vocab.is_in_model(id), &mut bytes);
+            spell_token(name, Some(id), vocab, respacings, &mut bytes);
             let kind = if is_special[id as usize] { Kind::Special } else { Kind::Ordinary };
             tokens[id as usize] =
                 Token { start: start as u32, len: (bytes.len() - start) as u32, kind };
@@ -115,10 +115,24 @@ impl ByteTable {
     }
 }
 
-/// Appends the bytes that a token stands for. An added token that the model lacks, and a
-/// name outside the alphabet, stand for themselves.
-pub fn spell(name: &str, in_alphabet: bool, out: &mut Vec<u8>) {
-    if in_alphabet && name.chars().all(|letter| alphabet::byte(letter).is_some()) {
+/// Appends the bytes that a token stands for. An added token that the model lacks stands for itself.
+pub fn spell_token(
+    name: &str,
+    id: Option<u32>,
+    vocab: &Vocab,
+    respacings: &Respacings,
+    out: &mut Vec<u8>,
+) {
+    if id.is_none_or(|id| vocab.is_in_model(id)) {
+        return spell(name, out);
+    }
+    let [before, after] = respacings.around(id);
+    [before, name, after].iter().for_each(|part| out.extend(part.as_bytes()));
+}
+
+/// Appends the bytes that a name spells. One that is not in the alphabet stands for itself.
+pub fn spell(name: &str, out: &mut Vec<u8>) {
+    if name.chars().all(|letter| alphabet::byte(letter).is_some()) {
         out.extend(name.chars().filter_map(alphabet::byte));
     } else {
         out.extend(name.as_bytes());

@@ -2,6 +2,7 @@
 //! makes a single text, and later ones edit that. A stream runs the same stages, which hold back
 //! what is not settled yet.
 
+mod added;
 mod byte_level;
 mod carry;
 mod sentencepiece;
@@ -11,6 +12,7 @@ mod text;
 mod tokens;
 mod utf8;
 
+pub use added::{Respacing, Respacings};
 pub use carry::abridged;
 pub use utf8::replacement;
 
@@ -22,7 +24,7 @@ use crate::base::text::begun_character;
 use crate::definition::added::AddedToken;
 use crate::definition::stages::Decoder;
 use crate::definition::vocab::Vocab;
-use byte_level::{ByteTable, spell};
+use byte_level::{ByteTable, spell_token};
 use carry::Carries;
 use sentencepiece::{SentencePiece, Token};
 use text::Edit;
@@ -54,6 +56,7 @@ pub struct Decoders {
     first: First,
     edits: Vec<Edit>,
     cleans_up: bool,
+    pub respacings: Respacings,
     /// By id.
     is_special: Vec<bool>,
 }
@@ -72,6 +75,7 @@ impl Decoders {
     pub fn new(
         mut stages: Vec<Decoder>,
         cleans_up: bool,
+        respacings: Respacings,
         vocab: &Vocab,
         added: &[AddedToken],
         work: &mut Work,
@@ -86,7 +90,7 @@ impl Decoders {
         };
         let mut is_special = vec![false; vocab.size() as usize];
         added.iter().for_each(|token| is_special[token.id as usize] = token.special);
-        Ok(Self { first, edits, cleans_up, is_special })
+        Ok(Self { first, edits, cleans_up, respacings, is_special })
     }
 
     fn token<'a>(&self, name: &'a str, id: Option<u32>) -> Token<'a> {
@@ -120,7 +124,8 @@ impl Decoders {
         out.clear();
         match &self.first {
             First::ByteLevel(table) => {
-                let table = table.get_or_init(|| ByteTable::new(vocab, &self.is_special));
+                let table =
+                    table.get_or_init(|| ByteTable::new(vocab, &self.is_special, &self.respacings));
                 carries.resume(out);
                 table.decode(ids, options.skip_special, out)?;
                 let begun = begun_character(out);
@@ -141,7 +146,13 @@ impl Decoders {
             }
             First::Chain(chain) => {
                 let tokens = self.tokens_of(ids, vocab, options.skip_special)?;
-                *out = chain.decode(&tokens, options.is_raw, options.replacement, carries)?;
+                *out = chain.decode(
+                    &tokens,
+                    &self.respacings,
+                    options.is_raw,
+                    options.replacement,
+                    carries,
+                )?;
             }
         }
         self.edit(out, vocab, carries)?;
@@ -163,7 +174,7 @@ impl Decoders {
         match &self.first {
             First::ByteLevel(_) => {
                 for token in tokens {
-                    spell(token.name, token.id.is_none_or(|id| vocab.is_in_model(id)), out);
+                    spell_token(token.name, token.id, vocab, &self.respacings, out);
                 }
                 utf8::to_text(out, replacement)?;
                 self.edit(out, vocab, carries)
@@ -172,7 +183,7 @@ impl Decoders {
                 model.decode(&tokens, false, false, replacement, carries).map(|text| *out = text)
             }
             First::Chain(chain) => {
-                *out = chain.decode(&tokens, false, replacement, carries)?;
+                *out = chain.decode(&tokens, &self.respacings, false, replacement, carries)?;
                 self.edit(out, vocab, carries)
             }
         }
@@ -183,10 +194,12 @@ impl Decoders {
         let (token, mut bytes) = (self.token_of(id, vocab)?, Vec::new());
         let carries = &mut Carries::midway();
         match &self.first {
-            First::ByteLevel(_) => spell(token.name, vocab.is_in_model(id), &mut bytes),
+            First::ByteLevel(_) => {
+                spell_token(token.name, token.id, vocab, &self.respacings, &mut bytes)
+            }
             First::SentencePiece(model) => return Ok(model.token_bytes(&token)),
             First::Chain(chain) => {
-                bytes = chain.decode(&[token], true, Some("\u{fffd}"), carries)?
+                bytes = chain.decode(&[token], &self.respacings, true, Some("\u{fffd}"), carries)?
             }
         }
         self.edit(&mut bytes, vocab, carries).map(|()| bytes)

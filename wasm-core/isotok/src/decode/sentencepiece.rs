@@ -37,7 +37,9 @@ const RUN_HAS_TEXT: u32 = 32;
 const RUN_LOST_A_SPACE: u32 = 64;
 /// The group is just one special token so far.
 const AFTER_OPENING: u32 = 128;
-const OF_RUN: u32 = RUN_HAS_TOKENS | RUN_HAS_TEXT | RUN_LOST_A_SPACE;
+/// The last token was an added word, after which encoding put a dummy space.
+const AFTER_WORD: u32 = 256;
+const OF_RUN: u32 = RUN_HAS_TOKENS | RUN_HAS_TEXT | RUN_LOST_A_SPACE | AFTER_WORD;
 
 struct Writer<'a> {
     model: &'a SentencePiece,
@@ -56,6 +58,7 @@ struct Writer<'a> {
 impl SentencePiece {
     pub fn new(mut rules: Detokenizer, limits: Limits) -> Self {
         rules.apart.sort_unstable();
+        rules.words.sort_unstable();
         let denormalizer = rules.file.denormalizer.as_ref();
         let denormalizer =
             denormalizer.map(|own| Normalizer::new(own, Trie::new(Vec::new()), limits));
@@ -153,6 +156,9 @@ impl Writer<'_> {
         let spacing = self.model.rules.spacing;
         let (is_first, is_after_opening) = (!self.has(GROUP_HAS_TOKENS), self.has(AFTER_OPENING));
         self.seen = self.seen & !AFTER_OPENING | GROUP_HAS_TOKENS;
+        if token.id.is_some_and(|id| self.model.rules.words.binary_search(&id).is_ok()) {
+            return self.add_word(token.name);
+        }
         if matches!(spacing, Spacing::Llama { has_prefix: true, .. }) && !token.is_special {
             match token.name.strip_prefix(SPACE) {
                 Some(name) if is_first => {
@@ -174,6 +180,16 @@ impl Writer<'_> {
         Ok(())
     }
 
+    fn add_word(&mut self, name: &str) -> Result<()> {
+        let Detokenizer { ref file, drops_spaces, .. } = self.model.rules;
+        self.read_bytes(self.bytes.len())?;
+        self.run.extend(drops_spaces.then_some(' '));
+        self.run += &name.replace(SPACE, " ");
+        self.seen |= RUN_HAS_TOKENS | RUN_HAS_TEXT;
+        self.seen |= if file.normalizer.spaces.add_dummy && !drops_spaces { AFTER_WORD } else { 0 };
+        Ok(())
+    }
+
     /// Whether the run gets a space in front if a special token ends it.
     fn may_gain_a_space(&self) -> bool {
         match self.model.rules.spacing {
@@ -185,7 +201,8 @@ impl Writer<'_> {
 
     fn add_piece(&mut self, piece: &str, kind: Option<Kind>) -> Result<()> {
         let Detokenizer { file, spacing, .. } = &self.model.rules;
-        self.seen |= RUN_HAS_TOKENS;
+        let is_after_word = self.has(AFTER_WORD);
+        self.seen = self.seen & !AFTER_WORD | RUN_HAS_TOKENS;
         if let Some(Kind::Byte(byte)) = kind {
             self.bytes.push(byte);
             return Ok(());
@@ -195,7 +212,7 @@ impl Writer<'_> {
         let drops_space = (spaces.add_dummy || spaces.remove_extra)
             && *spacing != Spacing::AsSpelled
             && !self.has(RUN_HAS_TEXT | RUN_LOST_A_SPACE);
-        let without_space = piece.strip_prefix(SPACE).filter(|_| drops_space);
+        let without_space = piece.strip_prefix(SPACE).filter(|_| drops_space || is_after_word);
         let unescape = |char| if char == SPACE { ' ' } else { char };
         match kind {
             Some(Kind::Control) => return Ok(()),

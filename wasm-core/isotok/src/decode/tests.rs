@@ -6,10 +6,12 @@ use crate::formats::tests::{read, unigram_file};
 /// What a stream gives for each token and at its end, with a bar between. It must add up.
 pub fn steps(file: &[u8], options: Value, tokens: &[&str]) -> String {
     let definition = read(&[("file", file)], options).unwrap();
+    let respacings = Respacings::new(&definition);
     let (vocab, added) = (&definition.vocab, &definition.added);
     let work = &mut vocab.limits().work_for_loading();
     let decoders =
-        Decoders::new(definition.decoders, definition.cleans_up, vocab, added, work).unwrap();
+        Decoders::new(definition.decoders, definition.cleans_up, respacings, vocab, added, work)
+            .unwrap();
     let ids: Vec<u32> = tokens.iter().map(|name| vocab.id(name).unwrap()).collect();
     let mut held = Vec::new();
     let mut step = |ids: &[u32], is_stream| {
@@ -42,7 +44,7 @@ fn sentencepiece_drops_the_first_space_and_t5_strips_the_last() {
 }
 
 #[test]
-fn a_run_of_byte_tokens_waits_until_it_ends_or_goes_bad() {
+fn byte_tokens_give_each_character_as_soon_as_it_is_whole() {
     let vocab = json!({"▁a": 0, "<0xC3>": 1, "<0xA9>": 2});
     let stages = [
         json!({"type": "Replace", "pattern": {"String": "▁"}, "content": " "}),
@@ -52,8 +54,9 @@ fn a_run_of_byte_tokens_waits_until_it_ends_or_goes_bad() {
     ];
     let file = json!({"model": {"vocab": vocab, "merges": []}, "decoder": {"decoders": stages}});
     let steps = |tokens| steps(file.to_string().as_bytes(), json!({}), tokens);
-    assert_eq!(steps(&["▁a", "<0xC3>", "<0xA9>", "▁a"]), "a|||é a|");
-    assert_eq!(steps(&["<0xC3>", "<0xC3>", "<0xA9>"]), "|\u{fffd}\u{fffd}|\u{fffd}|");
+    assert_eq!(steps(&["▁a", "<0xC3>", "<0xA9>", "▁a"]), "a||é| a|");
+    assert_eq!(steps(&["<0xC3>", "<0xC3>", "<0xA9>"]), "|\u{fffd}|é|");
+    assert_eq!(steps(&["<0xC3>", "<0xA9>", "<0xC3>"]), "|é||\u{fffd}");
 }
 
 #[test]

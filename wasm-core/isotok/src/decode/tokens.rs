@@ -3,11 +3,12 @@
 use super::carry::{Carries, Carry};
 use super::sentencepiece::Token;
 use super::text::repeats;
-use super::{CLEAN_UPS, byte_level, utf8};
+use super::{CLEAN_UPS, Respacing, Respacings, byte_level, utf8};
 use crate::base::error::Result;
-use crate::base::limits::{Limits, Work};
+use crate::base::limits::{Limits, STEPS_PER_CALL, Work};
 use crate::base::regex::{Finder, Pattern};
 use crate::base::text::{as_str, begun_character};
+use crate::definition::sentencepiece::SPACE;
 use crate::definition::stages::{Decoder, PrependScheme};
 use crate::normalize::{Output, replace};
 
@@ -46,6 +47,8 @@ struct Run<'a, 'old> {
     carries: &'a mut Carries<'old>,
     /// Later stages at most join the tokens, so one may be handed on in parts.
     is_last: bool,
+    /// Later stages give the same text if a token is cut between its characters.
+    may_cut: bool,
     /// Bytes that are not UTF-8 may stay.
     is_raw: bool,
     replacement: Option<&'static str>,
@@ -72,25 +75,60 @@ impl Chain {
     pub fn decode(
         &self,
         tokens: &[Token],
+        respacings: &Respacings,
         is_raw: bool,
         replacement: Option<&'static str>,
         carries: &mut Carries,
     ) -> Result<Vec<u8>> {
-        let (mut list, limits) = (List::default(), &self.limits);
-        for token in tokens {
-            list.push(token.name.as_bytes());
-            limits.check_text(list.text.bytes.len())?;
-        }
+        let (mut list, limits) = (self.names(tokens, respacings, carries)?, &self.limits);
         let work = &mut limits.work_for(list.text.bytes.len() + tokens.len() + carries.len());
         for (at, (stage, finder)) in self.stages.iter().enumerate() {
-            work.spend(list.text.bytes.len())?;
+            work.spend(list.text.bytes.len() + STEPS_PER_CALL * list.ends.len())?;
             let (out, is_last) = (List::default(), at + 1 == self.stages.len());
             let is_raw = is_raw && is_last;
-            let mut run = Run { out, carries, is_last, is_raw, replacement, limits, work };
+            let may_cut = self.stages[at + 1..].iter().all(|later| reads_characters(&later.0));
+            let mut run = Run { out, carries, is_last, may_cut, is_raw, replacement, limits, work };
             run.stage(stage, finder.as_ref(), &list)?;
             list = run.out;
         }
         Ok(list.text.bytes)
+    }
+
+    /// What the first stage gets: the tokens' names, with the spaces around added tokens put right.
+    fn names(
+        &self,
+        tokens: &[Token],
+        respacings: &Respacings,
+        carries: &mut Carries,
+    ) -> Result<List> {
+        let mut list = List::default();
+        let mut drops_space = !respacings.is_empty() && carries.take().number != 0;
+        for &Token { mut name, id, .. } in tokens {
+            let respacing = respacings.of(id);
+            let respelled;
+            if respacing != Respacing::None {
+                let [before, after] = respacings.around(id);
+                respelled = [before, name, after].concat();
+                name = &respelled;
+            }
+            if std::mem::replace(&mut drops_space, respacing == Respacing::DropsNextSpace) {
+                name = name.strip_prefix(SPACE).unwrap_or(name);
+            }
+            list.push(name.as_bytes());
+            self.limits.check_text(list.text.bytes.len())?;
+        }
+        if !respacings.is_empty() {
+            carries.keep(drops_space.into(), &[]);
+        }
+        Ok(list)
+    }
+}
+
+/// Whether a stage takes each character on its own, wherever the tokens end.
+fn reads_characters(stage: &Decoder) -> bool {
+    match stage {
+        Decoder::Replace { pattern: Pattern::String(text), .. } => text.chars().count() == 1,
+        other => matches!(other, Decoder::Metaspace(_)),
     }
 }
 
@@ -108,11 +146,13 @@ impl Run<'_, '_> {
                     self.push_replaced(token, finder(), space)?;
                 }
             }
-            Decoder::WordPiece { prefix, cleanup } => self.wordpiece(list, Some(prefix), *cleanup),
-            Decoder::JoinWithSpaces => self.wordpiece(list, None, false),
+            Decoder::WordPiece { prefix, cleanup } => {
+                self.wordpiece(list, Some(prefix), *cleanup)?
+            }
+            Decoder::JoinWithSpaces => self.wordpiece(list, None, false)?,
             Decoder::Bpe { suffix } => self.end_of_word(list, finder(), suffix)?,
             Decoder::Ctc { pad_token, word_delimiter, cleanup } => {
-                self.ctc(list, pad_token, cleanup.then_some(word_delimiter));
+                self.ctc(list, pad_token, cleanup.then_some(word_delimiter))?;
             }
             Decoder::ByteFallback => self.byte_fallback(list)?,
             &Decoder::Strip { content, start, stop } => {
@@ -148,7 +188,7 @@ impl Run<'_, '_> {
     }
 
     /// A space goes between tokens, unless the later one has the prefix.
-    fn wordpiece(&mut self, list: &List, prefix: Option<&str>, cleans_up: bool) {
+    fn wordpiece(&mut self, list: &List, prefix: Option<&str>, cleans_up: bool) -> Result<()> {
         let (mut is_first, mut spaced) = (self.is_first(list), Vec::new());
         for token in list.iter() {
             spaced.clear();
@@ -159,10 +199,11 @@ impl Run<'_, '_> {
             }
             let may_change = |two: &[u8]| two[0] == b' ' && b".?!,'nd".contains(&two[1]);
             match cleans_up && spaced.windows(2).any(may_change) {
-                true => self.out.push(cleaned_up(as_str(&spaced).into()).as_bytes()),
+                true => self.out.push(cleaned_up(as_str(&spaced).into(), self.work)?.as_bytes()),
                 false => self.out.push(&spaced),
             }
         }
+        Ok(())
     }
 
     /// The suffix stands for a space, but for nothing in the text's last token.
@@ -189,55 +230,62 @@ impl Run<'_, '_> {
     }
 
     /// Drops repeats and padding. With `word_delimiter`, it also cleans up.
-    fn ctc(&mut self, list: &List, pad: &str, word_delimiter: Option<&String>) {
+    fn ctc(&mut self, list: &List, pad: &str, word_delimiter: Option<&String>) -> Result<()> {
         let Carry { number: has_begun, bytes: held } = self.carries.take();
         let mut last = (has_begun != 0).then_some(&held[..]);
         for token in list.iter().filter(|&token| last.replace(token) != Some(token)) {
-            let mut text = as_str(token).replace(pad, "");
+            let mut text = replaced(as_str(token), pad, "");
             if let Some(delimiter) = word_delimiter {
-                text = cleaned_up(text).replace(delimiter, " ");
+                text = replaced(&cleaned_up(text, self.work)?, delimiter, " ");
             }
             if !text.is_empty() {
                 self.out.push(text.as_bytes());
             }
         }
         self.carries.keep(last.is_some().into(), last.unwrap_or_default());
+        Ok(())
     }
 
-    /// A run of tokens such as `<0xE2>` is one text if all of it is UTF-8, and else each of its
-    /// bytes is bad. So a stream holds a good run back until it ends.
+    /// Reads each run of tokens such as `<0xE2>` as UTF-8. As in SentencePiece, only the bytes
+    /// that are part of no character are replaced. `tokenizers` replaces the whole run.
     fn byte_fallback(&mut self, list: &List) -> Result<()> {
-        let Carry { number, bytes: mut run } = self.carries.take();
-        let mut is_bad = number != 0;
+        let mut run = self.carries.take().bytes;
         for token in list.iter() {
             match byte_of(token) {
                 Some(byte) if self.is_raw => self.out.push(&[byte]),
                 Some(byte) => run.push(byte),
                 None => {
-                    self.end_run(&mut run, std::mem::take(&mut is_bad))?;
+                    if !run.is_empty() {
+                        self.push_run(&std::mem::take(&mut run))?;
+                    }
                     self.out.push(token);
                 }
             }
         }
-        is_bad |= simdutf8::compat::from_utf8(&run).is_err_and(|bad| bad.error_len().is_some());
-        if is_bad || self.carries.is_end {
-            self.end_run(&mut run, is_bad)?;
+        let mut settled = run.len();
+        if !self.carries.is_end {
+            settled -= begun_character(&run);
+            let last = run[..settled].utf8_chunks().last().filter(|_| !self.may_cut);
+            settled -= last.filter(|it| it.invalid().is_empty()).map_or(0, |it| it.valid().len());
         }
-        self.carries.keep(is_bad.into(), &run);
-        Ok(())
+        self.carries.keep(0, &run[settled..]);
+        self.push_run(&run[..settled])
     }
 
-    #[inline]
-    fn end_run(&mut self, run: &mut Vec<u8>, is_bad: bool) -> Result<()> {
-        match &run[..] {
-            [] => return Ok(()),
-            text if !is_bad && str::from_utf8(text).is_ok() => self.out.push(text),
-            bytes => {
+    fn push_run(&mut self, run: &[u8]) -> Result<()> {
+        for chunk in run.utf8_chunks() {
+            let text = chunk.valid();
+            // `Metaspace` treats the first token apart, so a stream and a whole list must cut alike.
+            if self.may_cut && !self.is_last {
+                text.split_inclusive(|_| true).for_each(|char| self.out.push(char.as_bytes()));
+            } else if !text.is_empty() {
+                self.out.push(text.as_bytes());
+            }
+            for _ in chunk.invalid() {
                 let replacement = utf8::for_bad_byte(self.replacement, self.out.text.bytes.len())?;
-                bytes.iter().for_each(|_| self.out.push(replacement.as_bytes()));
+                self.out.push(replacement.as_bytes());
             }
         }
-        run.clear();
         Ok(())
     }
 
@@ -246,7 +294,7 @@ impl Run<'_, '_> {
         let text = &mut self.out.text.bytes;
         self.carries.resume(text);
         match is_byte_level {
-            true => list.iter().for_each(|token| byte_level::spell(as_str(token), true, text)),
+            true => list.iter().for_each(|token| byte_level::spell(as_str(token), text)),
             false => text.extend(&list.text.bytes),
         }
         let held = if self.is_last { begun_character(text) } else { text.len() };
@@ -261,15 +309,24 @@ impl Run<'_, '_> {
     }
 }
 
+/// `str::replace` first reads all of the pattern, which a file can make far longer than any token.
+fn replaced(token: &str, pattern: &str, content: &str) -> String {
+    if pattern.len() > token.len() { token.into() } else { token.replace(pattern, content) }
+}
+
 fn byte_of(token: &[u8]) -> Option<u8> {
     let digits = token.strip_prefix(b"<0x")?.strip_suffix(b">").filter(|it| it.len() == 2)?;
     u8::from_str_radix(as_str(digits), 16).ok()
 }
 
 /// WordPiece's `cleanup`, which is `clean_up_tokenization_spaces` with one more rule.
-fn cleaned_up(token: String) -> String {
-    CLEAN_UPS.iter().fold(token, |token, &spaced| {
+fn cleaned_up(token: String, work: &mut Work) -> Result<String> {
+    if !token.contains(' ') {
+        return Ok(token);
+    }
+    work.spend(CLEAN_UPS.len() * (STEPS_PER_CALL + token.len()))?;
+    Ok(CLEAN_UPS.iter().fold(token, |token, &spaced| {
         let token = token.replace(spaced, spaced.trim_ascii());
         if spaced == " 'm" { token.replace(" do not", " don't") } else { token }
-    })
+    }))
 }

@@ -21,6 +21,8 @@ pub enum Truncation {
 #[derive(Clone, Copy, Default)]
 pub struct RowOptions {
     pub max_length: Option<u32>,
+    /// The most ids that sentence-transformers gives the model, which may be fewer.
+    pub embedder_length: Option<u32>,
     pub padding: Padding,
     pub truncation: Truncation,
     pub pads_left: bool,

@@ -66,6 +66,10 @@ pub struct Detokenizer {
     pub joining: Joining,
     /// The added tokens that are decoded apart from their neighbours.
     pub apart: Vec<u32>,
+    /// The added tokens that are decoded as words among the pieces.
+    pub words: Vec<u32>,
+    /// Encoding drops the spaces next to an added token, so each of `words` gets one in front.
+    pub drops_spaces: bool,
     pub upper_case: bool,
     /// Also turns `▁` into a space in tokens that the file lacks.
     pub unescapes_all: bool,

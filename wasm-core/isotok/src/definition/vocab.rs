@@ -1,5 +1,6 @@
 //! Tokens as the vocabulary's file spells them, by id and by name. All names share one string.
 
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::ops::Range;
 
@@ -22,6 +23,8 @@ pub struct Vocab {
     is_added: Vec<bool>,
     /// Some name is given to more than one id.
     has_twins: bool,
+    /// For an added token that has the name of one of the model's, the id of that one.
+    shadowed: BTreeMap<u32, u32>,
     hasher: SeedableRandomState,
     limits: Limits,
 }
@@ -51,8 +54,17 @@ fn same_bytes(a: &[u8], b: &[u8]) -> bool {
 impl Vocab {
     pub fn new(expected: usize, limits: Limits, seed: &mut Seed) -> Self {
         let index = HashTable::with_capacity(expected.min(limits.entries as usize));
-        let (names, spans, is_added) = Default::default();
-        Self { names, spans, index, is_added, has_twins: false, hasher: seed.hasher(), limits }
+        let (names, spans, is_added, shadowed) = Default::default();
+        Self {
+            names,
+            spans,
+            index,
+            is_added,
+            has_twins: false,
+            shadowed,
+            hasher: seed.hasher(),
+            limits,
+        }
     }
 
     pub fn limits(&self) -> &Limits {
@@ -85,7 +97,8 @@ impl Vocab {
     }
 
     pub fn model_id(&self, name: &str) -> Option<u32> {
-        self.id(name).filter(|&id| self.is_in_model(id))
+        let id = self.id(name)?;
+        if self.is_in_model(id) { Some(id) } else { self.shadowed.get(&id).copied() }
     }
 
     pub fn model_tokens(&self) -> impl Iterator<Item = (u32, &str)> {
@@ -94,7 +107,7 @@ impl Vocab {
 
     /// The model's tokens, without those whose name is given again under a later id.
     pub fn found_tokens(&self) -> impl Iterator<Item = (u32, &str)> {
-        self.model_tokens().filter(|&(id, name)| !self.has_twins || self.id(name) == Some(id))
+        self.model_tokens().filter(|&(id, name)| !self.has_twins || self.model_id(name) == Some(id))
     }
 
     /// If it returns true, `id` would give this id.
@@ -117,6 +130,8 @@ impl Vocab {
     /// As `insert`, for an added token. The model knows it only if it did before.
     pub fn add(&mut self, name: &str, id: u32) -> Result<()> {
         let is_new = self.name(id).is_none();
+        let shadowed = self.model_id(name).filter(|_| is_new);
+        self.shadowed.extend(shadowed.map(|other| (id, other)));
         self.insert(name, id)?;
         self.is_added.resize(self.spans.len(), false);
         self.is_added[id as usize] |= is_new;

@@ -103,16 +103,15 @@ pub fn markers(definition: &mut Definition) -> Option<&mut Vec<AddedToken>> {
 }
 
 /// OpenAI finds its markers with the split pattern, where `tokenizers` takes them out first.
-pub fn leave_to_pattern(definition: &mut Definition, more: &[&str]) {
+/// `more` are further markers, in the order of their ids.
+pub fn leave_to_pattern(definition: &mut Definition, more: &[(String, u32)]) {
     let mut added = std::mem::take(&mut definition.added);
     if let Some(markers) = markers(definition) {
-        let is_marker = |token: &mut AddedToken| {
-            CLIP_MARKERS.iter().chain(more).any(|&name| name == token.content)
-        };
-        for marker in added.extract_if(.., is_marker) {
-            markers.retain(|other| other.content != marker.content);
-            markers.push(marker);
-        }
+        markers.extend(added.extract_if(.., |token| {
+            CLIP_MARKERS.contains(&&*token.content)
+                || more.binary_search_by_key(&token.id, |marker| marker.1).is_ok()
+        }));
+        super::tokens::keep_last_of_each(markers);
     }
     definition.added = added;
 }

@@ -1,12 +1,13 @@
 //! The files that transformers saves beside a vocabulary: added tokens, the names of special ones,
 //! and the tokenizer's class.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::file::File;
 use super::{Loader, tokens};
 use crate::base::error::{Result, Within, quoted};
 use crate::base::json::{self, Fields, typed};
+use crate::base::limits::Limits;
 use crate::base::sort::{sort, sort_by, sort_by_key};
 use crate::definition::Definition;
 use crate::definition::added::{AddedToken, Role};
@@ -15,6 +16,9 @@ use crate::definition::rows::{RowOptions, Truncation};
 const ADDITIONAL: &str = "additional_special_tokens";
 /// transformers 5 has a list here, and 4 an object.
 const EXTRA: [&str; 2] = ["extra_special_tokens", "model_specific_special_tokens"];
+const BY_ID: &str = "added_tokens_decoder";
+/// The keys that may have long lists of special tokens.
+const LISTS: [&str; 2] = [ADDITIONAL, EXTRA[0]];
 
 /// A class or a model type in lower case, and without suffixes or marks.
 pub fn stem(class: &str) -> String {
@@ -33,10 +37,6 @@ impl Named {
     pub fn has_additional(&self) -> bool {
         self.0.iter().any(|named| named.0 == ADDITIONAL)
     }
-
-    pub fn has_role(&self, content: &str) -> bool {
-        Role::ALL.iter().any(|&(role, _)| self.content(role) == Some(content))
-    }
 }
 
 /// Which ids the configuration's new tokens get.
@@ -48,6 +48,33 @@ pub enum Numbering {
     InOrder,
 }
 
+/// A file of settings. Its lists of tokens stay JSON until they are read one token at a time,
+/// since a speech model may have 200,000. In `fields` they are empty.
+#[derive(Default)]
+struct Parts {
+    fields: Fields,
+    /// The JSON of `added_tokens_decoder`.
+    by_id: Option<String>,
+    /// Those of `LISTS`.
+    lists: [Vec<String>; 2],
+}
+
+impl Parts {
+    fn read(json: &str) -> Result<Self> {
+        let (rest, [by_id, lists @ ..]) = json::take_members(json, &[BY_ID, LISTS[0], LISTS[1]])?;
+        let mut parts = Self { fields: super::chat::parse_settings(&rest)?, ..Self::default() };
+        parts.by_id = by_id.map(Into::into);
+        for ((key, list), kept) in LISTS.into_iter().zip(lists).zip(&mut parts.lists) {
+            match list {
+                Some(list) if list.starts_with('[') => kept.push(list.into()),
+                Some(map) => _ = parts.fields.0.insert(key.into(), json::tree(map)?),
+                None => {}
+            }
+        }
+        Ok(parts)
+    }
+}
+
 #[derive(Default)]
 pub struct Config {
     /// There is a file of it.
@@ -55,8 +82,12 @@ pub struct Config {
     /// The tokenizer's class or else the model's type, as it is written.
     pub class: Option<String>,
     pub settings: Fields,
-    special_tokens_map: Fields,
-    added_tokens: Fields,
+    /// What `Parts` keeps apart from the settings.
+    by_id: Option<String>,
+    lists: [Vec<String>; 2],
+    special_tokens_map: Parts,
+    /// The text of `added_tokens.json`.
+    added_tokens: Option<String>,
     borrowed_tokens: Vec<AddedToken>,
     model: Fields,
 }
@@ -66,13 +97,19 @@ impl Config {
         ["tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "config.json"];
 
     pub fn read(&mut self, file: &File) -> Result<()> {
-        let part = match file.name.as_str() {
-            "tokenizer_config.json" => &mut self.settings,
-            "special_tokens_map.json" => &mut self.special_tokens_map,
-            "added_tokens.json" => &mut self.added_tokens,
-            _ => &mut self.model,
-        };
-        *part = super::chat::parse_settings(&json::without_non_finite(file.text()?))?;
+        let json = json::without_non_finite(file.text()?);
+        match file.name.as_str() {
+            "tokenizer_config.json" => {
+                Parts { fields: self.settings, by_id: self.by_id, lists: self.lists } =
+                    Parts::read(&json)?;
+            }
+            "special_tokens_map.json" => self.special_tokens_map = Parts::read(&json)?,
+            "added_tokens.json" => {
+                json::entries(&json, |_, _| Ok(()))?;
+                self.added_tokens = Some(json);
+            }
+            _ => self.model = super::chat::parse_settings(&json)?,
+        }
         self.exists = true;
         Ok(())
     }
@@ -83,19 +120,16 @@ impl Config {
             self.settings.take("tokenizer_class")?.or(self.model.take("tokenizer_class")?);
         self.class = named.or(self.model.take("model_type")?);
         // This newer list replaces both older files.
-        if self.settings.0.contains_key("added_tokens_decoder") {
+        if self.settings.0.contains_key(BY_ID) {
             return Ok(());
         }
-        for (key, mut value) in std::mem::take(&mut self.special_tokens_map.0) {
-            if key == ADDITIONAL
-                && let (Some(mut first), Value::Array(more)) =
-                    (self.settings.take::<Vec<_>>(&key)?, &mut value)
-            {
-                first.append(more);
-                *more = first;
-            }
-            self.settings.0.insert(key, value);
+        let Parts { fields, lists: [additional, extra], .. } =
+            std::mem::take(&mut self.special_tokens_map);
+        self.lists[0].extend(additional);
+        if fields.0.contains_key(LISTS[1]) {
+            self.lists[1] = extra;
         }
+        self.settings.0.extend(fields.0);
         Ok(())
     }
 
@@ -106,11 +140,22 @@ impl Config {
     }
 
     /// Whether a file gives this token an id, before the tokens are added.
-    pub fn lists(&self, content: &str) -> bool {
-        let by_id = self.settings.0.get("added_tokens_decoder").and_then(Value::as_object);
-        by_id.is_some_and(|by_id| by_id.values().any(|token| token["content"] == content))
-            || self.added_tokens.0.contains_key(content)
-            || self.borrowed_tokens.iter().any(|token| token.content == content)
+    pub fn lists(&self, content: &str) -> Result<bool> {
+        let mut is_listed = self.borrowed_tokens.iter().any(|token| token.content == content);
+        json::entries(self.by_id.as_deref().unwrap_or("{}"), |_, token| {
+            is_listed |= json::tree(token)?["content"] == content;
+            Ok(())
+        })?;
+        json::entries(self.added_tokens.as_deref().unwrap_or("{}"), |name, _| {
+            is_listed |= name == content;
+            Ok(())
+        })?;
+        Ok(is_listed)
+    }
+
+    /// Those of `tokenizer_config.json`, with its lists of tokens empty.
+    pub fn into_settings(self) -> Map<String, Value> {
+        self.settings.0
     }
 
     /// Gives roles to the class's own tokens, where the files say nothing.
@@ -129,7 +174,7 @@ impl Config {
 
     /// In an older folder, a slow class takes the added tokens of the `tokenizer.json` too.
     pub fn borrow_tokens(&mut self, file: &File, loader: &Loader) -> Result<()> {
-        if self.settings.0.contains_key("added_tokens_decoder") {
+        if self.settings.0.contains_key(BY_ID) {
             return Ok(());
         }
         json::entries(file.text()?, |key, list| match key {
@@ -148,7 +193,8 @@ impl Config {
         definition: &mut Definition,
         numbering: Numbering,
     ) -> Result<Named> {
-        let mut listed = self.listed_tokens(definition)?;
+        let named = self.named_tokens(definition.vocab.limits())?;
+        let mut listed = self.listed_tokens(definition, &named)?;
         listed.append(&mut self.borrowed_tokens);
         sort_by_key(&mut listed, |token| token.id);
         for token in listed {
@@ -157,7 +203,6 @@ impl Config {
                 Numbering::InOrder => _ = tokens::add(definition, token, definition.vocab.size())?,
             }
         }
-        let named = self.named_tokens()?;
         let mut is_added = vec![false; definition.vocab.size() as usize + named.len()];
         definition.added.iter().for_each(|token| is_added[token.id as usize] = true);
         let mut is_named = vec![false; is_added.len()];
@@ -201,40 +246,53 @@ impl Config {
     }
 
     /// The tokens that are listed with their ids.
-    fn listed_tokens(&mut self, definition: &Definition) -> Result<Vec<AddedToken>> {
-        let Some(by_id) = self.settings.take::<Fields>("added_tokens_decoder")? else {
-            let mut known: Vec<_> = definition.added.iter().map(|token| &token.content).collect();
+    fn listed_tokens(
+        &mut self,
+        definition: &Definition,
+        named: &[(String, AddedToken)],
+    ) -> Result<Vec<AddedToken>> {
+        let mut listed = Vec::new();
+        let mut list = |token| {
+            listed.push(token);
+            definition.vocab.limits().check_entries(listed.len())
+        };
+        if self.settings.take::<Fields>(BY_ID)?.is_some() {
+            json::entries(&self.by_id.take().unwrap_or_default(), |id, token| {
+                let token = tokens::read_added(Fields::parse(token, "an added token")?, false)?;
+                list(AddedToken { id: tokens::parse_id(id, &token.content)?, ..token })
+            })?;
+        } else if let Some(ids) = self.added_tokens.take() {
+            let mut known: Vec<_> = definition.added.iter().map(|token| &*token.content).collect();
             sort(&mut known);
-            let mut named: Vec<_> = self.named_tokens()?.into_iter().map(|it| it.1).collect();
+            let mut named: Vec<_> = named.iter().map(|named| &named.1).collect();
             sort_by(&mut named, |a, b| a.content.cmp(&b.content));
-            let token = |(content, id): (String, Value)| {
-                let id =
-                    typed(id, "its id").within(&quoted(&content)).within("added_tokens.json")?;
+            json::entries(&ids, |content, id| {
+                // A tokenizer.json says more about the tokens that it has too.
+                if definition.source.format == "tokenizer.json"
+                    && known.binary_search(&content).is_ok()
+                {
+                    return Ok(());
+                }
+                let id = typed(json::tree(id)?, "its id")
+                    .within(&quoted(content))
+                    .within("added_tokens.json")?;
                 // This file has no flags, so a special token keeps those that it is named with.
-                Ok(match named.get(named.partition_point(|token| token.content < content)) {
-                    Some(token) if token.content == content => AddedToken { id, ..token.clone() },
-                    _ => AddedToken { content, id, normalized: true, ..AddedToken::default() },
+                list(match named.get(named.partition_point(|token| *token.content < *content)) {
+                    Some(&token) if token.content == content => AddedToken { id, ..token.clone() },
+                    _ => AddedToken {
+                        content: content.into(),
+                        id,
+                        normalized: true,
+                        ..AddedToken::default()
+                    },
                 })
-            };
-            // A tokenizer.json says more about the tokens that it has too.
-            let is_new = |it: &(String, Value)| {
-                definition.source.format != "tokenizer.json" || known.binary_search(&&it.0).is_err()
-            };
-            return std::mem::take(&mut self.added_tokens.0)
-                .into_iter()
-                .filter(is_new)
-                .map(token)
-                .collect();
-        };
-        let token = |(id, token): (String, Value)| {
-            let token = tokens::read_added(typed(token, "an added token")?, false)?;
-            Ok(AddedToken { id: tokens::parse_id(&id, &token.content)?, ..token })
-        };
-        by_id.0.into_iter().map(token).collect()
+            })?;
+        }
+        Ok(listed)
     }
 
     /// The special tokens, each with its key.
-    fn named_tokens(&self) -> Result<Vec<(String, AddedToken)>> {
+    fn named_tokens(&self, limits: &Limits) -> Result<Vec<(String, AddedToken)>> {
         let (settings, roles) = (&self.settings.0, Role::ALL.map(|role| role.1));
         // transformers 5 also names tokens such as `image_token`.
         let is_other = |key: &&str| {
@@ -244,17 +302,26 @@ impl Config {
         let others = settings.keys().map(String::as_str).filter(is_other);
         let mut named = Vec::new();
         for key in roles.into_iter().chain([ADDITIONAL]).chain(EXTRA).chain(others) {
-            let values = match settings.get(key) {
-                Some(Value::Array(list)) => list.iter().collect(),
-                Some(Value::Object(map)) if !key.ends_with("_token") => map.values().collect(),
-                one => Vec::from_iter(one.filter(|value| !value.is_null())),
-            };
-            for value in values {
+            let mut name = |value: Value| {
                 let token = match value {
-                    Value::String(content) => AddedToken::special(content, 0),
-                    other => tokens::read_added(typed(other.clone(), key)?, true)?,
+                    Value::String(content) => AddedToken::special(&content, 0),
+                    other => tokens::read_added(typed(other, key)?, true)?,
                 };
                 named.push((key.into(), AddedToken { special: true, ..token }));
+                limits.check_entries(named.len())
+            };
+            match (settings.get(key), LISTS.iter().position(|&list| list == key)) {
+                (Some(Value::Array(_)), Some(place)) => {
+                    for list in &self.lists[place] {
+                        json::items(list, |token| name(json::tree(token)?))?;
+                    }
+                }
+                (Some(Value::Array(list)), None) => list.iter().cloned().try_for_each(name)?,
+                (Some(Value::Object(map)), _) if !key.ends_with("_token") => {
+                    map.values().cloned().try_for_each(name)?;
+                }
+                (None | Some(Value::Null), _) => {}
+                (Some(one), _) => name(one.clone())?,
             }
         }
         Ok(named)

@@ -9,7 +9,7 @@ mod config;
 mod encodings;
 mod file;
 mod merges;
-mod new_tokens;
+pub mod new_tokens;
 mod options;
 mod roles;
 pub mod saved;
@@ -155,9 +155,8 @@ impl Loader {
         for (name, id) in &special_tokens {
             tokens::add_at(definition, AddedToken::special(name, *id)).within("special_tokens")?;
         }
-        let names: Vec<_> = special_tokens.iter().map(|token| &*token.0).collect();
-        byte_level::leave_to_pattern(definition, &names);
-        new_tokens::add(definition, &std::mem::take(&mut self.options.new_tokens))?;
+        byte_level::leave_to_pattern(definition, &special_tokens);
+        new_tokens::add(definition, std::mem::take(&mut self.options.new_tokens))?;
         tokens::keep_last_of_each(&mut definition.added);
         Ok(())
     }

@@ -1,25 +1,85 @@
 //! The tokens that a caller adds to a loaded tokenizer.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::tokens;
-use crate::base::error::Result;
-use crate::base::json::typed;
+use crate::base::error::{Result, fail};
+use crate::base::json::{self, Fields, typed};
+use crate::base::limits::Limits;
 use crate::definition::Definition;
 use crate::definition::added::AddedToken;
 
-/// A string is a special token. An object is spelled as in `tokenizer.json`.
-pub fn read(token: Value) -> Result<AddedToken> {
-    match token {
-        Value::String(content) => Ok(AddedToken::special(&content, 0)),
-        other => tokens::read_added(typed(other, "a token")?, false),
+pub const BAD_NEW_TOKEN: &str = "a new token must not be empty or hold a surrogate";
+
+#[derive(Clone)]
+pub struct NewToken {
+    pub token: AddedToken,
+    /// It takes the next id even if the model has a token of its name.
+    pub has_own_id: bool,
+}
+
+impl NewToken {
+    /// A string is a special token. An object is spelled as in `tokenizer.json`.
+    fn read(json: &str) -> Result<Self> {
+        let (token, has_own_id) = match json::tree(json) {
+            Ok(Value::String(content)) => (AddedToken::special(&content, 0), false),
+            Ok(other) => {
+                let mut fields: Fields = typed(other, "a token")?;
+                let has_own_id = fields.flag("own_id", false)?;
+                (tokens::read_added(fields, false)?, has_own_id)
+            }
+            // The list was read as JSON, which leaves only the surrogates unchecked.
+            Err(_) => (AddedToken::default(), false),
+        };
+        if token.content.is_empty() {
+            fail!(Input, "{BAD_NEW_TOKEN}");
+        }
+        Ok(Self { token, has_own_id })
+    }
+
+    /// The shortest JSON that `read` takes for it.
+    fn write(&self) -> String {
+        let AddedToken { ref content, special, lstrip, rstrip, single_word, normalized, .. } =
+            self.token;
+        let flags = [
+            ("lstrip", lstrip, false),
+            ("normalized", normalized, !special),
+            ("own_id", self.has_own_id, false),
+            ("rstrip", rstrip, false),
+            ("single_word", single_word, false),
+            ("special", special, false),
+        ];
+        let given = flags.iter().filter(|(_, value, default)| value != default);
+        match given.map(|(key, value, _)| format!(",\"{key}\":{value}")).collect::<String>() {
+            flags if flags == ",\"special\":true" => json!(content).to_string(),
+            flags => format!("{{\"content\":{}{flags}}}", json!(content)),
+        }
     }
 }
 
+/// One at a time, since a speech model may have 200,000.
+pub fn read(list: &str, limits: &Limits) -> Result<Vec<NewToken>> {
+    let mut tokens = Vec::new();
+    json::items(list, |token| {
+        tokens.push(NewToken::read(token)?);
+        limits.check_entries(tokens.len())
+    })?;
+    Ok(tokens)
+}
+
+pub fn write(tokens: &[NewToken]) -> String {
+    format!("[{}]", tokens.iter().map(NewToken::write).collect::<Vec<_>>().join(","))
+}
+
 /// A token that the vocabulary has keeps its id, and the others take the next ones.
-pub fn add(definition: &mut Definition, new: &[AddedToken]) -> Result<()> {
-    for token in new {
-        tokens::add(definition, token.clone(), definition.vocab.size())?;
+pub fn add(definition: &mut Definition, new: Vec<NewToken>) -> Result<()> {
+    for NewToken { token, has_own_id } in new {
+        let Definition { vocab, .. } = definition;
+        let next_id = vocab.size();
+        if has_own_id && vocab.id(&token.content).is_none_or(|id| vocab.is_in_model(id)) {
+            vocab.add(&token.content, next_id)?;
+        }
+        tokens::add(definition, token, next_id)?;
     }
     Ok(())
 }

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
+use super::new_tokens::NewToken;
 use super::sentencepiece::{FAMILIES, Family};
 use crate::base::error::{Result, printable};
 use crate::base::json::{Fields, typed};
-use crate::definition::added::AddedToken;
 use crate::definition::patterns;
 use crate::definition::stages::ClipCleanUp;
 
@@ -53,7 +53,7 @@ pub struct Options {
     pub num_merges: Option<u32>,
     pub special_tokens: Vec<(String, u32)>,
     /// What `with_special_tokens` and `with_tokens` added.
-    pub new_tokens: Vec<AddedToken>,
+    pub new_tokens: Vec<NewToken>,
     /// For `compat`: overrides `clean_up_tokenization_spaces`.
     pub clean_up: Option<bool>,
     /// For tests: use no tuned loop, cache or shortcut.
@@ -61,7 +61,7 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn read(fields: &mut Fields) -> Result<Self> {
+    pub fn read(fields: &mut Fields, new_tokens: Vec<NewToken>) -> Result<Self> {
         let names = fields.need::<Vec<_>>("names")?.into_iter();
         let special_tokens = fields.take::<Fields>("special_tokens")?.unwrap_or_default().0;
         Ok(Self {
@@ -82,12 +82,7 @@ impl Options {
             clean_up: fields.take("clean_up")?,
             pattern: read_pattern(fields)?,
             clean: fields.choice("clean", &CLEAN_UPS)?,
-            new_tokens: fields
-                .take::<Vec<_>>("new_tokens")?
-                .into_iter()
-                .flatten()
-                .map(super::new_tokens::read)
-                .collect::<Result<_>>()?,
+            new_tokens,
             general_loop: fields.flag("general_loop", false)?,
             num_merges: fields.take("num_merges")?,
             special_tokens: special_tokens

@@ -9,7 +9,7 @@ use crate::definition::template::Slot;
 pub fn read(files: &[(&str, &[u8])], mut options: Value) -> Result<Definition> {
     options["names"] = files.iter().map(|file| file.0).collect();
     let (options, limits) = (options.to_string(), Limits::default());
-    let options = reader::options(options.as_bytes(), Options::read)?;
+    let options = reader::options(options.as_bytes(), |fields| Options::read(fields, Vec::new()))?;
     let mut loader = Loader::new(options, limits, Seed(1));
     loader.read(&files.iter().map(|file| file.1).collect::<Vec<_>>())
 }

@@ -5,18 +5,19 @@ pub mod cache;
 mod sentencepiece;
 mod sink;
 mod unigram;
+mod vocab;
 mod wordpiece;
 
 pub use sentencepiece::SentencePiece;
 pub use sink::{Alignment, Sink};
 pub use unigram::Unigram;
+pub use vocab::{ModelVocab, is_one_character};
 pub use wordpiece::WordPiece;
 
 use crate::base::error::Result;
 use crate::base::ids::Ids;
 use crate::base::limits::Work;
 use crate::base::text::as_str;
-use crate::definition::vocab::Vocab;
 use bpe::{ByteBpe, CharBpe};
 
 pub enum Model {
@@ -37,7 +38,10 @@ impl Model {
             Self::CharBpe(model) => model.encode(piece, sink),
             Self::WordPiece(model) => model.encode(piece, sink),
             Self::WordLevel(unknown) => {
-                sink.push(sink.vocab.model_id(as_str(piece)).unwrap_or(*unknown), 0..piece.len());
+                sink.push(
+                    sink.vocab.id_of_piece(as_str(piece)).unwrap_or(*unknown),
+                    0..piece.len(),
+                );
                 Ok(())
             }
             Self::Unigram(model) => model.encode(piece, sink),
@@ -50,7 +54,7 @@ impl Model {
         &mut self,
         pieces: &[&[u8]],
         ends: &mut [usize],
-        vocab: &Vocab,
+        vocab: &ModelVocab,
         out: &mut Ids,
         work: &mut Work,
     ) -> Result<()> {
@@ -66,7 +70,7 @@ impl Model {
 pub fn one_by_one(
     pieces: &[&[u8]],
     ends: &mut [usize],
-    vocab: &Vocab,
+    vocab: &ModelVocab,
     out: &mut Ids,
     work: &mut Work,
     mut encode: impl FnMut(&[u8], &mut Sink) -> Result<()>,

@@ -3,11 +3,11 @@
 
 use std::ops::Range;
 
+use super::ModelVocab;
 use crate::base::ids::Ids;
 use crate::base::limits::Work;
 use crate::base::spans::{Span, span, trace};
 use crate::definition::added::Allowed;
-use crate::definition::vocab::Vocab;
 
 /// What ties ids to their text. Places count from the start of the list of ids.
 #[derive(Default)]
@@ -42,7 +42,7 @@ impl Alignment {
 pub struct Sink<'a> {
     pub ids: &'a mut Ids,
     pub alignment: Option<&'a mut Alignment>,
-    pub vocab: &'a Vocab,
+    pub vocab: &'a ModelVocab,
     pub work: Work,
     pub allowed: Allowed<'a>,
     /// How many bytes at the start of the current text come from the very start of the whole one.
@@ -51,7 +51,7 @@ pub struct Sink<'a> {
 }
 
 impl<'a> Sink<'a> {
-    pub fn new(ids: &'a mut Ids, vocab: &'a Vocab, work: Work) -> Self {
+    pub fn new(ids: &'a mut Ids, vocab: &'a ModelVocab, work: Work) -> Self {
         Self { ids, alignment: None, vocab, work, allowed: Allowed(None), from_start: 1, word: 0 }
     }
 

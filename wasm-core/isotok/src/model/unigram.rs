@@ -3,13 +3,12 @@
 
 use std::ops::Range;
 
-use super::Sink;
+use super::{ModelVocab, Sink};
 use crate::base::error::{Result, fail, quoted};
 use crate::base::limits::Work;
 use crate::base::text::{as_str, codes};
 use crate::base::trie::Trie;
 use crate::definition::model::Unigram as Definition;
-use crate::definition::vocab::Vocab;
 
 /// An unknown character scores so much less than the rarest token.
 const UNKNOWN_PENALTY: f64 = 10.0;
@@ -42,8 +41,8 @@ impl Path {
 }
 
 impl Unigram {
-    pub fn new(model: Definition, vocab: &Vocab, work: &mut Work) -> Result<Self> {
-        let keys = vocab.found_tokens().map(|(id, name)| (name.as_bytes(), id));
+    pub fn new(model: Definition, vocab: &ModelVocab, work: &mut Work) -> Result<Self> {
+        let keys = vocab.found_tokens().map(|(id, name)| vocab.trie_entry(name, id));
         let lowest = model.scores.iter().copied().fold(f64::INFINITY, f64::min);
         Ok(Self {
             trie: Trie::metered(keys.collect(), work)?,
@@ -57,7 +56,7 @@ impl Unigram {
     }
 
     pub fn encode(&mut self, piece: &[u8], sink: &mut Sink) -> Result<()> {
-        self.find_best(piece, &mut sink.work)?;
+        self.find_best(piece, sink.vocab, &mut sink.work)?;
         self.tokens.clear();
         let mut at = piece.len() as u32;
         while at > 0 {
@@ -77,13 +76,14 @@ impl Unigram {
         Ok(())
     }
 
-    fn find_best(&mut self, piece: &[u8], work: &mut Work) -> Result<()> {
+    fn find_best(&mut self, piece: &[u8], vocab: &ModelVocab, work: &mut Work) -> Result<()> {
         let Self { trie, scores, best, .. } = self;
         best.clear();
         best.resize(piece.len() + 1, Path::default());
         for (_, char) in codes(piece) {
             let (before, mut is_known) = (best[char.start].score, false);
-            work.spend(trie.prefixes(&piece[char.start..], |len, id| {
+            work.spend(trie.prefixes(&piece[char.start..], |len, value| {
+                let Some(id) = vocab.admitted(value) else { return };
                 let (score, path) = (scores[id as usize] + before, &mut best[char.start + len]);
                 if path.is_worse_than(score) {
                     *path = Path { score, last_id: id, last_len: len as u32 };
@@ -109,7 +109,7 @@ impl Unigram {
             let tokens = self.byte_tokens.as_ref()?;
             text.iter().map(|&byte| tokens[usize::from(byte)]).collect::<Option<Vec<_>>>()
         };
-        if let Some(id) = sink.vocab.model_id(as_str(text)) {
+        if let Some(id) = sink.vocab.id_of_piece(as_str(text)) {
             sink.push(id, bytes);
         } else if let Some(ids) = in_bytes() {
             ids.into_iter().for_each(|id| sink.push(id, bytes.clone()));

@@ -1,13 +1,12 @@
 //! BERT's WordPiece: from the left, always the longest token. A word that cannot be spelled to its
 //! end is unknown as a whole.
 
-use super::Sink;
+use super::{ModelVocab, Sink};
 use crate::base::error::Result;
 use crate::base::limits::Work;
 use crate::base::text::codes;
 use crate::base::trie::Trie;
 use crate::definition::model::WordPiece as Definition;
-use crate::definition::vocab::Vocab;
 
 pub struct WordPiece {
     /// The tokens as they start a word.
@@ -19,11 +18,11 @@ pub struct WordPiece {
 }
 
 impl WordPiece {
-    pub fn new(model: Definition, vocab: &Vocab, work: &mut Work) -> Result<Self> {
+    pub fn new(model: Definition, vocab: &ModelVocab, work: &mut Work) -> Result<Self> {
         let mut trie = |prefix: &str| {
             let keys = vocab.found_tokens();
             let keys = keys.filter_map(|(id, name)| Some((name.strip_prefix(prefix)?, id)));
-            Trie::metered(keys.map(|(name, id)| (name.as_bytes(), id)).collect(), work)
+            Trie::metered(keys.map(|(name, id)| vocab.trie_entry(name, id)).collect(), work)
         };
         Ok(Self {
             first: trie("")?,
@@ -39,7 +38,9 @@ impl WordPiece {
         let (first_id, mut trie, mut at) = (sink.ids.len(), &self.first, 0);
         while !is_long && at < word.len() {
             let mut longest = None;
-            sink.work.spend(trie.prefixes(&word[at..], |len, id| longest = Some((len, id))))?;
+            sink.work.spend(trie.prefixes(&word[at..], |len, value| {
+                longest = sink.vocab.admitted(value).map(|id| (len, id)).or(longest);
+            }))?;
             let Some((len, id)) = longest else { break };
             sink.push(id, at..at + len);
             (trie, at) = (&self.later, at + len);

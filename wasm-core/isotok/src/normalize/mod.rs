@@ -17,7 +17,7 @@ pub use output::Output;
 pub use simple::replace;
 
 use crate::base::error::Result;
-use crate::base::limits::{Limits, Work};
+use crate::base::limits::{Limits, STEPS_PER_CALL, Work};
 use crate::base::old_unicode::Flag;
 use crate::base::regex::Finder;
 use crate::base::spans::{Span, span, trace};
@@ -128,7 +128,7 @@ impl Normalizers {
         let mut has_changed = false;
         for pass in passes {
             let input = if has_changed { &current.bytes } else { text };
-            work.spend(if has_changed { input.len() } else { 0 })?;
+            work.spend(input.len() + STEPS_PER_CALL)?;
             next.restart(traced);
             if !pass.run(input, next, limits, work)? {
                 continue;

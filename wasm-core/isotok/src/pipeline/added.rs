@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::chat::Guard;
 use crate::base::error::Result;
-use crate::base::limits::Work;
+use crate::base::limits::{STEPS_PER_CALL, Work};
 use crate::base::text::{Text, code_before, first_code};
 use crate::base::trie::Trie;
 use crate::base::unicode::{is_space, properties};
@@ -154,7 +154,7 @@ impl Matcher {
             let is_text = token.special && !(parse_special && allowed.contains(token.id));
             if !(is_text || token.single_word && in_word(text, &found)) {
                 let taken = with_whitespace(text, found, token, done);
-                work.spend(taken.len())?;
+                work.spend(taken.len() + STEPS_PER_CALL)?;
                 return Ok(Some((taken, token.id)));
             }
         }

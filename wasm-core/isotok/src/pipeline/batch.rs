@@ -36,6 +36,7 @@ impl Tokenizer {
             && self.plan.steps.is_empty()
             && matches!(&self.plan.last, Loop::ByteLevel(tuned) if !tuned.has_markers(how.parse_special))
             && !self.matchers.iter().any(|matcher| matcher.may_match(how.parse_special));
+        self.withhold_special(!how.parses_all());
         for text in texts {
             let is_joined = joins && text.len() <= LONGEST_SHORT && self.gather(text).is_ok();
             if !is_joined || self.joined.bytes.len() > MOST_JOINED {

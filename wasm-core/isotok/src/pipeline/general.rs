@@ -3,6 +3,7 @@
 
 use super::plan::Loop;
 use crate::base::error::Result;
+use crate::base::limits::STEPS_PER_CALL;
 use crate::base::spans::{Span, range};
 use crate::base::text::{Text, as_str, first_code};
 use crate::model::cache::Cache;
@@ -53,13 +54,19 @@ fn run_steps(
                 pieces,
                 &mut sink.work,
             )?;
+            sink.work.spend(STEPS_PER_CALL * pieces.len())?;
             for piece in pieces {
                 let bytes = range(piece.span);
-                if piece.is_token && !bytes.is_empty() {
+                let name = &text.bytes()[bytes.clone()];
+                let token =
+                    (piece.is_token && !name.is_empty()).then(|| sink.vocab.id(as_str(name)));
+                // Marian takes ">>fr<<" for a token, which its folder may call special.
+                let is_withheld = |id| !parse_special && sink.vocab.is_special(id);
+                if let Some(id) = token.filter(|id| !id.is_some_and(is_withheld)) {
                     last.flush(sink)?;
-                    let name = &text.bytes()[bytes.clone()];
-                    let id = sink.vocab.id(as_str(name)).or(last.unknown());
-                    id.into_iter().for_each(|id| sink.push_as(id, bytes.clone(), name));
+                    id.or(last.unknown())
+                        .into_iter()
+                        .for_each(|id| sink.push_as(id, bytes.clone(), name));
                     sink.end_word();
                 } else {
                     sink.at(bytes.start, |sink| go_on(last, text.slice(bytes), sink))?;
@@ -101,7 +108,7 @@ pub struct General {
 pub struct Block {
     bytes: Vec<u8>,
     ends: Ends,
-    cache: Cache,
+    pub cache: Cache,
 }
 
 impl Block {

@@ -9,6 +9,7 @@ pub mod chat;
 mod describe;
 mod details;
 mod general;
+mod new_tokens;
 mod offsets;
 mod plan;
 #[cfg(test)]
@@ -24,14 +25,14 @@ use crate::base::seed::Seed;
 use crate::base::sort::sort_by_key;
 use crate::base::spans::Span;
 use crate::base::text::{Text, as_str, well_formed};
-use crate::decode::{DecodeOptions, Decoders};
+use crate::base::trie::Trie;
+use crate::decode::{DecodeOptions, Decoders, Respacings};
 use crate::definition::added::{AddedToken, Allowed, Roles};
 use crate::definition::rows::RowOptions;
 use crate::definition::stages::PreTokenizer;
 use crate::definition::template::{Slot, Template};
-use crate::definition::vocab::Vocab;
 use crate::definition::{Definition, Source};
-use crate::model::{Alignment, Sink};
+use crate::model::{Alignment, ModelVocab, Sink};
 use crate::normalize::{Normalizers, clip};
 use crate::split::Step;
 use added::Matcher;
@@ -49,10 +50,17 @@ pub struct Encoding<'a> {
     pub utf16: bool,
 }
 
+impl Encoding<'_> {
+    #[inline]
+    fn parses_all(&self) -> bool {
+        self.parse_special && self.allowed.0.is_none()
+    }
+}
+
 pub struct Tokenizer {
     source: Source,
     stage_details: serde_json::Value,
-    pub vocab: Vocab,
+    pub vocab: ModelVocab,
     /// By id.
     added: Vec<AddedToken>,
     /// For the added tokens that are looked for before the normalizers, and after them.
@@ -68,6 +76,8 @@ pub struct Tokenizer {
     end_marker: Option<u32>,
     decoders: Decoders,
     limits: Limits,
+    /// Finds the ordinary added tokens as they are written. It is built for the first chat.
+    ordinary_tokens: Option<Trie>,
     lowered: Vec<u8>,
     joined: batch::Joined,
 }
@@ -81,6 +91,7 @@ impl Tokenizer {
         work: &mut Work,
     ) -> Result<Self> {
         let stage_details = details::of_stages(&definition);
+        let respacings = Respacings::new(&definition);
         let Definition { source, vocab, mut added, normalizers, pre_tokenizers, model, .. } =
             definition;
         let mut markers = Vec::new();
@@ -89,7 +100,7 @@ impl Tokenizer {
                 markers.extend_from_slice(more);
             }
         }
-        let unknown = model.unknown();
+        let (unknown, vocab) = (model.unknown(), ModelVocab::new(vocab, &added));
         let stages = Stages { normalizers, pre_tokenizers, model };
         let mut plan = Plan::new(stages, &vocab, &added, tuned, seed, work).within(&source.file)?;
         let matchers =
@@ -104,6 +115,7 @@ impl Tokenizer {
             decoders: Decoders::new(
                 definition.decoders,
                 definition.cleans_up,
+                respacings,
                 &vocab,
                 &added,
                 work,
@@ -123,6 +135,7 @@ impl Tokenizer {
             roles: definition.roles,
             start_marker: definition.start_marker,
             end_marker: definition.end_marker,
+            ordinary_tokens: None,
             lowered: Vec::new(),
             joined: batch::Joined::default(),
         })
@@ -153,6 +166,13 @@ impl Tokenizer {
         Ok(())
     }
 
+    #[inline]
+    fn withhold_special(&mut self, is_on: bool) {
+        if self.vocab.set_withholding(is_on) {
+            self.plan.last.clear_cache();
+        }
+    }
+
     #[inline(never)]
     fn encode_text(
         &mut self,
@@ -163,8 +183,9 @@ impl Tokenizer {
         mut alignment: Option<&mut Alignment>,
     ) -> Result<()> {
         self.limits.check_text(given.len())?;
+        self.withhold_special(!chat.map_or(how.parses_all(), Markers::parses_all));
         let Self { matchers: [early, late], plan, lowered, vocab, added, .. } = self;
-        let guard = chat.map(|chat| Guard::new(chat, added));
+        let guard = chat.map(|chat| Guard::new(chat, added, vocab));
         let Plan { normalizers, steps, last, may_only_lowercase, .. } = plan;
         let (mut repaired, first_id) = (Vec::new(), ids.len());
         let text = checked(given, plan.takes_surrogates, &mut repaired)?;

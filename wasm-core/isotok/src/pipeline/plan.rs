@@ -19,10 +19,9 @@ use crate::base::text::Text;
 use crate::definition::added::AddedToken;
 use crate::definition::model::Model as ModelDefinition;
 use crate::definition::stages::{ClipCleanUp, Normalizer, PreTokenizer};
-use crate::definition::vocab::Vocab;
 use crate::model::bpe::{CharBpe, take_merges};
 use crate::model::cache::Cache;
-use crate::model::{Model, SentencePiece, Sink, Unigram, WordPiece};
+use crate::model::{Model, ModelVocab, SentencePiece, Sink, Unigram, WordPiece};
 use crate::normalize::Normalizers;
 use crate::split::{Cuts, KnownPattern, Step, steps_of};
 
@@ -81,6 +80,15 @@ impl Loop {
         if let Self::General(general) = self { general.flush(sink) } else { Ok(()) }
     }
 
+    #[cold]
+    pub fn clear_cache(&mut self) {
+        match self {
+            Self::General(general) => general.block.iter_mut().for_each(|it| it.cache.clear()),
+            Self::ByteLevel(tuned) => tuned.cache.clear(),
+            Self::Words(tuned) => tuned.cache.clear(),
+        }
+    }
+
     /// The pattern whose vector splitter it runs.
     pub fn known_pattern(&self) -> Option<KnownPattern> {
         if let Self::ByteLevel(tuned) = self { Some(tuned.pattern) } else { None }
@@ -105,7 +113,7 @@ impl Plan {
     /// Without `tuned`, every stage runs as it is written, and nothing is cached.
     pub fn new(
         Stages { mut normalizers, mut pre_tokenizers, model }: Stages,
-        vocab: &Vocab,
+        vocab: &ModelVocab,
         added: &[AddedToken],
         tuned: bool,
         seed: &mut Seed,

@@ -6,6 +6,7 @@ mod options;
 mod table;
 #[cfg(test)]
 mod tests;
+mod width;
 
 use std::ops::Range;
 
@@ -15,6 +16,7 @@ use bytemuck::cast_slice;
 pub use chunks::chunks;
 use table::TableBuilder;
 pub use table::{Column, Table};
+pub use width::WidthSource;
 
 use crate::base::error::{Result, fail};
 use crate::definition::rows::{Padding, RowOptions, Truncation};
@@ -150,6 +152,12 @@ impl Rows {
 
     pub fn need_padding(&self, options: &RowOptions) -> bool {
         self.width(options).is_some_and(|width| self.lengths().any(|len| len < width))
+    }
+
+    /// How many pads the rows need in all.
+    pub fn pad_count(&self, options: &RowOptions) -> u64 {
+        let places = |width| width as u64 * self.ends.len() as u64;
+        self.width(options).map_or(0, places).saturating_sub(self.ids.len() as u64)
     }
 
     /// The arrays that the caller gets.

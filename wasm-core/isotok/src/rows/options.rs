@@ -43,6 +43,11 @@ impl RowOptions {
         Ok(self)
     }
 
+    /// The default `max_length` of chunks.
+    pub fn chunk_length(&self) -> Option<u32> {
+        self.embedder_length.into_iter().chain(self.max_length).min()
+    }
+
     fn check_multiple(&self, multiple: u32, shortens: bool) -> Result<()> {
         if !(1..=LONGEST_ROW).contains(&multiple) {
             fail!(Input, "pad_to_multiple_of must be from 1 to {LONGEST_ROW}, not {multiple}");

@@ -26,8 +26,8 @@ use crate::base::limits::Limits;
 use crate::base::seed::Seed;
 use crate::base::text::{SLACK, Text, well_formed};
 use crate::definition::added::Allowed;
-use crate::formats::Loader;
 use crate::formats::saved::{self, Source};
+use crate::formats::{Loader, new_tokens};
 use crate::model::Alignment;
 use crate::pipeline::Tokenizer;
 
@@ -221,8 +221,13 @@ impl Session {
                 Ok(Reply::two(bytes, cast_slice(numbers)))
             }
             CHECK_NEW_TOKENS => {
-                let names = request.parts(buffer).map(new_token).collect::<Result<Vec<_>>>()?;
-                Ok(Reply::json(&names, bytes))
+                let list = String::from_utf8_lossy(request.part(buffer, 0).bytes());
+                let mut tokens = new_tokens::read(&list, limits)?;
+                for new in &mut tokens {
+                    new.has_own_id = tokenizer.needs_own_id(&new.token)?;
+                }
+                *bytes = new_tokens::write(&tokens).into_bytes();
+                Ok(Reply::one(bytes))
             }
             other => fail!(Input, "there is no operation {other}"),
         }
@@ -243,11 +248,4 @@ fn marker_ids(tokenizer: &Tokenizer, list: Text) -> Result<Vec<u32>> {
     }
     ids.sort_unstable();
     Ok(ids)
-}
-
-fn new_token(token: Text<'_>) -> Result<&str> {
-    match str::from_utf8(token.bytes()) {
-        Ok(name) if !name.is_empty() => Ok(name),
-        _ => fail!(Input, "a new token must not be empty or hold a surrogate"),
-    }
 }

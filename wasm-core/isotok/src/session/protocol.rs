@@ -42,7 +42,7 @@ pub const JOIN: u32 = 13;
 pub const SAFE_BOUNDARY: u32 = 14;
 /// Ids -> the bytes that each token stands for in the middle of a text; where each token's end.
 pub const TOKEN_BYTES: u32 = 15;
-/// Tokens -> JSON: the same, if each may be added to a vocabulary.
+/// A JSON list of tokens to add -> the same, as the option `new_tokens` of `LOAD` must have them.
 pub const CHECK_NEW_TOKENS: u32 = 16;
 /// JSON options, then a text -> a start and an end for each chunk.
 pub const CHUNKS: u32 = 17;

@@ -13,7 +13,7 @@ use crate::definition::rows::RowOptions;
 use crate::definition::template::Slot;
 use crate::model::Alignment;
 use crate::pipeline::{Encoding, Tokenizer};
-use crate::rows::{self, Encoded, Origins, Rows, Table};
+use crate::rows::{self, Encoded, Origins, Rows, Table, WidthSource};
 
 /// Kept between requests, for their memory.
 #[derive(Default)]
@@ -33,6 +33,7 @@ struct Texts {
 
 struct Options {
     rows: RowOptions,
+    width_source: WidthSource,
     add_special: bool,
     offsets: bool,
     pre_split: bool,
@@ -42,6 +43,7 @@ fn read_options(tokenizer: &Tokenizer, json: &[u8]) -> Result<Options> {
     let options = json::options(json, |fields| {
         options::check_types(fields, ROW_OPTIONS)?;
         Ok(Options {
+            width_source: tokenizer.row_options.width_source(fields),
             rows: tokenizer.row_options.with_options(fields)?,
             add_special: fields.flag("add_special", true)?,
             offsets: fields.flag("offsets", false)?,
@@ -133,6 +135,7 @@ pub fn answer<'a>(
     if options.rows.pad_id.is_none() && rows.need_padding(&options.rows) {
         fail!(Input, "{}", messages::NO_PAD);
     }
+    options.width_source.check(rows, &options.rows, tokenizer.vocab.limits())?;
     *table = rows.table(&options.rows);
     Ok(Reply::two(&table.description, cast_slice(&rows.ends)).followed_by(&table.columns))
 }
@@ -149,7 +152,7 @@ pub fn chunks<'a>(
         options::check_types(fields, CHUNK_OPTIONS)?;
         Ok((fields.take::<u32>("max_length")?, fields.take::<u32>("overlap")?.unwrap_or(0)))
     })?;
-    let Some(max_length) = max_length.or(tokenizer.row_options.max_length) else {
+    let Some(max_length) = max_length.or(tokenizer.row_options.chunk_length()) else {
         fail!(Input, "this vocabulary does not say how long a chunk may be; give max_length")
     };
     let text = request.part(buffer, 1);

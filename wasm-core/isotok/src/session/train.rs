@@ -4,10 +4,12 @@ use serde_json::{Map, Value, json};
 
 use super::options::check_types;
 use super::protocol::*;
-use super::{Reply, Request, Session, new_token};
+use super::{Reply, Request, Session};
 use crate::base::error::{Result, fail};
 use crate::base::json;
 use crate::base::seed::Seed;
+use crate::base::text::Text;
+use crate::formats::new_tokens::BAD_NEW_TOKEN;
 use crate::train::{Counter, Merger, Options, files};
 
 pub struct Training {
@@ -72,5 +74,12 @@ impl Session {
             }
         }
         Ok(Reply::one(bytes))
+    }
+}
+
+fn new_token(token: Text<'_>) -> Result<&str> {
+    match str::from_utf8(token.bytes()) {
+        Ok(name) if !name.is_empty() => Ok(name),
+        _ => fail!(Input, "{BAD_NEW_TOKEN}"),
     }
 }

@@ -23,18 +23,20 @@ impl Markers {
         allowed: Allowed,
         work: &mut Work,
     ) -> Result<Option<(Range<usize>, Option<u32>)>> {
-        let may_start = |start: u8| start.is_ascii_alphabetic() || text[at..].contains(&start);
-        if !self.tokens.iter().any(|marker| may_start(marker.content.as_bytes()[0])) {
+        if at == 0 && !self.may_be_in(text, work)? {
             return Ok(None);
         }
         while at < text.len() {
-            work.spend(self.tokens.len())?;
             // In a `tokenizer.json` they are only part of the pattern, and have no ids.
             let counts = |marker: &&AddedToken| {
                 self.pattern != KnownPattern::Clip || allowed.contains(marker.id)
             };
             let (rest, mut tokens) = (&text[at..], self.tokens.iter().filter(counts));
-            if let Some(len) = tokens.clone().find_map(|one| folded_prefix(rest, &one.content)) {
+            let mut steps = self.tokens.len();
+            let found =
+                tokens.clone().find_map(|one| folded_prefix(rest, &one.content, &mut steps));
+            work.spend(steps)?;
+            if let Some(len) = found {
                 // OpenAI's pattern ignores case and its look-up does not: "<|ſtartoftext|>" is one
                 // word.
                 let exact = tokens.find(|marker| *marker.content.as_bytes() == rest[..len]);
@@ -46,14 +48,28 @@ impl Markers {
         }
         Ok(None)
     }
+
+    /// Most texts lack even the "<" that markers start with.
+    #[inline]
+    fn may_be_in(&self, text: &[u8], work: &mut Work) -> Result<bool> {
+        for start in self.tokens.iter().map(|marker| marker.content.as_bytes()[0]) {
+            work.spend(1 + text.len() / 16)?;
+            if start.is_ascii_alphabetic() || text.contains(&start) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
 }
 
-/// The length of `marker` at the start of `text`, ignoring case.
-fn folded_prefix(text: &[u8], marker: &str) -> Option<usize> {
+/// The length of `marker` at the start of `text`, ignoring case. Each letter that
+/// matches adds to `steps`.
+fn folded_prefix(text: &[u8], marker: &str, steps: &mut usize) -> Option<usize> {
     let (mut wanted, mut len) = (marker.as_bytes(), 0);
     while let Some((letter, wanted_len)) = fold_case(wanted) {
         len += fold_case(&text[len..]).filter(|found| found.0 == letter)?.1;
         wanted = &wanted[wanted_len..];
+        *steps += 1;
     }
     Some(len)
 }

@@ -81,6 +81,27 @@ pub fn entries<'json>(
     each(json, &mut take)
 }
 
+/// An object without the lists and objects under these keys, which are left empty, and each of
+/// those still as JSON. What remains is then small enough for `tree`.
+pub fn take_members<'json, const N: usize>(
+    json: &'json str,
+    keys: &[&str; N],
+) -> Result<(String, [Option<&'json str>; N])> {
+    let (mut rest, mut taken, mut done) = (String::new(), [None; N], 0);
+    entries(json, |key, value| {
+        if let Some(place) = keys.iter().position(|&wanted| wanted == key) {
+            taken[place] = Some(value).filter(|value| value.starts_with(['[', '{']));
+            if taken[place].is_some() {
+                let start = value.as_ptr().addr() - json.as_ptr().addr();
+                rest += &json[done..=start];
+                done = start + value.len() - 1;
+            }
+        }
+        Ok(())
+    })?;
+    Ok((rest + &json[done..], taken))
+}
+
 /// Refuses what is not JSON.
 pub fn check(json: &str) -> Result<()> {
     serde_json::from_str::<&RawValue>(json).map(drop).map_err(broken)
@@ -269,14 +290,19 @@ impl Fields {
     }
 }
 
-/// Reads a call's options. What is wrong there is the caller's mistake, not a file's.
+/// Reads a call's options.
 pub fn options<T>(json: &[u8], read: impl FnOnce(&mut Fields) -> Result<T>) -> Result<T> {
     let all = || {
         let mut fields = Fields::parse(&String::from_utf8_lossy(json), "the options")?;
         let options = read(&mut fields)?;
         fields.finish().map(|()| options)
     };
-    all().map_err(|error| match error {
+    blame_caller(all())
+}
+
+/// For JSON that comes from the caller, and not from a file.
+pub fn blame_caller<T>(result: Result<T>) -> Result<T> {
+    result.map_err(|error| match error {
         Error::Vocabulary(message) => Error::Input(message),
         other => other,
     })

@@ -1,7 +1,7 @@
 //! Writes a `tokenizer_config.json` that stands for all of a model's configuration, and for the
 //! options of `load`.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::Source;
 use super::tokenizer_json::added_token;
@@ -13,14 +13,13 @@ use crate::formats::config::Config;
 /// It takes a `tokenizer.json` as it is.
 pub const ANY_CLASS: &str = "PreTrainedTokenizerFast";
 /// transformers has the other options too, under the same names.
-const OWN_OPTIONS: [&str; 11] = [
+const OWN_OPTIONS: [&str; 10] = [
     "has_vocab",
     "family",
     "pattern",
     "clean",
     "num_merges",
     "special_tokens",
-    "new_tokens",
     "side",
     "prefer",
     "clean_up",
@@ -38,13 +37,13 @@ const REFERENCES: [&str; 7] = [
 ];
 
 pub fn settings(
-    Config { settings, .. }: Config,
+    config: Config,
     source: &Source,
     definition: &Definition,
     added: &[AddedToken],
     family_class: Option<&str>,
 ) -> Value {
-    let mut settings = settings.0;
+    let mut settings = config.into_settings();
     let named = settings.get("tokenizer_class").and_then(Value::as_str);
     // A class would undo a pattern. In version 5, whose folders name a backend, it does less.
     let is_plain = ["auto_map", "backend"].iter().any(|&key| settings.contains_key(key))
@@ -98,5 +97,5 @@ fn name_tokens(settings: &mut Map<String, Value>, definition: &Definition, added
         settings.insert("additional_special_tokens".into(), names.collect());
     }
     let by_id = added.iter().map(|token| (token.id.to_string(), added_token(token)));
-    settings.insert("added_tokens_decoder".into(), json!(by_id.collect::<Map<_, _>>()));
+    settings.insert("added_tokens_decoder".into(), Value::Object(by_id.collect()));
 }

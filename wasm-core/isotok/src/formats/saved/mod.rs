@@ -116,7 +116,8 @@ pub fn files(source: &Source, loader: &mut Loader) -> Result<BTreeMap<String, Ve
         );
     }
     let is_lossy = is_lossy(&definition, source);
-    let record = Record { options: &source.options, files: kept, is_lossy }.write(&written)?;
+    let record =
+        Record { options: source.options_json(), files: kept, is_lossy }.write(&written)?;
     written.insert(RECORD.into(), record.into_bytes());
     Ok(written)
 }
@@ -160,6 +161,7 @@ fn name_for(
 fn is_lossy(definition: &Definition, source: &Source) -> bool {
     matches!(definition.normalizers[..], [Normalizer::Clip(_)])
         || matches!(definition.model, Model::SentencePiece(_)) && definition.source.family.is_none()
+        || source.new_tokens.iter().any(|token| token.has_own_id)
         || source.options.get("side").is_some_and(|side| side == "target")
 }
 

@@ -17,7 +17,9 @@ pub fn write(
     work: &mut Work,
 ) -> Result<String> {
     let name = |id: u32| vocab.name(id).unwrap_or_default();
-    let tokens = vocab.iter().filter(|&(id, _)| holds_added || vocab.is_in_model(id));
+    let tokens = vocab.iter().filter(|&(id, name)| {
+        vocab.is_in_model(id) || holds_added && vocab.model_id(name).is_none()
+    });
     let map = || ids_by_name(tokens.clone());
     let scored = |score: &dyn Fn(usize) -> f64| {
         let piece = |(id, name)| json!([name, score(id as usize)]).to_string();

@@ -30,7 +30,8 @@ pub struct Kept<'a> {
 }
 
 pub struct Record<'a> {
-    pub options: &'a Map<String, Value>,
+    /// As JSON.
+    pub options: String,
     pub files: Vec<Kept<'a>>,
     pub is_lossy: bool,
 }
@@ -75,7 +76,7 @@ impl Record<'_> {
         Ok(object([
             ("version", VERSION.to_string()),
             ("lossy", self.is_lossy.to_string()),
-            ("options", json!(self.options).to_string()),
+            ("options", self.options.clone()),
             ("checksums", Value::Object(checksums).to_string()),
             ("files", format!("[{}]", files.join(", "))),
         ]) + "\n")
@@ -88,11 +89,12 @@ pub fn restore<'a>(mut saved: Source<'a>, limits: &Limits) -> Result<Source<'a>>
     let Some(at) = saved.files.iter().position(|file| file.0 == NAME) else { return Ok(saved) };
     let (_, bytes) = saved.files.remove(at);
     let record = File::open(NAME, &bytes, limits)?;
-    let (mut fields, mut files) = (Fields::default(), "null");
+    let (mut fields, mut files, mut options) = (Fields::default(), "null", "null");
     json::entries(record.text()?, |key, value| {
         match key {
             "files" => files = value,
-            "version" | "lossy" | "options" | "checksums" if !fields.0.contains_key(key) => {
+            "options" => options = value,
+            "version" | "lossy" | "checksums" if !fields.0.contains_key(key) => {
                 fields.0.insert(key.into(), json::tree(value)?);
             }
             _ => {}
@@ -115,7 +117,9 @@ pub fn restore<'a>(mut saved: Source<'a>, limits: &Limits) -> Result<Source<'a>>
         }
         return Ok(saved);
     }
-    let mut source = Source { files: Vec::new(), options: fields.need::<Fields>("options")?.0 };
+    // What is wrong with these options is the file's fault, and not the caller's.
+    let blame_file = |error: Error| Error::Vocabulary(error.to_string()).at("options");
+    let mut source = Source::of_options(options, limits).map_err(blame_file)?;
     json::items(files, |file| {
         if source.files.len() == MOST_FILES {
             fail!(Vocabulary, "it lists more than {MOST_FILES} files");
@@ -123,19 +127,15 @@ pub fn restore<'a>(mut saved: Source<'a>, limits: &Limits) -> Result<Source<'a>>
         source.files.push(restore_file(file, &saved).within("files")?);
         Ok(())
     })?;
-    // What is wrong with these options is the file's fault, and not the caller's.
-    source
-        .load_options()
-        .map_err(|error| Error::Vocabulary(error.to_string()))
-        .within("options")?;
+    source.load_options().map_err(blame_file)?;
     source.files.extend(saved.files.into_iter().filter(|file| chat::is_template(&file.0)));
     for (name, given) in saved.options {
         match (source.options.entry(name).or_insert(Value::Null), given) {
-            (Value::Array(earlier), Value::Array(more)) => earlier.extend(more),
             (Value::Object(earlier), Value::Object(more)) => earlier.extend(more),
             (earlier, given) => *earlier = given,
         }
     }
+    source.new_tokens.extend(saved.new_tokens);
     Ok(source)
 }
 

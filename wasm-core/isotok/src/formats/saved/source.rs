@@ -6,26 +6,68 @@ use serde_json::{Map, Value};
 
 use super::record;
 use crate::base::error::{Result, Within};
-use crate::base::json::{self, typed};
+use crate::base::json::{self, Fields, typed};
 use crate::base::limits::Limits;
 use crate::formats::Options;
+use crate::formats::new_tokens::{self, NewToken};
 
+#[derive(Default)]
 pub struct Source<'a> {
     pub files: Vec<(String, Cow<'a, [u8]>)>,
     /// Those of `load`, without the files' names.
     pub options: Map<String, Value>,
+    /// The option `new_tokens`.
+    pub new_tokens: Vec<NewToken>,
 }
 
 impl<'a> Source<'a> {
     /// A saved folder gives the source that it was saved from, with the caller's options on top.
     pub fn new(options: &[u8], contents: &[&'a [u8]], limits: &Limits) -> Result<Self> {
-        let source = json::options(options, |fields| {
-            let names = fields.need::<Vec<Value>>("names")?.into_iter();
-            let file = |(name, &bytes)| Ok((typed(name, "a file's name")?, Cow::Borrowed(bytes)));
-            let files = names.zip(contents).map(file).collect::<Result<_>>()?;
-            Ok(Self { files, options: std::mem::take(&mut fields.0) })
-        })?;
-        record::restore(source, limits).within(record::NAME)
+        let read = || {
+            let mut source = Self::of_options(&String::from_utf8_lossy(options), limits)?;
+            let names = source.options.remove("names").unwrap_or_default();
+            for (name, &bytes) in typed::<Vec<Value>>(names, "names")?.into_iter().zip(contents) {
+                source.files.push((typed(name, "a file's name")?, Cow::Borrowed(bytes)));
+            }
+            Ok(source)
+        };
+        record::restore(json::blame_caller(read())?, limits).within(record::NAME)
+    }
+
+    /// One without files. The options that list tokens may be too long for one tree of values.
+    pub fn of_options(json: &str, limits: &Limits) -> Result<Self> {
+        let (rest, long) = json::take_members(json, &["new_tokens", "special_tokens"])?;
+        let mut source =
+            Self { options: Fields::parse(&rest, "the options")?.0, ..Self::default() };
+        source.options.remove("new_tokens");
+        if let Some(list) = long[0] {
+            source.new_tokens = new_tokens::read(list, limits)?;
+        }
+        if let Some(map) = long[1] {
+            let mut ids = Map::new();
+            json::entries(map, |name, id| {
+                ids.insert(
+                    name.into(),
+                    typed::<u32>(json::tree(id)?, "a special token's id")?.into(),
+                );
+                limits.check_entries(ids.len())
+            })?;
+            source.options.insert("special_tokens".into(), Value::Object(ids));
+        }
+        Ok(source)
+    }
+
+    /// What `of_options` reads.
+    pub fn options_json(&self) -> String {
+        let mut members: Vec<_> = self
+            .options
+            .iter()
+            .map(|(key, value)| format!("{}:{value}", Value::from(&**key)))
+            .collect();
+        if !self.new_tokens.is_empty() {
+            members.push(format!("\"new_tokens\":{}", new_tokens::write(&self.new_tokens)));
+        }
+        format!("{{{}}}", members.join(","))
     }
 
     pub fn contents(&self) -> Vec<&[u8]> {
@@ -33,8 +75,9 @@ impl<'a> Source<'a> {
     }
 
     pub fn load_options(&self) -> Result<Options> {
-        let mut options = self.options.clone();
-        options.insert("names".into(), self.files.iter().map(|file| file.0.as_str()).collect());
-        json::options(Value::Object(options).to_string().as_bytes(), Options::read)
+        let mut fields = Fields(self.options.clone());
+        fields.0.insert("names".into(), self.files.iter().map(|file| file.0.as_str()).collect());
+        let options = Options::read(&mut fields, self.new_tokens.clone());
+        json::blame_caller(options.and_then(|options| fields.finish().map(|()| options)))
     }
 }

@@ -70,15 +70,18 @@ pub fn added_members(
     let with_id = |token: &AddedToken| {
         let mut json = added_token(token);
         json["id"] = token.id.into();
-        json
+        json.to_string()
     };
-    let mut members =
-        vec![("added_tokens", added.iter().map(with_id).collect::<Value>().to_string())];
+    let list = added.iter().map(with_id).collect::<Vec<_>>().join(",");
+    let mut members = vec![("added_tokens", format!("[{list}]"))];
     let vocab = &definition.vocab;
     let mut new = added.iter().filter(|token| !vocab.is_in_model(token.id));
     let mut next_ids = vocab.model_tokens().count() as u32..;
     let has_map = !matches!(definition.model, Model::Unigram(_) | Model::SentencePiece(_));
-    if has_map && !new.all(|token| Some(token.id) == next_ids.next()) {
+    let is_numbered_alike = |token: &AddedToken| {
+        vocab.model_id(&token.content).is_none() && Some(token.id) == next_ids.next()
+    };
+    if has_map && !new.all(is_numbered_alike) {
         members.push(("model", model::write(definition, true, work)?));
     }
     Ok(members)

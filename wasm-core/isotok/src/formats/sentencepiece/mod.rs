@@ -170,10 +170,23 @@ pub fn read(
         anchor: is_anchored.then(|| named.content(Role::Unk).unwrap_or_default().into()),
     });
     let is_gemma = family.spacing == Spacing::Plain && family.joining == Joining::Nothing;
-    let is_apart = |token: &&AddedToken| {
-        family.joining != Joining::Space
-            || !token.special
-            || (token.id >= own_size && !named.has_role(&token.content))
+    let drops_spaces = file.normalizer.spaces.remove_extra
+        || definition.pre_tokenizers.iter().any(|stage| {
+            matches!(stage, PreTokenizer::Normalize(Normalizer::Albert(it)) if it.remove_space)
+        });
+    // transformers puts a space on each side of an ordinary added token, or in XLNet none. That is
+    // right only where encoding dropped the spaces.
+    let is_word = |token: &&AddedToken| {
+        let keeps_spaces = !(drops_spaces || token.lstrip || token.rstrip);
+        !token.special && (keeps_spaces || family.joining == Joining::Nothing)
+    };
+    let is_apart = |token: &&AddedToken| match token.special {
+        true => {
+            family.joining != Joining::Space
+                || token.id >= own_size && !roles.contains(&Some(token.id))
+        }
+        // The model gives a piece such as "▁the" for ordinary text, whether or not it is added.
+        false => !(is_word(token) || token.content.contains(SPACE) && vocab.is_in_model(token.id)),
     };
     definition.decoders = vec![Decoder::SentencePiece(Detokenizer {
         unescapes_all: target.is_some() || is_gemma,
@@ -184,6 +197,8 @@ pub fn read(
         },
         joining: family.joining,
         apart: added.iter().filter(is_apart).map(|token| token.id).collect(),
+        words: added.iter().filter(is_word).map(|token| token.id).collect(),
+        drops_spaces,
         upper_case: family.flag(settings, "do_upper_case")? == Some(true),
     })];
     if family.joining == Joining::SpaceAlways {
@@ -276,7 +291,7 @@ fn replaced_ids(family: &Family, config: &Config) -> Result<Vec<u32>> {
         let Some(name) = config.content(role).filter(|&name| name != usual) else { continue };
         let has_higher_id = match family.first.iter().position(|&first| first == name) {
             Some(id) => id > fixed as usize,
-            None => config.lists(name),
+            None => config.lists(name)?,
         };
         let is_still_named = Role::ALL.iter().any(|role| config.content(role.0) == Some(usual));
         if !has_higher_id || is_still_named {

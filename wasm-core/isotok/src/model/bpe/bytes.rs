@@ -10,8 +10,7 @@ use crate::base::limits::{ID_BITS, Work};
 use crate::base::seed::Seed;
 use crate::base::spans::span;
 use crate::definition::model::{Bpe, Merge};
-use crate::definition::vocab::Vocab;
-use crate::model::Sink;
+use crate::model::{ModelVocab, Sink, one_by_one};
 
 /// The token of a byte that the vocabulary lacks. Such bytes are dropped, as `tokenizers` does.
 const MISSING: u32 = (1 << ID_BITS) - 2;
@@ -39,14 +38,14 @@ struct ByteMerger {
 }
 
 impl ByteBpe {
-    pub fn new(bpe: &Bpe, merges: &[Merge], vocab: &Vocab, seed: &mut Seed) -> Self {
+    pub fn new(bpe: &Bpe, merges: &[Merge], vocab: &ModelVocab, seed: &mut Seed) -> Self {
         let bytes = ["", &bpe.suffix].map(|suffix| {
             std::array::from_fn(|byte| {
                 let name = format!("{}{suffix}", alphabet::letter(byte as u8));
                 vocab.model_id(&name).or(bpe.unknown).unwrap_or(MISSING)
             })
         });
-        let merger = ByteMerger::new(Merger::new(merges, seed), bytes);
+        let merger = ByteMerger::new(Merger::new(merges, vocab, seed), bytes);
         let whole = bpe.ignore_merges.then(|| WholeTokens::new(vocab));
         Self { merger, parts: None, whole, unknown: bpe.unknown }
     }
@@ -62,7 +61,7 @@ impl ByteBpe {
     }
 
     /// From now on clauses are merged in parts, if the vocabulary allows it.
-    pub fn divide_clauses(&mut self, merges: &[Merge], vocab: &Vocab, seed: &mut Seed) {
+    pub fn divide_clauses(&mut self, merges: &[Merge], vocab: &ModelVocab, seed: &mut Seed) {
         self.parts = self.tokens_spell_bytes().then(|| Parts::new(merges, vocab, seed));
     }
 
@@ -72,10 +71,15 @@ impl ByteBpe {
         &mut self,
         pieces: &[&[u8]],
         ends: &mut [usize],
-        vocab: &Vocab,
+        vocab: &ModelVocab,
         out: &mut Ids,
         work: &mut Work,
     ) -> Result<()> {
+        if self.merger.merger.makes_special {
+            return one_by_one(pieces, ends, vocab, out, work, |piece, sink| {
+                self.encode_without_special(piece, sink)
+            });
+        }
         self.parts.iter_mut().for_each(Parts::clear);
         for (piece, lane) in pieces.iter().zip(&mut *ends) {
             work.spend_on_merging(piece.len())?;
@@ -95,6 +99,17 @@ impl ByteBpe {
         }
         self.merger.merge(pieces, ends, self.parts.as_ref(), out);
         Ok(())
+    }
+
+    #[cold]
+    fn encode_without_special(&mut self, piece: &[u8], sink: &mut Sink) -> Result<()> {
+        if let Some(id) = self.whole.as_mut().and_then(|whole| whole.id(piece, sink.vocab)) {
+            sink.ids.push(id);
+            return Ok(());
+        }
+        self.merger.find_symbols(piece);
+        let ByteMerger { merger, symbols, .. } = &mut self.merger;
+        merger.merge_without_special(symbols, &mut Vec::new(), sink)
     }
 
     pub fn encode(&mut self, piece: &[u8], sink: &mut Sink) -> Result<()> {
@@ -179,12 +194,17 @@ impl ByteMerger {
     }
 
     fn encode_long(&mut self, piece: &[u8], out: &mut Ids) {
-        let (inner, last) = piece.split_at(piece.len() - 1);
+        self.find_symbols(piece);
+        self.merger.tournament.merge(&self.merger.pairs, &mut self.symbols, out);
+    }
+
+    /// Replaces `symbols` with the tokens of a piece's bytes.
+    fn find_symbols(&mut self, piece: &[u8]) {
         self.symbols.clear();
+        let Some((&last, inner)) = piece.split_last() else { return };
         self.symbols.reserve(piece.len());
         self.symbols.extend(inner.iter().map(|&byte| self.bytes[0][usize::from(byte)]));
-        self.symbols.push(self.bytes[1][usize::from(last[0])]);
+        self.symbols.push(self.bytes[1][usize::from(last)]);
         self.symbols.retain(|&symbol| symbol != MISSING);
-        self.merger.tournament.merge(&self.merger.pairs, &mut self.symbols, out);
     }
 }

@@ -7,8 +7,7 @@ use crate::base::limits::Work;
 use crate::base::seed::Seed;
 use crate::base::text::{as_str, codes};
 use crate::definition::model::{Bpe, Merge};
-use crate::definition::vocab::Vocab;
-use crate::model::Sink;
+use crate::model::{ModelVocab, Sink, one_by_one};
 
 /// In place of a lane: the piece is a token, with the id in the lower bits.
 const WHOLE: usize = 1 << 30;
@@ -27,7 +26,7 @@ pub struct CharBpe {
 }
 
 impl CharBpe {
-    pub fn new(bpe: Bpe, merges: &[Merge], vocab: &Vocab, seed: &mut Seed) -> Self {
+    pub fn new(bpe: Bpe, merges: &[Merge], vocab: &ModelVocab, seed: &mut Seed) -> Self {
         let mut plain = vec![NO_TOKEN; 0x10000];
         for (id, name) in vocab.model_tokens() {
             let mut chars = name.chars();
@@ -37,7 +36,7 @@ impl CharBpe {
         }
         let (symbols, lens, spelled) = Default::default();
         let byte_tokens = if bpe.byte_fallback { vocab.byte_tokens() } else { Box::new([None; _]) };
-        let merger = Merger::new(merges, seed);
+        let merger = Merger::new(merges, vocab, seed);
         Self { merger, bpe, plain, byte_tokens, symbols, lens, spelled }
     }
 
@@ -53,12 +52,20 @@ impl CharBpe {
             return Ok(());
         }
         self.find_symbols(piece, sink.vocab, sink.is_traced(), &mut sink.work)?;
-        let Merger { pairs, tournament, .. } = &mut self.merger;
-        tournament.merge(pairs, &mut self.symbols, sink.ids);
+        let mut sizes = Vec::new();
+        if self.merger.makes_special {
+            self.merger.merge_without_special(&self.symbols, &mut sizes, sink)?;
+        } else {
+            let Merger { pairs, tournament, .. } = &mut self.merger;
+            tournament.merge(pairs, &mut self.symbols, sink.ids);
+            if sink.is_traced() {
+                sizes.extend(tournament.sizes());
+            }
+        }
         if let Some(alignment) = &mut sink.alignment {
             // Dropped characters shift what follows, as in `tokenizers`.
             let (mut lens, mut end) = (self.lens.iter(), 0);
-            alignment.spans.extend(tournament.sizes().map(|size| {
+            alignment.spans.extend(sizes.into_iter().map(|size| {
                 let start = end;
                 end += lens.by_ref().take(size).sum::<u32>();
                 [start, end].map(|place| place.min(piece.len() as u32))
@@ -73,10 +80,15 @@ impl CharBpe {
         &mut self,
         pieces: &[&[u8]],
         ends: &mut [usize],
-        vocab: &Vocab,
+        vocab: &ModelVocab,
         out: &mut Ids,
         work: &mut Work,
     ) -> Result<()> {
+        if self.merger.makes_special {
+            return one_by_one(pieces, ends, vocab, out, work, |piece, sink| {
+                self.encode(piece, sink)
+            });
+        }
         self.merger.short.clear();
         self.merger.medium.clear();
         let mut widths = [0; super::LANES];
@@ -113,15 +125,15 @@ impl CharBpe {
         Ok(())
     }
 
-    fn whole(&self, piece: &[u8], vocab: &Vocab) -> Option<u32> {
-        self.bpe.ignore_merges.then(|| vocab.model_id(as_str(piece))).flatten()
+    fn whole(&self, piece: &[u8], vocab: &ModelVocab) -> Option<u32> {
+        self.bpe.ignore_merges.then(|| vocab.id_of_piece(as_str(piece))).flatten()
     }
 
     /// Replaces `symbols` with those that merging starts from, and `lens` if they are `measured`.
     fn find_symbols(
         &mut self,
         piece: &[u8],
-        vocab: &Vocab,
+        vocab: &ModelVocab,
         measured: bool,
         work: &mut Work,
     ) -> Result<()> {

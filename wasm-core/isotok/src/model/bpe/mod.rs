@@ -20,6 +20,7 @@ use crate::base::limits::Work;
 use crate::base::seed::Seed;
 use crate::definition::model::{Bpe, Merge, Merges};
 use crate::definition::vocab::Vocab;
+use crate::model::{ModelVocab, Sink};
 use lanes::Lanes;
 use pairs::Pairs;
 use tournament::Tournament;
@@ -47,12 +48,44 @@ struct Merger {
     short: Box<Lanes<16>>,
     medium: Box<Lanes<64>>,
     tournament: Tournament,
+    /// Some merge makes a special token. In published vocabularies none does.
+    makes_special: bool,
 }
 
 impl Merger {
-    fn new(merges: &[Merge], seed: &mut Seed) -> Self {
+    fn new(merges: &[Merge], vocab: &ModelVocab, seed: &mut Seed) -> Self {
         let (short, medium, tournament) = (Lanes::new(), Lanes::new(), Tournament::default());
-        Self { pairs: Pairs::new(merges, seed), short, medium, tournament }
+        let makes_special = merges.iter().any(|merge| vocab.is_special(merge.result));
+        Self { pairs: Pairs::new(merges, seed), short, medium, tournament, makes_special }
+    }
+
+    /// Appends the ids of `symbols`, and to `sizes` how many symbols each one took. Where merging
+    /// ends in a token that is withheld, each half of its symbols is merged alone instead.
+    fn merge_without_special(
+        &mut self,
+        mut symbols: &[u32],
+        sizes: &mut Vec<usize>,
+        sink: &mut Sink,
+    ) -> Result<()> {
+        let first = sink.ids.len();
+        sink.work.spend_on_merging(symbols.len())?;
+        self.tournament.merge(&self.pairs, &mut symbols.to_vec(), sink.ids);
+        let tokens: Vec<_> =
+            sink.ids[first..].iter().copied().zip(self.tournament.sizes()).collect();
+        sink.ids.truncate(first);
+        for (id, size) in tokens {
+            let taken;
+            (taken, symbols) = symbols.split_at(size);
+            if size > 1 && sink.vocab.withholds(id) {
+                let (left, right) = taken.split_at(size / 2);
+                self.merge_without_special(left, sizes, sink)?;
+                self.merge_without_special(right, sizes, sink)?;
+            } else {
+                sink.ids.push(id);
+                sizes.push(size);
+            }
+        }
+        Ok(())
     }
 }
 

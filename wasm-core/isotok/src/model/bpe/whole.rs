@@ -3,6 +3,7 @@
 
 use crate::base::alphabet;
 use crate::definition::vocab::Vocab;
+use crate::model::ModelVocab;
 
 const WORD_BITS: u32 = 15;
 
@@ -43,7 +44,7 @@ impl WholeTokens {
     }
 
     #[inline]
-    pub fn id(&mut self, piece: &[u8], vocab: &Vocab) -> Option<u32> {
+    pub fn id(&mut self, piece: &[u8], vocab: &ModelVocab) -> Option<u32> {
         let (word, bits) = place(piece);
         let is_possible = (1..=vocab.limits().token_length).contains(&(piece.len() as u64));
         if !is_possible || self.filter[word] & bits != bits {
@@ -51,6 +52,6 @@ impl WholeTokens {
         }
         self.spelled.clear();
         self.spelled.extend(piece.iter().copied().map(alphabet::letter));
-        vocab.model_id(&self.spelled)
+        vocab.id_of_piece(&self.spelled)
     }
 }

@@ -197,7 +197,7 @@ impl Cache {
     }
 
     #[cold]
-    fn clear(&mut self) {
+    pub fn clear(&mut self) {
         self.recent.clear();
         self.store.clear();
     }

@@ -6,7 +6,7 @@ mod numbering;
 mod segmenter;
 mod unigram;
 
-use super::Sink;
+use super::{ModelVocab, Sink, is_one_character};
 use crate::base::error::Result;
 use crate::base::ids::Ids;
 use crate::base::limits::Work;
@@ -16,7 +16,6 @@ use crate::base::text::Text;
 use crate::base::trie::Trie;
 use crate::base::unicode::is_python_digit;
 use crate::definition::sentencepiece::{self as definition, Kind, ModelFile, SPACE};
-use crate::definition::vocab::Vocab;
 use crate::normalize::Output;
 use crate::normalize::sentencepiece::Normalizer;
 use numbering::Numbering;
@@ -32,22 +31,41 @@ pub struct SentencePiece {
     pieces: Ids,
 }
 
+/// The pieces' kinds, changed so that no text gives a special token. Gemma's `<start_of_turn>`, for
+/// one, is a user-defined piece, which SentencePiece finds anywhere.
+fn kinds_without_special(model: &definition::SentencePiece, vocab: &ModelVocab) -> Vec<Kind> {
+    let mut kinds = model.file.kinds.clone();
+    for (piece, name) in model.file.pieces.iter() {
+        let (kind, id) = (&mut kinds[piece as usize], model.ids[piece as usize]);
+        // A piece that a `vocab.json` lacks has the unknown token's id, and another name.
+        if vocab.is_special(id) && vocab.name(id) == Some(name) && !is_one_character(name) {
+            *kind = match *kind {
+                // BPE may merge its way through an unused piece, but never ends with one.
+                Kind::Normal if model.file.is_bpe => Kind::Unused,
+                Kind::Normal | Kind::UserDefined => Kind::Control,
+                other => other,
+            };
+        }
+    }
+    kinds
+}
+
 impl SentencePiece {
     /// With `by_words`, words go through the cache where no piece spans two.
     pub fn new(
         model: definition::SentencePiece,
-        vocab: &Vocab,
+        vocab: &ModelVocab,
         by_words: bool,
         seed: &mut Seed,
         work: &mut Work,
     ) -> Result<Self> {
         let file = &*model.file;
-        let kept =
-            file.pieces.iter().filter(|(id, _)| file.kinds[*id as usize] == Kind::UserDefined);
+        let kinds = kinds_without_special(&model, vocab);
+        let kept = file.pieces.iter().filter(|(id, _)| kinds[*id as usize] == Kind::UserDefined);
         let kept = Trie::new(kept.map(|(id, name)| (name.as_bytes(), id)).collect());
         let normalizer = Normalizer::new(&file.normalizer, kept, *vocab.limits());
         let mut this = Self {
-            segmenter: Segmenter::new(file, &normalizer, by_words, seed, work)?,
+            segmenter: Segmenter::new(file, kinds, &normalizer, by_words, seed, work)?,
             normalizer,
             numbering: Numbering::new(&model),
             anchor: None,
@@ -64,7 +82,7 @@ impl SentencePiece {
         Ok(this)
     }
 
-    fn ids_of(&mut self, text: &str, vocab: &Vocab, work: &mut Work) -> Result<Vec<u32>> {
+    fn ids_of(&mut self, text: &str, vocab: &ModelVocab, work: &mut Work) -> Result<Vec<u32>> {
         let mut ids = Ids::default();
         let mut sink = Sink::new(&mut ids, vocab, work.clone());
         self.encode_plainly(text.as_bytes(), &mut sink)?;
@@ -76,7 +94,7 @@ impl SentencePiece {
     fn split_commas_from_digits(
         &mut self,
         model: &ModelFile,
-        vocab: &Vocab,
+        vocab: &ModelVocab,
         work: &mut Work,
     ) -> Result<()> {
         let (id_of, unknown) = (|name| vocab.id(name), self.numbering.unknown);

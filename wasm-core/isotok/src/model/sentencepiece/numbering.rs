@@ -117,6 +117,7 @@ impl Numbering {
 
     fn push_unknown(&self, token: &str, bytes: Range<usize>, sink: &mut Sink) {
         let id = self.has_more_tokens.then(|| sink.vocab.id(token)).flatten();
+        let id = id.filter(|&id| !sink.vocab.is_special(id));
         sink.push_as(id.unwrap_or(self.unknown), bytes, token.as_bytes());
     }
 }

@@ -63,17 +63,17 @@ pub struct Segmenter {
 }
 
 impl Segmenter {
-    /// Without `by_words`, each text is solved whole.
+    /// Without `by_words`, each text is solved whole. `kinds` stand for the model's own.
     pub fn new(
         model: &ModelFile,
+        kinds: Vec<Kind>,
         normalizer: &Normalizer,
         by_words: bool,
         seed: &mut Seed,
         work: &mut Work,
     ) -> Result<Self> {
         let (mut spelled, mut pieces, mut lowest) = (String::new(), Vec::new(), f32::MAX);
-        for ((_, name), (&kind, &score)) in
-            model.pieces.iter().zip(model.kinds.iter().zip(&model.scores))
+        for ((_, name), (&kind, &score)) in model.pieces.iter().zip(kinds.iter().zip(&model.scores))
         {
             let start = spelled.len();
             if matches!(kind, Kind::Normal | Kind::UserDefined)
@@ -97,7 +97,7 @@ impl Segmenter {
         // How an unused piece is cut up again depends on the whole text.
         let has_words = by_words
             && !keys.iter().filter(|(key, _)| key.len() > 1).any(|&(key, id)| {
-                key.windows(2).any(starts_word) || model.kinds[id as usize] == Kind::Unused
+                key.windows(2).any(starts_word) || kinds[id as usize] == Kind::Unused
             });
         let is_edge = |two: &[u8]| {
             two.is_ascii()
@@ -106,7 +106,7 @@ impl Segmenter {
         };
         let has_edges = !keys.iter().any(|(key, _)| key.windows(2).any(is_edge));
         Ok(Self {
-            lexicon: Lexicon { pieces, kinds: model.kinds.clone(), trie: Trie::new(keys) },
+            lexicon: Lexicon { pieces, kinds, trie: Trie::new(keys) },
             is_bpe: model.is_bpe,
             has_words,
             has_edges,

@@ -8,10 +8,9 @@ use crate::definition::added::AddedToken;
 use crate::definition::model::{Bpe, Merge};
 use crate::definition::patterns::*;
 use crate::definition::stages::{Behavior, PreTokenizer};
-use crate::definition::vocab::Vocab;
-use crate::model::Model;
 use crate::model::bpe::ByteBpe;
 use crate::model::cache::Cache;
+use crate::model::{Model, ModelVocab};
 use crate::pipeline::byte_level::ByteLevel;
 use crate::split::{Ends, KnownPattern, Markers, MergeableBytePairs};
 
@@ -20,7 +19,7 @@ pub fn take_loop(
     stages: &mut Vec<PreTokenizer>,
     bpe: &Bpe,
     merges: &[Merge],
-    vocab: &Vocab,
+    vocab: &ModelVocab,
     seed: &mut Seed,
 ) -> Option<Loop> {
     // These change what becomes of a byte that has no token, or of the offsets after it.

@@ -3,18 +3,24 @@
 //! The text is encoded in one piece, as any other is. So where no message holds a marker, the ids
 //! are those of `encode` with `parse_special`.
 
-use std::cell::RefCell;
+mod reach;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+
+use reach::Reach;
 
 use super::{Encoding, Tokenizer};
 use crate::base::error::{Result, fail, quoted};
 use crate::base::ids::Ids;
 use crate::base::limits::Work;
 use crate::base::spans::{Span, range, span, trace};
-use crate::base::text::{Text, first_code};
+use crate::base::text::{Text, as_str, first_code};
 use crate::definition::added::{AddedToken, Allowed};
-use crate::model::{Alignment, Sink};
+use crate::model::{Alignment, ModelVocab, Sink};
+
+/// What judging a token costs, for each author of its text.
+const STEPS_PER_STRETCH: usize = 4;
 
 /// The later, the less trusted.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -28,24 +34,28 @@ pub struct Chat<'a> {
     pub text: Text<'a>,
     /// Where each stretch of the text ends, and who wrote it.
     pub authors: Vec<(u32, Author)>,
+    /// The texts that the template holds.
     pub template: &'a [u8],
     /// The markers that count in messages too.
     pub parsed: Option<Allowed<'a>>,
 }
 
-/// A chat, with what has been learnt about the added tokens in it.
+/// A chat, with the ordinary added tokens that are markers in it.
 pub struct Markers<'a> {
     chat: &'a Chat<'a>,
-    /// By id, the last author from whom a token counts.
-    reach: RefCell<BTreeMap<u32, Author>>,
+    ordinary: BTreeSet<u32>,
+}
+
+impl Markers<'_> {
+    pub fn parses_all(&self) -> bool {
+        self.chat.parsed.is_some_and(|parsed| parsed.0.is_none())
+    }
 }
 
 /// Judges the tokens that are found in one part of a chat's text.
 #[derive(Clone, Copy)]
 pub struct Guard<'a> {
-    markers: &'a Markers<'a>,
-    /// By id.
-    added: &'a [AddedToken],
+    reach: Reach<'a>,
     /// Where the part starts in the chat's text, and how the normalizers moved its bytes.
     start: usize,
     origins: &'a [Span],
@@ -59,7 +69,7 @@ impl Tokenizer {
         ids: &mut Ids,
         mut alignment: Option<&mut Alignment>,
     ) -> Result<()> {
-        let markers = Markers { chat, reach: RefCell::default() };
+        let markers = Markers { chat, ordinary: self.ordinary_markers(chat)? };
         let how = Encoding { parse_special: true, ..Encoding::default() };
         self.encode_text(chat.text, how, Some(&markers), ids, alignment.as_deref_mut())?;
         for (&id, token) in ids.iter().zip(alignment.iter_mut().flat_map(|it| &mut it.spans)) {
@@ -82,34 +92,32 @@ fn without_spaces(text: &[u8], bytes: Range<usize>) -> Range<usize> {
     if after_start.is_empty() { bytes } else { start..start + after_start.trim_ascii_end().len() }
 }
 
-fn occurrences<'a>(text: &'a [u8], word: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
-    let starts = (0..text.len()).filter(|&at| text[at..].starts_with(word.as_bytes()));
-    starts.map(|at| at..at + word.len())
-}
-
 fn start_in(whole: Text, part: Text) -> usize {
     part.bytes().as_ptr().addr() - whole.bytes().as_ptr().addr()
 }
 
 impl<'a> Guard<'a> {
-    pub fn new(markers: &'a Markers<'a>, added: &'a [AddedToken]) -> Self {
-        Self { markers, added, start: 0, origins: &[] }
+    pub fn new(markers: &'a Markers<'a>, added: &'a [AddedToken], vocab: &'a ModelVocab) -> Self {
+        let reach = Reach { chat: markers.chat, ordinary_markers: &markers.ordinary, added, vocab };
+        Self { reach, start: 0, origins: &[] }
     }
 
     /// For a `part` of the chat's text, once it is normalized.
     pub fn normalized(self, part: Text, origins: &'a [Span]) -> Self {
-        Self { start: start_in(self.markers.chat.text, part), origins, ..self }
+        Self { start: start_in(self.reach.chat.text, part), origins, ..self }
     }
 
     /// Whether the token `id`, found at these bytes of the part, counts.
     pub fn allows(self, id: u32, found: Range<usize>, work: &mut Work) -> Result<bool> {
-        let Chat { text, authors, .. } = self.markers.chat;
+        let Chat { text, authors, .. } = self.reach.chat;
+        let Some(token) = by_id(self.reach.added, id) else { return Ok(true) };
         let found = range(trace(self.origins, span(found)));
         // A normalizer may make the space before a marker part of it.
         let found = without_spaces(text.bytes(), self.start + found.start..self.start + found.end);
         let first = authors.partition_point(|stretch| stretch.0 as usize <= found.start);
         for &(end, author) in &authors[first..] {
-            if author != Author::Template && author > self.reach(id, work)? {
+            work.spend(STEPS_PER_STRETCH)?;
+            if author != Author::Template && author > self.reach.of(token) {
                 return Ok(false);
             }
             if end as usize >= found.end {
@@ -119,50 +127,8 @@ impl<'a> Guard<'a> {
         Ok(true)
     }
 
-    fn reach(self, id: u32, work: &mut Work) -> Result<Author> {
-        let Some(token) = by_id(self.added, id) else { return Ok(Author::Others) };
-        if let Some(&known) = self.markers.reach.borrow().get(&id) {
-            return Ok(known);
-        }
-        let reach = match self.is_marker(token, work)? {
-            true if self.is_tag(token, work)? => Author::Assistant,
-            true => Author::Template,
-            false => Author::Others,
-        };
-        self.markers.reach.borrow_mut().insert(id, reach);
-        Ok(reach)
-    }
-
-    /// Some models do not call their markers special: DeepSeek's `<｜User｜>` is an ordinary added
-    /// token. But so are Gemma's `<b>` and its runs of spaces, which are text.
-    fn is_marker(self, token: &AddedToken, work: &mut Work) -> Result<bool> {
-        let (chat, name) = (self.markers.chat, token.content.as_str());
-        // One character cannot be spelled in any other way.
-        if chat.parsed.is_some_and(|parsed| parsed.contains(token.id))
-            || name.chars().nth(1).is_none()
-        {
-            return Ok(false);
-        }
-        let is_bracketed = name.starts_with(['<', '[']) && name.ends_with(['>', ']']);
-        if token.special || is_bracketed && name[1..].starts_with(['|', '｜']) {
-            return Ok(true);
-        }
-        work.spend(if is_bracketed { chat.template.len() / 16 } else { 0 })?;
-        Ok(is_bracketed && occurrences(chat.template, name).next().is_some())
-    }
-
-    /// One of a pair such as `<think>` and `</think>`, which a model writes inside its own turn.
-    fn is_tag(self, token: &AddedToken, work: &mut Work) -> Result<bool> {
-        let Some(rest) = token.content.strip_prefix('<').filter(|_| !token.special) else {
-            return Ok(false);
-        };
-        let other = rest.strip_prefix('/').map_or(format!("</{rest}"), |name| format!("<{name}"));
-        work.spend(self.added.len() / 16)?;
-        Ok(self.added.iter().any(|token| !token.special && token.content == other))
-    }
-
-    /// Has `encode` take a `piece` of the normalized `part`. Some models have their markers as
-    /// pieces, and find them in any text. Such a marker is encoded again, in two halves.
+    /// Has `encode` take a `piece` of the normalized `part`. A model may have an ordinary marker
+    /// as a token of its own, and find it in any text. Such a marker is encoded again, in two halves.
     pub fn encode(
         self,
         [part, piece]: [Text; 2],
@@ -174,8 +140,9 @@ impl<'a> Guard<'a> {
         encode(piece, sink)?;
         let (mut allowed, mut splits) = (BTreeMap::new(), BTreeSet::new());
         for (id, (token, _)) in self.markers_since(first, unknown, sink)? {
-            sink.work.spend(piece.len())?;
-            for found in occurrences(piece.bytes(), &token.content) {
+            sink.work.spend(piece.len() + token.content.len())?;
+            for found in as_str(piece.bytes()).match_indices(&token.content) {
+                let found = found.0..found.0 + token.content.len();
                 if self.allows(id, start + found.start..start + found.end, &mut sink.work)? {
                     *allowed.entry(id).or_insert(0) += 1;
                 } else {
@@ -211,13 +178,15 @@ impl<'a> Guard<'a> {
         Sink { ids, work, .. }: &mut Sink,
     ) -> Result<BTreeMap<u32, (&'a AddedToken, usize)>> {
         let mut found = BTreeMap::new();
-        let (lowest, highest) = (self.added.first(), self.added.last());
+        let added = self.reach.added;
+        let (lowest, highest) = (added.first(), added.last());
         let all = lowest.map_or(1, |token| token.id)..=highest.map_or(0, |token| token.id);
         for &id in ids[first..].iter().filter(|&&id| all.contains(&id) && Some(id) != unknown) {
-            if let Some(token) = by_id(self.added, id)
-                && self.reach(id, work)? != Author::Others
-            {
-                found.entry(id).or_insert((token, 0)).1 += 1;
+            if let Some(token) = by_id(added, id) {
+                work.spend(STEPS_PER_STRETCH)?;
+                if self.reach.of(token) != Author::Others {
+                    found.entry(id).or_insert((token, 0)).1 += 1;
+                }
             }
         }
         Ok(found)
