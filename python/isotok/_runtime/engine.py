@@ -11,11 +11,14 @@ from pathlib import Path
 import wasmtime
 
 from isotok._files.shipped import CHAT_MODULE_PATH
+from isotok._runtime.forks import guard_forks
 
 # Several environments may share the cache, each with its own release, so the others' code stays
 # for a while.
 _MOST_CACHED = 16
 _LONGEST_UNUSED_SECONDS = 30 * 24 * 3600
+
+guard_forks()
 
 
 def _new_engine(path: Path, compact: bool) -> wasmtime.Engine:

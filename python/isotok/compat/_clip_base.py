@@ -1,10 +1,10 @@
 """What OpenAI's `SimpleTokenizer` and open_clip's have in common."""
 
-import functools
 import os
 from pathlib import Path
 
 import isotok
+from isotok._runtime.forks import cached_property
 
 BpePath = str | os.PathLike[str] | None
 
@@ -27,12 +27,12 @@ def load_merges(bpe_path: BpePath) -> isotok.Tokenizer:
 class Tables:
     _tokenizer: isotok.Tokenizer
 
-    @functools.cached_property
+    @cached_property
     def encoder(self) -> dict[str, int]:
         """Each token's id. Changing it does not change the tokenizer."""
         return self._tokenizer.get_vocab()
 
-    @functools.cached_property
+    @cached_property
     def decoder(self) -> dict[int, str]:
         """Each id's token."""
         return {id: token for token, id in self.encoder.items()}

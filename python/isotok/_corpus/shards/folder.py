@@ -9,7 +9,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from isotok._corpus.errors import printable
 from isotok._corpus.reading.inputs import LOCK
@@ -24,6 +24,17 @@ SHARD = re.compile(r"shard-[0-9]+\.bin")
 _PARTIAL = ".isotok-partial"
 _PLAN = "plan.json"
 _NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP)
+_open_locks: set[BinaryIO] = set()
+
+
+def _close_inherited_locks() -> None:
+    """A forked child shares each lock, and would keep the folder locked for as long as it lives."""
+    while _open_locks:
+        _open_locks.pop().close()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_close_inherited_locks)
 
 
 def shard_name(number: int) -> str:
@@ -47,7 +58,10 @@ def locked(out: Path) -> Iterator[None]:
     # A copy of a corpus may lack the hidden files.
     if others and LOCK not in names and not {MANIFEST, OFFSETS} <= set(names):
         raise InputError(f"{printable(out)} holds other files; choose a new or empty folder")
-    with (out / LOCK).open("ab") as file:
+    # Without a buffer, since that has a lock of its own for a child to inherit.
+    with (out / LOCK).open("ab", buffering=0) as file, contextlib.ExitStack() as stack:
+        _open_locks.add(file)
+        stack.callback(_open_locks.discard, file)
         try:
             if sys.platform == "win32":
                 import msvcrt

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import isotok
 from isotok._api.slices import usable_cpus
+from isotok._runtime.forks import cached_property
 from isotok.compat.tiktoken import _unstable
 from isotok.compat.tiktoken.load import _file_of, _ranks_of
 
@@ -222,7 +223,7 @@ class Encoding:
     def eot_token(self) -> int:
         return self._special_tokens["<|endoftext|>"]
 
-    @functools.cached_property
+    @cached_property
     def special_tokens_set(self) -> set[str]:
         return set(self._special_names)
 
@@ -233,15 +234,15 @@ class Encoding:
     def n_vocab(self) -> int:
         return self.max_token_value + 1
 
-    @functools.cached_property
+    @cached_property
     def _mergeable_ranks(self) -> dict[bytes, int]:
         return _ranks_of(self._tokenizer)
 
-    @functools.cached_property
+    @cached_property
     def _sorted_tokens(self) -> list[bytes]:
         return sorted(self._mergeable_ranks)
 
-    @functools.cached_property
+    @cached_property
     def _ids_by_bytes(self) -> dict[bytes, int]:
         special = {name.encode(): id for name, id in self._special_tokens.items()}
         return special | self._mergeable_ranks

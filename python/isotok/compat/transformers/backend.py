@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 
 import isotok
 from isotok._api.load import source_of
+from isotok._runtime.forks import cached_property
 from isotok._runtime.pool import Source
 from isotok._runtime.protocol import LOAD_OPTIONS
 
@@ -87,21 +87,21 @@ class Backend:
     def _source(self) -> Source:
         return self.core._pool.source
 
-    @functools.cached_property
+    @cached_property
     def settings(self) -> dict[str, Any]:
         return dict(json.loads(self._source.files[_CONFIG]))
 
-    @functools.cached_property
+    @cached_property
     def target(self) -> Backend:
         """A translation model's other side."""
         return self._with_options(side="target")
 
-    @functools.cached_property
+    @cached_property
     def templates(self) -> tuple[list[Part], list[Part]]:
         """For one text and for a pair."""
         return self._template("a"), self._template("a", "a")
 
-    @functools.cached_property
+    @cached_property
     def has_typed_markers(self) -> bool:
         """Whether a lone text's row has a token type other than 0, as XLNet's does."""
         return any(part.type_id for part in self.templates[0])

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import functools
 from typing import Any
 
+from isotok._runtime.forks import cached_property
 from isotok.compat.transformers import rows
 
 Span = tuple[int, int]
@@ -19,11 +19,11 @@ class Alignment:
         if "offsets" in columns:
             self.columns = columns
 
-    @functools.cached_property
+    @cached_property
     def columns(self) -> rows.Columns:
         return rows.make(self._request, offsets=True)
 
-    @functools.cached_property
+    @cached_property
     def spellings(self) -> dict[int, Any]:
         ids = {id for row in self.columns["input_ids"] for id in row.tolist()}
         return {id: self._request.core.id_to_token(id) for id in ids}
@@ -84,15 +84,15 @@ class Encoding:
     def sequence_ids(self) -> list[int | None]:
         return list(self._sequences)
 
-    @functools.cached_property
+    @cached_property
     def _offsets(self) -> list[Span]:
         return list(map(tuple, self._column("offsets")))
 
-    @functools.cached_property
+    @cached_property
     def _words(self) -> list[int | None]:
         return [None if word < 0 else word for word in self._column("word_ids")]
 
-    @functools.cached_property
+    @cached_property
     def _sequences(self) -> list[int | None]:
         return [None if sequence < 0 else sequence for sequence in self._column("sequence_ids")]
 
