@@ -1,18 +1,13 @@
 """What a worker is told, and what it answers."""
 
-import hashlib
-import json
-import operator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from isotok._api.tokenizer import Tokenizer
 from isotok._corpus.reading.source import Source
-from isotok._runtime.protocol import TEMPLATE_FOLDER
 
 # Goes up when a release makes other shards of the same inputs. See `resume.is_current`.
-REVISION = 2
+REVISION = 3
 
 
 class TaskResult(NamedTuple):
@@ -43,14 +38,3 @@ class Job:
     @property
     def dtype(self) -> str:
         return "<u2" if self.source.tokenizer.vocab_size <= 1 << 16 else "<u4"
-
-
-def fingerprint(tokenizer: Tokenizer) -> str:
-    """Covers the vocabulary's files and the options of `load`. Limits decide no id."""
-    files, options, _ = tokenizer._pool.source
-    # A job can go on after the model's chat template has changed, since it uses none.
-    templates = ("chat_template.", f"{TEMPLATE_FOLDER}/")
-    files = {name: content for name, content in files.items() if not name.startswith(templates)}
-    digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    text = json.dumps([digests, options], sort_keys=True, default=operator.index)
-    return hashlib.sha256(text.encode()).hexdigest()

@@ -6,6 +6,7 @@ import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from isotok._api.tokenizer import Tokenizer
 from isotok._corpus.errors import printable
 from isotok._corpus.reading.inputs import is_bookkeeping, portable_names
 from isotok._corpus.reading.options import TABLES
@@ -14,7 +15,8 @@ from isotok._corpus.reading.skipped import SKIPPED
 from isotok._corpus.reading.source import File
 from isotok._corpus.shards import folder
 from isotok._corpus.shards.atomic import is_intact
-from isotok._corpus.shards.job import REVISION, Job, TaskResult, fingerprint
+from isotok._corpus.shards.fingerprint import fingerprint
+from isotok._corpus.shards.job import REVISION, Job, TaskResult
 from isotok._corpus.shards.manifest import read_manifest
 from isotok._errors import InputError
 
@@ -87,10 +89,17 @@ def prepare(job: Job, settings: dict[str, Any], tasks: list[Task]) -> None:
         folder.start_again(job.out, job.scratch, plan)
 
 
-def is_current(result: TaskResult, task: Task) -> bool:
+def is_current(result: TaskResult, task: Task, tokenizer: Tokenizer) -> bool:
     """Whether this release would do a task as the one that wrote `result` did."""
-    if result.revision != 1:
+    if result.revision >= REVISION:
         return result.revision == REVISION
+    # Up to revision 2, Unigram could take a document's "</s>" for the marker, and a token from
+    # `with_tokens` could share its id with another.
+    pool = tokenizer._pool
+    if "Unigram" in pool.description["model"] or pool.source.options.get("new_tokens"):
+        return False
+    if result.revision == 2:
+        return True
     # The first release could lose text from these, and skipped records that are now read.
     files = [segment.file for segment in task.segments]
     is_affected = any(file.format in TABLES or file.compression == "xz" for file in files)

@@ -24,7 +24,8 @@ def write_shard(job: Job, task: Task, advance: Advance) -> TaskResult:
     if result := _read_result(partial_path(job.out, task.number, "json")):
         if result.input_crc32 != crc32 and not job.overwrite:
             raise _other_input(job, task)
-        if result.input_crc32 == crc32 and is_current(result, task) and _is_usable(job, result):
+        is_same = result.input_crc32 == crc32 and is_current(result, task, job.source.tokenizer)
+        if is_same and _is_usable(job, result):
             return result
     result = _tokenize(job, task, spans, crc32, advance)
     with AtomicFile(job.scratch) as file:

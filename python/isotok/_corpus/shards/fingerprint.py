@@ -1,0 +1,34 @@
+"""How a corpus knows its tokenizer."""
+
+import hashlib
+import json
+import operator
+
+from isotok._api.tokenizer import Tokenizer
+from isotok._runtime.protocol import TEMPLATE_FOLDER
+
+# How the names start of a model's files that decide no id of a document. A release that begins to
+# read such a file lists it here, and so finds the fingerprints that earlier releases stored. A file
+# that is not listed counts, so an oversight refuses the right tokenizer and accepts no wrong one.
+WITHOUT_IDS = (
+    "chat_template.",
+    f"{TEMPLATE_FOLDER}/",
+    "config_sentence_transformers.json",
+    "generation_config.json",
+    "modules.json",
+    "preprocessor_config.json",
+    "processor_config.json",
+    "sentence_bert_config.json",
+)
+
+
+def fingerprint(tokenizer: Tokenizer) -> str:
+    """Covers the vocabulary's files and the options of `load`. Limits decide no id."""
+    files, options, _ = tokenizer._pool.source
+    digests = {
+        name: hashlib.sha256(content).hexdigest()
+        for name, content in files.items()
+        if not name.startswith(WITHOUT_IDS)
+    }
+    text = json.dumps([digests, options], sort_keys=True, default=operator.index)
+    return hashlib.sha256(text.encode()).hexdigest()
