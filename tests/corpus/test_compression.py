@@ -99,7 +99,7 @@ def test_other_containers_are_named(read):
         ("a.tar.gz", gzip.compress(tar.getvalue()), "tar data inside gzip; unpack it"),
         ("a.gz", gzip.compress(gzip.compress(b"a")), "gzip data inside gzip"),
         ("a.xlsx", zipped.getvalue(), "zip data; .*save it as CSV"),
-        ("000000_0", as_parquet(TEXTS), "Parquet data; .*--format parquet"),
+        ("a.jsonl", as_parquet(TEXTS), "Parquet data; .*--format parquet"),
         ("a.parquet.gz", gzip.compress(as_parquet(TEXTS)), "gzip data, not Parquet"),
     ]:
         with pytest.raises(isotok.InputError, match=message):

@@ -63,8 +63,9 @@ RECORDS = {
 
 
 @pytest.mark.parametrize("name", RECORDS)
-def test_a_field_finds_records_under_any_name(read, ids, name):
-    assert read(name, RECORDS[name], field="text") == ids(TEXTS)
+@pytest.mark.filterwarnings("ignore:what looks like a table")
+def test_records_are_found_under_any_name(read, ids, name):
+    assert read(name, RECORDS[name]) == read(name, RECORDS[name], field="text") == ids(TEXTS)
     if name.endswith(("dat", "tab")):
         with pytest.warns(UserWarning, match="--field has no effect.*add --format"):
             read(name, RECORDS[name], field="body")
@@ -74,19 +75,79 @@ def test_a_field_finds_records_under_any_name(read, ids, name):
 
 
 def test_prose_beside_records_stays_a_document(gpt2, tmp_path):
-    texts = {"README.md": "# Data\n\nid, body, date\nare the fields.\n", "b.txt": "{{title}}"}
+    texts = {"Notes.md": "# Data\n\nid, body, date\nare the fields.\n", "b.txt": "{{title}}"}
     for name, text in {**texts, "a.data": json.dumps({"body": "one"})}.items():
         (tmp_path / name).write_text(text)
     made = isotok.tokenize_corpus(gpt2, tmp_path, tmp_path / "out", field="body", eos=False)
-    assert [*map(gpt2.decode, made)] == [texts["README.md"].strip(), "one", texts["b.txt"]]
+    assert [*map(gpt2.decode, made)] == [texts["Notes.md"].strip(), "one", texts["b.txt"]]
 
 
 def test_a_detected_format_makes_another_run(read, ids):
     content = b'{"text": "a"}'
-    assert read("a.data", content) == read("a.data", content, field="text", format="text")
-    assert read("a.data", content) == ids([content.decode()])
+    assert read("a.data", content, format="text") == ids([content.decode()])
     with pytest.raises(isotok.InputError, match="it read an input in another format"):
-        read("a.data", content, field="text", overwrite=False)
+        read("a.data", content, overwrite=False)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b'{"body": "a"}\n', "no field 'text'.*'body'"),
+        (b'{"text": "a"}\nbroken\n', "line 2: this is not JSON"),
+        (b'# Export\n{"text": "a"}\n{"text": "b"}\n', "no comments"),
+        (b"{'text': 'a'}\n{'text': 'b'}\n", "this is not JSON"),
+        (b'{\n "text": "a"\n}\n{\n "text": "b"\n}\n', "each line must hold one whole object"),
+        (b'["a", "b"]\n["c", "d"]\n', "not a JSON object"),
+        (b"id,body\n1,a\n2,b\n", "no column 'text'.*'body'"),
+        (b"1\ta b\n2\tc d\n3\te f\n", "give the column's number"),
+    ],
+)
+def test_records_that_cannot_be_read_do_not_pass_for_prose(read, ids, content, message):
+    with pytest.raises(isotok.InputError, match=f"{message}.*if it is prose, add --format text"):
+        read("part-00000", content)
+    assert read("part-00000", content, format="text") == ids([content.decode().strip()])
+
+
+@pytest.mark.parametrize("content", [b'["a", "b"]', b'[\n "a",\n "b"\n]\n'])
+def test_an_array_of_strings_is_found(read, ids, content):
+    assert read("part-00000", content) == ids(["a", "b"])
+
+
+def test_a_first_record_that_is_longer_than_the_head(read, ids):
+    texts = ["word " * 10_000, "b"]
+    for content in as_jsonl(texts), as_array(texts), json.dumps(texts).encode():
+        assert read("part-00000", content) == ids(texts)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["story", "story.md"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "text\nand more",
+        "Text, again\nHello, world",
+        "Roses are red,\nviolets are blue,\nsugar is sweet,\nand so on,",
+        "One, two\nthree, four\nfive, six",
+        '{"Hello," he said}',
+        '["A link"](to a page)',
+        '[1] A note\n[2] "Another"',
+        '{"title": "Front matter"}\n\nA line.\nAnother.',
+        'A record:\n{"text": "a"}\nThat was it.',
+    ],
+)
+def test_prose_is_not_taken_for_records(read, ids, name, text):
+    assert read(name, text.encode()) == ids([text])
+
+
+def test_a_table_without_the_field_under_a_text_name_gets_a_warning(read, ids):
+    with pytest.warns(UserWarning, match=r"looks like a table.*a\.txt; add --format csv"):
+        assert read("a.txt", b"1\ta\n2\tb\n3\tc", lines=True) == ids(["1\ta", "2\tb", "3\tc"])
+
+
+def test_lines_of_json_are_ambiguous(read, ids):
+    with pytest.raises(isotok.InputError, match=r"looks like jsonl, but --lines.*--format text"):
+        read("a.txt", b'{"text": "a"}', lines=True)
+    assert read("a.txt", b'{"text": "a"}', lines=True, field="text") == ids(["a"])
 
 
 @pytest.mark.parametrize("options", [{"field": "2"}, {"delimiter": ";"}])

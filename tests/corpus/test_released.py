@@ -90,3 +90,31 @@ def test_the_pickle_of_a_corpus(monkeypatch):
     monkeypatch.chdir(FIXTURES)
     corpus = pickle.loads((FIXTURES / "corpus-2.pickle").read_bytes())
     assert corpus[0].tolist() == [0, 15496, 995, 50256]
+
+
+@pytest.fixture
+def data_set(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(FIXTURES / "corpus-of-a-data-set", tmp_path / "copy"))
+    return tmp_path / "copy"
+
+
+def test_a_run_that_read_a_readme_goes_on_only_if_that_is_named(gpt2, ids, data_set):
+    out = data_set / "data-unfinished"
+    before = stored(out)
+    with pytest.raises(isotok.InputError, match=r"README\.md .* left out now unless it is named"):
+        run(gpt2, "data", out)
+    assert stored(out) == before
+    assert run(gpt2, ["data", "data/README.md"], out) == ids(["Hello", *["Hello world"] * 45])
+    assert stored(out)[out / "shard-000001.bin"] == before[out / "shard-000001.bin"]
+
+
+def test_a_run_that_read_records_as_prose_goes_on_only_with_a_format(gpt2, ids, data_set):
+    out = data_set / "parts-unfinished"
+    before = stored(out)
+    with pytest.raises(isotok.InputError, match="part-00000 as text, as --format text does"):
+        run(gpt2, "parts", out)
+    assert stored(out) == before
+    assert run(gpt2, "parts", out, format="text") == ids(
+        ["\n".join(['{"text": "Hello"}'] * 40)] * 2
+    )
+    assert stored(out)[out / "shard-000000.bin"] == before[out / "shard-000000.bin"]

@@ -46,7 +46,7 @@ def command() -> None:
     Examples:
       isotok encode -t clip "a photo of a cat"
       isotok decode -t gpt2 15496 995
-      isotok count -t gpt2 < book.txt
+      isotok count -t gpt2 --file book.txt
       isotok show -t gpt2 "Tokenizers are odd"
       isotok chat -t MODEL --ids messages.json
       isotok check tokenizer.json

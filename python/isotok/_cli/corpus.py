@@ -7,9 +7,16 @@ from typing import Any
 import click
 
 import isotok
-from isotok._cli.jobs import INPUTS_HELP, counted, print_summary, progress_bars, warn, with_inputs
+from isotok._cli.jobs import (
+    INPUTS_HELP,
+    counted,
+    print_summary,
+    progress_bars,
+    summary_of,
+    with_inputs,
+)
 from isotok._cli.options import json_option, with_tokenizer
-from isotok._cli.output import print_json
+from isotok._cli.output import print_json, warn
 
 _OFFSETS_AT_ONCE = 1 << 18
 
@@ -52,20 +59,19 @@ def corpus(
 
     Example: isotok corpus -t gpt2 'data/*.jsonl.gz' --out tokens
     """
+    from isotok._corpus.tokenize import make_corpus
+
     if no_eos and eos is not None:
         raise click.UsageError("Choose one of --eos and --no-eos.")
     started, marker = time.perf_counter(), not no_eos if eos is None else eos
     with progress_bars() as new_bar:
         progress = new_bar("Tokenizing", "bytes")
-        made = isotok.tokenize_corpus(
-            tokenizer, inputs, out, eos=marker, progress=progress, **options
-        )
+        made, found = make_corpus(tokenizer, inputs, out, eos=marker, progress=progress, **options)
     manifest = made.manifest
     summary = {
         **{name: manifest[name] for name in ("documents", "tokens", "skipped", "dtype")},
         "shards": len(manifest["shards"]),
-        "files": len(manifest["inputs"]),
-        "bytes": sum(manifest["inputs"].values()),
+        **summary_of(found),
         "seconds": round(time.perf_counter() - started, 3),
     }
     _note_empty_documents(made)
@@ -76,7 +82,7 @@ def corpus(
         f"corpus:  {counted(summary, 'documents')}, {counted(summary, 'tokens')}",
         f"output:  {counted(summary, 'shards')} of {dtype} in {out}",
     ]
-    return print_summary(summary, out, lines)
+    return print_summary(summary, found, out, lines)
 
 
 def _note_empty_documents(made: "isotok.Corpus") -> None:

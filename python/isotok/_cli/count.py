@@ -16,7 +16,7 @@ def count(
 ) -> None:
     """Print how many tokens a text has.
 
-    Example: isotok count -t gpt2 < book.txt
+    Example: isotok count -t gpt2 --file book.txt
     """
     total = tokenizer.count(text, add_special=add_special, parse_special=parse_special)
     if as_json:

@@ -6,19 +6,24 @@ import os
 import re
 import sys
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import isotok
 from isotok._cli.options import Command
-from isotok._cli.output import print_text
+from isotok._cli.output import print_text, warn
 from isotok._visible import visible
 
+if TYPE_CHECKING:
+    from isotok._corpus.reading.discover import Inputs
+
 INPUTS_HELP = """Each INPUT is a file, a folder or a glob, of plain text, JSON Lines, a JSON array,
-Parquet, CSV or TSV. Text may be packed as .gz, .xz, .bz2 or .zst."""
+Parquet, CSV or TSV. Text may be packed as .gz, .xz, .bz2 or .zst. A data set's README, licence and
+metadata are left out, unless they are named too."""
 
 Progress = Callable[[int, int], None]
 """Told what is done, and what there is in all."""
@@ -96,17 +101,38 @@ def counted(summary: dict[str, Any], name: str) -> str:
     return f"{summary[name]:,} {name.removesuffix('s') if summary[name] == 1 else name}"
 
 
-def print_summary(summary: dict[str, Any], out: str, lines: list[str]) -> None:
-    """`lines` come between what was read and what was skipped."""
+def summary_of(inputs: "Inputs") -> dict[str, Any]:
+    return {
+        "files": len(inputs.files),
+        "bytes": sum(file.size for file in inputs.files),
+        "left_out": inputs.left_out,
+    }
+
+
+def _formats(inputs: "Inputs") -> list[str]:
+    """A line, if a file's contents gave its format, or if plain text stands among records."""
+    from isotok._corpus.errors import some_paths
+
+    counts = Counter(file.format for file in inputs.files)
+    texts = [file.path for file in inputs.files if file.format == "text"] if len(counts) > 1 else []
+    if not texts and not any(file.is_detected for file in inputs.files):
+        return []
+    parts = [f"{count:,} {format}" for format, count in counts.items() if format != "text"]
+    parts += [f"{len(texts):,} text ({some_paths(texts)})"] if texts else []
+    return [f"formats: {', '.join(parts)}"]
+
+
+def print_summary(summary: dict[str, Any], inputs: "Inputs", out: str, lines: list[str]) -> None:
+    """`lines` come between what was read and what was not."""
+    from isotok._corpus.errors import some_paths
+
     read = f"{counted(summary, 'files')}, {counted(summary, 'bytes')}"
-    lines = [f"read:    {read}, in {summary['seconds']:.1f} s", *lines]
+    lines = [f"read:    {read}, in {summary['seconds']:.1f} s", *_formats(inputs), *lines]
+    if inputs.left_out:
+        lines.append(f"left out: {some_paths(inputs.left_out)}")
     if summary["skipped"]:
         lines.append(f"skipped: {summary['skipped']:,}, listed in {Path(out, 'skipped.jsonl')}")
     print_text("\n".join(map(visible, lines)))
-
-
-def warn(message: object, *_details: object) -> None:
-    print(f"isotok: warning: {visible(str(message))}", file=sys.stderr)
 
 
 @contextlib.contextmanager

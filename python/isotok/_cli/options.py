@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 import isotok
-from isotok._cli.reading import read_text
+from isotok._cli.reading import point_to_file_option, read_file, read_text
 from isotok._files import encodings
 from isotok._runtime import messages
 
@@ -20,9 +20,9 @@ Command = Callable[..., None]
 HUB_PREFIX = "hf:"
 
 TEXT_HELP = """Several TEXT arguments are joined by spaces; put -- before one that starts with a
-dash. With none, standard input is one text in UTF-8. Its byte order mark and final newlines are
-dropped and CRLF becomes LF, so a file gives the same result however it was saved. Use --raw to
-tokenize every byte."""
+dash. With none, --file or else standard input is one text in UTF-8. Its byte order mark and final
+newlines are dropped and CRLF becomes LF, so a file gives the same result however it was saved. Use
+--raw to tokenize every byte."""
 
 
 LIMIT_NAMES = [field.name for field in dataclasses.fields(isotok.Limits)]
@@ -165,16 +165,24 @@ def with_text(command: Command) -> Command:
     """Add TEXT and how to encode it, and pass `text`, `add_special` and `parse_special`."""
 
     @click.argument("words", nargs=-1, metavar="[TEXT]...")
+    # Of an option that is given twice, click would keep the last in silence.
+    @click.option(
+        "--file", "paths", multiple=True, metavar="PATH", help="Read the text from this file."
+    )
     @click.option("--add-special", is_flag=True, help="Add the model's start and end tokens.")
     @click.option(
         "--parse-special",
         is_flag=True,
         help="Read markers such as <|endoftext|> as special tokens, not as text.",
     )
-    @click.option("--raw", is_flag=True, help="Take standard input exactly as it is.")
+    @click.option("--raw", is_flag=True, help="Take the file or standard input exactly as it is.")
     @functools.wraps(command)
-    def run(words: tuple[str, ...], raw: bool, **options: Any) -> None:
-        command(text=read_text(words, raw=raw), **options)
+    def run(words: tuple[str, ...], paths: tuple[str, ...], raw: bool, **options: Any) -> None:
+        if paths and (words or len(paths) > 1):
+            raise click.UsageError("Give one text: TEXT arguments, or one --file.")
+        point_to_file_option(words)
+        text = read_file(paths[0], raw=raw) if paths else read_text(words, raw=raw)
+        command(text=text, **options)
 
     return run
 

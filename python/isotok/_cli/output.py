@@ -1,4 +1,4 @@
-"""Standard output: UTF-8 in every locale, with no commands for a terminal in users' text."""
+"""Output and warnings, with no commands for a terminal in users' text. Output is always UTF-8."""
 
 import json
 import re
@@ -21,3 +21,7 @@ def print_text(text: str) -> None:
 
 def print_json(value: object) -> None:
     click.echo(json.dumps(value))
+
+
+def warn(message: object, *_details: object) -> None:
+    print(f"isotok: warning: {visible(str(message))}", file=sys.stderr)

@@ -1,12 +1,16 @@
-"""Text and ids, from the arguments or from standard input."""
+"""Text and ids, from the arguments, a file or standard input."""
 
 import os
 import re
 import reprlib
+import shlex
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
+
+from isotok._cli.output import warn
 
 
 def read_text(words: Sequence[str], *, raw: bool = False) -> str:
@@ -14,7 +18,32 @@ def read_text(words: Sequence[str], *, raw: bool = False) -> str:
         return from_utf8(os.fsencode(" ".join(words)), "the arguments")
     if sys.stdin is None:
         raise click.UsageError("There are no arguments, and standard input is closed.")
-    text = from_utf8(sys.stdin.buffer.read(), "standard input")
+    return _as_text(sys.stdin.buffer.read(), "standard input", raw)
+
+
+def read_file(path: str, *, raw: bool) -> str:
+    if path == "-":
+        return read_text([], raw=raw)
+    try:
+        data = Path(path).read_bytes()
+    except OSError as error:
+        raise click.ClickException(f"cannot read {path}: {error.strerror}") from None
+    return _as_text(data, path, raw)
+
+
+def point_to_file_option(words: Sequence[str]) -> None:
+    """A file's name is a text too, so this only warns."""
+    # Unlike `Path`, this takes a text that is too long for a name as no file.
+    names = [name for name in [" ".join(words), *words] if os.path.isfile(name)]  # noqa: PTH113
+    if names and (names[0] == " ".join(words) or len(names) == len(words)):
+        warn(
+            f"{names[0]} is a file, but its name was taken as the text; "
+            f"to read the file, write --file {shlex.quote(names[0])}"
+        )
+
+
+def _as_text(data: bytes, origin: str, raw: bool) -> str:
+    text = from_utf8(data, origin)
     return text if raw else text.removeprefix("\ufeff").replace("\r\n", "\n").rstrip("\n")
 
 

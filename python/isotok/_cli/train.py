@@ -8,7 +8,14 @@ from typing import Any
 import click
 
 import isotok
-from isotok._cli.jobs import INPUTS_HELP, counted, print_summary, progress_bars, with_inputs
+from isotok._cli.jobs import (
+    INPUTS_HELP,
+    counted,
+    print_summary,
+    progress_bars,
+    summary_of,
+    with_inputs,
+)
 from isotok._cli.options import LOAD_OPTIONS, json_option
 from isotok._cli.output import print_json
 
@@ -79,8 +86,7 @@ def train(
         "documents": trained.documents,
         "pieces": trained.pieces,
         "skipped": len(trained.skipped),
-        "files": trained.files,
-        "bytes": trained.size,
+        **summary_of(trained.inputs),
         "seconds": round(time.perf_counter() - started, 3),
     }
     if as_json:
@@ -90,4 +96,4 @@ def train(
         f"trained: {summary['vocab_size']:,} tokens, in {out}",
         f"sample:  {trained.bytes_per_token:.2f} bytes per token",
     ]
-    return print_summary(summary, out, lines)
+    return print_summary(summary, trained.inputs, out, lines)

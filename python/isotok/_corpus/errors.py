@@ -8,7 +8,7 @@ from isotok._visible import visible
 
 # The most bytes of one record, or of a text with no safe boundary, that are held at once.
 MAX_RECORD_BYTES = 16 << 20
-
+_MOST_PATHS = 20
 
 CODE_FENCE = "this is a Markdown code fence; remove it, and the one at the end"
 
@@ -29,6 +29,11 @@ def printable(name: object) -> str:
 def listed(names: list[str]) -> str:
     some = ", ".join(repr(name[:60]) for name in names[:10])
     return (some or "none") + (", ..." if len(names) > 10 else "")
+
+
+def some_paths(paths: list[str]) -> str:
+    more = f" and {len(paths) - _MOST_PATHS:,} more" if len(paths) > _MOST_PATHS else ""
+    return printable(", ".join(paths[:_MOST_PATHS]) + more)
 
 
 def not_utf8(error: UnicodeDecodeError) -> str:

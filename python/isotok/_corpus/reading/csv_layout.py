@@ -74,17 +74,52 @@ def is_tsv(delimiter: str, format: str, options: ReadOptions) -> bool:
     return delimiter == "\t" and not (format == "csv" and options.delimiter)
 
 
-def has_header(lines: list[str], options: ReadOptions) -> bool:
-    """Whether a file of unknown format, which starts with these lines, is surely a table."""
+def lines_of(text: str) -> list[str]:
+    return [f"{line}\n" for line in text.split("\n" if "\n" in text else "\r")]
+
+
+def has_header(head: str, options: ReadOptions, is_expected: bool) -> bool:
+    """Whether a file of unknown format, which starts so, is surely a table with the field.
+
+    Unless a table `is_expected`, it must not pass for prose, as "Text, again" above a line would.
+    """
+    if not _may_have_cell(head, options):
+        return False
+    lines = lines_of(head)
     try:
         layout = find_layout(lines, "csv", options)
     except BadFile:
         return False
     if layout.width == 1:
-        return lines[0].strip() == options.field
-    # The last row may be cut short.
+        return is_expected and lines[0].strip() == options.field
     rows = _sample(lines[layout.lines_above :], layout.delimiter, "csv", options)
+    if layout.has_spaces and len(rows) < 2 and not is_expected:
+        return False
+    # The last row may be cut short.
     return {len(row.cells) for row in rows[:-1] or rows} == {layout.width}
+
+
+def _may_have_cell(head: str, options: ReadOptions) -> bool:
+    """Whether the field's name stands between two ends of a cell. It spares prose the parsing."""
+    text, field = f"\n{head.casefold()}\n", options.field.strip().casefold()
+    ends = f'"\r\n{_DELIMITERS}{options.delimiter or ""}'
+    cells = re.finditer(f"{re.escape(field)} *[{re.escape(ends)}]", text)
+    befores = (text[: cell.start()].rstrip(" ")[-1:] for cell in cells)
+    return " " in ends or "sep=" in text[:6] or any(before in ends for before in befores)
+
+
+def regular_delimiter(head: str, options: ReadOptions) -> str | None:
+    """One that gives three or more rows the same width, and has no space after it as in prose."""
+    first_line = head.lstrip("\r\n").partition("\n")[0]
+    for delimiter in _DELIMITERS:
+        if re.search(rf"{re.escape(delimiter)}\S", first_line):
+            rows = _sample(lines_of(head), delimiter, "csv", options)
+            # The last row may be cut short.
+            whole = rows[:-1] if len(rows) > 3 else rows
+            is_even = len(whole) >= 3 and len({len(row.cells) for row in whole}) == 1
+            if is_even and all(row.filled > 1 and not row.has_spaces for row in whole):
+                return delimiter
+    return None
 
 
 def _sample(lines: list[str], delimiter: str, format: str, options: ReadOptions) -> list[_Row]:

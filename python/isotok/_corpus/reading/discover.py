@@ -1,23 +1,30 @@
 """From what a user asks for to the files, each with its format, and the way to read them."""
 
-import re
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from isotok._api.tokenizer import Tokenizer
-from isotok._corpus.reading.csv_layout import has_header
-from isotok._corpus.reading.inputs import Name, find_files, without_bookkeeping
+from isotok._corpus.errors import printable, some_paths
+from isotok._corpus.reading.detection import UNSURE, detect_format
+from isotok._corpus.reading.inputs import Name, find_files
 from isotok._corpus.reading.options import TABLES, ReadOptions, parse_size
 from isotok._corpus.reading.plan import default_shard_size
-from isotok._corpus.reading.signatures import SIGNATURE_BYTES, identify
+from isotok._corpus.reading.side_files import side_files
 from isotok._corpus.reading.source import File, Source
-from isotok._corpus.reading.streams import read_head
 from isotok._errors import InputError
 
 _DEFAULT_FIELD = "text"
-# An object that starts on one line, or an array of objects.
-_JSON_RECORDS = re.compile(rb'\s*(\{[ \t]*|\[\s*\{\s*)"')
+
+
+class Inputs(NamedTuple):
+    source: Source
+    files: list[File]
+    left_out: list[str]
+    """The paths of the files that came with the data, and are not read."""
+    fruitless: list[str]
+    """The folders and globs of which every file was left out."""
 
 
 def discover(
@@ -34,12 +41,12 @@ def discover(
     skip_bad: bool = False,
     shard_size: int | str | None = None,
     wanted_tasks: int | None = None,
-) -> tuple[Source, list[File]]:
+) -> Inputs:
     """No input may lie in `out`. docs/corpus.md has the options.
 
     Without `shard_size`, it is chosen for up to `wanted_tasks` tasks.
     """
-    files = find_files(inputs, out, format)
+    found, searches = find_files(inputs, out, format)
     options = ReadOptions(
         format=format,
         field=_DEFAULT_FIELD if field is None else field,
@@ -48,32 +55,54 @@ def discover(
         separator=separator,
         raw=bool(raw),
         skip_bad=bool(skip_bad),
-        shard_size=default_shard_size(files, wanted_tasks)
+        shard_size=default_shard_size(found, wanted_tasks)
         if shard_size is None
         else parse_size(shard_size),
     )
     source = Source(options, tokenizer, Path.cwd())
     # Whoever names a field or a delimiter expects records, whatever the files are called.
-    if format is None and (field is not None or delimiter is not None):
-        files = [_with_detected_format(file, source) for file in files]
-    files = without_bookkeeping(files)
+    expects_records = field is not None or delimiter is not None
+    unsure = set()
+    for file in found if format is None else ():
+        if file.format == "text":
+            detected = detect_format(file, source, expects_records=expects_records)
+            if detected == UNSURE:
+                unsure.add(file.path)
+            elif detected != "text":
+                found[file.number] = file._replace(format=detected, is_detected=True)
+    aside = side_files(found, searches, source)
+    kept = (file for file in found if file.number not in aside)
+    files = [file._replace(number=number) for number, file in enumerate(kept)] if aside else found
     _check_options_apply(options, {file.format for file in files})
-    return source, files
+    if not expects_records:
+        _refuse_records_as_text(options, files)
+    _warn_of_tables([file.path for file in files if file.path in unsure])
+    return Inputs(
+        source,
+        files,
+        [found[number].path for number in sorted(aside)],
+        [search.name for search in searches if aside.issuperset(search.numbers)],
+    )
 
 
-def _with_detected_format(file: File, source: Source) -> File:
-    if file.format != "text":
-        return file
-    head = read_head(source.base, file)
-    if _JSON_RECORDS.match(head):
-        return file._replace(format="jsonl", is_detected=True)
-    if head and source.options.column_number is None:
-        lines = head.decode(errors="replace").split("\n")
-        if has_header([f"{line}\n" for line in lines], source.options):
-            return file._replace(format="csv", is_detected=True)
-    with source.open(file) as stream:
-        is_parquet = identify(stream.read(SIGNATURE_BYTES)) == "Parquet"
-    return file._replace(format="parquet", is_detected=True) if is_parquet else file
+def _refuse_records_as_text(options: ReadOptions, files: list[File]) -> None:
+    """With `--lines`, a file of JSON Lines may be meant either way."""
+    detected = next((file for file in files if file.is_detected), None)
+    if detected and options.separator_bytes:
+        option = "--lines" if options.lines else "--separator"
+        raise InputError(
+            f"{printable(detected.path)} looks like {detected.format}, but {option} is for plain "
+            "text; add --field to read its records, or --format text to read it as text"
+        )
+
+
+def _warn_of_tables(paths: list[str]) -> None:
+    if paths:
+        warnings.warn(
+            f"what looks like a table is read as plain text: {some_paths(paths)}; add --format csv "
+            "and --field to read a column, or --format text if it is meant so",
+            stacklevel=3,
+        )
 
 
 def _check_options_apply(options: ReadOptions, formats: set[str]) -> None:

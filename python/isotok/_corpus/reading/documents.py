@@ -47,6 +47,8 @@ class Sink(Protocol):
 class Collector:
     def __init__(self, source: Source, sink: Sink) -> None:
         self.source, self.sink = source, sink
+        self.fruitful: set[int] = set()
+        """The numbers of the files in which a document has ended."""
 
     def begin(self, file: File, offset: int) -> None:
         """From here on, line 1 is the one at this offset of this file."""
@@ -59,6 +61,7 @@ class Collector:
         if max(map(len, texts)) <= 4 * BLOCK:
             try:
                 self.sink.write(texts)
+                self.fruitful.add(self.file.number)
                 return
             except (InputError, LimitError):
                 pass
@@ -71,6 +74,8 @@ class Collector:
     def reject(self, line: int, reason: str, kind: type[IsotokError] = InputError) -> None:
         path, unit = self.file.path, "row" if self.file.format == "parquet" else "line"
         if not self.source.options.skip_bad:
+            if self.file.is_detected:
+                reason += f". It looks like {self.file.format}; if it is prose, add --format text"
             line += LineCounter(self.source.base).lines_before(path, self._offset)
             raise kind(f"{printable(path)}, {unit} {line}: {reason}") from None
         self.sink.skip(BadRecord(self.file.number, self._offset, unit, line, reason))
@@ -132,6 +137,8 @@ class LongDocument:
             self._reject(line, reason, type(error))
             return
         self._is_start = False
+        if is_end:
+            self._collector.fruitful.add(self._collector.file.number)
         if has_lines and not is_end:
             self._line += count_newlines(text) + self._waiting.count(b"\n", 0, resume - end)
         del self._waiting[: resume - end]

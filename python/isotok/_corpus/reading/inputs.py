@@ -1,7 +1,7 @@
 """Turns files, folders and globs into a list of files, in an order that no machine changes."""
 
 # A corpus may have a million files, and `Path` objects for them cost too much.
-# ruff: noqa: PTH112, PTH114, PTH116, PTH119, PTH118, PTH100, PTH120, PTH122, PTH207
+# ruff: noqa: PTH112, PTH113, PTH114, PTH116, PTH119, PTH118, PTH100, PTH120, PTH122, PTH207, PTH208
 
 import glob
 import os
@@ -10,6 +10,7 @@ import stat
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from isotok._corpus.errors import changed, printable
 from isotok._corpus.reading.signatures import SUFFIXES
@@ -34,14 +35,29 @@ _FORMATS = {
 _BOOKKEEPING = re.compile(r"_SUCCESS|_(common_)?metadata|_(started|committed)_(vacuum)?[0-9]+")
 
 
-def find_files(inputs: Name | Iterable[Name], out: Path, format: str | None) -> list[File]:
+class Search(NamedTuple):
+    """The files that one folder or glob gave."""
+
+    name: str
+    numbers: list[int]
+
+
+def find_files(
+    inputs: Name | Iterable[Name], out: Path, format: str | None
+) -> tuple[list[File], list[Search]]:
     """A file that is reached twice counts once."""
+    names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    patterns = [os.fspath(name) for name in names]
+    if not all(isinstance(pattern, str) for pattern in patterns):
+        raise TypeError("inputs must be strings or paths")
+    if not patterns:
+        raise InputError("there are no inputs")
     files: dict[str, File] = {}
-    real_folder = cache(os.path.realpath)
-    for name in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
-        pattern = os.fspath(name)
-        if not isinstance(pattern, str):
-            raise TypeError("inputs must be strings or paths")
+    searches: dict[str, list[int]] = {}
+    real_folder, starred = cache(os.path.realpath), _starred_folders(patterns, out)
+    for pattern in patterns:
+        parent = os.path.dirname(pattern)
+        search = os.path.join(parent, "*") if parent in starred else pattern
         is_found = False
         for path in _expand(pattern):
             is_found, (folder, leaf) = True, os.path.split(path)
@@ -53,28 +69,48 @@ def find_files(inputs: Name | Iterable[Name], out: Path, format: str | None) -> 
                 )
             if real not in files:
                 files[real] = _describe(len(files), path, format)
+            if path == search:
+                files[real] = files[real]._replace(is_named=True)
+            else:
+                searches.setdefault(search, []).append(files[real].number)
         if not is_found:
             raise InputError(f"found no file at '{printable(pattern)}'")
-    if not files:
-        raise InputError("there are no inputs")
-    return list(files.values())
+    return list(files.values()), [Search(*each) for each in searches.items()]
+
+
+def _starred_folders(patterns: list[str], out: Path) -> set[str]:
+    """The folders of which every entry is named, as a shell names them for `data/*`."""
+    named: dict[str, set[str]] = {}
+    for folder, leaf in map(os.path.split, patterns):
+        named.setdefault(folder, set()).add(leaf)
+
+    def is_starred(folder: str, leaves: set[str]) -> bool:
+        try:
+            entries = [name for name in os.listdir(folder or ".") if not name.startswith(".")]
+        except OSError:
+            return False
+        # The output folder appears only with the first run, and the second must find the same.
+        unnamed = (os.path.join(folder, name) for name in entries if name not in leaves)
+        is_whole = all(_is_output(path) or os.path.realpath(path) == str(out) for path in unnamed)
+        return is_whole and any(os.path.isfile(os.path.join(folder, leaf)) for leaf in leaves)
+
+    return {
+        folder for folder, leaves in named.items() if len(leaves) > 1 and is_starred(folder, leaves)
+    }
+
+
+def suffix_of(path: str) -> str:
+    """In lower case, and without that of a compression: ".jsonl" for "A.JSONL.gz"."""
+    stem, suffix = os.path.splitext(path.lower())
+    return os.path.splitext(stem)[1] if suffix in _COMPRESSIONS else suffix
+
+
+def format_by_name(path: str) -> str:
+    return _FORMATS.get(suffix_of(path), "text")
 
 
 def is_bookkeeping(path: str) -> bool:
     return bool(_BOOKKEEPING.fullmatch(os.path.basename(path)))
-
-
-def without_bookkeeping(files: list[File]) -> list[File]:
-    """Also if a shell's `*` named them. Among plain texts, a `_metadata` is one more text."""
-    has_records = any(file.format != "text" for file in files)
-    data = [
-        file
-        for file in files
-        if not is_bookkeeping(file.path) or (file.path.endswith("metadata") and not has_records)
-    ]
-    if len(data) in (0, len(files)):
-        return files
-    return [file._replace(number=number) for number, file in enumerate(data)]
 
 
 def portable_names(files: list[File]) -> list[str]:
@@ -111,7 +147,7 @@ def _walk(path: str, walked: set[str]) -> Iterator[str]:
         yield path
     elif (real := os.path.realpath(path)) not in walked and not _is_output(path):
         walked.add(real)
-        for name in sorted(os.listdir(path)):  # noqa: PTH208
+        for name in sorted(os.listdir(path)):
             if not name.startswith("."):
                 yield from _walk(os.path.join(path, name), walked)
 
@@ -126,8 +162,6 @@ def _describe(number: int, path: str, format: str | None) -> File:
         raise InputError(
             f"{printable(path)} is a pipe or a device; save its contents as a file first"
         )
-    stem, suffix = os.path.splitext(path.lower())
-    if compression := _COMPRESSIONS.get(suffix, ""):
-        suffix = os.path.splitext(stem)[1]
-    format = format or _FORMATS.get(suffix, "text")
+    compression = _COMPRESSIONS.get(os.path.splitext(path)[1].lower(), "")
+    format = format or format_by_name(path)
     return File(number, path, status.st_size, status.st_mtime_ns, format, compression)

@@ -10,7 +10,7 @@ from isotok._corpus.reading.documents import Collector
 from isotok._corpus.reading.fields import matching, no_match_message
 from isotok._corpus.reading.plan import Segment
 from isotok._corpus.reading.signatures import SIGNATURE_BYTES, identify
-from isotok._corpus.reading.source import Source
+from isotok._corpus.reading.source import File, Source
 from isotok._corpus.reading.streams import BLOCK, Advance
 
 # A column's stated size can be far too small, where a dictionary holds its values.
@@ -27,16 +27,24 @@ class _Group(NamedTuple):
 
 def parquet_spans(source: Source, segment: Segment) -> list[Span]:
     try:
-        with _open(source, segment) as table:
+        with _open(source, segment.file) as table:
             return [group.span for group in _groups(table, segment, source.options.field)]
     except BadFile:
         return [(segment.start, segment.stop)]
 
 
+def has_column(source: Source, file: File) -> bool:
+    try:
+        with _open(source, file) as table:
+            return bool(matching(source.options.field, table.schema_arrow.names))
+    except BadFile:
+        return False
+
+
 def read_parquet(segment: Segment, collector: Collector, advance: Advance) -> None:
     field = collector.source.options.field
     try:
-        with _open(collector.source, segment) as table:
+        with _open(collector.source, segment.file) as table:
             for group in _groups(table, segment, field):
                 _read_group(table, group, collector, advance)
     except BadFile as error:
@@ -55,15 +63,15 @@ def _reading() -> Iterator[None]:
         raise BadFile(f"this is not Parquet, or is damaged ({printable(error):.200})") from None
 
 
-def _open(source: Source, segment: Segment) -> Any:
+def _open(source: Source, file: File) -> Any:
     parquet = require("pyarrow.parquet", "reading Parquet", "corpus")
-    with source.open(segment.file) as stream:
+    with source.open(file) as stream:
         kind = identify(stream.read(SIGNATURE_BYTES))
     if kind and kind != "Parquet":
         raise BadFile(f"this is {kind} data, not Parquet; unpack it first")
     with _reading():
         return parquet.ParquetFile(
-            source.base / segment.file.path,
+            source.base / file.path,
             buffer_size=BLOCK,
             pre_buffer=False,
             page_checksum_verification=True,

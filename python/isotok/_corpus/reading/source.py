@@ -18,6 +18,8 @@ class File(NamedTuple):
     compression: str
     is_detected: bool = False
     """Whether the format comes from the contents, not from the name or an option."""
+    is_named: bool = False
+    """Whether the user asked for this very file, and no search found it."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from isotok._corpus.errors import BadFile, changed
 from isotok._corpus.reading.signatures import SIGNATURE_BYTES, why_not_text
-from isotok._corpus.reading.source import File
+from isotok._corpus.reading.source import File, Source
 
 # A block and its ids stay in the processor's cache.
 BLOCK = 256 << 10
@@ -68,11 +68,11 @@ def refuse_lone_returns(blocks: Iterable[bytes]) -> Iterator[bytes]:
         yield block
 
 
-def read_head(base: Path, file: File) -> bytes:
-    """The start of a file's text. If it has none, its reader will say why."""
-    with (base / file.path).open("rb") as stream, contextlib.suppress(BadFile):
-        blocks = read_blocks(stream, file, (0, min(file.size, HEAD)), False, lambda _: None)
-        return next(blocks, b"")[:HEAD]
+def read_head(source: Source, file: File, size: int = HEAD) -> bytes:
+    """The start of a file's text, up to a `BLOCK`. If it has none, its reader will say why."""
+    with source.open(file) as stream, contextlib.suppress(BadFile):
+        blocks = read_blocks(stream, file, (0, min(file.size, size)), False, lambda _: None)
+        return next(blocks, b"")[:size]
     return b""
 
 

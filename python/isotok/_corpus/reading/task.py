@@ -30,8 +30,11 @@ def find_spans(source: Source, task: Task) -> list[list[Span]]:
 
 def read_task(
     source: Source, task: Task, spans: list[list[Span]], sink: Sink, advance: Advance
-) -> None:
-    """Gives `sink` the task's documents in order. `spans` come from `find_spans`."""
+) -> list[int]:
+    """Gives `sink` the task's documents in order. `spans` come from `find_spans`.
+
+    Returns the numbers of the files of which no document ends in this task.
+    """
     collector = Collector(source, sink)
     for batch in _batches(task.segments, source.options):
         segments = task.segments[batch]
@@ -39,6 +42,7 @@ def read_task(
             continue
         for segment, its_spans in zip(segments, spans[batch], strict=True):
             _read_segment(segment, its_spans, collector, advance)
+    return sorted({segment.file.number for segment in task.segments} - collector.fruitful)
 
 
 def _batches(segments: list[Segment], options: ReadOptions) -> Iterator[slice]:

@@ -92,7 +92,7 @@ def read_text(
 
 def read_small_files(segments: list[Segment], collector: Collector, advance: Advance) -> bool:
     """One request for them all. If one is bad, this writes nothing and returns False."""
-    source, texts = collector.source, []
+    source, texts = collector.source, {}
     try:
         for file, start, stop in segments:
             with source.open(file) as stream:
@@ -100,11 +100,12 @@ def read_small_files(segments: list[Segment], collector: Collector, advance: Adv
                     read_blocks(stream, file, (start, stop), source.options.raw, advance)
                 )
             if text := text if source.options.raw else text.rstrip(b"\n"):
-                texts.append(text)
+                texts[file.number] = text
         if texts:
-            collector.sink.write(texts)
+            collector.sink.write([*texts.values()])
     except (BadFile, InputError, LimitError):
         return False
+    collector.fruitful.update(texts)
     return True
 
 

@@ -1,5 +1,6 @@
 """What a worker is told, and what it answers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +24,8 @@ class TaskResult(NamedTuple):
     skipped_sha256: str
     revision: int = 1
     """`REVISION` of the release that did the task. The first release wrote none."""
+    fruitless: Sequence[int] = ()
+    """The numbers of the files of which no document ends in this task."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from isotok._api.tokenizer import Tokenizer
 from isotok._corpus.errors import printable
-from isotok._corpus.reading.inputs import is_bookkeeping, portable_names
+from isotok._corpus.reading.inputs import format_by_name, is_bookkeeping, portable_names
 from isotok._corpus.reading.options import TABLES
 from isotok._corpus.reading.plan import Task
 from isotok._corpus.reading.skipped import SKIPPED
@@ -120,7 +120,12 @@ def _comparable(settings: dict[str, Any]) -> dict[str, Any]:
     # The first release listed an empty `_SUCCESS` among the inputs.
     sizes = settings.get("inputs", {}).items()
     inputs = {name: size for name, size in sizes if size or not is_bookkeeping(name)}
-    return {**{key: settings.get(key) for key in _COMPARED}, "inputs": inputs}
+    # Each input's format counts, and not whether its name, its contents or --format gave it.
+    options, detected = dict(settings.get("options", {})), settings.get("formats", {})
+    given = options.pop("format", None)
+    formats = {name: given or detected.get(name) or format_by_name(name) for name in inputs}
+    compared = {key: settings.get(key) for key in _COMPARED}
+    return {**compared, "inputs": inputs, "options": options, "formats": formats}
 
 
 def _other_run(out: Path, earlier: dict[str, Any], wanted: dict[str, Any]) -> InputError:
@@ -137,15 +142,20 @@ def _difference(earlier: dict[str, Any], wanted: dict[str, Any]) -> str:
         before, now = earlier[part] or {}, wanted[part]
         for name in [*now, *before]:
             if part == "inputs" and before.get(name) != now.get(name):
-                verb = "is new" if name not in before else "changed" if name in now else "is gone"
-                return f"the input {name} {verb}"
+                if name not in now:
+                    return f"the input {name} is gone, or is left out now unless it is named too"
+                return f"the input {name} {'changed' if name in before else 'is new'}"
             if before.get(name) != now.get(name):
                 return f"its option {name} was {json.dumps(before.get(name))}"
+    for name, format in earlier["formats"].items():
+        if format != wanted["formats"][name]:
+            return (
+                f"it read an input in another format: {name} as {format}, as --format {format} does"
+            )
     part = next(part for part in wanted if earlier.get(part) != wanted[part])
     reasons = {
         "tokenizer": "it had another tokenizer",
         "end_marker": "it had another end marker",
         "start_marker": "it had another start marker",
-        "formats": "it read an input in another format",
     }
     return reasons.get(part, "its inputs were in another order, or divided in another way")

@@ -65,7 +65,7 @@ def _tokenize(
         AtomicFile(job.scratch) as skips,
     ):
         writer = ShardWriter(job, ids, ends, skips)
-        read_task(job.source, task, spans, writer, advance)
+        fruitless = read_task(job.source, task, spans, writer, advance)
         shard, sha256 = job.out / shard_name(task.number), ids.sha256 if ids.size else ""
         if expected not in (None, sha256):
             raise InputError(
@@ -87,6 +87,7 @@ def _tokenize(
             ends.publish(partial_path(job.out, task.number, "ends"), sync=False),
             skips.publish(partial_path(job.out, task.number, "skipped"), sync=False),
             REVISION,
+            fruitless,
         )
 
 

@@ -26,6 +26,8 @@ class Tally(NamedTuple):
     documents: int
     sample: list[bytes]
     skipped: list[BadRecord]
+    fruitless: list[int]
+    """The numbers of the files of which no document ends in this task."""
 
 
 class _OutOfMemory(Exception):
@@ -36,10 +38,11 @@ def count_pieces(job: Job, task: Task, advance: Advance) -> tuple[list[bytes], T
     """The counts come as a trainer exports them."""
     with contextlib.closing(_PieceCounter(job)) as sink:
         try:
-            read_task(job.source, task, find_spans(job.source, task), sink, advance)
+            fruitless = read_task(job.source, task, find_spans(job.source, task), sink, advance)
         except _OutOfMemory as error:
             raise LimitError(*error.args) from None
-        return list(sink.trainer.export_counts()), Tally(sink.documents, sink.sample, sink.skipped)
+        tally = Tally(sink.documents, sink.sample, sink.skipped, fruitless)
+        return list(sink.trainer.export_counts()), tally
 
 
 class _PieceCounter:

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from isotok._api.tokenizer import Tokenizer
 from isotok._api.train import Trainer
-from isotok._corpus.reading.discover import discover
+from isotok._corpus.reading.discover import Inputs, discover
+from isotok._corpus.reading.fruitless import warn_of_fruitless
 from isotok._corpus.reading.inputs import Name, check_unchanged
 from isotok._corpus.reading.plan import plan_tasks
 from isotok._corpus.reading.skipped import nothing_kept, skipped_lines
@@ -23,8 +24,7 @@ _TASKS_PER_WORKER = 8
 
 class Trained(NamedTuple):
     tokenizer: Tokenizer
-    files: int
-    size: int
+    inputs: Inputs
     documents: int
     pieces: int
     bytes_per_token: float
@@ -49,7 +49,8 @@ def train_on_corpus(
 
         wanted = runner.local_workers and _TASKS_PER_WORKER * runner.local_workers
         untrained = Tokenizer(trainer.untrained)
-        source, files = discover(untrained, inputs, out, wanted_tasks=wanted, **reading)
+        found = discover(untrained, inputs, out, wanted_tasks=wanted, **reading)
+        source, files = found.source, found.files
         tasks = plan_tasks(source, files)
         job = Job(source, new_trainer, 1 + _SAMPLE_BYTES // max(len(tasks), 1))
         tallies = runner.gather(partial(count_pieces, job), tasks, add_up)
@@ -59,12 +60,12 @@ def train_on_corpus(
         documents = sum(tally.documents for tally in tallies)
         if skipped and not documents:
             raise InputError(nothing_kept(len(skipped), skipped[0]))
+        warn_of_fruitless(found, tasks, (tally.fruitless for tally in tallies), stacklevel=2)
         merged, pieces = trainer.merge(on_merging)
     tokenizer = Tokenizer(merged)
     return Trained(
         tokenizer,
-        len(files),
-        sum(file.size for file in files),
+        found,
         documents,
         pieces,
         _bytes_per_token(tokenizer, [text for tally in tallies for text in tally.sample]),
