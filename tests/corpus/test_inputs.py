@@ -98,6 +98,8 @@ def test_a_detected_format_makes_another_run(read, ids):
         (b"{'text': 'a'}\n{'text': 'b'}\n", "this is not JSON"),
         (b'{\n "text": "a"\n}\n{\n "text": "b"\n}\n', "each line must hold one whole object"),
         (b'["a", "b"]\n["c", "d"]\n', "not a JSON object"),
+        (b'// Export\n[\n {\n  "text": "a"\n }\n]\n', "no comments"),
+        (b"```csv\nid,text\n1,a\n```\n", "code fence"),
         (b"id,body\n1,a\n2,b\n", "no column 'text'.*'body'"),
         (b"1\ta b\n2\tc d\n3\te f\n", "give the column's number"),
     ],
@@ -111,6 +113,11 @@ def test_records_that_cannot_be_read_do_not_pass_for_prose(read, ids, content, m
 @pytest.mark.parametrize("content", [b'["a", "b"]', b'[\n "a",\n "b"\n]\n'])
 def test_an_array_of_strings_is_found(read, ids, content):
     assert read("part-00000", content) == ids(["a", "b"])
+
+
+def test_a_header_alone_is_no_prose(read):
+    with pytest.warns(UserWarning, match="found no document"):
+        assert read("part-00000", b"id,text\n") == []
 
 
 def test_a_first_record_that_is_longer_than_the_head(read, ids):
@@ -128,6 +135,7 @@ def test_a_first_record_that_is_longer_than_the_head(read, ids):
         "Text, again\nHello, world",
         "Roses are red,\nviolets are blue,\nsugar is sweet,\nand so on,",
         "One, two\nthree, four\nfive, six",
+        pytest.param("1\tone\n" * 40 + "So much for the table.\nThe end.", id="a table first"),
         '{"Hello," he said}',
         '["A link"](to a page)',
         '[1] A note\n[2] "Another"',

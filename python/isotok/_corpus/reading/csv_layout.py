@@ -14,6 +14,7 @@ from isotok._corpus.reading.fields import matching, no_match_message
 from isotok._corpus.reading.options import ReadOptions
 
 _DELIMITERS = ",\t;|"
+_TIGHT_DELIMITER = re.compile(rf"[{_DELIMITERS}](?=\S)")
 # The header must be among this many rows.
 _SAMPLE_ROWS = 32
 
@@ -93,6 +94,11 @@ def has_header(head: str, options: ReadOptions, is_expected: bool) -> bool:
     if layout.width == 1:
         return is_expected and lines[0].strip() == options.field
     rows = _sample(lines[layout.lines_above :], layout.delimiter, "csv", options)
+    if not rows:
+        # An empty part of a data set has the header alone.
+        return layout.lines_above == 1 and all(
+            map(str.isidentifier, lines[0].strip().split(layout.delimiter))
+        )
     if layout.has_spaces and len(rows) < 2 and not is_expected:
         return False
     # The last row may be cut short.
@@ -109,20 +115,28 @@ def _may_have_cell(head: str, options: ReadOptions) -> bool:
 
 
 def regular_delimiter(head: str, options: ReadOptions) -> str | None:
-    """One that gives three or more rows the same width, and has no space after it as in prose."""
+    """One that gives all rows the same width, and has no space after it as it has in prose."""
     first_line = head.lstrip("\r\n").partition("\n")[0]
-    for delimiter in _DELIMITERS:
-        if re.search(rf"{re.escape(delimiter)}\S", first_line):
-            rows = _sample(lines_of(head), delimiter, "csv", options)
-            # The last row may be cut short.
-            whole = rows[:-1] if len(rows) > 3 else rows
-            is_even = len(whole) >= 3 and len({len(row.cells) for row in whole}) == 1
-            if is_even and all(row.filled > 1 and not row.has_spaces for row in whole):
-                return delimiter
+    for delimiter in dict.fromkeys(_TIGHT_DELIMITER.findall(first_line)):
+        lines = lines_of(head)
+        # Most prose fails in its first rows, but a text may also start with a table.
+        samples = (_sample(lines, delimiter, "csv", options, most) for most in (4, len(lines)))
+        if all(map(_is_regular, samples)):
+            return str(delimiter)
     return None
 
 
-def _sample(lines: list[str], delimiter: str, format: str, options: ReadOptions) -> list[_Row]:
+def _is_regular(rows: list[_Row]) -> bool:
+    # The last row may be cut short.
+    whole = rows[:-1] if len(rows) > 3 else rows
+    is_even = len(whole) >= 3 and len({len(row.cells) for row in whole}) == 1
+    is_full = 2 * sum(row.filled > 1 for row in whole) > len(whole)
+    return is_even and is_full and 2 * sum(row.has_spaces for row in whole) < len(whole)
+
+
+def _sample(
+    lines: list[str], delimiter: str, format: str, options: ReadOptions, most: int = _SAMPLE_ROWS
+) -> list[_Row]:
     """The first rows that hold anything, read leniently."""
     is_raw = options.raw and is_tsv(delimiter, format, options)
     reader = csv.reader(
@@ -141,7 +155,7 @@ def _sample(lines: list[str], delimiter: str, format: str, options: ReadOptions)
             start = row.stop
             if row.filled:
                 rows.append(row)
-            if len(rows) == _SAMPLE_ROWS:
+            if len(rows) == most:
                 break
     return rows
 

@@ -24,6 +24,7 @@ _ARRAY_START = re.compile(
     rb'\s*\[\s*(?:%s|%s\s*(?:,\s*"|\]\s*\Z)|%s\Z)' % (_OBJECT, _STRING, _STRING[:-1])
 )
 _NEXT_OBJECT = re.compile(rb"\n\},?\s*" + _OBJECT)
+_FENCE_OR_COMMENTS = re.compile(rb"(?:(?:```|//).*\n)+")
 _LOOSE_START = re.compile(rb'\s*(\{[ \t]*|\[\s*\{\s*)"')
 
 
@@ -35,6 +36,9 @@ def detect_format(file: File, source: Source, *, expects_records: bool) -> str:
             return "parquet" if identify(stream.read(SIGNATURE_BYTES)) == "Parquet" else "text"
     # The ".001" of "data.001" names no kind of file.
     suffix = suffix if (suffix := suffix_of(file.path))[1:].isalpha() else ""
+    # Markdown quotes records, where other files have a fence or a comment around them by mistake.
+    if suffix != ".md" and (lines_above := _FENCE_OR_COMMENTS.match(head)):
+        head = head[lines_above.end() :].rstrip().removesuffix(b"```")
     if _is_json(head, suffix) or (expects_records and _LOOSE_START.match(head)):
         return "jsonl"
     text = head.decode(errors="replace")

@@ -60,8 +60,8 @@ def train_on_corpus(
         documents = sum(tally.documents for tally in tallies)
         if skipped and not documents:
             raise InputError(nothing_kept(len(skipped), skipped[0]))
-        warn_of_fruitless(found, tasks, (tally.fruitless for tally in tallies), stacklevel=2)
         merged, pieces = trainer.merge(on_merging)
+    warn_of_fruitless(found, tasks, (tally.fruitless for tally in tallies), stacklevel=2)
     tokenizer = Tokenizer(merged)
     return Trained(
         tokenizer,
