@@ -90,7 +90,7 @@ def test_python_and_node_read_each_others_cache(options, endpoint, tmp_path):
         (
             "facebook/bart-large-cnn",
             ["merges.txt", "vocab.json", "config.json", "tokenizer.json"],
-            None,
+            "added_tokens.json",
         ),
         ("google-t5/t5-small", ["spiece.model"], "tokenizer_config.json"),
         ("google-bert/bert-base-cased", ["tokenizer.json", "config.json"], "tokenizer_config.json"),
@@ -102,13 +102,8 @@ def test_a_partial_cache_names_what_is_missing(repo, cached, lacking, tmp_path):
     for name in cached:
         shutil.copy(hub_file(repo, name), snapshot / name)
     offline = {"revision": COMMIT, "cache_dir": tmp_path, "local_files_only": True}
-    if lacking is None:
-        assert isotok.from_pretrained(repo, **offline).encode("Hello") == [31414]
-    else:
-        with pytest.raises(
-            isotok.VocabularyError, match=f"cache lacks (.* )?{lacking}.* of {repo}"
-        ):
-            isotok.from_pretrained(repo, **offline)
+    with pytest.raises(isotok.VocabularyError, match=f"cache lacks (.* )?{lacking}.* of {repo}"):
+        isotok.from_pretrained(repo, **offline)
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ export async function withTokenizer(folders, module) {
 export async function hubFiles(name, module) {
   const parts = name.split("/");
   const model = new HubModel(parts.slice(0, 2).join("/"), { subfolder: parts.slice(2).join("/") });
-  const { offers, folder } = await model.listing();
+  const { offers, folder } = (await model.onHub()).files;
   const files = offers.map((offer) => [offer.name, offer.size]);
   const { chosen, limits } = new Instance(await compiled(module)).prepare({
     limits: {},

@@ -3,7 +3,9 @@
 import { compiled } from "../files/assets.js";
 import { encodingFiles } from "../files/encodings.js";
 import { HubModel } from "../files/hub.js";
-import { offersOf } from "../files/offers.js";
+import { asking } from "../files/names.js";
+import { folderOf, offersOf } from "../files/offers.js";
+import { readWhole } from "../files/reading.js";
 import { Instance } from "../runtime/instance.js";
 import { LOAD_OPTIONS } from "../runtime/protocol.js";
 import { Runner } from "../runtime/runner.js";
@@ -66,21 +68,19 @@ export async function load(source, options) {
   } = checkedOptions(options, OPTIONS);
   const limits = forModule(new Limits(wanted));
   const settings = forModule({ ...rest, hasVocab: vocab ? true : undefined });
-  const [{ offers, folder, check }, module] = await Promise.all([
-    offersOf(source, vocab),
-    compiled(given),
-  ]);
+  const [path, module] = await Promise.all([folderOf(source), compiled(given)]);
   const instance = new Instance(module);
-  const listing = offers.map(({ name, size }) => [name, size]);
-  const { chosen, ...choice } = instance.prepare({
-    limits,
-    files: listing,
-    folder,
-    has_vocab: Boolean(vocab),
-  });
-  const files = new Map();
-  for (const [place, name] of chosen) files.set(name, await offers[place].read(limits.file_size));
-  await check?.(choice);
+  const read = async () => {
+    const { offers, folder } = await offersOf(source, vocab);
+    const listing = offers.map(({ name, size }) => [name, size]);
+    const request = { limits, files: listing, folder, has_vocab: Boolean(vocab) };
+    const files = new Map();
+    for (const [place, name] of instance.prepare(request).chosen) {
+      files.set(name, await offers[place].read(limits.file_size));
+    }
+    return files;
+  };
+  const files = await (path === undefined ? read() : readWhole(path, asking(module), read));
   return new Tokenizer(
     new Runner(module, { files, options: settings, limits, chatModule }, instance),
   );
@@ -90,7 +90,8 @@ export async function load(source, options) {
  * @typedef {object} HubOptions
  * @property {string} [revision] A branch, a tag or a commit. "main" by default.
  * @property {string} [subfolder] Where in the model the tokenizer is, such as "tokenizer".
- * @property {string | false} [token] For a private model. In Node, `HF_TOKEN` by default.
+ * @property {string | boolean} [token] For a private model. In Node, by default `HF_TOKEN` or that
+ *   of `hf auth login`.
  * @property {string} [cacheDir] In Node, where files are kept. By default, where Python keeps them.
  * @property {boolean} [localFilesOnly] In Node, use the cache and make no request.
  * @property {string | URL} [endpoint] The hub's address. In Node, `HF_ENDPOINT` by default.
@@ -107,7 +108,11 @@ const HUB_OPTIONS = ["revision", "subfolder", "token", "cacheDir", "localFilesOn
 export async function fromPretrained(repo, options) {
   const given = checkedOptions(options, [...HUB_OPTIONS, ...OPTIONS]);
   const forLoad = Object.entries(given).filter(([name]) => !HUB_OPTIONS.includes(name));
-  /** @type {any} */
-  const files = (await encodingFiles(repo, given)) ?? (await new HubModel(repo, given).listing());
-  return load(files, Object.fromEntries(forLoad));
+  const loadFrom = (/** @type {any} */ files) => load(files, Object.fromEntries(forLoad));
+  const encoding = await encodingFiles(repo, given);
+  if (encoding) return loadFrom(encoding);
+  const model = new HubModel(repo, given);
+  const limits = forModule(new Limits(given.limits));
+  const ask = asking(await compiled(given.module), limits);
+  return model.read(loadFrom, ask, limits.file_size, given.prefer === "tokenizer.json");
 }

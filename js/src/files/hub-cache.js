@@ -1,35 +1,50 @@
 // One model's folder in the cache of huggingface_hub, so that Node and Python share downloads.
 
-import { environment, keep, nodeModule, readFile } from "./read.js";
+import { CLASS_FILES, HUB_COMMIT, TEMPLATE_FOLDER } from "../runtime/protocol.js";
+import { listing, reading } from "./offers.js";
+import { keep, nodeModule, readFile } from "./read.js";
 
-export const COMMIT = /^[0-9a-f]{40}$/;
+export const COMMIT = new RegExp(HUB_COMMIT);
+
+/**
+ * The names that a listing of the model's folder `prefix` would have.
+ * @param {string} prefix
+ * @param {string[]} paths
+ */
+export function namesUnder(prefix, paths) {
+  return paths
+    .filter((path) => path.startsWith(prefix))
+    .map((path) => path.slice(prefix.length))
+    .filter((name) => !name.replace(new RegExp(`^${TEMPLATE_FOLDER}/`), "").includes("/"));
+}
 
 export class HubCache {
   #fs;
   #paths;
   #folder;
+  #prefix;
 
   /**
+   * @param {string} root
    * @param {string} repo
-   * @param {string} [root]
+   * @param {string} prefix The subfolder with a final slash, or nothing. Names are inside it.
    */
-  static async open(repo, root) {
-    const [fs, paths, os] = await Promise.all(["fs", "path", "os"].map(nodeModule));
-    const caches = environment("XDG_CACHE_HOME") ?? paths.join(os.homedir(), ".cache");
-    const home = environment("HF_HOME") ?? paths.join(caches, "huggingface");
-    const hub = root ?? environment("HF_HUB_CACHE") ?? paths.join(home, "hub");
-    return new HubCache(fs, paths, paths.join(hub, `models--${repo.replace("/", "--")}`));
+  static async open(root, repo, prefix) {
+    const [fs, paths] = await Promise.all(["fs", "path"].map(nodeModule));
+    return new HubCache(fs, paths, paths.join(root, `models--${repo.replace("/", "--")}`), prefix);
   }
 
   /**
    * @param {any} fs
    * @param {any} paths
    * @param {string} folder
+   * @param {string} prefix
    */
-  constructor(fs, paths, folder) {
+  constructor(fs, paths, folder, prefix) {
     this.#fs = fs;
     this.#paths = paths;
     this.#folder = folder;
+    this.#prefix = prefix;
   }
 
   /**
@@ -38,49 +53,76 @@ export class HubCache {
    * @returns {Promise<string | undefined>}
    */
   async commitOf(revision) {
-    const ref = this.#paths.join(this.#folder, "refs", revision);
-    const commit = await this.#fs.promises.readFile(ref, "utf8").catch(() => revision);
-    return COMMIT.test(commit) && this.has(commit, "") ? commit : undefined;
+    const ref = this.#inside("refs", revision);
+    const commit = (await this.#fs.promises.readFile(ref, "utf8").catch(() => revision)).trim();
+    const isCached = COMMIT.test(commit) && this.#fs.existsSync(this.#inside("snapshots", commit));
+    return isCached ? commit : undefined;
   }
 
-  /** @type {(commit: string, file: string) => string} */
-  path = (commit, file) => this.#paths.join(this.#folder, "snapshots", commit, file);
+  /** @type {(commit: string, name: string) => string} */
+  path = (commit, name) => this.#inside("snapshots", commit, this.#prefix, name);
 
-  /** @type {(commit: string, file: string) => boolean} */
-  has = (commit, file) => this.#fs.existsSync(this.path(commit, file));
+  /** @type {(commit: string, name: string) => boolean} */
+  has = (commit, name) => this.#fs.existsSync(this.path(commit, name));
 
-  /** @type {(commit: string, file: string) => boolean} Whether the hub had no such file. */
-  isAbsent = (commit, file) => this.#fs.existsSync(this.#absence(commit, file));
+  /** @type {(commit: string, name: string, most: number) => Promise<Uint8Array>} */
+  read = (commit, name, most) =>
+    reading(this.path(commit, name), readFile(this.path(commit, name), most));
 
-  /** @type {(commit: string, file: string, most: number) => Promise<Uint8Array>} */
-  read = (commit, file, most) => readFile(this.path(commit, file), most);
+  /** @type {(commit: string, name: string, bytes: Uint8Array) => Promise<void>} */
+  write = (commit, name, bytes) => this.#store(this.path(commit, name), bytes);
 
-  /** @type {(commit: string, file: string, bytes: Uint8Array) => Promise<void>} */
-  write = (commit, file, bytes) => this.#store(this.path(commit, file), bytes);
+  /**
+   * As the core's `Cached` has it.
+   * @param {string} commit
+   * @param {number} most The largest file's size.
+   */
+  async knowledge(commit, most) {
+    const namesIn = async (/** @type {string} */ folder) =>
+      this.#fs.existsSync(folder) ? (await listing(folder)).map(({ name }) => name) : [];
+    const present = await namesIn(this.path(commit, ""));
+    const configs = [];
+    for (const name of CLASS_FILES.filter((name) => present.includes(name))) {
+      configs.push([name, new TextDecoder().decode(await this.read(commit, name, most))]);
+    }
+    const absent = await namesIn(this.#absence(commit, ""));
+    return { present, absent, listed: await this.#listed(commit), configs };
+  }
 
   /**
    * Notes what a later offline call needs to know.
    * @param {string} revision
    * @param {string} commit
-   * @param {string[]} absent Names that the model lacks. Patterns are left out.
+   * @param {string[]} absent Names that the model lacks.
    */
   async remember(revision, commit, absent) {
-    for (const file of absent) {
-      if (file.includes("*") || this.isAbsent(commit, file)) continue;
-      await this.#store(this.#absence(commit, file), "");
+    for (const note of absent.map((name) => this.#absence(commit, name))) {
+      if (!this.#fs.existsSync(note)) await this.#store(note, "");
     }
     if (commit !== (await this.commitOf(revision))) {
-      await this.#store(this.#paths.join(this.#folder, "refs", revision), commit);
+      await this.#store(this.#inside("refs", revision), commit);
     }
   }
 
   /**
+   * `snapshot_download` of huggingface_hub 2 keeps a list of the model's files.
    * @param {string} commit
-   * @param {string} file
    */
-  #absence(commit, file) {
-    return this.#paths.join(this.#folder, ".no_exist", commit, file);
+  async #listed(commit) {
+    try {
+      const path = this.#inside("trees", `${commit}.json`);
+      const tree = JSON.parse(await this.#fs.promises.readFile(path, "utf8"));
+      return tree.format_version === 1 ? namesUnder(this.#prefix, Object.keys(tree.files)) : null;
+    } catch {
+      return null;
+    }
   }
+
+  /** @type {(...parts: string[]) => string} */
+  #inside = (...parts) => this.#paths.join(this.#folder, ...parts);
+
+  /** @type {(commit: string, name: string) => string} */
+  #absence = (commit, name) => this.#inside(".no_exist", commit, this.#prefix, name);
 
   /** @type {(path: string, content: Uint8Array | string) => Promise<void>} */
   #store = (path, content) => keep(path, content, this.#folder);

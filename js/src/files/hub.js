@@ -1,17 +1,20 @@
 // Lists and fetches a model's files on the Hugging Face hub.
 
-import { InputError, VocabularyError } from "../errors.js";
+import { InputError, IsotokError, VocabularyError } from "../errors.js";
 import * as messages from "../runtime/messages.js";
 import { HUB_NAME } from "../runtime/protocol.js";
 import { checkedText } from "../runtime/values.js";
-import { COMMIT, HubCache } from "./hub-cache.js";
-import { Listing, offersOf } from "./offers.js";
-import { download, environment, hasFileSystem, nodeModule } from "./read.js";
+import { COMMIT, HubCache, namesUnder } from "./hub-cache.js";
+import { request, withRetries } from "./hub-requests.js";
+import { cacheRoot, endpointOf, isOffline, timeoutMilliseconds, tokenOf } from "./hub-settings.js";
+import { Listing, listing } from "./offers.js";
+import { hasFileSystem, nodeModule } from "./read.js";
 
 /** The hub's answer lists every file of a model. */
 const LARGEST_ANSWER = 1 << 26;
-const MOST_SILENT_SECONDS = 30;
 const REFUSALS = [401, 403, 404];
+
+/** @typedef {import("./hub-requests.js").Failure} Failure */
 
 /**
  * Whether a path stays inside the folder that it is joined to.
@@ -26,157 +29,168 @@ export class HubModel {
   #repo;
   #revision;
   #prefix;
-  #endpoint;
-  #cacheDir;
-  #isOffline;
-  /** @type {Record<string, string>} */
-  #headers = {};
+  #options;
+  /** @type {HubCache | undefined} */
+  #cache;
+  /** Retries are for when the cache cannot stand in. */
+  #isPatient = true;
+  /** @type {{error: VocabularyError, cause: Failure} | undefined} The request that failed. */
+  #failed;
 
   /**
    * @param {string} repo
    * @param {import("../api/load.js").HubOptions} options
    */
-  constructor(repo, { revision, subfolder, token, cacheDir, localFilesOnly, endpoint }) {
+  constructor(repo, options) {
+    const { revision, subfolder, cacheDir, localFilesOnly } = options;
     if (!new RegExp(HUB_NAME).test(checkedText(repo, "repo"))) {
       throw new VocabularyError(messages.seemsLocal(repo));
     }
+    // In the cache, "a--b" would be the model "a/b".
+    if (/--|\.\./.test(repo)) throw new InputError(`a model's name has no "--" or ".."`);
     const folder = checkedText(subfolder ?? "", "subfolder").replace(/^\.\/|\/$/g, "");
     if (folder && !isInside(folder)) throw new InputError(messages.badSubfolder());
     this.#revision = checkedText(revision ?? "main", "revision");
-    if (!isInside(this.#revision)) throw new InputError("revision must be a branch, tag or commit");
+    if (!isInside(this.#revision)) throw new InputError(messages.badRevision());
     if ((cacheDir || localFilesOnly) && !hasFileSystem()) {
       throw new InputError("cacheDir and localFilesOnly need Node; a browser has its own cache");
     }
-    const secret = checkedText((token ?? environment("HF_TOKEN")) || "", "token").trim();
-    // `fetch` would quote such a token in its error.
-    if (/[^!-~]/.test(secret)) throw new InputError("token must be printable ASCII");
-    if (secret) this.#headers.Authorization = `Bearer ${secret}`;
-    const address = endpoint ?? environment("HF_ENDPOINT") ?? "https://huggingface.co";
-    this.#endpoint = String(address).replace(/\/$/, "");
     this.#repo = repo;
     this.#prefix = folder && `${folder}/`;
-    this.#cacheDir = cacheDir;
-    this.#isOffline =
-      localFilesOnly || /^(1|on|yes|true)$/i.test(environment("HF_HUB_OFFLINE") ?? "");
+    this.#options = options;
   }
 
-  /** The files on the hub, or those in the cache if the hub cannot be asked. */
-  async listing() {
-    const cache = hasFileSystem() ? await HubCache.open(this.#repo, this.#cacheDir) : undefined;
-    let cause;
-    try {
-      if (!this.#isOffline) return this.#onHub(await this.#ask(), cache);
-    } catch (error) {
-      cause = /** @type {Error & {status?: number}} */ (error);
+  /**
+   * Calls `load` with the files on the hub, or with those in the cache if the hub does not give them.
+   * @template T
+   * @param {(files: Listing) => Promise<T>} load
+   * @param {import("./names.js").Ask} ask
+   * @param {number} most The largest file's size.
+   * @param {boolean} prefersJson
+   */
+  async read(load, ask, most, prefersJson) {
+    const { cacheDir, localFilesOnly } = this.#options;
+    if (hasFileSystem()) {
+      this.#cache = await HubCache.open(await cacheRoot(cacheDir), this.#repo, this.#prefix);
     }
-    const commit = await cache?.commitOf(this.#revision);
-    if (cache && commit) return this.#inCache(commit, cache);
-    // "models/bert" could be either, so the hub is asked first.
-    if (cache && (await nodeModule("fs")).existsSync(this.#repo)) {
-      throw new VocabularyError(messages.seemsLocal(this.#repo), { cause });
+    const cached = await this.#inCache(ask, most, prefersJson);
+    this.#isPatient = !(cached instanceof Listing);
+    if (!localFilesOnly && !isOffline()) {
+      try {
+        const { commit, files } = await this.onHub();
+        const result = await load(files);
+        // The revision's ref moves last, so a failure leaves the cache at the earlier commit.
+        const absent = ask({ absent: files.offers.map(({ name }) => name) });
+        await this.#cache?.remember(this.#revision, commit, absent);
+        return result;
+      } catch (error) {
+        const isGone = this.#failed?.cause.headers?.get("X-Error-Code") === "RevisionNotFound";
+        if (error !== this.#failed?.error || isGone) throw error;
+      }
     }
-    if (!cause) throw new VocabularyError(messages.notCached("the files", this.#repo));
-    throw this.#unreadable(this.#repo, cause);
+    if (cached instanceof Listing) return load(cached);
+    throw await this.#withoutFiles(cached);
   }
 
-  /** @returns {Promise<{commit: string, paths: string[]}>} */
-  async #ask() {
+  /** The files are downloaded as they are read. */
+  async onHub() {
+    const token = await tokenOf(this.#options.token);
     const revision = encodeURIComponent(this.#revision);
-    const url = `${this.#endpoint}/api/models/${this.#repo}/revision/${revision}`;
-    const answer = await this.#download(url, LARGEST_ANSWER);
-    const { sha, siblings } = JSON.parse(new TextDecoder().decode(answer));
-    if (!COMMIT.test(sha) || !Array.isArray(siblings)) throw new Error("the answer lists no files");
-    return { commit: sha, paths: siblings.map((file) => file?.rfilename).filter(isInside) };
-  }
-
-  /**
-   * @param {{commit: string, paths: string[]}} model
-   * @param {HubCache} [cache]
-   */
-  #onHub({ commit, paths }, cache) {
-    const offers = paths
-      .filter((path) => path.startsWith(this.#prefix))
-      .map((path) => ({
-        name: path.slice(this.#prefix.length),
-        size: 0,
-        read: (/** @type {number} */ most) => this.#read(commit, path, most, cache),
-      }))
-      .filter(({ name }) => Listing.mayHold(name));
-    return new Listing(offers, this.#place(), async ({ known_names: known }) => {
-      const absent = known.map((name) => this.#prefix + name).filter((it) => !paths.includes(it));
-      await cache?.remember(this.#revision, commit, absent);
+    const url = `${endpointOf(this.#options.endpoint)}/api/models/${this.#repo}/revision/${revision}`;
+    const timeout = timeoutMilliseconds("HF_HUB_ETAG_TIMEOUT");
+    const { commit, paths } = await this.#attempt(this.#repo, false, async () => {
+      const answer = await request(url, LARGEST_ANSWER, token, timeout);
+      const { sha, siblings } = JSON.parse(new TextDecoder().decode(answer));
+      if (!COMMIT.test(sha) || !Array.isArray(siblings)) {
+        throw new Error("the answer lists no files");
+      }
+      return { commit: sha, paths: siblings.map((file) => file?.rfilename).filter(isInside) };
     });
+    const offers = namesUnder(this.#prefix, paths).map((name) => ({
+      name,
+      size: 0,
+      read: (/** @type {number} */ most) => this.#fetch(commit, name, most, token),
+    }));
+    return { commit, files: new Listing(offers, this.#place()) };
   }
 
   /**
-   * The cache may hold only some files. So the model itself must lack those that are missing.
-   * @param {string} commit
-   * @param {HubCache} cache
-   */
-  async #inCache(commit, cache) {
-    const folder = cache.path(commit, this.#prefix);
-    if (!cache.has(commit, this.#prefix)) {
-      throw new VocabularyError(messages.noFilesOnHub(this.#place()));
-    }
-    return new Listing((await offersOf(folder)).offers, this.#place(), async ({ lacking }) => {
-      const unsure = lacking.filter((name) => !cache.isAbsent(commit, this.#prefix + name));
-      if (unsure.length)
-        throw new VocabularyError(messages.notCached(unsure.join(", "), this.#repo));
-    });
-  }
-
-  /**
-   * @param {string} commit
-   * @param {string} path
+   * The cached files if they are sure to give the model's ids, or else the error for an offline call.
+   * @param {import("./names.js").Ask} ask
    * @param {number} most
-   * @param {HubCache} [cache]
+   * @param {boolean} prefersJson
    */
-  async #read(commit, path, most, cache) {
+  async #inCache(ask, most, prefersJson) {
+    const commit = await this.#cache?.commitOf(this.#revision);
+    if (!this.#cache || !commit) return undefined;
+    const folder = this.#cache.path(commit, "");
+    const hasFolder = this.#cache.has(commit, "");
+    try {
+      const knowledge = await this.#cache.knowledge(commit, most);
+      const lacking = ask({ lacking: { ...knowledge, prefers_json: prefersJson } });
+      if (lacking.length) {
+        const cure = !knowledge.listed && hasFolder ? messages.loadAsItIs(folder) : "";
+        return new VocabularyError(messages.notCached(lacking.join(", "), this.#repo) + cure);
+      }
+    } catch (error) {
+      if (error instanceof IsotokError) return error;
+      throw error;
+    }
+    if (!hasFolder) return new VocabularyError(messages.noFilesOnHub(this.#place()));
+    return new Listing(await listing(folder), this.#place());
+  }
+
+  /** @param {Error} [ofCache] Why the cache's files will not do, if it has any. */
+  async #withoutFiles(ofCache) {
+    const { error, cause } = this.#failed ?? {};
+    // "models/bert" could be either, so the hub is asked first.
+    if (!ofCache && this.#cache && (await nodeModule("fs")).existsSync(this.#repo)) {
+      return new VocabularyError(messages.seemsLocal(this.#repo), { cause });
+    }
+    // With an answer from the hub, the cure lies there.
+    if (error && (cause?.status || !ofCache)) return error;
+    return ofCache ?? new VocabularyError(messages.notCached("the files", this.#repo));
+  }
+
+  /**
+   * @param {string} commit
+   * @param {string} name
+   * @param {number} most
+   * @param {string} token
+   */
+  async #fetch(commit, name, most, token) {
+    const [cache, path] = [this.#cache, this.#prefix + name];
+    if (cache?.has(commit, name)) return cache.read(commit, name, most);
     const inUrl = path.split("/").map(encodeURIComponent).join("/");
-    const url = `${this.#endpoint}/${this.#repo}/resolve/${commit}/${inUrl}`;
-    try {
-      if (cache?.has(commit, path)) return await cache.read(commit, path, most);
-      const bytes = await this.#download(url, most);
-      if (bytes.length <= most) await cache?.write(commit, path, bytes);
-      return bytes;
-    } catch (cause) {
-      throw this.#unreadable(`${this.#repo}/${path}`, /** @type {Error} */ (cause));
-    }
+    const url = `${endpointOf(this.#options.endpoint)}/${this.#repo}/resolve/${commit}/${inUrl}`;
+    const timeout = timeoutMilliseconds("HF_HUB_DOWNLOAD_TIMEOUT");
+    const place = `${this.#repo}/${path}`;
+    const bytes = await this.#attempt(place, true, () => request(url, most, token, timeout));
+    if (bytes.length <= most) await cache?.write(commit, name, bytes);
+    return bytes;
   }
 
   /**
-   * A slow download may take any time, as long as bytes keep coming. After a redirect, `fetch`
-   * passes the token on to no other origin.
-   * @param {string} url
-   * @param {number} most
+   * @template T
+   * @param {string} place
+   * @param {boolean} wasReached As in `withRetries`.
+   * @param {() => Promise<T>} attempt
    */
-  async #download(url, most) {
-    const stall = new AbortController();
-    const giveUp = () =>
-      stall.abort(new Error(`nothing arrived for ${MOST_SILENT_SECONDS} seconds`));
-    let timer = setTimeout(giveUp, MOST_SILENT_SECONDS * 1000);
+  async #attempt(place, wasReached, attempt) {
     try {
-      return await download(url, most, { headers: this.#headers, signal: stall.signal }, () => {
-        clearTimeout(timer);
-        timer = setTimeout(giveUp, MOST_SILENT_SECONDS * 1000);
-      });
-    } finally {
-      clearTimeout(timer);
+      return await (this.#isPatient ? withRetries(attempt, wasReached) : attempt());
+    } catch (thrown) {
+      const cause = /** @type {Failure} */ (thrown);
+      const hint = REFUSALS.includes(cause.status ?? 0)
+        ? "; check the name and the revision, and give a token if the model is private or gated"
+        : "";
+      const message = messages.unreadable(place, cause.message) + hint;
+      this.#failed = { error: new VocabularyError(message, { cause }), cause };
+      throw this.#failed.error;
     }
   }
 
   #place() {
     return `${this.#repo}/${this.#prefix}`.slice(0, -1);
-  }
-
-  /**
-   * @param {string} place
-   * @param {Error & {status?: number}} cause
-   */
-  #unreadable(place, cause) {
-    const hint = REFUSALS.includes(cause.status ?? 0)
-      ? "; check the name and the revision, and give a token if the model is private or gated"
-      : "";
-    return new VocabularyError(messages.unreadable(place, cause.message) + hint, { cause });
   }
 }

@@ -12,6 +12,7 @@ import { copyBytes, download, hasFileSystem, isBytes, nodeModule, readFile } fro
  * @typedef {object} Offer
  * @property {string} name
  * @property {number} size
+ * @property {string} [stamp] In a folder: changes when the file is replaced or written to.
  * @property {(most: number) => Promise<Uint8Array>} read Stops soon after `most` bytes.
  */
 
@@ -30,31 +31,22 @@ export class Folder extends Map {
   }
 }
 
-/** @typedef {(choice: {lacking: string[], known_names: string[]}) => Promise<void>} Check */
-
 /** A folder on the hub. */
 export class Listing {
   /**
    * @param {Offer[]} offers
    * @param {string} folder
-   * @param {Check} check Gets the module's choice of files, once they are read.
    */
-  constructor(offers, folder, check) {
+  constructor(offers, folder) {
     this.offers = offers;
     this.folder = folder;
-    this.check = check;
-  }
-
-  /** @param {string} path Inside the folder. */
-  static mayHold(path) {
-    return !path.replace(`${TEMPLATE_FOLDER}/`, "").includes("/");
   }
 }
 
 /**
  * @param {unknown} source
  * @param {unknown} [vocab]
- * @returns {Promise<{offers: Offer[], folder?: string, check?: Check}>}
+ * @returns {Promise<{offers: Offer[], folder?: string}>}
  */
 export async function offersOf(source, vocab) {
   const found = await offersOfSource(source);
@@ -73,11 +65,19 @@ async function offersOfSource(source) {
   const offers = entriesOf(source)?.map(([name, file]) => offer(file, "a file", String(name)));
   const folder = source instanceof Folder && { folder: printable(source.name) };
   if (offers) return { offers: await Promise.all(offers), ...folder };
-  const path = await pathOf(source);
-  if (path !== undefined && (await stat(path)).isDirectory()) {
-    return { offers: await listing(path), folder: printable(path) };
-  }
+  const path = await folderOf(source);
+  if (path !== undefined) return { offers: await listing(path), folder: printable(path) };
   return { offers: [await offer(source, "source")] };
+}
+
+/**
+ * The source's path, if it is a folder.
+ * @param {unknown} source
+ */
+export async function folderOf(source) {
+  if (typeof source === "string" && (await shippedBytes(source))) return undefined;
+  const path = await pathOf(source);
+  return path !== undefined && (await stat(path)).isDirectory() ? path : undefined;
 }
 
 /**
@@ -136,17 +136,25 @@ async function stat(path) {
 }
 
 /**
+ * A folder's files, with those in the folder of chat templates.
  * @param {string} folder
  * @returns {Promise<Offer[]>}
  */
-async function listing(folder, prefix = "") {
+export async function listing(folder, prefix = "") {
   const [fs, { join }] = await Promise.all([nodeModule("fs/promises"), nodeModule("path")]);
   const offers = [];
   for (const name of (await reading(folder, fs.readdir(folder))).sort()) {
     const path = join(folder, name);
     // A link that leads nowhere is no file.
     const status = await fs.stat(path).catch(() => undefined);
-    if (status?.isFile()) offers.push(await offer(path, "source", prefix + name));
+    if (status?.isFile()) {
+      offers.push({
+        name: printable(prefix + name),
+        size: status.size,
+        stamp: [status.ino, status.size, status.ctimeMs].join(),
+        read: (/** @type {number} */ most) => reading(path, readFile(path, most)),
+      });
+    }
     if (status?.isDirectory() && prefix + name === TEMPLATE_FOLDER) {
       offers.push(...(await listing(path, `${name}/`)));
     }
@@ -169,7 +177,7 @@ function absent(path) {
  * @param {string} place
  * @param {Promise<T>} result
  */
-function reading(place, result) {
+export function reading(place, result) {
   return result.catch((cause) => {
     if (cause.code === "ENOENT") throw absent(place);
     throw new VocabularyError(messages.unreadable(place, cause.message), { cause });

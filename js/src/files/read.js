@@ -98,11 +98,11 @@ export async function download(url, most, request, onProgress) {
   const response = await fetch(url, request);
   const reader = response.body?.getReader();
   try {
-    const { ok, status } = response;
-    if (!ok) throw Object.assign(new Error(`the server answered ${status}`), { status });
+    const { ok, status, headers } = response;
+    if (!ok) throw Object.assign(new Error(`the server answered ${status}`), { status, headers });
     // Servers of single-page apps answer so for a file that they do not have.
-    if (response.headers.get("Content-Type")?.startsWith("text/html")) {
-      throw new Error("the server sent a web page instead");
+    if (headers.get("Content-Type")?.startsWith("text/html")) {
+      throw Object.assign(new Error("the server sent a web page instead"), { status });
     }
     const chunks = [];
     for (let size = 0; size <= most; ) {

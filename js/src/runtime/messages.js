@@ -42,6 +42,10 @@ export const seemsOnHub = (call) => `; for a model on the hub, use ${call}`;
 export const seemsLocal = (repo) => `${repo} is a path, not a model on the hub; use load`;
 /** @type {(names: unknown, repo: unknown) => string} */
 export const notCached = (names, repo) => `the hub's cache lacks ${names} of ${repo}, which may change the ids; load the model once while online`;
+/** @type {(folder: unknown) => string} */
+export const loadAsItIs = (folder) => `, or, if the model has no such files, give load the folder ${folder}`;
+/** @type {() => string} */
+export const badRevision = () => `revision must be a branch, tag or commit`;
 /** @type {(place: unknown) => string} */
 export const noFilesOnHub = (place) => `found no tokenizer's files in ${place}; does it need another subfolder?`;
 /** @type {() => string} */
@@ -54,6 +58,12 @@ export const notInCache = (url, folder) => `${url} is not in the cache ${folder}
 export const wrongDigest = (place, sha256) => `${place} does not have the SHA-256 ${sha256}; it is damaged, or another file`;
 /** @type {(path: unknown, reason: unknown) => string} */
 export const unreadable = (path, reason) => `cannot read ${path}: ${reason}`;
+/** @type {(folder: unknown, which: unknown, pending: unknown) => string} */
+export const unfinishedSave = (folder, which, pending) => `a save to ${folder} did not finish; save there again, or get the ${which} tokenizer by moving the files in ${pending} into that folder`;
+/** @type {(folder: unknown) => string} */
+export const keepsChanging = (folder) => `the files in ${folder} keep changing; load it when nothing saves there`;
+/** @type {(folder: unknown) => string} */
+export const saveTakenOver = (folder) => `this save to ${folder} stalled, and another save has taken the folder over; save again`;
 /** @type {() => string} */
 export const noRoom = () => `this process has no room for another instance of the module`;
 /** @type {() => string} */

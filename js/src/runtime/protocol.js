@@ -62,6 +62,32 @@ export const SLICE_ROWS = 8192;
 export const MOST_GROWTH = 201326592;
 export const ALL_MARKERS = "all";
 export const ASIDE_SUFFIX = ".old";
+export const SAVES_FOLDER = ".isotok-saving";
+export const SCRATCH_NAME = "^([0-9a-f]{8})-([1-9][0-9]{0,8})-[0-9a-f]{16}$";
+export const LONGEST_SAVE_SECONDS = 20;
+export const MOST_FOLDER_READS = 100;
+export const CLASS_FILES = [
+    "tokenizer_config.json",
+    "config.json",
+];
+export const HUB_RETRY_STATUSES = [
+    408,
+    429,
+    500,
+    502,
+    503,
+    504,
+];
+export const HUB_RETRY_SECONDS = [
+    1,
+    2,
+    4,
+    8,
+    8,
+];
+export const HUB_LONGEST_WAIT_SECONDS = 600;
+export const HUB_RATE_LIMIT = "; *r *= *0 *; *t *= *([0-9]+)";
+export const HUB_COMMIT = "^([0-9a-f]{40}|[0-9a-f]{64})$";
 export const HUB_NAME = "^([A-Za-z0-9_][A-Za-z0-9_.-]*/)?[A-Za-z0-9_][A-Za-z0-9_.-]*$";
 export const LOAD_OPTIONS = [
     "pattern",

@@ -17,7 +17,6 @@ export class Runner {
   description = {};
   /** @type {Instance | undefined} */
   #instance;
-  #module;
   #mostBytes = 0;
 
   /**
@@ -26,7 +25,7 @@ export class Runner {
    * @param {Instance} [unused] An instance that has loaded nothing yet.
    */
   constructor(module, source, unused) {
-    this.#module = module;
+    this.module = module;
     this.source = source;
     this.#instance = this.#build(unused);
   }
@@ -53,7 +52,7 @@ export class Runner {
    */
   withOptions(options) {
     const { source } = this;
-    return new Runner(this.#module, { ...source, options: { ...source.options, ...options } });
+    return new Runner(this.module, { ...source, options: { ...source.options, ...options } });
   }
 
   /** The source as `LOAD` takes it. */
@@ -62,7 +61,7 @@ export class Runner {
     return [JSON.stringify({ names: [...files.keys()], ...options }), ...files.values()];
   }
 
-  #build(instance = new Instance(this.#module)) {
+  #build(instance = new Instance(this.module)) {
     instance.prepare({ limits: this.source.limits });
     instance.request(LOAD, this.sourceParts());
     this.description = instance.json(0);

@@ -134,9 +134,10 @@ export type HubOptions = {
    */
   subfolder?: string;
   /**
-   * For a private model. In Node, `HF_TOKEN` by default.
+   * For a private model. In Node, by default `HF_TOKEN` or that
+   * of `hf auth login`.
    */
-  token?: string | false;
+  token?: string | boolean;
   /**
    * In Node, where files are kept. By default, where Python keeps them.
    */

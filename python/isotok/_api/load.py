@@ -1,33 +1,25 @@
 """Hands a vocabulary's files to the module, which says what they are."""
 
-import contextlib
 import dataclasses
 import os
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 from isotok._api.limits import Limits
 from isotok._api.tokenizer import Tokenizer
 from isotok._files import encodings
 from isotok._files.hub import HubModel
-from isotok._files.offers import File, Offer, offers_of
-from isotok._files.shipped import MODULE_PATH
-from isotok._runtime.instance import Instance
+from isotok._files.names import prepare
+from isotok._files.offers import File, folder_of, offers_of
+from isotok._files.reading import read_whole
 from isotok._runtime.pool import Source
-from isotok._runtime.protocol import DEFAULT_MEMORY, LOAD_OPTIONS
+from isotok._runtime.protocol import LOAD_OPTIONS
 
 
 def _checked_limits(limits: Limits | None) -> Limits:
     if limits is not None and not isinstance(limits, Limits):
         raise TypeError("limits must be an isotok.Limits")
     return limits or Limits()
-
-
-def _prepare(limits: Limits, offers: Sequence[Offer] = (), **request: object) -> Any:
-    files = [(offer.name, offer.size) for offer in offers]
-    with contextlib.closing(Instance(MODULE_PATH, DEFAULT_MEMORY)) as instance:
-        return instance.prepare({"limits": dataclasses.asdict(limits), "files": files, **request})
 
 
 def load(
@@ -74,10 +66,16 @@ def source_of(
     source: File | Mapping[str, File], vocab: File | None, options: dict[str, Any], limits: Limits
 ) -> Source:
     """Reads the files that the module chooses."""
-    offers, folder = offers_of(source, vocab)
-    chosen = _prepare(limits, offers, folder=folder, has_vocab=vocab is not None)["chosen"]
-    files = {name: offers[place].read(limits.file_size) for place, name in chosen}
-    return Source(files, options, dataclasses.asdict(limits))
+    caps = dataclasses.asdict(limits)
+
+    def read() -> dict[str, bytes]:
+        offers, folder = offers_of(source, vocab)
+        sizes = [(offer.name, offer.size) for offer in offers]
+        reply = prepare(limits=caps, files=sizes, folder=folder, has_vocab=vocab is not None)
+        return {name: offers[place].read(limits.file_size) for place, name in reply["chosen"]}
+
+    folder = folder_of(source)
+    return Source(read_whole(folder, read) if folder else read(), options, caps)
 
 
 def from_pretrained(
@@ -98,12 +96,5 @@ def from_pretrained(
     if repo in encodings.FILES:
         return load(encodings.encoding_files(repo, cache_dir, local_files_only), **options)
     model = HubModel(repo, revision, subfolder, cache_dir, token, local_files_only)
-    return load(hub_folder(model, limits), **options)
-
-
-def hub_folder(model: HubModel, limits: Limits) -> Path:
-    """The folder in the hub's cache, with every file of the model that the module might read."""
-    folder = model.download(_prepare(limits)["known_names"])
-    offers, path = offers_of(folder, None)
-    model.check_absent(_prepare(limits, offers, folder=path)["lacking"])
-    return folder
+    prefers_json = options.get("prefer") == "tokenizer.json"
+    return load(model.folder(dataclasses.asdict(limits), prefers_json), **options)

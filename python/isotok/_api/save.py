@@ -4,25 +4,31 @@ import json
 import os
 from pathlib import Path
 
-from isotok._files.offers import offers_of
-from isotok._files.writing import write_all
+from isotok._files.names import ask
+from isotok._files.offers import listing
+from isotok._files.writing import Files, write_all
 from isotok._runtime import messages
 from isotok._runtime.instance import Instance
 from isotok._runtime.pool import Pool
 from isotok._runtime.protocol import SAVE
-from isotok._runtime.values import json_bytes
 
 
-def save(pool: Pool, folder: str | os.PathLike[str]) -> None:
-    if not isinstance(folder, (str, os.PathLike)) or not folder:
-        raise TypeError(messages.not_a_path("folder"))
-    path = Path(folder)
-    existing = [offer.name for offer in offers_of(path, None)[0]] if path.is_dir() else []
-
+def saved_files(pool: Pool) -> dict[str, bytes]:
     def job(instance: Instance) -> list[bytes]:
-        instance.request(SAVE, [*pool.source.parts(), json_bytes(existing)])
+        instance.request(SAVE, pool.source.parts())
         return instance.items()
 
-    header, *contents = pool.run(job)
-    plan = json.loads(header)
-    write_all(path, dict(zip(plan["write"], contents, strict=True)), plan["aside"])
+    names, *contents = pool.run(job)
+    return dict(zip(json.loads(names), contents, strict=True))
+
+
+def save(pool: Pool, folder: str | os.PathLike[str], others: Files | None = None) -> None:
+    """`others` are files that belong to the same change, such as a training's report."""
+    if not isinstance(folder, (str, os.PathLike)) or not folder:
+        raise TypeError(messages.not_a_path("folder"))
+    path, files = Path(folder), saved_files(pool)
+
+    def in_the_way() -> list[str]:
+        return ask(in_the_way={"existing": list(listing(path)), "written": list(files)})
+
+    write_all(path, {**files, **(others or {})}, in_the_way)

@@ -1,23 +1,35 @@
-"""Fetches a model's tokenizer files from the Hugging Face hub, through `huggingface_hub`."""
+"""Fetches a model's tokenizer files from the Hugging Face hub, through `huggingface_hub`.
 
-import glob
+Its `snapshot_download` is of no use here. That moves the revision's ref before it has the files.
+Offline, it accepts a cache whatever it lacks, or in version 2 may refuse it for a needless file.
+"""
+
+import functools
 import os
 import re
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from isotok._errors import InputError, VocabularyError
+from isotok._errors import InputError, IsotokError, VocabularyError
+from isotok._files.hub_cache import HubCache, names_under
+from isotok._files.names import ask
+from isotok._files.offers import is_hub_name
+from isotok._files.retries import with_retries
 from isotok._runtime import messages
-from isotok._runtime.protocol import HUB_NAME
+from isotok._runtime.protocol import HUB_COMMIT
 
-
-def is_hub_name(name: str) -> bool:
-    return bool(re.match(HUB_NAME, name))
+# The hub may cut short a longer list of a model's files.
+_MOST_SIBLINGS = 50_000
+# Without a cache to fall back on, huggingface_hub also waits so long for an answer.
+_PATIENT_SECONDS = 60
 
 
 def _client() -> Any:
     try:
+        import huggingface_hub.constants
         import huggingface_hub.utils
     except ImportError as error:
         raise ImportError("from_pretrained needs huggingface_hub, the extra [hub]") from error
@@ -33,34 +45,72 @@ class HubModel:
     token: str | bool | None = field(repr=False)
     local_files_only: bool
 
-    def download(self, names: list[str]) -> Path:
-        """The folder in the hub's cache that holds the model's files with these names."""
+    def folder(self, limits: dict[str, int], prefers_json: bool) -> Path:
+        """The folder in the hub's cache, with every file of the model that may change the ids."""
         self._check_names()
-        inside = PurePosixPath(glob.escape(self.subfolder or ""))
-        try:
-            snapshot = _client().snapshot_download(
-                **self._place(),
-                **self._access(),
-                allow_patterns=[str(inside / name) for name in names],
-                # The hub's stars match slashes too.
-                ignore_patterns=[
-                    str(inside / "*" / name) for name in names if name.startswith("*")
-                ],
-            )
-        except OSError as error:
-            # "models/bert" could be either, so the hub is asked first.
-            if Path(self.repo).exists():
-                raise VocabularyError(messages.seems_local(self.repo)) from error
-            raise
-        folder = Path(snapshot, self.subfolder or "")
-        if not folder.is_dir():
-            raise VocabularyError(messages.no_files_on_hub(PurePosixPath(self.repo, inside)))
-        return folder
+        hub, cache = _client(), self._cache()
+        commit = cache.commit_of(self._revision)
+        cached = _cached_folder(self.repo, cache, commit, limits, prefers_json) if commit else None
+        failure = None
+        if not (self.local_files_only or hub.constants.HF_HUB_OFFLINE):
+            try:
+                return self._download(cache, is_patient=not isinstance(cached, Path))
+            except (IsotokError, hub.utils.RevisionNotFoundError):
+                raise
+            # Each version's HTTP library has errors of its own.
+            except Exception as error:
+                # A full disk is no reason to use an older commit.
+                if isinstance(error, OSError) and isinstance(error.errno, int):
+                    raise
+                failure = error
+        if isinstance(cached, Path):
+            return cached
+        # "models/bert" could be either, so the hub is asked first.
+        if not cached and Path(self.repo).exists():
+            raise VocabularyError(messages.seems_local(self.repo)) from failure
+        if failure and _is_refusal(failure):
+            raise failure
+        missing = messages.not_cached("the files", self.repo)
+        missing = messages.unreadable(self.repo, failure) if failure else missing
+        raise (cached or hub.utils.LocalEntryNotFoundError(missing)) from failure
 
-    def check_absent(self, names: list[str]) -> None:
-        """Offline, the cache gives whatever it has. So the model itself must lack these files."""
-        if unsure := [name for name in names if not self._is_absent(name)]:
-            raise VocabularyError(messages.not_cached(", ".join(unsure), self.repo))
+    def _download(self, cache: HubCache, is_patient: bool) -> Path:
+        """The revision's ref moves last, so a failure leaves the cache at the earlier commit."""
+        hub = _client()
+
+        def call(function: Callable[..., Any], *arguments: str, **options: object) -> Any:
+            request = functools.partial(
+                function, self.repo, *arguments, token=self.token, **options
+            )
+            return with_retries(request) if is_patient else request()
+
+        api = hub.HfApi()
+        timeout = max(hub.constants.HF_HUB_ETAG_TIMEOUT, _PATIENT_SECONDS if is_patient else 0)
+        model = call(api.model_info, revision=self._revision, timeout=timeout)
+        commit, paths = model.sha, [file.rfilename for file in model.siblings or []]
+        if not re.match(HUB_COMMIT, str(commit)):
+            raise OSError("the hub's answer names no commit")
+        if not 0 < len(paths) <= _MOST_SIBLINGS:
+            paths = call(api.list_repo_files, revision=commit)
+        names = ask(known=names_under(cache.prefix, paths))
+        if not names:
+            raise VocabularyError(messages.no_files_on_hub(PurePosixPath(self.repo, cache.prefix)))
+        fetch = functools.partial(
+            call, hub.hf_hub_download, revision=commit, cache_dir=cache.root.parent
+        )
+        with ThreadPoolExecutor(8) as threads:
+            list(threads.map(fetch, [cache.prefix + name for name in names]))
+        cache.remember(self._revision, commit, ask(absent=names))
+        return cache.folder(commit)
+
+    @property
+    def _revision(self) -> str:
+        return self.revision or "main"
+
+    def _cache(self) -> HubCache:
+        root = Path(self.cache_dir or _client().constants.HF_HUB_CACHE).expanduser()
+        prefix = "".join(f"{part}/" for part in PurePosixPath(self.subfolder or "").parts)
+        return HubCache(root / f"models--{self.repo.replace('/', '--')}", prefix)
 
     def _check_names(self) -> None:
         repo = self.repo
@@ -69,25 +119,36 @@ class HubModel:
         is_path = isinstance(repo, os.PathLike) or repo.startswith((".", "/", "~"))
         if is_path or (not is_hub_name(repo) and Path(repo).exists()):
             raise VocabularyError(messages.seems_local(repo))
-        subfolder = PurePosixPath(self.subfolder or "")
-        if subfolder.is_absolute() or ".." in subfolder.parts:
+        if _leads_outside(self.subfolder or ""):
             raise InputError(messages.bad_subfolder())
+        if _leads_outside(self._revision):
+            raise InputError(messages.bad_revision())
+        _client().utils.validate_repo_id(repo)
 
-    def _is_absent(self, name: str) -> bool:
-        hub, path = _client(), str(PurePosixPath(self.subfolder or "", name))
-        # The cache remembers a file that the hub did not have, and then gives a marker.
-        if hub.try_to_load_from_cache(filename=path, **self._place()) is not None:
-            return True
-        try:
-            hub.hf_hub_download(filename=path, **self._place(), **self._access())
-        except hub.utils.LocalEntryNotFoundError:
-            return False
-        except hub.utils.EntryNotFoundError:
-            pass
-        return True
 
-    def _place(self) -> dict[str, object]:
-        return {"repo_id": self.repo, "revision": self.revision, "cache_dir": self.cache_dir}
+def _leads_outside(path: str) -> bool:
+    return bool(Path(path).anchor) or ".." in Path(path).parts
 
-    def _access(self) -> dict[str, object]:
-        return {"token": self.token, "local_files_only": self.local_files_only}
+
+def _cached_folder(
+    repo: str, cache: HubCache, commit: str, limits: dict[str, int], prefers_json: bool
+) -> Path | IsotokError:
+    """The folder if it is sure to give the model's ids, or else the error for an offline call."""
+    folder, knowledge = cache.folder(commit), cache.knowledge(commit, limits["file_size"])
+    try:
+        lacking = ask(limits, lacking={**knowledge, "prefers_json": prefers_json})
+    except IsotokError as error:
+        return error
+    if lacking:
+        is_unsure = knowledge["listed"] is None and folder.is_dir()
+        cure = messages.load_as_it_is(folder) if is_unsure else ""
+        return VocabularyError(messages.not_cached(", ".join(lacking), repo) + cure)
+    if not folder.is_dir():
+        return VocabularyError(messages.no_files_on_hub(PurePosixPath(repo, cache.prefix)))
+    return folder
+
+
+def _is_refusal(error: Exception) -> bool:
+    """Whether the cure lies with the model's name or the token, and not with the connection."""
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    return status in (401, 403, 404) or isinstance(error, _client().utils.LocalTokenNotFoundError)

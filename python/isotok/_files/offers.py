@@ -2,16 +2,16 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from isotok._errors import VocabularyError
 from isotok._files import encodings
-from isotok._files.hub import is_hub_name
 from isotok._files.shipped import VOCABULARIES
 from isotok._runtime import messages
-from isotok._runtime.protocol import TEMPLATE_FOLDER
+from isotok._runtime.protocol import HUB_NAME, TEMPLATE_FOLDER
 
 Bytes = bytes | bytearray | memoryview
 File = str | os.PathLike[str] | Bytes
@@ -27,13 +27,17 @@ class Offer(NamedTuple):
     def read(self, most: int) -> bytes:
         if not isinstance(self.content, Path):
             return bytes(self.content)
-        with _reading(self.content), self.content.open("rb") as file:
+        with reading(self.content), self.content.open("rb") as file:
             # A pipe has no size, and a file may have grown.
             return file.read(most + 1)
 
 
+def is_hub_name(name: str) -> bool:
+    return bool(re.match(HUB_NAME, name))
+
+
 @contextlib.contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
@@ -56,16 +60,34 @@ def _offer(file: File, argument: str, name: str | None = None) -> Offer:
     if not isinstance(file, (str, os.PathLike)):
         raise TypeError(f"{argument} must be a path or bytes")
     path = Path(file)
-    with _reading(path):
+    with reading(path):
         return Offer(_printable(name or path.name), path.stat().st_size, path)
 
 
-def _listing(folder: Path, prefix: str = "") -> list[Offer]:
-    with _reading(folder):
-        paths = [path for path in sorted(folder.iterdir()) if path.is_file()]
-        offers = [_offer(path, "source", prefix + path.name) for path in paths]
+def listing(folder: Path, prefix: str = "") -> dict[str, Path]:
+    """A folder's files by name, with those in the folder of chat templates."""
+    with reading(folder):
+        paths = sorted(folder.iterdir())
+        files = {_printable(prefix + path.name): path for path in paths if path.is_file()}
         if not prefix and (folder / TEMPLATE_FOLDER).is_dir():
-            offers += _listing(folder / TEMPLATE_FOLDER, f"{TEMPLATE_FOLDER}/")
+            files |= listing(folder / TEMPLATE_FOLDER, f"{TEMPLATE_FOLDER}/")
+    return files
+
+
+def folder_of(source: object) -> Path | None:
+    """The source's path, if it is a folder."""
+    if not isinstance(source, (str, os.PathLike)) or source in list(VOCABULARIES):
+        return None
+    # Unlike `Path`, this takes no empty string for the current folder.
+    return Path(source) if os.path.isdir(source) else None  # noqa: PTH112
+
+
+def _folder_offers(folder: Path) -> list[Offer]:
+    offers = []
+    for name, path in listing(folder).items():
+        # Another program's temporary file may be gone already.
+        with reading(path), contextlib.suppress(FileNotFoundError):
+            offers.append(Offer(name, path.stat().st_size, path))
     return offers
 
 
@@ -75,13 +97,11 @@ def offers_of(
     """The files on offer, and the folder's path if the source is one."""
     if isinstance(source, str):
         source = VOCABULARIES.get(source, source)
-    folder = None
+    folder = folder_of(source)
     if isinstance(source, Mapping):
         offers = [_offer(file, "a file", str(name)) for name, file in source.items()]
-    # Unlike `Path`, this takes no empty string for the current folder.
-    elif isinstance(source, (str, os.PathLike)) and os.path.isdir(source):  # noqa: PTH112
-        folder = Path(source)
-        offers = _listing(folder)
+    elif folder:
+        offers = _folder_offers(folder)
     else:
         offers = [_offer(source, "source")]
     if vocab is not None:

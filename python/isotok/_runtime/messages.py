@@ -85,6 +85,14 @@ def not_cached(names: object, repo: object) -> str:
     return f"the hub's cache lacks {names} of {repo}, which may change the ids; load the model once while online"
 
 
+def load_as_it_is(folder: object) -> str:
+    return f', or, if the model has no such files, give load the folder {folder}'
+
+
+def bad_revision() -> str:
+    return 'revision must be a branch, tag or commit'
+
+
 def no_files_on_hub(place: object) -> str:
     return f"found no tokenizer's files in {place}; does it need another subfolder?"
 
@@ -107,6 +115,18 @@ def wrong_digest(place: object, sha256: object) -> str:
 
 def unreadable(path: object, reason: object) -> str:
     return f'cannot read {path}: {reason}'
+
+
+def unfinished_save(folder: object, which: object, pending: object) -> str:
+    return f'a save to {folder} did not finish; save there again, or get the {which} tokenizer by moving the files in {pending} into that folder'
+
+
+def keeps_changing(folder: object) -> str:
+    return f'the files in {folder} keep changing; load it when nothing saves there'
+
+
+def save_taken_over(folder: object) -> str:
+    return f'this save to {folder} stalled, and another save has taken the folder over; save again'
 
 
 def no_room() -> str:

@@ -62,6 +62,32 @@ SLICE_ROWS = 8192
 MOST_GROWTH = 201326592
 ALL_MARKERS = "all"
 ASIDE_SUFFIX = ".old"
+SAVES_FOLDER = ".isotok-saving"
+SCRATCH_NAME = "^([0-9a-f]{8})-([1-9][0-9]{0,8})-[0-9a-f]{16}$"
+LONGEST_SAVE_SECONDS = 20
+MOST_FOLDER_READS = 100
+CLASS_FILES = [
+    "tokenizer_config.json",
+    "config.json",
+]
+HUB_RETRY_STATUSES = [
+    408,
+    429,
+    500,
+    502,
+    503,
+    504,
+]
+HUB_RETRY_SECONDS = [
+    1,
+    2,
+    4,
+    8,
+    8,
+]
+HUB_LONGEST_WAIT_SECONDS = 600
+HUB_RATE_LIMIT = "; *r *= *0 *; *t *= *([0-9]+)"
+HUB_COMMIT = "^([0-9a-f]{40}|[0-9a-f]{64})$"
 HUB_NAME = "^([A-Za-z0-9_][A-Za-z0-9_.-]*/)?[A-Za-z0-9_][A-Za-z0-9_.-]*$"
 LOAD_OPTIONS = [
     "pattern",

@@ -85,12 +85,12 @@ impl Host {
 
     /// Saves the tokenizer that `source` loaded, and loads the folder's files.
     fn check_saving(&mut self, source: &[&[u8]], text: &[u8]) -> Option<()> {
-        let [items, ends] = self.ask_for_two(SAVE, 0, &[source, &[b"[]"]].concat())?;
+        let [items, ends] = self.ask_for_two(SAVE, 0, source)?;
         let ends = ends.as_chunks().0.iter().map(|&end| u32::from_le_bytes(end) as usize);
         let edges: Vec<_> = [0].into_iter().chain(ends).collect();
         let items: Vec<_> = edges.windows(2).map(|edges| &items[edges[0]..edges[1]]).collect();
-        let plan: Value = serde_json::from_slice(items[0]).expect("the plan is JSON");
-        let mut again = Self::load(&json!({ "names": plan["write"] }), &items[1..])?;
+        let names: Value = serde_json::from_slice(items[0]).expect("the names are JSON");
+        let mut again = Self::load(&json!({ "names": names }), &items[1..])?;
         let ids = again.ask(ENCODE, ADD_SPECIAL, &[text])?;
         assert_eq!(ids, self.ask(ENCODE, ADD_SPECIAL, &[text])?, "saving changes no id");
         Some(())

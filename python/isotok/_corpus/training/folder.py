@@ -3,11 +3,12 @@
 import os
 from pathlib import Path
 
+from isotok._api.save import save
 from isotok._corpus.errors import printable
 from isotok._corpus.reading.skipped import SKIPPED
 from isotok._corpus.training.train import Trained
 from isotok._errors import InputError
-from isotok._files.writing import write_all
+from isotok._files.scratch import Scratch, names_in
 
 
 def check_folder(out: str, overwrite: bool) -> None:
@@ -19,6 +20,8 @@ def check_folder(out: str, overwrite: bool) -> None:
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
         raise InputError(f"cannot write to {printable(out)}; choose another folder")
     names = {path.name for path in folder.glob("[!.]*")}
+    # A save that was killed may hold the earlier tokenizer's files.
+    names.update(*(names_in(scratch.pending()) for scratch in Scratch.all_in(folder)))
     if names - {"tokenizer.json", "tokenizer_config.json", "isotok.json", SKIPPED}:
         raise InputError(f"{printable(out)} holds other files; choose a new or empty folder")
     if names and not overwrite:
@@ -28,8 +31,4 @@ def check_folder(out: str, overwrite: bool) -> None:
 
 
 def write_folder(out: str, trained: Trained) -> None:
-    trained.tokenizer.save(out)
-    if trained.skipped:
-        write_all(Path(out), {SKIPPED: b"".join(trained.skipped)}, [])
-    else:
-        Path(out, SKIPPED).unlink(missing_ok=True)
+    save(trained.tokenizer._pool, out, {SKIPPED: b"".join(trained.skipped) or None})

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import isotok
+from isotok._runtime import messages
 from isotok.compat.open_clip._others import HFTokenizer, TikTokenTokenizer
 from isotok.compat.open_clip.tokenizer import SimpleTokenizer
 
@@ -28,15 +29,19 @@ def get_tokenizer(
         if config.get("hf_tokenizer_name"):
             config["hf_tokenizer_name"] = place
     elif schema == "hf-hub" and place:
-        from huggingface_hub import hf_hub_download
-        from huggingface_hub.errors import EntryNotFoundError
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 
         def fetch(name: str) -> Path:
             return Path(hf_hub_download(place, name, cache_dir=cache_dir))
 
         try:
             config = _text_config(fetch(_CONFIG))
-        except EntryNotFoundError:
+        except EntryNotFoundError as error:
+            # Offline, the error is the same for a file that has never been downloaded.
+            is_noted = try_to_load_from_cache(place, _CONFIG, cache_dir=cache_dir) is not None
+            if isinstance(error, LocalEntryNotFoundError) and not is_noted:
+                raise isotok.VocabularyError(messages.not_cached(_CONFIG, place)) from error
             config = {"hf_tokenizer_name": place}
     elif model_name in ("local-dir:", "hf-hub:"):
         raise isotok.InputError(f"{model_name} must be followed by the model's place")

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import isotok
+from isotok._files.download import keep
 from isotok._files.encodings import fetch, has_digest
 from isotok._runtime import messages
 
@@ -37,7 +38,13 @@ def data_gym_to_mergeable_bpe_ranks(
 
 
 def dump_tiktoken_bpe(bpe_ranks: Mapping[bytes, int], tiktoken_bpe_file: Location) -> None:
-    Path(tiktoken_bpe_file).write_bytes(_file_of(bpe_ranks))
+    path, content = Path(tiktoken_bpe_file), _file_of(bpe_ranks)
+    if path.exists() and not path.is_file():
+        # A pipe or a device cannot be replaced.
+        path.write_bytes(content)
+    else:
+        # The first lines of a file of ranks would load as a smaller vocabulary.
+        keep(content, path.resolve())
 
 
 def _read(location: Location, sha256: str | None) -> bytes:

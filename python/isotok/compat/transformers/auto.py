@@ -1,5 +1,6 @@
 """Finds a model's files, and the class that transformers would read them with."""
 
+import dataclasses
 import inspect
 import json
 import os
@@ -9,8 +10,8 @@ from typing import Any
 from transformers.models.auto.tokenization_auto import TOKENIZER_MAPPING_NAMES
 
 import isotok
-from isotok._api.load import hub_folder
 from isotok._files.hub import HubModel
+from isotok._files.reading import read_whole
 from isotok.compat.transformers import classes
 from isotok.compat.transformers.backend import Backend
 from isotok.compat.transformers.tokenizer import Tokenizer, refuse
@@ -53,19 +54,25 @@ class AutoTokenizer:
         settings = {key: value for key, value in options.items() if key not in _ATTRIBUTES}
         refuse([key for key in settings if not Backend.takes(key)], "from_pretrained")
 
-        folder = _folder(name, hub_options)
-        backend = Backend.load(folder, Tokenizer.convert_added_tokens(settings, save=True), is_slow)
-        cls = classes.named(_class_name(folder, config))
-        # The base class reads the special tokens and the attributes, as its version does.
-        tokenizer: Tokenizer = cls._from_folder(folder, _defaults(cls.original), backend, options)
+        folder = _folder(name, hub_options, is_slow)
+        settings = Tokenizer.convert_added_tokens(settings, save=True)
+
+        def read() -> Any:
+            backend = Backend.load(folder, settings, is_slow)
+            cls = classes.named(_class_name(folder, config))
+            # The base class reads the special tokens and the attributes, as its version does.
+            return cls._from_folder(folder, _defaults(cls.original), backend, options)
+
+        tokenizer: Tokenizer = read_whole(folder, read)
         tokenizer.name_or_path = name
         return tokenizer
 
 
-def _folder(name: str, hub_options: dict[str, Any]) -> Path:
+def _folder(name: str, hub_options: dict[str, Any], is_slow: bool) -> Path:
     if Path(name).is_dir():
         return Path(name, hub_options["subfolder"] or "")
-    return hub_folder(HubModel(name, **hub_options), isotok.Limits())
+    limits = dataclasses.asdict(isotok.Limits())
+    return HubModel(name, **hub_options).folder(limits, prefers_json=not is_slow)
 
 
 def _class_name(folder: Path, config: Any) -> str:

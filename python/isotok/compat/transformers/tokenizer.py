@@ -6,7 +6,7 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,8 @@ import transformers
 from transformers import AddedToken
 
 import isotok
+from isotok._api.save import saved_files
+from isotok._files.writing import write_all
 from isotok.compat.transformers.backend import Backend, Part
 from isotok.compat.transformers.calling import Calling, refuse
 
@@ -272,9 +274,31 @@ class Tokenizer(Calling):
     ) -> tuple[str, ...]:
         """Copies the files of the slow class, such as vocab.txt, if they are still there."""
         sources = [self._folder / name for name in self._slow_file_names()]
-        return _copied(
-            [path for path in sources if path.is_file()], save_directory, filename_prefix
-        )
+        files = {path.name: path.read_bytes() for path in sources if path.is_file()}
+        return _written(files, save_directory, filename_prefix)
+
+    def save_pretrained(
+        self,
+        save_directory: str | os.PathLike[str],
+        legacy_format: bool | None = None,
+        filename_prefix: str | None = None,
+        push_to_hub: bool = False,
+        **options: Any,
+    ) -> tuple[str, ...]:
+        """The base class overwrites files one by one, so it gets a folder of its own."""
+        options.update(legacy_format=legacy_format, filename_prefix=filename_prefix)
+        with tempfile.TemporaryDirectory() as temporary:
+            # `push_to_hub` names the repository after the folder.
+            folder = Path(temporary, Path(os.path.abspath(save_directory)).name)  # noqa: PTH100
+            saved = super().save_pretrained(str(folder), **options)
+            paths = sorted(path for path in folder.rglob("*") if path.is_file())
+            files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+            write_all(Path(save_directory), files)
+            # Last, so that a failed upload leaves the saved files. Only changed files are sent.
+            if push_to_hub:
+                shutil.rmtree(folder)
+                super().save_pretrained(str(folder), push_to_hub=True, **options)
+        return tuple(str(Path(save_directory, Path(path).relative_to(folder))) for path in saved)
 
     def _save_pretrained(
         self,
@@ -294,12 +318,11 @@ class Tokenizer(Calling):
         path.write_bytes(json.dumps(config, indent=2, ensure_ascii=False).encode() + b"\n")
 
         copies = self.save_vocabulary(save_directory, filename_prefix)
-        with tempfile.TemporaryDirectory() as folder:
-            self._tokenizer.core.save(folder)
-            # The rest is configuration, or the vocabulary once more.
-            wanted = {"tokenizer.json", *self._slow_file_names()}
-            written = [path for path in Path(folder).iterdir() if path.name in wanted]
-            copies += _copied(written, save_directory, filename_prefix)
+        # The rest is configuration, or the vocabulary once more.
+        wanted = {"tokenizer.json", *self._slow_file_names()}
+        files = saved_files(self._tokenizer.core._pool)
+        files = {name: content for name, content in files.items() if name in wanted}
+        copies += _written(files, save_directory, filename_prefix)
         return (*file_names, *sorted(set(copies)))
 
 
@@ -310,11 +333,9 @@ class _Parts:
         self.backend, self.folder, self.defaults = backend, folder, defaults
 
 
-def _copied(
-    sources: list[Path], folder: str | os.PathLike[str], prefix: str | None
+def _written(
+    files: Mapping[str, bytes], folder: str | os.PathLike[str], prefix: str | None
 ) -> tuple[str, ...]:
-    copies = [Path(folder, f"{prefix}-{path.name}" if prefix else path.name) for path in sources]
-    for source, copy in zip(sources, copies, strict=True):
-        if not (copy.exists() and copy.samefile(source)):
-            shutil.copyfile(source, copy)
-    return tuple(map(str, copies))
+    files = {f"{prefix}-{name}" if prefix else name: content for name, content in files.items()}
+    write_all(Path(folder), files)
+    return tuple(str(Path(folder, name)) for name in files)

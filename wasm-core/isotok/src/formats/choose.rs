@@ -3,10 +3,10 @@
 use super::config::Config;
 use super::{chat, saved};
 use crate::base::error::{Result, fail, printable};
-use crate::base::sort::sort_by_key;
+use crate::base::sort::{sort, sort_by_key};
 
 /// Sets of files that make a tokenizer, the best first. A star stands for the start of a name.
-pub const KNOWN_NAMES: &[&[&str]] = &[
+const KNOWN_NAMES: &[&[&str]] = &[
     &["source.spm", "target.spm", "vocab.json", "target_vocab.json"],
     &["source.spm", "target.spm", "vocab.json"],
     &["sentencepiece.bpe.model", "vocab.json"],
@@ -32,7 +32,7 @@ pub const KNOWN_NAMES: &[&[&str]] = &[
     &Config::NAMES,
 ];
 
-fn matches(pattern: &str, name: &str) -> bool {
+pub fn matches(pattern: &str, name: &str) -> bool {
     let name = name.strip_suffix(".gz").unwrap_or(name);
     // macOS leaves "._" twins of each file on other systems' disks.
     !name.starts_with('.')
@@ -72,23 +72,18 @@ pub fn choose(names: &[String], is_folder: bool) -> Result<Vec<usize>> {
     Ok(chosen)
 }
 
-/// The files without which the `chosen` ones load, but give other ids if the model has them too.
-pub fn lacking(chosen: &[&str], offered: &[String]) -> Vec<&'static str> {
-    let has = |patterns: &[&str]| {
-        patterns.iter().any(|pattern| chosen.iter().any(|name| matches(pattern, name)))
-    };
-    let has_vocab = has(&["*vocab.json", "*encoder.json"]);
-    // Early models such as BART have these files, which say all, and no tokenizer_config.json.
-    let is_early = ["tokenizer.json", "merges.txt", "vocab.json", "config.json"]
-        .iter()
-        .all(|wanted| offered.iter().any(|name| name == wanted));
-    let has_settings = has(&["tokenizer_config.json"]);
-    let needs = [
-        ("vocab.json", has(&["*merges.txt"]) && !has_vocab),
-        ("encoder.json", has(&["*vocab.bpe"]) && !has_vocab),
-        ("tokenizer_config.json", !has_settings && !is_early),
-        // It names the class where tokenizer_config.json does not, and merges need the class.
-        ("config.json", !has(&["config.json"]) && (!has_settings || has(&["*merges.txt"]))),
-    ];
-    needs.into_iter().filter_map(|(name, is_needed)| is_needed.then_some(name)).collect()
+/// The names that `choose` looks for, without the patterns, and that are not among `names`.
+pub fn absent(names: &[String]) -> Vec<String> {
+    let mut known = [&KNOWN_NAMES.concat()[..], &chat::NAMES, &[saved::RECORD]].concat();
+    sort(&mut known);
+    known.dedup();
+    known.retain(|known| !known.contains('*') && !names.iter().any(|name| name == known));
+    known.into_iter().map(String::from).collect()
+}
+
+/// Whether `choose` may pick a file of this name in a folder, depending on the others.
+pub fn is_known(name: &str) -> bool {
+    chat::is_template(name)
+        || name == saved::RECORD
+        || KNOWN_NAMES.iter().flat_map(|set| *set).any(|pattern| matches(pattern, name))
 }

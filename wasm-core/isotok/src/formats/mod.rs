@@ -2,6 +2,7 @@
 //! what each one is by its content, and each format has a module.
 
 mod byte_level;
+pub mod cached;
 pub mod chat;
 mod choose;
 mod classes;
@@ -21,7 +22,7 @@ mod tokenizer_json;
 mod tokens;
 mod word_list;
 
-pub use choose::{KNOWN_NAMES, choose, lacking};
+pub use choose::{absent, choose, is_known};
 pub use options::{Options, read_pattern};
 
 use crate::base::error::{Result, Within, fail};

@@ -30,6 +30,9 @@ pub const NO_SUCH_FILE: &str =
 pub const SEEMS_ON_HUB: &str = "; for a model on the hub, use {call}";
 pub const SEEMS_LOCAL: &str = "{repo} is a path, not a model on the hub; use load";
 pub const NOT_CACHED: &str = "the hub's cache lacks {names} of {repo}, which may change the ids; load the model once while online";
+pub const LOAD_AS_IT_IS: &str =
+    ", or, if the model has no such files, give load the folder {folder}";
+pub const BAD_REVISION: &str = "revision must be a branch, tag or commit";
 pub const NO_FILES_ON_HUB: &str =
     "found no tokenizer's files in {place}; does it need another subfolder?";
 pub const BAD_SUBFOLDER: &str = "subfolder must be a path inside the model's folder";
@@ -38,6 +41,11 @@ pub const NOT_IN_CACHE: &str = "{url} is not in the cache {folder}; it must be d
 pub const WRONG_DIGEST: &str =
     "{place} does not have the SHA-256 {sha256}; it is damaged, or another file";
 pub const UNREADABLE: &str = "cannot read {path}: {reason}";
+pub const UNFINISHED_SAVE: &str = "a save to {folder} did not finish; save there again, or get the {which} tokenizer by moving the files in {pending} into that folder";
+pub const KEEPS_CHANGING: &str =
+    "the files in {folder} keep changing; load it when nothing saves there";
+pub const SAVE_TAKEN_OVER: &str =
+    "this save to {folder} stalled, and another save has taken the folder over; save again";
 
 pub const NO_ROOM: &str = "this process has no room for another instance of the module";
 pub const REPLY_OUTSIDE: &str = "the module's reply lies outside its memory";

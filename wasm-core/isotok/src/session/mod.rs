@@ -111,16 +111,11 @@ impl Session {
     }
 
     fn save(&mut self, request: Request) -> Result<Reply<'_>> {
-        let mut parts: Vec<_> = request.parts(&self.buffer).map(Text::bytes).collect();
-        let Some(Ok(existing)) = parts.pop().map(serde_json::from_slice::<Vec<String>>) else {
-            fail!(Input, "a file in the folder has a name that is no text")
-        };
+        let parts: Vec<_> = request.parts(&self.buffer).map(Text::bytes).collect();
         let (source, mut loader) = self.source(&parts)?;
         let files = saved::files(&source, &mut loader)?;
         let names: Vec<_> = files.iter().map(|file| file.0.clone()).collect();
-        let plan =
-            serde_json::json!({ "write": names, "aside": saved::in_the_way(existing, &names)? });
-        self.bytes = plan.to_string().into_bytes();
+        self.bytes = serde_json::json!(names).to_string().into_bytes();
         self.numbers = vec![self.bytes.len() as u32];
         for (_, content) in files {
             self.bytes.extend(content);

@@ -1,11 +1,13 @@
-//! The request before loading: it sets the limits, and picks the files that the host will read.
+//! The request before loading: it sets the limits, and picks the files that the host will read. It
+//! also answers a host's other questions about the names of files.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result, Within, fail, printable};
 use crate::base::limits::Limits;
-use crate::formats::{self, KNOWN_NAMES, chat, saved};
+use crate::formats::cached::Cached;
+use crate::formats::{self, chat, saved};
 
 #[derive(Deserialize)]
 pub struct Preparation {
@@ -20,6 +22,35 @@ pub struct Preparation {
     /// The last file was given as `vocab`.
     #[serde(default)]
     has_vocab: bool,
+    /// Asked in place of which files to read.
+    question: Option<Question>,
+}
+
+/// The reply's `names` answers each of these.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Question {
+    /// Which of these names may be those of a tokenizer's files?
+    Known(Vec<String>),
+    /// Which of the tokenizer's files that a model may have are not among these?
+    Absent(Vec<String>),
+    /// Which of a folder's files must a save move aside?
+    InTheWay { existing: Vec<String>, written: Vec<String> },
+    /// Which files that may change the ids does the hub's cache lack?
+    Lacking(Cached),
+}
+
+impl Question {
+    fn answer(self, limits: &Limits) -> Result<Vec<String>> {
+        match self {
+            Self::Known(names) => {
+                Ok(names.into_iter().filter(|it| formats::is_known(it)).collect())
+            }
+            Self::Absent(names) => Ok(formats::absent(&names)),
+            Self::InTheWay { existing, written } => saved::in_the_way(existing, &written),
+            Self::Lacking(cached) => cached.lacking(limits),
+        }
+    }
 }
 
 impl Preparation {
@@ -29,9 +60,11 @@ impl Preparation {
         preparation.limits.validate().map(|()| preparation)
     }
 
-    /// `chosen` has the place of each file to read, and the name to load it under. `lacking`
-    /// names those that a partial download may have left out.
+    /// `chosen` has the place of each file to read, and the name to load it under.
     pub fn answer(self) -> Result<Value> {
+        if let Some(question) = self.question {
+            return Ok(json!({ "limits": self.limits, "names": question.answer(&self.limits)? }));
+        }
         let (mut names, sizes): (Vec<_>, Vec<_>) = self.files.into_iter().unzip();
         if self.has_vocab {
             let ([merges, vocab], None) = (&mut names[..], &self.folder) else {
@@ -49,12 +82,7 @@ impl Preparation {
         for &at in places.iter().filter(|&&at| !chat::is_template(&names[at])) {
             self.limits.check_file(sizes[at]).within(&printable(&names[at], 200))?;
         }
-        let chosen: Vec<_> = places.iter().map(|&at| names[at].as_str()).collect();
-        Ok(json!({
-            "limits": self.limits,
-            "chosen": places.iter().zip(&chosen).collect::<Vec<_>>(),
-            "lacking": formats::lacking(&chosen, &names),
-            "known_names": ([&KNOWN_NAMES.concat()[..], &chat::NAMES, &[saved::RECORD]].concat()),
-        }))
+        let chosen: Vec<_> = places.iter().map(|&at| (at, &names[at])).collect();
+        Ok(json!({ "limits": self.limits, "chosen": chosen }))
     }
 }

@@ -48,9 +48,8 @@ pub const CHECK_NEW_TOKENS: u32 = 16;
 pub const CHUNKS: u32 = 17;
 /// Rows of ids, then the name of an error handler -> their texts; where each ends.
 pub const DECODE_BATCH: u32 = 18;
-/// The parts of `LOAD`, then JSON: the names of the files that the folder holds -> items; where
-/// each ends. The first is JSON, with the names to `write` and those to move `aside`, and then comes
-/// each file to write.
+/// The parts of `LOAD` -> items; where each ends. The first is JSON, a list of the files' names, and
+/// then comes each file to write.
 pub const SAVE: u32 = 19;
 
 // Operations on chats. `chat.wasm` renders one, and the tokenizer's module encodes the result.
@@ -155,6 +154,29 @@ pub const MOST_GROWTH: u32 = 201_326_592;
 pub const ALL_MARKERS: &str = "all";
 /// What is appended to the name of a file that is moved aside.
 pub const ASIDE_SUFFIX: &str = ".old";
+/// The hidden folder, inside the one that is saved to, that holds each save's scratch folder.
+pub const SAVES_FOLDER: &str = ".isotok-saving";
+/// A regular expression for a scratch folder's name: a hash of the machine's name, the id of the
+/// process, and a random part.
+pub const SCRATCH_NAME: &str = "^([0-9a-f]{8})-([1-9][0-9]{0,8})-[0-9a-f]{16}$";
+/// A save that has held a folder for so many seconds counts as abandoned, even if its process cannot
+/// be shown to have ended.
+pub const LONGEST_SAVE_SECONDS: u32 = 20;
+/// `load` reads a folder again if its files changed meanwhile, up to so many times in all.
+pub const MOST_FOLDER_READS: u32 = 100;
+/// The files that name a tokenizer's class, and so tell which other files the hub's cache must hold.
+pub const CLASS_FILES: &[&str] = &["tokenizer_config.json", "config.json"];
+/// The hub's answers that are worth another try.
+pub const HUB_RETRY_STATUSES: &[u32] = &[408, 429, 500, 502, 503, 504];
+/// The seconds before each further try, unless the hub asks for another time.
+pub const HUB_RETRY_SECONDS: &[u32] = &[1, 2, 4, 8, 8];
+/// A request fails at once if the hub asks for a longer wait. Its rate limits last five minutes.
+pub const HUB_LONGEST_WAIT_SECONDS: u32 = 600;
+/// A regular expression for a `RateLimit` header that allows no more requests. It captures the
+/// seconds until there are more.
+pub const HUB_RATE_LIMIT: &str = "; *r *= *0 *; *t *= *([0-9]+)";
+/// A regular expression for a commit on the hub.
+pub const HUB_COMMIT: &str = "^([0-9a-f]{40}|[0-9a-f]{64})$";
 /// A regular expression for a model's name on the hub, where the organisation is optional.
 pub const HUB_NAME: &str = "^([A-Za-z0-9_][A-Za-z0-9_.-]*/)?[A-Za-z0-9_][A-Za-z0-9_.-]*$";
 

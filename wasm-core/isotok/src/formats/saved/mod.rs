@@ -30,7 +30,7 @@ const SETTINGS: &str = "tokenizer_config.json";
 const MODEL_CONFIG: &str = "config.json";
 
 /// Each family's class in transformers, and what that calls its model's file.
-const FAMILY_FILES: [(&str, &str, &str); 18] = [
+pub(super) const FAMILY_FILES: [(&str, &str, &str); 18] = [
     ("albert", "AlbertTokenizer", "spiece.model"),
     ("barthez", "BarthezTokenizer", "sentencepiece.bpe.model"),
     ("bert_generation", "BertGenerationTokenizer", "spiece.model"),
