@@ -3,6 +3,8 @@
 FOREVER = "{% for a in range(99999) %}{% for b in range(99999) %}BODY{% endfor %}{% endfor %}"
 BIG = "{% set s = 'ab ' * 300000 %}{% set l = range(99999) | list %}{% set ns = namespace(x='x') %}"
 
+NAMES = ",".join(f"v{number}" for number in range(45_000))
+
 
 def forever(body):
     return BIG + FOREVER.replace("BODY", body)
@@ -28,6 +30,15 @@ HARMFUL = {
     "a list that doubles": forever("{% set ns.x = ns.x | list * 2 %}"),
     "a list that deepens": forever("{% set ns.x = [ns.x] %}"),
     "a chain of namespaces": forever("{% set ns.x = namespace(x=ns.x) %}"),
+    "a chain of cyclers": forever("{% set ns.x = cycler(ns.x).next %}"),
+    "a chain of methods": forever("{% set ns.x = [ns.x].count %}"),
+    "a chain of loops": forever("{% for c in [ns.x] %}{% set ns.x = loop %}{% endfor %}"),
+    "a chain of keywords": forever("{% set ns.x = loop.cycle(x=ns.x) %}"),
+    "a chain of missing fields": forever("{% set ns.x = {'a': ns.x}.b %}"),
+    "a chain of macros": forever(
+        "{% set x = ns.x %}{% macro m() %}{{ x }}{% endmacro %}{% set ns.x = m %}"
+    ),
+    "deep JSON": printed("('[' * 99999) | from_json"),
     "a number that squares": forever("{% set ns.x = (ns.x | int + 2) ** 2 %}"),
     "a tree of shared lists": BIG
     + "{% for a in range(90) %}{% set ns.x = [ns.x, ns.x] %}{% endfor %}{{ ns.x }}",
@@ -42,6 +53,11 @@ HARMFUL = {
     "a huge power": printed("9 ** (9 ** 9)"),
     "replacing nothing": BIG + printed("s.replace('', s)"),
     "searching": forever("{{ 'x' if 'abc' in s }}"),
+    "removing a prefix": forever("{% set x = s.removeprefix(s) %}"),
+    "removing a suffix": forever("{% set x = s.removesuffix(s) %}"),
+    "formatting with a huge key": BIG
+    + "{% set d = {s: 1} %}"
+    + FOREVER.replace("BODY", "{{ ''.format_map(d) }}"),
     "splitting": forever("{% set x = s.split() %}"),
     "sorting": forever("{% set x = l | sort %}"),
     "changing case": forever("{% set x = s | title %}"),
@@ -76,6 +92,7 @@ HARMFUL = {
     "closed brackets": printed(nested("[", "", "]")),
     "nested calls": printed(nested("f(", "", ")")),
     "nested blocks": nested("{% if 1 %}", "", "{% endif %}", 20_000),
+    "nested macros": nested("{% macro m() %}", printed(f"[{NAMES}]"), "{% endmacro %}", 70),
     "many branches": "{% if 0 %}" + "{% elif 0 %}" * 30_000 + "{% endif %}",
     "many attributes": printed("a" + ".a" * 50_000),
     "many filters": printed("a" + " | trim" * 50_000),

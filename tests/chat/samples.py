@@ -8,9 +8,13 @@ from pathlib import Path
 import pytest
 
 import isotok
+from chat import reference_5
 from support import SHARED, shared, zoo
 
 TEMPLATES = sorted(path.stem for path in (SHARED / "zoo/templates").glob("*.jinja")) or ["none"]
+ALL_TEMPLATES = TEMPLATES + sorted(
+    f"more/{path.stem}" for path in (SHARED / "zoo/more/templates").glob("*.jinja")
+)
 # Templates read these, and a model's configuration would name them.
 TOKENS = {"bos_token": "<s>", "eos_token": "</s>"}
 
@@ -129,16 +133,28 @@ CHATS = {
     },
     "image": {"messages": [say("user", [{"type": "image"}, *parts("What is it?")]), ANSWER]},
     "reasoning": {"messages": [ASK, {**ANSWER, **THOUGHT}, ASK, {**ANSWER, **THOUGHT}]},
+    **{
+        f"only {name}": {"messages": [ASK, {**ANSWER, name: "Hm."}] * 2} for name in THOUGHT
+    },
+    "two thoughts": {"messages": [ASK, {**ANSWER, "reasoning": "Hm.", "thinking": "So."}]},
+    "OpenAI's nulls": with_call(
+        say("assistant", None, tool_calls=CALLS[:1], refusal=None, reasoning="Hm."),
+        result("11"),
+        {**ANSWER, "tool_calls": None, "reasoning_content": None},
+    ),
     "think tags": {"messages": [ASK, say("assistant", "<think>\nHm.\n</think>\n\nSunny")] * 2},
     "thinking on": {"messages": TURNS, "enable_thinking": True, "thinking": True},
     "thinking off": {"messages": TURNS, "enable_thinking": False, "reasoning_effort": "low"},
+    "FireFunction's variables": {"messages": TURNS, "functions": "[]", "datetime": "Today"},
     "documents": {"messages": [ASK], "documents": DOCUMENTS, "citation_mode": "accurate"},
 }
 ENDINGS = [{}, {"add_generation_prompt": True}, {"continue_final_message": True}]
+ENDINGS += [{"continue_final_message": name} for name in THOUGHT]
 
 
 def template(name):
-    return shared(f"zoo/templates/{name}.jinja").read_text()
+    folder, _, stem = name.rpartition("/")
+    return shared(Path("zoo", folder, "templates", f"{stem}.jinja")).read_text()
 
 
 @cache
@@ -152,15 +168,26 @@ def reference(name):
 
 
 def apply(tokenizer, messages, template=None, tokenize=False, **options):
-    """What transformers gives, or the error that it raises."""
-    # To continue a message, transformers changes it in every place where the same dict stands.
-    messages = json.loads(json.dumps(messages))
-    try:
-        return tokenizer.apply_chat_template(
-            messages, chat_template=template, tokenize=tokenize, **options
-        )
-    except Exception as error:
-        return error
+    """The text that transformers 5 gives for the folder of `tokenizer`, or its error. The ids of
+    that text are the tokenizer's own, since the version that saved a folder is their reference."""
+    folder = str(tokenizer.name_or_path)
+    text = reference_5.ask(reference_5.render, folder, messages, chat_template=template, **options)
+    if tokenize and isinstance(text, str):
+        return tokenizer.encode(text, add_special_tokens=False)
+    return text
+
+
+def agent_chat(count, calls_per_turn=1, size=20, asks_every=4):
+    """`count` messages: questions, each with some rounds of calls and results and then an answer."""
+    messages, text = [SYSTEM], "word " * (size // 5)
+    while len(messages) < count:
+        messages.append(say("user", text))
+        for _ in range(asks_every):
+            ids = [f"c{len(messages) + at:08}" for at in range(calls_per_turn)]
+            calls = [call({"city": "Köln"}, id) for id in ids]
+            messages += [say("assistant", "", tool_calls=calls), *(result(text, id) for id in ids)]
+        messages.append(say("assistant", text))
+    return messages
 
 
 def markers_in(text):

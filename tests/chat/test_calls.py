@@ -3,8 +3,9 @@
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from datetime import datetime
-from types import MappingProxyType
+from types import MappingProxyType, SimpleNamespace
 
 import numpy as np
 import pytest
@@ -27,7 +28,7 @@ ENDLESS[0]["content"].append(ENDLESS)
         ({"tools": [len]}, TypeError, "give tools as JSON schemas"),
         ({"tools": {"name": "f"}}, TypeError, "tools must be a list of dicts"),
         ({"template": b"a"}, TypeError, "template must be a string"),
-        ({"chat_template": "a"}, TypeError, "give chat_template as template"),
+        ({"chat_template": "a"}, TypeError, "no option chat_template; give it as template"),
         ({"parse_special": [2]}, TypeError, "parse_special"),
         ({"template": "{{ a_b }}", "aB": 1}, TypeError, "the chat template calls aB a_b"),
         ({"template": "\n{{ 1 + 'a' }}"}, isotok.InputError, "line 2: cannot compute an int +"),
@@ -48,6 +49,45 @@ def test_other_sequences_and_mappings_serve_as_lists_and_dicts():
     want = tok.encode_chat([ASK, ANSWER])
     assert tok.encode_chat((ASK, MappingProxyType(ANSWER))) == want
     assert tok.encode_chat(np.array([ASK, ANSWER])) == want
+
+
+@dataclass
+class Part:
+    text: str
+    type: str = "text"
+
+
+@dataclass
+class Message:
+    role: str
+    content: object
+    name: str | None = None
+
+
+class Dumped:
+    """What pydantic's models have in common."""
+
+    def model_dump(self):
+        return {"role": "assistant", "content": None, "tool_calls": [{"id": None}]}
+
+
+def test_objects_serve_as_messages_without_their_empty_fields(gpt2):
+    messages = [Message("user", [Part("Hi")]), Dumped()]
+    want = [
+        {"role": "user", "content": [{"text": "Hi", "type": "text"}]},
+        {"role": "assistant", "tool_calls": [{"id": None}]},
+    ]
+    for chat in (messages, SimpleNamespace(messages=messages)):
+        assert gpt2.render_chat(chat, template="{{ messages }}") == str(want)
+    with pytest.raises(TypeError, match="not a value of type type"):
+        gpt2.render_chat([Message], template="{{ messages }}")
+
+
+@pytest.mark.parametrize("spelling", ["<|endoftext|>", r"\u003c|endoftext|>"])
+def test_a_marker_in_parsed_json_stays_text(gpt2, spelling):
+    source = """{{ ('["<|endoftext|>", "' ~ messages[0].content ~ '"]') | from_json | join }}"""
+    ids = gpt2.encode_chat([say("user", spelling)], template=source)
+    assert ids == [gpt2.eos_id, *gpt2.encode("<|endoftext|>")]
 
 
 def test_a_lone_surrogate_is_replaced_as_in_encode(gpt2):

@@ -8,6 +8,7 @@ import shutil
 import pytest
 
 import isotok
+from chat import reference_5
 from chat.samples import ASK, TOOLS
 from support import run_python, zoo
 
@@ -48,49 +49,67 @@ LAYOUTS = {
     "tokens": (
         {
             "chat_template.jinja": "{{ [bos_token, eos_token, pad_token, unk_token, sep_token, "
-            "image_token] }}"
+            "image_token, audio_token, video_token, boi_token, add_bos_token, "
+            "additional_special_tokens, extra_special_tokens] }}"
         },
         {
             "eos_token": {"__type": "AddedToken", "content": "<|endoftext|>"},
             "pad_token": None,
             "extra_special_tokens": {"image_token": "<image>"},
+            "image_token": "<repo_name>",
+            "audio_token": "<reponame>",
+            "video_token": {"__type": "AddedToken", "content": "<filename>"},
+            "add_bos_token": False,
+            "additional_special_tokens": [],
         },
     ),
 }
-CALLS = [{}, {"tools": TOOLS}, {"tools": []}, {"template": "rag"}, {"template": "{{ 1 }}"}]
+CALLS = [{}, {"tools": TOOLS}, {"tools": []}, {"template": "{{ 1 }}"}]
 
 
-def texts(tok):
-    return [tok.render_chat([ASK], **options) for options in CALLS]
+def texts(tok, calls):
+    return [tok.render_chat([ASK], **options) for options in calls]
 
 
-def texts_of_transformers(folder):
-    theirs = pytest.importorskip("transformers").AutoTokenizer.from_pretrained(folder)
+def texts_of_transformers(folder, calls):
     return [
-        theirs.apply_chat_template(
-            [ASK], tokenize=False, tools=options.get("tools"), chat_template=options.get("template")
+        reference_5.ask(
+            reference_5.render,
+            str(folder),
+            [ASK],
+            tools=options.get("tools"),
+            chat_template=options.get("template"),
         )
-        for options in CALLS
+        for options in calls
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_the_template_is_the_one_that_transformers_takes(layout, tmp_path):
     files, settings = LAYOUTS[layout]
-    folder = folder_with(tmp_path, files, **settings)
-    tok, want = isotok.load(folder), texts_of_transformers(folder)
-    assert texts(tok) == want
+    folder, saved = folder_with(tmp_path, files, **settings), tmp_path / "saved"
+    calls = CALLS + [{"template": "rag"}] * (layout in ("list", "files"))
+    tok, want = isotok.load(folder), texts_of_transformers(folder, calls)
+    assert texts(tok, calls) == want
     twins = [pickle.loads(pickle.dumps(tok)), copy.deepcopy(tok), tok.with_tokens(["new"])]
-    assert [texts(twin) for twin in twins] == [want] * 3
-    twins[-1].save(tmp_path / "saved")
-    assert (
-        texts(isotok.load(tmp_path / "saved")) == texts_of_transformers(tmp_path / "saved") == want
+    assert [texts(twin, calls) for twin in twins] == [want] * 3
+    twins[-1].save(saved)
+    assert texts(isotok.load(saved), calls) == texts_of_transformers(saved, calls) == want
+
+
+@pytest.mark.slow
+def test_a_folder_that_transformers_5_saved_keeps_its_named_tokens(tmp_path):
+    source = "{{ image_token }} {{ boi_token }} {{ start_of_audio }} {{ eos_token }}"
+    folder, saved = folder_with(tmp_path, {"chat_template.jinja": source}), tmp_path / "saved"
+    named = {"boi_token": "<boi>", "start_of_audio": "<audio>"}
+    reference_5.ask(
+        reference_5.save, str(folder), saved, image_token="<image>", extra_special_tokens=named
     )
-
-
-def test_a_template_reads_the_list_of_additional_special_tokens(tmp_path):
-    folder = folder_with(tmp_path, {"chat_template.jinja": "{{ additional_special_tokens }}"})
-    assert texts(isotok.load(folder)) == texts_of_transformers(folder)
+    isotok.load(saved).save(tmp_path / "again")
+    for folder in (saved, tmp_path / "again"):
+        assert texts(isotok.load(folder), [{}]) == texts_of_transformers(folder, [{}])
+    assert texts(isotok.load(saved), [{}])[0].startswith("<image> <boi> ")
 
 
 def test_a_processors_file_serves_where_there_is_no_other(tmp_path):

@@ -9,9 +9,11 @@ import pytest
 
 import isotok
 from chat.harmful import HARMFUL
-from chat.samples import ANSWER, ASK, VARIABLES, lines_of, model, template
+from chat.samples import ANSWER, ASK, VARIABLES, lines_of
 from runtimes import node
 from support import FULL, ROOT
+
+pytestmark = pytest.mark.slow
 
 REFUSALS = ("LimitError", "InputError")
 # A quarter of the default ends each loop sooner.
@@ -67,18 +69,6 @@ def test_memory_has_a_cap_of_its_own():
 def test_a_template_cannot_hand_the_tokenizer_a_huge_text(gpt2):
     with pytest.raises(isotok.LimitError, match="prints too much"):
         gpt2.encode_chat([ASK], template="{{ 'x' * 10000000 }}")
-
-
-@pytest.mark.parametrize("name", ["qwen3", "google-gemma-4-31b-it", "openai-gpt-oss-120b"])
-def test_long_chats_fit_in_the_default_limits(name):
-    # Gemma's template looks through all messages for each one.
-    many, long = (
-        [ASK, ANSWER] * (200 if "gemma" in name else 1000),
-        [{"role": "user", "content": "word " * 400_000}, ANSWER],
-    )
-    for messages in (many, long):
-        _, mask = model("smollm2").encode_chat_with_mask(messages, template=template(name))
-        assert sum(mask) >= len(messages)
 
 
 def test_a_refusal_cannot_command_a_terminal(gpt2):

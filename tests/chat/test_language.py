@@ -5,6 +5,8 @@ import pytest
 import isotok
 from chat.samples import ASK, VARIABLES, apply, lines_of, model, reference
 
+pytestmark = pytest.mark.slow
+
 
 def outcome(source):
     try:

@@ -6,6 +6,7 @@ from itertools import groupby
 import pytest
 
 import isotok
+from chat import reference_5
 from chat.samples import (
     ANSWER,
     ASK,
@@ -41,18 +42,17 @@ def written(messages, source, **options):
     return [BYTES.decode([id for id, _ in run]) for is_marked, run in runs if is_marked]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WITH_BLOCKS)
 def test_generation_blocks_give_the_tokens_that_overlap_them(name):
-    from transformers.utils.chat_template_utils import render_jinja_template
-
     tok, theirs, compared = model("smollm2"), reference("smollm2"), 0
     for chat in CHATS.values():
         options = {**chat, **TOKENS}
         messages = options.pop("messages")
         if not isinstance(apply(theirs, messages, template(name), **options), str):
             continue
-        [text], [blocks] = render_jinja_template(
-            [messages], chat_template=template(name), return_assistant_tokens_mask=True, **options
+        text, blocks = reference_5.ask(
+            reference_5.generation_blocks, messages, chat_template=template(name), **options
         )
         encoded = theirs(text, add_special_tokens=False, return_offsets_mapping=True)
         spans = encoded["offset_mapping"]
@@ -82,6 +82,7 @@ def test_without_its_blocks_a_template_gives_the_same_turns(name, messages):
 NO_CALLS = {"chatglm3", "deepseek-ai-deepseek-r1-distill-llama-8b"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TEMPLATES)
 @pytest.mark.parametrize("messages", [PLAIN, CALLING], ids=["plain", "calling"])
 @pytest.mark.parametrize("prompt", [False, True], ids=["", "prompt"])
@@ -135,6 +136,20 @@ def test_a_continued_message_is_marked_to_its_end(text, turns):
 def test_a_marker_after_the_loop_ends_the_last_turn():
     source = "{% for m in messages %} {{ m.role }}: {{ m.content }}{% endfor %}{{ eos_token }}"
     assert written([ASK, ANSWER], source) == ["Sunny</s>"]
+
+
+def test_a_header_may_hold_a_number_of_any_length():
+    source = (
+        "{% for m in messages %}{{ m.role }} {{ loop.index }}{{ m.content }}{{ eos_token }}"
+        "{% endfor %}{{ 'assistant ' ~ (messages | length + 1) if add_generation_prompt }}"
+    )
+    assert written([ASK, ANSWER] * 60, source) == ["Sunny</s>"] * 60
+
+
+def test_continued_reasoning_is_marked_to_its_end():
+    messages = [ASK, say("assistant", "", reasoning="Hm")]
+    turns = written(messages, template("qwen3"), continue_final_message="reasoning_content")
+    assert turns == ["<think>\nHm"]
 
 
 def test_a_chat_with_no_answer_has_no_ones():

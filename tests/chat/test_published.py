@@ -1,18 +1,20 @@
 """Published templates give transformers' text, and published models its ids."""
 
 import pytest
-from jinja2 import TemplateError
 
 import isotok
-from chat.samples import CHATS, ENDINGS, TEMPLATES, TOKENS, apply, model, reference, template
+from chat.reference_5 import TemplateRefusal
+from chat.samples import CHATS, ENDINGS, ALL_TEMPLATES, TOKENS, apply, model, reference, template
 from support import FULL, hub_file
+
+pytestmark = pytest.mark.slow
 
 # With tokens that swallow spaces, tokens found after the normalizer, and a start marker.
 MODELS = ["smollm2", "phi-3-mini", "deepseek-v3", "llama3.1", "qwen3"]
 MODELS += ["command-r-plus", "gemma3", "llama3", "mistral-nemo", "qwen2.5"]
 
 
-@pytest.mark.parametrize("name", TEMPLATES)
+@pytest.mark.parametrize("name", ALL_TEMPLATES)
 def test_text_is_that_of_transformers(name):
     tok, theirs, rendered = model("smollm2"), reference("smollm2"), 0
     for label, chat in CHATS.items():
@@ -25,7 +27,7 @@ def test_text_is_that_of_transformers(name):
                 continue
             with pytest.raises(isotok.InputError) as refusal:
                 tok.render_chat(**options)
-            if type(want) is TemplateError:
+            if type(want) is TemplateRefusal:
                 assert str(refusal.value) == str(want).replace("\n", "\\n"), (label, ending)
     assert rendered >= 3
 
@@ -45,7 +47,7 @@ def test_ids_are_those_of_transformers(name):
 @pytest.mark.parametrize("name", ["llama2", "mistral-v0.1"])
 def test_a_prefix_space_after_a_marker_is_that_of_transformers(name):
     for source in map(template, ["mistral-nemo", "gemma3"]):
-        options = {**CHATS["answered"], "template": source}
+        options = {**CHATS["answered"], **TOKENS, "template": source}
         assert model(name).encode_chat(**options) == apply(
             reference(name), **options, tokenize=True
         )

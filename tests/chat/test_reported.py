@@ -3,8 +3,8 @@
 import pytest
 
 import isotok
-from chat.samples import model
-from support import shared, shared_rows
+from chat.samples import model, template
+from support import reported_cases, shared, shared_rows
 
 
 def case(name):
@@ -16,6 +16,12 @@ def case(name):
 def test_text(name):
     row = case(name)
     assert model("smollm2").render_chat(**row["input"]) == row["want"]
+
+
+def test_arguments_as_a_string_of_json():
+    for row in reported_cases("from-json-"):
+        options = {**row["input"], "template": template(row["input"]["template"])}
+        assert model(row["model"]).render_chat(**options) == row["want"]
 
 
 def test_a_marker_in_a_message_stays_text():

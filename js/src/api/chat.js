@@ -47,7 +47,10 @@ function chatRequest(messages, options) {
     messages,
     tools,
     add_generation_prompt: Boolean(addGenerationPrompt),
-    continue_final_message: Boolean(continueFinalMessage),
+    continue_final_message:
+      typeof continueFinalMessage === "string"
+        ? continueFinalMessage
+        : Boolean(continueFinalMessage),
     variables,
     now: now.getTime() * 1000,
     utc_offset: Math.round(now.getTimezoneOffset() * -60),

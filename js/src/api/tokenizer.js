@@ -38,7 +38,8 @@ import { DecodeStream } from "./stream.js";
 /**
  * @typedef {object} RenderOptions
  * @property {boolean} [addGenerationPrompt] End with the start of the assistant's next message.
- * @property {boolean} [continueFinalMessage] Leave the last message open.
+ * @property {boolean | string} [continueFinalMessage] Leave the last message open: its content,
+ *   or the field of this name, such as "reasoning_content".
  * @property {readonly object[] | null} [tools] Their JSON schemas.
  * @property {string | null} [template] One of the model's by its name, or a template's text.
  */

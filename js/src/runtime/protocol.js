@@ -23,6 +23,7 @@ export const DECODE_BATCH = 18;
 export const SAVE = 19;
 export const RENDER_CHAT = 32;
 export const ENCODE_CHAT = 33;
+export const CHAT_WORK = 34;
 export const BY_TEMPLATE = 0;
 export const BY_ASSISTANT = 1;
 export const BY_OTHERS = 2;

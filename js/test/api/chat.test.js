@@ -36,11 +36,26 @@ test("a mistake rejects the promise", async () => {
   await assert.rejects(tok.renderChat(HI, "template"), /options must be an object/);
   for (const [name, says] of [
     ["add_generation_prompt", /has no option add_generation_prompt/],
+    ["addGenerationPromt", /did you mean addGenerationPrompt/],
+    ["maxLength", /has no option maxLength/],
+    ["returnTensors", /has no option returnTensors/],
     ["enableThinking", /calls enableThinking enable_thinking/],
   ]) {
     const options = { template: "{{ enable_thinking }}", [name]: true };
     await assert.rejects(tok.renderChat(HI, options), { name: "TypeError", message: says });
   }
+});
+
+test("a message may be an instance, and its reasoning may be continued", async () => {
+  class Reply {
+    role = "assistant";
+    content = null;
+    reasoning = "Hm";
+  }
+  const template = "{{ messages[1].content }}<{{ messages[1].reasoning_content }}>";
+  assert.equal(await tok.renderChat([...HI, new Reply()], { template }), "<Hm>");
+  const options = { template, continueFinalMessage: "reasoning_content" };
+  assert.equal(await tok.renderChat([...HI, new Reply()], options), "<Hm");
 });
 
 test("the time is the host's", async (context) => {

@@ -1,5 +1,6 @@
 """Chats: `chat.wasm` renders one, and the tokenizer's module encodes the result."""
 
+import dataclasses
 import json
 import time
 from collections.abc import Mapping, Sequence
@@ -14,11 +15,18 @@ from isotok._runtime.pool import Pool, Source
 from isotok._runtime.values import Markers, encoding_request, text_bytes
 
 Dicts = Sequence[Mapping[str, Any]]
+Messages = Sequence[object]
+"""Each is a mapping, a dataclass or a pydantic model."""
 
 
 def _plain(value: object) -> object:
     if isinstance(value, Mapping):
         return dict(value)
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    # pydantic's models, such as the messages that OpenAI's client returns.
+    if callable(dump := getattr(value, "model_dump", None)) and not isinstance(value, type):
+        return dump()
     # NumPy's arrays and numbers, which pandas gives for a column of chats.
     if hasattr(value, "tolist"):
         return value.tolist()
@@ -33,19 +41,21 @@ _JSON = json.JSONEncoder(
 
 
 def chat_request(
-    messages: Dicts,
+    messages: Messages,
     add_generation_prompt: bool,
-    continue_final_message: bool,
+    continue_final_message: bool | str,
     tools: Dicts | None,
     template: str | None,
     variables: Mapping[str, object],
 ) -> list[bytes]:
     now = time.time()
+    is_field = isinstance(continue_final_message, str)
     chat = {
-        "messages": messages,
+        # transformers also takes an object that holds the messages.
+        "messages": getattr(messages, "messages", messages),
         "tools": tools,
         "add_generation_prompt": bool(add_generation_prompt),
-        "continue_final_message": bool(continue_final_message),
+        "continue_final_message": continue_final_message if is_field else bool(continue_final_message),
         "variables": variables,
         "now": int(now * 1e6),
         "utc_offset": time.localtime(now).tm_gmtoff,

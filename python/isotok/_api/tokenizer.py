@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal, SupportsIndex, cast
 
 from isotok._api.batch import Batch, encode_batch
-from isotok._api.chat import Chats, Dicts, chat_request
+from isotok._api.chat import Chats, Dicts, Messages, chat_request
 from isotok._api.decode import decode_batch
 from isotok._api.rows import Texts, make_rows
 from isotok._api.save import save
@@ -238,10 +238,10 @@ class Tokenizer:
 
     def render_chat(
         self,
-        messages: Dicts,
+        messages: Messages,
         *,
         add_generation_prompt: bool = False,
-        continue_final_message: bool = False,
+        continue_final_message: bool | str = False,
         tools: Dicts | None = None,
         template: str | None = None,
         **variables: object,
@@ -249,7 +249,8 @@ class Tokenizer:
         """The text that the model's chat template makes of `messages`.
 
         `template` is the name of one of the model's templates, or a template's text. Other
-        keywords, such as `enable_thinking`, become its variables.
+        keywords, such as `enable_thinking`, become its variables. `continue_final_message` may
+        name the field to leave open, such as `"reasoning_content"`.
         """
         request = chat_request(
             messages, add_generation_prompt, continue_final_message, tools, template, variables
@@ -258,11 +259,11 @@ class Tokenizer:
 
     def encode_chat(
         self,
-        messages: Dicts,
+        messages: Messages,
         *,
         parse_special: Markers = False,
         add_generation_prompt: bool = False,
-        continue_final_message: bool = False,
+        continue_final_message: bool | str = False,
         tools: Dicts | None = None,
         template: str | None = None,
         **variables: object,
@@ -275,11 +276,11 @@ class Tokenizer:
 
     def encode_chat_with_mask(
         self,
-        messages: Dicts,
+        messages: Messages,
         *,
         parse_special: Markers = False,
         add_generation_prompt: bool = False,
-        continue_final_message: bool = False,
+        continue_final_message: bool | str = False,
         tools: Dicts | None = None,
         template: str | None = None,
         **variables: object,

@@ -32,6 +32,8 @@ _MADV_HUGEPAGE = 14
 # Fuel stands behind the core's own meter. Both figures are per unit of the limit `work`.
 _FUEL_PER_BYTE = 1000
 _FUEL_PER_CALL = 20_000_000
+# The core allows a long chat steps for each pair of its messages.
+_CHAT_FUEL_FACTOR = 16
 # Setting fuel is a call of its own, so one filling serves this many bytes of short requests.
 _BYTES_PER_FILLING = protocol.SMALLEST_BUFFER // 2
 
@@ -165,6 +167,8 @@ class Instance:
     def _refuel(self, op: int, parts: int, size: int) -> None:
         # A small file may unpack to the largest, and parsing reads each byte just a few times.
         earned = self._file_size if op in _READS_FILES else self._work * size
+        if op == protocol.RENDER_CHAT:
+            earned *= _CHAT_FUEL_FACTOR
         bytes_ahead = earned + self._work * (64 * parts + _BYTES_PER_FILLING)
         self._store.set_fuel(self._work * _FUEL_PER_CALL + _FUEL_PER_BYTE * bytes_ahead)
         # Only encoding costs in proportion to its request.

@@ -5,25 +5,17 @@ use std::collections::BTreeMap;
 use crate::base::error::{Error, Result, Within, fail, printable, quoted};
 use crate::chat::{explain, fields};
 use crate::protocol::TEMPLATE_FOLDER;
-use crate::python::{Py, Source, Value, json_read, py};
-use crate::template::Variable;
+use crate::python::json_read::{self, Wanted};
+use crate::python::{Py, Source, Value, py};
+use crate::template::{Variable, Variables};
 
-/// The keys of a configuration that transformers hands to a template, besides the model's own.
-const TOKEN_KEYS: [&str; 8] = [
-    "bos_token",
-    "eos_token",
-    "unk_token",
-    "sep_token",
-    "pad_token",
-    "cls_token",
-    "mask_token",
-    "additional_special_tokens",
-];
+/// The dicts in a configuration that name further tokens, such as `image_token`.
+const TOKEN_DICTS: [&str; 2] = ["model_specific_special_tokens", "extra_special_tokens"];
 
 pub struct ModelFiles {
     /// By name. A broken file fails only the calls that need it.
     templates: Result<BTreeMap<String, Result<String>>>,
-    pub special_tokens: Vec<Variable>,
+    pub special_tokens: Variables,
 }
 
 type Files<'a> = BTreeMap<&'a str, &'a [u8]>;
@@ -34,37 +26,36 @@ impl ModelFiles {
         let settings = json_file(files, "tokenizer_config.json")?;
         // The tokenizer may pad with a token that its configuration does not name.
         let is_known = |role: &Variable| &*role.0 != "pad_token" || settings.is_undefined();
-        let mut special_tokens = Vec::from_iter(fields(roles).filter(is_known));
+        let mut special_tokens = Variables::from_iter(fields(roles).filter(is_known));
         special_tokens.extend(named_tokens(&settings));
         // As in transformers, this newer list replaces the older file.
         if field(&settings, "added_tokens_decoder").is_none() {
             special_tokens.extend(named_tokens(&json_file(files, "special_tokens_map.json")?));
         }
-        let special_tokens = BTreeMap::from_iter(special_tokens).into_iter().collect();
         Ok(Self { templates: templates(files, &settings), special_tokens })
     }
 
     /// The text of one of the model's templates, or None if `given` is a template itself.
     pub fn choose(&self, given: Option<&str>, has_tools: bool) -> Result<Option<&str>> {
-        let all = match (&self.templates, given) {
-            (Ok(all), _) => all,
-            (Err(_), Some(_)) => return Ok(None),
-            (Err(error), None) => return Err(again(error)),
-        };
+        // A text with neither of these could not print a message. It is a name, or a mistake.
+        let is_template = |text: &str| text.contains("{{") || text.contains("{%");
+        if given.is_some_and(is_template) {
+            return Ok(None);
+        }
+        let all = self.templates.as_ref().map_err(again)?;
         let usual = if has_tools && all.contains_key("tool_use") { "tool_use" } else { "default" };
         let names = || printable(&Vec::from_iter(all.keys().map(String::as_str)).join(", "), 200);
-        let is_word = |text: &str| text.chars().all(|char| char.is_alphanumeric() || char == '_');
         match (all.get(given.unwrap_or(usual)), given) {
             (Some(found), _) => found.as_deref().map(Some).map_err(again),
-            (None, Some(name)) if all.len() > 1 && is_word(name) => {
-                fail!(
-                    Input,
-                    "there is no chat template {}; this model has {}",
-                    quoted(name),
-                    names()
-                )
+            (None, Some(path)) if path.contains(['/', '\\', '.']) => fail!(
+                Input,
+                "template takes a template's text or its name, and {} is neither; if it is a file, give what it holds",
+                quoted(path)
+            ),
+            (None, Some(name)) => {
+                let known = if all.is_empty() { "none".into() } else { names() };
+                fail!(Input, "there is no chat template {}; this model has {known}", quoted(name))
             }
-            (None, Some(_)) => Ok(None),
             (None, None) if all.is_empty() => fail!(
                 Input,
                 "this tokenizer has no chat template; load the model's whole folder, or give template"
@@ -92,6 +83,10 @@ pub fn field<'a>(dict: &'a Value, name: &str) -> Option<&'a Value> {
     py(dict).dict()?.field(name).filter(|value| !value.is_none())
 }
 
+pub fn text_field<'a>(dict: &'a Value, name: &str) -> Option<&'a str> {
+    Some(py(field(dict, name)?).text()?)
+}
+
 fn text(bytes: &[u8]) -> Result<&str> {
     match str::from_utf8(bytes).map(|text| text.strip_prefix('\u{feff}').unwrap_or(text)) {
         Ok(text) if text.starts_with("version https://git-lfs") => {
@@ -103,10 +98,17 @@ fn text(bytes: &[u8]) -> Result<&str> {
     }
 }
 
-/// Undefined if there is no such file.
+/// The fields that matter to chats, or undefined if there is no such file. A speech model's
+/// configuration is mostly its lists of added tokens, which are passed over.
 fn json_file(files: &Files, name: &str) -> Result<Value> {
     let Some(bytes) = files.get(name) else { return Ok(Value::UNDEFINED) };
-    json_read::read(text(bytes).within(name)?, |_, _| Source::Template)
+    let wanted = |key: &str, is_dict: bool| match key {
+        "added_tokens_decoder" => Wanted::Presence,
+        _ if key == "chat_template" || key.ends_with("_token") => Wanted::Value,
+        _ if is_dict && TOKEN_DICTS.contains(&key) => Wanted::Value,
+        _ => Wanted::Nothing,
+    };
+    json_read::read_fields(text(bytes).within(name)?, &|_, _, _| Source::Template, wanted)
         .map_err(|error| again(&explain(error, name)))
 }
 
@@ -150,14 +152,13 @@ fn listed(value: &Value) -> Result<BTreeMap<String, Result<String>>> {
     ))
 }
 
+/// Every key like `eos_token` that holds a token, and the named ones. Of two, the later counts.
 fn named_tokens(settings: &Value) -> Vec<Variable> {
-    let content = |token: &Value| field(token, "content").unwrap_or(token).clone();
-    let usual =
-        TOKEN_KEYS.iter().filter_map(|&key| Some((key.into(), field(settings, key)?.clone())));
-    let own = field(settings, "extra_special_tokens").into_iter().flat_map(fields);
-    let spelled = |(key, token): Variable| match py(&token) {
-        Py::List(list) => Some((key, list.kind.of(list.items.iter().map(content).collect()).ok()?)),
-        _ => Some((key, content(&token))),
+    let own = fields(settings).filter(|(key, _)| key.ends_with("_token"));
+    let [specific, extra] = TOKEN_DICTS.map(|key| field(settings, key).into_iter().flat_map(fields));
+    let spelled = |(key, token): Variable| {
+        let content = field(&token, "content").unwrap_or(&token);
+        py(content).text().map(|_| (key, content.clone()))
     };
-    usual.chain(own).filter_map(spelled).filter(|token| token.1.is_true()).collect()
+    specific.chain(own).chain(extra).filter_map(spelled).collect()
 }

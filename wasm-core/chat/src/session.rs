@@ -20,10 +20,18 @@ const MOST_KEPT: usize = 8;
 // For each unit of the limit `work`, any chat may take so many steps and print so many bytes.
 const FREE_STEPS: u64 = 1 << 14;
 const FREE_OUTPUT: u64 = 1 << 13;
-// What a larger chat earns besides. Long texts cost a template little, and many messages much.
+// What a larger chat earns besides. Long texts cost a template little, and many entries much. An
+// entry is a message or a tool call.
 const BYTES_PER_STEP: u64 = 64;
-const STEPS_PER_MESSAGE: u64 = 8;
+const STEPS_PER_ENTRY: u64 = 8;
 const BYTES_PER_OUTPUT: u64 = 16;
+// Many templates look through all entries for each one, as Command R's does to number a call. That
+// takes up to a third of what each pair of entries earns here.
+const PAIRS_PER_STEP: u64 = 8;
+/// Past so many entries no more pairs count, or a harmful template could run for hours.
+const MOST_PAIRED: u64 = 4096;
+/// To find the assistant's turns, a chat is rendered about so many times.
+const RENDERS_FOR_MASK: u64 = 2;
 
 /// One call. Its data is in the buffer: `parts` byte strings, then the length of each but the last.
 #[allow(missing_docs, reason = "the tokenizer's `Request` explains them")]
@@ -65,6 +73,9 @@ pub struct Session {
     engine: Engine,
     /// Each with its text, the most recently used first.
     kept: VecDeque<(String, Template)>,
+    /// The steps that the last render could take, and those that it took.
+    allowed: u64,
+    charged: [u8; 8],
     text: String,
     authors: Vec<[u32; 2]>,
     assistant_spans: Vec<[u32; 2]>,
@@ -103,6 +114,10 @@ impl Session {
             }
             LOAD => self.load(&request).map(|()| Reply(vec![b"{}"])),
             RENDER_CHAT => self.render(&request),
+            CHAT_WORK => {
+                self.charged = self.allowed.saturating_sub(meter::left()).to_le_bytes();
+                Ok(Reply(vec![&self.charged]))
+            }
             other => fail!(Input, "there is no operation {other}"),
         }
     }
@@ -110,7 +125,7 @@ impl Session {
     fn load(&mut self, request: &Request) -> Result<()> {
         let parts = request.split(&self.buffer);
         meter::fill(self.limits.work * (FREE_STEPS + u64::from(request.len) / 64));
-        let header = json_read::read(&text_of(parts[0]), |_, _| Source::Template);
+        let header = json_read::read(&text_of(parts[0]), &|_, _, _| Source::Template);
         let header = header.map_err(|error| explain(error, "the request"))?;
         let Some(Py::List(names)) = field(&header, "names").map(py) else {
             fail!(Input, "the files have no names")
@@ -123,14 +138,14 @@ impl Session {
     }
 
     fn render(&mut self, request: &Request) -> Result<Reply<'_>> {
-        let Self { buffer, limits, model: Some(model), engine, kept, .. } = self else {
+        let Self { buffer, limits, model: Some(model), engine, kept, allowed, .. } = self else {
             fail!(Input, "no model is loaded")
         };
         let parts = request.split(buffer);
         limits.check_text(parts[0].len())?;
         let size = parts[0].len() as u64;
         meter::fill(limits.work * (FREE_STEPS + size / 16));
-        let chat = Chat::read(parts[0], &model.special_tokens)?;
+        let chat = Chat::read(parts[0])?;
         let given = parts.get(1).map(|text| text_of(text));
         let own = model.choose(given.as_deref(), !chat.tools.is_none())?;
         let source = own.or(given.as_deref()).unwrap_or_default();
@@ -143,9 +158,11 @@ impl Session {
         let (source, template) = &kept[0];
         chat.check_names(template)?;
 
-        let earned = size / BYTES_PER_STEP + STEPS_PER_MESSAGE * chat.messages.len() as u64;
-        engine.allow(limits.work * (FREE_STEPS + earned));
-        let renderer = Renderer { engine, template, chat: &chat };
+        let needs_mask = request.flags & MASK != 0;
+        *allowed = limits.work * steps_for(&chat, size, needs_mask);
+        engine.allow(*allowed);
+        meter::allow_copies_for(chat.messages.len());
+        let renderer = Renderer { engine, template, chat: &chat, special_tokens: &model.special_tokens };
         let output = renderer.render()?;
         if output.text.len() as u64 > limits.work * (FREE_OUTPUT + size / BYTES_PER_OUTPUT) {
             fail!(Limit, "the chat template prints too much for this chat; raise the limit work");
@@ -153,7 +170,7 @@ impl Session {
         limits.check_text(output.text.len())?;
 
         self.assistant_spans.clear();
-        if request.flags & MASK != 0 {
+        if needs_mask {
             let spans = turns::assistant_spans(&renderer, &output)?.into_iter();
             self.assistant_spans.extend(spans.map(|span| [span.start as u32, span.end as u32]));
             self.assistant_spans.sort_unstable();
@@ -163,6 +180,14 @@ impl Session {
         let (authors, spans) = (cast_slice(&self.authors), cast_slice(&self.assistant_spans));
         Ok(Reply(vec![self.text.as_bytes(), authors, spans, source.as_bytes()]))
     }
+}
+
+/// For each unit of the limit `work`. `size` is that of the request, in bytes.
+fn steps_for(chat: &Chat, size: u64, needs_mask: bool) -> u64 {
+    let entries = chat.entries() as u64;
+    let for_pairs = entries.min(MOST_PAIRED).pow(2) / PAIRS_PER_STEP;
+    let earned = size / BYTES_PER_STEP + STEPS_PER_ENTRY * entries + for_pairs;
+    FREE_STEPS + earned * if needs_mask { RENDERS_FOR_MASK } else { 1 }
 }
 
 fn bring_to_front(kept: &mut VecDeque<(String, Template)>, source: &str) -> Result<()> {

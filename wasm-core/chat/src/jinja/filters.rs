@@ -3,7 +3,7 @@
 use super::{sequences, texts};
 use crate::python::args::Args;
 use crate::python::{Py, Result, Source, Text, Value};
-use crate::python::{access, json_write, length, numbers, operators, py, raise};
+use crate::python::{access, json_read, json_write, length, numbers, operators, py, raise};
 
 pub type Filter = fn(&Value, &Args) -> Result<Value>;
 
@@ -21,6 +21,11 @@ pub fn find(name: &str) -> Option<Filter> {
             let [default] = args.bind(["default"])?;
             Ok(to_float(value)?.map(Value::from).or(default.value.cloned()).unwrap_or(0.0.into()))
         },
+        // Jinja and transformers have neither, but the servers that some templates are for do.
+        "from_json" | "fromjson" => |value, args| match args.bind([]).map(|[]| py(value))? {
+            Py::Str(json) => json_read::loads(json),
+            other => raise!("from_json needs a string, not {}", other.type_name()),
+        },
         "int" => int,
         "round" => round,
         "tojson" => |value, args| json_write::dumps(value, args).map(Value::from),
@@ -37,7 +42,7 @@ pub fn named(name: &str) -> Result<Filter> {
 
 fn default(value: &Value, args: &Args) -> Result<Value> {
     let [default, if_false] = args.bind(["default_value", "boolean"])?;
-    if value.is_undefined() || if_false.flag() && !value.is_true() {
+    if py(value).is_undefined() || if_false.flag() && !value.is_true() {
         return Ok(default.value.cloned().unwrap_or_else(|| Text::default().into()));
     }
     Ok(value.clone())

@@ -5,12 +5,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use minijinja::{Error, ErrorKind};
 
-use super::function;
-use crate::meter;
+use super::{function, function_with};
 use crate::python::args::Args;
 use crate::python::namespace::{self, Namespace};
 use crate::python::strftime::Now;
-use crate::python::{Dict, Kind, Py, Result, Source, Text, Value, items, none, py, raise, repr};
+use crate::python::{Dict, Kind, Py, Result, Source, Text, Value, items, methods, none, py, raise, repr};
 
 /// Jinja's sandbox allows no longer range.
 const MOST_RANGE: i64 = 100_000;
@@ -21,18 +20,25 @@ pub const REFUSAL: ErrorKind = ErrorKind::EvalBlock;
 type Global = fn(&Args) -> Result<Value>;
 
 pub fn all() -> impl Iterator<Item = (&'static str, Value)> {
-    let all: [(_, Global); 6] = [
+    let all: [(_, Global); 5] = [
         ("cycler", cycler),
-        ("dict", |args| dict(args)?.into_value()),
         ("joiner", joiner),
-        ("namespace", |args| Namespace::holding(dict(args)?)),
+        ("namespace", |args| {
+            let fields = dict(args)?;
+            let mut names = fields.entries().iter().filter_map(|entry| py(&entry.0).text());
+            names.try_for_each(|name| namespace::check_name(name))?;
+            Namespace::holding(fields)
+        }),
         ("raise_exception", |args| {
             let [message] = args.bind(["message"])?;
             Err(Error::new(REFUSAL, repr::str(message.required()?)?.to_string()))
         }),
         ("range", range),
     ];
-    all.into_iter().map(|(name, body)| (name, function(move |_, args| body(&Args::new(args)?))))
+    let callable = |body: Global| function(move |_, args| body(&Args::new(args)?));
+    let from_keys = callable(|args| methods::of_dict(&Dict::default(), "fromkeys", args));
+    let dict = function_with(("fromkeys", from_keys), |_, args| dict(&Args::new(args)?)?.into_value());
+    all.into_iter().map(move |(name, body)| (name, callable(body))).chain([("dict", dict)])
 }
 
 pub fn strftime_now(now: Now) -> Value {
@@ -89,16 +95,22 @@ fn cycler(args: &Args) -> Result<Value> {
     if args.positional.is_empty() {
         raise!("a cycler needs an item");
     }
-    meter::spend(args.positional.len())?;
-    let (cycler, at) = (Namespace::holding(Dict::default())?, Arc::new(AtomicUsize::new(0)));
-    namespace::assign(&cycler, "current", &args.positional[0])?;
+    // The items are kept in the namespace, which is emptied when the render ends. In the methods
+    // they could form a chain of any length, as in `set ns.x = cycler(ns.x).next`.
+    const ITEMS: &str = "_items";
+    let mut fields = Dict::default();
+    fields.set(ITEMS, Kind::List.of(args.positional.to_vec())?)?;
+    fields.set("current", args.positional[0].clone())?;
+    let (cycler, at) = (Namespace::holding(fields)?, Arc::new(AtomicUsize::new(0)));
     for (name, advances) in [("next", true), ("reset", false)] {
-        let (items, own, at) = (args.positional.to_vec(), cycler.clone(), at.clone());
+        let (own, at, len) = (cycler.clone(), at.clone(), args.positional.len());
         let method = function(move |_, _| {
+            let namespace = own.downcast_object_ref::<Namespace>();
+            let items = namespace.and_then(|it| it.fields().field(ITEMS).cloned()).unwrap_or_default();
             let before = at.load(Relaxed);
-            at.store(if advances { (before + 1) % items.len() } else { 0 }, Relaxed);
-            namespace::assign(&own, "current", &items[at.load(Relaxed)])?;
-            Ok(if advances { items[before].clone() } else { none() })
+            at.store(if advances { (before + 1) % len } else { 0 }, Relaxed);
+            namespace::assign(&own, "current", &items.get_item_by_index(at.load(Relaxed))?)?;
+            if advances { items.get_item_by_index(before) } else { Ok(none()) }
         });
         namespace::assign(&cycler, name, &method)?;
     }

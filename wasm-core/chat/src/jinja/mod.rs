@@ -12,11 +12,16 @@ use std::sync::Arc;
 use minijinja::State;
 use minijinja::value::{Object, ObjectRepr};
 
-use crate::python::{Result, Value};
+use crate::meter;
+use crate::python::{Result, Value, trail};
 
 type Body = dyn Fn(&mut State, &[Value]) -> Result<Value> + Send + Sync;
 
-struct Function(Box<Body>);
+struct Function {
+    body: Box<Body>,
+    /// By its name, as `fromkeys` is of `dict`.
+    attribute: Option<(&'static str, Value)>,
+}
 
 impl fmt::Debug for Function {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -30,7 +35,15 @@ impl Object for Function {
     }
 
     fn call(self: &Arc<Self>, state: &mut State, args: &[Value]) -> Result<Value> {
-        (self.0)(state, args)
+        let result = (self.body)(state, args);
+        if result.is_err() {
+            trail::note_failure(args);
+        }
+        meter::spend_on_instructions(state).and(result)
+    }
+
+    fn get_value(self: &Arc<Self>, name: &Value) -> Option<Value> {
+        self.attribute.as_ref().filter(|it| Some(it.0) == name.as_str()).map(|it| it.1.clone())
     }
 }
 
@@ -38,7 +51,14 @@ impl Object for Function {
 pub fn function(
     body: impl Fn(&mut State, &[Value]) -> Result<Value> + Send + Sync + 'static,
 ) -> Value {
-    Value::from_object(Function(Box::new(body)))
+    Value::from_object(Function { body: Box::new(body), attribute: None })
+}
+
+fn function_with(
+    attribute: (&'static str, Value),
+    body: impl Fn(&mut State, &[Value]) -> Result<Value> + Send + Sync + 'static,
+) -> Value {
+    Value::from_object(Function { body: Box::new(body), attribute: Some(attribute) })
 }
 
 pub fn is_function(value: &Value) -> bool {

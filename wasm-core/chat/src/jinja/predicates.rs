@@ -11,8 +11,8 @@ pub type Test = fn(&Value, &Args) -> Result<bool>;
 
 pub fn named(name: &str) -> Result<Test> {
     Ok(match name {
-        "defined" => |value, _| Ok(!value.is_undefined()),
-        "undefined" => |value, _| Ok(value.is_undefined()),
+        "defined" => |value, _| Ok(!py(value).is_undefined()),
+        "undefined" => |value, _| Ok(py(value).is_undefined()),
         "none" => |value, _| Ok(value.is_none()),
         "boolean" => |value, _| Ok(matches!(py(value), Py::Bool(_))),
         "true" => |value, _| Ok(matches!(py(value), Py::Bool(true))),
@@ -30,7 +30,7 @@ pub fn named(name: &str) -> Result<Test> {
         },
         "callable" => |value, _| {
             let is_method = value.downcast_object_ref::<Method>().is_some();
-            Ok(is_method || is_function(value) || value.is_undefined() || access::is_loop(value))
+            Ok(is_method || is_function(value) || py(value).is_undefined() || access::is_loop(value))
         },
         "lower" => {
             |value, args| Ok(methods::of_string(&*repr::str(value)?, "islower", args)?.is_true())

@@ -85,7 +85,7 @@ impl Path {
         meter::spend(1 + 2 * self.steps.len())?;
         let found = self.steps.iter().try_fold(item.clone(), |value, step| {
             let found = access::item(&value, step)?;
-            Result::Ok(self.default.clone().filter(|_| found.is_undefined()).unwrap_or(found))
+            Result::Ok(self.default.clone().filter(|_| py(&found).is_undefined()).unwrap_or(found))
         })?;
         match py(&found) {
             Py::Str(text) if self.ignores_case => strings::lower(text).map(Value::from),

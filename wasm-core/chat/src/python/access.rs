@@ -1,9 +1,12 @@
 //! `a.b`, `a[b]` and `a[b:c]`, as Jinja's immutable sandbox has them.
 
+use std::sync::Arc;
+
 use minijinja::value::ObjectRepr;
 
 use super::methods::Method;
 use super::namespace::Namespace;
+use super::trail::{self, Missing};
 use super::{Kind, Py, Result, Source, Text, Value, py, raise, repr};
 use crate::meter;
 
@@ -29,9 +32,15 @@ pub fn own_attribute(value: &Value, name: &str) -> Result<Option<Value>> {
     })
 }
 
-pub fn attribute(value: &Value, name: &str) -> Result<Value> {
-    let found = own_attribute(value, name)?;
-    Ok(found.or_else(|| py(value).dict()?.field(name).cloned()).unwrap_or_default())
+pub fn attribute(value: &Value, name: &Arc<str>) -> Result<Value> {
+    match py(value) {
+        Py::Dict(dict) if !Method::is_of_dicts(name) => {
+            meter::spend(2 + name.len() / 8)?;
+            let found = trail::read(dict, dict.field(name));
+            Ok(found.unwrap_or_else(|| Missing::field(dict, name.clone())))
+        }
+        _ => own_attribute(value, name).map(Option::unwrap_or_default),
+    }
 }
 
 pub fn item(value: &Value, key: &Value) -> Result<Value> {
@@ -43,7 +52,7 @@ pub fn item(value: &Value, key: &Value) -> Result<Value> {
         (Py::Undefined, _) => raise!("cannot read [{}] of an undefined value", &*repr::repr(key)?),
         (Py::Dict(_), Py::Dict(_)) => None,
         (Py::Dict(_), Py::List(list)) if list.kind != Kind::Tuple => None,
-        (Py::Dict(dict), _) => dict.get(key)?.cloned(),
+        (Py::Dict(dict), _) => trail::read(dict, dict.get(key)?),
         (Py::List(list), _) if list.kind.has_subscripts() => {
             place(list.items.len()).and_then(|at| list.items.get(at)).cloned()
         }
@@ -54,7 +63,10 @@ pub fn item(value: &Value, key: &Value) -> Result<Value> {
         _ => None,
     };
     Ok(match (found, py(key)) {
-        (None, Py::Str(name)) => own_attribute(value, name)?.unwrap_or_default(),
+        (None, Py::Str(name)) => match (own_attribute(value, name)?, py(value)) {
+            (None, Py::Dict(dict)) => meter::spend(4).map(|()| Missing::field(dict, (&**name).into()))?,
+            (found, _) => found.unwrap_or_default(),
+        },
         (found, _) => found.unwrap_or_default(),
     })
 }

@@ -9,16 +9,18 @@ fn is_same_type(left: &List, right: &List) -> bool {
     left.kind.name() == right.kind.name()
 }
 
-pub fn is_same_object(left: &Value, right: &Value) -> bool {
-    fn address<T: 'static>(value: &Value) -> Option<*const ()> {
-        value.downcast_object_ref::<T>().map(|object| std::ptr::from_ref(object).cast())
+/// Python's `id`, for a string, a list, a dict or a namespace.
+pub fn address(value: &Value) -> Option<usize> {
+    fn of<T: 'static>(value: &Value) -> Option<usize> {
+        value.downcast_object_ref::<T>().map(|object| std::ptr::from_ref(object).addr())
     }
-    let any = |value| {
-        (address::<List>(value).or(address::<super::Dict>(value)))
-            .or(address::<super::Text>(value))
-            .or(address::<super::namespace::Namespace>(value))
-    };
-    any(left).is_some() && any(left) == any(right)
+    (of::<List>(value).or_else(|| of::<super::Dict>(value)))
+        .or_else(|| of::<super::Text>(value))
+        .or_else(|| of::<super::namespace::Namespace>(value))
+}
+
+pub fn is_same_object(left: &Value, right: &Value) -> bool {
+    address(left).is_some_and(|left| address(right) == Some(left))
 }
 
 /// An int and a float are compared exactly, with neither rounded to the other.

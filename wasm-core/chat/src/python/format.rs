@@ -2,7 +2,7 @@
 
 use super::args::{Args, size};
 use super::format_spec::{Spec, convert, take, take_number};
-use super::{Kind, Py, Result, Source, Text, Value, access, numbers, py, raise, repr, strings};
+use super::{Dict, Kind, Py, Result, Source, Text, Value, access, numbers, py, raise, repr, strings};
 use crate::meter;
 
 pub fn percent(pattern: &Text, values: &Value) -> Result<Text> {
@@ -82,11 +82,18 @@ fn percent_field(spec: Spec, value: &Value) -> Result<Text> {
 }
 
 pub fn braces(pattern: &Text, args: &Args) -> Result<Text> {
-    Fields { args, next: 0 }.fill(pattern, 0)
+    Fields { args, mapping: None, next: 0 }.fill(pattern, 0)
+}
+
+/// `pattern.format_map(mapping)`
+pub fn braces_from(pattern: &Text, mapping: Option<&Dict>) -> Result<Text> {
+    Fields { args: &Args::default(), mapping, next: 0 }.fill(pattern, 0)
 }
 
 struct Fields<'a> {
     args: &'a Args<'a>,
+    /// Stands in for the keywords.
+    mapping: Option<&'a Dict>,
     /// The argument that the next `{}` takes.
     next: usize,
 }
@@ -140,12 +147,12 @@ impl Fields<'_> {
         let found = match name.parse::<usize>() {
             _ if name.is_empty() => self.args.positional.get(self.next - 1),
             Ok(index) => self.args.positional.get(index),
-            Err(_) => self.args.keyword(name),
+            Err(_) => self.mapping.map_or_else(|| self.args.keyword(name), |dict| dict.field(name)),
         };
         let Some(found) = found else { raise!("a format lacks the argument {{{name}}}") };
         steps.try_fold(found.clone(), |value, step| match step.strip_suffix(']') {
             Some(key) => access::item(&value, &access::key_of(key)),
-            None => access::attribute(&value, step),
+            None => access::attribute(&value, &step.into()),
         })
     }
 }

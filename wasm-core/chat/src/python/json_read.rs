@@ -1,9 +1,11 @@
-//! Reads the JSON that a host wrote. serde_json would not do: it refuses Python's `NaN` and lone
-//! surrogates, and turns long ints into floats.
+//! `json.loads`. serde_json would not do: it refuses Python's `NaN` and lone surrogates, and turns
+//! long ints into floats.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Dict, Kind, MOST_DEPTH, Result, Source, Text, Value, none, numbers, raise};
+use crate::meter;
 
 /// One step from a list or a dict to a value in it.
 pub enum Step {
@@ -11,29 +13,72 @@ pub enum Step {
     Key(Arc<Text>),
 }
 
-/// Says who wrote a string, given the path to it. A key has the path of its dict.
-pub type Judge = fn(&[Step], &str) -> Source;
+/// Says who wrote a string, given the path to it and the bytes of the JSON that spell it. A key
+/// has the path of its dict.
+pub type Judge<'a> = &'a dyn Fn(&[Step], &str, Range<usize>) -> Source;
+
+/// What `read_fields` keeps of a field.
+pub enum Wanted {
+    Value,
+    /// The field becomes `True`.
+    Presence,
+    Nothing,
+}
 
 pub fn read(json: &str, judge: Judge) -> Result<Value> {
-    let mut reader = Reader { rest: json, path: Vec::new(), judge };
+    read_fields(json, judge, |_, _| Wanted::Value)
+}
+
+/// `wanted` gets each key of the outermost dict, and whether its value is a dict. A value that is
+/// not wanted takes no memory, and is not checked.
+pub fn read_fields(json: &str, judge: Judge, wanted: fn(&str, bool) -> Wanted) -> Result<Value> {
+    meter::spend_on_chars(json)?;
+    let mut reader = Reader { len: json.len(), rest: json, path: Vec::new(), judge, wanted };
     let value = reader.value()?;
-    if reader.rest.trim_ascii().is_empty() { Ok(value) } else { invalid() }
+    if reader.peek().is_none() { Ok(value) } else { invalid() }
+}
+
+/// The filter `from_json`. A string is the template's own only if it wrote all of its spelling.
+pub fn loads(json: &Text) -> Result<Value> {
+    read(json, &|_, _, bytes| {
+        let mut sources = json.runs_in(bytes).map(|run| run.1.source);
+        sources.find(|&source| source != Source::Template).unwrap_or(Source::Template)
+    })
 }
 
 fn invalid<T>() -> Result<T> {
     raise!("this is not JSON")
 }
 
+/// Whether `word` is a number by JSON's grammar, which is stricter than Rust's.
+fn is_number(word: &str) -> bool {
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit());
+    let unsigned = word.strip_prefix('-').unwrap_or(word);
+    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, "0"));
+    [whole, fraction, exponent.strip_prefix(['+', '-']).unwrap_or(exponent)].into_iter().all(is_digits)
+        && (whole == "0" || !whole.starts_with('0'))
+}
+
 struct Reader<'a> {
+    /// Of the whole text.
+    len: usize,
     rest: &'a str,
     path: Vec<Step>,
-    judge: Judge,
+    judge: Judge<'a>,
+    wanted: fn(&str, bool) -> Wanted,
 }
 
 impl Reader<'_> {
+    /// The next byte that is no space.
+    fn peek(&mut self) -> Option<u8> {
+        let spaces = self.rest.bytes().take_while(|&byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r')).count();
+        self.rest = &self.rest[spaces..];
+        self.rest.bytes().next()
+    }
+
     fn skip(&mut self, mark: u8) -> bool {
-        self.rest = self.rest.trim_ascii_start();
-        let is_next = self.rest.as_bytes().first() == Some(&mark);
+        let is_next = self.peek() == Some(mark);
         self.rest = &self.rest[usize::from(is_next)..];
         is_next
     }
@@ -71,18 +116,51 @@ impl Reader<'_> {
             }
             return Kind::List.of(items);
         }
-        if self.skip(b'{') {
-            let mut dict = Dict::default();
-            while self.has_item(dict.entries().is_empty(), b'}')? {
-                self.expect(b'"')?;
-                let key = Arc::new(self.text()?);
-                self.expect(b':')?;
-                let value = self.value_at(Step::Key(key.clone()))?;
-                dict.insert(Value::from_dyn_object(key), value)?;
-            }
-            return dict.into_value();
+        if self.skip(b'{') { self.dict() } else { self.scalar() }
+    }
+
+    /// The rest of a dict, after its brace.
+    fn dict(&mut self) -> Result<Value> {
+        let (mut dict, mut is_first) = (Dict::default(), true);
+        while self.has_item(std::mem::take(&mut is_first), b'}')? {
+            self.expect(b'"')?;
+            let key = Arc::new(self.text()?);
+            self.expect(b':')?;
+            let wanted = match self.path.is_empty() {
+                true => (self.wanted)(&key, self.peek() == Some(b'{')),
+                false => Wanted::Value,
+            };
+            let value = match wanted {
+                Wanted::Value => self.value_at(Step::Key(key.clone()))?,
+                Wanted::Presence => self.pass_value().map(|()| true.into())?,
+                Wanted::Nothing => {
+                    self.pass_value()?;
+                    continue;
+                }
+            };
+            dict.insert(Value::from_dyn_object(key), value)?;
         }
-        self.scalar()
+        dict.into_value()
+    }
+
+    /// Goes on to the comma or the brace after a field's value.
+    fn pass_value(&mut self) -> Result<()> {
+        let (mut bytes, mut depth, mut is_in_string) = (self.rest.bytes().enumerate(), 0u32, false);
+        while let Some((at, byte)) = bytes.next() {
+            match byte {
+                b'"' => is_in_string = !is_in_string,
+                b'\\' => _ = bytes.next(),
+                _ if is_in_string => {}
+                b'[' | b'{' => depth += 1,
+                b',' | b']' | b'}' if depth == 0 => {
+                    self.rest = &self.rest[at..];
+                    return Ok(());
+                }
+                b']' | b'}' => depth -= 1,
+                _ => {}
+            }
+        }
+        invalid()
     }
 
     fn scalar(&mut self) -> Result<Value> {
@@ -92,25 +170,32 @@ impl Reader<'_> {
         match word {
             "null" => Ok(none()),
             "true" | "false" => Ok(Value::from(word == "true")),
-            _ if word.contains(['.', 'e', 'E', 'N', 'I']) => {
+            "NaN" => Ok(f64::NAN.into()),
+            "Infinity" => Ok(f64::INFINITY.into()),
+            "-Infinity" => Ok(f64::NEG_INFINITY.into()),
+            _ if !is_number(word) => invalid(),
+            _ if word.contains(['.', 'e', 'E']) => {
+                meter::spend(4 + word.len())?;
                 word.parse::<f64>().map(Value::from).or_else(|_| invalid())
             }
-            "" => invalid(),
             _ => word.parse::<i128>().map(Value::from).or_else(|_| numbers::too_large()),
         }
     }
 
     /// The rest of a string, after its first quote.
     fn text(&mut self) -> Result<Text> {
+        meter::spend(4)?;
+        let start = self.len - self.rest.len();
         let mut string = String::new();
         loop {
-            let Some(at) = self.rest.bytes().position(|byte| matches!(byte, b'"' | b'\\')) else {
+            let Some(at) = self.rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..b' ')) else {
                 return invalid();
             };
             string.push_str(&self.rest[..at]);
             self.rest = &self.rest[at..];
-            if self.skip(b'"') {
-                let source = (self.judge)(&self.path, &string);
+            if let Some(rest) = self.rest.strip_prefix('"') {
+                let source = (self.judge)(&self.path, &string, start..self.len - self.rest.len());
+                self.rest = rest;
                 return Ok(Text::new(string, source));
             }
             self.escapes(&mut string)?;
@@ -119,7 +204,7 @@ impl Reader<'_> {
 
     /// A lone surrogate becomes U+FFFD, as it does in `encode`.
     fn escapes(&mut self, out: &mut String) -> Result<()> {
-        let letter = self.rest.as_bytes().get(1);
+        let letter = self.rest.strip_prefix('\\').and_then(|rest| rest.as_bytes().first());
         if let Some(at) = b"\"\\/bfnrt".iter().position(|known| Some(known) == letter) {
             out.push(b"\"\\/\x08\x0c\n\r\t"[at].into());
             self.rest = &self.rest[2..];
@@ -128,7 +213,8 @@ impl Reader<'_> {
         let len = out.len();
         let units = std::iter::from_fn(|| {
             let (digits, rest) = self.rest.strip_prefix("\\u")?.split_at_checked(4)?;
-            u16::from_str_radix(digits, 16).ok().inspect(|_| self.rest = rest)
+            let unit = u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'));
+ unit.inspect(|_| self.rest = rest)
         });
         out.extend(
             char::decode_utf16(units).map(|char| char.unwrap_or(char::REPLACEMENT_CHARACTER)),

@@ -8,7 +8,7 @@ use minijinja::value::{Object, ObjectRepr};
 use super::args::{Arg, Args, size};
 use super::unicode::{self, Case, change_case, is_cased, is_title};
 use super::{Dict, Kind, List, Py, Result, Source, Text, Value};
-use super::{access, compare, format, items, none, py, raise, strings};
+use super::{access, compare, format, items, none, py, raise, strings, trail};
 use crate::meter;
 
 /// In order.
@@ -32,7 +32,7 @@ pub struct Method {
 impl Method {
     pub fn exists(receiver: &Value, name: &str) -> bool {
         match (py(receiver), name) {
-            (Py::Dict(_), "copy" | "fromkeys" | "get" | "items" | "keys" | "values") => true,
+            (Py::Dict(_), _) => reads_dict(name),
             (Py::List(list), "copy") => list.kind == Kind::List,
             (Py::List(list), "count" | "index") => list.kind.has_subscripts(),
             (Py::Str(_), _) => OF_STRINGS.binary_search(&name).is_ok(),
@@ -40,8 +40,13 @@ impl Method {
         }
     }
 
+    /// Whether a dict has such a method, which then hides its key of that name.
+    pub fn is_of_dicts(name: &str) -> bool {
+        reads_dict(name) || changes_dict(name)
+    }
+
     pub fn find(receiver: &Value, name: &str) -> Option<Value> {
-        if changes_dict(receiver, name) {
+        if changes_dict(name) && py(receiver).dict().is_some() {
             return Some(Value::UNDEFINED);
         }
         let method = || Value::from_object(Self { receiver: receiver.clone(), name: name.into() });
@@ -49,9 +54,12 @@ impl Method {
     }
 }
 
-fn changes_dict(receiver: &Value, name: &str) -> bool {
+fn reads_dict(name: &str) -> bool {
+    matches!(name, "copy" | "fromkeys" | "get" | "items" | "keys" | "values")
+}
+
+fn changes_dict(name: &str) -> bool {
     matches!(name, "clear" | "pop" | "popitem" | "setdefault" | "update")
-        && py(receiver).dict().is_some()
 }
 
 impl Object for Method {
@@ -72,6 +80,8 @@ pub fn call(state: &mut State, receiver: &Value, name: &str, values: &[Value]) -
         Py::Dict(dict) if Method::exists(receiver, name) => of_dict(dict, name, args),
         Py::List(list) if Method::exists(receiver, name) => of_list(list, name, args),
         Py::Other if access::is_loop(receiver) => match name {
+            // Keywords would come back as a value of minijinja's, which could nest without end.
+            _ if !args.keywords.is_empty() => raise!("loop.{name} takes no keywords"),
             "cycle" if !values.is_empty() => receiver.call_method(state, name, values),
             // minijinja compares the values by its own rules, under which strings are safe.
             "changed" => {
@@ -80,20 +90,20 @@ pub fn call(state: &mut State, receiver: &Value, name: &str, values: &[Value]) -
             }
             _ => raise!("cannot call loop.{name} in this way"),
         },
-        other => match access::attribute(receiver, name)? {
-            callee if !callee.is_undefined() => callee.call(state, values),
+        other => match access::attribute(receiver, &name.into())? {
+            callee if !py(&callee).is_undefined() => callee.call(state, values),
             _ => raise!("{} has no method {name} that a template may call", other.type_name()),
         },
     }
 }
 
-fn of_dict(dict: &Dict, name: &str, args: &Args) -> Result<Value> {
+pub fn of_dict(dict: &Dict, name: &str, args: &Args) -> Result<Value> {
     let entries = dict.entries().iter().cloned();
     if let "get" | "fromkeys" = name {
         let [key, default] = args.bind(["key", "default"])?;
         let (key, default) = (key.required()?, default.value.cloned().unwrap_or_else(none));
         return match name {
-            "get" => Ok(dict.get(key)?.cloned().unwrap_or(default)),
+            "get" => Ok(trail::read(dict, dict.get(key)?).unwrap_or(default)),
             _ => Dict::from_pairs(items(key)?.iter().map(|key| (key.clone(), default.clone())))?
                 .into_value(),
         };
@@ -156,6 +166,7 @@ pub fn of_string(text: &Text, name: &str, args: &Args) -> Result<Value> {
         }
         "removeprefix" | "removesuffix" => {
             let affix: &str = args.bind(["affix"])?[0].text()?;
+            meter::spend_on_bytes(affix.len().min(text.len()))?;
             let rest = if name == "removeprefix" {
                 text.strip_prefix(affix)
             } else {
@@ -166,13 +177,7 @@ pub fn of_string(text: &Text, name: &str, args: &Args) -> Result<Value> {
         "join" => join(text, args.bind(["iterable"])?[0].required()?)?,
         "format" => format::braces(text, args)?,
         "format_map" => {
-            let fields = py(args.bind(["mapping"])?[0].required()?).dict();
-            let named =
-                |(key, value): &(Value, Value)| Some((py(key).text()?.to_string(), value.clone()));
-            meter::spend(8 * fields.map_or(0, |dict| dict.entries().len()))?;
-            let keywords =
-                fields.iter().flat_map(|dict| dict.entries()).filter_map(named).collect();
-            format::braces(text, &Args { positional: &[], keywords })?
+            format::braces_from(text, py(args.bind(["mapping"])?[0].required()?).dict())?
         }
         "center" | "ljust" | "rjust" | "zfill" => {
             justify(text, name, args.bind(["width", "fillchar"])?)?

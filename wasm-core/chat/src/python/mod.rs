@@ -18,6 +18,7 @@ pub mod repr;
 pub mod strftime;
 pub mod strings;
 mod text;
+pub mod trail;
 pub mod unicode;
 
 pub use dict::{Dict, Key};
@@ -63,6 +64,7 @@ pub fn py(value: &Value) -> Py<'_> {
         return (object.downcast_ref().map(Py::Str))
             .or_else(|| object.downcast_ref().map(Py::Dict))
             .or_else(|| object.downcast_ref().map(Py::List))
+            .or_else(|| object.downcast_ref::<trail::Missing>().map(|_| Py::Undefined))
             .unwrap_or(Py::Other);
     }
     match value.kind() {
@@ -87,6 +89,10 @@ impl<'a> Py<'a> {
             Self::Dict(_) => "a dict",
             Self::Other => "an object",
         }
+    }
+
+    pub fn is_undefined(self) -> bool {
+        matches!(self, Self::Undefined)
     }
 
     pub fn int(self) -> Option<i128> {

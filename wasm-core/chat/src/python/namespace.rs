@@ -34,7 +34,16 @@ impl Object for Namespace {
     }
 }
 
+/// transformers keeps a template from Python's own attributes in this way.
+pub fn check_name(name: &str) -> Result<()> {
+    if name.starts_with('_') {
+        raise!("the name {name} in a namespace cannot start with an underscore");
+    }
+    Ok(())
+}
+
 pub fn assign(target: &Value, name: &str, value: &Value) -> Result<()> {
+    check_name(name)?;
     match target.downcast_object_ref::<Namespace>() {
         Some(namespace) => namespace.fields().set(name, value.clone()),
         None => raise!("cannot set {name} on something that is no namespace"),

@@ -73,7 +73,7 @@ impl Text {
     }
 
     pub fn push(&mut self, string: &str, origin: impl Into<Origin>) -> Result<()> {
-        meter::spend_on_bytes(string.len())?;
+        meter::spend_on_copy(string.len())?;
         let origin = origin.into();
         if origin != self.last && !string.is_empty() {
             if !self.is_empty() {

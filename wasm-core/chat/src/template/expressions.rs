@@ -19,7 +19,7 @@ use crate::python::{
 };
 
 /// Searching so many scopes for a name takes about as long as one step.
-const SCOPES_PER_STEP: usize = 4;
+pub const SCOPES_PER_STEP: usize = 4;
 
 pub fn constant<'a>(value: Value, span: Span) -> Expr<'a> {
     Expr::Const(Spanned::new(ast::Const { value }, span))
@@ -114,6 +114,7 @@ fn compare<'a>(span: Span, operands: Vec<Expr<'a>>, comparisons: Vec<Comparison>
 impl<'a> Lowering<'a> {
     pub fn expression(&mut self, expression: &Expr<'a>) -> Result<Expr<'a>> {
         let span = expression.span();
+        self.nodes += 1;
         match expression {
             Expr::Var(var) => Ok(self.name(var.id, span)),
             Expr::Const(literal) => Ok(constant(python_literal(&literal.value), span)),
@@ -125,7 +126,7 @@ impl<'a> Lowering<'a> {
             Expr::Test(test) => self.test(test),
             Expr::Call(it) => self.call(it, None),
             Expr::GetAttr(get) => {
-                let name = get.name.to_string();
+                let name = get.name.into();
                 Ok(apply(span, self.all([&get.expr])?, move |it| access::attribute(&it[0], &name)))
             }
             Expr::GetItem(get) => {
@@ -157,6 +158,7 @@ impl<'a> Lowering<'a> {
 
     fn name(&mut self, name: &'a str, span: Span) -> Expr<'a> {
         self.names.push(name);
+        self.bindings.read(name);
         match self.scopes / SCOPES_PER_STEP {
             ..=1 => variable(name, span),
             steps => apply(span, [variable(name, span)], move |values| {

@@ -1,11 +1,15 @@
 //! Rewrites a template's statements so that they print to our output, and scope as Jinja's do.
 
+use std::collections::BTreeSet;
+
 use minijinja::machinery::Span;
 use minijinja::machinery::ast::{self, Expr, Spanned, Stmt};
 
+use super::bindings::Bindings;
 use super::expressions::{apply, captured, constant, iterable, list, position, variable};
 use super::source::refuse;
 use super::{MOST_RECURSION, output};
+use crate::meter;
 use crate::python::{Result, Source, Text, Value, namespace};
 
 /// Holds where the current block's output starts. No template can spell this name.
@@ -28,15 +32,18 @@ pub struct Lowering<'a> {
     /// Every variable read so far, and every namespace assigned to, in order.
     pub names: Vec<&'a str>,
     namespaces: Vec<&'a str>,
+    pub bindings: Bindings<'a>,
+    /// How many statements and expressions have been written so far.
+    pub nodes: usize,
 }
 
 pub type Body<'a> = Vec<Stmt<'a>>;
 
-/// Also returns the variables that it reads.
-pub fn template<'a>(tree: &Stmt<'a>, source: &'a str) -> Result<(Body<'a>, Vec<&'a str>)> {
-    let (place, scopes, names, namespaces) = Default::default();
-    let mut lowering = Lowering { source, place, scopes, names, namespaces };
-    Ok((lowering.body(std::slice::from_ref(tree))?, lowering.names))
+/// Also returns the variables that it may take from its caller.
+pub fn template<'a>(tree: &Stmt<'a>, source: &'a str) -> Result<(Body<'a>, BTreeSet<&'a str>)> {
+    let (place, scopes, names, namespaces, bindings, nodes) = Default::default();
+    let mut lowering = Lowering { source, place, scopes, names, namespaces, bindings, nodes };
+    Ok((lowering.body(std::slice::from_ref(tree))?, lowering.bindings.free))
 }
 
 pub fn print(expr: Expr<'_>) -> Stmt<'_> {
@@ -63,10 +70,12 @@ fn end_pass<'a>(span: Span, starts_another: bool) -> Stmt<'a> {
 
 impl<'a> Lowering<'a> {
     pub fn body(&mut self, statements: &[Stmt<'a>]) -> Result<Body<'a>> {
-        let mut out = Vec::new();
+        let (mut out, mark) = (Vec::new(), self.bindings.mark());
         for statement in statements {
             self.statement(statement, &mut out)?;
         }
+        self.nodes += out.len();
+        self.bindings.forget_since(mark);
         Ok(out)
     }
 
@@ -137,6 +146,16 @@ impl<'a> Lowering<'a> {
         let mut stores = Vec::new();
         out.push(set(self.target(target, &mut stores), value));
         out.append(&mut stores);
+        self.bind(target);
+    }
+
+    fn bind(&mut self, target: &Expr<'a>) {
+        self.nodes += 1;
+        match target {
+            Expr::List(all) => all.items.iter().for_each(|one| self.bind(one)),
+            Expr::Var(var) => self.bindings.bind(var.id),
+            _ => {}
+        }
     }
 
     /// `ns.name` is assigned as a variable of that spelling, which one of `stores` then copies.
@@ -152,6 +171,7 @@ impl<'a> Lowering<'a> {
                 let (spelling, name) =
                     (&self.source[start..span.end_offset as usize], field.name.to_string());
                 self.names.push(owner);
+                self.bindings.read(owner);
                 self.namespaces.push(owner);
                 let operands = [variable(owner, span), variable(spelling, span)];
                 stores.push(print(apply(span, operands, move |values| {
@@ -183,7 +203,10 @@ impl<'a> Lowering<'a> {
             values.push(self.expression(value)?);
         }
         let assignment = (list(targets, span), list(values, span));
+        let mark = self.bindings.mark();
+        with.assignments.iter().for_each(|(target, _)| self.bind(target));
         out.push(self.scope(span, vec![assignment], self.place.is_nested, &with.body)?);
+        self.bindings.forget_since(mark);
         Ok(())
     }
 
@@ -207,15 +230,19 @@ impl<'a> Lowering<'a> {
     fn for_loop(&mut self, it: &Spanned<ast::ForLoop<'a>>, out: &mut Body<'a>) -> Result<()> {
         let (span, is_outermost) = (it.span(), !self.place.is_nested);
         let iter = iterable(self.expression(&it.iter)?);
-        let before_filter = self.names.len();
+        let (before_filter, mark) = (self.names.len(), self.bindings.mark());
+        self.bind(&it.target);
         let possible_scopes = if it.recursive { MOST_RECURSION } else { 0 };
         self.scopes += possible_scopes;
         let mut filter_expr = it.filter_expr.as_ref().map(|it| self.expression(it)).transpose()?;
         let (before_body, assigned) = (self.names.len(), self.namespaces.len());
         let mut body = Vec::from_iter(is_outermost.then(|| end_pass(span, true)));
         body.extend(self.body_at(Place { is_nested: true, is_scoped: false }, &it.body)?);
+        self.bindings.forget_since(mark);
+        // Each loop goes through the names of all that it encloses.
+        meter::spend(self.names.len() - before_filter + 8 * (self.namespaces.len() - assigned))?;
         // Jinja tests each item when its turn comes, and minijinja all of them first.
-        let changed = std::collections::BTreeSet::from_iter(&self.namespaces[assigned..]);
+        let changed = BTreeSet::from_iter(&self.namespaces[assigned..]);
         let tested = &self.names[before_filter..before_body];
         if let Some(test) =
             filter_expr.take_if(|_| tested.iter().any(|name| changed.contains(name)))

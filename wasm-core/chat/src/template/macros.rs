@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use minijinja::machinery::ast::{self, Expr, Spanned, Stmt};
 
-use super::expressions::{apply, constant, list, variable};
+use super::expressions::{SCOPES_PER_STEP, apply, constant, list, variable};
 use super::lower::{Body, Lowering, Place, branch, print, set};
 use super::output;
 use super::source::refuse;
@@ -16,6 +16,9 @@ use crate::python::args::Args;
 use crate::python::{Kind, Result, Value, raise};
 
 const MOST_PARAMETERS: usize = 64;
+
+/// What each statement and expression in a macro adds to the cost of compiling.
+const STEPS_PER_NODE: usize = 32;
 
 /// The parameter that says, a bit for each, which of the others were left out.
 const MISSING: &str = "missing arguments";
@@ -79,7 +82,7 @@ impl<'a> Lowering<'a> {
         it: &Spanned<ast::Macro<'a>>,
         out: &mut Body<'a>,
     ) -> Result<()> {
-        let (span, first_name) = (it.span(), self.names.len());
+        let (span, first_name, first_node) = (it.span(), self.names.len(), self.nodes);
         if it.args.len() > MOST_PARAMETERS {
             return refuse(span, "a macro has too many parameters");
         }
@@ -92,11 +95,18 @@ impl<'a> Lowering<'a> {
             let fill = set(variable(parameters[at], span), self.expression(default)?);
             body.push(branch(is_missing, vec![fill], Vec::new()));
         }
+        self.bindings.bind(name);
+        let mark = self.bindings.mark();
+        parameters.iter().for_each(|name| self.bindings.bind(name));
         body.extend(self.body_at(Place { is_nested: true, is_scoped: true }, &it.body)?);
+        self.bindings.forget_since(mark);
+        // To compile a macro, minijinja walks all of it, and so an inner macro once for each outer.
+        meter::spend((self.nodes - first_node).saturating_mul(STEPS_PER_NODE))?;
 
         // minijinja misses some of the outer variables that a macro reads, as in `set x = x + 1`.
         // So a branch that never runs names them all first.
         let read = BTreeSet::from_iter(self.names[first_name..].iter().copied());
+        self.nodes += read.len();
         let all = list(read.iter().map(|name| variable(name, span)).collect(), span);
         body.insert(0, branch(constant(false.into(), span), vec![print(all)], Vec::new()));
 
@@ -112,8 +122,10 @@ impl<'a> Lowering<'a> {
 
         let parameters = parameters.into_iter().map(String::from).collect();
         let signature = Arc::new(Signature { name: name.into(), parameters, implicit });
+        // Each definition looks up the variables that the macro reads, and keeps them.
+        let steps = 32 + read.len() * (16 + self.scopes / SCOPES_PER_STEP);
         let wrapped = apply(span, [variable(name, span)], move |values| {
-            meter::spend(32).map(|()| signature.clone().wrap(values[0].clone()))
+            meter::spend(steps).map(|()| signature.clone().wrap(values[0].clone()))
         });
         out.push(set(variable(name, span), wrapped));
         Ok(())

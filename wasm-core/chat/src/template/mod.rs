@@ -4,6 +4,7 @@
 //! text -> source.rs -> minijinja's parser -> lower.rs -> minijinja's compiler -> instructions
 //! ```
 
+mod bindings;
 mod expressions;
 mod lower;
 mod macros;
@@ -21,6 +22,7 @@ pub use output::Output;
 
 use crate::jinja::globals;
 use crate::meter;
+use crate::python::trail::{self, Missing};
 use crate::python::{Result, Value, namespace};
 
 const NAME: &str = "template";
@@ -39,14 +41,15 @@ self_cell::self_cell!(
     }
 );
 
-/// A name and its value. Of two with one name, the later counts.
+/// A name and its value.
 pub type Variable = (Arc<str>, Value);
+pub type Variables = BTreeMap<Arc<str>, Value>;
 
 /// minijinja's own map would hash a name each time that it is read.
 #[derive(Debug)]
-struct Variables(BTreeMap<Arc<str>, Value>);
+struct Context(Variables);
 
-impl Object for Variables {
+impl Object for Context {
     fn get_value(self: &Arc<Self>, name: &Value) -> Option<Value> {
         self.get_value_by_str(name.as_str()?)
     }
@@ -59,27 +62,29 @@ impl Object for Variables {
 pub struct Template {
     compiled: Compiled,
     pub has_generation_blocks: bool,
-    names: BTreeSet<String>,
+    /// Those that it may take from its caller.
+    variables: BTreeSet<Arc<str>>,
 }
 
-/// What all renders share. Each may run up to `fuel` instructions.
-pub struct Engine(Environment<'static>);
+/// What all renders share.
+pub struct Engine {
+    environment: Environment<'static>,
+    globals: BTreeMap<&'static str, Value>,
+}
 
 impl Default for Engine {
     fn default() -> Self {
         let mut environment = Environment::empty();
-        globals::all().for_each(|(name, function)| environment.add_global(name, function));
         environment.set_formatter(|_, _, value| output::print(value));
         environment.set_recursion_limit(MOST_RECURSION);
-        Self(environment)
+        Self { environment, globals: globals::all().collect() }
     }
 }
 
 impl Engine {
-    /// Allows a request so many steps. Its instructions and their work are counted apart while a
-    /// render runs, so that one render may take twice as many.
+    /// Allows a request so many steps. minijinja's fuel ends a loop that calls nothing of ours.
     pub fn allow(&mut self, steps: u64) {
-        self.0.set_fuel(Some(steps));
+        self.environment.set_fuel(Some(steps));
         meter::fill(steps);
     }
 }
@@ -88,35 +93,49 @@ impl Template {
     pub fn compile(text: &str) -> Result<Self> {
         meter::spend(text.len().saturating_mul(STEPS_PER_BYTE))?;
         let (source, has_generation_blocks) = source::prepare(text)?;
-        let mut names = BTreeSet::new();
+        let mut variables = BTreeSet::new();
         let compiled = Compiled::try_new(source, |source| {
             let tree = machinery::parse(source, NAME, source::syntax()?)?;
             let mut generator = CodeGenerator::new(NAME, source);
             let (body, read) = lower::template(&tree, source)?;
-            names.extend(read.into_iter().map(String::from));
+            variables.extend(read.into_iter().map(Arc::from));
             body.iter().for_each(|node| generator.compile_stmt(node));
             Result::Ok(generator.finish().0)
         })?;
-        Ok(Self { compiled, has_generation_blocks, names })
+        Ok(Self { compiled, has_generation_blocks, variables })
     }
 
     pub fn reads(&self, variable: &str) -> bool {
-        self.names.contains(variable)
+        self.variables.contains(variable)
     }
 
-    pub fn render(&self, engine: &Engine, variables: Vec<Variable>) -> Result<Output> {
-        meter::spend(variables.len())?;
-        let variables = variables.into_iter().filter(|variable| self.reads(&variable.0));
-        let variables = Value::from_object(Variables(variables.collect()));
+    pub fn source(&self) -> &str {
+        self.compiled.borrow_owner()
+    }
+
+    /// `look_up` gives the value of a variable. After an error, `trail::take` tells more.
+    pub fn render(&self, engine: &Engine, look_up: impl Fn(&str) -> Option<Value>) -> Result<Output> {
+        meter::spend(64 + 16 * self.variables.len())?;
+        let variable = |name: &Arc<str>| {
+            let value = look_up(name).or_else(|| engine.globals.get(&**name).cloned());
+            (name.clone(), value.unwrap_or_else(|| Missing::variable(name.clone())))
+        };
+        let context = Value::from_object(Context(self.variables.iter().map(variable).collect()));
         let (instructions, blocks) = (self.compiled.borrow_dependent(), BTreeMap::new());
         // All printing goes through the formatter, so this stays empty.
         let mut unused = String::new();
         let out = &mut machinery::make_string_output(&mut unused);
-        let ran =
-            machinery::eval(&engine.0, instructions, variables, &blocks, out, AutoEscape::None);
+        trail::take();
+        meter::start_render();
+        let environment = &engine.environment;
+        let ran = machinery::eval(environment, instructions, context, &blocks, out, AutoEscape::None);
         let output = output::take();
         namespace::release_all();
-        let (steps, _) = ran?.1.fuel_levels().unwrap_or_default();
-        meter::spend(steps.try_into().unwrap_or(usize::MAX)).map(|()| output)
+        if ran.is_err() && !trail::has_failure() {
+            // An error of minijinja's own takes the count of instructions with it, so nothing is
+            // left for the further renders that a mask needs.
+            meter::fill(0);
+        }
+        meter::spend_on_instructions(&ran?.1).map(|()| output)
     }
 }

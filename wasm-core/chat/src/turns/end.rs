@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Finder, INTERRUPTED, Run, cannot_find, message_runs, names_assistant, role};
+use super::{Finder, INTERRUPTED, Run, cannot_find, has_role, message_runs, names_assistant};
 use crate::base::error::Result;
 use crate::chat::in_template;
 use crate::meter;
@@ -39,7 +39,7 @@ impl Finder<'_> {
             return Err(cannot_find(index, INTERRUPTED));
         }
         let is_last = index + 1 == chat.messages.len();
-        if is_last && chat.continues_final_message {
+        if is_last && chat.continued_field.is_some() {
             return Ok(text.len());
         }
         let closing = match pass {
@@ -52,6 +52,7 @@ impl Finder<'_> {
         if is_last && self.repeats_header(start, closing.clone()) {
             return Err(cannot_find(index, "the template always starts another turn after it"));
         }
+        meter::spend(closing.len() / 4).map_err(in_template)?;
         let end = closing.start + text[closing.clone()].trim_end().len();
         Ok(match pass {
             Some(_) if is_last && end == own_end => end + self.closing_after_loop(end),
@@ -71,10 +72,12 @@ impl Finder<'_> {
     fn closing_as_last(&self, index: usize, own: &[Run]) -> Result<Range<usize>> {
         let (text, messages) = (&self.output.text, &self.renderer.chat.messages);
         // Two messages show as much as all, and keep the time linear.
-        let question = messages[..index].iter().rfind(|message| role(message) == "user");
+        let question = messages[..index].iter().rposition(|it| has_role(it, &["user"]));
+        meter::spend(2 * (index - question.unwrap_or(0))).map_err(in_template)?;
+        let question = question.map(|at| &messages[at]);
         let short = Vec::from_iter(question.into_iter().chain([&messages[index]]).cloned());
         for earlier in [&short[..], &messages[..=index]] {
-            let Some(alone) = self.render(earlier, false)? else { continue };
+            let Some(alone) = self.renderer.try_messages(earlier, false)? else { continue };
             let Some((last, _)) = message_runs(&alone).last().filter(|run| run.1 == index) else {
                 continue;
             };
@@ -111,7 +114,7 @@ impl Finder<'_> {
     fn closing_in_next_pass(&self, pass_start: usize, later: &[Run]) -> usize {
         let (text, messages) = (&self.output.text, &self.renderer.chat.messages);
         let opening = |run: &Run| {
-            let pass = self.pass_at(run.0.start).filter(|_| role(&messages[run.1]) == "user")?;
+            let pass = self.pass_at(run.0.start).filter(|_| has_role(&messages[run.1], &["user"]))?;
             Some(pass.start..run.0.start)
         };
         let found = || {

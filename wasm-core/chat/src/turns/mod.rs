@@ -5,15 +5,19 @@
 //! is where a model starts to write. `end.rs` finds where it stops.
 
 mod end;
+mod header;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use header::{Header, Lead};
+
 use crate::base::error::{Error, Result};
+use crate::chat::messages::role;
 use crate::chat::{Renderer, in_template};
 use crate::files::field;
 use crate::meter;
-use crate::python::{Source, Text, Value, py};
+use crate::python::{Source, Text, Value};
 use crate::template::Output;
 
 const ASSISTANT_ROLES: [&str; 3] = ["assistant", "chatbot", "model"];
@@ -29,7 +33,7 @@ pub fn assistant_spans(renderer: &Renderer, output: &Output) -> Result<Vec<Range
         return Ok(output.text.runs().filter(|run| run.1.is_generated).map(|run| run.0).collect());
     }
     let messages = &renderer.chat.messages;
-    let is_unknown = |message| !OTHER_ROLES.contains(&role(message).as_str());
+    let is_unknown = |message| !has_role(message, &OTHER_ROLES);
     if !messages.iter().any(is_assistant)
         && let Some(at) = messages.iter().position(is_unknown)
     {
@@ -37,7 +41,7 @@ pub fn assistant_spans(renderer: &Renderer, output: &Output) -> Result<Vec<Range
     }
     // A model has written nothing yet of an empty message that it is to continue.
     let is_unwritten = |at: usize| {
-        renderer.chat.continues_final_message
+        renderer.chat.continued_field.is_some()
             && at + 1 == messages.len()
             && message_runs(&output.text).all(|run| run.1 != at)
     };
@@ -49,7 +53,7 @@ pub fn assistant_spans(renderer: &Renderer, output: &Output) -> Result<Vec<Range
 }
 
 pub fn is_assistant(message: &Value) -> bool {
-    ASSISTANT_ROLES.contains(&role(message).as_str())
+    has_role(message, &ASSISTANT_ROLES)
 }
 
 fn cannot_find(index: usize, reason: &str) -> Error {
@@ -58,9 +62,8 @@ fn cannot_find(index: usize, reason: &str) -> Error {
     ))
 }
 
-fn role(message: &Value) -> String {
-    let role = py(message).dict().and_then(|message| py(message.field("role")?).text());
-    role.map_or_else(String::new, |role| role.to_ascii_lowercase())
+fn has_role(message: &Value, roles: &[&str]) -> bool {
+    roles.iter().any(|one| one.eq_ignore_ascii_case(role(message)))
 }
 
 fn names_assistant(text: &str) -> bool {
@@ -93,7 +96,7 @@ struct Finder<'a> {
     end_of_messages: usize,
     /// How much of the text before a message is its header. Most turns have the same, and so a
     /// long chat needs no more renders than a short one.
-    headers: BTreeMap<(String, bool, &'a str), usize>,
+    headers: BTreeMap<Lead<'a>, Header>,
 }
 
 impl<'a> Finder<'a> {
@@ -114,21 +117,12 @@ impl<'a> Finder<'a> {
             headers: BTreeMap::new(),
         };
         if renderer.chat.adds_generation_prompt
-            && let Some(bare) = finder.render(&renderer.chat.messages, false)?
+            && let Some(bare) = renderer.try_messages(&renderer.chat.messages, false)?
             && output.text.starts_with(&*bare)
         {
             finder.end_of_messages = bare.len();
         }
         Ok(finder)
-    }
-
-    /// The text of other messages, unless the template refuses those.
-    fn render(&self, messages: &[Value], adds_prompt: bool) -> Result<Option<Text>> {
-        match self.renderer.render_messages(messages, adds_prompt) {
-            Ok(output) => Ok(Some(output.text)),
-            Err(Error::Input(_)) => Ok(None),
-            Err(error) => Err(error),
-        }
     }
 
     /// What the template prints after the first `count` messages, if the last with text is `last`.
@@ -138,7 +132,7 @@ impl<'a> Finder<'a> {
         adds_prompt: bool,
         last: Option<usize>,
     ) -> Result<Option<String>> {
-        Ok(self.render(&self.renderer.chat.messages[..count], adds_prompt)?.and_then(|text| {
+        Ok(self.renderer.try_messages(&self.renderer.chat.messages[..count], adds_prompt)?.and_then(|text| {
             let run = message_runs(&text).last();
             (run.as_ref().map(|run| run.1) == last)
                 .then(|| text[run.map_or(0, |run| run.0.end)..].into())
@@ -170,23 +164,29 @@ impl<'a> Finder<'a> {
         let before = next.checked_sub(1).map(|at| self.runs[at].clone());
         let (from, last) = (before.as_ref().map_or(0, |run| run.0.end), before.map(|run| run.1));
         let between = &text[from..self.runs.get(next).map_or(text.len(), |run| run.0.start)];
-        if !self.first_runs.contains_key(&index) {
-            return match self.ending(index, true, last)? {
-                Some(prompt) if between.starts_with(&prompt) => Ok(from + prompt.len()),
-                _ => Err(cannot_find(
-                    index,
-                    "it has no text, and the generation prompt does not lead to it",
-                )),
-            };
-        }
-        let earlier_role = index.checked_sub(1).map(|at| role(&messages[at])).unwrap_or_default();
-        let is_plain = self.is_plain(index, next);
-        let key = (earlier_role, is_plain, between);
-        let len = match self.headers.get(&key) {
-            Some(&len) => len,
-            None => self.header_len(index, last, between, is_plain)?,
+        meter::spend_on_chars(between).map_err(in_template)?;
+        let has_text = self.first_runs.contains_key(&index);
+        let is_plain = has_text && self.is_plain(index, next);
+        let lead = Lead {
+            earlier_role: index.checked_sub(1).map_or("", |at| role(&messages[at])),
+            distance: (!has_text).then(|| index as isize - last.map_or(-1, |last| last as isize)),
+            is_plain,
+            words: between.split(|char: char| char.is_ascii_digit()).collect(),
         };
-        self.headers.insert(key, len);
+        if let Some(header) = self.headers.get(&lead) {
+            return Ok(from + header.len_in(between));
+        }
+        let len = match has_text {
+            true => self.header_len(index, last, between, is_plain)?,
+            false => match self.ending(index, true, last)? {
+                Some(prompt) if between.starts_with(&prompt) => prompt.len(),
+                _ => {
+                    let reason = "it has no text, and the generation prompt does not lead to it";
+                    return Err(cannot_find(index, reason));
+                }
+            },
+        };
+        self.headers.insert(lead, Header::of(&between[..len]));
         Ok(from + len)
     }
 

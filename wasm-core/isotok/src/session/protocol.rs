@@ -60,6 +60,9 @@ pub const RENDER_CHAT: u32 = 32;
 /// The four parts of that reply -> ids; with `MASK`, a byte for each, which is 1 if the assistant
 /// wrote it.
 pub const ENCODE_CHAT: u32 = 33;
+/// -> the steps that the last `RENDER_CHAT` was charged for running its template, in 64 bits. Tests
+/// compare them with the fuel that it burnt.
+pub const CHAT_WORK: u32 = 34;
 
 // The authors of a rendered chat's text.
 

@@ -1,0 +1,96 @@
+//! Prepares messages as transformers does, and refuses those that a template would lose.
+
+use crate::base::error::{Result, fail, quoted};
+use crate::files::{field, text_field};
+use crate::python::{self, Dict, Py, Source, Text, Value, py, strings};
+
+/// The names under which a message may give its reasoning. The first that it has counts.
+pub const REASONING_FIELDS: [&str; 3] = ["reasoning_content", "thinking", "reasoning"];
+
+/// OpenAI's roles. A template that leaves one of these out knows what it does.
+const USUAL_ROLES: [&str; 5] = ["system", "developer", "user", "assistant", "tool"];
+
+pub fn role(message: &Value) -> &str {
+    text_field(message, "role").unwrap_or("")
+}
+
+/// Without its fields that are None, and with its reasoning under the names that templates read.
+pub fn normalized(message: &Value) -> python::Result<Value> {
+    let entries = py(message).dict().map_or(&[][..], Dict::entries);
+    let reasoning = REASONING_FIELDS.iter().find_map(|name| field(message, name));
+    if reasoning.is_none() && entries.iter().all(|entry| !entry.1.is_none()) {
+        return Ok(message.clone());
+    }
+    // A template may print the keys, so those that are added must not count as its own text.
+    let alias = |name| Some((Text::new(name, Source::Caller).into(), reasoning?.clone()));
+    let own = entries.iter().filter(|entry| !entry.1.is_none()).cloned();
+    let all = alias("thinking").into_iter().chain(own).chain(alias("reasoning_content"));
+    Dict::from_pairs(all)?.into_value()
+}
+
+pub fn check_role(index: usize, message: &Value) -> Result<()> {
+    match field(message, "role").map(py) {
+        Some(Py::Str(_)) => Ok(()),
+        Some(other) => fail!(Input, "messages[{index}].role is {}, not a string", other.type_name()),
+        None => fail!(
+            Input,
+            "messages[{index}] has no role; give each message as {{\"role\": \"user\", \"content\": \"Hi\"}}"
+        ),
+    }
+}
+
+/// Whether `value` holds a string that is not blank and whose source passes `test`.
+fn has_text(value: &Value, test: fn(Source) -> bool) -> bool {
+    match py(value) {
+        Py::Str(text) => {
+            !strings::stripped(text).is_empty() && text.runs().any(|run| test(run.1.source))
+        }
+        Py::List(list) => list.items.iter().any(|item| has_text(item, test)),
+        Py::Dict(dict) => dict.entries().iter().any(|entry| has_text(&entry.1, test)),
+        _ => false,
+    }
+}
+
+/// Refuses a chat if `text` lacks a message because of its role, as Phi-3's lacks one from `gpt`.
+/// `render` gives the text of other messages, unless the template refuses those.
+pub fn check_printed(
+    messages: &[Value],
+    text: &Text,
+    render: impl Fn(&[Value]) -> Result<Option<Text>>,
+) -> Result<()> {
+    let mut is_printed = vec![false; messages.len()];
+    text.runs().filter_map(|run| run.1.source.message()).for_each(|at| is_printed[at] = true);
+    let refuse = |index: usize| {
+        fail!(
+            Input,
+            "the chat template prints nothing of messages[{index}], whose role is {}; the usual roles are system, user, assistant and tool",
+            quoted(role(&messages[index]))
+        )
+    };
+    let mut textless = Vec::new();
+    for (index, message) in messages.iter().enumerate().filter(|it| !is_printed[it.0]) {
+        if !USUAL_ROLES.contains(&role(message)) {
+            if has_text(message, |source| matches!(source, Source::Content(_))) {
+                return refuse(index);
+            }
+            textless.push(index);
+        } else if role(message) == "user"
+            && field(message, "content").is_none()
+            && has_text(message, |source| source.message().is_some())
+        {
+            fail!(
+                Input,
+                "messages[{index}] has no content, and the chat template prints none of its other fields"
+            );
+        }
+    }
+    // A message with no text may still print a header, or the marker for an image.
+    if let Some(&first) = textless.first() {
+        let others = (0..messages.len()).filter(|at| textless.binary_search(at).is_err());
+        let without = render(&Vec::from_iter(others.map(|at| messages[at].clone())))?;
+        if without.is_some_and(|without| *without == **text) {
+            return refuse(first);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,173 @@
+//! A host's request, and what transformers' `apply_chat_template` does around the template.
+
+mod blame;
+pub mod messages;
+mod options;
+mod render;
+
+use std::borrow::Cow;
+
+pub use render::Renderer;
+
+use crate::base::error::{Error, Result, fail, printable};
+use crate::files::field;
+use crate::jinja::globals::{self, REFUSAL};
+use crate::protocol::{BY_ASSISTANT, BY_OTHERS, BY_TEMPLATE};
+use crate::python::json_read::{self, Step};
+use crate::python::strftime::Now;
+use crate::python::{Dict, Py, Source, Text, Value, none, py};
+use crate::template::{Template, Variable, Variables};
+use crate::turns;
+
+pub struct Chat {
+    /// Each is a dict with a role.
+    pub messages: Vec<Value>,
+    pub tools: Value,
+    pub adds_generation_prompt: bool,
+    /// The field of the last message that is left open, such as `content`.
+    pub continued_field: Option<String>,
+    /// The caller's other keywords.
+    variables: Variables,
+    now: Now,
+}
+
+/// Says who wrote the string at `path` in a request.
+fn judge(path: &[Step], text: &str) -> Source {
+    let is_word = || text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let key = |at: usize| if let Some(Step::Key(key)) = path.get(at) { &***key } else { "" };
+    let last = key(path.len().wrapping_sub(1));
+    match (key(0), path) {
+        ("messages", [_, Step::Index(index), rest @ ..]) => match (rest.len(), last) {
+            // Templates build markers from these, as in `<|{{ message.role }}|>`.
+            (1, "role") if is_word() => Source::Template,
+            (3, "type") if matches!(text, "image" | "audio" | "video") => Source::Template,
+            (1, "role" | "name") => Source::Metadata,
+            // Some formats put the results of tools into the assistant's message.
+            _ if key(2) == "tool_responses" => Source::Metadata,
+            (1 | 3, _) if key(2) == "content" && matches!(last, "content" | "text") => {
+                Source::Content(*index)
+            }
+            _ => Source::Field(*index),
+        },
+        ("variables", [_, _]) if last.ends_with("_token") || is_word() => Source::Template,
+        _ => Source::Caller,
+    }
+}
+
+/// The error for a host, from one that came up in `place`.
+pub fn explain(error: minijinja::Error, place: &str) -> Error {
+    let detail = printable(error.detail().unwrap_or(&error.kind().to_string()), 1000);
+    match (error.kind(), error.line()) {
+        (REFUSAL, _) => Error::Input(detail),
+        (minijinja::ErrorKind::OutOfFuel, _) => {
+            Error::Limit(format!("{place} takes too much work; raise the limit work"))
+        }
+        (_, Some(line)) => Error::Input(format!("{place}, line {line}: {detail}")),
+        (minijinja::ErrorKind::SyntaxError, None) => Error::Input(format!("{place}, {detail}")),
+        (_, None) => Error::Input(format!("{place}: {detail}")),
+    }
+}
+
+pub fn in_template(error: minijinja::Error) -> Error {
+    explain(error, "the chat template")
+}
+
+/// A host's text, in which a lone surrogate is replaced. Checking first is many times faster.
+pub fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
+/// The fields of a dict whose keys are strings, as those from JSON are.
+pub fn fields(dict: &Value) -> impl Iterator<Item = Variable> {
+    let entries = py(dict).dict().map_or(&[][..], Dict::entries).iter();
+    entries.filter_map(|(key, value)| Some(((**py(key).text()?).into(), value.clone())))
+}
+
+fn dicts(value: &Value, name: &str, advice: &str) -> Result<Vec<Value>> {
+    let Py::List(list) = py(value) else { fail!(Type, "{name} must be a list of dicts{advice}") };
+    match list.items.iter().position(|item| py(item).dict().is_none()) {
+        Some(at) => {
+            fail!(Type, "{name}[{at}] is {}, not a dict{advice}", py(&list.items[at]).type_name())
+        }
+        None => Ok(list.items.clone()),
+    }
+}
+
+impl Chat {
+    pub fn read(json: &[u8]) -> Result<Self> {
+        let in_chat = |error| explain(error, "the chat");
+        let request = json_read::read(&text_of(json), &|path, text, _| judge(path, text));
+        let request = request.map_err(in_chat)?;
+        let given = |name| field(&request, name).cloned().unwrap_or_else(none);
+        let int = |name| py(&given(name)).int().unwrap_or(0);
+        let advice = "; give one chat, each message with its role and content";
+        let messages = dicts(&given("messages"), "messages", advice)?;
+        let messages: Result<_, _> = messages.iter().map(messages::normalized).collect();
+        let continued = given("continue_final_message");
+        let chat = Self {
+            messages: messages.map_err(in_chat)?,
+            tools: given("tools"),
+            adds_generation_prompt: given("add_generation_prompt").is_true(),
+            continued_field: (continued.is_true())
+                .then(|| py(&continued).text().map_or("content", |name| name).into()),
+            variables: fields(&given("variables")).collect(),
+            now: Now { microseconds: int("now") as i64, offset: int("utc_offset") as i32 },
+        };
+        for name in ["tools", "documents"] {
+            if let Some(value) = chat.variable(name).filter(|value| !value.is_none()) {
+                dicts(&value, name, "")?;
+            }
+        }
+        if chat.messages.is_empty() {
+            fail!(Input, "messages is empty");
+        }
+        for (index, message) in chat.messages.iter().enumerate() {
+            messages::check_role(index, message)?;
+        }
+        if chat.adds_generation_prompt && chat.continued_field.is_some() {
+            fail!(
+                Input,
+                "add_generation_prompt starts a new message and continue_final_message goes on with the last; give one of them"
+            );
+        }
+        Ok(chat)
+    }
+
+    pub fn check_names(&self, template: &Template) -> Result<()> {
+        self.variables.keys().try_for_each(|name| options::check_name(name, template))
+    }
+
+    /// How many messages and tool calls there are.
+    pub fn entries(&self) -> usize {
+        let calls = |message| match field(message, "tool_calls").map(py) {
+            Some(Py::List(calls)) => calls.items.len(),
+            _ => 0,
+        };
+        self.messages.iter().map(|message| 1 + calls(message)).sum()
+    }
+
+    /// The end and the author of each stretch of a text that was rendered from this chat.
+    pub fn authors(&self, text: &Text) -> Vec<[u32; 2]> {
+        let is_assistant = Vec::from_iter(self.messages.iter().map(turns::is_assistant));
+        let mut authors: Vec<[u32; 2]> = Vec::new();
+        for (run, origin) in text.runs() {
+            let author = match origin.source {
+                Source::Template => BY_TEMPLATE,
+                Source::Content(index) if is_assistant[index as usize] => BY_ASSISTANT,
+                _ => BY_OTHERS,
+            };
+            authors.pop_if(|last| last[1] == author);
+            authors.push([run.end as u32, author]);
+        }
+        authors
+    }
+
+    fn variable(&self, name: &str) -> Option<Value> {
+        self.variables.get(name).cloned().or_else(|| match name {
+            "tools" => Some(self.tools.clone()),
+            "documents" => Some(none()),
+            "strftime_now" => Some(globals::strftime_now(self.now)),
+            _ => None,
+        })
+    }
+}

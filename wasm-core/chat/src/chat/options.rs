@@ -1,0 +1,126 @@
+//! Any unknown keyword of a call becomes a variable of the template. This refuses one that would
+//! do nothing there, where the caller surely meant an option.
+
+use crate::base::error::{Result, fail, printable};
+use crate::protocol::ROW_OPTIONS;
+use crate::template::Template;
+
+/// What the calls on chats take.
+const OWN: [&str; 7] = [
+    "messages",
+    "add_generation_prompt",
+    "continue_final_message",
+    "parse_special",
+    "template",
+    "tools",
+    "documents",
+];
+
+/// What transformers' `apply_chat_template` takes besides, or passes on to its tokenizer, and the
+/// cure.
+const OF_TRANSFORMERS: [(&str, &str); 13] = [
+    ("chat_template", "give it as template"),
+    ("conversation", "give it as messages"),
+    ("tokenize", "there is one call for a chat's text, and one for its ids"),
+    ("return_assistant_tokens_mask", "there is a call that gives the ids with their mask"),
+    ("sanitize_control_tokens", "markers in messages stay text, unless they are parsed"),
+    ("split_special_tokens", "markers in messages stay text, unless they are parsed"),
+    ("add_special_tokens", "the template writes all markers"),
+    ("return_tensors", ONE_ROW),
+    ("return_dict", ONE_ROW),
+    ("return_attention_mask", ONE_ROW),
+    ("return_offsets_mapping", ONE_ROW),
+    ("return_token_type_ids", ONE_ROW),
+    ("tokenizer_kwargs", ONE_ROW),
+];
+
+const ONE_ROW: &str = "a chat gives its plain ids, whole and unpadded";
+
+/// No option is nearly so long, and no template may have a longer name.
+const LONGEST_NAME: usize = 100;
+
+pub fn check_name(name: &str, template: &Template) -> Result<()> {
+    let shown = || printable(name, 60);
+    // The call's own value would replace these.
+    let is_replaced = matches!(name, "messages" | "add_generation_prompt");
+    if !is_replaced && template.reads(name) || name == "documents" || name.len() > LONGEST_NAME {
+        return Ok(());
+    }
+    let snake = snake_case(name);
+    if let Some(option) = OWN.iter().find(|option| resembles(&snake, option)) {
+        if name == *option || name == "parseSpecial" {
+            fail!(Type, "this call has no option {}", shown());
+        }
+        // JavaScript's options are in camel case, so such a name is its only if it is misspelled.
+        let is_camel = name.contains(char::is_uppercase) && !name.contains('_') && snake != *option;
+        let meant = if is_camel { camel_case(option) } else { option.to_string() };
+        fail!(Type, "this call has no option {}; did you mean {meant}?", shown());
+    }
+    let mut others = OF_TRANSFORMERS.into_iter().chain(ROW_OPTIONS.iter().map(|it| (it.0, ONE_ROW)));
+    if let Some((_, cure)) = others.find(|other| resembles(&snake, other.0)) {
+        fail!(Type, "this call has no option {}; {cure}", shown());
+    }
+    if template.reads(&snake) {
+        fail!(Type, "the chat template calls {} {}", shown(), printable(&snake, 60));
+    }
+    Ok(())
+}
+
+fn snake_case(name: &str) -> String {
+    let (mut snake, mut before) = (String::new(), '_');
+    for char in name.replace('-', "_").chars() {
+        snake.extend((char.is_uppercase() && before.is_lowercase()).then_some('_'));
+        snake.extend(char.to_lowercase());
+        before = char;
+    }
+    snake
+}
+
+fn camel_case(option: &str) -> String {
+    let mut words = option.split('_');
+    let first = words.next().unwrap_or_default().to_string();
+    words.fold(first, |camel, word| camel + &word[..1].to_ascii_uppercase() + &word[1..])
+}
+
+/// Whether `name` is `option`, or a misspelled, shortened or misremembered form of it.
+fn resembles(name: &str, option: &str) -> bool {
+    let [words, known] = [name, option].map(|it| Vec::from_iter(it.split('_')));
+    let most_typos = match option.len() {
+        // `type` is a word of its own, and no typo for `dtype`.
+        ..6 => usize::from(name.starts_with(&option[..1])),
+        6..10 => 1,
+        _ => 3.min(option.len() / 5),
+    };
+    // As in `max_len` and `generation_prompt`.
+    let mut rest = known.iter();
+    let is_shortened = words.len() > 1
+        && words.iter().all(|word| word.len() > 2 && rest.any(|it| it.starts_with(word)));
+    // As in `truncate`.
+    let has_stem = known.len() == 1 && name.len() <= option.len() + 2 && words.len() == 1
+        && option.get(..7).is_some_and(|stem| name.starts_with(stem));
+    // As in `continue_last_message`.
+    let has_one_other_word = words.len() > 2
+        && words.len() == known.len()
+        && words.iter().zip(&known).filter(|(word, known)| word != known).count() == 1;
+    is_shortened || has_stem || has_one_other_word || is_within(most_typos, name, option)
+}
+
+/// Whether `most` letters that are added, dropped, changed or swapped make one word of the other.
+fn is_within(most: usize, one: &str, other: &str) -> bool {
+    fn within(most: usize, one: &[u8], other: &[u8]) -> bool {
+        let shared = one.iter().zip(other).take_while(|(a, b)| a == b).count();
+        match (&one[shared..], &other[shared..]) {
+            ([], rest) | (rest, []) => rest.len() <= most,
+            _ if most == 0 || one.len().abs_diff(other.len()) > most => false,
+            ([a, b, one @ ..], [c, d, other @ ..])
+                if (a, b) == (d, c) && within(most - 1, one, other) =>
+            {
+                true
+            }
+            (one, other) => [(1, 1), (1, 0), (0, 1)]
+                .iter()
+                .any(|&(skip, skip_other)| within(most - 1, &one[skip..], &other[skip_other..])),
+        }
+    }
+    within(most, one.as_bytes(), other.as_bytes())
+}

@@ -1,0 +1,126 @@
+//! Runs a template on a chat, and leaves the last message open if the caller asks for that.
+
+use super::messages::{self, REASONING_FIELDS};
+use super::{Chat, blame, in_template};
+use crate::base::error::{Error, Result, fail, printable};
+use crate::files::field;
+use crate::python::{self, Dict, Kind, Py, Source, Text, Value, compare, py, strings, unicode};
+use crate::template::{Engine, Output, Template, Variables};
+
+/// transformers' own, so that a template which changes it fails alike.
+const CONTINUE_TAG: &str = "CONTINUE_FINAL_MESSAGE_TAG ";
+
+pub struct Renderer<'a> {
+    pub engine: &'a Engine,
+    pub template: &'a Template,
+    pub chat: &'a Chat,
+    /// The model's variables, which the chat's own replace.
+    pub special_tokens: &'a Variables,
+}
+
+impl Renderer<'_> {
+    pub fn render(&self) -> Result<Output> {
+        let Chat { messages, adds_generation_prompt, continued_field, .. } = self.chat;
+        let (messages, continued) = match continued_field {
+            None => (messages.clone(), None),
+            Some(name) => {
+                let (last, earlier) = messages.split_last().expect("there is a message");
+                let (tagged, text) = self.tagged(last, name)?;
+                ([earlier, &[tagged]].concat(), Some(text))
+            }
+        };
+        let mut output = (self.run(&messages, *adds_generation_prompt))
+            .map_err(|error| blame::explain(error, &messages, self.chat))?;
+        messages::check_printed(&messages, &output.text, |others| {
+            self.try_messages(others, *adds_generation_prompt)
+        })?;
+        if let Some(continued) = continued {
+            cut_at_tag(&mut output.text, &continued)?;
+        }
+        Ok(output)
+    }
+
+    /// The text of other messages, unless the template refuses those.
+    pub fn try_messages(&self, messages: &[Value], adds_prompt: bool) -> Result<Option<Text>> {
+        match self.run(messages, adds_prompt).map_err(in_template) {
+            Ok(output) => Ok(Some(output.text)),
+            Err(Error::Input(_)) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn run(&self, messages: &[Value], adds_generation_prompt: bool) -> python::Result<Output> {
+        let messages = Kind::List.of(messages.to_vec())?;
+        self.template.render(self.engine, |name| match name {
+            "messages" => Some(messages.clone()),
+            "add_generation_prompt" => Some(adds_generation_prompt.into()),
+            _ => self.chat.variable(name).or_else(|| self.special_tokens.get(name).cloned()),
+        })
+    }
+
+    /// The last message with the tag after the text of the field `name`, and that text.
+    fn tagged(&self, last: &Value, name: &str) -> Result<(Value, Text)> {
+        let shown = printable(name, 60);
+        let no_text = || {
+            Error::Input(format!(
+                "continue_final_message needs a last message that has text in its {shown}"
+            ))
+        };
+        let value = field(last, name).ok_or_else(no_text)?;
+        // Reasoning stands under several names, and the template may read any of them.
+        let mut names = vec![name];
+        for alias in REASONING_FIELDS.into_iter().filter(|_| REASONING_FIELDS.contains(&name)) {
+            let is_copy = field(last, alias).map(|other| compare::equal(value, other));
+            if alias != name && is_copy.transpose().map_err(in_template)? == Some(true) {
+                names.push(alias);
+            }
+        }
+        if !names.iter().any(|name| self.template.source().contains(name)) {
+            fail!(Input, "continue_final_message cannot be met, since the chat template has no {shown}");
+        }
+        let (tagged, text) = with_tag(value).map_err(in_template)?.ok_or_else(no_text)?;
+        Ok((with_fields(last, &names, &tagged).map_err(in_template)?, text))
+    }
+}
+
+fn with_fields(dict: &Value, names: &[&str], value: &Value) -> python::Result<Value> {
+    let entries = py(dict).dict().map_or(&[][..], Dict::entries);
+    let mut copy = Dict::from_pairs(entries.iter().cloned())?;
+    names.iter().try_for_each(|name| copy.set(name, value.clone()))?;
+    copy.into_value()
+}
+
+/// A string or a list of parts with the tag after its last text, and that text.
+fn with_tag(value: &Value) -> python::Result<Option<(Value, Text)>> {
+    match py(value) {
+        Py::Str(text) => {
+            let mut tagged = text.clone();
+            tagged.push(CONTINUE_TAG, Source::Caller)?;
+            Ok(Some((tagged.into(), text.clone())))
+        }
+        Py::List(parts) => {
+            let texts = parts.items.iter().map(|part| py(part).dict()?.field("text"));
+            let last = texts.enumerate().rev().find_map(|(at, text)| Some((at, text?)));
+            let Some((at, text)) = last else { return Ok(None) };
+            let Some((tagged, text)) = with_tag(text)? else { return Ok(None) };
+            let mut parts = parts.items.clone();
+            parts[at] = with_fields(&parts[at], &["text"], &tagged)?;
+            Ok(Some((Kind::List.of(parts)?, text)))
+        }
+        _ => Ok(None),
+    }
+}
+
+fn cut_at_tag(text: &mut Text, continued: &str) -> Result<()> {
+    let tag = text.rfind(CONTINUE_TAG.trim_end());
+    let Some(tag) = tag.filter(|_| text.contains(strings::stripped(continued))) else {
+        fail!(
+            Input,
+            "continue_final_message cannot be met, since the chat template changes or leaves out the last message's text"
+        )
+    };
+    // Without the tag's space, the template trims the message.
+    let is_trimmed = !text[tag..].starts_with(CONTINUE_TAG);
+    text.truncate(if is_trimmed { text[..tag].trim_end_matches(unicode::is_space).len() } else { tag });
+    Ok(())
+}
