@@ -60,6 +60,7 @@ def javascript_message(name: str, message: object) -> str:
 def generate() -> dict[Path, str]:
     protocol = constants("session/protocol.rs")
     protocol |= {f"DEFAULT_{name.upper()}": value for name, value in default_limits().items()}
+    protocol["EMBEDDER_FILES"] = constants("formats/embedder.rs")["NAMES"]
     messages = constants("session/messages.rs")
     files = {
         PYTHON / "protocol.py": [f"{name} = {literal(value)}" for name, value in protocol.items()],

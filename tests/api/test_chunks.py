@@ -1,5 +1,8 @@
 """`chunks`: each promise is checked by encoding the stretches alone."""
 
+import json
+import pickle
+import shutil
 from functools import cache
 from itertools import pairwise
 
@@ -103,3 +106,60 @@ def test_huge_uniform_texts_stay_within_a_few_passes(unit):
 def test_refusals(gpt2, options, error, message):
     with pytest.raises(error, match=message):
         gpt2.chunks("a 🙂", **options)
+
+
+def embedder_files(settings, name="sentence_bert_config.json"):
+    return {
+        "vocab.txt": b"[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\nword\n",
+        "tokenizer_config.json": b'{"model_max_length": 12}',
+        name: json.dumps(settings).encode(),
+    }
+
+
+def words_in_a_chunk(tok):
+    text = "word " * 100
+    start, end = tok.chunks(text)[0]
+    return text[start:end].count("word")
+
+
+def test_chunks_fit_what_a_published_embedder_reads(tmp_path):
+    (case,) = reported_cases("embedder-limit-")
+    shutil.copytree(zoo(case["model"]), tmp_path, dirs_exist_ok=True)
+    for name, settings in case["input"]["files"].items():
+        (tmp_path / name).write_text(json.dumps(settings))
+    tok, text = isotok.load(tmp_path), case["input"]["text"] * case["input"]["repeat"]
+    lengths = [tok.count(text[start:end], add_special=True) for start, end in tok.chunks(text)]
+    assert 240 < max(lengths) <= 256
+    assert tok.max_length == 512
+
+
+@pytest.mark.parametrize(("length", "words"), [(7, 5), (7.0, 5), (99, 10), (None, 10), (1e30, 10)])
+@pytest.mark.parametrize("name", ["sentence_bert_config.json", "sentence_roberta_config.json"])
+def test_the_default_is_the_lower_of_the_embedders_and_the_tokenizers_limit(name, length, words):
+    tok = isotok.load(embedder_files({"max_seq_length": length}, name))
+    assert words_in_a_chunk(tok) == words
+    assert words_in_a_chunk(pickle.loads(pickle.dumps(tok))) == words
+
+
+def test_an_embedders_length_that_is_no_number():
+    with pytest.raises(isotok.VocabularyError, match=r"sentence_bert_config.json.*max_seq_length"):
+        isotok.load(embedder_files({"max_seq_length": "long"}))
+
+
+def test_save_keeps_the_embedders_length_and_leaves_a_models_own_alone(tmp_path):
+    tok = isotok.load(embedder_files({"max_seq_length": 7}))
+    tok.save(tmp_path)
+    assert words_in_a_chunk(isotok.load(tmp_path)) == 5
+    own = tmp_path / "sentence_bert_config.json"
+    own.write_text('{"max_seq_length": 5}')
+    tok.save(tmp_path)
+    assert own.read_text() == '{"max_seq_length": 5}'
+    assert words_in_a_chunk(isotok.load(tmp_path)) == 3
+
+
+@pytest.mark.download
+def test_the_hubs_embedder():
+    hub_file("sentence-transformers/all-MiniLM-L6-v2", "sentence_bert_config.json")
+    tok = isotok.from_pretrained("sentence-transformers/all-MiniLM-L6-v2")
+    text = "word " * 1000
+    assert tok.chunks(text)[0] == (0, len("word " * 254) - 1)

@@ -133,9 +133,7 @@ CHATS = {
     },
     "image": {"messages": [say("user", [{"type": "image"}, *parts("What is it?")]), ANSWER]},
     "reasoning": {"messages": [ASK, {**ANSWER, **THOUGHT}, ASK, {**ANSWER, **THOUGHT}]},
-    **{
-        f"only {name}": {"messages": [ASK, {**ANSWER, name: "Hm."}] * 2} for name in THOUGHT
-    },
+    **{f"only {name}": {"messages": [ASK, {**ANSWER, name: "Hm."}] * 2} for name in THOUGHT},
     "two thoughts": {"messages": [ASK, {**ANSWER, "reasoning": "Hm.", "thinking": "So."}]},
     "OpenAI's nulls": with_call(
         say("assistant", None, tool_calls=CALLS[:1], refusal=None, reasoning="Hm."),

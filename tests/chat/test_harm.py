@@ -9,7 +9,7 @@ import pytest
 
 import isotok
 from chat.harmful import HARMFUL
-from chat.samples import ANSWER, ASK, VARIABLES, lines_of
+from chat.samples import ASK, VARIABLES, lines_of
 from runtimes import node
 from support import FULL, ROOT
 

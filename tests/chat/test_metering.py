@@ -68,7 +68,9 @@ def cost(template, messages=None, flags=0, **variables):
 
 def choose(variable, names):
     """Sets a variable to the operand that the caller names, so that one template serves all."""
-    branches = (f"{variable}_is == {name!r} %}}{{% set {variable} = {OPERANDS[name]} %}}" for name in names)
+    branches = (
+        f"{variable}_is == {name!r} %}}{{% set {variable} = {OPERANDS[name]} %}}" for name in names
+    )
     return "{% if " + "{% elif ".join(branches) + "{% endif %}"
 
 
@@ -157,7 +159,10 @@ LARGE_TEMPLATES = {
     "nested small macros": nested("{% macro m(a) %}", many("{{v#}}", 30), "{% endmacro %}", 70),
     "nested calls": nested("{% call m() %}", many("{{ a }}"), "{% endcall %}", 70),
     "scopes in a macro": nested(
-        "{% macro m() %}", nested("{% with a = 1 %}", NAMES, "{% endwith %}", 70), "{% endmacro %}", 1
+        "{% macro m() %}",
+        nested("{% with a = 1 %}", NAMES, "{% endwith %}", 70),
+        "{% endmacro %}",
+        1,
     ),
     "nested loops": nested("{% for a in b if c %}", many("{%set n#.a=1%}"), "{% endfor %}", 70),
     "targets": "{% set " + many("a#,") + "a = 1 %}",

@@ -111,6 +111,8 @@ def test_an_unusual_role_serves_where_it_is_printed():
 )
 def test_a_templates_error_names_the_message_and_the_field(expression, says):
     message = say("assistant", parts("Hi"), name=None, weight=1, tool_calls=[call({}, None)])
-    source = f"{{% macro show(m) %}}{{{{ {expression} }}}}{{% endmacro %}}{{{{ show(messages[1]) }}}}"
+    source = (
+        f"{{% macro show(m) %}}{{{{ {expression} }}}}{{% endmacro %}}{{{{ show(messages[1]) }}}}"
+    )
     with pytest.raises(isotok.InputError, match=re.escape(says) + "$"):
         render([ASK, message], source, tools=[{}])

@@ -4,7 +4,7 @@ import pytest
 
 import isotok
 from chat.reference_5 import TemplateRefusal
-from chat.samples import CHATS, ENDINGS, ALL_TEMPLATES, TOKENS, apply, model, reference, template
+from chat.samples import ALL_TEMPLATES, CHATS, ENDINGS, TOKENS, apply, model, reference, template
 from support import FULL, hub_file
 
 pytestmark = pytest.mark.slow

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 import isotok
-from isotok._api.load import _prepare
 from isotok._corpus.shards.fingerprint import WITHOUT_IDS
+from isotok._files.names import ask
 from support import ROOT
 
 FIXTURES = ROOT / "tests/fixtures"
@@ -31,22 +31,14 @@ def model(tmp_path, monkeypatch):
     return tmp_path / "copy/model"
 
 
-def with_every_file(model):
-    """The tokenizer as a release has it that reads all of the model's folder."""
-    tok = isotok.load(model)
-    tok._pool.source.files.update({path.name: path.read_bytes() for path in model.iterdir()})
-    return tok
-
-
-@pytest.mark.parametrize("load", [isotok.load, with_every_file])
 @pytest.mark.parametrize("name", FOLDERS)
-def test_a_folder_knows_its_tokenizer_when_more_files_are_read(model, name, load):
+def test_a_folder_knows_its_tokenizer_when_more_files_are_read(model, name):
     out, has_start = model.with_name(name), name.endswith("2")
     (out / "shard-000001.bin").unlink()
     kept = out / "shard-000000.bin"
     before = stored(out)[kept]
     expected = [2] * has_start + [5, 5, 7, 6, 3]
-    assert run(load(model), "input.jsonl", out, bos=has_start) == [expected] * 60
+    assert run(isotok.load(model), "input.jsonl", out, bos=has_start) == [expected] * 60
     assert stored(out)[kept] == before
 
 
@@ -60,7 +52,7 @@ def test_a_tokenizer_with_other_ids_is_refused(model, name, file, old, new):
     out = model.with_name(name)
     before = stored(out)
     with pytest.raises(isotok.InputError, match="it had another tokenizer"):
-        run(with_every_file(model), "input.jsonl", out, bos=name.endswith("2"))
+        run(isotok.load(model), "input.jsonl", out, bos=name.endswith("2"))
     assert stored(out) == before
 
 
@@ -68,11 +60,15 @@ def test_each_file_that_load_reads_is_known_to_decide_ids_or_not():
     """Add a new name here if it can change an id, and else to `WITHOUT_IDS`."""
     with_ids = """
         source.spm target.spm vocab.json target_vocab.json sentencepiece.bpe.model spiece.model
-        spm.model prophetnet.tokenizer tokenizer.json vocab.txt *merges.txt *vocab.json *vocab.bpe
-        *encoder.json *.tiktoken *bpe_simple_vocab_16e6.txt *.model tokenizer_config.json
+        spm.model prophetnet.tokenizer tokenizer.json vocab.txt tokenizer_config.json
         special_tokens_map.json added_tokens.json config.json isotok.json
     """
-    names = _prepare(isotok.Limits())["known_names"]
+    of_models = """
+        config_sentence_transformers.json generation_config.json modules.json
+        preprocessor_config.json processor_config.json sentence_bert_config.json
+    """
+    names = ask(absent=[]) + ask(known=of_models.split())
+    assert "sentence_bert_config.json" in names
     assert {name for name in names if not name.startswith(WITHOUT_IDS)} == set(with_ids.split())
 
 

@@ -169,3 +169,12 @@ export const DEFAULT_TOKEN_LENGTH = 4096;
 export const DEFAULT_TEXT_SIZE = 268435456;
 export const DEFAULT_MEMORY = 2147483648;
 export const DEFAULT_WORK = 256;
+export const EMBEDDER_FILES = [
+    "sentence_bert_config.json",
+    "sentence_roberta_config.json",
+    "sentence_distilbert_config.json",
+    "sentence_camembert_config.json",
+    "sentence_albert_config.json",
+    "sentence_xlm-roberta_config.json",
+    "sentence_xlnet_config.json",
+];

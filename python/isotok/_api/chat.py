@@ -55,7 +55,9 @@ def chat_request(
         "messages": getattr(messages, "messages", messages),
         "tools": tools,
         "add_generation_prompt": bool(add_generation_prompt),
-        "continue_final_message": continue_final_message if is_field else bool(continue_final_message),
+        "continue_final_message": continue_final_message
+        if is_field
+        else bool(continue_final_message),
         "variables": variables,
         "now": int(now * 1e6),
         "utc_offset": time.localtime(now).tm_gmtoff,

@@ -155,7 +155,8 @@ fn listed(value: &Value) -> Result<BTreeMap<String, Result<String>>> {
 /// Every key like `eos_token` that holds a token, and the named ones. Of two, the later counts.
 fn named_tokens(settings: &Value) -> Vec<Variable> {
     let own = fields(settings).filter(|(key, _)| key.ends_with("_token"));
-    let [specific, extra] = TOKEN_DICTS.map(|key| field(settings, key).into_iter().flat_map(fields));
+    let [specific, extra] =
+        TOKEN_DICTS.map(|key| field(settings, key).into_iter().flat_map(fields));
     let spelled = |(key, token): Variable| {
         let content = field(&token, "content").unwrap_or(&token);
         py(content).text().map(|_| (key, content.clone()))

@@ -155,14 +155,15 @@ impl Session {
             Error::Input(message) if own.is_some() => Error::Vocabulary(message),
             other => other,
         })?;
-        let (source, template) = &kept[0];
+        let template = &kept[0].1;
         chat.check_names(template)?;
 
         let needs_mask = request.flags & MASK != 0;
         *allowed = limits.work * steps_for(&chat, size, needs_mask);
         engine.allow(*allowed);
         meter::allow_copies_for(chat.messages.len());
-        let renderer = Renderer { engine, template, chat: &chat, special_tokens: &model.special_tokens };
+        let renderer =
+            Renderer { engine, template, chat: &chat, special_tokens: &model.special_tokens };
         let output = renderer.render()?;
         if output.text.len() as u64 > limits.work * (FREE_OUTPUT + size / BYTES_PER_OUTPUT) {
             fail!(Limit, "the chat template prints too much for this chat; raise the limit work");
@@ -178,7 +179,7 @@ impl Session {
         self.authors = chat.authors(&output.text);
         self.text = output.text.into_string();
         let (authors, spans) = (cast_slice(&self.authors), cast_slice(&self.assistant_spans));
-        Ok(Reply(vec![self.text.as_bytes(), authors, spans, source.as_bytes()]))
+        Ok(Reply(vec![self.text.as_bytes(), authors, spans, template.texts.as_bytes()]))
     }
 }
 

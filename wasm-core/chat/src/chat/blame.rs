@@ -31,7 +31,9 @@ impl Inputs<'_> {
         let mut suspects = Vec::from_iter(trail.operands.iter().flatten());
         suspects.sort_by_key(|it| (!detail.contains(py(it).type_name()), py(it).text().is_some()));
         let found = suspects.iter().take(8).find_map(|suspect| self.describe(suspect, trail));
-        found.or_else(|| Some(format!("the last field that it read is in {}", self.path_of(trail.last_dict?)?)))
+        found.or_else(|| {
+            Some(format!("the last field that it read is in {}", self.path_of(trail.last_dict?)?))
+        })
     }
 
     fn describe(&self, value: &Value, trail: &Trail) -> Option<String> {
@@ -61,9 +63,13 @@ impl Inputs<'_> {
     fn find(&self, is_wanted: &dyn Fn(&Value) -> bool) -> Option<String> {
         let named = self.chat.variables.iter().map(|(name, value)| (&**name, value));
         let mut others = [("tools", &self.chat.tools)].into_iter().chain(named);
-        find_in_items(self.messages, is_wanted).map(|path| format!("messages{path}")).or_else(|| {
-            others.find_map(|(name, value)| find_in(value, is_wanted).map(|path| printable(name, 60) + &path))
-        })
+        find_in_items(self.messages, is_wanted).map(|path| format!("messages{path}")).or_else(
+            || {
+                others.find_map(|(name, value)| {
+                    find_in(value, is_wanted).map(|path| printable(name, 60) + &path)
+                })
+            },
+        )
     }
 }
 

@@ -31,7 +31,9 @@ pub fn normalized(message: &Value) -> python::Result<Value> {
 pub fn check_role(index: usize, message: &Value) -> Result<()> {
     match field(message, "role").map(py) {
         Some(Py::Str(_)) => Ok(()),
-        Some(other) => fail!(Input, "messages[{index}].role is {}, not a string", other.type_name()),
+        Some(other) => {
+            fail!(Input, "messages[{index}].role is {}, not a string", other.type_name())
+        }
         None => fail!(
             Input,
             "messages[{index}] has no role; give each message as {{\"role\": \"user\", \"content\": \"Hi\"}}"

@@ -56,7 +56,8 @@ pub fn check_name(name: &str, template: &Template) -> Result<()> {
         let meant = if is_camel { camel_case(option) } else { option.to_string() };
         fail!(Type, "this call has no option {}; did you mean {meant}?", shown());
     }
-    let mut others = OF_TRANSFORMERS.into_iter().chain(ROW_OPTIONS.iter().map(|it| (it.0, ONE_ROW)));
+    let mut others =
+        OF_TRANSFORMERS.into_iter().chain(ROW_OPTIONS.iter().map(|it| (it.0, ONE_ROW)));
     if let Some((_, cure)) = others.find(|other| resembles(&snake, other.0)) {
         fail!(Type, "this call has no option {}; {cure}", shown());
     }
@@ -96,7 +97,9 @@ fn resembles(name: &str, option: &str) -> bool {
     let is_shortened = words.len() > 1
         && words.iter().all(|word| word.len() > 2 && rest.any(|it| it.starts_with(word)));
     // As in `truncate`.
-    let has_stem = known.len() == 1 && name.len() <= option.len() + 2 && words.len() == 1
+    let has_stem = known.len() == 1
+        && name.len() <= option.len() + 2
+        && words.len() == 1
         && option.get(..7).is_some_and(|stem| name.starts_with(stem));
     // As in `continue_last_message`.
     let has_one_other_word = words.len() > 2

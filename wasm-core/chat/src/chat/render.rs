@@ -76,7 +76,10 @@ impl Renderer<'_> {
             }
         }
         if !names.iter().any(|name| self.template.source().contains(name)) {
-            fail!(Input, "continue_final_message cannot be met, since the chat template has no {shown}");
+            fail!(
+                Input,
+                "continue_final_message cannot be met, since the chat template has no {shown}"
+            );
         }
         let (tagged, text) = with_tag(value).map_err(in_template)?.ok_or_else(no_text)?;
         Ok((with_fields(last, &names, &tagged).map_err(in_template)?, text))
@@ -121,6 +124,10 @@ fn cut_at_tag(text: &mut Text, continued: &str) -> Result<()> {
     };
     // Without the tag's space, the template trims the message.
     let is_trimmed = !text[tag..].starts_with(CONTINUE_TAG);
-    text.truncate(if is_trimmed { text[..tag].trim_end_matches(unicode::is_space).len() } else { tag });
+    text.truncate(if is_trimmed {
+        text[..tag].trim_end_matches(unicode::is_space).len()
+    } else {
+        tag
+    });
     Ok(())
 }

@@ -9,7 +9,9 @@ use super::{function, function_with};
 use crate::python::args::Args;
 use crate::python::namespace::{self, Namespace};
 use crate::python::strftime::Now;
-use crate::python::{Dict, Kind, Py, Result, Source, Text, Value, items, methods, none, py, raise, repr};
+use crate::python::{
+    Dict, Kind, Py, Result, Source, Text, Value, items, methods, none, py, raise, repr,
+};
 
 /// Jinja's sandbox allows no longer range.
 const MOST_RANGE: i64 = 100_000;
@@ -37,7 +39,8 @@ pub fn all() -> impl Iterator<Item = (&'static str, Value)> {
     ];
     let callable = |body: Global| function(move |_, args| body(&Args::new(args)?));
     let from_keys = callable(|args| methods::of_dict(&Dict::default(), "fromkeys", args));
-    let dict = function_with(("fromkeys", from_keys), |_, args| dict(&Args::new(args)?)?.into_value());
+    let dict =
+        function_with(("fromkeys", from_keys), |_, args| dict(&Args::new(args)?)?.into_value());
     all.into_iter().map(move |(name, body)| (name, callable(body))).chain([("dict", dict)])
 }
 
@@ -106,7 +109,8 @@ fn cycler(args: &Args) -> Result<Value> {
         let (own, at, len) = (cycler.clone(), at.clone(), args.positional.len());
         let method = function(move |_, _| {
             let namespace = own.downcast_object_ref::<Namespace>();
-            let items = namespace.and_then(|it| it.fields().field(ITEMS).cloned()).unwrap_or_default();
+            let items =
+                namespace.and_then(|it| it.fields().field(ITEMS).cloned()).unwrap_or_default();
             let before = at.load(Relaxed);
             at.store(if advances { (before + 1) % len } else { 0 }, Relaxed);
             namespace::assign(&own, "current", &items.get_item_by_index(at.load(Relaxed))?)?;

@@ -30,7 +30,10 @@ pub fn named(name: &str) -> Result<Test> {
         },
         "callable" => |value, _| {
             let is_method = value.downcast_object_ref::<Method>().is_some();
-            Ok(is_method || is_function(value) || py(value).is_undefined() || access::is_loop(value))
+            Ok(is_method
+                || is_function(value)
+                || py(value).is_undefined()
+                || access::is_loop(value))
         },
         "lower" => {
             |value, args| Ok(methods::of_string(&*repr::str(value)?, "islower", args)?.is_true())

@@ -164,7 +164,9 @@ fn xml_attributes(value: &Value, args: &Args) -> Result<Value> {
     let Py::Dict(dict) = py(value) else { raise!("xmlattr needs a dict") };
     meter::spend(dict.entries().len())?;
     let mut out = Text::default();
-    for (key, value) in dict.entries().iter().filter(|it| !it.1.is_none() && !py(&it.1).is_undefined()) {
+    for (key, value) in
+        dict.entries().iter().filter(|it| !it.1.is_none() && !py(&it.1).is_undefined())
+    {
         if repr::str(key)?.contains(|char: char| char.is_ascii_whitespace() || "/>=".contains(char))
         {
             raise!("xmlattr got a name that is not valid");

@@ -64,7 +64,9 @@ pub fn item(value: &Value, key: &Value) -> Result<Value> {
     };
     Ok(match (found, py(key)) {
         (None, Py::Str(name)) => match (own_attribute(value, name)?, py(value)) {
-            (None, Py::Dict(dict)) => meter::spend(4).map(|()| Missing::field(dict, (&**name).into()))?,
+            (None, Py::Dict(dict)) => {
+                meter::spend(4).map(|()| Missing::field(dict, (&**name).into()))?
+            }
             (found, _) => found.unwrap_or_default(),
         },
         (found, _) => found.unwrap_or_default(),

@@ -2,7 +2,9 @@
 
 use super::args::{Args, size};
 use super::format_spec::{Spec, convert, take, take_number};
-use super::{Dict, Kind, Py, Result, Source, Text, Value, access, numbers, py, raise, repr, strings};
+use super::{
+    Dict, Kind, Py, Result, Source, Text, Value, access, numbers, py, raise, repr, strings,
+};
 use crate::meter;
 
 pub fn percent(pattern: &Text, values: &Value) -> Result<Text> {

@@ -56,7 +56,9 @@ fn is_number(word: &str) -> bool {
     let unsigned = word.strip_prefix('-').unwrap_or(word);
     let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, "0"));
-    [whole, fraction, exponent.strip_prefix(['+', '-']).unwrap_or(exponent)].into_iter().all(is_digits)
+    [whole, fraction, exponent.strip_prefix(['+', '-']).unwrap_or(exponent)]
+        .into_iter()
+        .all(is_digits)
         && (whole == "0" || !whole.starts_with('0'))
 }
 
@@ -72,7 +74,11 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// The next byte that is no space.
     fn peek(&mut self) -> Option<u8> {
-        let spaces = self.rest.bytes().take_while(|&byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r')).count();
+        let spaces = self
+            .rest
+            .bytes()
+            .take_while(|&byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r'))
+            .count();
         self.rest = &self.rest[spaces..];
         self.rest.bytes().next()
     }
@@ -188,7 +194,8 @@ impl Reader<'_> {
         let start = self.len - self.rest.len();
         let mut string = String::new();
         loop {
-            let Some(at) = self.rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..b' ')) else {
+            let Some(at) = self.rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..b' '))
+            else {
                 return invalid();
             };
             string.push_str(&self.rest[..at]);
@@ -214,7 +221,7 @@ impl Reader<'_> {
         let units = std::iter::from_fn(|| {
             let (digits, rest) = self.rest.strip_prefix("\\u")?.split_at_checked(4)?;
             let unit = u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'));
- unit.inspect(|_| self.rest = rest)
+            unit.inspect(|_| self.rest = rest)
         });
         out.extend(
             char::decode_utf16(units).map(|char| char.unwrap_or(char::REPLACEMENT_CHARACTER)),

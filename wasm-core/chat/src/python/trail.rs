@@ -71,5 +71,9 @@ pub fn has_failure() -> bool {
 }
 
 pub fn take() -> Trail {
-    Trail { operands: OPERANDS.take(), last_dict: LAST_DICT.take(), last_scalar: LAST_SCALAR.take() }
+    Trail {
+        operands: OPERANDS.take(),
+        last_dict: LAST_DICT.take(),
+        last_scalar: LAST_SCALAR.take(),
+    }
 }

@@ -62,6 +62,8 @@ impl Object for Context {
 pub struct Template {
     compiled: Compiled,
     pub has_generation_blocks: bool,
+    /// The strings and the text between its tags. An added token among them is a marker.
+    pub texts: String,
     /// Those that it may take from its caller.
     variables: BTreeSet<Arc<str>>,
 }
@@ -92,7 +94,7 @@ impl Engine {
 impl Template {
     pub fn compile(text: &str) -> Result<Self> {
         meter::spend(text.len().saturating_mul(STEPS_PER_BYTE))?;
-        let (source, has_generation_blocks) = source::prepare(text)?;
+        let source::Prepared { source, has_generation_blocks, texts } = source::prepare(text)?;
         let mut variables = BTreeSet::new();
         let compiled = Compiled::try_new(source, |source| {
             let tree = machinery::parse(source, NAME, source::syntax()?)?;
@@ -102,7 +104,7 @@ impl Template {
             body.iter().for_each(|node| generator.compile_stmt(node));
             Result::Ok(generator.finish().0)
         })?;
-        Ok(Self { compiled, has_generation_blocks, variables })
+        Ok(Self { compiled, has_generation_blocks, texts, variables })
     }
 
     pub fn reads(&self, variable: &str) -> bool {
@@ -114,7 +116,11 @@ impl Template {
     }
 
     /// `look_up` gives the value of a variable. After an error, `trail::take` tells more.
-    pub fn render(&self, engine: &Engine, look_up: impl Fn(&str) -> Option<Value>) -> Result<Output> {
+    pub fn render(
+        &self,
+        engine: &Engine,
+        look_up: impl Fn(&str) -> Option<Value>,
+    ) -> Result<Output> {
         meter::spend(64 + 16 * self.variables.len())?;
         let variable = |name: &Arc<str>| {
             let value = look_up(name).or_else(|| engine.globals.get(&**name).cloned());
@@ -128,7 +134,8 @@ impl Template {
         trail::take();
         meter::start_render();
         let environment = &engine.environment;
-        let ran = machinery::eval(environment, instructions, context, &blocks, out, AutoEscape::None);
+        let ran =
+            machinery::eval(environment, instructions, context, &blocks, out, AutoEscape::None);
         let output = output::take();
         namespace::release_all();
         if ran.is_err() && !trail::has_failure() {

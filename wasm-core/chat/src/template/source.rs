@@ -21,19 +21,31 @@ pub fn refuse<T>(span: Span, reason: &str) -> Result<T> {
     Err(Error::new(ErrorKind::SyntaxError, format!("line {}: {reason}", span.start_line)))
 }
 
-/// Also says whether there is a generation block.
-pub fn prepare(text: &str) -> Result<(String, bool)> {
+pub struct Prepared {
+    pub source: String,
+    pub has_generation_blocks: bool,
+    /// What the template may print of its own, a line for each text and each string.
+    pub texts: String,
+}
+
+pub fn prepare(text: &str) -> Result<Prepared> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let (mut source, mut done, mut has_generation) = (String::new(), 0, false);
+    let (mut source, mut done, mut has_generation_blocks) = (String::new(), 0, false);
+    let mut texts = String::new();
     let (mut nesting, mut before) = (Nesting::default(), Token::BlockEnd);
     let mut tokens = tokenize(&text, false, syntax()?).peekable();
     while let Some((token, span)) = tokens.next().transpose()? {
         nesting.read(&before, &token, span)?;
         let (start, end) = (span.start_offset as usize, span.end_offset as usize);
         let ends_tag = matches!(tokens.peek(), Some(Ok((Token::BlockEnd, _))));
+        match &token {
+            Token::TemplateData(own) | Token::Str(own) => texts.extend([own, "\n"]),
+            Token::String(own) => texts.extend([own, "\n"]),
+            _ => {}
+        }
         let replacement = match (&before, &token) {
             (Token::BlockStart, Token::Ident("generation")) => {
-                has_generation = true;
+                has_generation_blocks = true;
                 Some(format!("filter {GENERATION}"))
             }
             (Token::BlockStart, Token::Ident("endgeneration")) => Some("endfilter".into()),
@@ -64,7 +76,7 @@ pub fn prepare(text: &str) -> Result<(String, bool)> {
         }
         before = token;
     }
-    Ok((source + &text[done..], has_generation))
+    Ok(Prepared { source: source + &text[done..], has_generation_blocks, texts })
 }
 
 fn follows_raw_tag(before: &str) -> bool {

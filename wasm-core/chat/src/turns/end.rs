@@ -114,7 +114,8 @@ impl Finder<'_> {
     fn closing_in_next_pass(&self, pass_start: usize, later: &[Run]) -> usize {
         let (text, messages) = (&self.output.text, &self.renderer.chat.messages);
         let opening = |run: &Run| {
-            let pass = self.pass_at(run.0.start).filter(|_| has_role(&messages[run.1], &["user"]))?;
+            let pass =
+                self.pass_at(run.0.start).filter(|_| has_role(&messages[run.1], &["user"]))?;
             Some(pass.start..run.0.start)
         };
         let found = || {

@@ -132,11 +132,14 @@ impl<'a> Finder<'a> {
         adds_prompt: bool,
         last: Option<usize>,
     ) -> Result<Option<String>> {
-        Ok(self.renderer.try_messages(&self.renderer.chat.messages[..count], adds_prompt)?.and_then(|text| {
-            let run = message_runs(&text).last();
-            (run.as_ref().map(|run| run.1) == last)
-                .then(|| text[run.map_or(0, |run| run.0.end)..].into())
-        }))
+        Ok(self
+            .renderer
+            .try_messages(&self.renderer.chat.messages[..count], adds_prompt)?
+            .and_then(|text| {
+                let run = message_runs(&text).last();
+                (run.as_ref().map(|run| run.1) == last)
+                    .then(|| text[run.map_or(0, |run| run.0.end)..].into())
+            }))
     }
 
     fn turn(&mut self, index: usize) -> Result<Range<usize>> {

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::choose::{choose, matches};
 use super::config::Config;
+use super::embedder;
 use super::file::File;
 use super::saved::FAMILY_FILES;
 use super::sentencepiece::Family;
@@ -127,7 +128,7 @@ impl Cached {
                 !(needs.reads_model && needs.lists_tokens && MODELS.into_iter().any(has))
             }
             _ if MODELS.contains(&name) => needs.reads_model || !has(TOKENIZER_JSON),
-            _ => !Config::NAMES.contains(&name),
+            _ => !Config::NAMES.contains(&name) && !embedder::is_config(name),
         }
     }
 }

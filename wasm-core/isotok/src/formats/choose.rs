@@ -1,7 +1,7 @@
 //! Picks a tokenizer's files from a folder's listing, so that a host reads no others.
 
 use super::config::Config;
-use super::{chat, saved};
+use super::{chat, embedder, saved};
 use crate::base::error::{Result, fail, printable};
 use crate::base::sort::{sort, sort_by_key};
 
@@ -39,12 +39,14 @@ pub fn matches(pattern: &str, name: &str) -> bool {
         && pattern.strip_prefix('*').map_or(name == pattern, |end| name.ends_with(end))
 }
 
+fn goes_with_any_vocabulary(name: &str) -> bool {
+    chat::is_template(name) || embedder::is_config(name) || name == saved::RECORD
+}
+
 /// The places in `names` of the files to read. Outside a folder, a file or two may have any name.
 pub fn choose(names: &[String], is_folder: bool) -> Result<Vec<usize>> {
     let (configs, others): (Vec<usize>, Vec<usize>) = (0..names.len()).partition(|&at| {
-        Config::NAMES.contains(&&*names[at])
-            || chat::is_template(&names[at])
-            || names[at] == saved::RECORD
+        Config::NAMES.contains(&&*names[at]) || goes_with_any_vocabulary(&names[at])
     });
     if !is_folder && others.len() <= 2 && !others.iter().any(|&at| names[at] == "tokenizer.json") {
         return Ok((0..names.len()).collect());
@@ -83,7 +85,6 @@ pub fn absent(names: &[String]) -> Vec<String> {
 
 /// Whether `choose` may pick a file of this name in a folder, depending on the others.
 pub fn is_known(name: &str) -> bool {
-    chat::is_template(name)
-        || name == saved::RECORD
+    goes_with_any_vocabulary(name)
         || KNOWN_NAMES.iter().flat_map(|set| *set).any(|pattern| matches(pattern, name))
 }

@@ -7,6 +7,7 @@ pub mod chat;
 mod choose;
 mod classes;
 mod config;
+mod embedder;
 mod encodings;
 mod file;
 mod merges;
@@ -59,11 +60,15 @@ impl Loader {
 
     pub fn read(&mut self, contents: &[&[u8]]) -> Result<Definition> {
         let (mut files, mut config) = (Vec::new(), Config::default());
+        let mut embedder_length = None;
         for (name, bytes) in
             self.options.names.iter().zip(contents).filter(|it| !chat::is_template(it.0))
         {
             let file = File::open(name, bytes, &self.limits).within(name)?;
-            if Config::NAMES.contains(&name.as_str()) && contents.len() > 1 {
+            if embedder::is_config(name) {
+                let length = embedder::read_length(&file).within(name)?;
+                embedder_length = embedder_length.into_iter().chain(length).min();
+            } else if Config::NAMES.contains(&name.as_str()) && contents.len() > 1 {
                 config.read(&file).within(name)?;
             } else {
                 files.push((file.kind().within(name)?, file));
@@ -115,6 +120,7 @@ impl Loader {
             }
         }
         self.apply_options(&mut definition, kind)?;
+        definition.row_options.embedder_length = embedder_length;
         let has_class = config.class.is_some() || self.options.family.is_some();
         roles::fill_in(&mut definition, has_class);
         definition.source.file = files[0].1.name.clone();

@@ -55,7 +55,8 @@ pub const SAVE: u32 = 19;
 // Operations on chats. `chat.wasm` renders one, and the tokenizer's module encodes the result.
 
 /// JSON, as in `Chat`; a template or its name, if one is given -> the text; the end and the author
-/// of each stretch of it; with `MASK`, the spans that the assistant wrote; the template.
+/// of each stretch of it; with `MASK`, the spans that the assistant wrote; the texts that the
+/// template holds.
 pub const RENDER_CHAT: u32 = 32;
 /// The four parts of that reply -> ids; with `MASK`, a byte for each, which is 1 if the assistant
 /// wrote it.

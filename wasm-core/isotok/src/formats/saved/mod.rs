@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 
 use super::config::Config;
 use super::file::{File, Kind};
-use super::{Loader, byte_level, chat, choose};
+use super::{Loader, byte_level, chat, choose, embedder};
 use crate::base::error::{Result, fail, quoted};
 use crate::base::sort::sort_by_key;
 use crate::definition::Definition;
@@ -76,7 +76,8 @@ pub fn files(source: &Source, loader: &mut Loader) -> Result<BTreeMap<String, Ve
         if is_config {
             config.read(&file)?;
         }
-        originals.push(((!is_config).then(|| file.kind()).transpose()?, file, bytes));
+        let is_vocabulary = !is_config && !embedder::is_config(name);
+        originals.push((is_vocabulary.then(|| file.kind()).transpose()?, file, bytes));
     }
     let settings = config::settings(config, source, &definition, &added, family.map(|row| row.1));
     // A class does to the file what it did before, but Whisper's ignores its settings.
@@ -168,7 +169,9 @@ fn is_lossy(definition: &Definition, source: &Source) -> bool {
 /// Those of a folder's files that isotok or transformers would read with the `written` ones, or in
 /// their place.
 pub fn in_the_way(mut existing: Vec<String>, written: &[String]) -> Result<Vec<String>> {
-    existing.retain(|name| !written.contains(name) && name != MODEL_CONFIG);
+    existing.retain(|name| {
+        !written.contains(name) && name != MODEL_CONFIG && !embedder::is_config(name)
+    });
     let mut aside: Vec<_> = existing.extract_if(.., |name| name == TOKENIZER_JSON).collect();
     loop {
         let names = [written, &existing].concat();

@@ -13,12 +13,12 @@ use crate::base::error::{Error, Result, Within, fail, printable};
 use crate::base::json::{self, Fields, typed};
 use crate::base::limits::Limits;
 use crate::formats::file::File;
-use crate::formats::{chat, choose};
+use crate::formats::{chat, choose, embedder};
 
 pub const NAME: &str = "isotok.json";
 const VERSION: u32 = 1;
-/// Marian has four files, and any tokenizer four more for its configuration.
-const MOST_FILES: usize = 8;
+/// Marian has four files, and any tokenizer four more for its configuration, and an embedder's.
+const MOST_FILES: usize = 8 + embedder::NAMES.len();
 
 /// One of the source's files.
 pub struct Kept<'a> {
@@ -128,7 +128,12 @@ pub fn restore<'a>(mut saved: Source<'a>, limits: &Limits) -> Result<Source<'a>>
         Ok(())
     })?;
     source.load_options().map_err(blame_file)?;
-    source.files.extend(saved.files.into_iter().filter(|file| chat::is_template(&file.0)));
+    // The folder may hold a model that was tuned with another length.
+    if saved.files.iter().any(|file| embedder::is_config(&file.0)) {
+        source.files.retain(|file| !embedder::is_config(&file.0));
+    }
+    let stands_for_itself = |name: &str| chat::is_template(name) || embedder::is_config(name);
+    source.files.extend(saved.files.into_iter().filter(|file| stands_for_itself(&file.0)));
     for (name, given) in saved.options {
         match (source.options.entry(name).or_insert(Value::Null), given) {
             (Value::Object(earlier), Value::Object(more)) => earlier.extend(more),
