@@ -84,12 +84,23 @@ EVERY_WAY = [
 ]
 
 
+def withheld_ids(ours):
+    """Without `parse_special`, a reference's model may find these in a text, and ours may not."""
+    special = {id_ for name, id_ in ours.special_tokens.items() if len(name) > 1}
+    return special - {ours.unk_id}
+
+
 def assert_same_ids(ours, reference, texts, ways=EVERY_WAY):
+    withheld = withheld_ids(ours)
     for way in ways:
+        compared = texts
+        if withheld and not way.get("parse_special"):
+            assert all(withheld.isdisjoint(ours.encode(text)) for text in texts)
+            compared = [it for it in texts if withheld.isdisjoint(reference_ids(reference, it))]
         assert_same(
             lambda text, way=way: ours.encode(text, **way),
             lambda text, way=way: reference_ids(reference, text, **way),
-            texts,
+            compared,
         )
 
 

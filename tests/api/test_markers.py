@@ -26,8 +26,10 @@ def test_roles_and_new_tokens_are_those_of_transformers(name):
     added = theirs.added_tokens_decoder.items()
     assert tok.special_tokens == {token.content: id_ for id_, token in added if token.special}
 
-    larger, size = pickle.loads(pickle.dumps(tok.with_tokens(NEW))), len(theirs)
-    theirs.add_tokens(NEW)
+    # Llama 2 has "the" and "ing" without the space that an added word takes, and refuses them.
+    new = [word for word in NEW if name != "llama2" or tok.token_to_id(word) is None]
+    larger, size = pickle.loads(pickle.dumps(tok.with_tokens(new))), len(theirs)
+    theirs.add_tokens(new)
     ids = theirs.encode(TEXT, add_special_tokens=False)
     assert larger.encode(TEXT) == ids
     assert larger.decode(ids, skip_special=True) != larger.decode(

@@ -9,7 +9,7 @@ import isotok
 from random_stages import PARTS, like_llama, random_tokenizer
 from spm_models import train
 from support import FULL, general_loop, zoo, zoo_names
-from tiny import added, both, load_json, tokenizer_json
+from tiny import added, load_json, tokenizer_json
 
 SOME = ["xlm-roberta-base", "flan-t5-small", "albert-base-v2", "xlnet-base-cased", "mistral-nemo"]
 # NFKC makes ASCII of these.
@@ -67,7 +67,7 @@ def test_random_models(seed):
     document["added_tokens"] = [
         added(name, special=True, single_word=rng.random() < 0.3) for name in dict.fromkeys(chosen)
     ]
-    tok, reference = both(document)
+    tok = load_json(document)
     parts = [*PARTS, *(name.strip("#").removesuffix("</w>") for name in chosen * 8)]
     texts = ["".join(rng.choices(parts, k=rng.randint(1, 6))) for _ in range(40)]
     assert_no_special_id(tok, texts)

@@ -30,7 +30,8 @@ METHODS = sorted(
         *names_in("python/methods.rs", "pub fn exists", "\n    }"),
     }
 )
-GLOBALS = sorted({*names_in("jinja/globals.rs", "pub fn all", "\n}"), "strftime_now"})
+# "message" is the argument of `raise_exception`.
+GLOBALS = sorted({*names_in("jinja/globals.rs", "pub fn all", "\n}"), "strftime_now"} - {"message"})
 GLOBALS = [{"fromkeys": "dict.fromkeys"}.get(name, name) for name in GLOBALS]
 # These never succeed.
 REFUSED = {"encode", "maketrans", "translate", "raise_exception"}

@@ -176,7 +176,7 @@ def apply(tokenizer, messages, template=None, tokenize=False, **options):
 
 
 def agent_chat(count, calls_per_turn=1, size=20, asks_every=4):
-    """`count` messages: questions, each with some rounds of calls and results and then an answer."""
+    """`count` messages: questions, each with rounds of calls and results, and then an answer."""
     messages, text = [SYSTEM], "word " * (size // 5)
     while len(messages) < count:
         messages.append(say("user", text))

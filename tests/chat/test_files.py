@@ -100,9 +100,9 @@ def test_the_template_is_the_one_that_transformers_takes(layout, tmp_path):
 
 @pytest.mark.slow
 def test_a_folder_that_transformers_5_saved_keeps_its_named_tokens(tmp_path):
-    source = "{{ image_token }} {{ boi_token }} {{ start_of_audio }} {{ eos_token }}"
+    source = "{{ image_token }} {{ boi_token }} {{ audio_token }} {{ eos_token }}"
     folder, saved = folder_with(tmp_path, {"chat_template.jinja": source}), tmp_path / "saved"
-    named = {"boi_token": "<boi>", "start_of_audio": "<audio>"}
+    named = {"boi_token": "<boi>", "audio_token": "<audio>"}
     reference_5.ask(
         reference_5.save, str(folder), saved, image_token="<image>", extra_special_tokens=named
     )

@@ -14,6 +14,7 @@ from chat.samples import (
     agent_chat,
     apply,
     model,
+    parts,
     reference,
     say,
     template,
@@ -34,8 +35,12 @@ def variants(messages):
         for call in message.get("tool_calls", []):
             call["function"]["arguments"] = json.dumps(call["function"]["arguments"])
     yield {"messages": as_text, "tools": TOOLS}
+    yield {"messages": messages}
     plain = [say(("user", "assistant")[at % 2], "Hi") for at in range(len(messages))]
     yield {"messages": plain, "tools": [], "documents": [], "functions": "", "datetime": ""}
+    yield {"messages": [{**message, "content": parts("Hi")} for message in plain]}
+    # MiroThinker's assigns to a field of each answer, which Jinja refuses.
+    yield {"messages": [say("user", "Hi")] * len(messages)}
 
 
 @cache

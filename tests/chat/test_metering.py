@@ -121,7 +121,8 @@ def test_an_operation_is_charged_for_the_fuel_that_it_burns(operation):
         for operands, whole, setup in measurements(statement):
             fuel, steps = whole.fuel - setup.fuel, max(whole.steps - setup.steps, 1)
             # An error ends the render, so it may cost what its operands did.
-            free_steps = 100 + setup.steps if whole.error else 10
+            # The allocator's share varies by some 30,000 with what earlier calls left behind.
+            free_steps = 100 + setup.steps if whole.error else 50
             if fuel > FUEL_PER_STEP * (steps + free_steps):
                 faults.append((fuel // steps, steps, statement, *operands))
             has_run |= not whole.error

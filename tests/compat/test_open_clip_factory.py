@@ -79,12 +79,14 @@ def model_folder(folder, **text_cfg):
         ("google-t5/t5-small", {"clean": "canonicalize"}),
     ],
 )
+@pytest.mark.download
 def test_a_folder_with_another_vocabulary(tmp_path, repo, options):
     for name in ["config.json", "tokenizer.json", "tokenizer_config.json"]:
         shutil.copy(hub_file(repo, name), tmp_path)
     assert_same(model_folder(tmp_path, hf_tokenizer_name=repo, tokenizer_kwargs=options))
 
 
+@pytest.mark.download
 def test_a_model_on_the_hub_without_open_clips_configuration():
     assert_same("hf-hub:FacebookAI/roberta-base")
 

@@ -147,7 +147,7 @@ def test_the_forms_of_input_and_output(name):
         lambda tok: tok(TEXTS, padding=True, return_tensors="pt", **EVERYTHING),
         lambda tok: tok(TEXTS, text_target=PAIRS, padding=True, padding_side="left"),
         lambda tok: tok(text_target=PAIRS, return_attention_mask=False),
-        lambda tok: tok(TEXTS, split_special_tokens=True),
+        lambda tok: tok([*TEXTS[:3], "a [SEP] b <mask> <|im_end|>"], split_special_tokens=True),
         lambda tok: tok("many words " * 600),
         lambda tok: tok("many words " * 600, truncation=True),
         lambda tok: tok.encode(TEXTS[3], PAIRS[0]),
@@ -264,6 +264,8 @@ def extend(tok):
 def state(tok):
     batch = tok(["a NewWord  <strip> b<e>", "newword"], padding=True)
     texts = tok.batch_decode(batch["input_ids"], skip_special_tokens=True)
+    # For T5, transformers loses the space before an added word.
+    texts = [text.replace(" <strip>", "<strip>") for text in texts]
     return len(tok), tok.pad_token_id, tok.model_max_length, plain(batch), texts
 
 

@@ -3,12 +3,13 @@
 import itertools
 import json
 import random
+import re
 
 import pytest
 
 from random_stages import PARTS, charsmap, like_llama, random_tokenizer
 from support import FULL, assert_same, assigned_characters, general_loop, needs_unicode_14
-from tiny import added, assert_same_ids, both, random_texts, tokenizer_json, vocab_of
+from tiny import added, assert_same_ids, both, random_texts, tokenizer_json, vocab_of, withheld_ids
 
 tokenizers = pytest.importorskip("tokenizers")
 pytest.importorskip("sentencepiece")
@@ -32,10 +33,19 @@ def has_true_offsets(reference):
     return not (affix and model.byte_fallback)
 
 
+def finds_marker(ours, encoding):
+    """Whether the reference's model made a special token of a part of the text."""
+    marks = zip(encoding.ids, encoding.special_tokens_mask, strict=True)
+    return not withheld_ids(ours).isdisjoint(id_ for id_, of_template in marks if not of_template)
+
+
 def check_encoding(ours, general, reference, text, way):
     reference.encode_special_tokens = not way["parse_special"]
     expected = unless_it_panics(reference.encode, text, add_special_tokens=way["add_special"])
-    if expected is not None:
+    if expected is not None and not way["parse_special"] and finds_marker(ours, expected):
+        assert withheld_ids(ours).isdisjoint(ours.encode(text))
+        assert general.encode(text, **way) == ours.encode(text, **way)
+    elif expected is not None:
         assert ours.encode(text, **way) == expected.ids
         assert general.encode(text, **way) == expected.ids
         assert ours.tokenize(text, **way) == expected.tokens
@@ -45,12 +55,18 @@ def check_encoding(ours, general, reference, text, way):
             assert ours.encode_with_offsets(text, **way) == (expected.ids, expected.offsets)
 
 
-def check_decoding(ours, reference, ids, skip):
+def check_decoding(ours, reference, file, ids, skip):
+    """Two deliberate differences have their own tests: broken byte tokens, and added words."""
     expected = unless_it_panics(reference.decode, ids, skip_special_tokens=skip)
-    if expected is not None:
-        assert ours.decode(ids, skip_special=skip) == expected
-        stream = ours.decode_stream(skip_special=skip)
-        assert "".join(map(stream.step, ids)) + stream.flush() == expected
+    text, stream = ours.decode(ids, skip_special=skip), ours.decode_stream(skip_special=skip)
+    assert "".join(map(stream.step, ids)) + stream.flush() == text
+    if expected is None or ('"ByteFallback"' in file and "\ufffd" in expected):
+        return
+    added = reference.get_added_tokens_decoder()
+    has_word = any(id_ in added and not added[id_].special for id_ in ids)
+    if has_word and re.search(r'"Prepend"|"WhitespaceSplit"|"end_of_word_suffix": "', file):
+        text, expected = text.replace(" ", ""), expected.replace(" ", "")
+    assert text == expected
 
 
 @pytest.mark.parametrize("seed", range(3000 if FULL else 200))
@@ -68,7 +84,7 @@ def test_random_stages(seed):
         ids = ours.encode(text, **way)
         ids.insert(rng.randint(0, len(ids)), rng.randrange(ours.vocab_size))
         print(ids)
-        check_decoding(ours, reference, ids, rng.random() < 0.5)
+        check_decoding(ours, reference, json.dumps(document), ids, rng.random() < 0.5)
 
 
 BERT = {"clean_text": True, "handle_chinese_chars": True, "lowercase": True}

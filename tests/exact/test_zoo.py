@@ -18,7 +18,7 @@ from support import (
     within_promise,
     zoo,
 )
-from tiny import sample, without_surrogates
+from tiny import sample, withheld_ids, without_surrogates
 
 tokenizers = pytest.importorskip("tokenizers")
 
@@ -69,7 +69,11 @@ def test_a_published_file(name):
     reference.encode_special_tokens = True
     texts = hard + corpora
     wanted = [row.ids for row in reference.encode_batch_fast(texts, add_special_tokens=False)]
-    assert pickle.loads(pickle.dumps(ours)).encode_batch(texts).tolist() == wanted
+    rows, withheld = pickle.loads(pickle.dumps(ours)).encode_batch(texts), withheld_ids(ours)
+    unknown = ours.id_to_token(ours.unk_id).lower() if ours.unk_id is not None else None
+    for text, ids, theirs in zip(texts, rows.tolist(), wanted, strict=True):
+        finds_marker = not withheld.isdisjoint(theirs) or (unknown and unknown in text.lower())
+        assert withheld.isdisjoint(ids) if finds_marker else ids == theirs
     assert_same(general_loop(ours).encode, ours.encode, hard + sample(corpora, 100))
     for ids in sample(wanted, 60, longest=200):
         stream = ours.decode_stream()

@@ -11,7 +11,7 @@ import pytest
 
 import isotok
 from support import CORPORA, FULL, assert_same, corpus, hub_file, shared, zoo
-from tiny import sample
+from tiny import sample, withheld_ids
 
 sentencepiece = pytest.importorskip("sentencepiece")
 transformers = pytest.importorskip("transformers")
@@ -240,11 +240,14 @@ def check_encoding(ours, slow):
     assert_same(lambda text: ours.tokenize(text, parse_special=True), slow.tokenize, texts)
     # split_special_tokens splits ordinary added tokens too, and we never do.
     ordinary = set(slow.added_tokens_encoder) - set(slow.all_special_tokens)
-    assert_same(
-        ours.encode,
-        lambda text: slow.convert_tokens_to_ids(slow.tokenize(text, split_special_tokens=True)),
-        [text for text in texts if not any(name.lower() in text.lower() for name in ordinary)],
-    )
+    texts = [text for text in texts if not any(name.lower() in text.lower() for name in ordinary)]
+    withheld = withheld_ids(ours)
+    assert all(withheld.isdisjoint(ours.encode(text)) for text in texts)
+
+    def split(text):
+        return slow.convert_tokens_to_ids(slow.tokenize(text, split_special_tokens=True))
+
+    assert_same(ours.encode, split, [text for text in texts if withheld.isdisjoint(split(text))])
 
 
 def check_rows(ours, slow):
@@ -288,15 +291,24 @@ def check_decoding(ours, slow, without_bytes=False):
     if without_bytes:
         is_byte = re.compile("<0x..>").fullmatch
         rows = [[id_ for id_ in ids if not is_byte(ours.id_to_token(id_))] for ids in rows]
+    words = set(slow.added_tokens_encoder) - set(slow.all_special_tokens)
+
+    def assert_same_text(text, expected, tokens):
+        """The spaces around an added word differ on purpose, and have their own tests."""
+        has_word = not words.isdisjoint(tokens)
+        assert text == expected or (has_word and text.replace(" ", "") == expected.replace(" ", ""))
+
+    def check_joining(tokens):
+        expected = slow.convert_tokens_to_string([*tokens])
+        assert_same_text(ours.convert_tokens_to_string(tokens), expected, tokens)
+
     for ids in filter(None, rows):
         tokens = slow.convert_ids_to_tokens(ids)
-        assert ours.convert_tokens_to_string(tokens) == slow.convert_tokens_to_string([*tokens]), (
-            tokens
-        )
+        check_joining(tokens)
         for skip in (False, True):
-            expected = slow.decode(ids, skip_special_tokens=skip)
-            assert ours.decode(ids, skip_special=skip) == expected, tokens
-            assert streamed(ours, ids, skip) == expected, tokens
+            text = ours.decode(ids, skip_special=skip)
+            assert_same_text(text, slow.decode(ids, skip_special_tokens=skip), tokens)
+            assert streamed(ours, ids, skip) == text, tokens
     everything = [id_ for ids in rows for id_ in ids]
     for skip in (False, True):
         text = ours.decode(everything, skip_special=skip)
@@ -305,9 +317,7 @@ def check_decoding(ours, slow, without_bytes=False):
     for text in TEXTS[2:]:
         tokens = slow.tokenize(text)
         if not (without_bytes and any(map(is_byte, tokens))):
-            assert ours.convert_tokens_to_string(tokens) == slow.convert_tokens_to_string(
-                [*tokens]
-            ), tokens
+            check_joining(tokens)
 
 
 def check(ours, slow, **decoding):

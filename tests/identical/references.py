@@ -221,11 +221,21 @@ class TokenizerJson(Reference):
         tokenizer.encode_special_tokens = not parse_special
         return tokenizer
 
+    def without_markers(self):
+        """Unigram would find a special token among its pieces, so those are renamed."""
+        document = json.loads(self.text)
+        if document["model"].get("type") != "Unigram":
+            return self.tokenizer()
+        special = [token for token in document["added_tokens"] if token["special"]]
+        for token in special:
+            token["content"] = document["model"]["vocab"][token["id"]][0] = f"\0{token['id']}"
+        return tokenizers.Tokenizer.from_str(json.dumps(document))
+
     def get_vocab(self):
         return dict(sorted(self.tokenizer().get_vocab().items(), key=lambda item: item[1]))
 
     def encode_with_offsets(self, text, add_special=False, parse_special=False):
-        tokenizer = self.tokenizer(parse_special)
+        tokenizer = self.tokenizer(True) if parse_special else self.without_markers()
         tokenizer.no_padding()
         tokenizer.no_truncation()
         encoding = tokenizer.encode(text, add_special_tokens=add_special)

@@ -18,6 +18,8 @@ pytestmark = pytest.mark.slow
 
 # What Python's fuel allows a step, so that no call should end for want of fuel.
 MOST_FUEL_PER_STEP = 1000
+# What no file can inflate is not charged, such as checking the text and converting its offsets.
+MOST_FUEL_PER_BYTE = 1500
 LONG, SIZE = 200_000, 5000
 RUN, NEAR_MISS = "a" * LONG, "a" * 2000 + "b"
 TEXTS = ["a" * SIZE, "a " * SIZE, "a." * SIZE, "é\u0301日" * SIZE, "<" * SIZE, " " * SIZE]
@@ -109,7 +111,8 @@ def assert_charged(source, calls, **options):
                     assert "fuel" not in str(error)
                     refused.append((call, size))
 
-            assert fuel_used(attempt) < MOST_FUEL_PER_STEP * work * size, f"with work={work}"
+            most = (MOST_FUEL_PER_STEP * work + MOST_FUEL_PER_BYTE) * size
+            assert fuel_used(attempt) < most, f"with work={work}"
         if not (calls := refused):
             return
     assert tok, "it never loaded"

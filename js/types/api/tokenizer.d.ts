@@ -31,9 +31,10 @@ export type RenderOptions = {
    */
   addGenerationPrompt?: boolean;
   /**
-   * Leave the last message open.
+   * Leave the last message open: its content,
+   * or the field of this name, such as "reasoning_content".
    */
-  continueFinalMessage?: boolean;
+  continueFinalMessage?: boolean | string;
   /**
    * Their JSON schemas.
    */

@@ -93,10 +93,11 @@ def is_current(result: TaskResult, task: Task, tokenizer: Tokenizer) -> bool:
     """Whether this release would do a task as the one that wrote `result` did."""
     if result.revision >= REVISION:
         return result.revision == REVISION
-    # Up to revision 2, Unigram could take a document's "</s>" for the marker, and a token from
-    # `with_tokens` could share its id with another.
+    # Up to revision 2, Unigram and WordLevel could take a document's "</s>" for the marker, and a
+    # token from `with_tokens` could share its id with another.
     pool = tokenizer._pool
-    if "Unigram" in pool.description["model"] or pool.source.options.get("new_tokens"):
+    found_markers = any(model in pool.description["model"] for model in ("Unigram", "WordLevel"))
+    if found_markers or pool.source.options.get("new_tokens"):
         return False
     if result.revision == 2:
         return True

@@ -40,7 +40,9 @@ def get_tokenizer(
         except EntryNotFoundError as error:
             # Offline, the error is the same for a file that has never been downloaded.
             is_noted = try_to_load_from_cache(place, _CONFIG, cache_dir=cache_dir) is not None
-            if isinstance(error, LocalEntryNotFoundError) and not is_noted:
+            # A mirror may answer 404 without the header by which the client knows a missing file.
+            status = getattr(getattr(error.__cause__, "response", None), "status_code", None)
+            if isinstance(error, LocalEntryNotFoundError) and not is_noted and status != 404:
                 raise isotok.VocabularyError(messages.not_cached(_CONFIG, place)) from error
             config = {"hf_tokenizer_name": place}
     elif model_name in ("local-dir:", "hf-hub:"):

@@ -10,8 +10,8 @@ use crate::python::{Py, Value, py};
 
 /// For the error of the render that has just failed on `messages`.
 pub fn explain(error: minijinja::Error, messages: &[Value], chat: &Chat) -> Error {
-    let (trail, detail) = (trail::take(), error.detail().unwrap_or_default());
-    let cause = (error.kind() != REFUSAL).then(|| Inputs { messages, chat }.cause(&trail, detail));
+    let (trail, detail) = (trail::take(), printable(error.detail().unwrap_or_default(), 200));
+    let cause = (error.kind() != REFUSAL).then(|| Inputs { messages, chat }.cause(&trail, &detail));
     match (in_template(error), cause.flatten()) {
         (Error::Input(message), Some(cause)) => Error::Input(format!("{message}; {cause}")),
         (error, _) => error,
@@ -29,7 +29,9 @@ impl Inputs<'_> {
         // In `role + ": " + content`, the string is not what is wrong. Nor is a list that the
         // error does not speak of.
         let mut suspects = Vec::from_iter(trail.operands.iter().flatten());
-        suspects.sort_by_key(|it| (!detail.contains(py(it).type_name()), py(it).text().is_some()));
+        suspects.sort_by_cached_key(|it| {
+            (!detail.contains(py(it).type_name()), py(it).text().is_some())
+        });
         let found = suspects.iter().take(8).find_map(|suspect| self.describe(suspect, trail));
         found.or_else(|| {
             Some(format!("the last field that it read is in {}", self.path_of(trail.last_dict?)?))

@@ -53,7 +53,7 @@ impl Writer {
     }
 
     fn value(&mut self, value: &Value, depth: usize) -> Result<()> {
-        meter::spend(2)?;
+        meter::spend(3)?;
         match py(value) {
             Py::Str(text) => self.string(text),
             Py::List(list) if list.kind.is_list_or_tuple() => {

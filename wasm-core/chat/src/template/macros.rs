@@ -123,7 +123,8 @@ impl<'a> Lowering<'a> {
         let parameters = parameters.into_iter().map(String::from).collect();
         let signature = Arc::new(Signature { name: name.into(), parameters, implicit });
         // Each definition looks up the variables that the macro reads, and keeps them.
-        let steps = 32 + read.len() * (16 + self.scopes / SCOPES_PER_STEP);
+        let for_names: usize = read.iter().map(|name| 16 + name.len() / 2).sum();
+        let steps = 32 + for_names + read.len() * (self.scopes / SCOPES_PER_STEP);
         let wrapped = apply(span, [variable(name, span)], move |values| {
             meter::spend(steps).map(|()| signature.clone().wrap(values[0].clone()))
         });

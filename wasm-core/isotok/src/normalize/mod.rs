@@ -135,6 +135,7 @@ impl Normalizers {
             }
             if next.bytes.len() > input.len() {
                 limits.check_text(next.bytes.len())?;
+                work.spend(STEPS_PER_CALL * (next.bytes.len() - input.len()))?;
             }
             if std::mem::replace(&mut has_changed, true) {
                 next.origins.iter_mut().for_each(|span| *span = trace(&current.origins, *span));
