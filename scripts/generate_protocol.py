@@ -6,22 +6,23 @@ import json
 import re
 import sys
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
-CORE = ROOT / "wasm-core/isotok/src"
+SHARED, CORE = ROOT / "wasm-core/shared/src", ROOT / "wasm-core/isotok/src"
 PYTHON, JAVASCRIPT = ROOT / "python/isotok/_runtime", ROOT / "js/src/runtime"
 
 
-def constants(path: str) -> dict[str, object]:
-    source = (CORE / path).read_text()
-    # Only the core needs an option's kind.
-    source = re.sub(r'\(("\w+"), Kind::\w+\)', r"\1", source)
+def constants(path: Path) -> dict[str, Any]:
+    source = path.read_text()
+    # Only the core needs an option's type.
+    source = re.sub(r'\(("\w+"), OptionType::\w+\)', r"\1", source)
     found = re.findall(r"^pub const (\w+): [^=]+=\s+&?(.*?);$", source, re.MULTILINE | re.DOTALL)
     return {name: ast.literal_eval(value) for name, value in found}
 
 
 def default_limits() -> dict[str, int]:
-    block = (CORE / "base/limits.rs").read_text().split("impl Default for Limits")[1].split("}")[0]
+    block = (SHARED / "limits.rs").read_text().split("impl Default for Limits")[1].split("}")[0]
     fields = re.findall(r"(\w+): ([\d_]+)(?: << (\d+))?,", block)
     return {name: int(number) << int(shift or 0) for name, number, shift in fields}
 
@@ -58,10 +59,11 @@ def javascript_message(name: str, message: object) -> str:
 
 
 def generate() -> dict[Path, str]:
-    protocol = constants("session/protocol.rs")
+    protocol = constants(SHARED / "protocol.rs") | constants(SHARED / "hosts.rs")
+    protocol["LOAD_OPTIONS"] = protocol.pop("OWN_LOAD_OPTIONS") + protocol["CLASS_OPTIONS"]
     protocol |= {f"DEFAULT_{name.upper()}": value for name, value in default_limits().items()}
-    protocol["EMBEDDER_FILES"] = constants("formats/embedder.rs")["NAMES"]
-    messages = constants("session/messages.rs")
+    protocol["EMBEDDER_FILES"] = constants(CORE / "formats/embedder.rs")["NAMES"]
+    messages = constants(SHARED / "messages.rs")
     files = {
         PYTHON / "protocol.py": [f"{name} = {literal(value)}" for name, value in protocol.items()],
         PYTHON / "messages.py": [python_message(*message) for message in messages.items()],
@@ -72,7 +74,7 @@ def generate() -> dict[Path, str]:
     }
     texts = {}
     for path, lines in files.items():
-        note = f"Written by scripts/generate_protocol.py. Edit the core's session/{path.stem}.rs."
+        note = "Written by scripts/generate_protocol.py, mostly from wasm-core/shared/src."
         header = f'"""{note}"""' if path.suffix == ".py" else f"// {note}"
         texts[path] = "\n".join([header, "", *lines]).rstrip() + "\n"
     return texts

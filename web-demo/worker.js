@@ -6,6 +6,7 @@ import { analyse } from "./worker/analysis.js";
 import { hubFiles } from "./worker/core.js";
 import { download } from "./worker/download.js";
 import { openOwn } from "./worker/opening.js";
+import { inPageTerms } from "./worker/refusals.js";
 
 /** @typedef {import("./page/catalog.js").Model} Model */
 
@@ -55,7 +56,12 @@ const operations = {
 
   /** @param {string} name */
   async hubFiles(name) {
-    return hubFiles(name, await moduleBytes());
+    return hubFiles(name, await moduleBytes()).catch((error) => {
+      if (error.code === "use_load")
+        throw new Error("A model’s name looks like google-t5/t5-small.");
+      const give_path = `if it is in a subfolder, write ${name}/tokenizer`;
+      throw new Error(inPageTerms(error, { give_path }));
+    });
   },
 
   /**
@@ -66,11 +72,11 @@ const operations = {
   async analyse({ model, query }) {
     const { tokenizer, refusal, report } = opened.get(model.key) ?? (await open(model));
     opened.set(model.key, { tokenizer, refusal, report });
-    if (!tokenizer) return { refusal: refusal?.message, report };
+    if (!tokenizer) return { refusal: refusal && inPageTerms(refusal), report };
     try {
       return { analysis: await analyse(tokenizer, model, query), report };
     } catch (error) {
-      return { refusal: /** @type {Error} */ (error).message, report };
+      return { refusal: inPageTerms(/** @type {Error} */ (error)), report };
     }
   },
 };

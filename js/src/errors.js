@@ -4,6 +4,8 @@
 /** The base of isotok's errors. */
 export class IsotokError extends Error {
   name = "IsotokError";
+  /** What would cure it, such as "give_pattern", or an empty string. */
+  code = "";
 }
 
 /** A vocabulary file is broken, or needs something that is not implemented. */

@@ -1,6 +1,8 @@
 /** The base of isotok's errors. */
 export declare class IsotokError extends Error {
   name: string;
+  /** What would cure it, such as "give_pattern", or an empty string. */
+  code: string;
 }
 /** A vocabulary file is broken, or needs something that is not implemented. */
 export declare class VocabularyError extends IsotokError {

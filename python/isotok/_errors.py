@@ -4,6 +4,9 @@
 class IsotokError(Exception):
     """The base of isotok's errors."""
 
+    code: str = ""
+    """What would cure it, such as "give_pattern", or an empty string."""
+
 
 class VocabularyError(IsotokError):
     """A vocabulary file is broken, or needs something that is not implemented."""
@@ -19,3 +22,9 @@ class InputError(IsotokError, ValueError):
 
 class SandboxError(IsotokError):
     """The module trapped. The tokenizer goes on with a new instance."""
+
+
+def with_code(error: Exception, code: str) -> Exception:
+    if isinstance(error, IsotokError):
+        error.code = code
+    return error

@@ -3,7 +3,6 @@
 
 import { element, figure, find } from "./dom.js";
 import { LINKS_HINT } from "./files.js";
-import { inPageTerms } from "./refusals.js";
 
 /** @typedef {import("../worker/opening.js").Report} Report */
 /** @typedef {{pattern: string, family: string, casing: string}} Options By the id of each list. */
@@ -112,7 +111,7 @@ function notesOf(report, { folder, unread, closed, missing }, { casing }) {
   const { description, conflict, folders, read } = report;
   const isBare = (/** @type {string} */ format) => description?.format === format;
   const foundNothing = folder && !folders.includes(folder);
-  const why = conflict ? `: ${inPageTerms(conflict)}` : ".";
+  const why = conflict ? `: ${conflict}` : ".";
   const notes = [
     isBare("merges") &&
       "These merges have no vocabulary JSON beside them, so the tokens are numbered as GPT-2 and " +

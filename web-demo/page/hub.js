@@ -4,9 +4,6 @@ import { Client } from "./client.js";
 import { find } from "./dom.js";
 
 const ADDRESS = /^(?:hf:|(?:https?:\/\/)?(?:huggingface|hf)\.co\/)/;
-const NO_LOGIN =
-  "; check the name. This page cannot log in, so for a private or gated model, " +
-  "download its files and open them";
 
 export class HubField {
   #client = new Client();
@@ -30,7 +27,7 @@ export class HubField {
         .catch((error) => String(error.message));
       if (ticket !== this.#fetches) return;
       this.cancel();
-      if (typeof answer === "string") refused(inPageTerms(answer, name));
+      if (typeof answer === "string") refused(answer);
       else fetched(name, answer);
     });
   }
@@ -58,21 +55,4 @@ function nameIn(typed) {
     .replace(ADDRESS, "")
     .replace(/\/tree\/main(?=\/|$)/, "")
     .replace(/\/$/, "");
-}
-
-/**
- * @param {string} refusal
- * @param {string} name
- */
-function inPageTerms(refusal, name) {
-  return refusal
-    .replace(/; check the name and the revision.*/, NO_LOGIN)
-    .replace(
-      /.* not a model on the hub; use load$/s,
-      "A model’s name looks like google-t5/t5-small.",
-    )
-    .replace(
-      /; load a file of another name.*/,
-      () => `; if it is in a subfolder, write ${name}/tokenizer`,
-    );
 }

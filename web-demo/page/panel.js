@@ -2,7 +2,6 @@
 
 import { element, figure, find, head } from "./dom.js";
 import { copy } from "./notices.js";
-import { inPageTerms } from "./refusals.js";
 import { TokenView } from "./tokens.js";
 
 const TOKENS_PER_STEP = 1000;
@@ -121,7 +120,7 @@ export class Panel {
 
   /** @param {Answer} answer Empty while the vocabulary loads. */
   #show({ analysis, refusal, failed, report }) {
-    const message = inPageTerms(refusal ?? "");
+    const message = refusal ?? "";
     this.#part(".loading").hidden = Boolean(analysis || message);
     this.#part(".error").hidden = !message;
     this.#part(".error").textContent = message;
@@ -147,7 +146,7 @@ export class Panel {
     this.#tokens.show(analysis);
     this.#part(".legend").hidden = analysis.rendered === undefined;
     this.#part(".caveat").hidden = !analysis.caveat;
-    this.#part(".caveat").textContent = inPageTerms(analysis.caveat ?? "");
+    this.#part(".caveat").textContent = analysis.caveat ?? "";
 
     const drawn = pieces.reduce((sum, piece) => sum + piece.tokens.length, 0);
     this.#part(".more").hidden = drawn === ids.length;

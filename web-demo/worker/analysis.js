@@ -4,6 +4,7 @@ import { BY_ASSISTANT, BY_OTHERS, BY_TEMPLATE, chatAuthors, description } from "
 import { readChat } from "./messages.js";
 import { piecesOfIds, piecesOfInput } from "./pieces.js";
 import { readRows } from "./printed-ids.js";
+import { inPageTerms } from "./refusals.js";
 import { limitOf, unpadded } from "./rows.js";
 
 /** @typedef {import("./core.js").Tokenizer} Tokenizer */
@@ -99,7 +100,7 @@ async function chat(tokenizer, { input, addPrompt, parseSpecial, shown }) {
     chatAuthors(tokenizer, messages, { ...options, parseSpecial }, findsTurns);
   let caveat;
   const { ids, authors } = await encode(true).catch((error) => {
-    caveat = error.message;
+    caveat = inPageTerms(error);
     return encode(false);
   });
   const pieces = piecesOfIds(tokenizer, ids, shown).map((piece) => ({

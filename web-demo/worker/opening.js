@@ -2,6 +2,7 @@
 
 import { IsotokError } from "../../js/src/index.js";
 import { description, filesRead, loadFiles, withTokenizer } from "./core.js";
+import { inPageTerms } from "./refusals.js";
 
 /** @typedef {import("../page/catalog.js").OwnFiles} OwnFiles */
 
@@ -73,5 +74,5 @@ async function joined(earlier, newer, attempt) {
   if (newer.files.some(({ name }) => both.read.includes(name))) return both;
   // Neither is a tokenizer yet, and a third file may complete them.
   if (!earlier.tokenizer && !newer.tokenizer) return { ...newer, files };
-  return { ...newer, conflict: both.refusal?.message };
+  return { ...newer, conflict: both.refusal && inPageTerms(both.refusal) };
 }

@@ -44,7 +44,7 @@ export class HubModel {
   constructor(repo, options) {
     const { revision, subfolder, cacheDir, localFilesOnly } = options;
     if (!new RegExp(HUB_NAME).test(checkedText(repo, "repo"))) {
-      throw new VocabularyError(messages.seemsLocal(repo));
+      throw seemsLocal(repo);
     }
     // In the cache, "a--b" would be the model "a/b".
     if (/--|\.\./.test(repo)) throw new InputError(`a model's name has no "--" or ".."`);
@@ -145,7 +145,7 @@ export class HubModel {
     const { error, cause } = this.#failed ?? {};
     // "models/bert" could be either, so the hub is asked first.
     if (!ofCache && this.#cache && (await nodeModule("fs")).existsSync(this.#repo)) {
-      return new VocabularyError(messages.seemsLocal(this.#repo), { cause });
+      return seemsLocal(this.#repo, { cause });
     }
     // With an answer from the hub, the cure lies there.
     if (error && (cause?.status || !ofCache)) return error;
@@ -185,7 +185,9 @@ export class HubModel {
         ? "; check the name and the revision, and give a token if the model is private or gated"
         : "";
       const message = messages.unreadable(place, cause.message) + hint;
-      this.#failed = { error: new VocabularyError(message, { cause }), cause };
+      const error = new VocabularyError(message, { cause });
+      error.code = hint && "give_token";
+      this.#failed = { error, cause };
       throw this.#failed.error;
     }
   }
@@ -193,4 +195,13 @@ export class HubModel {
   #place() {
     return `${this.#repo}/${this.#prefix}`.slice(0, -1);
   }
+}
+
+/**
+ * @param {string} repo
+ * @param {ErrorOptions} [options]
+ */
+function seemsLocal(repo, options) {
+  const error = new VocabularyError(messages.seemsLocal(repo), options);
+  return Object.assign(error, { code: "use_load" });
 }

@@ -1,6 +1,6 @@
 // One instance of a module.
 
-import { InputError, LimitError, SandboxError, VocabularyError } from "../errors.js";
+import { InputError, IsotokError, LimitError, SandboxError, VocabularyError } from "../errors.js";
 import * as messages from "./messages.js";
 import * as protocol from "./protocol.js";
 import { compact, readText, writeText } from "./text.js";
@@ -175,8 +175,9 @@ export class Instance {
   /** @param {unknown} cause */
   #error(cause) {
     const Failure = ERROR_BY_STATUS[this.#words[this.#replyAt]];
-    return Failure
-      ? new Failure(readText(this.part(0)))
-      : new SandboxError(messages.trapped(), { cause });
+    if (!Failure) return new SandboxError(messages.trapped(), { cause });
+    const error = new Failure(readText(this.part(0)));
+    if (error instanceof IsotokError) error.code = readText(this.part(1));
+    return error;
   }
 }

@@ -1,4 +1,4 @@
-// Written by scripts/generate_protocol.py. Edit the core's session/protocol.rs.
+// Written by scripts/generate_protocol.py, mostly from wasm-core/shared/src.
 
 export const RESERVE = 0;
 export const PREPARE = 1;
@@ -58,54 +58,16 @@ export const TYPE_ERROR = 4;
 export const TRAPPED = 5;
 export const MOST_PARTS = 16;
 export const SMALLEST_BUFFER = 65536;
-export const SLICE_CHARACTERS = 262144;
-export const SLICE_ROWS = 8192;
-export const MOST_GROWTH = 201326592;
 export const ALL_MARKERS = "all";
-export const ASIDE_SUFFIX = ".old";
-export const SAVES_FOLDER = ".isotok-saving";
-export const SCRATCH_NAME = "^([0-9a-f]{8})-([1-9][0-9]{0,8})-[0-9a-f]{16}$";
-export const LONGEST_SAVE_SECONDS = 20;
-export const MOST_FOLDER_READS = 100;
-export const CLASS_FILES = [
-    "tokenizer_config.json",
-    "config.json",
-];
-export const HUB_RETRY_STATUSES = [
-    408,
-    429,
-    500,
-    502,
-    503,
-    504,
-];
-export const HUB_RETRY_SECONDS = [
-    1,
-    2,
-    4,
-    8,
-    8,
-];
-export const HUB_LONGEST_WAIT_SECONDS = 600;
-export const HUB_RATE_LIMIT = "; *r *= *0 *; *t *= *([0-9]+)";
-export const HUB_COMMIT = "^([0-9a-f]{40}|[0-9a-f]{64})$";
-export const HUB_NAME = "^([A-Za-z0-9_][A-Za-z0-9_.-]*/)?[A-Za-z0-9_][A-Za-z0-9_.-]*$";
-export const LOAD_OPTIONS = [
-    "pattern",
-    "clean",
-    "num_merges",
-    "special_tokens",
-    "family",
+export const CLASS_OPTIONS = [
     "src_lang",
     "tgt_lang",
-    "side",
     "legacy",
     "extra_ids",
     "do_lower_case",
     "remove_space",
     "keep_accents",
     "split_by_punct",
-    "prefer",
     "strip_accents",
     "tokenize_chinese_chars",
     "add_prefix_space",
@@ -134,6 +96,42 @@ export const CHUNK_OPTIONS = [
     "max_length",
     "overlap",
 ];
+export const TRAIN_OPTIONS = [
+    "vocab_size",
+    "pattern",
+    "min_frequency",
+];
+export const SLICE_CHARACTERS = 262144;
+export const SLICE_ROWS = 8192;
+export const MOST_GROWTH = 201326592;
+export const ASIDE_SUFFIX = ".old";
+export const SAVES_FOLDER = ".isotok-saving";
+export const SCRATCH_NAME = "^([0-9a-f]{8})-([1-9][0-9]{0,8})-[0-9a-f]{16}$";
+export const LONGEST_SAVE_SECONDS = 20;
+export const MOST_FOLDER_READS = 100;
+export const CLASS_FILES = [
+    "tokenizer_config.json",
+    "config.json",
+];
+export const HUB_RETRY_STATUSES = [
+    408,
+    429,
+    500,
+    502,
+    503,
+    504,
+];
+export const HUB_RETRY_SECONDS = [
+    1,
+    2,
+    4,
+    8,
+    8,
+];
+export const HUB_LONGEST_WAIT_SECONDS = 600;
+export const HUB_RATE_LIMIT = "; *r *= *0 *; *t *= *([0-9]+)";
+export const HUB_COMMIT = "^([0-9a-f]{40}|[0-9a-f]{64})$";
+export const HUB_NAME = "^([A-Za-z0-9_][A-Za-z0-9_.-]*/)?[A-Za-z0-9_][A-Za-z0-9_.-]*$";
 export const SETTINGS_ELSEWHERE = [
     ["pad_token", "give pad_id to each call"],
     ["pad_token_id", "give pad_id to each call"],
@@ -149,11 +147,6 @@ export const SETTINGS_ELSEWHERE = [
     ["eos_token_id", "name the token in tokenizer_config.json"],
     ["clean_up_tokenization_spaces", "set it in tokenizer_config.json"],
 ];
-export const TRAIN_OPTIONS = [
-    "vocab_size",
-    "pattern",
-    "min_frequency",
-];
 export const ENCODINGS_URL = "https://openaipublic.blob.core.windows.net/encodings/";
 export const ENCODING_FILES = [
     ["r50k_base", "r50k_base.tiktoken", "306cd27f03c1a714eca7108e03d66b7dc042abe8c258b44c199a7ed9838dd930"],
@@ -162,6 +155,31 @@ export const ENCODING_FILES = [
     ["cl100k_base", "cl100k_base.tiktoken", "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7"],
     ["o200k_base", "o200k_base.tiktoken", "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d"],
     ["o200k_harmony", "o200k_base.tiktoken", "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d"],
+];
+export const LOAD_OPTIONS = [
+    "pattern",
+    "clean",
+    "num_merges",
+    "special_tokens",
+    "family",
+    "prefer",
+    "side",
+    "src_lang",
+    "tgt_lang",
+    "legacy",
+    "extra_ids",
+    "do_lower_case",
+    "remove_space",
+    "keep_accents",
+    "split_by_punct",
+    "strip_accents",
+    "tokenize_chinese_chars",
+    "add_prefix_space",
+    "add_bos_token",
+    "add_eos_token",
+    "language",
+    "task",
+    "predict_timestamps",
 ];
 export const DEFAULT_FILE_SIZE = 134217728;
 export const DEFAULT_ENTRIES = 1000000;

@@ -13,7 +13,7 @@ from typing import Any, NoReturn, cast
 
 import wasmtime
 
-from isotok._errors import InputError, LimitError, SandboxError, VocabularyError
+from isotok._errors import InputError, LimitError, SandboxError, VocabularyError, with_code
 from isotok._runtime import fastcall, messages, protocol
 from isotok._runtime.engine import compiled
 from isotok._runtime.protocol import ENCODE, LOAD, PREPARE, RESERVE, SAVE
@@ -188,8 +188,10 @@ class Instance:
         if trap:
             self.is_sound = False
             self._map_memory()
-        if error := ERROR_BY_STATUS.get(self._words[self._reply_at]):
-            raise error(str(self.part(0), "utf-8", "replace")) from None
+        if kind := ERROR_BY_STATUS.get(self._words[self._reply_at]):
+            message, code = (str(self.part(index), "utf-8", "replace") for index in (0, 1))
+            raise with_code(kind(message), code) from None
         if self._store.get_fuel() == 0:
-            raise LimitError("this ran out of fuel; raise the limit work") from None
+            error = LimitError("this ran out of fuel; raise the limit work")
+            raise with_code(error, "raise_limit") from None
         raise SandboxError(messages.trapped()) from trap

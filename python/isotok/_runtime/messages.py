@@ -1,4 +1,4 @@
-"""Written by scripts/generate_protocol.py. Edit the core's session/messages.rs."""
+"""Written by scripts/generate_protocol.py, mostly from wasm-core/shared/src."""
 
 
 def not_a_string(name: object) -> str:

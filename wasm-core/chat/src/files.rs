@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::base::error::{Error, Result, Within, fail, printable, quoted};
 use crate::chat::{explain, fields};
-use crate::protocol::TEMPLATE_FOLDER;
 use crate::python::json_read::{self, Wanted};
 use crate::python::{Py, Source, Value, py};
 use crate::template::{Variable, Variables};
+use isotok_shared::error::{Error, ErrorKind, Result, Within, error, fail, printable, quoted};
+use isotok_shared::protocol::TEMPLATE_FOLDER;
 
 /// The dicts in a configuration that name further tokens, such as `image_token`.
 const TOKEN_DICTS: [&str; 2] = ["model_specific_special_tokens", "extra_special_tokens"];
@@ -42,11 +42,11 @@ impl ModelFiles {
         if given.is_some_and(is_template) {
             return Ok(None);
         }
-        let all = self.templates.as_ref().map_err(again)?;
+        let all = self.templates.as_ref().map_err(Error::clone)?;
         let usual = if has_tools && all.contains_key("tool_use") { "tool_use" } else { "default" };
         let names = || printable(&Vec::from_iter(all.keys().map(String::as_str)).join(", "), 200);
         match (all.get(given.unwrap_or(usual)), given) {
-            (Some(found), _) => found.as_deref().map(Some).map_err(again),
+            (Some(found), _) => found.as_deref().map(Some).map_err(Error::clone),
             (None, Some(path)) if path.contains(['/', '\\', '.']) => fail!(
                 Input,
                 "template takes a template's text or its name, and {} is neither; if it is a file, give what it holds",
@@ -57,25 +57,17 @@ impl ModelFiles {
                 fail!(Input, "there is no chat template {}; this model has {known}", quoted(name))
             }
             (None, None) if all.is_empty() => fail!(
-                Input,
+                Input + Template,
                 "this tokenizer has no chat template; load the model's whole folder, or give template"
             ),
             (None, None) => {
                 fail!(
-                    Input,
+                    Input + Argument,
                     "no chat template is the default; give one of these as template: {}",
                     names()
                 )
             }
         }
-    }
-}
-
-/// An error that was kept, to raise it once more.
-fn again(error: &Error) -> Error {
-    match error {
-        Error::Limit(message) => Error::Limit(message.clone()),
-        other => Error::Vocabulary(other.to_string()),
     }
 }
 
@@ -109,7 +101,7 @@ fn json_file(files: &Files, name: &str) -> Result<Value> {
         _ => Wanted::Nothing,
     };
     json_read::read_fields(text(bytes).within(name)?, &|_, _, _| Source::Template, wanted)
-        .map_err(|error| again(&explain(error, name)))
+        .map_err(|error| explain(error, name).blamed(ErrorKind::Input, ErrorKind::Vocabulary))
 }
 
 /// `.jinja` files come first. Like transformers' tokenizers, this prefers their configuration to
@@ -147,9 +139,12 @@ fn listed(value: &Value) -> Result<BTreeMap<String, Result<String>>> {
             .collect(),
         _ => entry(Some("default".into()), Some(value)).map(|one| [one].into()),
     };
-    entries.ok_or(Error::Vocabulary(
-        "chat_template must be a string, or a list of objects with a name and a template".into(),
-    ))
+    entries.ok_or_else(|| {
+        error!(
+            Vocabulary,
+            "chat_template must be a string, or a list of objects with a name and a template"
+        )
+    })
 }
 
 /// Every key like `eos_token` that holds a token, and the named ones. Of two, the later counts.

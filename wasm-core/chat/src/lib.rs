@@ -6,23 +6,13 @@
 
 #![forbid(unsafe_code)]
 
-#[allow(dead_code, reason = "the tokenizer uses the rest")]
-#[path = "../../isotok/src/base"]
-mod base {
-    pub mod error;
-    pub mod limits;
-}
 mod chat;
 mod files;
 mod jinja;
 mod meter;
-#[path = "../../isotok/src/session/protocol.rs"]
-pub mod protocol;
 mod python;
 mod session;
-#[path = "../../isotok/src/session/status.rs"]
-mod status;
 mod template;
 mod turns;
 
-pub use session::{Reply, Request, Session};
+pub use session::Session;

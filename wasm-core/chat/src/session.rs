@@ -5,14 +5,15 @@ use std::collections::VecDeque;
 use bytemuck::cast_slice;
 use serde::Deserialize;
 
-use crate::base::error::{Error, Result, fail};
-use crate::base::limits::Limits;
 use crate::chat::{Chat, Renderer, explain, text_of};
 use crate::files::{ModelFiles, field};
-use crate::protocol::*;
 use crate::python::{Py, Source, Value, json_read, py};
 use crate::template::{Engine, Template};
 use crate::{meter, turns};
+use isotok_shared::error::{ErrorKind, Result, error, fail};
+use isotok_shared::limits::Limits;
+use isotok_shared::protocol::*;
+use isotok_shared::{Answers, Request};
 
 /// So many compiled templates are kept.
 const MOST_KEPT: usize = 8;
@@ -33,35 +34,8 @@ const MOST_PAIRED: u64 = 4096;
 /// To find the assistant's turns, a chat is rendered about so many times.
 const RENDERS_FOR_MASK: u64 = 2;
 
-/// One call. Its data is in the buffer: `parts` byte strings, then the length of each but the last.
-#[allow(missing_docs, reason = "the tokenizer's `Request` explains them")]
-pub struct Request {
-    pub op: u32,
-    pub flags: u32,
-    pub row: u32,
-    pub parts: u32,
-    pub len: u32,
-}
-
-impl Request {
-    fn split<'a>(&self, buffer: &'a [u8]) -> Vec<&'a [u8]> {
-        let data_len = self.len as usize - 4 * self.parts.saturating_sub(1) as usize;
-        let (mut rest, lengths) = buffer[..self.len as usize].split_at(data_len);
-        let lengths = lengths.as_chunks().0.iter().map(|&len| u32::from_le_bytes(len) as usize);
-        let mut parts = Vec::from_iter(lengths.map_while(|len| rest.split_off(..len)));
-        parts.push(rest);
-        parts
-    }
-}
-
-/// Byte strings, valid until the next call.
-pub struct Reply<'a>(Vec<&'a [u8]>);
-
-impl<'a> Reply<'a> {
-    /// In the order that `protocol.rs` gives for the operation.
-    pub fn parts(self) -> impl Iterator<Item = &'a [u8]> {
-        self.0.into_iter()
-    }
+fn parts_of(request: Request, buffer: &[u8]) -> Vec<&[u8]> {
+    request.ranges(buffer).map(|part| &buffer[part]).collect()
 }
 
 /// One model's templates, with the last reply.
@@ -81,49 +55,53 @@ pub struct Session {
     assistant_spans: Vec<[u32; 2]>,
 }
 
-impl Session {
-    /// The most memory that the instance may take, and what to say past that.
-    pub fn memory_cap(&self) -> (u64, String) {
+impl Answers for Session {
+    fn answer(&mut self, request: Request) -> Result<impl Iterator<Item = &[u8]>> {
+        self.reply_to(request).map(Vec::into_iter)
+    }
+
+    fn memory_cap(&self) -> (u64, String) {
         // The tokenizer and the host each need room for the text too.
         let bytes = self.limits.memory / 4;
         (bytes, format!("the chat template needs more than {bytes} bytes; raise the limit memory"))
     }
+}
 
-    /// Answers a request whose data is in the buffer.
-    pub fn call(&mut self, request: Request) -> Result<Reply<'_>> {
+impl Session {
+    fn reply_to(&mut self, request: Request) -> Result<Vec<&[u8]>> {
         match request.op {
             RESERVE => {
                 if u64::from(request.len) > self.memory_cap().0 {
-                    return Err(Error::Limit(self.memory_cap().1));
+                    fail!(Limit + RaiseLimit, "{}", self.memory_cap().1);
                 }
                 self.buffer = Vec::new();
                 self.buffer =
                     vec![0; (request.len + request.len / 8).max(SMALLEST_BUFFER) as usize];
-                Ok(Reply(vec![&self.buffer]))
+                Ok(vec![&self.buffer])
             }
             PREPARE => {
                 #[derive(Deserialize)]
                 struct Preparation {
                     limits: Limits,
                 }
-                let json = request.split(&self.buffer)[0];
+                let json = parts_of(request, &self.buffer)[0];
                 let read = serde_json::from_slice::<Preparation>(json);
-                self.limits = read.map_err(|error| Error::Input(error.to_string()))?.limits;
+                self.limits = read.map_err(|error| error!(Input, "{error}"))?.limits;
                 // The tokenizer's module has completed the limits, so the request is its own answer.
-                Ok(Reply(vec![json]))
+                Ok(vec![json])
             }
-            LOAD => self.load(&request).map(|()| Reply(vec![b"{}"])),
-            RENDER_CHAT => self.render(&request),
+            LOAD => self.load(request).map(|()| vec![&b"{}"[..]]),
+            RENDER_CHAT => self.render(request),
             CHAT_WORK => {
                 self.charged = self.allowed.saturating_sub(meter::left()).to_le_bytes();
-                Ok(Reply(vec![&self.charged]))
+                Ok(vec![&self.charged])
             }
             other => fail!(Input, "there is no operation {other}"),
         }
     }
 
-    fn load(&mut self, request: &Request) -> Result<()> {
-        let parts = request.split(&self.buffer);
+    fn load(&mut self, request: Request) -> Result<()> {
+        let parts = parts_of(request, &self.buffer);
         meter::fill(self.limits.work * (FREE_STEPS + u64::from(request.len) / 64));
         let header = json_read::read(&text_of(parts[0]), &|_, _, _| Source::Template);
         let header = header.map_err(|error| explain(error, "the request"))?;
@@ -137,11 +115,11 @@ impl Session {
         Ok(())
     }
 
-    fn render(&mut self, request: &Request) -> Result<Reply<'_>> {
+    fn render(&mut self, request: Request) -> Result<Vec<&[u8]>> {
         let Self { buffer, limits, model: Some(model), engine, kept, allowed, .. } = self else {
             fail!(Input, "no model is loaded")
         };
-        let parts = request.split(buffer);
+        let parts = parts_of(request, buffer);
         limits.check_text(parts[0].len())?;
         let size = parts[0].len() as u64;
         meter::fill(limits.work * (FREE_STEPS + size / 16));
@@ -151,14 +129,14 @@ impl Session {
         let source = own.or(given.as_deref()).unwrap_or_default();
         // Whether a template was kept must not change what it may do.
         meter::fill(limits.work * FREE_STEPS);
-        bring_to_front(kept, source).map_err(|error| match error {
-            Error::Input(message) if own.is_some() => Error::Vocabulary(message),
-            other => other,
+        bring_to_front(kept, source).map_err(|error| match own {
+            Some(_) => error.blamed(ErrorKind::Input, ErrorKind::Vocabulary),
+            None => error,
         })?;
         let template = &kept[0].1;
         chat.check_names(template)?;
 
-        let needs_mask = request.flags & MASK != 0;
+        let needs_mask = request.has(MASK);
         *allowed = limits.work * steps_for(&chat, size, needs_mask);
         engine.allow(*allowed);
         meter::allow_copies_for(chat.messages.len());
@@ -166,7 +144,10 @@ impl Session {
             Renderer { engine, template, chat: &chat, special_tokens: &model.special_tokens };
         let output = renderer.render()?;
         if output.text.len() as u64 > limits.work * (FREE_OUTPUT + size / BYTES_PER_OUTPUT) {
-            fail!(Limit, "the chat template prints too much for this chat; raise the limit work");
+            fail!(
+                Limit + RaiseLimit,
+                "the chat template prints too much for this chat; raise the limit work"
+            );
         }
         limits.check_text(output.text.len())?;
 
@@ -179,7 +160,7 @@ impl Session {
         self.authors = chat.authors(&output.text);
         self.text = output.text.into_string();
         let (authors, spans) = (cast_slice(&self.authors), cast_slice(&self.assistant_spans));
-        Ok(Reply(vec![self.text.as_bytes(), authors, spans, template.texts.as_bytes()]))
+        Ok(vec![self.text.as_bytes(), authors, spans, template.texts.as_bytes()])
     }
 }
 

@@ -22,5 +22,5 @@ mod session;
 mod split;
 mod train;
 
-pub use base::error::Error;
-pub use session::{Reply, Request, Session, messages, protocol};
+pub use isotok_shared::{Request, protocol};
+pub use session::{Reply, Session};

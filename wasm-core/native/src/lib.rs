@@ -27,7 +27,7 @@ impl Core {
         let place = |part: &[u8]| (part.as_ptr() as usize, part.len());
         py.detach(|| match self.0.lock().expect("panics abort").send(request, &parts) {
             Ok(reply) => (0, String::new(), reply.parts().map(place).collect()),
-            Err(error) => (error.status(), error.to_string(), Vec::new()),
+            Err(error) => (error.kind() as u32, error.to_string(), Vec::new()),
         })
     }
 }

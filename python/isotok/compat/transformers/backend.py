@@ -12,18 +12,9 @@ import isotok
 from isotok._api.load import source_of
 from isotok._runtime.forks import cached_property
 from isotok._runtime.pool import Source
-from isotok._runtime.protocol import LOAD_OPTIONS
+from isotok._runtime.protocol import CLASS_OPTIONS, LOAD_OPTIONS
 
 _CONFIG, _ROLES = "tokenizer_config.json", "special_tokens_map.json"
-_OPTIONS_OF_ISOTOK = {
-    "clean",
-    "family",
-    "num_merges",
-    "pattern",
-    "prefer",
-    "side",
-    "special_tokens",
-}
 
 
 class Part(NamedTuple):
@@ -57,9 +48,8 @@ class Backend:
     @staticmethod
     def takes(setting: str) -> bool:
         """Whether the core reads this key of a tokenizer's configuration."""
-        is_option = setting in LOAD_OPTIONS and setting not in _OPTIONS_OF_ISOTOK
         names_tokens = setting.endswith(("_token", "_special_tokens"))
-        return is_option or (names_tokens and setting != "use_auth_token")
+        return setting in CLASS_OPTIONS or (names_tokens and setting != "use_auth_token")
 
     @classmethod
     def load(cls, folder: Path, settings: Mapping[str, Any], is_slow: bool) -> Backend:
@@ -97,9 +87,9 @@ class Backend:
         return self._with_options(side="target")
 
     @cached_property
-    def templates(self) -> tuple[list[Part], list[Part]]:
+    def templates(self) -> list[list[Part]]:
         """For one text and for a pair."""
-        return self._template("a"), self._template("a", "a")
+        return [[Part(**part) for part in layout] for layout in self.details["templates"]]
 
     @cached_property
     def has_typed_markers(self) -> bool:
@@ -108,24 +98,8 @@ class Backend:
 
     def left_sides(self) -> dict[str, str]:
         """transformers takes the default sides from the last call that a tokenizer.json recalls."""
-        options: dict[str, Any] = {"add_special": False, "offsets": True, "truncation": True}
-        padded = self.core("a", padding="max_length", pad_id=0, max_length=8, **options)
-        cut = self.core("a b c d", padding=False, max_length=1, **options)
-        is_left = {
-            "padding_side": padded["attention_mask"][0, -1],
-            "truncation_side": cut["offsets"][0][:, 0].sum() > len("a b"),
-        }
-        return {side: "left" for side in is_left if is_left[side]}
-
-    def _template(self, *texts: str) -> list[Part]:
-        row = self.core(*texts, offsets=True, padding=False, truncation=False, max_length=1 << 20)
-        names = ["input_ids", "token_type_ids", "sequence_ids"]
-        ids, types, sequences = (row[name][0].tolist() for name in names)
-        return [
-            Part(*part)
-            for place, part in enumerate(zip(ids, types, sequences, strict=True))
-            if part[2] < 0 or place == sequences.index(part[2])
-        ]
+        sides = {"padding_side": "pads_left", "truncation_side": "truncates_left"}
+        return {side: "left" for side, key in sides.items() if self.details[key]}
 
 
 class _Decoder:

@@ -2,18 +2,20 @@
 //! undefined value" goes on with "messages[2] has no content".
 
 use super::{Chat, in_template};
-use crate::base::error::{Error, printable};
 use crate::jinja::globals::REFUSAL;
 use crate::python::compare::address;
 use crate::python::trail::{self, Missing, Trail};
 use crate::python::{Py, Value, py};
+use isotok_shared::error::{Error, ErrorKind, error, printable};
 
 /// For the error of the render that has just failed on `messages`.
 pub fn explain(error: minijinja::Error, messages: &[Value], chat: &Chat) -> Error {
     let (trail, detail) = (trail::take(), printable(error.detail().unwrap_or_default(), 200));
     let cause = (error.kind() != REFUSAL).then(|| Inputs { messages, chat }.cause(&trail, &detail));
     match (in_template(error), cause.flatten()) {
-        (Error::Input(message), Some(cause)) => Error::Input(format!("{message}; {cause}")),
+        (error, Some(cause)) if error.kind() == ErrorKind::Input => {
+            error!(Input, "{error}; {cause}")
+        }
         (error, _) => error,
     }
 }

@@ -1,8 +1,8 @@
 //! Prepares messages as transformers does, and refuses those that a template would lose.
 
-use crate::base::error::{Result, fail, quoted};
 use crate::files::{field, text_field};
 use crate::python::{self, Dict, Py, Source, Text, Value, py, strings};
+use isotok_shared::error::{Result, fail, quoted};
 
 /// The names under which a message may give its reasoning. The first that it has counts.
 pub const REASONING_FIELDS: [&str; 3] = ["reasoning_content", "thinking", "reasoning"];

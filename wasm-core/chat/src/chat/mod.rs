@@ -9,15 +9,15 @@ use std::borrow::Cow;
 
 pub use render::Renderer;
 
-use crate::base::error::{Error, Result, fail, printable};
 use crate::files::field;
 use crate::jinja::globals::{self, REFUSAL};
-use crate::protocol::{BY_ASSISTANT, BY_OTHERS, BY_TEMPLATE};
 use crate::python::json_read::{self, Step};
 use crate::python::strftime::Now;
 use crate::python::{Dict, Py, Source, Text, Value, none, py};
 use crate::template::{Template, Variable, Variables};
 use crate::turns;
+use isotok_shared::error::{Error, Result, error, fail, printable};
+use isotok_shared::protocol::{BY_ASSISTANT, BY_OTHERS, BY_TEMPLATE};
 
 pub struct Chat {
     /// Each is a dict with a role.
@@ -58,13 +58,13 @@ fn judge(path: &[Step], text: &str) -> Source {
 pub fn explain(error: minijinja::Error, place: &str) -> Error {
     let detail = printable(error.detail().unwrap_or(&error.kind().to_string()), 1000);
     match (error.kind(), error.line()) {
-        (REFUSAL, _) => Error::Input(detail),
+        (REFUSAL, _) => error!(Input, "{detail}"),
         (minijinja::ErrorKind::OutOfFuel, _) => {
-            Error::Limit(format!("{place} takes too much work; raise the limit work"))
+            error!(Limit + RaiseLimit, "{place} takes too much work; raise the limit work")
         }
-        (_, Some(line)) => Error::Input(format!("{place}, line {line}: {detail}")),
-        (minijinja::ErrorKind::SyntaxError, None) => Error::Input(format!("{place}, {detail}")),
-        (_, None) => Error::Input(format!("{place}: {detail}")),
+        (_, Some(line)) => error!(Input, "{place}, line {line}: {detail}"),
+        (minijinja::ErrorKind::SyntaxError, None) => error!(Input, "{place}, {detail}"),
+        (_, None) => error!(Input, "{place}: {detail}"),
     }
 }
 

@@ -1,9 +1,9 @@
 //! Any unknown keyword of a call becomes a variable of the template. This refuses one that would
 //! do nothing there, where the caller surely meant an option.
 
-use crate::base::error::{Result, fail, printable};
-use crate::protocol::ROW_OPTIONS;
 use crate::template::Template;
+use isotok_shared::error::{Result, fail, printable};
+use isotok_shared::protocol::ROW_OPTIONS;
 
 /// What the calls on chats take.
 const OWN: [&str; 7] = [

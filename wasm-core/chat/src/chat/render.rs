@@ -2,10 +2,10 @@
 
 use super::messages::{self, REASONING_FIELDS};
 use super::{Chat, blame, in_template};
-use crate::base::error::{Error, Result, fail, printable};
 use crate::files::field;
 use crate::python::{self, Dict, Kind, Py, Source, Text, Value, compare, py, strings, unicode};
 use crate::template::{Engine, Output, Template, Variables};
+use isotok_shared::error::{ErrorKind, Result, error, fail, printable};
 
 /// transformers' own, so that a template which changes it fails alike.
 const CONTINUE_TAG: &str = "CONTINUE_FINAL_MESSAGE_TAG ";
@@ -44,7 +44,7 @@ impl Renderer<'_> {
     pub fn try_messages(&self, messages: &[Value], adds_prompt: bool) -> Result<Option<Text>> {
         match self.run(messages, adds_prompt).map_err(in_template) {
             Ok(output) => Ok(Some(output.text)),
-            Err(Error::Input(_)) => Ok(None),
+            Err(error) if error.kind() == ErrorKind::Input => Ok(None),
             Err(error) => Err(error),
         }
     }
@@ -62,9 +62,10 @@ impl Renderer<'_> {
     fn tagged(&self, last: &Value, name: &str) -> Result<(Value, Text)> {
         let shown = printable(name, 60);
         let no_text = || {
-            Error::Input(format!(
+            error!(
+                Input,
                 "continue_final_message needs a last message that has text in its {shown}"
-            ))
+            )
         };
         let value = field(last, name).ok_or_else(no_text)?;
         // Reasoning stands under several names, and the template may read any of them.

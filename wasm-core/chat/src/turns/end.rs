@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{Finder, INTERRUPTED, Run, cannot_find, has_role, message_runs, names_assistant};
-use crate::base::error::Result;
 use crate::chat::in_template;
 use crate::meter;
+use isotok_shared::error::Result;
 
 const ENDS_OTHERWISE: &str = "the template ends it in another way when more follows";
 

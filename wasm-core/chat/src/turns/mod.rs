@@ -12,13 +12,13 @@ use std::ops::Range;
 
 use header::{Header, Lead};
 
-use crate::base::error::{Error, Result};
 use crate::chat::messages::role;
 use crate::chat::{Renderer, in_template};
 use crate::files::field;
 use crate::meter;
 use crate::python::{Source, Text, Value};
 use crate::template::Output;
+use isotok_shared::error::{Error, Result, error};
 
 const ASSISTANT_ROLES: [&str; 3] = ["assistant", "chatbot", "model"];
 const OTHER_ROLES: [&str; 6] = ["system", "developer", "user", "tool", "ipython", "function"];
@@ -57,9 +57,10 @@ pub fn is_assistant(message: &Value) -> bool {
 }
 
 fn cannot_find(index: usize, reason: &str) -> Error {
-    Error::Input(format!(
+    error!(
+        Input + Argument,
         "cannot tell what the assistant wrote in messages[{index}]: {reason}; give a template that has {{% generation %}} blocks"
-    ))
+    )
 }
 
 fn has_role(message: &Value, roles: &[&str]) -> bool {

@@ -3,10 +3,8 @@
 pub mod alphabet;
 pub mod bits;
 pub mod charsmap;
-pub mod error;
 pub mod ids;
 pub mod json;
-pub mod limits;
 pub mod old_unicode;
 pub mod regex;
 pub mod seed;
@@ -18,3 +16,5 @@ pub mod text;
 pub mod trie;
 pub mod unicode;
 pub mod vector;
+
+pub use isotok_shared::{error, limits};

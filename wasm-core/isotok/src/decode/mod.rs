@@ -36,6 +36,8 @@ const CLEAN_UPS: [&str; 10] = [" .", " ?", " !", " ,", " ' ", " n't", " 'm", " '
 #[derive(Clone, Copy)]
 pub struct DecodeOptions {
     pub skip_special: bool,
+    /// Ids that have no token are left out. Otherwise they are an error.
+    pub skip_unknown: bool,
     /// More ids will follow.
     pub is_stream: bool,
     /// Bytes that are not UTF-8 may stay.

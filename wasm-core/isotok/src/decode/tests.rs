@@ -16,7 +16,13 @@ pub fn steps(file: &[u8], options: Value, tokens: &[&str]) -> String {
     let mut held = Vec::new();
     let mut step = |ids: &[u32], is_stream| {
         let (replacement, mut out) = (Some("\u{fffd}"), Vec::new());
-        let options = DecodeOptions { skip_special: false, is_stream, is_raw: false, replacement };
+        let options = DecodeOptions {
+            skip_special: false,
+            skip_unknown: false,
+            is_stream,
+            is_raw: false,
+            replacement,
+        };
         held = decoders.decode(ids, vocab, options, &held, &mut out).unwrap();
         String::from_utf8(out).unwrap()
     };

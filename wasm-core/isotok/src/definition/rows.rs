@@ -37,6 +37,8 @@ pub struct RowOptions {
     pub glues_words: bool,
     /// Splits into windows that overlap by so many ids.
     pub windows: Option<u32>,
+    /// Truncates by the rules in `rows/overflow.rs`.
+    pub is_like_tokenizers: bool,
 }
 
 impl RowOptions {

@@ -56,7 +56,7 @@ pub fn choose(names: &[String], is_folder: bool) -> Result<Vec<usize>> {
         KNOWN_NAMES.iter().find(|set| set.iter().all(|name| find(name).next().is_some()))
     else {
         fail!(
-            Vocabulary,
+            Vocabulary + Path,
             "found no tokenizer.json, vocab.txt, merges.txt, vocab.bpe, .tiktoken or .model file; load a file of another name by its own path"
         )
     };
@@ -66,7 +66,7 @@ pub fn choose(names: &[String], is_folder: bool) -> Result<Vec<usize>> {
         sort_by_key(&mut found, |&at| &names[at]);
         if let [first, second, ..] = found[..] {
             let [first, second] = [first, second].map(|at| printable(&names[at], 200));
-            fail!(Vocabulary, "found both {first} and {second}; load one by its own path");
+            fail!(Vocabulary + Path, "found both {first} and {second}; load one by its own path");
         }
         chosen.extend(found);
     }

@@ -88,7 +88,7 @@ pub fn read(file: &File, json: Option<&File>, loader: &mut Loader) -> Result<Def
         let (name, found) = (&file.name, lines.len());
         match json.filter(|_| loader.options.num_merges.is_none()) {
             Some(json) => fail!(
-                Vocabulary,
+                Vocabulary + NumMerges,
                 "{name} holds {found} merges, but {} needs about {wanted}; {SAME_MODEL} If so, give num_merges",
                 json.name
             ),

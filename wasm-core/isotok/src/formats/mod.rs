@@ -94,7 +94,7 @@ impl Loader {
             [(Kind::TokenizerJson, file)] => tokenizer_json::read(file, self).within(&file.name)?,
             [(Kind::WordList, file)] => word_list::read(file, &config, self).within(&file.name)?,
             [(Kind::Vocab, file)] => fail!(
-                Vocabulary,
+                Vocabulary + Merges,
                 "{}: this is a vocabulary JSON, which needs its merges; load the merges file, and give this one as vocab",
                 file.name
             ),

@@ -25,7 +25,7 @@ pub fn read(file: &File, loader: &mut Loader) -> Result<Definition> {
     let Some(pattern) = loader.options.pattern.as_deref().or(standard.map(|known| known.pattern))
     else {
         fail!(
-            Vocabulary,
+            Vocabulary + Pattern,
             "{}: a .tiktoken file does not say how to split text; give pattern as \"gpt2\", \"cl100k\", \"o200k\", \"llama3\" or \"qwen2\"",
             file.name
         )

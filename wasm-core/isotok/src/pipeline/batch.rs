@@ -2,7 +2,7 @@
 //! texts are normalized one by one and then go on together.
 
 use super::plan::{Loop, Plan};
-use super::{Encoding, Tokenizer, checked, normalized};
+use super::{EncodeOptions, Tokenizer, checked, normalized};
 use crate::base::error::Result;
 use crate::base::ids::Ids;
 use crate::base::limits::Work;
@@ -27,23 +27,23 @@ impl Tokenizer {
     pub fn encode_many<'a>(
         &mut self,
         texts: impl ExactSizeIterator<Item = Text<'a>>,
-        how: Encoding,
+        options: EncodeOptions,
         ids: &mut Ids,
         ends: &mut Vec<u32>,
     ) -> Result<()> {
         let joins = texts.len() > 1
-            && !how.add_special
+            && !options.add_special
             && self.plan.steps.is_empty()
-            && matches!(&self.plan.last, Loop::ByteLevel(tuned) if !tuned.has_markers(how.parse_special))
-            && !self.matchers.iter().any(|matcher| matcher.may_match(how.parse_special));
-        self.withhold_special(!how.parses_all());
+            && matches!(&self.plan.last, Loop::ByteLevel(tuned) if !tuned.has_markers(options.parse_special))
+            && !self.matchers.iter().any(|matcher| matcher.may_match(options.parse_special));
+        self.withhold_special(!options.parses_all());
         for text in texts {
             let is_joined = joins && text.len() <= LONGEST_SHORT && self.gather(text).is_ok();
             if !is_joined || self.joined.bytes.len() > MOST_JOINED {
                 self.encode_gathered(ids, ends)?;
             }
             if !is_joined {
-                self.encode(text, how, ids, None)?;
+                self.encode(text, options, ids, None)?;
                 ends.push(ids.len() as u32);
             }
         }

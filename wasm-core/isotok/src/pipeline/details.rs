@@ -8,6 +8,7 @@ use crate::definition::Definition;
 use crate::definition::model::Model;
 use crate::definition::patterns::GPT2;
 use crate::definition::stages::{Decoder, PreTokenizer};
+use crate::definition::template::Slot;
 
 /// The facts about the stages, which a plan does not keep.
 pub fn of_stages(definition: &Definition) -> Value {
@@ -48,6 +49,17 @@ impl Tokenizer {
             })
         });
         let mut details = self.stage_details.clone();
+        let part = |&(slot, type_id): &(Slot, u8)| match slot {
+            Slot::Id(id) | Slot::Once(id) => {
+                json!({ "id": id, "type_id": type_id, "sequence": -1 })
+            }
+            text => json!({ "id": 0, "type_id": type_id, "sequence": u8::from(text == Slot::B) }),
+        };
+        let layouts = [&self.template.single, &self.template.pair];
+        details["templates"] =
+            layouts.iter().map(|it| Value::from_iter(it.iter().map(part))).collect();
+        details["pads_left"] = self.row_options.pads_left.into();
+        details["truncates_left"] = self.row_options.truncates_left.into();
         details["added_tokens"] = added.collect();
         details["token_count"] = self.vocab.iter().count().into();
         details["model_token_count"] = self.vocab.model_tokens().count().into();

@@ -6,6 +6,7 @@ mod batch;
 mod boundary;
 mod byte_level;
 pub mod chat;
+mod decoding;
 mod describe;
 mod details;
 mod general;
@@ -18,7 +19,7 @@ mod words;
 
 use std::borrow::Cow;
 
-use crate::base::error::{Result, Within};
+use crate::base::error::{Result, Within, error, fail, quoted};
 use crate::base::ids::Ids;
 use crate::base::limits::{Limits, Work};
 use crate::base::seed::Seed;
@@ -26,7 +27,7 @@ use crate::base::sort::sort_by_key;
 use crate::base::spans::Span;
 use crate::base::text::{Text, as_str, well_formed};
 use crate::base::trie::Trie;
-use crate::decode::{DecodeOptions, Decoders, Respacings};
+use crate::decode::{Decoders, Respacings};
 use crate::definition::added::{AddedToken, Allowed, Roles};
 use crate::definition::rows::RowOptions;
 use crate::definition::stages::PreTokenizer;
@@ -42,7 +43,7 @@ use offsets::Units;
 use plan::{Loop, Plan, Stages};
 
 #[derive(Clone, Copy, Default)]
-pub struct Encoding<'a> {
+pub struct EncodeOptions<'a> {
     pub add_special: bool,
     pub parse_special: bool,
     pub allowed: Allowed<'a>,
@@ -50,7 +51,7 @@ pub struct Encoding<'a> {
     pub utf16: bool,
 }
 
-impl Encoding<'_> {
+impl EncodeOptions<'_> {
     #[inline]
     fn parses_all(&self) -> bool {
         self.parse_special && self.allowed.0.is_none()
@@ -145,12 +146,12 @@ impl Tokenizer {
     pub fn encode(
         &mut self,
         text: Text,
-        how: Encoding,
+        options: EncodeOptions,
         out: &mut Ids,
         mut alignment: Option<&mut Alignment>,
     ) -> Result<()> {
-        if !how.add_special {
-            return self.encode_text(text, how, None, out, alignment);
+        if !options.add_special {
+            return self.encode_text(text, options, None, out, alignment);
         }
         let first = out.len();
         for at in 0..self.template.single.len() {
@@ -160,7 +161,7 @@ impl Tokenizer {
                     out.push(id);
                     alignment.iter_mut().for_each(|alignment| alignment.push_marker());
                 }
-                _ => self.encode_text(text, how, None, out, alignment.as_deref_mut())?,
+                _ => self.encode_text(text, options, None, out, alignment.as_deref_mut())?,
             }
         }
         Ok(())
@@ -177,38 +178,38 @@ impl Tokenizer {
     fn encode_text(
         &mut self,
         given: Text,
-        how: Encoding,
+        options: EncodeOptions,
         chat: Option<&Markers>,
         ids: &mut Ids,
         mut alignment: Option<&mut Alignment>,
     ) -> Result<()> {
         self.limits.check_text(given.len())?;
-        self.withhold_special(!chat.map_or(how.parses_all(), Markers::parses_all));
+        self.withhold_special(!chat.map_or(options.parses_all(), Markers::parses_all));
         let Self { matchers: [early, late], plan, lowered, vocab, added, .. } = self;
         let guard = chat.map(|chat| Guard::new(chat, added, vocab));
         let Plan { normalizers, steps, last, may_only_lowercase, .. } = plan;
         let (mut repaired, first_id) = (Vec::new(), ids.len());
         let text = checked(given, plan.takes_surrogates, &mut repaired)?;
         let mut sink = Sink::new(ids, vocab, self.limits.work_for(text.len()));
-        (sink.alignment, sink.allowed) = (alignment.as_deref_mut(), how.allowed);
+        (sink.alignment, sink.allowed) = (alignment.as_deref_mut(), options.allowed);
         if let Loop::Words(words) = last
             && plan.takes_added
             && guard.is_none()
             && !sink.is_traced()
-            && early.may_match(how.parse_special)
-            && !late.may_match(how.parse_special)
+            && early.may_match(options.parse_special)
+            && !late.may_match(options.parse_special)
         {
-            return words.encode_with_tokens(text, early, how.parse_special, &mut sink);
+            return words.encode_with_tokens(text, early, options.parse_special, &mut sink);
         }
-        early.split(text, how.parse_special, guard, &mut sink, |part, sink| {
+        early.split(text, options.parse_special, guard, &mut sink, |part, sink| {
             let lowered = may_only_lowercase.then_some(&mut *lowered);
             let traced =
                 general::needs_origins(steps, sink) || guard.is_some() && late.may_match(true);
             let (text, origins) = normalized(part, normalizers, lowered, traced, &mut sink.work)?;
             let guard = guard.map(|guard| guard.normalized(part, origins));
             sink.rewritten(origins, |sink| {
-                late.split(text, how.parse_special, guard, sink, |piece, sink| match guard {
-                    None => general::encode(steps, last, piece, how.parse_special, sink),
+                late.split(text, options.parse_special, guard, sink, |piece, sink| match guard {
+                    None => general::encode(steps, last, piece, options.parse_special, sink),
                     Some(guard) => {
                         guard.encode([text, piece], self.unknown, sink, |piece, sink| {
                             general::encode(steps, last, piece, true, sink)
@@ -222,14 +223,14 @@ impl Tokenizer {
             && first == space
             && let Ok(at) = added.binary_search_by_key(&second, |token| token.id)
             && added[at].special
-            && (how.parse_special || guard.is_some())
+            && (options.parse_special || guard.is_some())
             // The model may have given that id itself, to an unknown character.
             && as_str(text.bytes()).trim_start_matches([' ', '▁']).starts_with(&added[at].content)
         {
             sink.remove(first_id..first_id + 1);
         }
         if let Some(alignment) = alignment.filter(|_| chat.is_none()) {
-            let units = Units::new(given.bytes(), text.len() != given.len(), how.utf16);
+            let units = Units::new(given.bytes(), text.len() != given.len(), options.utf16);
             self.finish_spans(&units, ids, first_id, alignment);
         }
         Ok(())
@@ -262,6 +263,19 @@ impl Tokenizer {
         self.added.binary_search_by_key(&id, |token| token.id).ok().map(|_| id)
     }
 
+    /// The ids of a JSON list of markers, in order, as `Allowed` takes them.
+    pub fn marker_ids(&self, list: &[u8]) -> Result<Vec<u32>> {
+        let Ok(names) = serde_json::from_slice::<Vec<String>>(list) else {
+            fail!(Input, "parse_special: a marker cannot hold a surrogate")
+        };
+        let unknown =
+            |name| error!(Input, "parse_special: {} is not among the special_tokens", quoted(name));
+        let ids = names.iter().map(|name| self.added_id(name).ok_or_else(|| unknown(name)));
+        let mut ids = ids.collect::<Result<Vec<_>>>()?;
+        ids.sort_unstable();
+        Ok(ids)
+    }
+
     /// The text as it is split, or as SentencePiece segments it.
     pub fn normalize(&mut self, text: Text, out: &mut Vec<u8>) -> Result<()> {
         self.limits.check_text(text.len())?;
@@ -283,35 +297,16 @@ impl Tokenizer {
     pub fn tokenize(
         &mut self,
         text: Text,
-        how: Encoding,
+        options: EncodeOptions,
         ids: &mut Ids,
     ) -> Result<Vec<Cow<'_, str>>> {
         let mut alignment = Alignment::default();
         let has_surfaces = self.plan.has_surfaces || self.matchers.iter().any(|it| it.shows_match);
-        self.encode(text, how, ids, has_surfaces.then_some(&mut alignment))?;
+        self.encode(text, options, ids, has_surfaces.then_some(&mut alignment))?;
         let mut tokens: Vec<_> =
             ids.iter().map(|&id| self.vocab.name(id).unwrap_or("").into()).collect();
         alignment.surfaces.into_iter().for_each(|(at, surface)| tokens[at] = Cow::Owned(surface));
         Ok(tokens)
-    }
-
-    /// Replaces `out`. `held` is what a stream's last step returned, and this returns the same.
-    pub fn decode(
-        &self,
-        ids: &[u32],
-        options: DecodeOptions,
-        held: &[u8],
-        out: &mut Vec<u8>,
-    ) -> Result<Vec<u8>> {
-        self.decoders.decode(ids, &self.vocab, options, held, out)
-    }
-
-    pub fn join(&self, tokens: &[&str], out: &mut Vec<u8>) -> Result<()> {
-        self.decoders.join(tokens, &self.vocab, out)
-    }
-
-    pub fn token_bytes(&self, id: u32) -> Result<Vec<u8>> {
-        self.decoders.token_bytes(id, &self.vocab)
     }
 }
 

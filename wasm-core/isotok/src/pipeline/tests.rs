@@ -3,8 +3,8 @@ use serde_json::{Value, json};
 use super::*;
 use crate::formats::tests::{read, unigram_file};
 
-const HOW: Encoding =
-    Encoding { add_special: true, parse_special: true, allowed: Allowed(None), utf16: false };
+const OPTIONS: EncodeOptions =
+    EncodeOptions { add_special: true, parse_special: true, allowed: Allowed(None), utf16: false };
 
 pub fn load(file: &[u8], options: &Value, tuned: bool) -> Tokenizer {
     let definition = read(&[("file", file)], options.clone()).unwrap();
@@ -16,8 +16,8 @@ fn encode(tokenizer: &mut Tokenizer, text: &str) -> (Vec<u32>, Vec<Span>) {
     let ([mut ids, mut traced], mut alignment): ([Ids; 2], Alignment) = Default::default();
     let mut buffer = text.into();
     let padded = Text::padding(&mut buffer);
-    tokenizer.encode(padded, HOW, &mut ids, None).unwrap();
-    tokenizer.encode(padded, HOW, &mut traced, Some(&mut alignment)).unwrap();
+    tokenizer.encode(padded, OPTIONS, &mut ids, None).unwrap();
+    tokenizer.encode(padded, OPTIONS, &mut traced, Some(&mut alignment)).unwrap();
     assert_eq!(*ids, *traced, "{text:?}");
     (ids.to_vec(), alignment.spans)
 }

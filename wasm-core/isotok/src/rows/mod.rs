@@ -1,8 +1,10 @@
 //! Model-ready rows: the template around each text or pair, truncated or in windows, padded.
 
 mod aligned;
+mod batch;
 mod chunks;
 mod options;
+mod overflow;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -11,12 +13,13 @@ mod width;
 use std::ops::Range;
 
 use aligned::Aligned;
-pub use aligned::Origins;
+use aligned::Origins;
+pub use batch::{Batch, BatchOptions};
 use bytemuck::cast_slice;
 pub use chunks::chunks;
 use table::TableBuilder;
 pub use table::{Column, Table};
-pub use width::WidthSource;
+use width::WidthSource;
 
 use crate::base::error::{Result, fail};
 use crate::definition::rows::{Padding, RowOptions, Truncation};
@@ -36,7 +39,7 @@ pub struct Encoded<'a> {
 #[derive(Default)]
 pub struct Rows {
     ids: Vec<u32>,
-    pub ends: Vec<u32>,
+    ends: Vec<u32>,
     types: Vec<u8>,
     /// The row of the user's batch that each came from.
     sources: Vec<u32>,
@@ -70,6 +73,13 @@ impl Rows {
         };
         let markers = layout.len() - 1 - usize::from(split.is_some());
         let most = options.max_length.map_or(usize::MAX, |most| most as usize);
+        if options.is_like_tokenizers {
+            let rows = overflow::rows([a.len(), b.len()], most.checked_sub(markers), options)?;
+            for [of_a, of_b] in rows {
+                self.push(source, encoded, [part(&a, of_a), part(&b, of_b)], layout, options);
+            }
+            return Ok(());
+        }
         let Some(room) = most.checked_sub(markers) else {
             fail!(Input, "max_length is {most}, but the markers alone take {markers}")
         };
@@ -160,9 +170,10 @@ impl Rows {
         self.width(options).map_or(0, places).saturating_sub(self.ids.len() as u64)
     }
 
-    /// The arrays that the caller gets.
-    pub fn table(&self, options: &RowOptions) -> Table {
-        let mut table = TableBuilder::new(&self.ends, self.width(options), options.pads_left);
+    /// The arrays that the caller gets, for a template of so many `slots`.
+    pub fn table(&self, options: &RowOptions, slots: usize) -> Table {
+        let (width, is_ragged) = (self.width(options), options.may_pass_width(slots));
+        let mut table = TableBuilder::new(&self.ends, width, is_ragged, options.pads_left);
         table.per_token("input_ids", cast_slice(&self.ids), 1, options.pad_id.map(|id| id as i32));
         table.per_token("attention_mask", &vec![1u8; self.ids.len()], 1, Some(0));
         if options.has_types {

@@ -29,13 +29,20 @@ impl RowOptions {
         let multiple = options.take("pad_to_multiple_of")?;
         self.pad_to_multiple_of = multiple.or(self.pad_to_multiple_of);
 
+        self.is_like_tokenizers = options.flag("like_tokenizers", false)?;
+
+        let has_both =
+            self.windows.is_some() && truncation.is_some_and(|it| it != Truncation::None);
         let shortens = self.windows.is_some() || self.truncation != Truncation::None;
-        if self.windows.is_some() && truncation.is_some_and(|how| how != Truncation::None) {
+        if has_both && !self.is_like_tokenizers {
             fail!(Input, "give windows or truncation, not both");
         } else if overlap > 0 && self.windows.is_none() {
             fail!(Input, "overlap needs windows");
         } else if self.max_length.is_none() && (shortens || self.padding == Padding::MaxLength) {
-            fail!(Input, "this vocabulary does not say how long a row may be; give max_length");
+            fail!(
+                Input + Argument,
+                "this vocabulary does not say how long a row may be; give max_length"
+            );
         } else if self.max_length > Some(LONGEST_ROW) && self.padding == Padding::MaxLength {
             fail!(Input, "max_length must be at most {LONGEST_ROW} for padding");
         }
@@ -43,9 +50,12 @@ impl RowOptions {
         Ok(self)
     }
 
-    /// The default `max_length` of chunks.
-    pub fn chunk_length(&self) -> Option<u32> {
-        self.embedder_length.into_iter().chain(self.max_length).min()
+    /// Whether a row may be longer than the others are padded to, with a template of so many slots.
+    pub(super) fn may_pass_width(&self, slots: usize) -> bool {
+        let is_always_cut = self.truncation != Truncation::None
+            && self.windows.is_none()
+            && self.max_length >= Some(slots as u32);
+        self.is_like_tokenizers && self.padding == Padding::MaxLength && !is_always_cut
     }
 
     fn check_multiple(&self, multiple: u32, shortens: bool) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Pads a slice's columns to one width, and describes them, so that hosts need to know none.
 //!
-//! The description is JSON. It has the `width`, which is null without padding, `pads_left`, and for
+//! The description is JSON. It has the `width`, which is null if rows may differ in length, `pads_left`, and for
 //! each of the `columns` its `name`, its element `type`, its values `per_token` (null for one value
 //! per row) and its `pad` (null if there is none).
 
@@ -50,6 +50,8 @@ impl Column {
 #[derive(Default)]
 pub struct Table {
     pub description: Vec<u8>,
+    /// Where each row ends, in tokens. Pads count only where the description has no `width`.
+    pub ends: Vec<u32>,
     pub columns: Vec<Column>,
 }
 
@@ -62,10 +64,17 @@ pub struct TableBuilder<'a> {
 }
 
 impl<'a> TableBuilder<'a> {
-    pub fn new(ends: &'a [u32], width: Option<usize>, pads_left: bool) -> Self {
-        let table = Table { description: Vec::with_capacity(512), columns: Vec::new() };
+    /// With `is_ragged`, a row may be longer than `width`.
+    pub fn new(ends: &'a [u32], width: Option<usize>, is_ragged: bool, pads_left: bool) -> Self {
+        let least = width.filter(|_| is_ragged).unwrap_or(0) as u32;
+        let padded_ends = ends.iter().scan((0, 0u32), |(start, total), &end| {
+            *total = total.saturating_add(least.max(end - std::mem::replace(start, end)));
+            Some(*total)
+        });
+        let (description, columns) = (Vec::with_capacity(512), Vec::new());
+        let table = Table { description, ends: padded_ends.collect(), columns };
         let mut builder = Self { table, ends, width, pads_left };
-        builder.describe(r#"{"width":"#, width);
+        builder.describe(r#"{"width":"#, width.filter(|_| !is_ragged));
         builder.describe(r#","pads_left":"#, pads_left);
         builder.table.description.extend(br#","columns":["#);
         builder
@@ -119,13 +128,15 @@ impl<'a> TableBuilder<'a> {
 
     /// `full` is the number of values in a padded row.
     fn padded<T: Element>(&self, values: &[T], count: usize, full: usize, pad: T) -> Column {
-        let mut column = Column::filled(self.ends.len().saturating_mul(full), pad);
-        let (padded, mut start) = (cast_slice_mut(&mut column.words), 0);
-        for (index, &end) in self.ends.iter().enumerate() {
+        let ragged = self.table.ends.last().map_or(0, |&end| (end as usize).saturating_mul(count));
+        let mut column = Column::filled(self.ends.len().saturating_mul(full).max(ragged), pad);
+        let (padded, mut start, mut written) = (cast_slice_mut(&mut column.words), 0, 0);
+        for &end in self.ends {
             let row = &values[start..end as usize * count];
-            let at = index * full + if self.pads_left { full - row.len() } else { 0 };
+            let pads = full.saturating_sub(row.len());
+            let at = written + if self.pads_left { pads } else { 0 };
             padded[at..at + row.len()].copy_from_slice(row);
-            start += row.len();
+            (start, written) = (start + row.len(), written + row.len() + pads);
         }
         column
     }
@@ -139,7 +150,7 @@ mod tests {
 
     #[test]
     fn a_column_may_have_two_values_per_token_and_a_negative_pad() {
-        let mut builder = TableBuilder::new(&[1, 3], Some(2), true);
+        let mut builder = TableBuilder::new(&[1, 3], Some(2), false, true);
         builder.per_token("spans", &[0, 1, 2, 3, 4, 5], 2, Some(-1));
         builder.per_row("rows", &[7u8, 8]);
         let table = builder.finish();

@@ -56,7 +56,7 @@ fn the_mask_tells_padding_from_a_token_with_the_same_id() {
     assert!(!rows.need_padding(&options));
     rows.add(1, single(&[1, 2]), &layout, &options).unwrap();
     assert!(rows.need_padding(&options));
-    let columns = rows.table(&options).columns;
+    let columns = rows.table(&options, 1).columns;
     assert_eq!(columns[0].bytes(), cast_slice::<i32, u8>(&[7, 7, 1, 2]));
     assert_eq!(columns[1].bytes(), [1, 0, 1, 1]);
 }
@@ -74,7 +74,7 @@ fn alignment_follows_truncation_and_padding() {
     let (mut rows, layout) = (Rows::default(), Template::around(&[100], &[], &[101]).pair);
     rows.restart(true);
     rows.add(0, Encoded { ids: &[1, 2, 3], split: Some(2), origins }, &layout, &options).unwrap();
-    let columns = rows.table(&options).columns;
+    let columns = rows.table(&options, 1).columns;
     let column = |at: usize| cast_slice::<u8, i32>(columns[at].bytes());
     assert_eq!(column(0), [START, 2, 3, END, 0]);
     assert_eq!(column(2), [0, 0, 2, 3, 0, 4, 0, 0, 0, 0]);

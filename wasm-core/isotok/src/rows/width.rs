@@ -52,7 +52,7 @@ impl WidthSource {
         };
         if rows.pad_count(options) > most {
             fail!(
-                Limit,
+                Limit + Argument,
                 "the model's files ask for rows of {} ids, which is too much padding; give max_length and pad_to_multiple_of, or raise the limit {limit}",
                 rows.width(options).unwrap_or(0)
             );

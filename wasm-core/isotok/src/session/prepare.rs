@@ -4,7 +4,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::base::error::{Error, Result, Within, fail, printable};
+use crate::base::error::{Result, Within, error, fail, printable};
 use crate::base::limits::Limits;
 use crate::formats::cached::Cached;
 use crate::formats::{self, chat, saved};
@@ -56,7 +56,7 @@ impl Question {
 impl Preparation {
     pub fn read(json: &[u8]) -> Result<Self> {
         let preparation: Self = serde_json::from_slice(json)
-            .map_err(|error| Error::Input(printable(&error.to_string(), 300)))?;
+            .map_err(|error| error!(Input, "{}", printable(&error.to_string(), 300)))?;
         preparation.limits.validate().map(|()| preparation)
     }
 

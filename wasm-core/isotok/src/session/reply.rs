@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::rows::Column;
+use crate::rows::{Column, Table};
 
 /// Byte strings, valid until the next call.
 pub struct Reply<'a> {
@@ -24,8 +24,8 @@ impl<'a> Reply<'a> {
         Self::one(bytes)
     }
 
-    pub(crate) fn followed_by(self, columns: &'a [Column]) -> Self {
-        Self { columns, ..self }
+    pub(crate) fn table(Table { description, ends, columns }: &'a Table) -> Self {
+        Self { first: [description, bytemuck::cast_slice(ends)], columns }
     }
 
     /// There are at least two, of which the second may be empty.

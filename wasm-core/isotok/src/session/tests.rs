@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::base::error::Error;
+use crate::base::error::{Error, error};
 
 fn ask(session: &mut Session, op: u32, parts: &[&[u8]]) -> Result<Vec<Vec<u8>>> {
     let reply = session.send(Request { op, row: 1, ..Request::default() }, parts)?;
@@ -48,7 +48,7 @@ fn a_wrong_type_is_named_as_the_host_spelled_it() {
     let mut session = load(json!({})).unwrap();
     for key in ["max_length", "maxLength"] {
         let error = ask_json(&mut session, ROWS, json!({ key: "5" }), &[]).unwrap_err();
-        assert_eq!(error, Error::Type(format!("{key} must be an integer")));
+        assert_eq!(error, error!(Type, "{key} must be an integer"));
         let options = json!({ key: 1, "truncation": true });
         assert_eq!(ask_json(&mut session, ROWS, options, &[b"aa"]).unwrap()["width"], 1);
     }
@@ -59,22 +59,22 @@ fn only_rows_of_unequal_length_need_a_pad() {
     let mut session = load(json!({})).unwrap();
     assert_eq!(ask_json(&mut session, ROWS, json!({}), &[b"a", b"ab"]).unwrap()["width"], 1);
     let error = ask_json(&mut session, ROWS, json!({}), &[b"a", b"aa"]).unwrap_err();
-    assert_eq!(error, Error::Input(messages::NO_PAD.into()));
+    assert_eq!(error, error!(Input + Argument, "{}", isotok_shared::messages::NO_PAD));
 }
 
 #[test]
 fn every_option_that_hosts_offer_is_read() {
     let is_unread = |error: Error| error.to_string().contains("is not supported");
     assert!(load(json!({ "speed": true })).is_err_and(is_unread));
-    for &name in LOAD_OPTIONS {
+    for &name in OWN_LOAD_OPTIONS.iter().chain(CLASS_OPTIONS) {
         assert!(!load(json!({ name: true })).is_err_and(is_unread), "{name}");
     }
     let mut session = load(json!({})).unwrap();
     for &(name, kind) in ROW_OPTIONS {
         let value = match kind {
-            Kind::Integer => json!(1),
-            Kind::Flag | Kind::Switch => json!(true),
-            Kind::Name => json!("left"),
+            OptionType::Integer => json!(1),
+            OptionType::Flag | OptionType::Switch => json!(true),
+            OptionType::Name => json!("left"),
         };
         let reply = ask_json(&mut session, ROWS, json!({ name: value }), &[]);
         assert!(!reply.is_err_and(is_unread), "{name}");

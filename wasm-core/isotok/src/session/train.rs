@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::options::check_types;
-use super::protocol::*;
-use super::{Reply, Request, Session};
+use isotok_shared::protocol::*;
+
+use super::{Call, Reply, Request, Session};
 use crate::base::error::{Result, fail};
 use crate::base::json;
 use crate::base::seed::Seed;
@@ -29,10 +29,11 @@ fn by_name(files: [(&str, String); 2]) -> Value {
 
 impl Session {
     pub(super) fn start_training(&mut self, request: Request) -> Result<Reply<'_>> {
-        let markers = request.parts(&self.buffer).skip(1).map(new_token);
+        let call = Call { request, buffer: &self.buffer };
+        let markers = call.parts().skip(1).map(new_token);
         let (markers, mut seed) = (markers.collect::<Result<Vec<_>>>()?, Seed(self.seed));
-        let options = json::options(request.part(&self.buffer, 0).bytes(), |fields| {
-            check_types(fields, TRAIN_OPTIONS)?;
+        let options = json::options(call.part(0).bytes(), |fields| {
+            json::check_types(fields, TRAIN_OPTIONS)?;
             Options::read(fields, &markers, self.limits, &mut seed)
         })?;
         let files = files(&options, &options.alphabet, &[]);
@@ -43,22 +44,23 @@ impl Session {
         let untrained = loading.tokenizer.expect("it was loaded");
         let counter = Counter::new(untrained, &options.pattern, &mut seed)?;
         self.training = Some(Training { options, counter, merger: None, seed });
-        Ok(Reply::json(&by_name(files), &mut self.bytes))
+        Ok(Reply::json(&by_name(files), &mut self.out.bytes))
     }
 
     pub(super) fn train(&mut self, request: Request) -> Result<Reply<'_>> {
-        let Self { buffer, bytes, training: Some(training), .. } = self else {
+        let Self { buffer, out, training: Some(training), .. } = self else {
             fail!(Input, "no training has started")
         };
         let Training { options, counter, merger, seed } = training;
+        let (call, bytes) = (Call { request, buffer }, &mut out.bytes);
         bytes.clear();
         match request.op {
             COUNT_PIECES if request.has(MORE) => {
-                counter.count_part(request.part(buffer, 0).bytes())?;
+                counter.count_part(call.part(0).bytes())?;
             }
-            COUNT_PIECES => counter.count(&Vec::from_iter(request.parts(buffer)))?,
+            COUNT_PIECES => counter.count(&Vec::from_iter(call.parts()))?,
             EXPORT_COUNTS => counter.counts.export_some(bytes),
-            IMPORT_COUNTS => counter.import(request.part(buffer, 0))?,
+            IMPORT_COUNTS => counter.import(call.part(0))?,
             _ => {
                 let merger = match merger {
                     Some(merger) => merger,

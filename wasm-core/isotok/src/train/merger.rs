@@ -51,7 +51,7 @@ pub fn check_room(counts: &Counts, limits: &Limits) -> Result<()> {
         );
     } else if symbols + places > limits.memory {
         fail!(
-            Limit,
+            Limit + RaiseLimit,
             "the texts' distinct pieces need more than {} bytes of memory, whatever min_frequency is; raise the limit memory, or train on a sample",
             limits.memory
         );

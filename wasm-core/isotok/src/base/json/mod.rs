@@ -1,7 +1,9 @@
 //! Reads JSON from strangers. Long lists and maps are streamed; only small parts become trees.
 
+mod option_types;
 mod outline;
 
+pub use option_types::check_types;
 pub use outline::outline;
 
 use std::borrow::Cow;
@@ -12,7 +14,7 @@ use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::base::error::{Error, Result, fail, printable, quoted};
+use crate::base::error::{Error, ErrorKind, Result, error, fail, printable, quoted};
 
 const LARGEST_TREE: usize = 8 << 20;
 /// A tree can take 60 times the memory of its text, so its objects and items are bounded too.
@@ -20,7 +22,7 @@ const HEAVIEST_TREE: usize = 1 << 20;
 
 fn broken(error: serde_json::Error) -> Error {
     let hint = if error.is_eof() { "; was the file cut short?" } else { "" };
-    Error::Vocabulary(format!("bad JSON: {}{hint}", printable(&error.to_string(), 200)))
+    error!(Vocabulary, "bad JSON: {}{hint}", printable(&error.to_string(), 200))
 }
 
 /// A string that is copied only if it has escapes.
@@ -302,8 +304,5 @@ pub fn options<T>(json: &[u8], read: impl FnOnce(&mut Fields) -> Result<T>) -> R
 
 /// For JSON that comes from the caller, and not from a file.
 pub fn blame_caller<T>(result: Result<T>) -> Result<T> {
-    result.map_err(|error| match error {
-        Error::Vocabulary(message) => Error::Input(message),
-        other => other,
-    })
+    result.map_err(|error| error.blamed(ErrorKind::Vocabulary, ErrorKind::Input))
 }

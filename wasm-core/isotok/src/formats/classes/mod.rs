@@ -121,14 +121,14 @@ fn check(
         (_, Kind::TokenizerJson) => Ok(()),
         (Bert { .. } | Mpnet, Kind::WordList) if !needs_json => Ok(()),
         (_, Kind::WordList) => fail!(
-            Vocabulary,
+            Vocabulary + Path,
             "the tokenizer class {class} is not supported without a tokenizer.json; load vocab.txt by its own path for BERT's rules"
         ),
         (Gpt2 | Qwen2 | Roberta | Deberta | Whisper, _) => Ok(()),
         _ if loader.options.pattern.is_some() || !byte_level::is_like_gpt2(definition) => Ok(()),
         _ => fail!(
-            Vocabulary,
-            "the tokenizer class {class} is not supported without a tokenizer.json, unless you give pattern"
+            Vocabulary + Pattern,
+            "the tokenizer class {class} is not supported without a tokenizer.json; give pattern"
         ),
     }
 }

@@ -38,7 +38,7 @@ pub fn template(settings: &mut Fields, vocab: &Vocab) -> Result<(Template, bool)
         let name = language.replace(' ', "_");
         let Some((_, code)) = known.find(|known| name == known.0 || name == known.1) else {
             fail!(
-                Input,
+                Input + Argument,
                 "Whisper has no language {}; give one such as \"de\" or \"german\"",
                 quoted(language)
             )

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::Source;
 use super::tokenizer_json::{Members, object, with_members};
-use crate::base::error::{Error, Result, Within, fail, printable};
+use crate::base::error::{Error, Result, Within, error, fail, printable};
 use crate::base::json::{self, Fields, typed};
 use crate::base::limits::Limits;
 use crate::formats::file::File;
@@ -118,7 +118,7 @@ pub fn restore<'a>(mut saved: Source<'a>, limits: &Limits) -> Result<Source<'a>>
         return Ok(saved);
     }
     // What is wrong with these options is the file's fault, and not the caller's.
-    let blame_file = |error: Error| Error::Vocabulary(error.to_string()).at("options");
+    let blame_file = |error: Error| error!(Vocabulary, "options: {error}");
     let mut source = Source::of_options(options, limits).map_err(blame_file)?;
     json::items(files, |file| {
         if source.files.len() == MOST_FILES {

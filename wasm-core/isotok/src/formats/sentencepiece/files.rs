@@ -42,16 +42,16 @@ pub fn pick<'a>(
             Ok(Picked { encoder, decoder, vocab })
         }
         _ if has_sides => fail!(
-            Vocabulary,
+            Vocabulary + Folder,
             "the family marian needs source.spm, target.spm and vocab.json; load their folder"
         ),
         _ if wants_json => fail!(
-            Vocabulary,
+            Vocabulary + Vocab,
             "the family {} needs a .model file and its vocab.json; give that as vocab",
             family.name
         ),
         _ => fail!(
-            Vocabulary,
+            Vocabulary + Family,
             "a SentencePiece model goes with other files only in the families m2m_100, marian and speech_to_text; give family"
         ),
     }

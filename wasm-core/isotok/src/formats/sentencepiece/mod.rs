@@ -62,7 +62,7 @@ fn find(config: &Config, loader: &Loader) -> Result<Family> {
         (None, Some(class)) => match Family::of_class(class) {
             Some(family) => family,
             None => fail!(
-                Vocabulary,
+                Vocabulary + Family,
                 "the tokenizer class {} is not supported; give family, or load the .model file alone for SentencePiece's own ids",
                 quoted(class)
             ),

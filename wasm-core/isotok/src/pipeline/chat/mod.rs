@@ -3,14 +3,16 @@
 //! The text is encoded in one piece, as any other is. So where no message holds a marker, the ids
 //! are those of `encode` with `parse_special`.
 
+mod mask;
 mod reach;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use isotok_shared::protocol::{BY_ASSISTANT, BY_OTHERS, BY_TEMPLATE};
 use reach::Reach;
 
-use super::{Encoding, Tokenizer};
+use super::{EncodeOptions, Tokenizer};
 use crate::base::error::{Result, fail, quoted};
 use crate::base::ids::Ids;
 use crate::base::limits::Work;
@@ -22,12 +24,13 @@ use crate::model::{Alignment, ModelVocab, Sink};
 /// What judging a token costs, for each author of its text.
 const STEPS_PER_STRETCH: usize = 4;
 
-/// The later, the less trusted.
+/// Who wrote a stretch of a chat's text. The later in this list, the less trusted.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[repr(u32)]
 pub enum Author {
-    Template,
-    Assistant,
-    Others,
+    Template = BY_TEMPLATE,
+    Assistant = BY_ASSISTANT,
+    Others = BY_OTHERS,
 }
 
 pub struct Chat<'a> {
@@ -70,8 +73,8 @@ impl Tokenizer {
         mut alignment: Option<&mut Alignment>,
     ) -> Result<()> {
         let markers = Markers { chat, ordinary: self.ordinary_markers(chat)? };
-        let how = Encoding { parse_special: true, ..Encoding::default() };
-        self.encode_text(chat.text, how, Some(&markers), ids, alignment.as_deref_mut())?;
+        let options = EncodeOptions { parse_special: true, ..EncodeOptions::default() };
+        self.encode_text(chat.text, options, Some(&markers), ids, alignment.as_deref_mut())?;
         for (&id, token) in ids.iter().zip(alignment.iter_mut().flat_map(|it| &mut it.spans)) {
             if by_id(&self.added, id).is_some_and(|token| token.lstrip || token.rstrip) {
                 *token = span(without_spaces(chat.text.bytes(), range(*token)));

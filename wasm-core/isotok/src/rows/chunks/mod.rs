@@ -14,23 +14,39 @@ use search::{Count, Search, Size};
 
 use crate::base::error::{Result, fail, quoted};
 use crate::base::ids::Ids;
+use crate::base::json;
 use crate::base::spans::{Span, span};
 use crate::base::text::{Text, is_continuation, well_formed};
-use crate::pipeline::{Encoding, Tokenizer};
+use crate::pipeline::{EncodeOptions, Tokenizer};
 
 /// A short text may need as many passes as one of this size, if its chunks overlap much.
 const SHORT_TEXT: usize = 1 << 14;
 const USUAL_BYTES_PER_ID: usize = 4;
 
-/// The chunks' spans, in the units of `how`.
+/// The chunks' spans, in the units of `options`. `json` has the `max_length` and the `overlap`.
 pub fn chunks(
     tokenizer: &mut Tokenizer,
     text: Text,
-    how: Encoding,
-    max_length: usize,
-    overlap: usize,
+    options: EncodeOptions,
+    json: &[u8],
     ids: &mut Ids,
 ) -> Result<Vec<Span>> {
+    let (max_length, overlap) = json::options(json, |fields| {
+        json::check_types(fields, isotok_shared::protocol::CHUNK_OPTIONS)?;
+        Ok((
+            fields.take::<u32>("max_length")?,
+            fields.take::<u32>("overlap")?.unwrap_or(0) as usize,
+        ))
+    })?;
+    let defaults = [tokenizer.row_options.max_length, tokenizer.row_options.embedder_length];
+    let Some(max_length) =
+        max_length.or(defaults.into_iter().flatten().min()).map(|it| it as usize)
+    else {
+        fail!(
+            Input + Argument,
+            "this vocabulary does not say how long a chunk may be; give max_length"
+        )
+    };
     let limits = *tokenizer.vocab.limits();
     limits.check_text(text.len())?;
     well_formed(text.bytes())?;
@@ -48,11 +64,11 @@ pub fn chunks(
     let mut count = |bytes: Range<usize>| {
         work.spend(bytes.len())?;
         ids.truncate(0);
-        tokenizer.encode(text.slice(bytes), how, ids, None).map(|()| ids.len())
+        tokenizer.encode(text.slice(bytes), options, ids, None).map(|()| ids.len())
     };
     let mut spans = divide(text.bytes(), room, overlap, &mut count)?;
     for edge in 0..2 {
-        to_units(text.bytes(), how.utf16, spans.iter_mut().map(|span| &mut span[edge]));
+        to_units(text.bytes(), options.utf16, spans.iter_mut().map(|span| &mut span[edge]));
     }
     Ok(spans)
 }

@@ -2,32 +2,31 @@
 
 use serde_json::Value;
 
-use super::protocol::Kind;
-use crate::base::error::{Result, fail};
-use crate::base::json::Fields;
+use isotok_shared::protocol::OptionType;
 
-impl Kind {
-    /// What is wanted, if `value` is not that.
-    fn mismatch(self, value: &Value) -> Option<&'static str> {
-        let (fits, wanted) = match self {
-            Self::Integer => (value.is_i64() || value.is_u64(), "an integer"),
-            Self::Flag => (value.is_boolean(), "true or false"),
-            Self::Name => (value.is_string(), "a string"),
-            Self::Switch => (value.is_boolean() || value.is_string(), "true, false or a string"),
-        };
-        (!fits).then_some(wanted)
-    }
+use super::Fields;
+use crate::base::error::{Result, fail};
+
+/// What is wanted, if `value` is not that.
+fn mismatch(wanted: OptionType, value: &Value) -> Option<&'static str> {
+    let (fits, wanted) = match wanted {
+        OptionType::Integer => (value.is_i64() || value.is_u64(), "an integer"),
+        OptionType::Flag => (value.is_boolean(), "true or false"),
+        OptionType::Name => (value.is_string(), "a string"),
+        OptionType::Switch => (value.is_boolean() || value.is_string(), "true, false or a string"),
+    };
+    (!fits).then_some(wanted)
 }
 
 /// Keys may come in camelCase, and an error names one as it came. They leave in snake_case.
-pub fn check_types(options: &mut Fields, kinds: &[(&str, Kind)]) -> Result<()> {
+pub fn check_types(options: &mut Fields, types: &[(&str, OptionType)]) -> Result<()> {
     let mut renamed = Vec::new();
     for (key, value) in &options.0 {
-        let Some(&(name, kind)) = kinds.iter().find(|option| letters(option.0).eq(letters(key)))
+        let Some(&(name, wanted)) = types.iter().find(|option| letters(option.0).eq(letters(key)))
         else {
             continue;
         };
-        if let Some(wanted) = kind.mismatch(value) {
+        if let Some(wanted) = mismatch(wanted, value) {
             fail!(Type, "{key} must be {wanted}");
         }
         renamed.extend((key != name).then(|| (key.clone(), name)));

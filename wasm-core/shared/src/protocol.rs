@@ -42,13 +42,14 @@ pub const JOIN: u32 = 13;
 pub const SAFE_BOUNDARY: u32 = 14;
 /// Ids -> the bytes that each token stands for in the middle of a text; where each token's end.
 pub const TOKEN_BYTES: u32 = 15;
-/// A JSON list of tokens to add -> the same, as the option `new_tokens` of `LOAD` must have them.
+/// A JSON list of tokens, which this instance's tokenizer gains -> JSON as for `LOAD`; the list as
+/// the option `new_tokens` of `LOAD` must have it. After an error the instance may have no tokenizer.
 pub const CHECK_NEW_TOKENS: u32 = 16;
 /// JSON options, then a text -> a start and an end for each chunk.
 pub const CHUNKS: u32 = 17;
 /// Rows of ids, then the name of an error handler -> their texts; where each ends.
 pub const DECODE_BATCH: u32 = 18;
-/// The parts of `LOAD` -> items; where each ends. The first is JSON, a list of the files' names, and
+/// The parts of this instance's `LOAD` -> items; where each ends. The first is JSON, a list of the files' names, and
 /// then comes each file to write.
 pub const SAVE: u32 = 19;
 
@@ -125,7 +126,7 @@ pub const MASK: u32 = 4096;
 /// For each token of a chat, give its author in place of the mask.
 pub const AUTHORS: u32 = 8192;
 
-// Statuses. Zero is success, and after an error the reply's first part is its message.
+// Statuses. Zero is success, and after an error the reply's parts are its message and code.
 
 /// Hosts raise `VocabularyError`.
 pub const VOCABULARY_ERROR: u32 = 1;
@@ -144,65 +145,27 @@ pub const TRAPPED: u32 = 5;
 pub const MOST_PARTS: usize = 16;
 /// `RESERVE` never gives fewer bytes.
 pub const SMALLEST_BUFFER: u32 = 65_536;
-/// Hosts send a batch in slices, which stay in the processor's cache and keep the memory small. A
-/// slice ends with the text that brings it to so many characters.
-pub const SLICE_CHARACTERS: u32 = 262_144;
-/// The most texts or pairs in a slice.
-pub const SLICE_ROWS: u32 = 8192;
-/// WebAssembly memory never shrinks, so hosts let go of an instance that has grown by more bytes.
-pub const MOST_GROWTH: u32 = 201_326_592;
 
 // Names.
 
 /// As in tiktoken, `parse_special` takes this word for true. Any other string is one marker.
 pub const ALL_MARKERS: &str = "all";
-/// What is appended to the name of a file that is moved aside.
-pub const ASIDE_SUFFIX: &str = ".old";
-/// The hidden folder, inside the one that is saved to, that holds each save's scratch folder.
-pub const SAVES_FOLDER: &str = ".isotok-saving";
-/// A regular expression for a scratch folder's name: a hash of the machine's name, the id of the
-/// process, and a random part.
-pub const SCRATCH_NAME: &str = "^([0-9a-f]{8})-([1-9][0-9]{0,8})-[0-9a-f]{16}$";
-/// A save that has held a folder for so many seconds counts as abandoned, even if its process cannot
-/// be shown to have ended.
-pub const LONGEST_SAVE_SECONDS: u32 = 20;
-/// `load` reads a folder again if its files changed meanwhile, up to so many times in all.
-pub const MOST_FOLDER_READS: u32 = 100;
-/// The files that name a tokenizer's class, and so tell which other files the hub's cache must hold.
-pub const CLASS_FILES: &[&str] = &["tokenizer_config.json", "config.json"];
-/// The hub's answers that are worth another try.
-pub const HUB_RETRY_STATUSES: &[u32] = &[408, 429, 500, 502, 503, 504];
-/// The seconds before each further try, unless the hub asks for another time.
-pub const HUB_RETRY_SECONDS: &[u32] = &[1, 2, 4, 8, 8];
-/// A request fails at once if the hub asks for a longer wait. Its rate limits last five minutes.
-pub const HUB_LONGEST_WAIT_SECONDS: u32 = 600;
-/// A regular expression for a `RateLimit` header that allows no more requests. It captures the
-/// seconds until there are more.
-pub const HUB_RATE_LIMIT: &str = "; *r *= *0 *; *t *= *([0-9]+)";
-/// A regular expression for a commit on the hub.
-pub const HUB_COMMIT: &str = "^([0-9a-f]{40}|[0-9a-f]{64})$";
-/// A regular expression for a model's name on the hub, where the organisation is optional.
-pub const HUB_NAME: &str = "^([A-Za-z0-9_][A-Za-z0-9_.-]*/)?[A-Za-z0-9_][A-Za-z0-9_.-]*$";
 
 // Options.
 
-/// The options of `load` that hosts pass on as they are.
-pub const LOAD_OPTIONS: &[&str] = &[
-    "pattern",
-    "clean",
-    "num_merges",
-    "special_tokens",
-    "family",
+/// The options of `load` that only isotok has. Hosts pass these and the next ones on as they are.
+pub const OWN_LOAD_OPTIONS: &[&str] =
+    &["pattern", "clean", "num_merges", "special_tokens", "family", "prefer", "side"];
+/// The options of `load` that transformers has too, and reads from `tokenizer_config.json`.
+pub const CLASS_OPTIONS: &[&str] = &[
     "src_lang",
     "tgt_lang",
-    "side",
     "legacy",
     "extra_ids",
     "do_lower_case",
     "remove_space",
     "keep_accents",
     "split_by_punct",
-    "prefer",
     "strip_accents",
     "tokenize_chinese_chars",
     "add_prefix_space",
@@ -215,7 +178,7 @@ pub const LOAD_OPTIONS: &[&str] = &[
 
 /// The type that an option's value must have.
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum OptionType {
     /// Of any size or sign.
     Integer,
     /// True or false.
@@ -227,80 +190,29 @@ pub enum Kind {
 }
 
 /// The options of calling a tokenizer that hosts pass on as they are.
-pub const ROW_OPTIONS: &[(&str, Kind)] = &[
-    ("max_length", Kind::Integer),
-    ("padding", Kind::Switch),
-    ("truncation", Kind::Switch),
-    ("padding_side", Kind::Name),
-    ("truncation_side", Kind::Name),
-    ("pad_id", Kind::Integer),
-    ("windows", Kind::Flag),
-    ("overlap", Kind::Integer),
-    ("dtype", Kind::Name),
-    ("pad_to_multiple_of", Kind::Integer),
-    ("add_special", Kind::Flag),
-    ("offsets", Kind::Flag),
-    ("pre_split", Kind::Flag),
+pub const ROW_OPTIONS: &[(&str, OptionType)] = &[
+    ("max_length", OptionType::Integer),
+    ("padding", OptionType::Switch),
+    ("truncation", OptionType::Switch),
+    ("padding_side", OptionType::Name),
+    ("truncation_side", OptionType::Name),
+    ("pad_id", OptionType::Integer),
+    ("windows", OptionType::Flag),
+    ("overlap", OptionType::Integer),
+    ("dtype", OptionType::Name),
+    ("pad_to_multiple_of", OptionType::Integer),
+    ("add_special", OptionType::Flag),
+    ("offsets", OptionType::Flag),
+    ("pre_split", OptionType::Flag),
 ];
 
 /// The options of `chunks`.
-pub const CHUNK_OPTIONS: &[(&str, Kind)] =
-    &[("max_length", Kind::Integer), ("overlap", Kind::Integer)];
-
-/// What people set on a tokenizer of transformers, and the cure. Hosts refuse to set these, and
-/// each option of `load` and of a call.
-pub const SETTINGS_ELSEWHERE: &[(&str, &str)] = &[
-    ("pad_token", "give pad_id to each call"),
-    ("pad_token_id", "give pad_id to each call"),
-    ("model_max_length", "give max_length to each call"),
-    ("split_special_tokens", "give parse_special to each call"),
-    ("chat_template", "give template to each call"),
-    ("additional_special_tokens", "use with_special_tokens"),
-    ("bos_token", "name it in tokenizer_config.json"),
-    ("eos_token", "name it in tokenizer_config.json"),
-    ("unk_token", "name it in tokenizer_config.json"),
-    ("mask_token", "name it in tokenizer_config.json"),
-    ("bos_token_id", "name the token in tokenizer_config.json"),
-    ("eos_token_id", "name the token in tokenizer_config.json"),
-    ("clean_up_tokenization_spaces", "set it in tokenizer_config.json"),
-];
+pub const CHUNK_OPTIONS: &[(&str, OptionType)] =
+    &[("max_length", OptionType::Integer), ("overlap", OptionType::Integer)];
 
 /// The options of `train` that hosts pass on as they are.
-pub const TRAIN_OPTIONS: &[(&str, Kind)] =
-    &[("vocab_size", Kind::Integer), ("pattern", Kind::Name), ("min_frequency", Kind::Integer)];
-
-/// Where OpenAI publishes the files of tiktoken's encodings.
-pub const ENCODINGS_URL: &str = "https://openaipublic.blob.core.windows.net/encodings/";
-/// Each encoding's name, its file, and the file's SHA-256.
-pub const ENCODING_FILES: &[(&str, &str, &str)] = &[
-    (
-        "r50k_base",
-        "r50k_base.tiktoken",
-        "306cd27f03c1a714eca7108e03d66b7dc042abe8c258b44c199a7ed9838dd930",
-    ),
-    (
-        "p50k_base",
-        "p50k_base.tiktoken",
-        "94b5ca7dff4d00767bc256fdd1b27e5b17361d7b8a5f968547f9f23eb70d2069",
-    ),
-    (
-        "p50k_edit",
-        "p50k_base.tiktoken",
-        "94b5ca7dff4d00767bc256fdd1b27e5b17361d7b8a5f968547f9f23eb70d2069",
-    ),
-    (
-        "cl100k_base",
-        "cl100k_base.tiktoken",
-        "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7",
-    ),
-    (
-        "o200k_base",
-        "o200k_base.tiktoken",
-        "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d",
-    ),
-    (
-        "o200k_harmony",
-        "o200k_base.tiktoken",
-        "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d",
-    ),
+pub const TRAIN_OPTIONS: &[(&str, OptionType)] = &[
+    ("vocab_size", OptionType::Integer),
+    ("pattern", OptionType::Name),
+    ("min_frequency", OptionType::Integer),
 ];

@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::{Result, fail};
+use crate::error::{Result, fail};
 
 /// Ids and ranks are packed into this many bits.
 pub const ID_BITS: u32 = 21;
 
+/// `isotok.Limits`.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
@@ -38,6 +39,7 @@ impl Default for Limits {
     }
 }
 
+#[allow(missing_docs, reason = "each check is named after its limit")]
 impl Limits {
     pub fn validate(&self) -> Result<()> {
         for (name, value, most) in [
@@ -91,7 +93,10 @@ impl Limits {
 #[inline]
 fn check(value: u64, most: u64, subject: &str, unit: &str, name: &str) -> Result<()> {
     if value > most {
-        fail!(Limit, "{subject} more than {most} {unit}; raise the limit {name} if you trust it");
+        fail!(
+            Limit + RaiseLimit,
+            "{subject} more than {most} {unit}; raise the limit {name} if you trust it"
+        );
     }
     Ok(())
 }
@@ -108,19 +113,23 @@ pub struct Work {
 }
 
 impl Work {
-    /// For steps that were spent ahead.
+    /// A meter that never runs out, for work that another one has been charged for.
     pub fn paid() -> Self {
         Self { left: u64::MAX }
     }
 
+    /// BPE takes n log n steps for n symbols.
     #[inline]
     pub fn spend_on_merging(&mut self, symbols: usize) -> Result<()> {
         self.spend(symbols.saturating_mul((symbols | 1).ilog2() as usize))
     }
 
+    /// Call it before the work is done.
     #[inline]
     pub fn spend(&mut self, steps: usize) -> Result<()> {
-        let Some(left) = self.left.checked_sub(steps as u64) else { fail!(Limit, "{OUT_OF_WORK}") };
+        let Some(left) = self.left.checked_sub(steps as u64) else {
+            fail!(Limit + RaiseLimit, "{OUT_OF_WORK}")
+        };
         self.left = left;
         Ok(())
     }

@@ -4,7 +4,8 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::arch::wasm32::{memory_size, unreachable};
 use std::cell::Cell;
 
-use isotok::protocol::LIMIT_ERROR;
+use crate::error::Cure;
+use crate::protocol::LIMIT_ERROR;
 
 const PAGE: u64 = 1 << 16;
 
@@ -27,7 +28,7 @@ static ALLOCATOR: Capped = Capped;
 fn checked(block: *mut u8) -> *mut u8 {
     let (cap, message) = CAP.get();
     if block.is_null() || memory_size::<0>() as u64 * PAGE > cap {
-        crate::reply(LIMIT_ERROR, [message.as_bytes()]);
+        super::reply(LIMIT_ERROR, [message.as_bytes(), Cure::RaiseLimit.code().as_bytes()]);
         unreachable();
     }
     block

@@ -1,0 +1,176 @@
+//! The requests that a loaded tokenizer answers.
+
+use bytemuck::cast_slice;
+use isotok_shared::protocol::*;
+
+use super::{Call, Reply};
+use crate::base::error::{Result, fail};
+use crate::base::ids::Ids;
+use crate::base::text::{Text, well_formed};
+use crate::decode::{DecodeOptions, abridged, replacement};
+use crate::definition::added::Allowed;
+use crate::model::Alignment;
+use crate::pipeline::chat::{Author, Chat};
+use crate::pipeline::{EncodeOptions, Tokenizer};
+use crate::rows::{self, Batch, BatchOptions};
+
+/// What replies are written to. Calls reuse the memory.
+#[derive(Default)]
+pub struct Buffers {
+    ids: Ids,
+    pub numbers: Vec<u32>,
+    pub bytes: Vec<u8>,
+    held: Vec<u8>,
+    alignment: Alignment,
+    batch: Batch,
+}
+
+impl Buffers {
+    pub fn answer(&mut self, tokenizer: &mut Tokenizer, call: Call) -> Result<Reply<'_>> {
+        self.ids.truncate(0);
+        self.numbers.clear();
+        self.bytes.clear();
+        let listed = call.listed_markers().map(|list| tokenizer.marker_ids(list.bytes()));
+        let listed = listed.transpose()?;
+        let options = call.encode_options(Allowed(listed.as_deref()));
+        match call.request.op {
+            ENCODE_CHAT => self.encode_chat(tokenizer, call, options),
+            DECODE | DECODE_BATCH | JOIN | TOKEN_BYTES => self.decode(tokenizer, call),
+            _ => self.encode_or_look_up(tokenizer, call, options),
+        }
+    }
+
+    fn encode_or_look_up(
+        &mut self,
+        tokenizer: &mut Tokenizer,
+        call: Call,
+        options: EncodeOptions,
+    ) -> Result<Reply<'_>> {
+        let Self { ids, numbers, bytes, alignment, batch, .. } = self;
+        let first = call.part(0);
+        Ok(match call.request.op {
+            op @ (ENCODE | COUNT) => {
+                let encoded = tokenizer.encode_many(call.parts(), options, ids, numbers);
+                encoded.map_err(|error| call.name_row(numbers.len(), error))?;
+                let ends = cast_slice(numbers);
+                if op == COUNT { Reply::one(ends) } else { Reply::two(cast_slice(ids), ends) }
+            }
+            TOKENIZE => Reply::json(&tokenizer.tokenize(first, options, ids)?, bytes),
+            NORMALIZE => tokenizer.normalize(first, bytes).map(|()| Reply::one(bytes))?,
+            OFFSETS => {
+                alignment.clear();
+                tokenizer.encode(first, options, ids, Some(alignment))?;
+                Reply::two(cast_slice(ids), cast_slice(&alignment.spans))
+            }
+            ROWS => {
+                let mut options = BatchOptions::read(first.bytes(), options, tokenizer)?;
+                options.has_pairs = call.has(PAIRS);
+                options.first_row = call.request.row.saturating_sub(1);
+                let name_row = |index, error| call.name_row(index, error);
+                Reply::table(batch.lay_out(tokenizer, call.parts().skip(1), &options, name_row)?)
+            }
+            CHUNKS => {
+                let spans = rows::chunks(tokenizer, call.part(1), options, first.bytes(), ids)?;
+                *numbers = spans.into_flattened();
+                Reply::one(cast_slice(numbers))
+            }
+            SAFE_BOUNDARY => {
+                numbers.extend(tokenizer.safe_boundary(first.bytes())?.iter().flatten());
+                Reply::one(cast_slice(numbers))
+            }
+            TOKEN_TO_ID => {
+                let name = str::from_utf8(first.bytes()).ok();
+                Reply::json(&name.and_then(|name| tokenizer.vocab.id(name)), bytes)
+            }
+            ID_TO_TOKEN => {
+                Reply::json(&call.ids().first().and_then(|&id| tokenizer.vocab.name(id)), bytes)
+            }
+            VOCAB => {
+                let pairs = tokenizer.vocab.iter().map(|(id, name)| (name, id));
+                Reply::json(&Vec::from_iter(pairs), bytes)
+            }
+            DETAILS => Reply::json(&tokenizer.details(), bytes),
+            other => fail!(Input, "there is no operation {other}"),
+        })
+    }
+
+    fn decode(&mut self, tokenizer: &Tokenizer, call: Call) -> Result<Reply<'_>> {
+        let Self { numbers: ends, bytes, held, .. } = self;
+        // Without the name of an error handler, the bytes stay as they are.
+        let options = |errors: Option<Text>| -> Result<_> {
+            Ok(DecodeOptions {
+                skip_special: call.has(SKIP_SPECIAL),
+                skip_unknown: call.has(SKIP_UNKNOWN),
+                is_stream: call.has(MORE),
+                is_raw: errors.is_none(),
+                replacement: replacement(errors.map_or(b"replace", Text::bytes))?,
+            })
+        };
+        match call.request.op {
+            DECODE => {
+                let options = options(call.parts().nth(1))?;
+                *held = tokenizer.decode(call.ids(), options, call.part(2).bytes(), bytes)?;
+                if call.has(PROBE) {
+                    *held = abridged(held);
+                }
+                return Ok(Reply::two(bytes, held));
+            }
+            DECODE_BATCH => {
+                let (options, mut text) = (options(call.parts().last())?, Vec::new());
+                let rows = call.parts().take(call.parts().len().saturating_sub(1));
+                for (index, row) in rows.enumerate() {
+                    let decoded =
+                        tokenizer.decode(cast_slice(row.bytes()), options, &[], &mut text);
+                    decoded.map_err(|error| call.name_row(index, error))?;
+                    bytes.extend(&text);
+                    ends.push(bytes.len() as u32);
+                }
+            }
+            JOIN => {
+                let tokens = call.parts().map(|token| well_formed(token.bytes()));
+                let tokens = tokens.collect::<Result<Vec<_>>>()?;
+                tokenizer.join(&Vec::from_iter(tokens.iter().map(AsRef::as_ref)), bytes)?;
+            }
+            _ => {
+                for &id in call.ids() {
+                    bytes.extend(tokenizer.token_bytes(id)?);
+                    tokenizer.vocab.limits().check_text(bytes.len())?;
+                    ends.push(bytes.len() as u32);
+                }
+            }
+        }
+        Ok(Reply::two(bytes, cast_slice(ends)))
+    }
+
+    fn encode_chat(
+        &mut self,
+        tokenizer: &mut Tokenizer,
+        call: Call,
+        options: EncodeOptions,
+    ) -> Result<Reply<'_>> {
+        let pairs = |part| {
+            let pairs = call.part(part).bytes().as_chunks::<8>().0.iter();
+            pairs.map(|&pair| bytemuck::cast::<_, [u32; 2]>(pair))
+        };
+        let stretch = |[end, author]: [u32; 2]| match author {
+            BY_TEMPLATE => (end, Author::Template),
+            BY_ASSISTANT => (end, Author::Assistant),
+            _ => (end, Author::Others),
+        };
+        let chat = Chat {
+            text: call.part(0),
+            authors: pairs(1).map(stretch).collect(),
+            template: call.part(3).bytes(),
+            parsed: options.parse_special.then_some(options.allowed),
+        };
+        let mut alignment = call.has(MASK | AUTHORS).then(Alignment::default);
+        tokenizer.encode_chat(&chat, &mut self.ids, alignment.as_mut())?;
+        if let Some(Alignment { spans, .. }) = alignment {
+            let authors = chat.authors_of(&spans, &Vec::from_iter(pairs(2))).into_iter();
+            let is_shown = |author| call.has(AUTHORS) || author == Author::Assistant;
+            self.bytes
+                .extend(authors.map(|author| if is_shown(author) { author as u8 } else { 0 }));
+        }
+        Ok(Reply::two(cast_slice(&self.ids), &self.bytes))
+    }
+}

@@ -1,0 +1,90 @@
+//! What both hosts must do alike, and no module reads. `scripts/generate_protocol.py` copies it.
+
+/// Hosts send a batch in slices, which stay in the processor's cache and keep the memory small. A
+/// slice ends with the text that brings it to so many characters.
+pub const SLICE_CHARACTERS: u32 = 262_144;
+/// The most texts or pairs in a slice.
+pub const SLICE_ROWS: u32 = 8192;
+/// WebAssembly memory never shrinks, so hosts let go of an instance that has grown by more bytes.
+pub const MOST_GROWTH: u32 = 201_326_592;
+/// What is appended to the name of a file that is moved aside.
+pub const ASIDE_SUFFIX: &str = ".old";
+/// The hidden folder, inside the one that is saved to, that holds each save's scratch folder.
+pub const SAVES_FOLDER: &str = ".isotok-saving";
+/// A regular expression for a scratch folder's name: a hash of the machine's name, the id of the
+/// process, and a random part.
+pub const SCRATCH_NAME: &str = "^([0-9a-f]{8})-([1-9][0-9]{0,8})-[0-9a-f]{16}$";
+/// A save that has held a folder for so many seconds counts as abandoned, even if its process cannot
+/// be shown to have ended.
+pub const LONGEST_SAVE_SECONDS: u32 = 20;
+/// `load` reads a folder again if its files changed meanwhile, up to so many times in all.
+pub const MOST_FOLDER_READS: u32 = 100;
+/// The files that name a tokenizer's class, and so tell which other files the hub's cache must hold.
+pub const CLASS_FILES: &[&str] = &["tokenizer_config.json", "config.json"];
+/// The hub's answers that are worth another try.
+pub const HUB_RETRY_STATUSES: &[u32] = &[408, 429, 500, 502, 503, 504];
+/// The seconds before each further try, unless the hub asks for another time.
+pub const HUB_RETRY_SECONDS: &[u32] = &[1, 2, 4, 8, 8];
+/// A request fails at once if the hub asks for a longer wait. Its rate limits last five minutes.
+pub const HUB_LONGEST_WAIT_SECONDS: u32 = 600;
+/// A regular expression for a `RateLimit` header that allows no more requests. It captures the
+/// seconds until there are more.
+pub const HUB_RATE_LIMIT: &str = "; *r *= *0 *; *t *= *([0-9]+)";
+/// A regular expression for a commit on the hub.
+pub const HUB_COMMIT: &str = "^([0-9a-f]{40}|[0-9a-f]{64})$";
+/// A regular expression for a model's name on the hub, where the organisation is optional.
+pub const HUB_NAME: &str = "^([A-Za-z0-9_][A-Za-z0-9_.-]*/)?[A-Za-z0-9_][A-Za-z0-9_.-]*$";
+
+/// What people set on a tokenizer of transformers, and the cure. Hosts refuse to set these, and
+/// each option of `load` and of a call.
+pub const SETTINGS_ELSEWHERE: &[(&str, &str)] = &[
+    ("pad_token", "give pad_id to each call"),
+    ("pad_token_id", "give pad_id to each call"),
+    ("model_max_length", "give max_length to each call"),
+    ("split_special_tokens", "give parse_special to each call"),
+    ("chat_template", "give template to each call"),
+    ("additional_special_tokens", "use with_special_tokens"),
+    ("bos_token", "name it in tokenizer_config.json"),
+    ("eos_token", "name it in tokenizer_config.json"),
+    ("unk_token", "name it in tokenizer_config.json"),
+    ("mask_token", "name it in tokenizer_config.json"),
+    ("bos_token_id", "name the token in tokenizer_config.json"),
+    ("eos_token_id", "name the token in tokenizer_config.json"),
+    ("clean_up_tokenization_spaces", "set it in tokenizer_config.json"),
+];
+
+/// Where OpenAI publishes the files of tiktoken's encodings.
+pub const ENCODINGS_URL: &str = "https://openaipublic.blob.core.windows.net/encodings/";
+/// Each encoding's name, its file, and the file's SHA-256.
+pub const ENCODING_FILES: &[(&str, &str, &str)] = &[
+    (
+        "r50k_base",
+        "r50k_base.tiktoken",
+        "306cd27f03c1a714eca7108e03d66b7dc042abe8c258b44c199a7ed9838dd930",
+    ),
+    (
+        "p50k_base",
+        "p50k_base.tiktoken",
+        "94b5ca7dff4d00767bc256fdd1b27e5b17361d7b8a5f968547f9f23eb70d2069",
+    ),
+    (
+        "p50k_edit",
+        "p50k_base.tiktoken",
+        "94b5ca7dff4d00767bc256fdd1b27e5b17361d7b8a5f968547f9f23eb70d2069",
+    ),
+    (
+        "cl100k_base",
+        "cl100k_base.tiktoken",
+        "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7",
+    ),
+    (
+        "o200k_base",
+        "o200k_base.tiktoken",
+        "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d",
+    ),
+    (
+        "o200k_harmony",
+        "o200k_base.tiktoken",
+        "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d",
+    ),
+];
