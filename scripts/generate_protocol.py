@@ -62,7 +62,7 @@ def generate() -> dict[Path, str]:
     protocol = constants(SHARED / "protocol.rs") | constants(SHARED / "hosts.rs")
     protocol["LOAD_OPTIONS"] = protocol.pop("OWN_LOAD_OPTIONS") + protocol["CLASS_OPTIONS"]
     protocol |= {f"DEFAULT_{name.upper()}": value for name, value in default_limits().items()}
-    protocol["EMBEDDER_FILES"] = constants(CORE / "formats/embedder.rs")["NAMES"]
+    protocol["EMBEDDER_FILES"] = constants(CORE / "load/embedder.rs")["NAMES"]
     messages = constants(SHARED / "messages.rs")
     files = {
         PYTHON / "protocol.py": [f"{name} = {literal(value)}" for name, value in protocol.items()],

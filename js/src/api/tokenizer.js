@@ -391,10 +391,7 @@ export class Tokenizer extends Callable {
    * @param {(name: string) => unknown} spell As the module takes a new token.
    */
   #withAdded(tokens, spell) {
-    const given = JSON.stringify(checkedTokens(tokens).map(spell));
-    const checked = this.#runner.request(protocol.CHECK_NEW_TOKENS, [given]).json(0);
-    const earlier = this.#runner.source.options.new_tokens ?? [];
-    return new Tokenizer(this.#runner.withOptions({ new_tokens: [...earlier, ...checked] }));
+    return new Tokenizer(this.#runner.withTokens(JSON.stringify(checkedTokens(tokens).map(spell))));
   }
 
   /**

@@ -54,6 +54,21 @@ export class Instance {
   }
 
   /**
+   * Between calls, a module has all its state in its memory.
+   * @param {Instance} other
+   */
+  copyFrom(other) {
+    try {
+      this.#memory.grow(other.#pages - this.#pages);
+    } catch (cause) {
+      throw new LimitError(messages.noRoom(), { cause });
+    }
+    this.#mapMemory();
+    this.#bytes.set(other.#bytes);
+    this.#textSize = other.#textSize;
+  }
+
+  /**
    * Sets the limits and the hash keys.
    * @param {object} request
    */

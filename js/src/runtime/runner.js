@@ -1,7 +1,7 @@
 // A module's instance that has loaded a source. It is made again whenever it had to be let go.
 
 import { Instance } from "./instance.js";
-import { LOAD, MOST_GROWTH } from "./protocol.js";
+import { ADD_TOKENS, LOAD, MOST_GROWTH } from "./protocol.js";
 
 /**
  * All that it takes to load an instance again.
@@ -22,12 +22,13 @@ export class Runner {
   /**
    * @param {WebAssembly.Module} module
    * @param {Source} source
-   * @param {Instance} [unused] An instance that has loaded nothing yet.
+   * @param {Instance} [instance] One that has loaded nothing yet, unless it `isLoaded`.
+   * @param {boolean} [isLoaded] It holds the source's tokenizer, and has just described that.
    */
-  constructor(module, source, unused) {
+  constructor(module, source, instance, isLoaded) {
     this.module = module;
     this.source = source;
-    this.#instance = this.#build(unused);
+    this.#instance = instance && isLoaded ? this.#adopt(instance) : this.#build(instance);
   }
 
   /**
@@ -36,8 +37,7 @@ export class Runner {
    * @param {readonly import("./values.js").Part[]} parts
    */
   request(op, parts, flags = 0, row = 0) {
-    if (!this.#instance?.isSound) this.#instance = this.#build();
-    const instance = this.#instance;
+    const instance = this.#ready();
     try {
       instance.request(op, parts, flags, row);
     } finally {
@@ -47,12 +47,21 @@ export class Runner {
   }
 
   /**
-   * A runner for the same files.
-   * @param {Source["options"]} options In place of those with the same names.
+   * A runner whose tokenizer has more tokens. No file is parsed again.
+   * @param {string} tokens A JSON list.
    */
-  withOptions(options) {
-    const { source } = this;
-    return new Runner(this.module, { ...source, options: { ...source.options, ...options } });
+  withTokens(tokens) {
+    const { module, source } = this;
+    const instance = new Instance(module);
+    instance.copyFrom(this.#ready());
+    instance.request(ADD_TOKENS, [tokens]);
+    const new_tokens = [...(source.options.new_tokens ?? []), ...instance.json(1)];
+    return new Runner(
+      module,
+      { ...source, options: { ...source.options, new_tokens } },
+      instance,
+      true,
+    );
   }
 
   /** The source as `LOAD` takes it. */
@@ -61,9 +70,19 @@ export class Runner {
     return [JSON.stringify({ names: [...files.keys()], ...options }), ...files.values()];
   }
 
+  #ready() {
+    if (!this.#instance?.isSound) this.#instance = this.#build();
+    return this.#instance;
+  }
+
   #build(instance = new Instance(this.module)) {
     instance.prepare({ limits: this.source.limits });
     instance.request(LOAD, this.sourceParts());
+    return this.#adopt(instance);
+  }
+
+  /** @param {Instance} instance */
+  #adopt(instance) {
     this.description = instance.json(0);
     this.#mostBytes = instance.size + MOST_GROWTH;
     return instance;

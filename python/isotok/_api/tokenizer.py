@@ -377,10 +377,9 @@ class Tokenizer:
 
     def _with_added(self, tokens: Iterable[str | Mapping[str, object]]) -> "Tokenizer":
         """A string is a marker. A mapping is an added token as `tokenizer.json` spells one."""
-        source = self._pool.source
-        checked = self._ask_json(protocol.CHECK_NEW_TOKENS, json_bytes(list(tokens)))
-        new_tokens = [*source.options.get("new_tokens", []), *checked]
-        return Tokenizer(source._replace(options={**source.options, "new_tokens": new_tokens}))
+        larger = Tokenizer.__new__(Tokenizer)
+        larger._pool = self._pool.with_tokens(json_bytes(list(tokens)))
+        return larger
 
     def _ask_about(self, op: int, text: str, add_special: bool, parse_special: Markers) -> bytes:
         flags, markers = encoding_request(add_special, parse_special)

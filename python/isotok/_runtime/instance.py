@@ -16,7 +16,7 @@ import wasmtime
 from isotok._errors import InputError, LimitError, SandboxError, VocabularyError, with_code
 from isotok._runtime import fastcall, messages, protocol
 from isotok._runtime.engine import compiled
-from isotok._runtime.protocol import ENCODE, LOAD, PREPARE, RESERVE, SAVE
+from isotok._runtime.protocol import ADD_TOKENS, ENCODE, LOAD, PREPARE, RESERVE, SAVE
 from isotok._runtime.values import json_bytes
 
 ERROR_BY_STATUS: dict[int, type[Exception]] = {
@@ -26,7 +26,8 @@ ERROR_BY_STATUS: dict[int, type[Exception]] = {
     protocol.TYPE_ERROR: TypeError,
 }
 
-_READS_FILES = (LOAD, SAVE)
+# Their cost follows the vocabulary, and not the request.
+_ON_WHOLE_VOCABULARY = (LOAD, SAVE, ADD_TOKENS)
 _PAGE = 1 << 16
 _MADV_HUGEPAGE = 14
 # Fuel stands behind the core's own meter. Both figures are per unit of the limit `work`.
@@ -166,7 +167,7 @@ class Instance:
 
     def _refuel(self, op: int, parts: int, size: int) -> None:
         # A small file may unpack to the largest, and parsing reads each byte just a few times.
-        earned = self._file_size if op in _READS_FILES else self._work * size
+        earned = self._file_size if op in _ON_WHOLE_VOCABULARY else self._work * size
         if op == protocol.RENDER_CHAT:
             earned *= _CHAT_FUEL_FACTOR
         bytes_ahead = earned + self._work * (64 * parts + _BYTES_PER_FILLING)

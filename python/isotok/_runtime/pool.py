@@ -4,6 +4,7 @@ Taking and returning are single list operations. So there is no lock for a fork 
 child has just the instances that were idle.
 """
 
+import copy
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from isotok._errors import IsotokError
 from isotok._runtime.instance import Instance
-from isotok._runtime.protocol import LOAD, MOST_GROWTH
+from isotok._runtime.protocol import ADD_TOKENS, LOAD, MOST_GROWTH
 from isotok._runtime.threads import in_threads
 from isotok._runtime.values import json_bytes
 
@@ -62,6 +63,23 @@ class Pool:
         instance = self.instance_type(self.module, self.source.limits["memory"])
         instance.copy_from(original)
         return instance
+
+    def with_tokens(self, tokens: bytes) -> "Pool":
+        """A pool whose tokenizer also has a JSON list of tokens. No file is parsed again."""
+        instance = self.run(self._copy)
+        try:
+            size_before = instance.size
+            instance.request(ADD_TOKENS, [tokens])
+            description, added = (json.loads(bytes(instance.part(index))) for index in (0, 1))
+        except BaseException:
+            instance.close()
+            raise
+        pool, options = copy.copy(self), self.source.options
+        new_tokens = [*options.get("new_tokens", []), *added]
+        pool.source = self.source._replace(options={**options, "new_tokens": new_tokens})
+        pool.description, pool.idle = description, [instance]
+        pool._most_bytes += instance.size - size_before
+        return pool
 
     def take(self) -> Instance:
         try:

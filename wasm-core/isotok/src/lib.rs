@@ -1,7 +1,7 @@
 //! Turns text into exactly the ids that a model was trained on.
 //!
 //! ```text
-//! files -> formats -> Definition -> plan -> Tokenizer
+//! files -> load (formats, transformers) -> Definition -> plan -> Tokenizer
 //! text  -> added tokens -> normalize -> split -> model -> template -> ids -> decode -> text
 //! ```
 //!
@@ -14,13 +14,17 @@ mod base;
 mod decode;
 mod definition;
 mod formats;
+mod load;
+mod loops;
 mod model;
 mod normalize;
 mod pipeline;
 mod rows;
+mod save;
 mod session;
 mod split;
 mod train;
+mod transformers;
 
 pub use isotok_shared::{Request, protocol};
 pub use session::{Reply, Session};

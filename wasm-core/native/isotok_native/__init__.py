@@ -35,7 +35,7 @@ class _NativeInstance(Instance):
 class _NativePool(Pool):
     instance_type = _NativeInstance
 
-    def copy(self, original: Instance) -> Instance:
+    def _copy(self, original: Instance) -> Instance:
         return self.grow()
 
 

@@ -44,7 +44,7 @@ pub const SAFE_BOUNDARY: u32 = 14;
 pub const TOKEN_BYTES: u32 = 15;
 /// A JSON list of tokens, which this instance's tokenizer gains -> JSON as for `LOAD`; the list as
 /// the option `new_tokens` of `LOAD` must have it. After an error the instance may have no tokenizer.
-pub const CHECK_NEW_TOKENS: u32 = 16;
+pub const ADD_TOKENS: u32 = 16;
 /// JSON options, then a text -> a start and an end for each chunk.
 pub const CHUNKS: u32 = 17;
 /// Rows of ids, then the name of an error handler -> their texts; where each ends.

@@ -12,7 +12,8 @@ mod text;
 mod tokens;
 mod utf8;
 
-pub use added::{Respacing, Respacings};
+pub use added::Respacing;
+use added::Respacings;
 pub use carry::abridged;
 pub use utf8::replacement;
 
@@ -21,7 +22,7 @@ use std::cell::OnceCell;
 use crate::base::error::{Result, fail};
 use crate::base::limits::Work;
 use crate::base::text::begun_character;
-use crate::definition::added::AddedToken;
+use crate::definition::Definition;
 use crate::definition::stages::Decoder;
 use crate::definition::vocab::Vocab;
 use byte_level::{ByteTable, spell_token};
@@ -74,24 +75,20 @@ pub fn unknown_id<T>(id: i32, vocab_size: u32) -> Result<T> {
 }
 
 impl Decoders {
-    pub fn new(
-        mut stages: Vec<Decoder>,
-        cleans_up: bool,
-        respacings: Respacings,
-        vocab: &Vocab,
-        added: &[AddedToken],
-        work: &mut Work,
-    ) -> Result<Self> {
+    pub fn new(definition: &Definition, work: &mut Work) -> Result<Self> {
+        let (vocab, mut stages) = (&definition.vocab, definition.decoders.clone());
         let edits = Edit::take_last(&mut stages);
         let first = match stages.pop_if(|it| matches!(it, Decoder::SentencePiece(_))) {
             Some(Decoder::SentencePiece(rules)) => {
-                First::SentencePiece(SentencePiece::new(rules, *vocab.limits()).into())
+                First::SentencePiece(SentencePiece::new(rules, definition).into())
             }
             _ if matches!(stages[..], [Decoder::ByteLevel]) => First::ByteLevel(OnceCell::new()),
             _ => First::Chain(Chain::new(stages, *vocab.limits(), work)?),
         };
         let mut is_special = vec![false; vocab.size() as usize];
-        added.iter().for_each(|token| is_special[token.id as usize] = token.special);
+        let added = definition.added.iter().chain(definition.clip_markers());
+        added.for_each(|token| is_special[token.id as usize] = token.special);
+        let (cleans_up, respacings) = (definition.cleans_up, Respacings::new(definition));
         Ok(Self { first, edits, cleans_up, respacings, is_special })
     }
 

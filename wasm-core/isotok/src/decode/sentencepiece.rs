@@ -10,12 +10,18 @@ use crate::base::limits::Limits;
 use crate::base::text::begun_character;
 use crate::base::trie::Trie;
 use crate::base::unicode::is_python_space;
+use crate::definition::Definition;
+use crate::definition::added::AddedToken;
 use crate::definition::sentencepiece::{Detokenizer, Joining, Kind, SPACE, Spacing};
 use crate::normalize::Output;
 use crate::normalize::sentencepiece::Normalizer;
 
 pub struct SentencePiece {
     rules: Detokenizer,
+    /// In order, the ids of the added tokens that are decoded apart from their neighbours, and of
+    /// those that are decoded as words among the pieces.
+    apart: Vec<u32>,
+    words: Vec<u32>,
     denormalizer: Option<Normalizer>,
     limits: Limits,
 }
@@ -56,13 +62,30 @@ struct Writer<'a> {
 }
 
 impl SentencePiece {
-    pub fn new(mut rules: Detokenizer, limits: Limits) -> Self {
-        rules.apart.sort_unstable();
-        rules.words.sort_unstable();
+    pub fn new(rules: Detokenizer, Definition { vocab, added, roles, .. }: &Definition) -> Self {
+        // transformers puts a space on each side of an ordinary added token, or in XLNet none. That
+        // is right only where encoding dropped the spaces.
+        let is_word = |token: &&AddedToken| {
+            let keeps_spaces = !(rules.drops_spaces || token.lstrip || token.rstrip);
+            !token.special && (keeps_spaces || rules.joining == Joining::Nothing)
+        };
+        let is_apart = |token: &&AddedToken| match token.special {
+            true => {
+                rules.joining != Joining::Space
+                    || token.id >= rules.own_size && !roles.contains(&Some(token.id))
+            }
+            // The model gives a piece such as "▁the" for ordinary text, whether or not it is added.
+            false => {
+                !(is_word(token) || token.content.contains(SPACE) && vocab.is_in_model(token.id))
+            }
+        };
+        let apart = added.iter().filter(is_apart).map(|token| token.id).collect();
+        let words = added.iter().filter(is_word).map(|token| token.id).collect();
+        let limits = *vocab.limits();
         let denormalizer = rules.file.denormalizer.as_ref();
         let denormalizer =
             denormalizer.map(|own| Normalizer::new(own, Trie::new(Vec::new()), limits));
-        Self { rules, denormalizer, limits }
+        Self { rules, apart, words, denormalizer, limits }
     }
 
     fn kind(&self, token: &Token) -> Option<Kind> {
@@ -98,7 +121,7 @@ impl SentencePiece {
         let mut writer =
             Writer { model: self, replacement, skips_special, seen, bytes, run, spaces, out };
         for token in tokens {
-            let is_apart = token.id.is_some_and(|id| self.rules.apart.binary_search(&id).is_ok());
+            let is_apart = token.id.is_some_and(|id| self.apart.binary_search(&id).is_ok());
             match is_apart
                 && (in_groups || self.rules.spacing == Spacing::Plain && self.rules.unescapes_all)
             {
@@ -156,7 +179,7 @@ impl Writer<'_> {
         let spacing = self.model.rules.spacing;
         let (is_first, is_after_opening) = (!self.has(GROUP_HAS_TOKENS), self.has(AFTER_OPENING));
         self.seen = self.seen & !AFTER_OPENING | GROUP_HAS_TOKENS;
-        if token.id.is_some_and(|id| self.model.rules.words.binary_search(&id).is_ok()) {
+        if token.id.is_some_and(|id| self.model.words.binary_search(&id).is_ok()) {
             return self.add_word(token.name);
         }
         if matches!(spacing, Spacing::Llama { has_prefix: true, .. }) && !token.is_special {

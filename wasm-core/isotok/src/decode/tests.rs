@@ -1,17 +1,13 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::formats::tests::{read, unigram_file};
+use crate::load::tests::{read, unigram_file};
 
 /// What a stream gives for each token and at its end, with a bar between. It must add up.
 pub fn steps(file: &[u8], options: Value, tokens: &[&str]) -> String {
     let definition = read(&[("file", file)], options).unwrap();
-    let respacings = Respacings::new(&definition);
-    let (vocab, added) = (&definition.vocab, &definition.added);
-    let work = &mut vocab.limits().work_for_loading();
-    let decoders =
-        Decoders::new(definition.decoders, definition.cleans_up, respacings, vocab, added, work)
-            .unwrap();
+    let vocab = &definition.vocab;
+    let decoders = Decoders::new(&definition, &mut vocab.limits().work_for_loading()).unwrap();
     let ids: Vec<u32> = tokens.iter().map(|name| vocab.id(name).unwrap()).collect();
     let mut held = Vec::new();
     let mut step = |ids: &[u32], is_stream| {

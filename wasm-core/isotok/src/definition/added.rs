@@ -1,5 +1,11 @@
 //! Tokens that are taken out of the text whole, before it is split.
 
+use serde_json::{Value, json};
+
+use super::Definition;
+use crate::base::error::{Result, fail, quoted};
+use crate::base::sort::sort_by_key;
+
 #[derive(Clone, Default)]
 pub struct AddedToken {
     pub content: String,
@@ -20,39 +26,83 @@ impl AddedToken {
     pub fn special(content: &str, id: u32) -> Self {
         Self { content: content.into(), id, special: true, ..Self::default() }
     }
-}
 
-/// What a model uses a special token for, in the order in which transformers adds them.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    Bos,
-    Eos,
-    Unk,
-    Sep,
-    Pad,
-    Cls,
-    Mask,
-}
-
-impl Role {
-    /// With their keys in a configuration.
-    pub const ALL: [(Self, &str); 7] = [
-        (Self::Bos, "bos_token"),
-        (Self::Eos, "eos_token"),
-        (Self::Unk, "unk_token"),
-        (Self::Sep, "sep_token"),
-        (Self::Pad, "pad_token"),
-        (Self::Cls, "cls_token"),
-        (Self::Mask, "mask_token"),
-    ];
-
-    pub fn key(self) -> &'static str {
-        Self::ALL[self as usize].1
+    /// As Hugging Face's files spell it.
+    pub fn to_json(&self, with_id: bool) -> Value {
+        let Self { content, id, special, lstrip, rstrip, single_word, normalized } = self;
+        let mut json = json!({
+            "content": content, "special": special, "lstrip": lstrip, "rstrip": rstrip,
+            "single_word": single_word, "normalized": normalized,
+        });
+        if with_id {
+            json["id"] = (*id).into();
+        }
+        json
     }
 }
 
-/// By `Role`, the id of the token that has it.
-pub type Roles = [Option<u32>; Role::ALL.len()];
+/// A token that a caller adds to a loaded tokenizer.
+#[derive(Clone)]
+pub struct NewToken {
+    pub token: AddedToken,
+    /// It takes the next id even if the model has a token of its name.
+    pub has_own_id: bool,
+}
+
+impl Definition {
+    /// Adds a token under the id that it has, or else `next_id`, and returns that id.
+    pub fn add_token(&mut self, token: AddedToken, next_id: u32) -> Result<u32> {
+        let id = self.vocab.id(&token.content).unwrap_or(next_id);
+        self.add_token_at(AddedToken { id, ..token }).map(|()| id)
+    }
+
+    /// `add_token`, with the id after the highest.
+    pub fn push_token(&mut self, token: AddedToken) -> Result<u32> {
+        self.add_token(token, self.vocab.size())
+    }
+
+    /// Adds a token under its own `id`.
+    pub fn add_token_at(&mut self, token: AddedToken) -> Result<()> {
+        match self.vocab.id(&token.content) {
+            _ if token.content.is_empty() => fail!(Vocabulary, "an added token is empty"),
+            Some(id) if id != token.id => {
+                fail!(Vocabulary, "{} has the id {id}, not {}", quoted(&token.content), token.id)
+            }
+            // This spares copying a vocabulary that a SentencePiece model shares.
+            Some(_) => {}
+            None => self.vocab_mut().add(&token.content, token.id)?,
+        }
+        self.vocab.limits().check_entries(self.added.len() + 1)?;
+        self.added.push(token);
+        Ok(())
+    }
+
+    /// The last step of loading, and all that `with_tokens` changes.
+    pub fn add_new_tokens(&mut self, tokens: &[NewToken]) -> Result<()> {
+        for NewToken { token, has_own_id } in tokens.iter().cloned() {
+            let (id, next_id) = (self.vocab.id(&token.content), self.vocab.size());
+            if has_own_id && id.is_none_or(|id| self.vocab.is_in_model(id)) {
+                self.vocab_mut().add(&token.content, next_id)?;
+            }
+            self.add_token(token, next_id)?;
+        }
+        keep_last_of_each(&mut self.added);
+        Ok(())
+    }
+}
+
+/// Sorts by id. Of a token that was added twice the later flags hold, but once special it stays so.
+pub fn keep_last_of_each(added: &mut Vec<AddedToken>) {
+    sort_by_key(added, |token| token.id);
+    added.dedup_by(|later, kept| {
+        let is_same = later.id == kept.id;
+        if is_same {
+            later.special |= kept.special;
+            std::mem::swap(later, kept);
+        }
+        is_same
+    });
+}
 
 /// In which text added tokens are looked for.
 #[derive(Clone, Copy, Default, PartialEq)]

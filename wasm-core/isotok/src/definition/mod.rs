@@ -2,60 +2,63 @@
 //! Every format loads into it, and nothing later knows more about a tokenizer than it says.
 
 pub mod added;
+pub mod byte_level;
 pub mod model;
 pub mod patterns;
+pub mod roles;
 pub mod rows;
 pub mod sentencepiece;
 pub mod stages;
 pub mod template;
 pub mod vocab;
 
-use added::{AddedSearch, AddedToken, Roles};
+use std::sync::Arc;
+
+use added::{AddedSearch, AddedToken};
 use model::Model;
+use roles::Roles;
 use rows::RowOptions;
 use stages::{Decoder, Normalizer, PreTokenizer};
 use template::Template;
 use vocab::Vocab;
 
+/// The large parts are shared, so a clone is cheap.
+#[derive(Clone)]
 pub struct Definition {
-    pub source: Source,
-    pub vocab: Vocab,
+    pub provenance: Provenance,
+    pub vocab: Arc<Vocab>,
     pub added: Vec<AddedToken>,
     pub added_search: AddedSearch,
     pub normalizers: Vec<Normalizer>,
     pub pre_tokenizers: Vec<PreTokenizer>,
     pub model: Model,
     pub template: Template,
-    /// Each trimming of offsets, as whether it expects a space that was added in front.
+    /// One entry for each post-processor with `trim_offsets`: its `add_prefix_space`.
     pub trims: Vec<bool>,
     pub decoders: Vec<Decoder>,
-    /// `clean_up_tokenization_spaces`
+    /// Decoding takes the space out of " ." and the like: `clean_up_tokenization_spaces`.
     pub cleans_up: bool,
     pub row_options: RowOptions,
-    /// The token that has each `Role`.
+    /// The roles that the files or their class give out. `all_roles` adds the guesses.
     pub roles: Roles,
-    /// What starts a document in a corpus, and what ends one.
-    pub start_marker: Option<u32>,
-    pub end_marker: Option<u32>,
+    /// No class is known, so a special token with a usual name, such as `<s>`, gets its role.
+    pub guesses_roles: bool,
 }
 
 /// Where a definition came from. It is only ever shown to people.
-#[derive(Default)]
-pub struct Source {
+#[derive(Clone, Default)]
+pub struct Provenance {
     pub file: String,
     pub format: &'static str,
     pub family: Option<&'static str>,
-    pub model: &'static str,
-    /// How many bytes are dropped for want of a token.
-    pub missing_bytes: usize,
 }
 
 impl Definition {
     /// One with no stage but the model.
-    pub fn new(vocab: Vocab, model: Model) -> Self {
+    pub fn new(vocab: impl Into<Arc<Vocab>>, model: Model) -> Self {
         Self {
-            source: Source::default(),
-            vocab,
+            provenance: Provenance::default(),
+            vocab: vocab.into(),
             added: Vec::new(),
             added_search: AddedSearch::default(),
             normalizers: Vec::new(),
@@ -67,8 +70,12 @@ impl Definition {
             cleans_up: false,
             row_options: RowOptions::default(),
             roles: Roles::default(),
-            start_marker: None,
-            end_marker: None,
+            guesses_roles: false,
         }
+    }
+
+    /// Copies the vocabulary first, if it is shared.
+    pub fn vocab_mut(&mut self) -> &mut Vocab {
+        Arc::make_mut(&mut self.vocab)
     }
 }

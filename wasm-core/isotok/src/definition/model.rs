@@ -1,7 +1,11 @@
 //! What turns a piece of text into ids.
 
-use super::sentencepiece::{Kind, SentencePiece};
+use std::sync::Arc;
 
+use super::sentencepiece::SentencePiece;
+use super::vocab::Vocab;
+
+#[derive(Clone)]
 pub enum Model {
     Bpe(Bpe),
     WordPiece(WordPiece),
@@ -11,6 +15,7 @@ pub enum Model {
     SentencePiece(SentencePiece),
 }
 
+#[derive(Clone)]
 pub struct WordPiece {
     pub unknown: u32,
     /// Starts each token that goes on a word.
@@ -20,27 +25,26 @@ pub struct WordPiece {
 }
 
 /// As `tokenizers` has it. SentencePiece's own differs in the precision of its scores.
+#[derive(Clone)]
 pub struct Unigram {
     /// By id.
-    pub scores: Vec<f64>,
+    pub scores: Arc<[f64]>,
     pub unknown: Option<u32>,
     pub byte_fallback: bool,
 }
 
 impl Model {
     /// The token that stands for text that no other does.
-    pub fn unknown(&self) -> Option<u32> {
+    pub fn unknown(&self, vocab: &Vocab) -> Option<u32> {
         match self {
             Self::Bpe(Bpe { unknown, .. }) | Self::Unigram(Unigram { unknown, .. }) => *unknown,
             Self::WordPiece(WordPiece { unknown, .. }) | Self::WordLevel(unknown) => Some(*unknown),
-            Self::SentencePiece(SentencePiece { file, ids, .. }) => {
-                file.kinds.iter().position(|&kind| kind == Kind::Unknown).map(|piece| ids[piece])
-            }
+            Self::SentencePiece(model) => model.file.unknown.map(|piece| model.id_of(piece, vocab)),
         }
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Bpe {
     pub merges: Merges,
     /// Stands for a character that has no token. Without it such characters are dropped.
@@ -57,16 +61,17 @@ pub struct Bpe {
     pub ignore_merges: bool,
 }
 
+#[derive(Clone)]
 pub enum Merges {
     /// By rank.
-    Listed(Vec<Merge>),
+    Listed(Arc<Vec<Merge>>),
     /// As in tiktoken: any two neighbours that spell a token merge, the lowest id first.
     ByTokenId,
 }
 
 impl Default for Merges {
     fn default() -> Self {
-        Self::Listed(Vec::new())
+        Self::Listed(Arc::default())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::added::AddedToken;
 use super::vocab::Vocab;
 use crate::base::charsmap::Charsmap;
 
@@ -9,8 +10,9 @@ use crate::base::charsmap::Charsmap;
 pub const SPACE: char = '▁';
 
 /// A validated `.model` file. Its pieces are numbered as the file has them.
+#[derive(Clone)]
 pub struct ModelFile {
-    pub pieces: Vocab,
+    pub pieces: Arc<Vocab>,
     pub scores: Vec<f32>,
     pub kinds: Vec<Kind>,
     pub is_bpe: bool,
@@ -33,6 +35,7 @@ pub enum Kind {
 }
 
 /// How a model rewrites a text.
+#[derive(Clone)]
 pub struct Rules {
     pub charsmap: Charsmap,
     pub spaces: Spaces,
@@ -47,11 +50,11 @@ pub struct Spaces {
 }
 
 /// The model stage: a file's pieces, and their ids.
+#[derive(Clone)]
 pub struct SentencePiece {
     pub file: Arc<ModelFile>,
-    /// The id of each piece.
-    pub ids: Vec<u32>,
-    /// Where the ids come from a `vocab.json`, that of what it lacks.
+    pub ids: PieceIds,
+    /// The id of the unknown token, where `ids` needs one.
     pub unknown: Option<u32>,
     /// A piece such as "▁9," is encoded again, without its comma.
     pub splits_commas: bool,
@@ -59,16 +62,52 @@ pub struct SentencePiece {
     pub anchor: Option<String>,
 }
 
+/// How a piece's number in its file becomes its id.
+#[derive(Clone, Copy, PartialEq)]
+pub enum PieceIds {
+    /// They are the same, as in SentencePiece itself. The others are transformers' ways.
+    Own,
+    /// The id is the number plus this.
+    Offset(u32),
+    /// As `Offset`, but piece 0 is the unknown token.
+    Fairseq(u32),
+    /// The vocabulary is a `vocab.json`, which may lack some pieces.
+    ByName,
+}
+
+impl SentencePiece {
+    pub fn id_of(&self, piece: u32, vocab: &Vocab) -> u32 {
+        let by_name = || vocab.id(self.file.pieces.name(piece)?);
+        match self.ids {
+            PieceIds::Own => piece,
+            PieceIds::ByName => by_name().or(self.unknown).unwrap_or(0),
+            PieceIds::Fairseq(_) if piece == 0 => self.unknown.unwrap_or(0),
+            PieceIds::Fairseq(offset) | PieceIds::Offset(offset) => piece + offset,
+        }
+    }
+
+    /// The id of each piece. transformers looks a piece up among the added tokens first.
+    pub fn all_ids(&self, vocab: &Vocab, added: &[AddedToken]) -> Vec<u32> {
+        let ModelFile { pieces, unknown, .. } = &*self.file;
+        let mut ids = Vec::from_iter((0..pieces.size()).map(|piece| self.id_of(piece, vocab)));
+        for token in added.iter().filter(|_| self.ids != PieceIds::Own) {
+            if let Some(piece) = pieces.id(&token.content).filter(|&it| Some(it) != *unknown) {
+                ids[piece as usize] = token.id;
+            }
+        }
+        ids
+    }
+}
+
 /// The decoder stage.
+#[derive(Clone)]
 pub struct Detokenizer {
     pub file: Arc<ModelFile>,
     pub spacing: Spacing,
     pub joining: Joining,
-    /// The added tokens that are decoded apart from their neighbours.
-    pub apart: Vec<u32>,
-    /// The added tokens that are decoded as words among the pieces.
-    pub words: Vec<u32>,
-    /// Encoding drops the spaces next to an added token, so each of `words` gets one in front.
+    /// transformers counts the ids below this as the vocabulary's own, and the others as added.
+    pub own_size: u32,
+    /// Encoding drops the spaces next to an added token, so an added word gets one in front.
     pub drops_spaces: bool,
     pub upper_case: bool,
     /// Also turns `▁` into a space in tokens that the file lacks.

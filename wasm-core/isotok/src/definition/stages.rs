@@ -144,6 +144,7 @@ pub enum PrependScheme {
 }
 
 /// Tokens to text.
+#[derive(Clone)]
 pub enum Decoder {
     ByteLevel,
     Replace {

@@ -16,7 +16,7 @@ pub enum Slot {
 /// Slots, each with its token type.
 pub type Layout = Vec<(Slot, u8)>;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Template {
     pub single: Layout,
     pub pair: Layout,

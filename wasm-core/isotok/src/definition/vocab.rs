@@ -67,6 +67,12 @@ impl Vocab {
         }
     }
 
+    /// One without tokens, with room for this one's and `more`.
+    pub fn emptied(&self, more: usize) -> Self {
+        let expected = self.spans.len() + more;
+        Self { hasher: self.hasher.clone(), ..Self::new(expected, self.limits, &mut Seed(0)) }
+    }
+
     pub fn limits(&self) -> &Limits {
         &self.limits
     }

@@ -14,7 +14,7 @@ pub struct File<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum FileKind {
     SentencePiece,
     Merges,
     Tiktoken,
@@ -23,7 +23,7 @@ pub enum Kind {
     WordList,
 }
 
-impl fmt::Display for Kind {
+impl fmt::Display for FileKind {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(match self {
             Self::SentencePiece => "a SentencePiece model",
@@ -140,18 +140,18 @@ impl<'a> File<'a> {
         format!("{}, line {line}", self.name)
     }
 
-    pub fn kind(&self) -> Result<Kind> {
+    pub fn kind(&self) -> Result<FileKind> {
         // Its first tag looks like a line break, but the later ones are bytes that no text holds.
         if let [0x0a | 0x12 | 0x1a, rest @ ..] = &self.bytes[..]
             && rest.iter().any(|byte| matches!(byte, 0x12 | 0x15 | 0x18 | 0x1a))
         {
-            return Ok(Kind::SentencePiece);
+            return Ok(FileKind::SentencePiece);
         }
         // This is how `tokenizers` starts its files, which can be large.
         let start =
             without_bom(&self.bytes).iter().take(99).filter(|byte| !byte.is_ascii_whitespace());
         if start.take(JSON_START.len()).eq(JSON_START) {
-            return Ok(Kind::TokenizerJson);
+            return Ok(FileKind::TokenizerJson);
         }
         let first = self.lines()?.next().map_or("", |line| line.1);
         // Merges can begin with "{ }" or "{ {", but JSON goes on with a quoted key.
@@ -164,11 +164,11 @@ impl<'a> File<'a> {
         }
         Ok(match two_fields(first) {
             Some((token, rank)) if token.len() % 4 == 0 && rank.parse::<i128>().is_ok() => {
-                Kind::Tiktoken
+                FileKind::Tiktoken
             }
-            Some(_) => Kind::Merges,
-            None if first.contains("#version") => Kind::Merges,
-            None if self.is_word_list(first)? => Kind::WordList,
+            Some(_) => FileKind::Merges,
+            None if first.contains("#version") => FileKind::Merges,
+            None if self.is_word_list(first)? => FileKind::WordList,
             None => fail!(
                 Vocabulary,
                 "this is no vocabulary file that isotok knows; it begins with {}",
@@ -183,7 +183,7 @@ impl<'a> File<'a> {
         Ok(!first.contains(' ') && (is_named || self.lines()?.any(|line| line.1 == "[UNK]")))
     }
 
-    fn json_kind(&self) -> Result<Kind> {
+    fn json_kind(&self) -> Result<FileKind> {
         let (mut has_model, mut ids, mut others) = (false, 0, 0);
         let text = self.text()?;
         let outlined = json::outline(text, &mut |key, value| {
@@ -196,8 +196,8 @@ impl<'a> File<'a> {
             json::check(text).and(outlined)?;
         }
         match has_model {
-            true => Ok(Kind::TokenizerJson),
-            false if ids > 10 * others => Ok(Kind::Vocab),
+            true => Ok(FileKind::TokenizerJson),
+            false if ids > 10 * others => Ok(FileKind::Vocab),
             false => fail!(
                 Vocabulary,
                 "this JSON is neither a tokenizer.json nor a map from tokens to ids; if it is a model's configuration, load its folder"

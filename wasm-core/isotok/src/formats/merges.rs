@@ -1,14 +1,15 @@
 //! A list of merges in GPT-2's or CLIP's style, with or without a JSON map from tokens to ids.
 
+use super::Budget;
 use super::file::{File, two_fields};
 use super::tokens;
-use super::{Loader, byte_level};
 use crate::base::alphabet::{self, END_OF_WORD};
 use crate::base::error::{Result, Within, fail, quoted};
 use crate::definition::Definition;
 use crate::definition::added::AddedToken;
 use crate::definition::model::{Bpe, Merges};
 use crate::definition::patterns::CLIP_MARKERS;
+use crate::definition::roles;
 use crate::definition::rows::{Padding, RowOptions};
 use crate::definition::template::Template;
 use crate::definition::vocab::Vocab;
@@ -36,30 +37,35 @@ impl Line<'_> {
     }
 }
 
-pub fn read(file: &File, json: Option<&File>, loader: &mut Loader) -> Result<Definition> {
+pub fn read(
+    file: &File,
+    json: Option<&File>,
+    num_merges: Option<u32>,
+    budget: &mut Budget,
+) -> Result<Definition> {
     let mut all = file.lines()?.peekable();
     // A first merge joins two single letters, so it cannot look like a header.
     let header = all.next_if(|line| line.1.contains("#version")).map_or("", |line| line.1);
     let mut lines = Vec::new();
     for (number, text) in all {
-        loader.limits.check_entries(lines.len()).within(&file.name)?;
+        budget.limits.check_entries(lines.len()).within(&file.name)?;
         lines.push(Line { number, text });
     }
-    let given = json.map(|json| tokens::read_vocab(json.text()?, loader).within(&json.name));
+    let given = json.map(|json| tokens::read_vocab(json.text()?, budget).within(&json.name));
     let given = given.transpose()?;
     let is_clip = match &given {
         Some(vocab) => vocab.id("a</w>").is_some(),
         None => lines.iter().any(|line| line.text.ends_with(END_OF_WORD)),
     };
     let is_openai = header.contains("bpe_simple_vocab_16e6") || lines.len() == OPENAI_MERGES;
-    let wanted = match (loader.options.num_merges, &given) {
+    let wanted = match (num_merges, &given) {
         (Some(count), _) => count as usize,
         (None, Some(vocab)) if is_clip => vocab.iter().count().saturating_sub(CLIP_BASE),
         (None, None) if is_clip && is_openai => lines.len().min(OPENAI_MERGES_USED),
         (None, _) => lines.len(),
     };
     lines.truncate(wanted);
-    let vocab = given.map_or_else(|| implied_vocab(file, &lines, is_clip, loader), Ok)?;
+    let vocab = given.map_or_else(|| implied_vocab(file, &lines, is_clip, budget), Ok)?;
 
     let (mut merges, mut joined) = (Vec::new(), String::new());
     for line in &lines {
@@ -77,7 +83,7 @@ pub fn read(file: &File, json: Option<&File>, loader: &mut Loader) -> Result<Def
             ),
         }
     }
-    let wanted = match loader.options.num_merges {
+    let wanted = match num_merges {
         // Else the merges of a smaller model, or a file that was cut short, would pass.
         None if vocab.iter().count() > lines.len() + MOST_UNMERGED && !is_clip => {
             vocab.iter().count() - 256
@@ -86,7 +92,7 @@ pub fn read(file: &File, json: Option<&File>, loader: &mut Loader) -> Result<Def
     };
     if lines.len() < wanted {
         let (name, found) = (&file.name, lines.len());
-        match json.filter(|_| loader.options.num_merges.is_none()) {
+        match json.filter(|_| num_merges.is_none()) {
             Some(json) => fail!(
                 Vocabulary + NumMerges,
                 "{name} holds {found} merges, but {} needs about {wanted}; {SAME_MODEL} If so, give num_merges",
@@ -97,17 +103,17 @@ pub fn read(file: &File, json: Option<&File>, loader: &mut Loader) -> Result<Def
     }
     let mut is_merged = vec![false; vocab.size() as usize];
     merges.iter().for_each(|merge| is_merged[merge.result as usize] = true);
-    let bpe = Bpe { merges: Merges::Listed(merges), ..Bpe::default() };
+    let bpe = Bpe { merges: Merges::Listed(merges.into()), ..Bpe::default() };
     let definition = if is_clip { clip(vocab, bpe) } else { gpt2(vocab, bpe, &is_merged) };
     let mut definition = definition.within(&json.unwrap_or(file).name)?;
-    definition.source.format =
+    definition.provenance.format =
         if json.is_some() { "merges with a vocabulary JSON" } else { "merges" };
     Ok(definition)
 }
 
 /// OpenAI's numbering: the bytes, the result of each merge, the markers.
-fn implied_vocab(file: &File, lines: &[Line], is_clip: bool, loader: &mut Loader) -> Result<Vocab> {
-    let (mut vocab, mut joined) = (loader.new_vocab(lines.len() + CLIP_BASE), String::new());
+fn implied_vocab(file: &File, lines: &[Line], is_clip: bool, budget: &mut Budget) -> Result<Vocab> {
+    let (mut vocab, mut joined) = (budget.new_vocab(lines.len() + CLIP_BASE), String::new());
     for suffix in &["", END_OF_WORD][..=usize::from(is_clip)] {
         for letter in alphabet::in_id_order() {
             vocab.push(&format!("{letter}{suffix}")).within(&file.name)?;
@@ -140,7 +146,7 @@ fn clip(vocab: Vocab, bpe: Bpe) -> Result<Definition> {
         pad_id: Some(0),
         ..RowOptions::default()
     };
-    Ok(Definition { template, row_options, ..byte_level::clip(vocab, bpe, vec![start, end]) })
+    Ok(Definition { template, row_options, ..Definition::clip(vocab, bpe, vec![start, end]) })
 }
 
 fn gpt2(vocab: Vocab, bpe: Bpe, is_merged: &[bool]) -> Result<Definition> {
@@ -148,17 +154,6 @@ fn gpt2(vocab: Vocab, bpe: Bpe, is_merged: &[bool]) -> Result<Definition> {
     if vocab.id("Ġ").is_none() || letters.count() < 128 {
         fail!(Vocabulary, "most bytes have no token; only byte-level BPE is supported");
     }
-    // These files do not say which tokens are special, but no text can reach such a one.
-    let added = vocab
-        .iter()
-        .filter(|&(id, name)| {
-            !is_merged[id as usize] && name.starts_with('<') && name.ends_with('>')
-        })
-        .map(|(id, name)| AddedToken { lstrip: name == "<mask>", ..AddedToken::special(name, id) })
-        .collect();
-    let template = match ["<s>", "<pad>", "</s>", "<unk>"].map(|name| vocab.id(name)) {
-        [Some(0), Some(1), Some(2), Some(3)] => Template::roberta(0, 2),
-        _ => Template::default(),
-    };
-    Ok(Definition { added, template, ..byte_level::gpt2(vocab, bpe) })
+    let (added, template) = roles::of_unmerged(&vocab, is_merged);
+    Ok(Definition { added, template, ..Definition::gpt2(vocab, bpe) })
 }

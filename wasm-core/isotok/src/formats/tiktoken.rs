@@ -5,15 +5,15 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::encodings::Encoding;
 use super::file::{File, two_fields};
-use super::{Loader, byte_level, tokens};
+use super::{Budget, tokens};
 use crate::base::alphabet;
 use crate::base::error::{Result, Within, fail, quoted};
 use crate::definition::Definition;
 use crate::definition::model::{Bpe, Merges};
 use crate::definition::vocab::Vocab;
 
-pub fn read(file: &File, loader: &mut Loader) -> Result<Definition> {
-    let mut vocab = loader.new_vocab(file.text()?.len() / 18);
+pub fn read(file: &File, pattern: Option<&str>, budget: &mut Budget) -> Result<Definition> {
+    let mut vocab = budget.new_vocab(file.text()?.len() / 18);
     for (number, line) in file.lines()? {
         read_line(line, &mut vocab).map_err(|error| error.at(file.place(number)))?;
     }
@@ -22,8 +22,7 @@ pub fn read(file: &File, loader: &mut Loader) -> Result<Definition> {
         fail!(Vocabulary, "{}: the byte {byte:#04x} has no token; is the file whole?", file.name);
     }
     let standard = Encoding::of_file(&file.name);
-    let Some(pattern) = loader.options.pattern.as_deref().or(standard.map(|known| known.pattern))
-    else {
+    let Some(pattern) = pattern.or(standard.map(|known| known.pattern)) else {
         fail!(
             Vocabulary + Pattern,
             "{}: a .tiktoken file does not say how to split text; give pattern as \"gpt2\", \"cl100k\", \"o200k\", \"llama3\" or \"qwen2\"",
@@ -31,11 +30,11 @@ pub fn read(file: &File, loader: &mut Loader) -> Result<Definition> {
         )
     };
     let mut definition =
-        byte_level::gpt2(vocab, Bpe { merges: Merges::ByTokenId, ..Bpe::default() });
-    definition.source.format = "tiktoken";
-    byte_level::set_pattern(&mut definition, pattern)?;
+        Definition::gpt2(vocab, Bpe { merges: Merges::ByTokenId, ..Bpe::default() });
+    definition.provenance.format = "tiktoken";
+    definition.set_pattern(pattern)?;
     for token in standard.into_iter().flat_map(Encoding::special_tokens) {
-        tokens::add_at(&mut definition, token).within(&file.name)?;
+        definition.add_token_at(token).within(&file.name)?;
     }
     Ok(definition)
 }

@@ -1,10 +1,8 @@
 //! What several formats share: maps from tokens to ids, merges by name, and added tokens.
 
-use super::Loader;
+use super::Budget;
 use crate::base::error::{Result, fail, printable, quoted};
 use crate::base::json::{self, Fields};
-use crate::base::sort::sort_by_key;
-use crate::definition::Definition;
 use crate::definition::added::AddedToken;
 use crate::definition::model::Merge;
 use crate::definition::vocab::Vocab;
@@ -21,8 +19,8 @@ pub fn parse_id(id: &str, token: &str) -> Result<u32> {
     }
 }
 
-pub fn read_vocab(json: &str, loader: &mut Loader) -> Result<Vocab> {
-    let mut vocab = loader.new_vocab(json.len() / 24);
+pub fn read_vocab(json: &str, budget: &mut Budget) -> Result<Vocab> {
+    let mut vocab = budget.new_vocab(json.len() / 24);
     json::entries(json, |token, id| vocab.insert(token, parse_id(id, token)?))?;
     Ok(vocab)
 }
@@ -67,36 +65,4 @@ pub fn read_added(mut fields: Fields, special: bool) -> Result<AddedToken> {
         single_word: fields.flag("single_word", false)?,
         normalized: fields.flag("normalized", !special)?,
     })
-}
-
-/// Adds a token under the id that it has, or else `next_id`.
-pub fn add(definition: &mut Definition, token: AddedToken, next_id: u32) -> Result<u32> {
-    let id = definition.vocab.id(&token.content).unwrap_or(next_id);
-    add_at(definition, AddedToken { id, ..token }).map(|()| id)
-}
-
-pub fn add_at(definition: &mut Definition, token: AddedToken) -> Result<()> {
-    match definition.vocab.id(&token.content) {
-        _ if token.content.is_empty() => fail!(Vocabulary, "an added token is empty"),
-        Some(id) if id != token.id => {
-            fail!(Vocabulary, "{} has the id {id}, not {}", quoted(&token.content), token.id)
-        }
-        _ => definition.vocab.add(&token.content, token.id)?,
-    }
-    definition.vocab.limits().check_entries(definition.added.len() + 1)?;
-    definition.added.push(token);
-    Ok(())
-}
-
-/// Of a token that was added twice the later flags hold, but once special it stays so.
-pub fn keep_last_of_each(added: &mut Vec<AddedToken>) {
-    sort_by_key(added, |token| token.id);
-    added.dedup_by(|later, kept| {
-        let is_same = later.id == kept.id;
-        if is_same {
-            later.special |= kept.special;
-            std::mem::swap(later, kept);
-        }
-        is_same
-    });
 }

@@ -1,11 +1,9 @@
 //! BERT's `vocab.txt`: one token on each line, whose number is its id.
 
-use super::config::Config;
 use super::file::File;
-use super::{Loader, tokens};
+use super::{Budget, tokens};
 use crate::base::error::{Result, Within};
 use crate::definition::Definition;
-use crate::definition::added::Role;
 use crate::definition::model::{Model, WordPiece};
 use crate::definition::stages::{Bert, Decoder, Normalizer, PreTokenizer};
 
@@ -16,9 +14,10 @@ pub fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'))
 }
 
-pub fn read(file: &File, config: &Config, loader: &mut Loader) -> Result<Definition> {
-    let mut vocab = loader.new_vocab(file.bytes.len() / 8);
-    let (text, unknown) = (file.text()?, config.content(Role::Unk).unwrap_or("[UNK]"));
+/// `unknown` names the unknown token.
+pub fn read(file: &File, unknown: &str, budget: &mut Budget) -> Result<Definition> {
+    let mut vocab = budget.new_vocab(file.bytes.len() / 8);
+    let text = file.text()?;
     // transformers keeps spaces at a line's end, so they go only where no token could have them.
     let is_padded = !lines(text).any(|line| line == unknown);
     for (line, token) in (1..).zip(lines(text)) {
@@ -35,7 +34,7 @@ pub fn read(file: &File, config: &Config, loader: &mut Loader) -> Result<Definit
         decoders: vec![Decoder::WordPiece { prefix: PREFIX.into(), cleanup: true }],
         ..Definition::new(vocab, Model::WordPiece(model))
     };
-    (definition.source.format, definition.source.model) = ("vocab.txt", "WordPiece");
+    definition.provenance.format = "vocab.txt";
     definition.row_options.has_types = true;
     Ok(definition)
 }

@@ -20,6 +20,9 @@ use crate::base::limits::Work;
 use crate::base::text::as_str;
 use bpe::{ByteBpe, CharBpe};
 
+/// The most pieces that the cache hands a model at once. BPE merges them side by side, each in a lane.
+const LANES: usize = 64;
+
 pub enum Model {
     ByteBpe(Box<ByteBpe>),
     CharBpe(Box<CharBpe>),

@@ -41,6 +41,8 @@ impl Alignment {
 
 pub struct Sink<'a> {
     pub ids: &'a mut Ids,
+    /// Where in `ids` this text's own start.
+    pub first: usize,
     pub alignment: Option<&'a mut Alignment>,
     pub vocab: &'a ModelVocab,
     pub work: Work,
@@ -52,7 +54,16 @@ pub struct Sink<'a> {
 
 impl<'a> Sink<'a> {
     pub fn new(ids: &'a mut Ids, vocab: &'a ModelVocab, work: Work) -> Self {
-        Self { ids, alignment: None, vocab, work, allowed: Allowed(None), from_start: 1, word: 0 }
+        Self {
+            first: ids.len(),
+            ids,
+            alignment: None,
+            vocab,
+            work,
+            allowed: Allowed(None),
+            from_start: 1,
+            word: 0,
+        }
     }
 
     #[inline(always)]

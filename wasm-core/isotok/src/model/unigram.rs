@@ -15,7 +15,7 @@ const UNKNOWN_PENALTY: f64 = 10.0;
 
 pub struct Unigram {
     trie: Trie,
-    scores: Vec<f64>,
+    scores: std::sync::Arc<[f64]>,
     unknown: Option<u32>,
     unknown_score: f64,
     byte_tokens: Option<Box<[Option<u32>; 256]>>,

@@ -6,6 +6,7 @@
 
 use std::cell::Cell;
 use std::ops::Deref;
+use std::sync::Arc;
 
 use crate::definition::added::AddedToken;
 use crate::definition::vocab::Vocab;
@@ -14,7 +15,7 @@ use crate::definition::vocab::Vocab;
 const SPECIAL: u32 = 1 << 30;
 
 pub struct ModelVocab {
-    vocab: Vocab,
+    vocab: Arc<Vocab>,
     /// By id, up to the last special token that the model has.
     is_special: Vec<bool>,
     is_withholding: bool,
@@ -37,7 +38,7 @@ pub fn is_one_character(name: &str) -> bool {
 }
 
 impl ModelVocab {
-    pub fn new(vocab: Vocab, added: &[AddedToken]) -> Self {
+    pub fn new(vocab: Arc<Vocab>, added: &[AddedToken]) -> Self {
         let mut is_special = Vec::new();
         for token in added.iter().filter(|token| token.special && vocab.is_in_model(token.id)) {
             is_special.resize(is_special.len().max(token.id as usize + 1), false);

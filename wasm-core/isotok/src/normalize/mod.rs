@@ -5,7 +5,7 @@ mod ascii;
 mod bert;
 mod case;
 mod chars;
-pub mod clip;
+mod clip;
 mod forms;
 mod output;
 mod precompiled;
@@ -30,6 +30,9 @@ pub struct Normalizers {
     passes: Vec<Pass>,
     /// May stand for the passes where no origins are wanted.
     shortcut: Option<Box<bert::OnePass>>,
+    /// CLIP's pattern drops whitespace, so on text that needs no repair its whole clean-up comes down
+    /// to lower-casing. The planner turns this on where that holds.
+    pub may_only_lowercase: bool,
     limits: Limits,
     current: Output,
     next: Output,
@@ -83,6 +86,7 @@ impl Normalizers {
         Ok(Self {
             passes,
             shortcut: None,
+            may_only_lowercase: false,
             limits,
             current: Output::default(),
             next: Output::default(),
@@ -115,10 +119,36 @@ impl Normalizers {
         Ok((Text::padding(&mut self.current.bytes), &self.current.origins))
     }
 
+    /// As `run`, for a text that is split next. The result may differ in what splitting drops.
+    #[inline]
+    pub fn run_for_splitting<'a>(
+        &'a mut self,
+        text: Text<'a>,
+        traced: bool,
+        work: &mut Work,
+    ) -> Result<(Text<'a>, &'a [Span])> {
+        if self.may_only_lowercase {
+            let lowered = &mut self.current.bytes;
+            lowered.clear();
+            if clip::lowercase_if_plain(text, lowered)
+                || !traced && clip::lowercase_if_unbroken(text.bytes(), lowered)
+            {
+                return Ok((Text::padding(&mut self.current.bytes), &[]));
+            }
+        }
+        self.run(text, traced, work)
+    }
+
+    /// Appends what `run_for_splitting` gives, if one quick scan does it. `text` may be any bytes.
+    #[inline]
+    pub fn append_if_plain(&self, text: Text, out: &mut Vec<u8>) -> bool {
+        self.may_only_lowercase && clip::lowercase_if_plain(text, out)
+    }
+
     /// Leaves the result in `current`, or returns false if no stage changed the text.
     #[inline(never)]
     fn rewrite(&mut self, text: &[u8], traced: bool, work: &mut Work) -> Result<bool> {
-        let Self { passes, shortcut, limits, current, next } = self;
+        let Self { passes, shortcut, limits, current, next, .. } = self;
         if let Some(shortcut) = shortcut.as_mut().filter(|_| !traced) {
             current.restart(false);
             if shortcut.run(text, &mut current.bytes) {

@@ -8,36 +8,45 @@ use crate::base::limits::{STEPS_PER_CALL, Work};
 use crate::base::text::{Text, code_before, first_code};
 use crate::base::trie::Trie;
 use crate::base::unicode::{is_space, properties};
+use crate::definition::Definition;
 use crate::definition::added::{AddedSearch, AddedToken};
+use crate::loops::Encoder;
 use crate::model::Sink;
 use crate::normalize::Normalizers;
 
 /// The matchers for the raw text, and for the normalized one.
 pub fn matchers(
-    added: &[AddedToken],
-    search: AddedSearch,
+    definition: &Definition,
     normalizers: &mut Normalizers,
     work: &mut Work,
 ) -> Result<[Matcher; 2]> {
-    let (mut early, mut late) = (Vec::new(), Vec::new());
-    for mut token in added.iter().cloned() {
+    let (search, mut raw, mut normalized) = (definition.added_search, Vec::new(), Vec::new());
+    for mut token in definition.added.iter().cloned() {
         match search {
-            AddedSearch::BeforeNormalizers => early.push(token),
-            AddedSearch::ByToken if !token.normalized => early.push(token),
-            AddedSearch::AfterNormalizers => late.push(token),
+            AddedSearch::BeforeNormalizers => raw.push(token),
+            AddedSearch::ByToken if !token.normalized => raw.push(token),
+            AddedSearch::AfterNormalizers => normalized.push(token),
             AddedSearch::SpecialTwice if token.special => {
-                early.push(token.clone());
-                late.push(token);
+                raw.push(token.clone());
+                normalized.push(token);
             }
             AddedSearch::ByToken | AddedSearch::SpecialTwice => {
                 let (content, _) = normalizers.run(token.content.as_str().into(), false, work)?;
                 token.content = String::from_utf8_lossy(content.bytes()).into_owned();
-                late.push(token);
+                normalized.push(token);
             }
         }
     }
     let by_token = search == AddedSearch::ByToken;
-    Ok([Matcher::new(early, by_token, work)?, Matcher::new(late, by_token, work)?])
+    Ok([Matcher::new(raw, by_token, work)?, Matcher::new(normalized, by_token, work)?])
+}
+
+/// Which of the added tokens count in one call.
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    pub parse_special: bool,
+    /// In a chat, it judges each token by who wrote it.
+    pub guard: Option<Guard<'a>>,
 }
 
 pub struct Matcher {
@@ -84,52 +93,30 @@ impl Matcher {
         Ok(longest.map(|(len, index)| (len, &self.tokens[index as usize])))
     }
 
-    /// Pushes the tokens in `text`, and has `encode` take each stretch between them.
+    /// Gives `encoder` the tokens in `text`, and has `push` take each stretch between them.
     #[inline(always)]
     pub fn split(
         &self,
         text: Text,
-        parse_special: bool,
-        guard: Option<Guard>,
+        search: Search,
+        encoder: &mut Encoder,
         sink: &mut Sink,
-        mut encode: impl FnMut(Text, &mut Sink) -> Result<()>,
+        mut push: impl FnMut(Text, &mut Encoder, &mut Sink) -> Result<()>,
     ) -> Result<()> {
-        self.for_each(text, parse_special, guard, sink, |stretch, token, sink| {
-            if !stretch.is_empty() {
-                sink.at(stretch.start, |sink| encode(text.slice(stretch), sink))?;
-            }
-            let Some((bytes, id)) = token else { return Ok(()) };
-            match self.shows_match {
-                true => sink.push_as(id, bytes.clone(), &text.bytes()[bytes]),
-                false => sink.push(id, bytes),
-            }
-            sink.end_word();
-            Ok(())
-        })
-    }
-
-    /// Gives `take` each stretch of text, which may be empty, with the token after it. The last
-    /// stretch has none.
-    #[inline(always)]
-    pub fn for_each(
-        &self,
-        text: Text,
-        parse_special: bool,
-        guard: Option<Guard>,
-        sink: &mut Sink,
-        mut take: impl FnMut(Range<usize>, Option<(Range<usize>, u32)>, &mut Sink) -> Result<()>,
-    ) -> Result<()> {
-        let may_match = self.may_match(parse_special);
-        let (mut searched, mut done) = (0, 0);
+        let (may_match, mut searched, mut done) = (self.may_match(search.parse_special), 0, 0);
         loop {
-            let token = match may_match {
-                true => self.next(text.bytes(), &mut searched, done, parse_special, guard, sink)?,
+            let found = match may_match {
+                true => self.next(text.bytes(), &mut searched, done, search, sink)?,
                 false => None,
             };
-            let end = token.as_ref().map_or(text.len(), |token| token.0.start);
-            take(done.min(end)..end, token.clone(), sink)?;
-            let Some((bytes, _)) = token else { return Ok(()) };
+            let end = found.as_ref().map_or(text.len(), |found| found.0.start);
+            if done < end {
+                sink.at(done, |sink| push(text.slice(done..end), encoder, sink))?;
+            }
+            let Some((bytes, token)) = found else { return Ok(()) };
             done = bytes.end;
+            let surface = self.shows_match.then(|| &text.bytes()[bytes.clone()]);
+            encoder.push_token(token, bytes, surface, sink)?;
         }
     }
 
@@ -139,10 +126,9 @@ impl Matcher {
         text: &[u8],
         searched: &mut usize,
         done: usize,
-        parse_special: bool,
-        guard: Option<Guard>,
+        Search { parse_special, guard }: Search,
         Sink { allowed, work, .. }: &mut Sink,
-    ) -> Result<Option<(Range<usize>, u32)>> {
+    ) -> Result<Option<(Range<usize>, &AddedToken)>> {
         while let Some((found, token)) = self.find(text, *searched, work)? {
             if let Some(guard) = guard
                 && !guard.allows(token.id, found.clone(), work)?
@@ -155,7 +141,7 @@ impl Matcher {
             if !(is_text || token.single_word && in_word(text, &found)) {
                 let taken = with_whitespace(text, found, token, done);
                 work.spend(taken.len() + STEPS_PER_CALL)?;
-                return Ok(Some((taken, token.id)));
+                return Ok(Some((taken, token)));
             }
         }
         Ok(None)

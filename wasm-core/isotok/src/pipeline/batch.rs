@@ -1,18 +1,14 @@
 //! Encodes a batch. The cache and the merges are fast on hundreds of pieces at a time, so short
 //! texts are normalized one by one and then go on together.
 
-use super::plan::{Loop, Plan};
-use super::{EncodeOptions, Tokenizer, checked, normalized};
+use super::encode::checked;
+use super::{EncodeOptions, Tokenizer};
 use crate::base::error::Result;
 use crate::base::ids::Ids;
 use crate::base::limits::Work;
 use crate::base::text::Text;
+use crate::loops::{LONGEST_SHORT, MOST_JOINED, ModelLoop};
 use crate::model::Sink;
-use crate::normalize::clip;
-
-/// A longer text fills blocks of its own.
-pub const LONGEST_SHORT: usize = 2048;
-pub const MOST_JOINED: usize = 1 << 15;
 
 /// Normalized texts end to end, and where each one ends.
 #[derive(Default)]
@@ -33,9 +29,9 @@ impl Tokenizer {
     ) -> Result<()> {
         let joins = texts.len() > 1
             && !options.add_special
-            && self.plan.steps.is_empty()
-            && matches!(&self.plan.last, Loop::ByteLevel(tuned) if !tuned.has_markers(options.parse_special))
-            && !self.matchers.iter().any(|matcher| matcher.may_match(options.parse_special));
+            && self.plan.encoder.steps.is_empty()
+            && matches!(&self.plan.encoder.model_loop, ModelLoop::ByteLevel(tuned) if !tuned.has_markers(options.parse_special))
+            && !self.matchers().iter().any(|matcher| matcher.may_match(options.parse_special));
         self.withhold_special(!options.parses_all());
         for text in texts {
             let is_joined = joins && text.len() <= LONGEST_SHORT && self.gather(text).is_ok();
@@ -56,12 +52,9 @@ impl Tokenizer {
         self.limits.check_text(text.len())?;
         let (mut repaired, mut work) = (Vec::new(), self.limits.work_for(text.len()));
         work.clone().spend_on_merging(text.len())?;
-        if !(self.plan.may_only_lowercase && clip::lowercase_if_plain(text, &mut self.joined.bytes))
-        {
+        if !self.plan.normalizers.append_if_plain(text, &mut self.joined.bytes) {
             let text = checked(text, self.plan.takes_surrogates, &mut repaired)?;
-            let Plan { normalizers, may_only_lowercase, .. } = &mut self.plan;
-            let lowered = may_only_lowercase.then_some(&mut self.lowered);
-            let (text, _) = normalized(text, normalizers, lowered, false, &mut work)?;
+            let (text, _) = self.plan.normalizers.run_for_splitting(text, false, &mut work)?;
             work.spend_on_merging(text.len())?;
             self.joined.bytes.extend(text.bytes());
         }
@@ -73,7 +66,7 @@ impl Tokenizer {
     fn encode_gathered(&mut self, ids: &mut Ids, ends: &mut Vec<u32>) -> Result<()> {
         let Joined { bytes, bounds } = &mut self.joined;
         if !bounds.is_empty()
-            && let Loop::ByteLevel(tuned) = &mut self.plan.last
+            && let ModelLoop::ByteLevel(tuned) = &mut self.plan.encoder.model_loop
         {
             let sink = &mut Sink::new(ids, &self.vocab, Work::paid());
             tuned.encode_joined(Text::padding(bytes), bounds, sink)?;

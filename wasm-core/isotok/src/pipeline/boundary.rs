@@ -1,32 +1,15 @@
 //! Finds where a huge text can be divided without changing its ids, from a window of it alone.
 
 use super::Tokenizer;
-use super::plan::Loop;
+use super::plan::Boundaries;
 use super::plan::spaces::{SafeSpaces, is_plain};
 use crate::base::error::Result;
 use crate::base::limits::Work;
 use crate::base::unicode::{Class, class};
+use crate::loops::ModelLoop;
 use crate::model::Model;
 use crate::normalize::is_stable;
 use crate::split::KnownPattern;
-
-/// Which places are safe.
-#[derive(Clone, Copy)]
-pub enum Boundaries {
-    /// No window can show one, for this reason.
-    None(&'static str),
-    /// Where each of the known patterns starts a piece, whatever lies around it.
-    KnownPattern { nfc: bool, prefix_space: bool },
-    /// At a space between solid characters.
-    SentencePiece,
-    /// At some spaces, where the stages take the text word by word.
-    Spaces(SafeSpaces),
-}
-
-impl Boundaries {
-    pub const UNKNOWN: Self =
-        Self::None("this model's pieces or its clean-up may reach across a space");
-}
 
 impl Tokenizer {
     /// Why no window can show a safe boundary, if that is so.
@@ -34,14 +17,16 @@ impl Tokenizer {
         if let Boundaries::None(reason) = self.plan.boundaries { Some(reason) } else { None }
     }
 
+    /// The pattern whose vector splitter the plan runs.
     pub fn known_pattern(&self) -> Option<KnownPattern> {
-        self.plan.last.known_pattern()
+        let ModelLoop::ByteLevel(tuned) = &self.plan.encoder.model_loop else { return None };
+        Some(tuned.pattern)
     }
 
     /// If the place before the second of these is safe, how many bytes the second part skips.
     /// `earlier` is the text up to there.
     fn skipped_at(&self, earlier: &str, chars: [char; 3]) -> Option<usize> {
-        match (self.plan.boundaries, &self.plan.last) {
+        match (self.plan.boundaries, &self.plan.encoder.model_loop) {
             (Boundaries::KnownPattern { nfc, prefix_space }, _) => {
                 let [before, first, _] = chars.map(class);
                 let ends_word = (before.is_letter() || before == Class::Number)
@@ -54,12 +39,12 @@ impl Tokenizer {
                 let is_normal = !nfc || chars.map(u32::from).into_iter().all(is_stable);
                 (starts_piece && is_normal).then_some(0)
             }
-            (Boundaries::SentencePiece, Loop::General(general))
+            (Boundaries::SentencePiece, ModelLoop::General(general))
                 if let Model::SentencePiece(model) = &general.model =>
             {
                 model.safe_boundary(chars)
             }
-            (Boundaries::Spaces(safe), last) => match (safe, chars) {
+            (Boundaries::Spaces(safe), model_loop) => match (safe, chars) {
                 (_, [before, ..]) if class(before) == Class::Space => None,
                 (SafeSpaces::All, [_, ' ' | '\n', _]) => Some(0),
                 (SafeSpaces::AmongPlain, [before, ' ', after]) => {
@@ -68,7 +53,7 @@ impl Tokenizer {
                         .all(is_plain)
                         .then_some(0)
                 }
-                (SafeSpaces::Unmerged { prepends }, [_, ' ', _]) => last
+                (SafeSpaces::Unmerged { prepends }, [_, ' ', _]) => model_loop
                     .unmerged()?
                     .is_between(*earlier.as_bytes().last()?, b' ')
                     .then_some(prepends.into()),
@@ -94,11 +79,11 @@ impl Tokenizer {
     }
 
     fn boundary_in(&self, text: &str, work: &mut Work) -> Result<Option<[usize; 2]>> {
-        let matchers = self.matchers.iter().filter(|matcher| matcher.may_match(false));
+        let matchers = self.matchers().into_iter().filter(|matcher| matcher.may_match(false));
         let longest = matchers.clone().map(|matcher| matcher.longest).max().unwrap_or(0);
         // A token that is looked for after NFC may be spelled in another way here.
         let may_hide = matches!(self.plan.boundaries, Boundaries::KnownPattern { nfc: true, .. })
-            && self.matchers[1].may_match(false);
+            && self.after_normalizing.may_match(false);
         let (mut taken, mut chars) = (longest, text.char_indices());
         let (mut seen, mut before) = (0, None);
         while let Some((at, char)) = chars.next()

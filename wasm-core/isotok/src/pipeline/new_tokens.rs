@@ -5,14 +5,27 @@
 
 use super::Tokenizer;
 use crate::base::error::{Result, fail, quoted};
+use crate::base::seed::Seed;
 use crate::decode::Respacing;
-use crate::definition::added::AddedToken;
+use crate::definition::added::{AddedToken, NewToken};
 use crate::definition::sentencepiece::SPACE;
 
 impl Tokenizer {
+    /// The tokenizer of the same definition with more tokens. It sets `has_own_id` in each.
+    pub fn with_new_tokens(self, tokens: &mut [NewToken], seed: &mut Seed) -> Result<Self> {
+        for new in &mut *tokens {
+            new.has_own_id = self.needs_own_id(&new.token)?;
+        }
+        let (is_tuned, work) = (self.is_tuned, &mut self.limits.work_for_loading());
+        // The plan goes first, so that the definition has its vocabulary to itself.
+        let mut definition = { self }.definition;
+        definition.add_new_tokens(tokens)?;
+        Self::new(definition, is_tuned, seed, work)
+    }
+
     /// Whether the token must get a new id, though the model has a token of its name. transformers
     /// cannot read a file with both, so an ordinary token is refused instead: it can be left out.
-    pub fn needs_own_id(&self, token: &AddedToken) -> Result<bool> {
+    fn needs_own_id(&self, token: &AddedToken) -> Result<bool> {
         let name = &token.content;
         let Some(id) = self.vocab.model_id(name).filter(|_| self.added_id(name).is_none()) else {
             return Ok(false);

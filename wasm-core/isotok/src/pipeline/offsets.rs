@@ -3,6 +3,8 @@
 use crate::base::spans::Span;
 use crate::base::text::{codes, join_surrogates};
 use crate::base::unicode::is_space;
+use crate::definition::Definition;
+use crate::model::Alignment;
 
 /// For each byte of a text, the units of the character that it belongs to.
 pub struct Units {
@@ -29,15 +31,37 @@ impl Units {
     }
 
     /// A span that holds part of a character takes all of it.
-    pub fn convert(&self, [start, end]: Span) -> Span {
+    fn convert(&self, [start, end]: Span) -> Span {
         let first = self.of_byte.get(start as usize).map_or(self.total, |units| units[0]);
         [first, if start < end { self.of_byte[end as usize - 1][1] } else { first }]
     }
 }
 
+/// Converts and trims the spans of `ids`, which are the last in `alignment`.
+pub fn finish(alignment: &mut Alignment, ids: &[u32], units: &Units, definition: &Definition) {
+    let Alignment { spans, spans_if_first, surfaces, .. } = alignment;
+    let first = spans.len() - ids.len();
+    for (place, span) in spans.iter_mut().enumerate().skip(first) {
+        let trimmed = |span, is_first: bool| {
+            definition.trims.iter().fold(span, |span: Span, &prefix_space| {
+                let token = match surfaces.binary_search_by_key(&place, |surface| surface.0) {
+                    Ok(at) => &surfaces[at].1,
+                    Err(_) => definition.vocab.name(ids[place - first]).unwrap_or(""),
+                };
+                trim(span, token, prefix_space && (is_first || span[0] == 0))
+            })
+        };
+        let whole = units.convert(*span);
+        *span = trimmed(whole, place == first);
+        if definition.trims.contains(&true) {
+            spans_if_first.push(trimmed(whole, true));
+        }
+    }
+}
+
 /// `trim_offsets` of `tokenizers`: the spaces at a token's edges leave its span. With
 /// `keeps_one`, a single space in front stays, as one that was added to the text.
-pub fn trim([start, end]: Span, token: &str, keeps_one: bool) -> Span {
+fn trim([start, end]: Span, token: &str, keeps_one: bool) -> Span {
     let is_blank = |char: &char| *char == 'Ġ' || is_space(*char);
     let leading = token.chars().take_while(is_blank).count() as u32;
     let trailing = token.chars().rev().take_while(is_blank).count() as u32;

@@ -1,7 +1,8 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::formats::tests::{read, unigram_file};
+use crate::base::spans::Span;
+use crate::load::tests::{read, unigram_file};
 
 const OPTIONS: EncodeOptions =
     EncodeOptions { add_special: true, parse_special: true, allowed: Allowed(None), utf16: false };

@@ -77,7 +77,7 @@ impl Batch {
     ) -> Result<&Table> {
         // A row before the text that fails to encode may be at fault too, and is then named first.
         let encoded = self.encode(tokenizer, parts, options);
-        let (template, mut start) = (&tokenizer.template, 0);
+        let (template, mut start) = (&tokenizer.definition.template, 0);
         let (sides, mut layout) =
             if options.has_pairs { (2, &template.pair) } else { (1, &template.single) };
         let bare;

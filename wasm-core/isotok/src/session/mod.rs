@@ -15,13 +15,14 @@ use prepare::Preparation;
 pub use reply::Reply;
 use request::Call;
 
-use crate::base::error::{Result, fail};
+use crate::base::error::{Error, Result, error, fail};
 use crate::base::limits::Limits;
 use crate::base::seed::Seed;
 use crate::base::text::{SLACK, Text};
-use crate::formats::saved::{self, Source};
-use crate::formats::{Loader, new_tokens};
+use crate::formats::Budget;
+use crate::load::{Opened, Source, new_tokens};
 use crate::pipeline::Tokenizer;
+use crate::save;
 
 /// One tokenizer, or one vocabulary in training.
 #[derive(Default)]
@@ -74,13 +75,11 @@ impl Session {
             SAVE => self.save(request),
             START_TRAINING => self.start_training(request),
             COUNT_PIECES | EXPORT_COUNTS | IMPORT_COUNTS | MERGE => self.train(request),
-            CHECK_NEW_TOKENS => self.check_new_tokens(request),
-            _ => match &mut self.tokenizer {
-                Some(tokenizer) => {
-                    self.out.answer(tokenizer, Call { request, buffer: &self.buffer })
-                }
-                None => fail!(Input, "no vocabulary is loaded"),
-            },
+            ADD_TOKENS => self.add_tokens(request),
+            _ => {
+                let tokenizer = self.tokenizer.as_mut().ok_or_else(not_loaded)?;
+                self.out.answer(tokenizer, Call { request, buffer: &self.buffer })
+            }
         }
     }
 
@@ -96,53 +95,52 @@ impl Session {
     }
 
     fn prepare(&mut self, request: Request) -> Result<Reply<'_>> {
-        let preparation =
-            Preparation::read(Call { request, buffer: &self.buffer }.part(0).bytes())?;
+        let json = Call { request, buffer: &self.buffer }.part(0).bytes();
+        let preparation = Preparation::read(json)?;
         (self.limits, self.seed) = (preparation.limits, preparation.seed);
-        Ok(Reply::json(&preparation.answer()?, &mut self.out.bytes))
+        Ok(Reply::json(&preparation.answer(json)?, &mut self.out.bytes))
     }
 
     /// From the options and the files, as `LOAD` has them.
-    fn source<'a>(&self, parts: &[&'a [u8]]) -> Result<(Source<'a>, Loader)> {
-        let source = Source::new(parts[0], &parts[1..], &self.limits)?;
-        let loader = Loader::new(source.load_options()?, self.limits, Seed(self.seed));
-        Ok((source, loader))
-    }
-
-    fn save(&mut self, request: Request) -> Result<Reply<'_>> {
-        let parts: Vec<_> =
-            Call { request, buffer: &self.buffer }.parts().map(Text::bytes).collect();
-        let (source, mut loader) = self.source(&parts)?;
-        let files = saved::files(&source, &mut loader)?;
-        let names: Vec<_> = files.iter().map(|file| file.0.clone()).collect();
-        self.out.bytes = serde_json::json!(names).to_string().into_bytes();
-        self.out.numbers = vec![self.out.bytes.len() as u32];
-        for (_, content) in files {
-            self.out.bytes.extend(content);
-            self.out.numbers.push(self.out.bytes.len() as u32);
-        }
-        Ok(Reply::two(&self.out.bytes, cast_slice(&self.out.numbers)))
+    fn source(&self, request: Request) -> Result<Source<'_>> {
+        let parts = Vec::from_iter(Call { request, buffer: &self.buffer }.parts().map(Text::bytes));
+        Source::new(parts[0], &parts[1..], &self.limits)
     }
 
     fn load(&mut self, request: Request) -> Result<Reply<'_>> {
-        let parts: Vec<_> =
-            Call { request, buffer: &self.buffer }.parts().map(Text::bytes).collect();
-        let (source, mut loader) = self.source(&parts)?;
-        let definition = loader.read(&source.contents())?;
-        let Loader { options, seed, work, .. } = &mut loader;
-        let tokenizer = Tokenizer::new(definition, !options.general_loop, seed, work)?;
-        let tokenizer = self.tokenizer.insert(tokenizer);
-        Ok(Reply::json(&tokenizer.describe(), &mut self.out.bytes))
+        let (source, mut budget) =
+            (self.source(request)?, Budget::new(self.limits, Seed(self.seed)));
+        let opened = Opened::new(&source, &self.limits)?;
+        let is_tuned = !opened.options.general_loop;
+        let definition = opened.define(&mut budget)?;
+        let tokenizer = Tokenizer::new(definition, is_tuned, &mut budget.seed, &mut budget.work)?;
+        Ok(Reply::json(&self.tokenizer.insert(tokenizer).describe(), &mut self.out.bytes))
     }
 
-    fn check_new_tokens(&mut self, request: Request) -> Result<Reply<'_>> {
-        let Some(tokenizer) = &self.tokenizer else { fail!(Input, "no vocabulary is loaded") };
+    fn add_tokens(&mut self, request: Request) -> Result<Reply<'_>> {
         let list = String::from_utf8_lossy(Call { request, buffer: &self.buffer }.part(0).bytes());
         let mut tokens = new_tokens::read(&list, &self.limits)?;
-        for new in &mut tokens {
-            new.has_own_id = tokenizer.needs_own_id(&new.token)?;
-        }
-        self.out.bytes = new_tokens::write(&tokens).into_bytes();
-        Ok(Reply::one(&self.out.bytes))
+        let tokenizer = self.tokenizer.take().ok_or_else(not_loaded)?;
+        let tokenizer = tokenizer.with_new_tokens(&mut tokens, &mut Seed(!self.seed))?;
+        self.out.bytes = self.tokenizer.insert(tokenizer).describe().to_string().into_bytes();
+        self.out.held = new_tokens::write(&tokens).into_bytes();
+        Ok(Reply::two(&self.out.bytes, &self.out.held))
     }
+
+    fn save(&mut self, request: Request) -> Result<Reply<'_>> {
+        let tokenizer = self.tokenizer.as_ref().ok_or_else(not_loaded)?;
+        let files = save::folder(&tokenizer.definition, &self.source(request)?)?;
+        let tokenizer::Buffers { bytes, numbers: ends, .. } = &mut self.out;
+        *bytes = serde_json::Value::from_iter(files.keys().cloned()).to_string().into_bytes();
+        *ends = vec![bytes.len() as u32];
+        for (_, content) in files {
+            bytes.extend(content);
+            ends.push(bytes.len() as u32);
+        }
+        Ok(Reply::two(bytes, cast_slice(ends)))
+    }
+}
+
+fn not_loaded() -> Error {
+    error!(Input, "no vocabulary is loaded")
 }

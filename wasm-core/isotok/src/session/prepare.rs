@@ -4,24 +4,17 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::base::error::{Result, Within, error, fail, printable};
+use crate::base::error::{Result, error, printable};
 use crate::base::limits::Limits;
-use crate::formats::cached::Cached;
-use crate::formats::{self, chat, saved};
+use crate::load::cached::Cached;
+use crate::load::choose::{self, Offers};
+use crate::save;
 
 #[derive(Deserialize)]
 pub struct Preparation {
     pub limits: Limits,
     /// Random, so that no file can aim at the hash tables.
     pub seed: u64,
-    /// The name and size of each file on offer.
-    #[serde(default)]
-    files: Vec<(String, u64)>,
-    /// The path, if the files are a folder's listing.
-    folder: Option<String>,
-    /// The last file was given as `vocab`.
-    #[serde(default)]
-    has_vocab: bool,
     /// Asked in place of which files to read.
     question: Option<Question>,
 }
@@ -43,46 +36,29 @@ enum Question {
 impl Question {
     fn answer(self, limits: &Limits) -> Result<Vec<String>> {
         match self {
-            Self::Known(names) => {
-                Ok(names.into_iter().filter(|it| formats::is_known(it)).collect())
-            }
-            Self::Absent(names) => Ok(formats::absent(&names)),
-            Self::InTheWay { existing, written } => saved::in_the_way(existing, &written),
+            Self::Known(names) => Ok(names.into_iter().filter(|it| choose::is_known(it)).collect()),
+            Self::Absent(names) => Ok(choose::absent(&names)),
+            Self::InTheWay { existing, written } => save::in_the_way(existing, &written),
             Self::Lacking(cached) => cached.lacking(limits),
         }
     }
 }
 
+fn parse<T: serde::de::DeserializeOwned>(json: &[u8]) -> Result<T> {
+    serde_json::from_slice(json).map_err(|it| error!(Input, "{}", printable(&it.to_string(), 300)))
+}
+
 impl Preparation {
     pub fn read(json: &[u8]) -> Result<Self> {
-        let preparation: Self = serde_json::from_slice(json)
-            .map_err(|error| error!(Input, "{}", printable(&error.to_string(), 300)))?;
+        let preparation: Self = parse(json)?;
         preparation.limits.validate().map(|()| preparation)
     }
 
-    /// `chosen` has the place of each file to read, and the name to load it under.
-    pub fn answer(self) -> Result<Value> {
+    /// Without a question, the same `json` has the `Offers`.
+    pub fn answer(self, json: &[u8]) -> Result<Value> {
         if let Some(question) = self.question {
             return Ok(json!({ "limits": self.limits, "names": question.answer(&self.limits)? }));
         }
-        let (mut names, sizes): (Vec<_>, Vec<_>) = self.files.into_iter().unzip();
-        if self.has_vocab {
-            let ([merges, vocab], None) = (&mut names[..], &self.folder) else {
-                fail!(Type, "vocab goes with one merges file")
-            };
-            // Hosts keep the files by name.
-            if vocab == merges {
-                *vocab = "vocab".into();
-            }
-        }
-        let places = match &self.folder {
-            Some(folder) => formats::choose(&names, true).within(&printable(folder, 4096))?,
-            None => formats::choose(&names, false)?,
-        };
-        for &at in places.iter().filter(|&&at| !chat::is_template(&names[at])) {
-            self.limits.check_file(sizes[at]).within(&printable(&names[at], 200))?;
-        }
-        let chosen: Vec<_> = places.iter().map(|&at| (at, &names[at])).collect();
-        Ok(json!({ "limits": self.limits, "chosen": chosen }))
+        Ok(json!({ "limits": self.limits, "chosen": parse::<Offers>(json)?.choose(&self.limits)? }))
     }
 }

@@ -20,7 +20,7 @@ pub struct Buffers {
     ids: Ids,
     pub numbers: Vec<u32>,
     pub bytes: Vec<u8>,
-    held: Vec<u8>,
+    pub held: Vec<u8>,
     alignment: Alignment,
     batch: Batch,
 }

@@ -1,6 +1,6 @@
 //! The requests of an instance that trains a vocabulary.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use isotok_shared::protocol::*;
 
@@ -9,8 +9,10 @@ use crate::base::error::{Result, fail};
 use crate::base::json;
 use crate::base::seed::Seed;
 use crate::base::text::Text;
-use crate::formats::new_tokens::BAD_NEW_TOKEN;
-use crate::train::{Counter, Merger, Options, files};
+use crate::definition::vocab::Vocab;
+use crate::load::new_tokens::BAD_NEW_TOKEN;
+use crate::save;
+use crate::train::{Counter, Merger, Options, definition};
 
 pub struct Training {
     options: Options,
@@ -19,12 +21,9 @@ pub struct Training {
     seed: Seed,
 }
 
-fn by_name(files: [(&str, String); 2]) -> Value {
-    let mut object = Map::new();
-    for (name, text) in files {
-        object.insert(name.into(), text.into());
-    }
-    object.into()
+/// The text of each file, by its name.
+fn files(options: &Options, vocab: &Vocab, merges: &[[u32; 2]]) -> Result<Value> {
+    Ok(save::plain_files(&definition(options, vocab, merges))?.into_iter().collect())
 }
 
 impl Session {
@@ -36,15 +35,10 @@ impl Session {
             json::check_types(fields, TRAIN_OPTIONS)?;
             Options::read(fields, &markers, self.limits, &mut seed)
         })?;
-        let files = files(&options, &options.alphabet, &[]);
-        let parts = [br#"{"names": ["tokenizer.json"]}"#, files[0].1.as_bytes()];
-        // Through its file, so that it splits exactly as the trained one will.
-        let mut loading = Session { limits: self.limits, seed: self.seed, ..Session::default() };
-        loading.send(Request { op: LOAD, ..Request::default() }, &parts)?;
-        let untrained = loading.tokenizer.expect("it was loaded");
-        let counter = Counter::new(untrained, &options.pattern, &mut seed)?;
+        let (counter, files) =
+            (Counter::new(&options, &mut seed)?, files(&options, &options.alphabet, &[])?);
         self.training = Some(Training { options, counter, merger: None, seed });
-        Ok(Reply::json(&by_name(files), &mut self.out.bytes))
+        Ok(Reply::json(&files, &mut self.out.bytes))
     }
 
     pub(super) fn train(&mut self, request: Request) -> Result<Reply<'_>> {
@@ -70,7 +64,7 @@ impl Session {
                 let mut answer = json!({ "size": merger.vocab.size(), "pieces": merger.pieces });
                 if is_done {
                     answer["warnings"] = merger.warnings(options).into();
-                    answer["files"] = by_name(files(options, &merger.vocab, &merger.merges));
+                    answer["files"] = files(options, &merger.vocab, &merger.merges)?;
                 }
                 return Ok(Reply::json(&answer, bytes));
             }

@@ -7,7 +7,7 @@
 
 use super::scalar::piece_len;
 use super::window::{self, Window};
-use super::{Cuts, KnownPattern, MergeableBytePairs, starts};
+use super::{Cuts, Joins, KnownPattern, starts};
 use crate::base::text::Text;
 
 /// The pieces in one block. Splitting and encoding each run in a loop of their own.
@@ -42,14 +42,9 @@ impl Ends {
     /// Adds pieces until it is full or `text` ends, and returns where they end. GPT-2's words are
     /// also split where no merge can join them.
     #[inline]
-    pub fn split(
-        &mut self,
-        pattern: KnownPattern,
-        mergeable: &MergeableBytePairs,
-        text: Text,
-    ) -> usize {
+    pub fn split(&mut self, pattern: KnownPattern, joins: &Joins, text: Text) -> usize {
         match pattern {
-            KnownPattern::Gpt2 => self.fill(pattern, text, Some(mergeable), starts::gpt2),
+            KnownPattern::Gpt2 => self.fill(pattern, text, Some(joins), starts::gpt2),
             KnownPattern::Clip => self.fill(pattern, text, None, starts::clip::<true>),
             KnownPattern::CasedClip => self.fill(pattern, text, None, starts::clip::<false>),
             KnownPattern::Cl100kWholeNumbers => self.fill(pattern, text, None, starts::cl100k::<0>),
@@ -67,13 +62,13 @@ impl Ends {
         &mut self,
         pattern: KnownPattern,
         text: Text,
-        mergeable: Option<&MergeableBytePairs>,
+        joins: Option<&Joins>,
         starts: impl Fn(&Window) -> u64,
     ) -> usize {
         let (mut at, mut count) = (self.start_of(self.count), self.count);
         let ends = &mut self.bounds[1..];
         while at < text.len() && count < FULL {
-            let bits = starts(&Window::at(text, at, mergeable)) & !1;
+            let bits = starts(&Window::at(text, at, joins)) & !1;
             if bits == 0 {
                 at += piece_len(pattern, &text.bytes()[at..]);
                 ends[count] = at as u32;
@@ -183,7 +178,7 @@ mod tests {
         let (mut some, mut ends, mut at) = (Ends::default(), vec![0], 0);
         while at < text.len() {
             some.restart(at);
-            at = some.split(pattern, &MergeableBytePairs::all(), text);
+            at = some.split(pattern, &Joins::everywhere(), text);
             ends.extend(&some.bounds[1..=some.count]);
         }
         ends

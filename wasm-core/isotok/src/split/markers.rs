@@ -8,12 +8,12 @@ use crate::base::error::Result;
 use crate::base::limits::Work;
 use crate::definition::added::{AddedToken, Allowed};
 
-pub struct Markers {
+pub struct ClipMarkers {
     pub tokens: Vec<AddedToken>,
     pub pattern: KnownPattern,
 }
 
-impl Markers {
+impl ClipMarkers {
     /// The first piece from `at` on that is a marker, and its id if it is spelled exactly.
     #[inline]
     pub fn next(

@@ -3,8 +3,8 @@
 
 mod cuts;
 mod ends;
+mod joins;
 mod markers;
-mod mergeable;
 mod scalar;
 mod splitter;
 mod starts;
@@ -13,8 +13,8 @@ mod window;
 
 pub use cuts::{BRACKETS, Cuts};
 pub use ends::{Ends, MOST_PIECES};
-pub use markers::Markers;
-pub use mergeable::MergeableBytePairs;
+pub use joins::{Joins, starts_wide};
+pub use markers::ClipMarkers;
 pub use scalar::{piece_len, without_gap};
 pub use splitter::Splitter;
 pub use steps::{Prefix, Step, steps_of};

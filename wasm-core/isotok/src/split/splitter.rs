@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::scalar::{piece_len, without_gap};
-use super::{KnownPattern, Markers};
+use super::{ClipMarkers, KnownPattern};
 use crate::base::error::Result;
 use crate::base::limits::Work;
 use crate::base::old_unicode::script;
@@ -25,7 +25,7 @@ pub enum Splitter {
     FixedLength(usize),
     UnicodeScripts,
     LanguageCode,
-    Clip(Markers),
+    Clip(ClipMarkers),
 }
 
 /// A part of a text. It may be empty.

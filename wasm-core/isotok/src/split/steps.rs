@@ -1,7 +1,7 @@
 //! Every pre-tokenizer is a few steps of three kinds.
 
 use super::splitter::{Piece, Splitter};
-use super::{KnownPattern, Markers};
+use super::{ClipMarkers, KnownPattern};
 use crate::base::error::Result;
 use crate::base::limits::{Limits, Work};
 use crate::base::old_unicode::{Flag, has};
@@ -115,7 +115,7 @@ fn add_steps(
         }
         PreTokenizer::LanguageCode => steps.push(Step::split(Splitter::LanguageCode)),
         PreTokenizer::Clip { markers } => {
-            let markers = Markers { tokens: markers, pattern: KnownPattern::Clip };
+            let markers = ClipMarkers { tokens: markers, pattern: KnownPattern::Clip };
             steps.push(Step::split(Splitter::Clip(markers)));
         }
     }

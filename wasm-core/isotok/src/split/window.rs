@@ -3,7 +3,7 @@
 
 use wide::i8x16;
 
-use super::MergeableBytePairs;
+use super::Joins;
 use super::scalar::IOTA_SUBSCRIPT;
 use crate::base::bits::positions;
 use crate::base::text::{Text, first_code};
@@ -55,7 +55,7 @@ pub fn runs_from(seeds: u64, mask: u64) -> u64 {
 
 impl<'a> Window<'a> {
     #[inline(always)]
-    pub fn at(text: Text<'a>, at: usize, mergeable: Option<&MergeableBytePairs>) -> Self {
+    pub fn at(text: Text<'a>, at: usize, joins: Option<&Joins>) -> Self {
         let rest = &text.bytes()[at..];
         let mut window = Self {
             rest,
@@ -76,15 +76,15 @@ impl<'a> Window<'a> {
         window.space = window.mask(|bytes| within(bytes, b'\t', b'\r')) | window.bytes(b' ');
         let [a, b, c, d] = window.vectors;
         if (a | b | c | d).to_bitmask() != 0 {
-            window.classify_beyond_ascii(text.load::<68>(at), mergeable);
+            window.classify_beyond_ascii(text.load::<68>(at), joins);
         }
         window
     }
 
     #[inline(always)]
-    fn classify_beyond_ascii(&mut self, bytes: [u8; 68], mergeable: Option<&MergeableBytePairs>) {
+    fn classify_beyond_ascii(&mut self, bytes: [u8; 68], joins: Option<&Joins>) {
         self.continuation = self.mask(|bytes| within(bytes, 0x80, 0xbf));
-        let kinds = kinds(&bytes, self.mask(|bytes| bytes) & !self.continuation, mergeable);
+        let kinds = kinds(&bytes, self.mask(|bytes| bytes) & !self.continuation, joins);
         let continuation = self.continuation;
         let whole = |low: Class, high: Class| {
             let firsts =
@@ -192,7 +192,7 @@ fn ascii_letters(bytes: i8x16) -> i8x16 {
 
 /// The class of each character that starts at one of `firsts`, with the top bit set if it is apart.
 #[inline(always)]
-fn kinds(bytes: &[u8; 68], firsts: u64, mergeable: Option<&MergeableBytePairs>) -> [i8x16; 4] {
+fn kinds(bytes: &[u8; 68], firsts: u64, joins: Option<&Joins>) -> [i8x16; 4] {
     let mut kinds = [0u8; 64];
     for at in positions(firsts).map(|at| at % 64) {
         let [a, b, c] = [0, 1, 2].map(|step| u32::from(bytes[at + step]));
@@ -202,7 +202,7 @@ fn kinds(bytes: &[u8; 68], firsts: u64, mergeable: Option<&MergeableBytePairs>) 
         let found =
             if a < 0xf0 { properties(code) } else { properties(first_code(&bytes[at..]).0) };
         let before = bytes[at.wrapping_sub(1) % 64];
-        let is_apart = mergeable.is_some_and(|mergeable| !mergeable.may_join(before, bytes[at]));
+        let is_apart = joins.is_some_and(|joins| !joins.may_join(before, bytes[at]));
         kinds[at] = found.class_index() as u8 | u8::from(is_apart) << 7;
     }
     bytemuck::cast(kinds)

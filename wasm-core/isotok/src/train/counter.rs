@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::counts::Counts;
 use super::merger::check_room;
+use super::{Options, definition};
 use crate::base::error::Result;
 use crate::base::limits::Limits;
 use crate::base::regex::{Dialect, Finder, Pattern};
@@ -12,10 +13,10 @@ use crate::base::spans::range;
 use crate::base::text::{Text, well_formed};
 use crate::definition::stages::Behavior;
 use crate::pipeline::Tokenizer;
-use crate::split::{Ends, KnownPattern, MergeableBytePairs, Splitter};
+use crate::split::{Ends, Joins, KnownPattern, Splitter};
 
 enum Splitting {
-    Vector(KnownPattern, Ends, MergeableBytePairs),
+    Vector(KnownPattern, Ends, Joins),
     General(Splitter),
 }
 
@@ -30,13 +31,14 @@ pub struct Counter {
 }
 
 impl Counter {
-    /// `pattern` is that of `untrained`.
-    pub fn new(untrained: Tokenizer, pattern: &str, seed: &mut Seed) -> Result<Self> {
-        let limits = *untrained.vocab.limits();
+    pub fn new(options: &Options, seed: &mut Seed) -> Result<Self> {
+        let (limits, untrained) =
+            (*options.alphabet.limits(), definition(options, &options.alphabet, &[]));
+        let untrained = Tokenizer::new(untrained, true, seed, &mut limits.work_for_loading())?;
         let splitting = match untrained.known_pattern() {
-            Some(known) => Splitting::Vector(known, Ends::default(), MergeableBytePairs::all()),
+            Some(known) => Splitting::Vector(known, Ends::default(), Joins::everywhere()),
             None => {
-                let pattern = Pattern::Regex(pattern.into(), Dialect::Oniguruma);
+                let pattern = Pattern::Regex(options.pattern.clone(), Dialect::Oniguruma);
                 let finder = Finder::new(&pattern, &mut limits.work_for_loading())?;
                 let behavior = Behavior::Isolated;
                 Splitting::General(Splitter::Pattern { finder, behavior, invert: false })
@@ -71,9 +73,9 @@ impl Counter {
             Cow::Owned(repaired) => repaired.as_str().into(),
         });
         match &mut self.splitting {
-            Splitting::Vector(pattern, ends, mergeable) => {
+            Splitting::Vector(pattern, ends, joins) => {
                 for text in texts {
-                    count_known(text, *pattern, ends, mergeable, &mut self.counts);
+                    count_known(text, *pattern, ends, joins, &mut self.counts);
                 }
             }
             Splitting::General(splitter) => {
@@ -106,13 +108,13 @@ fn count_known(
     text: Text,
     pattern: KnownPattern,
     ends: &mut Ends,
-    mergeable: &MergeableBytePairs,
+    joins: &Joins,
     counts: &mut Counts,
 ) {
     let mut at = 0;
     while at < text.len() {
         ends.restart(at);
-        at = ends.split(pattern, mergeable, text);
+        at = ends.split(pattern, joins, text);
         (0..ends.count).for_each(|index| counts.add(text.slice(ends.piece(index)), 1));
     }
 }

@@ -8,7 +8,7 @@ use crate::base::regex::{Dialect, Finder, Pattern};
 use crate::base::seed::Seed;
 use crate::definition::patterns;
 use crate::definition::vocab::Vocab;
-use crate::formats::read_pattern;
+use crate::load::read_pattern;
 
 pub struct Options {
     pub vocab_size: u32,

@@ -221,6 +221,13 @@ field!(String, "a string", Value::String(text) => Some(text));
 field!(Vec<Value>, "a list", Value::Array(list) => Some(list));
 field!(Fields, "an object", Value::Object(map) => Some(Fields(map)));
 
+impl Field for Value {
+    const KIND: &str = "any value";
+    fn from(value: Value) -> Option<Self> {
+        Some(value)
+    }
+}
+
 pub fn typed<T: Field>(value: Value, name: &str) -> Result<T> {
     let Some(typed) = T::from(value) else {
         fail!(Vocabulary, "{} must be {}", printable(name, 60), T::KIND)

@@ -8,11 +8,11 @@ mod stages;
 pub use stages::BEHAVIORS;
 
 use super::file::File;
-use super::{Loader, byte_level, tokens};
+use super::{Budget, tokens};
 use crate::base::error::{Result, Within, fail};
 use crate::base::json::{self, Fields};
-use crate::definition::Definition;
 use crate::definition::model::Model;
+use crate::definition::{Definition, byte_level};
 
 const LARGEST_SETTINGS: usize = 2 << 20;
 
@@ -72,28 +72,29 @@ const SETTINGS: [&str; 7] = [
     "padding",
 ];
 
-pub fn read(file: &File, loader: &mut Loader) -> Result<Definition> {
+/// Also tells whether the file writes its pre-tokenizers as a `Sequence`, even of one.
+pub fn read(file: &File, budget: &mut Budget) -> Result<(Definition, bool)> {
     let json = file.text()?;
     // Broken JSON is the cause to name, with its place in the whole file.
-    define(json, loader).or_else(|error| json::check(json).and(Err(error)))
+    define(json, budget).or_else(|error| json::check(json).and(Err(error)))
 }
 
-fn define(json: &str, loader: &mut Loader) -> Result<Definition> {
+fn define(json: &str, budget: &mut Budget) -> Result<(Definition, bool)> {
     let Parts { settings: mut fields, added_tokens, model, vocab, merges, .. } = Parts::read(json)?;
     let Some(vocab) = vocab else {
         fail!(Vocabulary, "it has no model with a vocab; is it a tokenizer.json?")
     };
     fields.choice("version", &[("1.0", ())])?;
-    loader.has_pre_tokenizer_sequence =
+    let is_sequence =
         fields.0.get("pre_tokenizer").is_some_and(|stage| stage.get("pretokenizers").is_some());
     let normalizers = stages::normalizers(&mut fields)?;
     let pre_tokenizers = stages::pre_tokenizers(&mut fields)?;
     let decoders = stages::decoders(&mut fields)?;
     let is_byte_level = byte_level::spells_bytes(&pre_tokenizers);
-    let model = model::read(model, vocab, merges, is_byte_level, loader).within("model")?;
+    let model = model::read(model, vocab, merges, is_byte_level, budget).within("model")?;
     let mut definition = Definition { normalizers, pre_tokenizers, decoders, ..model };
-    definition.source.format = "tokenizer.json";
-    if byte_level::is_clip(&definition) {
+    definition.provenance.format = "tokenizer.json";
+    if definition.is_clip() {
         definition.decoders = byte_level::clip_decoders();
     }
     processors::post_process(&mut fields, &mut definition)?;
@@ -101,7 +102,7 @@ fn define(json: &str, loader: &mut Loader) -> Result<Definition> {
     if let Some(added) = added_tokens {
         read_added(added, &mut definition).within("added_tokens")?;
     }
-    Ok(definition)
+    Ok((definition, is_sequence))
 }
 
 /// `tokenizers` numbers new tokens itself, whatever ids the file gives.
@@ -114,7 +115,7 @@ fn read_added(json: &str, definition: &mut Definition) -> Result<()> {
         let token = tokens::read_added(Fields::parse(token, "a token")?, false)?;
         let is_new = definition.vocab.id(&token.content).is_none();
         if !token.content.is_empty() {
-            tokens::add(definition, token, next_id)?;
+            definition.add_token(token, next_id)?;
             next_id += u32::from(is_new);
         }
         Ok(())

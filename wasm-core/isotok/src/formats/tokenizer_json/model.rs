@@ -11,7 +11,7 @@ use crate::base::json::{self, Fields};
 use crate::definition::Definition;
 use crate::definition::model::{Bpe, Merge, Merges, Model, Unigram, WordPiece};
 use crate::definition::vocab::Vocab;
-use crate::formats::{Loader, tokens};
+use crate::formats::{Budget, tokens};
 
 pub const SETTINGS: [&str; 10] = [
     "type",
@@ -33,7 +33,7 @@ pub fn read(
     vocab: &str,
     merges: Option<&str>,
     is_byte_level: bool,
-    loader: &mut Loader,
+    budget: &mut Budget,
 ) -> Result<Definition> {
     // Older files name no type.
     let kind = fields.choice("type", &TYPES.map(|kind| (kind, kind)))?.unwrap_or(match merges {
@@ -43,8 +43,8 @@ pub fn read(
         _ => "BPE",
     });
     let (vocab, scores) = match kind {
-        "Unigram" => read_scored(vocab, loader),
-        _ => tokens::read_vocab(vocab, loader).map(|vocab| (vocab, Vec::new())),
+        "Unigram" => read_scored(vocab, budget),
+        _ => tokens::read_vocab(vocab, budget).map(|vocab| (vocab, Vec::new())),
     }
     .within("vocab")?;
     let model = match kind {
@@ -63,17 +63,15 @@ pub fn read(
                 fail!(Vocabulary, "the unk_id {id} is not in the vocab; was the file edited?");
             }
             let byte_fallback = fields.flag("byte_fallback", false)?;
-            Model::Unigram(Unigram { scores, unknown, byte_fallback })
+            Model::Unigram(Unigram { scores: scores.into(), unknown, byte_fallback })
         }
     };
-    let mut definition = Definition::new(vocab, model);
-    definition.source.model = kind;
-    Ok(definition)
+    Ok(Definition::new(vocab, model))
 }
 
 /// Unigram's list of tokens, each with its score.
-fn read_scored(json: &str, loader: &mut Loader) -> Result<(Vocab, Vec<f64>)> {
-    let (mut vocab, mut scores) = (loader.new_vocab(json.len() / 40), Vec::new());
+fn read_scored(json: &str, budget: &mut Budget) -> Result<(Vocab, Vec<f64>)> {
+    let (mut vocab, mut scores) = (budget.new_vocab(json.len() / 40), Vec::new());
     json::typed_items(json, |item| {
         let Some((json::Str(token), score)) = item else {
             fail!(Vocabulary, "entry {} is not a token and its score", scores.len() + 1)
@@ -104,7 +102,7 @@ fn read_bpe(mut fields: Fields, merges: &str, vocab: &Vocab, is_byte_level: bool
         unknown: unknown.map(|name| tokens::unknown_id(&name, vocab)).transpose()?,
         fuse_unknown: fields.flag("fuse_unk", false)?,
         ignore_merges: fields.flag("ignore_merges", false)?,
-        merges: Merges::Listed(read_merges(merges, &prefix, vocab).within("merges")?),
+        merges: Merges::Listed(read_merges(merges, &prefix, vocab).within("merges")?.into()),
         byte_fallback,
         prefix,
         suffix,

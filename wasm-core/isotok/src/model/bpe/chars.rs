@@ -7,7 +7,7 @@ use crate::base::limits::Work;
 use crate::base::seed::Seed;
 use crate::base::text::{as_str, codes};
 use crate::definition::model::{Bpe, Merge};
-use crate::model::{ModelVocab, Sink, one_by_one};
+use crate::model::{LANES, ModelVocab, Sink, one_by_one};
 
 /// In place of a lane: the piece is a token, with the id in the lower bits.
 const WHOLE: usize = 1 << 30;
@@ -91,7 +91,7 @@ impl CharBpe {
         }
         self.merger.short.clear();
         self.merger.medium.clear();
-        let mut widths = [0; super::LANES];
+        let mut widths = [0; LANES];
         for ((piece, lane), width) in pieces.iter().zip(&mut *ends).zip(&mut widths) {
             work.spend_on_merging(piece.len())?;
             *lane = self.whole(piece, vocab).map_or(0, |id| WHOLE | id as usize);

@@ -6,9 +6,8 @@ use wide::u32x4;
 use super::pairs::{NEVER, Pairs, key};
 use crate::base::bits::positions;
 use crate::base::ids::Ids;
+use crate::model::LANES;
 
-/// The most pieces that are merged at once.
-pub const LANES: usize = 64;
 const NO_PAIR: u32 = u32::MAX;
 
 /// Each step of a lane asks for two ranks at most, and one more is written in vain.

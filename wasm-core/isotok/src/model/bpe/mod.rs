@@ -13,7 +13,8 @@ mod whole;
 
 pub use bytes::ByteBpe;
 pub use chars::CharBpe;
-pub use lanes::LANES;
+
+use std::sync::Arc;
 
 use crate::base::error::Result;
 use crate::base::limits::Work;
@@ -31,13 +32,13 @@ pub fn take_merges(
     vocab: &Vocab,
     seed: &mut Seed,
     work: &mut Work,
-) -> Result<Vec<Merge>> {
+) -> Result<Arc<Vec<Merge>>> {
     match std::mem::take(&mut bpe.merges) {
         Merges::Listed(merges) => Ok(merges),
         Merges::ByTokenId => {
             let (merges, some_unmerged) = ranks::merges_from_ranks(vocab, seed, work)?;
             bpe.ignore_merges = some_unmerged;
-            Ok(merges)
+            Ok(merges.into())
         }
     }
 }

@@ -18,7 +18,7 @@ use crate::base::error::Result;
 use crate::base::ids::Ids;
 use crate::base::seed::Seed;
 use crate::base::text::Text;
-use crate::model::bpe::LANES;
+use crate::model::LANES;
 use crate::split::{Ends, MOST_PIECES};
 use entry::{Key, KeyHasher, LONGEST_KEY, is_short, long_key};
 use recent::Recent;

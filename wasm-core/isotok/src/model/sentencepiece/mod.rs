@@ -15,6 +15,7 @@ use crate::base::spans::Span;
 use crate::base::text::Text;
 use crate::base::trie::Trie;
 use crate::base::unicode::is_python_digit;
+use crate::definition::added::AddedToken;
 use crate::definition::sentencepiece::{self as definition, Kind, ModelFile, SPACE};
 use crate::normalize::Output;
 use crate::normalize::sentencepiece::Normalizer;
@@ -33,15 +34,15 @@ pub struct SentencePiece {
 
 /// The pieces' kinds, changed so that no text gives a special token. Gemma's `<start_of_turn>`, for
 /// one, is a user-defined piece, which SentencePiece finds anywhere.
-fn kinds_without_special(model: &definition::SentencePiece, vocab: &ModelVocab) -> Vec<Kind> {
-    let mut kinds = model.file.kinds.clone();
-    for (piece, name) in model.file.pieces.iter() {
-        let (kind, id) = (&mut kinds[piece as usize], model.ids[piece as usize]);
+fn kinds_without_special(file: &ModelFile, ids: &[u32], vocab: &ModelVocab) -> Vec<Kind> {
+    let mut kinds = file.kinds.clone();
+    for (piece, name) in file.pieces.iter() {
+        let (kind, id) = (&mut kinds[piece as usize], ids[piece as usize]);
         // A piece that a `vocab.json` lacks has the unknown token's id, and another name.
         if vocab.is_special(id) && vocab.name(id) == Some(name) && !is_one_character(name) {
             *kind = match *kind {
                 // BPE may merge its way through an unused piece, but never ends with one.
-                Kind::Normal if model.file.is_bpe => Kind::Unused,
+                Kind::Normal if file.is_bpe => Kind::Unused,
                 Kind::Normal | Kind::UserDefined => Kind::Control,
                 other => other,
             };
@@ -55,19 +56,20 @@ impl SentencePiece {
     pub fn new(
         model: definition::SentencePiece,
         vocab: &ModelVocab,
+        added: &[AddedToken],
         by_words: bool,
         seed: &mut Seed,
         work: &mut Work,
     ) -> Result<Self> {
-        let file = &*model.file;
-        let kinds = kinds_without_special(&model, vocab);
+        let (file, ids) = (&*model.file, model.all_ids(vocab, added));
+        let kinds = kinds_without_special(file, &ids, vocab);
         let kept = file.pieces.iter().filter(|(id, _)| kinds[*id as usize] == Kind::UserDefined);
         let kept = Trie::new(kept.map(|(id, name)| (name.as_bytes(), id)).collect());
         let normalizer = Normalizer::new(&file.normalizer, kept, *vocab.limits());
         let mut this = Self {
             segmenter: Segmenter::new(file, kinds, &normalizer, by_words, seed, work)?,
             normalizer,
-            numbering: Numbering::new(&model),
+            numbering: Numbering::new(&model, &ids),
             anchor: None,
             normalized: Output::default(),
             pieces: Ids::default(),
@@ -117,8 +119,15 @@ impl SentencePiece {
         Ok(())
     }
 
-    pub fn is_anchored(&self) -> bool {
-        self.anchor.is_some()
+    /// Is called before a special token's id is pushed. With `legacy` off, transformers puts `▁` in
+    /// front of the whole text, and drops it again if it comes to stand alone before such a token.
+    pub fn before_special(&self, sink: &mut Sink) {
+        if let [only] = sink.ids[sink.first..]
+            && self.anchor.is_some()
+            && sink.vocab.id("▁") == Some(only)
+        {
+            sink.remove(sink.first..sink.first + 1);
+        }
     }
 
     pub fn is_bpe(&self) -> bool {

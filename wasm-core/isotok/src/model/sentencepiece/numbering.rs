@@ -6,7 +6,7 @@ use wide::u32x4;
 
 use super::segmenter::Lexicon;
 use crate::base::ids::Ids;
-use crate::definition::sentencepiece::SentencePiece;
+use crate::definition::sentencepiece::{PieceIds, SentencePiece};
 use crate::model::Sink;
 use crate::normalize::sentencepiece::Normalizer;
 
@@ -28,7 +28,10 @@ pub struct Numbering {
 }
 
 impl Numbering {
-    pub fn new(SentencePiece { file, ids, unknown, .. }: &SentencePiece) -> Self {
+    /// `ids` has the id of each piece.
+    pub fn new(model: &SentencePiece, ids: &[u32]) -> Self {
+        let (file, unknown) =
+            (&model.file, model.unknown.filter(|_| model.ids == PieceIds::ByName));
         Self {
             ids: [ids, &[UNKNOWN; 4][..]].concat(),
             bytes: file.bytes.iter().map(|&piece| ids[piece as usize]).collect(),

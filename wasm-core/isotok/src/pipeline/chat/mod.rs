@@ -19,6 +19,7 @@ use crate::base::limits::Work;
 use crate::base::spans::{Span, range, span, trace};
 use crate::base::text::{Text, as_str, first_code};
 use crate::definition::added::{AddedToken, Allowed};
+use crate::loops::Encoder;
 use crate::model::{Alignment, ModelVocab, Sink};
 
 /// What judging a token costs, for each author of its text.
@@ -44,12 +45,12 @@ pub struct Chat<'a> {
 }
 
 /// A chat, with the ordinary added tokens that are markers in it.
-pub struct Markers<'a> {
+pub struct ChatMarkers<'a> {
     chat: &'a Chat<'a>,
     ordinary: BTreeSet<u32>,
 }
 
-impl Markers<'_> {
+impl ChatMarkers<'_> {
     pub fn parses_all(&self) -> bool {
         self.chat.parsed.is_some_and(|parsed| parsed.0.is_none())
     }
@@ -62,6 +63,8 @@ pub struct Guard<'a> {
     /// Where the part starts in the chat's text, and how the normalizers moved its bytes.
     start: usize,
     origins: &'a [Span],
+    /// The unknown token is special, but a model may give it for any text.
+    unknown: Option<u32>,
 }
 
 impl Tokenizer {
@@ -72,7 +75,7 @@ impl Tokenizer {
         ids: &mut Ids,
         mut alignment: Option<&mut Alignment>,
     ) -> Result<()> {
-        let markers = Markers { chat, ordinary: self.ordinary_markers(chat)? };
+        let markers = ChatMarkers { chat, ordinary: self.ordinary_markers(chat)? };
         let options = EncodeOptions { parse_special: true, ..EncodeOptions::default() };
         self.encode_text(chat.text, options, Some(&markers), ids, alignment.as_deref_mut())?;
         for (&id, token) in ids.iter().zip(alignment.iter_mut().flat_map(|it| &mut it.spans)) {
@@ -100,9 +103,14 @@ fn start_in(whole: Text, part: Text) -> usize {
 }
 
 impl<'a> Guard<'a> {
-    pub fn new(markers: &'a Markers<'a>, added: &'a [AddedToken], vocab: &'a ModelVocab) -> Self {
+    pub fn new(
+        markers: &'a ChatMarkers<'a>,
+        added: &'a [AddedToken],
+        vocab: &'a ModelVocab,
+        unknown: Option<u32>,
+    ) -> Self {
         let reach = Reach { chat: markers.chat, ordinary_markers: &markers.ordinary, added, vocab };
-        Self { reach, start: 0, origins: &[] }
+        Self { reach, start: 0, origins: &[], unknown }
     }
 
     /// For a `part` of the chat's text, once it is normalized.
@@ -130,19 +138,20 @@ impl<'a> Guard<'a> {
         Ok(true)
     }
 
-    /// Has `encode` take a `piece` of the normalized `part`. A model may have an ordinary marker
+    /// Encodes a `piece` of the normalized `part`. A model may have an ordinary marker
     /// as a token of its own, and find it in any text. Such a marker is encoded again, in two halves.
     pub fn encode(
         self,
-        [part, piece]: [Text; 2],
-        unknown: Option<u32>,
+        part: Text,
+        piece: Text,
+        encoder: &mut Encoder,
         sink: &mut Sink,
-        mut encode: impl FnMut(Text, &mut Sink) -> Result<()>,
     ) -> Result<()> {
+        encoder.model_loop.flush(sink)?;
         let (first, start) = (sink.ids.len(), start_in(part, piece));
-        encode(piece, sink)?;
+        encoder.encode(piece, true, sink)?;
         let (mut allowed, mut splits) = (BTreeMap::new(), BTreeSet::new());
-        for (id, (token, _)) in self.markers_since(first, unknown, sink)? {
+        for (id, (token, _)) in self.markers_since(first, sink)? {
             sink.work.spend(piece.len() + token.content.len())?;
             for found in as_str(piece.bytes()).match_indices(&token.content) {
                 let found = found.0..found.0 + token.content.len();
@@ -157,11 +166,11 @@ impl<'a> Guard<'a> {
             sink.remove(first..sink.ids.len());
             let mut done = 0;
             for end in splits.into_iter().chain([piece.len()]) {
-                sink.at(done, |sink| encode(piece.slice(done..end), sink))?;
+                sink.at(done, |sink| encoder.encode(piece.slice(done..end), true, sink))?;
                 done = end;
             }
         }
-        for (id, (token, count)) in self.markers_since(first, unknown, sink)? {
+        for (id, (token, count)) in self.markers_since(first, sink)? {
             if count > allowed.get(&id).copied().unwrap_or(0) {
                 let name = quoted(&token.content);
                 fail!(
@@ -177,14 +186,14 @@ impl<'a> Guard<'a> {
     fn markers_since(
         self,
         first: usize,
-        unknown: Option<u32>,
         Sink { ids, work, .. }: &mut Sink,
     ) -> Result<BTreeMap<u32, (&'a AddedToken, usize)>> {
         let mut found = BTreeMap::new();
         let added = self.reach.added;
         let (lowest, highest) = (added.first(), added.last());
         let all = lowest.map_or(1, |token| token.id)..=highest.map_or(0, |token| token.id);
-        for &id in ids[first..].iter().filter(|&&id| all.contains(&id) && Some(id) != unknown) {
+        for &id in ids[first..].iter().filter(|&&id| all.contains(&id) && Some(id) != self.unknown)
+        {
             if let Some(token) = by_id(added, id) {
                 work.spend(STEPS_PER_STRETCH)?;
                 if self.reach.of(token) != Author::Others {

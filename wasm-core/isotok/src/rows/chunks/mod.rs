@@ -50,7 +50,7 @@ pub fn chunks(
     let limits = *tokenizer.vocab.limits();
     limits.check_text(text.len())?;
     well_formed(text.bytes())?;
-    let markers = tokenizer.template.single.len() - 1;
+    let markers = tokenizer.definition.template.single.len() - 1;
     let Some(room) = max_length.checked_sub(markers).filter(|&room| room > 0) else {
         fail!(Input, "max_length is {max_length}, but the markers alone take {markers}")
     };

@@ -1,0 +1,123 @@
+//! What a model uses its special tokens for, and every guess at that from their names.
+
+use super::Definition;
+use super::added::AddedToken;
+use super::template::Template;
+use super::vocab::Vocab;
+
+/// What a model uses a special token for, in the order in which transformers adds them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Bos,
+    Eos,
+    Unk,
+    Sep,
+    Pad,
+    Cls,
+    Mask,
+}
+
+impl Role {
+    /// With their keys in a configuration.
+    pub const ALL: [(Self, &str); 7] = [
+        (Self::Bos, "bos_token"),
+        (Self::Eos, "eos_token"),
+        (Self::Unk, "unk_token"),
+        (Self::Sep, "sep_token"),
+        (Self::Pad, "pad_token"),
+        (Self::Cls, "cls_token"),
+        (Self::Mask, "mask_token"),
+    ];
+
+    pub fn key(self) -> &'static str {
+        Self::ALL[self as usize].1
+    }
+}
+
+/// By `Role`, the id of the token that has it.
+pub type Roles = [Option<u32>; Role::ALL.len()];
+
+/// The names that give a special token a role where no class does, the surest first.
+const USUAL: [(Role, &[&str]); 6] = [
+    (Role::Bos, &["<|begin_of_text|>", "<s>", "<bos>", "<|startoftext|>", "<|endoftext|>"]),
+    (Role::Eos, &["<|end_of_text|>", "</s>", "<eos>", "<|endoftext|>"]),
+    (Role::Unk, &["<unk>", "[UNK]"]),
+    (Role::Sep, &["[SEP]"]),
+    (Role::Cls, &["[CLS]"]),
+    (Role::Mask, &["<mask>", "[MASK]"]),
+];
+/// These three guesses hold with any class. Of several tokens, the one with the lowest id counts.
+const PADS: &[&str] = &["<pad>", "[PAD]"];
+const DOCUMENT_STARTS: &[&str] = &["<|begin_of_text|>", "<s>", "<bos>"];
+const DOCUMENT_ENDS: &[&str] = &["<|endoftext|>", "<|end_of_text|>", "</s>", "<eos>"];
+
+/// The tokens of a list of merges that stay special in a class that we do not know.
+pub const SURELY_SPECIAL: [&str; 6] = ["<|endoftext|>", "<s>", "</s>", "<unk>", "<pad>", "<mask>"];
+
+/// Whoever trains a vocabulary spells the markers freely, so there only their letters count.
+const USUAL_LETTERS: [(Role, &[&str]); 3] = [
+    (Role::Bos, &["beginoftext", "startoftext", "bos", "s", "begin", "start"]),
+    (Role::Eos, &["endoftext", "eos", "/s", "end", "eot"]),
+    (Role::Pad, &["pad", "padding"]),
+];
+
+/// The roles that are given and those that are guessed.
+pub struct AllRoles {
+    pub ids: Roles,
+    /// What starts a document in a corpus, and what ends one.
+    pub start_marker: Option<u32>,
+    pub end_marker: Option<u32>,
+}
+
+impl Definition {
+    /// The guesses are not stored, since a token that is added later may be a better one.
+    pub fn all_roles(&self) -> AllRoles {
+        let special = |names: &[&str]| {
+            let is_named = |token: &&AddedToken| token.special && names.contains(&&*token.content);
+            self.added.iter().chain(self.clip_markers()).find(is_named).map(|token| token.id)
+        };
+        let (given, mut ids) = (|role: Role| self.roles[role as usize], self.roles);
+        ids[Role::Pad as usize] = self.row_options.pad_id.or(special(PADS));
+        if self.guesses_roles {
+            ids[Role::Unk as usize] = given(Role::Unk).or(self.model.unknown(&self.vocab));
+            for (role, names) in USUAL {
+                let usual = || names.iter().find_map(|&name| special(&[name]));
+                ids[role as usize] = ids[role as usize].or_else(usual);
+            }
+        }
+        AllRoles {
+            ids,
+            start_marker: self.template.opening().or(given(Role::Bos)).or(special(DOCUMENT_STARTS)),
+            end_marker: given(Role::Eos).or(self.template.closing()).or(special(DOCUMENT_ENDS)),
+        }
+    }
+}
+
+/// For the markers of a vocabulary that is being trained: `[EOS]` and `<|eos|>` both end a text.
+pub fn by_letters(markers: &[AddedToken]) -> Roles {
+    let has_letters = |marker: &AddedToken, wanted: &str| {
+        let letters = marker.content.bytes().filter(|it| it.is_ascii_alphanumeric() || *it == b'/');
+        letters.map(|letter| letter.to_ascii_lowercase()).eq(wanted.bytes())
+    };
+    let mut roles = Roles::default();
+    for (role, names) in USUAL_LETTERS {
+        let find = |name: &&str| markers.iter().find(|marker| has_letters(marker, name));
+        roles[role as usize] = names.iter().find_map(find).map(|marker| marker.id);
+    }
+    roles
+}
+
+/// For a list of merges, which names no special tokens: those in angle brackets that no merge
+/// makes, and RoBERTa's template if the first four ids are its.
+pub fn of_unmerged(vocab: &Vocab, is_merged: &[bool]) -> (Vec<AddedToken>, Template) {
+    let is_special = |&(id, name): &(u32, &str)| {
+        !is_merged[id as usize] && name.starts_with('<') && name.ends_with('>')
+    };
+    let token =
+        |(id, name)| AddedToken { lstrip: name == "<mask>", ..AddedToken::special(name, id) };
+    let template = match ["<s>", "<pad>", "</s>", "<unk>"].map(|name| vocab.id(name)) {
+        [Some(0), Some(1), Some(2), Some(3)] => Template::roberta(0, 2),
+        _ => Template::default(),
+    };
+    (vocab.iter().filter(is_special).map(token).collect(), template)
+}

@@ -1,0 +1,242 @@
+//! SentencePiece's `.model` files. Their protobuf is read field by field, so that the limits hold
+//! before anything is allocated.
+
+use std::sync::Arc;
+
+use super::file::File;
+use super::{Budget, tokens};
+use crate::base::charsmap::Charsmap;
+use crate::base::error::{Result, Within, fail, quoted};
+use crate::definition::Definition;
+use crate::definition::added::AddedToken;
+use crate::definition::model::Model;
+use crate::definition::sentencepiece::*;
+use crate::definition::stages::Decoder;
+
+/// The tokenizer that SentencePiece itself runs. A `vocab.json` may give the pieces other ids, and a
+/// translation model may decode with the model of its other side.
+pub fn read(
+    encoder: &File,
+    decoder: Option<&File>,
+    vocab: Option<&File>,
+    budget: &mut Budget,
+) -> Result<Definition> {
+    let mut open = |file: &File| read_model(&file.bytes, budget).within(&file.name).map(Arc::new);
+    let (file, decoder) = (open(encoder)?, decoder.map(open).transpose()?);
+    let (vocab, ids) = match vocab {
+        Some(it) => {
+            (tokens::read_vocab(it.text()?, budget).within(&it.name)?.into(), PieceIds::ByName)
+        }
+        None => (file.pieces.clone(), PieceIds::Own),
+    };
+    let detokenizer = Detokenizer {
+        file: decoder.unwrap_or(file.clone()),
+        spacing: Spacing::Plain,
+        joining: Joining::Space,
+        own_size: vocab.size(),
+        drops_spaces: file.normalizer.spaces.remove_extra,
+        upper_case: false,
+        unescapes_all: false,
+    };
+    let is_control =
+        |&(piece, name): &(u32, &str)| file.kinds[piece as usize] == Kind::Control && name != "\0";
+    let marker = |(_, name)| Some(AddedToken::special(name, vocab.id(name)?));
+    let added = file.pieces.iter().filter(is_control).filter_map(marker).collect();
+    let model = SentencePiece { file, ids, unknown: None, splits_commas: false, anchor: None };
+    let mut definition = Definition::new(vocab, Model::SentencePiece(model));
+    (definition.added, definition.decoders) = (added, vec![Decoder::SentencePiece(detokenizer)]);
+    definition.provenance.format = "SentencePiece";
+    Ok(definition)
+}
+
+/// SentencePiece refuses pieces of this many bytes.
+const TOO_LONG: usize = 8000;
+
+enum Value<'a> {
+    Number(u64),
+    Bytes(&'a [u8]),
+    Float(f32),
+    Other,
+}
+use Value::{Bytes, Float, Number};
+
+fn varint(bytes: &mut &[u8]) -> Option<u64> {
+    let len = 1 + bytes.iter().take(10).position(|&byte| byte < 0x80)?;
+    let digits = bytes.split_off(..len)?.iter().rev();
+    Some(digits.fold(0, |number, &byte| number << 7 | u64::from(byte & 0x7f)))
+}
+
+fn field<'a>(bytes: &mut &'a [u8]) -> Option<(u64, Value<'a>)> {
+    let tag = varint(bytes).filter(|tag| (8..1 << 32).contains(tag))?;
+    let value = match tag & 7 {
+        0 => Number(varint(bytes)?),
+        1 => bytes.split_off(..8).map(|_| Value::Other)?,
+        2 => Bytes(varint(bytes)?.try_into().ok().and_then(|len| bytes.split_off(..len))?),
+        5 => Float(f32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?)),
+        _ => return None,
+    };
+    Some((tag >> 3, value))
+}
+
+fn fields<'a>(
+    mut message: &'a [u8],
+    mut each: impl FnMut(u64, Value<'a>) -> Result<()>,
+) -> Result<()> {
+    while !message.is_empty() {
+        let Some((number, value)) = field(&mut message) else {
+            fail!(Vocabulary, "the SentencePiece model is damaged or cut short; download it again")
+        };
+        each(number, value)?;
+    }
+    Ok(())
+}
+
+fn text(bytes: &[u8]) -> Result<&str> {
+    str::from_utf8(bytes).or_else(|_| fail!(Vocabulary, "it is not UTF-8"))
+}
+
+#[derive(Clone, Copy)]
+struct RawRules<'a> {
+    charsmap: &'a [u8],
+    spaces: Spaces,
+}
+
+impl<'a> RawRules<'a> {
+    fn read(&mut self, message: &'a [u8]) -> Result<()> {
+        fields(message, |number, value| {
+            match (number, value) {
+                (2, Bytes(blob)) => self.charsmap = blob,
+                (3, Number(flag)) => self.spaces.add_dummy = flag != 0,
+                (4, Number(flag)) => self.spaces.remove_extra = flag != 0,
+                (5, Number(flag)) => self.spaces.escape = flag != 0,
+                _ => {}
+            }
+            Ok(())
+        })
+    }
+}
+
+fn read_piece(message: &[u8], byte_fallback: bool) -> Result<(&str, f32, Kind)> {
+    let (mut name, mut score, mut kind) = ("", 0.0, 1);
+    fields(message, |number, value| {
+        match (number, value) {
+            (1, Bytes(bytes)) => name = text(bytes)?,
+            (2, Float(number)) => score = number,
+            (3, Number(number @ 1..=6)) => kind = number,
+            _ => {}
+        }
+        Ok(())
+    })?;
+    let kind = match kind {
+        _ if name.is_empty() => fail!(Vocabulary, "it is empty"),
+        _ if name.len() >= TOO_LONG => fail!(Vocabulary, "it has {TOO_LONG} bytes or more"),
+        _ if name == "\0" && (kind == 5 || byte_fallback) => Kind::Unused,
+        _ if name.contains('\0') => fail!(Vocabulary, "it holds a NUL"),
+        1 => Kind::Normal,
+        2 => Kind::Unknown,
+        3 => Kind::Control,
+        4 => Kind::UserDefined,
+        5 => Kind::Unused,
+        _ => match name.get(3..5).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
+            _ if !byte_fallback => fail!(Vocabulary, "it is a byte, but byte_fallback is off"),
+            Some(byte) if name == format!("<0x{byte:02X}>") => Kind::Byte(byte),
+            _ => fail!(Vocabulary, "{} is no byte", quoted(name)),
+        },
+    };
+    Ok((name, score, kind))
+}
+
+fn read_model(file: &[u8], budget: &mut Budget) -> Result<ModelFile> {
+    let spaces =
+        Spaces { add_dummy: true, dummy_is_suffix: false, remove_extra: true, escape: true };
+    let [mut forward, mut backward] = [RawRules { charsmap: &[], spaces }; 2];
+    let (mut messages, mut algorithm, mut byte_fallback, mut surface) =
+        (Vec::new(), 1, false, " ⁇ ");
+    fields(file, |number, value| match (number, value) {
+        (1, Bytes(piece)) => {
+            messages.push(piece);
+            budget.limits.check_entries(messages.len())
+        }
+        (2, Bytes(trainer)) => fields(trainer, |number, value| {
+            match (number, value) {
+                (3, Number(number @ 1..=4)) => algorithm = number,
+                (24, Number(flag)) => forward.spaces.dummy_is_suffix = flag != 0,
+                (35, Number(flag)) => byte_fallback = flag != 0,
+                (44, Bytes(bytes)) => surface = text(bytes).within("unk_surface")?,
+                _ => {}
+            }
+            Ok(())
+        }),
+        (3, Bytes(rules)) => forward.read(rules),
+        (5, Bytes(rules)) => backward.read(rules),
+        _ => Ok(()),
+    })?;
+    if algorithm > 2 {
+        let name = if algorithm == 3 { "word" } else { "char" };
+        fail!(Vocabulary, "the model type \"{name}\" is not supported; Unigram and BPE are");
+    }
+    budget.limits.check_token(surface.len())?;
+
+    let (is_bpe, mut pieces) = (algorithm == 2, budget.new_vocab(messages.len()));
+    let (mut scores, mut kinds) = (Vec::new(), Vec::new());
+    let is_reserved = |kind| matches!(kind, Kind::Unknown | Kind::Control | Kind::Byte(_));
+    for (message, id) in messages.into_iter().zip(0..) {
+        let mut add = || {
+            let (name, score, kind) = read_piece(message, byte_fallback)?;
+            if !is_bpe && !score.is_finite() {
+                fail!(
+                    Vocabulary,
+                    "its score is {}",
+                    if score.is_nan() { "NaN" } else { "infinite" }
+                );
+            }
+            // Unigram keeps its reserved pieces apart from the others.
+            let clashes =
+                |other: u32| is_bpe || is_reserved(kinds[other as usize]) == is_reserved(kind);
+            if pieces.id(name).is_some_and(clashes) && name != "\0" {
+                fail!(Vocabulary, "{} is listed twice", quoted(name));
+            }
+            if kind == Kind::UserDefined {
+                budget.work.spend(8 * name.len())?;
+            }
+            scores.push(score);
+            kinds.push(kind);
+            pieces.insert(name, id)
+        };
+        add().map_err(|error| error.at(format!("piece {id}")))?;
+    }
+
+    let place = |wanted| kinds.iter().position(|&kind| kind == wanted).map(|at| at as u32);
+    let bytes: Vec<u32> =
+        (0..=255).filter(|_| byte_fallback).map_while(|byte| place(Kind::Byte(byte))).collect();
+    match kinds.iter().filter(|&&kind| kind == Kind::Unknown).count() {
+        0 if !byte_fallback => fail!(Vocabulary, "there is no unknown piece"),
+        2.. => fail!(Vocabulary, "there is more than one unknown piece"),
+        _ if byte_fallback && bytes.len() < 256 => {
+            fail!(Vocabulary, "byte_fallback lacks the piece <0x{:02X}>", bytes.len())
+        }
+        _ if !is_bpe
+            && pieces.iter().all(|(id, name)| is_reserved(kinds[id as usize]) || name == "\0") =>
+        {
+            fail!(Vocabulary, "there is no ordinary piece")
+        }
+        _ => {}
+    }
+    let build = |RawRules { charsmap, spaces }| {
+        Charsmap::new(charsmap).map(|charsmap| Rules { charsmap, spaces })
+    };
+    Ok(ModelFile {
+        normalizer: build(forward)?,
+        denormalizer: (!backward.charsmap.is_empty())
+            .then(|| build(backward))
+            .transpose()
+            .within("the denormalizer")?,
+        unknown: place(Kind::Unknown),
+        unknown_surface: surface.into(),
+        pieces: pieces.into(),
+        scores,
+        kinds,
+        is_bpe,
+        bytes,
+    })
+}

@@ -1,0 +1,150 @@
+//! From a caller's files and options to a `Definition`: which of the files count, and in what order
+//! the format, transformers' class and the options apply.
+
+pub mod cached;
+pub mod chat;
+pub mod choose;
+pub mod embedder;
+pub mod new_tokens;
+mod options;
+pub mod record;
+mod sides;
+mod source;
+#[cfg(test)]
+pub mod tests;
+
+pub use options::{Options, read_pattern};
+pub use source::Source;
+
+use crate::base::error::{Result, Within, fail, printable};
+use crate::base::limits::Limits;
+use crate::base::sort::sort_by_key;
+use crate::definition::Definition;
+use crate::definition::added::{AddedToken, NewToken};
+use crate::definition::roles::Role;
+use crate::formats::file::{File, FileKind};
+use crate::formats::{Budget, merges, tiktoken, tokenizer_json, word_list};
+use crate::transformers::{self, Config, MainFile};
+
+/// A source whose files are unpacked and told apart.
+pub struct Opened<'a> {
+    pub options: Options,
+    pub config: Config,
+    /// The vocabulary's files that are read, the main one first. There is at least one.
+    pub files: Vec<(FileKind, File<'a>)>,
+    /// A SentencePiece model that lies beside the `tokenizer.json` that is read in its place.
+    pub unread: Option<File<'a>>,
+    embedder_length: Option<u32>,
+    new_tokens: &'a [NewToken],
+}
+
+/// A file's name as errors show it, and as `Opened` knows it.
+pub fn shown(name: &str) -> String {
+    printable(name, 200)
+}
+
+impl<'a> Opened<'a> {
+    pub fn new(source: &'a Source, limits: &Limits) -> Result<Self> {
+        let options = source.load_options()?;
+        let (mut files, mut configs, mut embedder_length) = (Vec::new(), Vec::new(), None);
+        for (name, bytes) in source.files.iter().filter(|file| !chat::is_template(&file.0)) {
+            let name = &shown(name);
+            let file = File::open(name, bytes, limits).within(name)?;
+            if embedder::is_config(name) {
+                let length = embedder::read_length(&file).within(name)?;
+                embedder_length = embedder_length.into_iter().chain(length).min();
+            } else if Config::NAMES.contains(&name.as_str()) && source.files.len() > 1 {
+                configs.push(file);
+            } else {
+                files.push((file.kind().within(name)?, file));
+            }
+        }
+        let mut config = Config::read(&configs, &options.settings)?;
+        match &files[..] {
+            [] => fail!(Vocabulary, "none of the files is a vocabulary"),
+            [(FileKind::Vocab, first), (FileKind::Merges, second)] if options.has_vocab => fail!(
+                Vocabulary,
+                "{} is a vocabulary JSON and {} holds merges; are the two arguments swapped?",
+                first.name,
+                second.name
+            ),
+            _ => sort_by_key(&mut files, |file| file.0),
+        }
+        config.class_name = options.family.map(|family| family.class.into()).or(config.class_name);
+        let has_both =
+            matches!(files[..], [(FileKind::SentencePiece, _), (FileKind::TokenizerJson, _)]);
+        let reads_json = has_both && (options.prefers_json || config.slow_class().is_err());
+        let unread = reads_json.then(|| files.remove(0).1);
+        Ok(Self { options, config, files, unread, embedder_length, new_tokens: &source.new_tokens })
+    }
+
+    pub fn define(mut self, budget: &mut Budget) -> Result<Definition> {
+        let (mut definition, has_pre_tokenizer_sequence) = self.read_vocabulary(budget)?;
+        let (options, (kind, file)) = (self.options, &self.files[0]);
+        if options.family.is_some() && *kind != FileKind::SentencePiece {
+            fail!(Input, "family applies only to SentencePiece, and this is {kind}");
+        }
+        let has_pattern = options.pattern.is_some();
+        let main = MainFile { kind: *kind, has_pre_tokenizer_sequence, has_pattern };
+        transformers::apply(&mut definition, self.config, main)?;
+        apply_options(&mut definition, options, *kind)?;
+        definition.add_new_tokens(self.new_tokens)?;
+        definition.row_options.embedder_length = self.embedder_length;
+        definition.provenance.file = file.name.clone();
+        definition
+            .template
+            .validate(|id| definition.vocab.name(id).is_some())
+            .within(&file.name)?;
+        Ok(definition)
+    }
+
+    /// The files as their format has them, and `MainFile::has_pre_tokenizer_sequence`.
+    fn read_vocabulary(&mut self, budget: &mut Budget) -> Result<(Definition, bool)> {
+        use FileKind::*;
+        let Options { num_merges, ref pattern, .. } = self.options;
+        let definition = match &self.files[..] {
+            [(TokenizerJson, file)] => {
+                return tokenizer_json::read(file, budget).within(&file.name);
+            }
+            [(SentencePiece, _), ..] => sides::read(&self.files, &mut self.config, budget)?,
+            [(Merges, file)] => merges::read(file, None, num_merges, budget)?,
+            [(Merges, file), (Vocab, vocab)] => {
+                merges::read(file, Some(vocab), num_merges, budget)?
+            }
+            [(Tiktoken, file)] => tiktoken::read(file, pattern.as_deref(), budget)?,
+            [(WordList, file)] => {
+                let unknown = self.config.tokens.content(Role::Unk).unwrap_or("[UNK]");
+                word_list::read(file, unknown, budget).within(&file.name)?
+            }
+            [(Vocab, file)] => fail!(
+                Vocabulary + Merges,
+                "{}: this is a vocabulary JSON, which needs its merges; load the merges file, and give this one as vocab",
+                file.name
+            ),
+            files => {
+                let each = files.iter().map(|(kind, file)| format!("{} is {kind}", file.name));
+                let all = Vec::from_iter(each).join(", and ");
+                fail!(Vocabulary, "{all}; these do not make one tokenizer")
+            }
+        };
+        Ok((definition, false))
+    }
+}
+
+/// The options that transformers does not have.
+fn apply_options(definition: &mut Definition, options: Options, kind: FileKind) -> Result<()> {
+    let Options { pattern, clean, clean_up, num_merges, mut special_tokens, .. } = options;
+    if num_merges.is_some() && kind != FileKind::Merges {
+        fail!(Input, "num_merges applies only to a merges file, and this is {kind}");
+    }
+    pattern.iter().try_for_each(|regex| definition.set_pattern(regex))?;
+    clean.into_iter().try_for_each(|mode| definition.set_clean_up(mode))?;
+    definition.cleans_up = clean_up.unwrap_or(definition.cleans_up);
+    sort_by_key(&mut special_tokens, |token| token.1);
+    for (name, id) in &special_tokens {
+        definition.add_token_at(AddedToken::special(name, *id)).within("special_tokens")?;
+    }
+    definition
+        .leave_markers_to_pattern(|id| special_tokens.binary_search_by_key(&id, |it| it.1).is_ok());
+    Ok(())
+}

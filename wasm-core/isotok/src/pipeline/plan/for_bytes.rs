@@ -1,0 +1,118 @@
+//! When the stages allow BPE on bytes, and a vector splitter.
+
+use crate::base::alphabet;
+use crate::base::regex::{Dialect, Pattern};
+use crate::base::seed::Seed;
+use crate::definition::added::AddedToken;
+use crate::definition::model::{Bpe, Merge};
+use crate::definition::patterns::*;
+use crate::definition::stages::{Behavior, PreTokenizer};
+use crate::loops::{ByteLevel, ModelLoop};
+use crate::model::bpe::ByteBpe;
+use crate::model::cache::Cache;
+use crate::model::{Model, ModelVocab};
+use crate::split::{ClipMarkers, Ends, Joins, KnownPattern};
+
+/// If a loop can stand for the last stages, takes those off and returns it.
+pub fn take_loop(
+    stages: &mut Vec<PreTokenizer>,
+    bpe: &Bpe,
+    merges: &[Merge],
+    vocab: &ModelVocab,
+    seed: &mut Seed,
+) -> Option<ModelLoop> {
+    // These change what becomes of a byte that has no token, or of the offsets after it.
+    let has_rules_for_unknown = bpe.byte_fallback || bpe.fuse_unknown || !bpe.suffix.is_empty();
+    if !bpe.prefix.is_empty()
+        || has_rules_for_unknown
+            && !alphabet::is_whole(&bpe.suffix, |name| vocab.model_id(name).is_some())
+    {
+        return None;
+    }
+    let splitting = take_byte_level(stages)?;
+    let mut bpe = ByteBpe::new(bpe, merges, vocab, seed);
+    let Some((pattern, markers)) = splitting else {
+        return Some(ModelLoop::general(Model::ByteBpe(Box::new(bpe)), true, seed));
+    };
+    // GPT-2 has so few merges for most scripts that its splitter divides clauses itself.
+    let joins = if pattern == KnownPattern::Gpt2 && bpe.only_merges() {
+        Joins::of_bytes(merges, vocab, false)
+    } else {
+        bpe.divide_clauses(merges, vocab, seed);
+        Joins::everywhere()
+    };
+    let (ends, cache) = (Ends::default(), Cache::new(seed));
+    let tuned = ByteLevel { bpe, pattern, markers, joins, ends, cache };
+    Some(ModelLoop::ByteLevel(Box::new(tuned)))
+}
+
+type Splitting = Option<(KnownPattern, Option<ClipMarkers>)>;
+
+/// If the stages end with `ByteLevel`, takes that off, and with it a pattern that has a vector
+/// splitter.
+fn take_byte_level(stages: &mut Vec<PreTokenizer>) -> Option<Splitting> {
+    let &PreTokenizer::ByteLevel { add_prefix_space, use_regex } = stages.last()? else {
+        return None;
+    };
+    stages.pop();
+    if !add_prefix_space && !use_regex && take_deepseek(stages) {
+        return Some(Some((KnownPattern::DeepSeek, None)));
+    }
+    let known = stages.last().filter(|_| !add_prefix_space).and_then(|it| known(it, use_regex));
+    if known.is_some() {
+        stages.pop();
+    }
+    stages.extend(add_prefix_space.then_some(PreTokenizer::PrefixSpace));
+    Some(known.or(use_regex.then_some((KnownPattern::Gpt2, None))))
+}
+
+fn take_deepseek(stages: &mut Vec<PreTokenizer>) -> bool {
+    let is_it = |(stage, wanted): (&PreTokenizer, &str)| {
+        matches!(stage, PreTokenizer::Split { pattern: Pattern::Regex(source, _), behavior: Behavior::Isolated, .. }
+            if with_escapes(source) == wanted)
+    };
+    let found = stages.last_chunk::<3>().is_some_and(|last| last.iter().zip(DEEPSEEK).all(is_it));
+    stages.truncate(stages.len() - if found { DEEPSEEK.len() } else { 0 });
+    found
+}
+
+/// Files spell line ends in both ways.
+fn with_escapes(regex: &str) -> String {
+    regex.replace('\r', r"\r").replace('\n', r"\n")
+}
+
+/// The vector splitter that does what `stage` does, followed by GPT-2's pattern if `splits_again`.
+fn known(stage: &PreTokenizer, splits_again: bool) -> Splitting {
+    let with_markers = |pattern, tokens| Some((pattern, Some(ClipMarkers { tokens, pattern })));
+    let (source, dialect, drops_gaps) = match stage {
+        PreTokenizer::Clip { markers } if !splits_again => {
+            return with_markers(KnownPattern::Clip, markers.clone());
+        }
+        PreTokenizer::Split { pattern: Pattern::Regex(source, dialect), behavior, invert } => {
+            let drops_gaps = *behavior == Behavior::Removed && *invert;
+            let source = with_escapes(source);
+            (drops_gaps || *behavior == Behavior::Isolated)
+                .then_some((source, dialect, drops_gaps))?
+        }
+        _ => return None,
+    };
+    let pattern = match source.as_str() {
+        CLIP if drops_gaps => KnownPattern::CasedClip,
+        // GPT-2's pattern leaves CLIP's pieces whole, except for the markers.
+        source if drops_gaps && splits_again => {
+            source.strip_prefix(CLIP_MARKER_ALTERNATIVES).filter(|&rest| rest == CLIP)?;
+            let markers = CLIP_MARKERS.map(|name| AddedToken::special(name, 0));
+            return with_markers(KnownPattern::CasedClip, markers.into());
+        }
+        _ if splits_again => return None,
+        GPT2 | GPT2_SHORT | GPT2_POSSESSIVE => KnownPattern::Gpt2,
+        LLAMA3 | CL100K_OLD => KnownPattern::Llama3,
+        CL100K if *dialect == Dialect::Tiktoken => KnownPattern::Cl100k,
+        CL100K_ONIGURUMA => KnownPattern::Cl100k,
+        CL100K => KnownPattern::Cl100kWholeNumbers,
+        QWEN2 => KnownPattern::Qwen2,
+        O200K => KnownPattern::O200k,
+        _ => return None,
+    };
+    Some((pattern, None))
+}
