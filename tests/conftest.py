@@ -4,9 +4,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import isotok
+from helpers.openai_files import shipped_merges, tiktoken_gpt2
 from reference.clip import Clip
 from reference.gpt2 import Gpt2
-from support import shipped_merges, tiktoken_gpt2
 
 settings.register_profile(
     "seeded",

@@ -6,8 +6,10 @@ import pickle
 import pytest
 
 import isotok
-from support import FULL, reported_cases, zoo, zoo_names
-from tiny import added, load_json, tokenizer_json
+from helpers.conformance import reported_cases
+from helpers.marks import FULL
+from helpers.tiny import added, load_json, tokenizer_json
+from helpers.zoo import zoo, zoo_names
 
 WORD = "tovik"
 BETWEEN_SPACES = ["mira met tovik today.", "tovik today", "met tovik", "tovik tovik x", "tovik"]

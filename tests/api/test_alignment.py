@@ -6,7 +6,10 @@ import numpy as np
 import pytest
 
 import isotok
-from support import corpus, hub_file, reported_cases, zoo
+from helpers.conformance import reported_cases
+from helpers.corpora import corpus
+from helpers.hub import hub_file
+from helpers.zoo import zoo
 
 transformers = pytest.importorskip("transformers")
 

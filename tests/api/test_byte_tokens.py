@@ -5,8 +5,9 @@ import random
 import pytest
 
 import isotok
-from support import reported_cases, zoo
-from tiny import load_json, tokenizer_json
+from helpers.conformance import reported_cases
+from helpers.tiny import load_json, tokenizer_json
+from helpers.zoo import zoo
 
 BYTES = {f"<0x{byte:02X}>": byte for byte in range(256)}
 SPACES = {"type": "Replace", "pattern": {"String": "▁"}, "content": " "}

@@ -11,7 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import isotok
-from support import FULL, corpus, hub_file, reported_cases, zoo
+from helpers.conformance import reported_cases
+from helpers.corpora import corpus
+from helpers.hub import hub_file
+from helpers.marks import FULL
+from helpers.zoo import zoo
 
 MODELS = ["roberta-base", "xlm-roberta-base", "flan-t5-small", "qwen2.5"]
 PARTS = ["cat", "unbelievably", " ", " ", "\n\n", "雨の日", "🙂", "e\u0301", "&amp;", ",", "x" * 40]

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 import isotok
-from support import corpus, hub_file, reported_cases
+from helpers.conformance import reported_cases
+from helpers.corpora import corpus
+from helpers.hub import hub_file
 
 
 @pytest.mark.download

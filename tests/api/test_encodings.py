@@ -6,10 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 import isotok
+from helpers.openai_files import ranks_file
+from helpers.runtimes import QuietHandler, serve
 from isotok._cli import command
 from isotok._files import encodings
-from runtimes import QuietHandler, serve
-from support import ranks_file
 
 NAME = "r50k_base"
 

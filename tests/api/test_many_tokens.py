@@ -6,9 +6,10 @@ import pickle
 import pytest
 
 import isotok
-from runtimes import node
-from sandbox.crafted import fuel_used
-from support import ROOT, zoo
+from helpers.costs import fuel_used
+from helpers.paths import ROOT
+from helpers.runtimes import node
+from helpers.zoo import zoo
 
 pytestmark = pytest.mark.slow
 

@@ -5,7 +5,8 @@ import pickle
 import pytest
 
 import isotok
-from support import general_loop, zoo
+from helpers.comparing import general_loop
+from helpers.zoo import zoo
 
 transformers = pytest.importorskip("transformers")
 

@@ -3,7 +3,7 @@
 import pytest
 
 import isotok
-from support import run_python
+from helpers.processes import run_python
 
 
 def test_a_table_is_no_batch_of_its_column_names(gpt2):

@@ -10,31 +10,23 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import isotok
-from strategies import joined, messy, mixed, spaces, straddling
-from support import (
-    BYTE_LEVEL_MODELS,
-    CORPORA,
-    assert_same,
-    corpus,
-    hard_cases,
-    hub_file,
-    marked,
-    shared,
-)
-from tiny import (
-    EVERY_WAY,
+from helpers.comparing import EVERY_WAY, assert_same
+from helpers.conformance import hard_cases
+from helpers.corpora import CORPORA, corpus
+from helpers.hub import BYTE_LEVEL_MODELS, hub_file
+from helpers.marks import marked
+from helpers.outside import shared
+from helpers.strategies import joined, messy, mixed, spaces, straddling
+from helpers.texts import SPLIT_PARTS, random_texts, sample, without_surrogates
+from helpers.tiny import (
     LETTERS,
-    SPLIT_PARTS,
     added,
     all_pairs,
     both,
     byte_level,
-    random_texts,
-    sample,
     sequence,
     tokenizer_json,
     vocab_of,
-    without_surrogates,
 )
 
 tokenizers = pytest.importorskip("tokenizers")

@@ -9,8 +9,9 @@ import shutil
 import pytest
 
 import isotok
-from support import ROOT, run_python
-from tiny import spell_merges, vocab_of
+from helpers.paths import ROOT
+from helpers.processes import run_python
+from helpers.tiny import spell_merges, vocab_of
 
 MERGES = [("a", "b"), ("ab", "c")]
 

@@ -9,9 +9,13 @@ import numpy as np
 import pytest
 
 import isotok
+from helpers.corpora import corpus
+from helpers.hub import hub_file
+from helpers.marks import marked
+from helpers.outside import shared, shared_rows
+from helpers.texts import sample
+from helpers.tiny import added, both, load_json, tokenizer_json
 from isotok import InputError, LimitError, VocabularyError
-from support import corpus, hub_file, marked, shared, shared_rows
-from tiny import added, both, load_json, sample, tokenizer_json
 
 tokenizers = pytest.importorskip("tokenizers")
 

@@ -8,9 +8,13 @@ import shutil
 import pytest
 
 import isotok
-from formats.test_families import FAMILIES, load_files, write_files
-from runtimes import node
-from support import FULL, ROOT, SHARED, run_python, shared, zoo
+from helpers.families import FAMILIES, load_files, write_files
+from helpers.marks import FULL
+from helpers.outside import SHARED, shared
+from helpers.paths import ROOT
+from helpers.processes import run_python
+from helpers.runtimes import node
+from helpers.zoo import zoo
 
 transformers = pytest.importorskip("transformers")
 

@@ -19,10 +19,11 @@ from types import SimpleNamespace
 import pytest
 
 import isotok
+from helpers.paths import ROOT
+from helpers.processes import run_python
+from helpers.runtimes import node, program
 from isotok._corpus.training.folder import check_folder, write_folder
 from isotok._files import offers, scratch, writing
-from runtimes import node, program
-from support import ROOT, run_python
 
 # Not written by isotok, so no checksum can expose a mix. Each part of it loads too.
 OLD_FILES = {

@@ -5,9 +5,9 @@ import pickle
 import pytest
 
 import isotok
-from isotok import LimitError, Limits
-from sandbox.crafted import fuel_used
-from spm_models import (
+from helpers.corpora import corpus
+from helpers.costs import fuel_used
+from helpers.spm_models import (
     ALGORITHMS,
     MODELS,
     NORMAL,
@@ -20,7 +20,7 @@ from spm_models import (
     streamed,
     train,
 )
-from support import corpus
+from isotok import LimitError, Limits
 
 TEXT = "  Hello,  wörld: the ﬁrst ☃☃ 世界 of 12 cafe\u0301s\n"
 FALLBACK = "test_sentencepiece_with_bytefallback"

@@ -6,10 +6,12 @@ import random
 import pytest
 
 import isotok
-from random_stages import PARTS, like_llama, random_tokenizer
-from spm_models import train
-from support import FULL, general_loop, zoo, zoo_names
-from tiny import added, load_json, tokenizer_json
+from helpers.comparing import general_loop
+from helpers.marks import FULL
+from helpers.random_stages import PARTS, like_llama, random_tokenizer
+from helpers.spm_models import train
+from helpers.tiny import added, load_json, tokenizer_json
+from helpers.zoo import zoo, zoo_names
 
 SOME = ["xlm-roberta-base", "flan-t5-small", "albert-base-v2", "xlnet-base-cased", "mistral-nemo"]
 # NFKC makes ASCII of these.

@@ -8,12 +8,17 @@ import numpy as np
 import pytest
 
 import isotok
+from helpers.comparing import assert_same_ids
+from helpers.conformance import reported_cases
+from helpers.corpora import corpus
+from helpers.costs import fuel_used
+from helpers.hub import hub_file
+from helpers.outside import shared
+from helpers.texts import SPLIT_PARTS, random_texts, sample
+from helpers.zoo import zoo
 from isotok import InputError
 from reference.bpe import unspell
 from reference.clip import Clip
-from sandbox.crafted import fuel_used
-from support import corpus, hub_file, reported_cases, shared, zoo
-from tiny import SPLIT_PARTS, assert_same_ids, random_texts, sample
 
 HELLO = [15496, 995]
 # Whole and broken characters, and the letters of "</w>".

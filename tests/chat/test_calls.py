@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import isotok
-from chat.samples import ANSWER, ASK, model, say
+from helpers.chats import ANSWER, ASK, model, say
 
 ENDLESS = [say("user", [])]
 ENDLESS[0]["content"].append(ENDLESS)

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from chat.samples import ANSWER, ASK, TOOLS, model, template
-from support import zoo
+from helpers.chats import ANSWER, ASK, TOOLS, model, template
+from helpers.zoo import zoo
 
 CHAT = [ASK, ANSWER]
 

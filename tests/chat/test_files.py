@@ -8,9 +8,10 @@ import shutil
 import pytest
 
 import isotok
-from chat import reference_5
-from chat.samples import ASK, TOOLS
-from support import run_python, zoo
+from helpers import reference_5
+from helpers.chats import ASK, TOOLS
+from helpers.processes import run_python
+from helpers.zoo import zoo
 
 NAMED = [
     {"name": name, "template": f"{{{{ '{name}' }}}}"} for name in ("default", "tool_use", "rag")

@@ -8,10 +8,11 @@ import re
 import pytest
 
 import isotok
-from chat.harmful import HARMFUL
-from chat.samples import ASK, VARIABLES, lines_of
-from runtimes import node
-from support import FULL, ROOT
+from helpers.chats import ASK, VARIABLES, lines_of
+from helpers.harmful_templates import HARMFUL
+from helpers.marks import FULL
+from helpers.paths import ROOT
+from helpers.runtimes import node
 
 pytestmark = pytest.mark.slow
 

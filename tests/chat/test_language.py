@@ -3,7 +3,7 @@
 import pytest
 
 import isotok
-from chat.samples import ASK, VARIABLES, apply, lines_of, model, reference
+from helpers.chats import ASK, VARIABLES, apply, lines_of, model, reference
 
 pytestmark = pytest.mark.slow
 

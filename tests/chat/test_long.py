@@ -6,7 +6,7 @@ from functools import cache
 
 import pytest
 
-from chat.samples import (
+from helpers.chats import (
     ALL_TEMPLATES,
     ANSWER,
     TOKENS,
@@ -19,8 +19,9 @@ from chat.samples import (
     say,
     template,
 )
-from runtimes import node
-from support import FULL, ROOT
+from helpers.marks import FULL
+from helpers.paths import ROOT
+from helpers.runtimes import node
 
 pytestmark = pytest.mark.slow
 

@@ -6,7 +6,7 @@ import random
 import pytest
 
 import isotok
-from chat.samples import (
+from helpers.chats import (
     ASK,
     CHATS,
     TEMPLATES,
@@ -18,7 +18,8 @@ from chat.samples import (
     say,
     template,
 )
-from support import FULL, zoo
+from helpers.marks import FULL
+from helpers.zoo import zoo
 
 CONTENT = "{% for m in messages %}{{ m.content }}{% endfor %}"
 # No template does anything with these, and each is one byte.

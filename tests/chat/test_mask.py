@@ -6,8 +6,8 @@ from itertools import groupby
 import pytest
 
 import isotok
-from chat import reference_5
-from chat.samples import (
+from helpers import reference_5
+from helpers.chats import (
     ANSWER,
     ASK,
     CALLS,

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import pytest
 
 import isotok
-from chat.costs import OPERANDS, OPERATIONS, REFUSED, SECONDS, SMALL
-from chat.harmful import nested
-from chat.samples import say
+from helpers.chats import say
+from helpers.harmful_templates import nested
+from helpers.template_costs import OPERANDS, OPERATIONS, REFUSED, SECONDS, SMALL
 from isotok._api.chat import chat_request
 from isotok._files.shipped import CHAT_MODULE_PATH
 from isotok._runtime import protocol
@@ -127,7 +127,7 @@ def test_an_operation_is_charged_for_the_fuel_that_it_burns(operation):
                 faults.append((fuel // steps, steps, statement, *operands))
             has_run |= not whole.error
     assert sorted(faults, key=lambda fault: -fault[0])[:3] == []
-    assert has_run or operation.split()[1] in REFUSED, "no case suits it; add one to costs.py"
+    assert has_run or operation.split()[1] in REFUSED, "no case suits it; see template_costs"
 
 
 LOOP = "{% for a in range(9000) %}{% if a or a or a or a %}{% endif %}{% endfor %}"

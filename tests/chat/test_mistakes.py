@@ -5,7 +5,7 @@ import re
 import pytest
 
 import isotok
-from chat.samples import ANSWER, ASK, call, parts, say
+from helpers.chats import ANSWER, ASK, call, parts, say
 
 BYTES = isotok.load(b"#version: 0.2\n")
 KNOWN_ROLES = (

@@ -3,9 +3,10 @@
 import pytest
 
 import isotok
-from chat.reference_5 import TemplateRefusal
-from chat.samples import ALL_TEMPLATES, CHATS, ENDINGS, TOKENS, apply, model, reference, template
-from support import FULL, hub_file
+from helpers.chats import ALL_TEMPLATES, CHATS, ENDINGS, TOKENS, apply, model, reference, template
+from helpers.hub import hub_file
+from helpers.marks import FULL
+from helpers.reference_5 import TemplateRefusal
 
 pytestmark = pytest.mark.slow
 

@@ -3,8 +3,9 @@
 import pytest
 
 import isotok
-from chat.samples import model, template
-from support import reported_cases, shared, shared_rows
+from helpers.chats import model, template
+from helpers.conformance import reported_cases
+from helpers.outside import shared, shared_rows
 
 
 def case(name):

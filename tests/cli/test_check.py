@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from cli.test_commands import output, run
+from helpers.processes import output, run
 
 # GPT-2 spells these bytes as themselves, and the others as the characters from U+0100 on.
 PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]

@@ -9,20 +9,8 @@ import sys
 import pytest
 
 import isotok
+from helpers.processes import COMMAND, output, run
 from isotok._files.shipped import MODULE_PATH
-
-COMMAND = [sys.executable, "-m", "isotok"]
-ENV = {**os.environ, "COLUMNS": "40", "PYTHONUTF8": "1", "FORCE_COLOR": "", "TTY_COMPATIBLE": "0"}
-
-
-def run(*arguments, stdin=b""):
-    return subprocess.run([*COMMAND, *arguments], input=stdin, capture_output=True, env=ENV)
-
-
-def output(*arguments, stdin=b""):
-    result = run(*arguments, stdin=stdin)
-    assert (result.returncode, result.stderr) == (0, b"")
-    return result.stdout.decode()
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from cli.test_commands import output, run
-from support import ROOT
+from helpers.paths import ROOT
+from helpers.processes import output, run
 
 UNIGRAM, BPE = (str(ROOT / f"tests/identical/files/{name}.model") for name in ("unigram", "bpe"))
 # Rows whose ids are from transformers, and whose options cover every flag.

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from support import ranks_file
+from helpers.openai_files import ranks_file
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,8 @@ import random
 import pytest
 
 import isotok
-from support import assert_same, shipped_merges
+from helpers.comparing import assert_same
+from helpers.openai_files import shipped_merges
 
 torch = pytest.importorskip("torch", reason="needs PyTorch, from the dependency group compat")
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 import isotok
-from support import hub_file, shared_rows
+from helpers.hub import hub_file
+from helpers.outside import shared_rows
 
 theirs = pytest.importorskip("open_clip")
 from isotok.compat import open_clip as ours  # noqa: E402

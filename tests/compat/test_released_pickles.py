@@ -8,7 +8,7 @@ import pickle
 
 import pytest
 
-from support import ROOT
+from helpers.paths import ROOT
 
 pytestmark = pytest.mark.slow
 

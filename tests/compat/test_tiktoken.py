@@ -8,8 +8,13 @@ import pickle
 import pytest
 
 import isotok
+from helpers.conformance import hard_cases
+from helpers.corpora import corpus
+from helpers.marks import FULL
+from helpers.openai_files import ranks_file, tiktoken_gpt2
+from helpers.paths import ROOT
+from helpers.processes import run_python
 from isotok.compat import tiktoken as ours
-from support import FULL, ROOT, corpus, hard_cases, ranks_file, run_python, tiktoken_gpt2
 
 theirs = pytest.importorskip("tiktoken")
 pytestmark = pytest.mark.usefixtures("tiktoken_cache")

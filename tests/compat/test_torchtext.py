@@ -15,10 +15,12 @@ import pytest
 import wasmtime
 
 import isotok
+from helpers.openai_files import shipped_merges
+from helpers.outside import shared
+from helpers.paths import ROOT
+from helpers.runtimes import QuietHandler, serve
 from reference.clip import Clip
 from reference.gpt2 import Gpt2
-from runtimes import QuietHandler, serve
-from support import ROOT, shared, shipped_merges
 
 torch = pytest.importorskip("torch", reason="needs PyTorch, from the dependency group compat")
 

@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import isotok
-from support import ROOT, run_python
+from helpers.paths import ROOT
+from helpers.processes import run_python
 
 TEXTS = [f"Photo {number} of cafÃ© owls " * (1 + number % 5) for number in range(24)]
 SHIPPED = ROOT / "python/isotok/vocabularies/clip.txt.gz"

@@ -1,7 +1,6 @@
 """isotok's AutoTokenizer beside that of the installed transformers, call by call."""
 
 import copy
-import functools
 import itertools
 import json
 import pickle
@@ -9,7 +8,23 @@ import pickle
 import pytest
 
 import isotok
-from support import FULL, assert_same, corpus, run_python, zoo
+from helpers.auto_tokenizers import (
+    BERT,
+    CHAT,
+    ROBERTA,
+    T5,
+    TEXTS,
+    both,
+    fresh,
+    load_both,
+    plain,
+    same,
+)
+from helpers.comparing import assert_same
+from helpers.corpora import corpus
+from helpers.marks import FULL
+from helpers.processes import run_python
+from helpers.zoo import zoo
 
 transformers = pytest.importorskip("transformers")
 from isotok.compat.transformers import AutoTokenizer  # noqa: E402
@@ -17,15 +32,7 @@ from isotok.compat.transformers import AutoTokenizer  # noqa: E402
 pytestmark = pytest.mark.download
 
 IS_4 = transformers.__version__.startswith("4.")
-BERT, ROBERTA = "google-bert/bert-base-uncased", "FacebookAI/roberta-base"
-T5, CHAT = "google-t5/t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"
 MODELS = [BERT, ROBERTA, T5, CHAT]
-TEXTS = [
-    "Hello, world! Unbelievably long sentences don't fit in a row of twelve tokens.",
-    "",
-    "Café crème",
-    "a [SEP] b <mask> c</s> <|im_end|> d",
-]
 PAIRS = ["Short", "An answer that goes on for quite a few more words than that", "x y", "z"]
 EVERYTHING = {
     "return_token_type_ids": True,
@@ -33,34 +40,6 @@ EVERYTHING = {
     "return_offsets_mapping": True,
     "return_length": True,
 }
-
-
-def load_both(name, **options):
-    return [
-        auto.from_pretrained(name, **options)
-        for auto in (AutoTokenizer, transformers.AutoTokenizer)
-    ]
-
-
-@functools.cache
-def both(name):
-    return load_both(name)
-
-
-def fresh(name):
-    return copy.deepcopy(both(name))
-
-
-def plain(value):
-    if hasattr(value, "items"):
-        return [(key, plain(item)) for key, item in value.items()]
-    return (type(value), value.dtype, value.tolist()) if hasattr(value, "dtype") else value
-
-
-def same(tokenizers, call):
-    got, wanted = (plain(call(tokenizer)) for tokenizer in tokenizers)
-    assert got == wanted
-    return got
 
 
 @pytest.mark.parametrize("name", MODELS)

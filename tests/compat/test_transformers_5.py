@@ -5,14 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from support import run_python
+from helpers.paths import TRANSFORMERS_5
+from helpers.processes import run_python
 
 pytestmark = pytest.mark.download
 
-PACKAGES = Path.home() / ".cache/isotok/transformers-5"
 
-
-@pytest.mark.skipif(not PACKAGES.exists(), reason="needs transformers 5, which .ci/run installs")
+@pytest.mark.skipif(
+    not TRANSFORMERS_5.exists(), reason="needs transformers 5, which .ci/run installs"
+)
 def test_with_version_5():
     script = """
         import sys, pytest, transformers
@@ -21,5 +22,5 @@ def test_with_version_5():
         sys.exit(pytest.main(["-q", "--all", "-p", "no:cacheprovider", *sys.argv[1:]]))
     """
     tests = [Path(__file__).with_name(f"test_transformers{end}.py") for end in ("", "_uses")]
-    path = os.pathsep.join(filter(None, [str(PACKAGES), os.environ.get("PYTHONPATH")]))
+    path = os.pathsep.join(filter(None, [str(TRANSFORMERS_5), os.environ.get("PYTHONPATH")]))
     run_python(script, *tests, PYTHONPATH=path)

@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
-from compat.test_transformers import BERT, CHAT, T5, TEXTS, both, fresh, load_both, plain, same
-from support import shared
+from helpers.auto_tokenizers import BERT, CHAT, T5, TEXTS, both, fresh, load_both, plain, same
+from helpers.outside import shared
 
 pytestmark = pytest.mark.download
 

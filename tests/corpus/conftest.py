@@ -3,7 +3,7 @@ import json
 import pytest
 
 import isotok
-from corpus.samples import END
+from helpers.documents import END
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import zipfile
 import pytest
 
 import isotok
-from corpus.samples import PACKERS, TEXTS, as_jsonl, as_parquet
+from helpers.documents import PACKERS, TEXTS, as_jsonl, as_parquet
 from isotok._corpus.errors import BadFile
 from isotok._corpus.reading.compression import decompress
 

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import isotok
-from corpus.samples import TEXTS, as_jsonl, as_parquet, as_table
+from helpers.documents import TEXTS, as_jsonl, as_parquet, as_table
 
 SIDE_FILES = {
     "README.md": '# Data\n\n{"text": "An example"}\n',

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import isotok
-from corpus.samples import TEXTS, as_array, as_jsonl, as_parquet, as_table
+from helpers.documents import TEXTS, as_array, as_jsonl, as_parquet, as_table
 
 
 def test_folders_and_globs(gpt2, tmp_path):

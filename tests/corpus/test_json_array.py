@@ -6,7 +6,7 @@ import json
 import pytest
 
 import isotok
-from corpus.samples import TEXTS, as_array
+from helpers.documents import TEXTS, as_array
 from isotok._corpus.reading import json_array, streams
 
 

@@ -6,10 +6,11 @@ import tokenizers
 import transformers
 
 import isotok
-from corpus.samples import as_jsonl
+from helpers.corpora import corpus
+from helpers.documents import as_jsonl
+from helpers.texts import sample, within_promise
+from helpers.zoo import zoo
 from isotok._corpus.errors import MAX_RECORD_BYTES
-from support import corpus, within_promise, zoo
-from tiny import sample
 
 
 def folder(name):

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pytest
 
 import isotok
-import spm_models
-from corpus.samples import PACKERS, TEXTS, as_array, as_jsonl, as_parquet, as_table
+from helpers import spm_models
+from helpers.corpora import corpus
+from helpers.documents import PACKERS, TEXTS, as_array, as_jsonl, as_parquet, as_table
 from isotok._corpus.reading import boundaries, documents, lines, streams
-from support import corpus
 
 CLEAN = {
     "whole.txt": (b"one\n\ntwo\n", {}, ["one\n\ntwo"]),

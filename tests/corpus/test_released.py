@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 import isotok
+from helpers.paths import ROOT
 from isotok._corpus.shards.fingerprint import WITHOUT_IDS
 from isotok._files.names import ask
-from support import ROOT
 
 FIXTURES = ROOT / "tests/fixtures"
 FOLDERS = ["finished-1", "finished-2", "unfinished-1", "unfinished-2"]

@@ -9,9 +9,9 @@ import shutil
 import pytest
 
 import isotok
-from corpus.samples import as_jsonl
-from corpus.test_shards import FIXTURE, TEXTS
-from support import ROOT
+from helpers.documents import as_jsonl
+from helpers.paths import ROOT
+from helpers.stored_corpus import FIXTURE, TEXTS
 
 LINES = [f"Line {number}" for number in range(150)]
 

@@ -13,7 +13,8 @@ import psutil
 import pytest
 
 import isotok
-from support import corpus, run_python
+from helpers.corpora import corpus
+from helpers.processes import run_python
 
 COMMAND = [sys.executable, "-m", "isotok", "corpus", "-t", "gpt2", "--shard-size", "16K"]
 SHARD_SIZE = 16 << 10

@@ -9,10 +9,9 @@ import numpy as np
 import pytest
 
 import isotok
-from support import ROOT, run_python
-
-FIXTURE = ROOT / "tests/fixtures/corpus-1"
-TEXTS = ["Hello world", "", "café 🙂 <|endoftext|>", "One word after another. " * 60 + "End"]
+from helpers.paths import ROOT
+from helpers.processes import run_python
+from helpers.stored_corpus import FIXTURE, TEXTS
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import random
 import pytest
 
 import isotok
-from corpus.samples import TEXTS, as_parquet, as_table
+from helpers.documents import TEXTS, as_parquet, as_table
 
 PUNCTUATED = [*TEXTS, "a;b;c;d", "a\tb|c", "text", " padded "]
 TITLES = {

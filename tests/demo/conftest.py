@@ -1,8 +1,8 @@
 import pytest
 
-from demo.driving import panel
-from demo.test_server import demo
-from runtimes import chromium
+from helpers.demo_page import panel
+from helpers.demo_server import demo
+from helpers.runtimes import chromium
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from chat.samples import apply, reference
-from demo.driving import copied, drop, expect, expect_ids, panel, press, write
-from support import zoo
+from helpers.chats import apply, reference
+from helpers.demo_page import copied, drop, expect, expect_ids, panel, press, write
+from helpers.zoo import zoo
 
 pytestmark = pytest.mark.slow
 

@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 
-from demo.driving import copied, drop, expect, expect_ids, panel, write
-from runtimes import node
-from tiny import added, tokenizer_json
+from helpers.demo_page import copied, drop, expect, expect_ids, panel, write
+from helpers.runtimes import node
+from helpers.tiny import added, tokenizer_json
 
 pytestmark = pytest.mark.slow
 

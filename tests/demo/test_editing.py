@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from demo.driving import copied, expect, expect_ids, panel, press
+from helpers.demo_page import copied, expect, expect_ids, panel, press
 
 pytestmark = pytest.mark.slow
 

@@ -8,9 +8,19 @@ import shutil
 import pytest
 
 import isotok
-from demo.driving import copied, drop, expect, expect_ids, hub_snapshot, panel, pick, press, write
-from support import ROOT
-from tiny import LETTERS, added, byte_level, tokenizer_json
+from helpers.demo_page import (
+    copied,
+    drop,
+    expect,
+    expect_ids,
+    hub_snapshot,
+    panel,
+    pick,
+    press,
+    write,
+)
+from helpers.paths import ROOT
+from helpers.tiny import LETTERS, added, byte_level, tokenizer_json
 
 pytestmark = pytest.mark.slow
 

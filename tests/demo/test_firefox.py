@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from demo.driving import hub_snapshot
-from demo.marionette import CONTROL, driven_firefox
-from tiny import LETTERS, vocab_of
+from helpers.demo_page import hub_snapshot
+from helpers.marionette import CONTROL, driven_firefox
+from helpers.tiny import LETTERS, vocab_of
 
 pytestmark = pytest.mark.slow
 

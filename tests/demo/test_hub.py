@@ -2,9 +2,9 @@
 
 import pytest
 
-from demo.driving import copied, expect, expect_ids, panel, press, write
-from mock_hub import HubHandler
-from runtimes import serve
+from helpers.demo_page import copied, expect, expect_ids, panel, press, write
+from helpers.mock_hub import HubHandler
+from helpers.runtimes import serve
 
 pytestmark = pytest.mark.slow
 

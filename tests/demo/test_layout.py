@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from demo.driving import drop, expect, panel, press, write
+from helpers.demo_page import drop, expect, panel, press, write
 
 pytestmark = pytest.mark.slow
 

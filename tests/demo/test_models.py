@@ -5,8 +5,10 @@ import json
 
 import pytest
 
-from demo.driving import copied, drop, expect, expect_ids, pick
-from support import ranks_file, shared, zoo
+from helpers.demo_page import copied, drop, expect, expect_ids, pick
+from helpers.openai_files import ranks_file
+from helpers.outside import shared
+from helpers.zoo import zoo
 
 pytestmark = pytest.mark.slow
 

@@ -6,10 +6,10 @@ import subprocess
 
 import pytest
 
-from demo.driving import copied, expect, expect_ids, panel, press
-from demo.test_server import COMMAND
-from runtimes import node, serve
-from support import ROOT
+from helpers.demo_page import copied, expect, expect_ids, panel, press
+from helpers.paths import ROOT
+from helpers.processes import COMMAND
+from helpers.runtimes import node, serve
 
 pytestmark = pytest.mark.slow
 

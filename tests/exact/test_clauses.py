@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import pytest
 
+from helpers.marks import FULL
+from helpers.splitters import SPLITTERS
+from helpers.tiny import LETTERS, both, tokenizer_json
 from reference.bpe import spell
-from splitters import SPLITTERS
-from support import FULL
-from tiny import LETTERS, both, tokenizer_json
 
 # Of one to four bytes, and some with the same first or last bytes.
 CHARACTERS = "日本旦语あアกé𠀀a"

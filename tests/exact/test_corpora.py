@@ -2,8 +2,12 @@
 
 import pytest
 
+from helpers.comparing import assert_same
+from helpers.conformance import hard_cases
+from helpers.corpora import CORPORA, corpus
+from helpers.marks import FULL
+from helpers.outside import shared_rows
 from reference.clip import normalize
-from support import CORPORA, FULL, assert_same, corpus, hard_cases, shared_rows
 
 
 @pytest.mark.parametrize("name", CORPORA)

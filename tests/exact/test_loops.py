@@ -3,10 +3,15 @@
 import pytest
 
 import isotok
-from splitters import SPLITTERS
-from spm_models import MODELS, TRICKY, model_file
-from support import BYTE_LEVEL_MODELS, CORPORA, FULL, assert_same, corpus, general_loop, shared_rows
-from tiny import SPLIT_PARTS, all_pairs, load_json, random_texts, sample, tokenizer_json
+from helpers.comparing import assert_same, general_loop
+from helpers.corpora import CORPORA, corpus
+from helpers.hub import BYTE_LEVEL_MODELS
+from helpers.marks import FULL
+from helpers.outside import shared_rows
+from helpers.splitters import SPLITTERS
+from helpers.spm_models import MODELS, TRICKY, model_file
+from helpers.texts import SPLIT_PARTS, random_texts, sample
+from helpers.tiny import all_pairs, load_json, tokenizer_json
 
 
 def assert_loops_agree(tok):

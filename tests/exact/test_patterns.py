@@ -5,8 +5,10 @@ import random
 import pytest
 
 import isotok
-from support import FULL, assert_same, assigned_characters, needs_unicode_14
-from tiny import SPLIT_PARTS, both, load_json, random_texts, split, tokenizer_json
+from helpers.comparing import assert_same
+from helpers.marks import FULL, needs_unicode_14
+from helpers.texts import SPLIT_PARTS, assigned_characters, random_texts
+from helpers.tiny import both, load_json, split, tokenizer_json
 
 tokenizers = pytest.importorskip("tokenizers")
 

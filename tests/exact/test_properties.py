@@ -7,9 +7,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import isotok
-import strategies
+from helpers import strategies
+from helpers.texts import within_promise
 from reference.clip import normalize
-from support import within_promise
 
 
 @pytest.mark.parametrize("kind", ["mixed", "straddling"])

@@ -7,9 +7,9 @@ import pytest
 from ftfy.chardata import CHARMAP_ENCODINGS
 
 import isotok
+from helpers.comparing import assert_same
+from helpers.strategies import cesu8
 from reference.clip import normalize
-from strategies import cesu8
-from support import assert_same
 
 START, END = 49406, 49407
 

@@ -6,7 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spm_models import (
+from helpers.comparing import assert_same
+from helpers.conformance import hard_cases
+from helpers.corpora import CORPORA, corpus
+from helpers.marks import FULL
+from helpers.outside import shared_rows
+from helpers.spm_models import (
     ALGORITHMS,
     BYTES,
     CONTROL,
@@ -25,7 +30,6 @@ from spm_models import (
     streamed,
     texts,
 )
-from support import CORPORA, FULL, assert_same, corpus, hard_cases, shared_rows
 
 fewer = settings(max_examples=settings().max_examples // 8)
 

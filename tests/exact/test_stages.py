@@ -7,9 +7,11 @@ import re
 
 import pytest
 
-from random_stages import PARTS, charsmap, like_llama, random_tokenizer
-from support import FULL, assert_same, assigned_characters, general_loop, needs_unicode_14
-from tiny import added, assert_same_ids, both, random_texts, tokenizer_json, vocab_of, withheld_ids
+from helpers.comparing import assert_same, assert_same_ids, general_loop, withheld_ids
+from helpers.marks import FULL, needs_unicode_14
+from helpers.random_stages import PARTS, charsmap, like_llama, random_tokenizer
+from helpers.texts import assigned_characters, random_texts
+from helpers.tiny import added, both, tokenizer_json, vocab_of
 
 tokenizers = pytest.importorskip("tokenizers")
 pytest.importorskip("sentencepiece")

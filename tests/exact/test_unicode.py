@@ -4,8 +4,10 @@ import unicodedata
 
 import pytest
 
+from helpers.comparing import assert_same
+from helpers.marks import FULL, needs_unicode_14
+from helpers.texts import assigned_characters
 from reference.clip import normalize
-from support import FULL, assert_same, assigned_characters, needs_unicode_14
 
 pytestmark = needs_unicode_14
 # CLIP's reference is slow.

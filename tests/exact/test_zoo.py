@@ -7,18 +7,12 @@ import random
 import pytest
 
 import isotok
-from support import (
-    CORPORA,
-    FULL,
-    SHARED,
-    assert_same,
-    corpus,
-    general_loop,
-    shared_rows,
-    within_promise,
-    zoo,
-)
-from tiny import sample, withheld_ids, without_surrogates
+from helpers.comparing import assert_same, general_loop, withheld_ids
+from helpers.corpora import CORPORA, corpus
+from helpers.marks import FULL
+from helpers.outside import SHARED, shared_rows
+from helpers.texts import sample, within_promise, without_surrogates
+from helpers.zoo import zoo
 
 tokenizers = pytest.importorskip("tokenizers")
 

@@ -7,8 +7,13 @@ import numpy as np
 import pytest
 
 import isotok
-from support import FULL, assert_same, reported_cases, shared, zoo
-from tiny import added, byte_level, random_texts, sequence, tokenizer_json
+from helpers.comparing import assert_same
+from helpers.conformance import reported_cases
+from helpers.marks import FULL
+from helpers.outside import shared
+from helpers.texts import random_texts
+from helpers.tiny import added, byte_level, sequence, tokenizer_json
+from helpers.zoo import zoo
 
 transformers = pytest.importorskip("transformers")
 

@@ -6,10 +6,11 @@ import json
 import pytest
 
 import isotok
+from helpers.hub import hub_file
+from helpers.outside import shared
+from helpers.tiny import spell_merges, spell_ranks, tokenizer_json
 from reference.clip import Clip
 from reference.gpt2 import Gpt2
-from support import hub_file, shared
-from tiny import spell_merges, spell_ranks, tokenizer_json
 
 MERGES = [("a", "b"), ("ab", "c")]
 CLIP_MERGES = [("a", "b"), ("ab", "c</w>")]

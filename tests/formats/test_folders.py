@@ -9,26 +9,15 @@ from pathlib import Path
 import pytest
 
 import isotok
+from helpers.comparing import EVERY_WAY, assert_same
+from helpers.corpora import corpus
+from helpers.hub import BYTE_LEVEL_MODELS, hub_file
+from helpers.openai_files import shipped_merges
+from helpers.outside import shared
+from helpers.processes import run_python
+from helpers.texts import random_texts, sample
+from helpers.tiny import byte_level, sequence, spell_merges, tokenizer_json, vocab_of
 from reference.clip import Clip
-from support import (
-    BYTE_LEVEL_MODELS,
-    assert_same,
-    corpus,
-    hub_file,
-    run_python,
-    shared,
-    shipped_merges,
-)
-from tiny import (
-    EVERY_WAY,
-    byte_level,
-    random_texts,
-    sample,
-    sequence,
-    spell_merges,
-    tokenizer_json,
-    vocab_of,
-)
 
 hub = pytest.importorskip("huggingface_hub")
 transformers = pytest.importorskip("transformers")

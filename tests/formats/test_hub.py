@@ -9,9 +9,10 @@ import sys
 import pytest
 
 import isotok
-from mock_hub import COMMIT, TOKEN, HubHandler
-from runtimes import node, serve
-from support import ROOT, hub_file
+from helpers.hub import hub_file
+from helpers.mock_hub import COMMIT, TOKEN, HubHandler
+from helpers.paths import ROOT
+from helpers.runtimes import node, serve
 
 huggingface_hub = pytest.importorskip("huggingface_hub")
 

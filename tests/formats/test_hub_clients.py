@@ -10,20 +10,19 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 import isotok
-from mock_hub import COMMIT, TOKEN, HubHandler, HubState
-from runtimes import node, program, serve
-from support import ROOT, zoo
+from helpers.mock_hub import COMMIT, TOKEN, HubHandler, HubState
+from helpers.paths import ROOT, TRANSFORMERS_5
+from helpers.runtimes import node, program, serve
+from helpers.zoo import zoo
 
 pytest.importorskip("huggingface_hub")
 
 pytestmark = pytest.mark.slow
 
-VERSION_2 = Path.home() / ".cache/isotok/transformers-5"
 FILES = {
     "merges.txt": "a b",
     "tokenizer_config.json": '{"tokenizer_class": "GPT2Tokenizer"}',
@@ -75,8 +74,8 @@ class Hub:
             (self.model / name).write_text(text)
 
     def run(self, client, script, *arguments, env=None):
-        paths = [os.environ.get("PYTHONPATH"), client == "hub 2" and str(VERSION_2)]
-        if client == "hub 2" and not VERSION_2.exists():
+        paths = [os.environ.get("PYTHONPATH"), client == "hub 2" and str(TRANSFORMERS_5)]
+        if client == "hub 2" and not TRANSFORMERS_5.exists():
             pytest.skip("needs transformers 5, which .ci/run installs")
         start = [program("node"), "--input-type=module", "-e"] if client == "node" else None
         settings = {"HOME": str(self.home), "HF_ENDPOINT": self.url, **(env or {})}

@@ -6,10 +6,15 @@ import json
 import pytest
 
 import isotok
+from helpers.comparing import assert_same, assert_same_ids
+from helpers.corpora import corpus
+from helpers.hub import hub_file
+from helpers.openai_files import shipped_merges
+from helpers.outside import shared
+from helpers.texts import sample
+from helpers.tiny import spell_merges, vocab_of
 from reference.clip import MARKERS, Clip
 from reference.gpt2 import END, Gpt2
-from support import assert_same, corpus, hub_file, shared, shipped_merges
-from tiny import assert_same_ids, sample, spell_merges, vocab_of
 
 OPENAI = "vocabularies/openai-clip/bpe_simple_vocab_16e6.txt.gz"
 GPT2_MERGES = [("a", "b"), ("#", "#"), ("ab", "c"), ("##", "#")]

@@ -10,7 +10,8 @@ import pytest
 from hypothesis import settings
 
 import isotok
-from spm_models import (
+from helpers.outside import shared
+from helpers.spm_models import (
     ALGORITHMS,
     BPE,
     BYTE,
@@ -27,7 +28,6 @@ from spm_models import (
     model_file,
     spm,
 )
-from support import shared
 
 BASE = [("<unk>", 0, UNKNOWN), ("▁", -1, NORMAL), ("a", -2, NORMAL), ("▁a", -2.5, NORMAL)]
 FALLBACK = {"byte_fallback": True}

@@ -11,10 +11,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import isotok
+from helpers.comparing import assert_same
+from helpers.corpora import CORPORA, corpus
+from helpers.marks import needs_unicode_14
+from helpers.paths import ROOT
+from helpers.strategies import joined, mixed, straddling
+from helpers.texts import SPLIT_PARTS, assigned_characters, random_texts, sample
+from helpers.tiny import all_pairs, spell_ranks
 from reference.bpe import unspell
-from strategies import joined, mixed, straddling
-from support import CORPORA, ROOT, assert_same, assigned_characters, corpus, needs_unicode_14
-from tiny import SPLIT_PARTS, all_pairs, random_texts, sample, spell_ranks
 
 tiktoken = pytest.importorskip("tiktoken")
 public = pytest.importorskip("tiktoken_ext.openai_public")

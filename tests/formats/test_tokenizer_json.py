@@ -10,35 +10,23 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import isotok
-from splitters import GPT2, SPLITTERS, after_split
-from strategies import joined, messy, mixed, spaces, straddling
-from support import (
-    BYTE_LEVEL_MODELS,
-    CORPORA,
-    assert_same,
-    assigned_characters,
-    corpus,
-    hub_file,
-    marked,
-    needs_unicode_14,
-)
-from support import shared as shared_path
-from tiny import (
-    EVERY_WAY,
+from helpers.comparing import EVERY_WAY, assert_same, assert_same_ids, reference_ids
+from helpers.corpora import CORPORA, corpus
+from helpers.hub import BYTE_LEVEL_MODELS, hub_file
+from helpers.marks import marked, needs_unicode_14
+from helpers.outside import shared as shared_path
+from helpers.splitters import GPT2, SPLITTERS, after_split
+from helpers.strategies import joined, messy, mixed, spaces, straddling
+from helpers.texts import SPLIT_PARTS, assigned_characters, random_texts, sample, without_surrogates
+from helpers.tiny import (
     LETTERS,
-    SPLIT_PARTS,
     added,
     all_pairs,
-    assert_same_ids,
     both,
     byte_level,
     load_json,
-    random_texts,
-    reference_ids,
-    sample,
     tokenizer_json,
     vocab_of,
-    without_surrogates,
 )
 
 tokenizers = pytest.importorskip("tokenizers")

@@ -17,12 +17,12 @@ import tokenizers
 import transformers
 from tokenizers import models, pre_tokenizers, processors
 
+from helpers.openai_files import shipped_merges
+from helpers.splitters import PATTERNS
+from helpers.trainer import bpe_trainer
 from reference import clip
 from reference.bpe import LETTER_OF, unspell
 from reference.gpt2 import END, Gpt2
-from splitters import PATTERNS
-from support import shipped_merges
-from training.trainer import bpe_trainer
 
 # From tiktoken_ext.openai_public, which would download the files to say so.
 STANDARD_FILES = {"cl100k_base.tiktoken": {"pattern": "cl100k", "special_tokens": {END: 100257}}}

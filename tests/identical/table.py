@@ -3,7 +3,8 @@
 import gzip
 from pathlib import Path
 
-from support import ROOT, shared
+from helpers.outside import shared
+from helpers.paths import ROOT
 
 TABLE = Path(__file__).with_name("cases.jsonl")
 

@@ -12,9 +12,11 @@ import sys
 
 import pytest
 
-import runtimes
+from helpers import runtimes
+from helpers.marks import marked
+from helpers.outside import SHARED, shared, shared_rows
+from helpers.paths import ROOT
 from identical.table import TABLE, as_bytes
-from support import ROOT, SHARED, marked, shared, shared_rows
 
 RUNNERS = ROOT / "tests/identical"
 MODULE = (ROOT / "python/isotok/isotok.wasm").read_bytes()

@@ -14,10 +14,14 @@ from pathlib import Path
 import pytest
 
 import isotok
+from helpers.hub import hub_file
+from helpers.openai_files import shipped_merges
+from helpers.outside import shared
+from helpers.paths import ROOT
+from helpers.processes import run_python
+from helpers.tiny import spell_ranks
 from reference.bpe import unspell
 from reference.gpt2 import Gpt2
-from support import ROOT, hub_file, run_python, shared, shipped_merges
-from tiny import spell_ranks
 
 ROBERTA = "FacebookAI/roberta-base"
 EXAMPLE = re.compile(r"^```python\n(.*?)^```$", re.M | re.S)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from demo.test_server import assert_serves_the_whole_site, demo
+from helpers.demo_server import assert_serves_the_whole_site, demo
 
 pytestmark = pytest.mark.download
 

@@ -9,8 +9,10 @@ import subprocess
 import pytest
 
 import isotok
-from runtimes import chromium, node, program, serve
-from support import ROOT, marked, shared
+from helpers.marks import marked
+from helpers.outside import shared
+from helpers.paths import ROOT
+from helpers.runtimes import chromium, node, program, serve
 
 JS = ROOT / "js"
 TEXT = "A photo of a café 🦜"

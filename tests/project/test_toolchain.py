@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, needs_unicode_14, shared
+from helpers.marks import needs_unicode_14
+from helpers.outside import shared
+from helpers.paths import ROOT
 
 PINNED_RUST = Path.home() / ".cache/isotok/rust-1.96/bin"
 RUST_PATH = os.pathsep.join([str(PINNED_RUST), os.environ.get("PATH", "")])

@@ -5,21 +5,13 @@ import struct
 import pytest
 
 import isotok
-import spm_models
+from helpers import spm_models
+from helpers.comparing import reference_ids
+from helpers.hub import hub_file
+from helpers.splitters import SPLITTERS
+from helpers.texts import SPLIT_PARTS, random_texts
+from helpers.tiny import added, all_pairs, both, sequence, tokenizer_json, vocab_of
 from isotok._runtime.protocol import SAFE_BOUNDARY
-from splitters import SPLITTERS
-from support import hub_file
-from tiny import (
-    SPLIT_PARTS,
-    added,
-    all_pairs,
-    both,
-    random_texts,
-    reference_ids,
-    sequence,
-    tokenizer_json,
-    vocab_of,
-)
 
 
 def cuts(tok, text):

@@ -7,7 +7,8 @@ import textwrap
 
 import pytest
 
-from support import ROOT, run_python
+from helpers.paths import ROOT
+from helpers.processes import run_python
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 

@@ -13,8 +13,8 @@ import pytest
 import wasmtime
 
 import isotok
+from helpers.processes import run_python
 from isotok._runtime import fastcall
-from support import run_python
 
 TEXTS = [f"Caption {n}: a café's {'very ' * (n % 50)}small cat 🐈" for n in range(400)]
 

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import isotok
-import strategies
-from support import CORPORA, corpus, hub_file
+from helpers import strategies
+from helpers.corpora import CORPORA, corpus
+from helpers.hub import hub_file
 
 pytestmark = pytest.mark.download
 

@@ -8,33 +8,9 @@ import string
 import pytest
 
 import isotok
-from sandbox.crafted import LETTERS, PEAK, fuel_used, merges_file, ranks_file, tokenizer_json
-from support import run_python, shared
-
-LOAD_AND_PROBE = (
-    PEAK
-    + """
-import json, sys, isotok
-from pathlib import Path
-neighbour, outcomes = isotok.load("gpt2"), []
-for source, options in json.loads(sys.argv[1]):
-    try:
-        tok = isotok.load(source, **options)
-        for probe in json.loads(sys.argv[2]):
-            tok.decode(tok.encode(probe, add_special=True, parse_special=True))
-        outcomes.append("works")
-    except (isotok.VocabularyError, isotok.LimitError) as error:
-        outcomes.append(f"refused: {error}")
-    assert neighbour.encode("Hello world") == [15496, 995]
-print(json.dumps([outcomes, peak()]))
-"""
-)
-
-
-def outcomes_under_1_gib(loads, probes=("hello world",)):
-    outcomes, peak = json.loads(run_python(LOAD_AND_PROBE, json.dumps(loads), json.dumps(probes)))
-    assert peak < 1 << 30
-    return outcomes
+from helpers.costs import fuel_used, outcomes_under_1_gib
+from helpers.crafted import LETTERS, merges_file, ranks_file, tokenizer_json
+from helpers.outside import shared
 
 
 def test_the_bad_vocabularies():

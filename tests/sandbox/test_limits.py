@@ -11,12 +11,12 @@ from unittest import mock
 import pytest
 
 import isotok
+from helpers.crafted import LETTERS, merges_file, ranks_file, tokenizer_json
+from helpers.paths import ROOT
 from isotok import LimitError, Limits
 from isotok._files.shipped import MODULE_PATH
 from isotok._runtime.instance import Instance
 from isotok._runtime.protocol import ENCODE
-from sandbox.crafted import LETTERS, merges_file, ranks_file, tokenizer_json
-from support import ROOT
 
 HELLO = [15496, 995]
 FORMATS = ["merges", "merges with JSON", "tokenizer.json", "tiktoken"]

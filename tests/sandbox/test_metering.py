@@ -10,9 +10,10 @@ import re
 import pytest
 
 import isotok
-from random_stages import charsmap
-from sandbox.crafted import fuel_used, tokenizer_json
-from support import ROOT
+from helpers.costs import fuel_used
+from helpers.crafted import tokenizer_json
+from helpers.paths import ROOT
+from helpers.random_stages import charsmap
 
 pytestmark = pytest.mark.slow
 

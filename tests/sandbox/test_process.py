@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import run_python
+from helpers.processes import run_python
 
 pytestmark = pytest.mark.slow
 

@@ -6,9 +6,9 @@ import json
 import pytest
 
 import isotok
-from runtimes import node
-from sandbox.crafted import fuel_used, tokenizer_json
-from sandbox.test_files import outcomes_under_1_gib
+from helpers.costs import fuel_used, outcomes_under_1_gib
+from helpers.crafted import tokenizer_json
+from helpers.runtimes import node
 
 PROBE = "hello world aaaa"
 # About two seconds' worth.

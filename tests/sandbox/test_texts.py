@@ -7,8 +7,10 @@ import string
 import pytest
 
 import isotok
-from sandbox.crafted import fuel_used, tokenizer_json
-from support import ROOT, shipped_merges
+from helpers.costs import fuel_used
+from helpers.crafted import tokenizer_json
+from helpers.openai_files import shipped_merges
+from helpers.paths import ROOT
 
 pytestmark = pytest.mark.slow
 

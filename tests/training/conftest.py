@@ -1,7 +1,7 @@
 import pytest
 
 import isotok
-from training.trainer import bpe_trainer, model_of
+from helpers.trainer import bpe_trainer, model_of
 
 
 @pytest.fixture(scope="session")

@@ -14,9 +14,9 @@ import pytest
 import transformers
 
 import isotok
-from corpus.samples import as_jsonl, as_parquet, as_table
-from support import corpus
-from training.trainer import bpe_trainer, model_of
+from helpers.corpora import corpus
+from helpers.documents import as_jsonl, as_parquet, as_table
+from helpers.trainer import bpe_trainer, model_of
 
 COMMAND = [sys.executable, "-m", "isotok"]
 TRAIN = [*COMMAND, "train", "--out", "out", "--vocab-size"]

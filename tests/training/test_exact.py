@@ -8,9 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import isotok
-from strategies import mixed
-from support import CORPORA, FULL, corpus, shared_rows, within_promise
-from training.trainer import NAMED
+from helpers.corpora import CORPORA, corpus
+from helpers.marks import FULL
+from helpers.outside import shared_rows
+from helpers.strategies import mixed
+from helpers.texts import within_promise
+from helpers.trainer import NAMED
 
 pytestmark = pytest.mark.filterwarnings("ignore:the vocabulary has")
 

@@ -5,10 +5,10 @@ import tiktoken
 import tokenizers
 
 import isotok
+from helpers.corpora import corpus
+from helpers.splitters import PATTERNS
+from helpers.tiny import spell_ranks
 from reference.bpe import unspell
-from splitters import PATTERNS
-from support import corpus
-from tiny import spell_ranks
 
 pytestmark = pytest.mark.filterwarnings("ignore:the vocabulary has")
 PAIRS_OF_DIGITS = PATTERNS["cl100k, older"].replace("{1,3}", "{1,2}")

@@ -11,8 +11,11 @@ import pytest
 from hypothesis import strategies as st
 
 import isotok
-from strategies import characters, joined, spaces, words
-from support import corpus, hub_file, marked, shared
+from helpers.corpora import corpus
+from helpers.hub import hub_file
+from helpers.marks import marked
+from helpers.outside import shared
+from helpers.strategies import characters, joined, spaces, words
 
 spm = pytest.importorskip("sentencepiece")
 pytest.importorskip("google.protobuf")

@@ -1,6 +1,6 @@
 """The pre-tokenizers of tokenizer.json that isotok supports."""
 
-from tiny import byte_level, sequence, split
+from helpers.tiny import byte_level, sequence, split
 
 GPT2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 LLAMA3 = (

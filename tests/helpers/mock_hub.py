@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
-from runtimes import QuietHandler
+from helpers.runtimes import QuietHandler
 
 COMMIT = "1" * 40
 # What the models of the organisation "private" ask for.

@@ -1,4 +1,4 @@
-"""Small vocabularies, built in memory, and their comparison with `tokenizers`."""
+"""Small vocabularies, built in memory, for isotok and for `tokenizers`."""
 
 import base64
 import itertools
@@ -10,7 +10,6 @@ import pytest
 
 import isotok
 from reference.gpt2 import Gpt2
-from support import assert_same
 
 LETTERS = Gpt2([]).tokens[:256]
 
@@ -72,56 +71,3 @@ def both(document):
     """Our tokenizer and the reference's, for a tokenizer.json."""
     tokenizers = pytest.importorskip("tokenizers")
     return load_json(document), tokenizers.Tokenizer.from_str(json.dumps(document))
-
-
-def reference_ids(reference, text, add_special=False, parse_special=False):
-    reference.encode_special_tokens = not parse_special
-    return reference.encode(text, add_special_tokens=add_special).ids
-
-
-EVERY_WAY = [
-    {"add_special": add, "parse_special": parse} for add in (False, True) for parse in (False, True)
-]
-
-
-def withheld_ids(ours):
-    """Without `parse_special`, a reference's model may find these in a text, and ours may not."""
-    special = {id_ for name, id_ in ours.special_tokens.items() if len(name) > 1}
-    return special - {ours.unk_id}
-
-
-def assert_same_ids(ours, reference, texts, ways=EVERY_WAY):
-    withheld = withheld_ids(ours)
-    for way in ways:
-        compared = texts
-        if withheld and not way.get("parse_special"):
-            assert all(withheld.isdisjoint(ours.encode(text)) for text in texts)
-            compared = [it for it in texts if withheld.isdisjoint(reference_ids(reference, it))]
-        assert_same(
-            lambda text, way=way: ours.encode(text, **way),
-            lambda text, way=way: reference_ids(reference, text, **way),
-            compared,
-        )
-
-
-def random_texts(parts, count, longest=8):
-    rng = random.Random(0)
-    return ["".join(rng.choices(parts, k=rng.randint(0, longest))) for _ in range(count)]
-
-
-def sample(texts, count, longest=2000):
-    """Evenly spread texts, each cut to its middle."""
-    chosen = texts[:: max(1, len(texts) // count)]
-    return [text[max(0, len(text) - longest) // 2 :][:longest] for text in chosen]
-
-
-def without_surrogates(text):
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-# What the split patterns tell apart.
-SPLIT_PARTS = [
-    *"aaesAAST  \n\r\t\xa0\u2028\x85\x1c'/.!11²٣ⅣéÉǅʰ日ſK\u0301\u0345😀",
-    *["'s", "'S", "'ll", "'LL", "'rE", "'ve", "'d", "'M", "'t", "1234", "   ", "\r\n", "word"],
-    *"か・\u3040\u3099龦\u200b",
-]

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-PACKAGES = Path.home() / ".cache/isotok/transformers-5"
+from helpers.paths import TRANSFORMERS_5
+
 VERSION = "5.27.1"
 
 
@@ -22,9 +23,9 @@ class TemplateRefusal(Exception):
 
 @cache
 def _process():
-    if not PACKAGES.exists():
+    if not TRANSFORMERS_5.exists():
         pytest.skip("needs transformers 5, which .ci/run installs")
-    path = os.pathsep.join([str(PACKAGES), str(Path(__file__).parents[1])])
+    path = os.pathsep.join([str(TRANSFORMERS_5), str(Path(__file__).parents[1])])
     process = subprocess.Popen(
         [sys.executable, "-c", f"from {__name__} import _serve; _serve()"],
         env={**os.environ, "PYTHONPATH": path, "TRANSFORMERS_VERBOSITY": "error"},

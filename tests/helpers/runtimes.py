@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT
+from helpers.paths import ROOT
 
 # Nothing runs in the background, and what might anyway can find no host.
 FIREFOX_PREFERENCES = {

@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 
 import isotok
-from chat import reference_5
-from support import SHARED, shared, zoo
+from helpers import reference_5
+from helpers.outside import SHARED, shared
+from helpers.paths import ROOT
+from helpers.zoo import zoo
 
 TEMPLATES = sorted(path.stem for path in (SHARED / "zoo/templates").glob("*.jinja")) or ["none"]
 ALL_TEMPLATES = TEMPLATES + sorted(
@@ -205,5 +207,5 @@ VARIABLES = {
 
 
 def lines_of(name):
-    text = Path(__file__).with_name(name).read_text(encoding="utf-8")
+    text = (ROOT / "tests/chat" / name).read_text(encoding="utf-8")
     return [line for line in text.split("\n") if line and not line.startswith("# ")]

@@ -2,7 +2,7 @@
 
 import re
 
-from support import ROOT
+from helpers.paths import ROOT
 
 SOURCE = ROOT / "wasm-core/chat/src"
 

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from unittest import mock
 
-import runtimes
+from helpers import runtimes
 
 CONTROL = "\ue009"
 

@@ -4,7 +4,7 @@ import json
 
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
 
-from splitters import PATTERNS
+from helpers.splitters import PATTERNS
 
 # Oniguruma reads `{1,3}+` as a repeat of a repeat, and `$` as the end of any line.
 NAMED = {

@@ -4,7 +4,7 @@ import base64
 import itertools
 from functools import cache
 
-from tiny import LETTERS, added, byte_level
+from helpers.tiny import LETTERS, added, byte_level
 
 BEHAVIORS = ["Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous"]
 BYTES = [f"<0x{byte:02X}>" for byte in range(256)]

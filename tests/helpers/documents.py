@@ -1,4 +1,4 @@
-"""A few documents, in each format."""
+"""A few documents, in each format that the corpus job reads."""
 
 import bz2
 import csv

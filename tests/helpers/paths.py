@@ -1,0 +1,7 @@
+"""Where things are."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+# .ci/run installs transformers 5 and huggingface_hub 2 here, since .venv has the earlier versions.
+TRANSFORMERS_5 = Path.home() / ".cache/isotok/transformers-5"
