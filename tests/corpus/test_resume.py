@@ -106,6 +106,19 @@ def test_a_finished_folder_of_version_1_is_checked_and_repaired(gpt2, tmp_path):
     assert contents(out) == {**contents(FIXTURE), ".isotok-lock": b""}
 
 
+def test_a_folder_of_version_1_that_lost_its_index_gets_todays_manifest(gpt2, ids, tmp_path):
+    out = shutil.copytree(FIXTURE, tmp_path / "out")
+    rows = [json.dumps({"text": text}) + "\n" for text in [*TEXTS[:3], None]]
+    (tmp_path / "a.jsonl").write_text("".join(rows))
+    (tmp_path / "b.txt").write_text(TEXTS[3])
+    (out / "offsets.npy").write_bytes(b"")
+    inputs = [tmp_path / "a.jsonl", tmp_path / "b.txt"]
+    made = isotok.tokenize_corpus(gpt2, inputs, out, shard_size=1024, skip_bad=True, workers=1)
+    assert [document.tolist() for document in made] == ids(TEXTS)
+    assert made.manifest["version"] == 2
+    assert made.manifest["shards"] == isotok.open_corpus(FIXTURE).manifest["shards"]
+
+
 def test_an_unfinished_folder_of_version_1_resumes(gpt2, ids, tmp_path):
     """It stopped at a table with semicolons, and its second shard lacks a stream of the .xz."""
     copy = shutil.copytree(ROOT / "tests/fixtures/corpus-1-unfinished", tmp_path / "copy")

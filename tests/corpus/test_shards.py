@@ -65,7 +65,12 @@ def test_numpy_alone_reads_what_is_written(gpt2, expected, tmp_path):
     for name, sha256 in {**shards, **manifest["sha256"]}.items():
         assert hashlib.sha256((out / name).read_bytes()).hexdigest() == sha256
     stored = isotok.open_corpus(FIXTURE).manifest
-    assert (manifest.keys(), manifest["tokenizer"]) == (stored.keys(), stored["tokenizer"])
+    assert manifest["tokenizer"] == stored["tokenizer"]
+    # What version 2 added is written also where it is not used.
+    added = {key: manifest[key] for key in manifest.keys() - stored.keys()}
+    assert (manifest["version"], added) == (2, {"start_marker": None, "formats": {}})
+    assert manifest["options"] == {**stored["options"], "delimiter": None}
+    assert manifest.keys() >= stored.keys()
 
 
 @pytest.mark.parametrize(

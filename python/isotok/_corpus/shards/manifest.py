@@ -19,6 +19,7 @@ from isotok._corpus.shards.job import Job, TaskResult
 from isotok._errors import InputError
 
 _FORMAT = "isotok-corpus"
+# All of these are read, and the last is written.
 _VERSIONS = (1, 2)
 
 
@@ -51,7 +52,7 @@ def write_manifest(
         checksums[SKIPPED] = _write_skipped(job, files, results)
     manifest = {
         "format": _FORMAT,
-        "version": _version(settings),
+        "version": _VERSIONS[-1],
         "dtype": job.dtype,
         "documents": sum(result.documents for result in results),
         "tokens": sum(result.tokens for result in results),
@@ -73,12 +74,6 @@ def write_manifest(
         file.write(b"\n")
         file.publish(job.out / MANIFEST)
     sync_folder(job.out)
-
-
-def _version(settings: dict[str, Any]) -> int:
-    """The lowest that can describe the corpus, so that earlier releases open what they can."""
-    added = {"start_marker", "formats", "delimiter"}
-    return 1 if added.isdisjoint([*settings, *settings["options"]]) else 2
 
 
 def _write_offsets(job: Job, results: list[TaskResult]) -> str:

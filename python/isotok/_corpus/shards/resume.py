@@ -20,9 +20,7 @@ from isotok._corpus.shards.job import REVISION, Job, TaskResult
 from isotok._corpus.shards.manifest import read_manifest
 from isotok._errors import InputError
 
-# These are absent unless they are used, so that the manifest can keep version 1.
-_OPTIONAL = ("start_marker", "formats")
-_COMPARED = ("inputs", "options", "tokenizer", "end_marker", *_OPTIONAL)
+_COMPARED = ("inputs", "options", "tokenizer", "end_marker", "start_marker", "formats")
 
 
 class FinishedRun(NamedTuple):
@@ -35,20 +33,14 @@ class FinishedRun(NamedTuple):
 def settings_of(job: Job, files: list[File]) -> dict[str, Any]:
     """All that decides the output, as the manifest records it."""
     tokenizer, names = job.source.tokenizer, portable_names(files)
-    options = dataclasses.asdict(job.source.options)
-    if options["delimiter"] is None:
-        del options["delimiter"]
     named = list(zip(names, files, strict=True))
-    settings = {
+    return {
         "start_marker": job.start_marker,
         "end_marker": job.end_marker,
         "tokenizer": {"fingerprint": fingerprint(tokenizer), "vocab_size": tokenizer.vocab_size},
-        "options": options,
+        "options": dataclasses.asdict(job.source.options),
         "inputs": {name: file.size for name, file in named},
-        "formats": {name: file.format for name, file in named if file.is_detected} or None,
-    }
-    return {
-        key: value for key, value in settings.items() if value is not None or key not in _OPTIONAL
+        "formats": {name: file.format for name, file in named if file.is_detected},
     }
 
 
@@ -121,8 +113,10 @@ def _comparable(settings: dict[str, Any]) -> dict[str, Any]:
     # The first release listed an empty `_SUCCESS` among the inputs.
     sizes = settings.get("inputs", {}).items()
     inputs = {name: size for name, size in sizes if size or not is_bookkeeping(name)}
+    # Earlier releases wrote `delimiter`, `formats` and `start_marker` only where they were used.
+    options = {"delimiter": None, **settings.get("options", {})}
+    detected = settings.get("formats", {})
     # Each input's format counts, and not whether its name, its contents or --format gave it.
-    options, detected = dict(settings.get("options", {})), settings.get("formats", {})
     given = options.pop("format", None)
     formats = {name: given or detected.get(name) or format_by_name(name) for name in inputs}
     compared = {key: settings.get(key) for key in _COMPARED}
