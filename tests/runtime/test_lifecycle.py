@@ -106,6 +106,19 @@ def test_dropping_a_tokenizer_frees_its_memory():
     assert left < one
 
 
+def test_the_installed_wasmtime_needs_no_fallback(monkeypatch):
+    """The public call gives the same ids in 30 times the time, so no other test would notice."""
+
+    def fail(*_):
+        pytest.fail("this wasmtime lacks a private attribute that fastcall.bind uses; adapt that")
+
+    bound, bind = [], fastcall.bind
+    monkeypatch.setattr(fastcall, "bind", lambda *a: bound.append(a) or bind(*a))
+    monkeypatch.setattr(fastcall, "public_call", fail)
+    assert isotok.load("gpt2").encode("Hello world") == [15496, 995]
+    assert bound
+
+
 def test_the_public_call_stands_in_for_the_private_one(monkeypatch):
     isotok.load("gpt2")
     monkeypatch.delattr(wasmtime._ffi, "dll")
