@@ -63,19 +63,33 @@ def test_generation_blocks_give_the_tokens_that_overlap_them(name):
     assert compared >= 5
 
 
+def without_blocks(name):
+    """The template with `{% if 1 %}` for each `{% generation %}`, which prints the same text."""
+    bare, count = GENERATION.subn(
+        lambda tag: f"{{%{tag[1]} {'endif' if tag[2] else 'if 1'} {tag[3]}%}}", template(name)
+    )
+    assert count > 0
+    return bare
+
+
 @pytest.mark.parametrize("name", WITH_BLOCKS)
 @pytest.mark.parametrize("messages", [PLAIN, CALLING], ids=["plain", "calling"])
 def test_without_its_blocks_a_template_gives_the_same_turns(name, messages):
-    bare = GENERATION.sub(
-        lambda tag: f"{{%{tag[1]} {'endif' if tag[2] else 'if 1'} {tag[3]}%}}", template(name)
+    """The blocks are where the template's author says that the turns are."""
+    blocks = reference_5.ask(
+        reference_5.generation_blocks, messages, chat_template=template(name), **TOKENS
     )
-    try:
-        want = [turn.rstrip() for turn in written(messages, template(name))]
-    except isotok.InputError as refusal:
-        with pytest.raises(isotok.InputError, match=re.escape(str(refusal))):
-            written(messages, bare)
-    else:
-        assert written(messages, bare) == want
+    if (name, messages) == ("trl-gemma3_training", CALLING):
+        # Gemma has no role for a tool's result.
+        assert isinstance(blocks, reference_5.TemplateRefusal)
+        with pytest.raises(isotok.InputError, match=re.escape(str(blocks))):
+            written(messages, without_blocks(name))
+        return
+    text, spans = blocks
+    assert len(spans) == sum(message["role"] == "assistant" for message in messages)
+    # A block also holds the line end after the turn's marker, which a model never writes.
+    want = [text[start:end].rstrip() for start, end in spans]
+    assert written(messages, without_blocks(name)) == want
 
 
 # These print nothing for the call. Gemma's cannot be given one.
