@@ -1,9 +1,11 @@
 import os
+import socket
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import isotok
+from helpers import hub, outside
 from helpers.openai_files import shipped_merges, tiktoken_gpt2
 from reference.clip import Clip
 from reference.gpt2 import Gpt2
@@ -22,6 +24,17 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the slow and download tests")
+
+
+def pytest_configure(config):
+    outside.FILES.may_download = config.getoption("--all")
+    socket.getaddrinfo = hub.guarded(socket.getaddrinfo)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    with hub.allowing("download" in marks_of(item)):
+        return (yield)
 
 
 def pytest_collection_modifyitems(config, items):

@@ -10,11 +10,11 @@ import pytest
 import isotok
 from helpers.families import FAMILIES, load_files, write_files
 from helpers.marks import FULL
-from helpers.outside import SHARED, shared
 from helpers.paths import ROOT
 from helpers.processes import run_python
 from helpers.runtimes import node
-from helpers.zoo import zoo
+from helpers.spm_models import model_file
+from helpers.zoo import MAIN_MODELS, zoo
 
 transformers = pytest.importorskip("transformers")
 
@@ -59,9 +59,8 @@ SOURCES = {
     "t5 fast": (whole("flan-t5-small"), {"prefer": "tokenizer.json"}),
 }
 if FULL:
-    names = [path.name.removesuffix(".tar.xz") for path in SHARED.glob("zoo/*.tar.xz")]
     # One needs a pattern, and the other is a bare SentencePiece model, which has a test below.
-    names = sorted(set(names) - {"llama4-tiktoken", "mistral-v3-spm"})
+    names = sorted(set(MAIN_MODELS) - {"llama4-tiktoken", "mistral-v3-spm"})
     SOURCES |= {f"zoo {name}": (whole(name), {}) for name in names}
 
 
@@ -129,8 +128,8 @@ def test_each_family(family, tmp_path):
 
 @pytest.mark.parametrize("name", ["", "_bpe", "_with_bytefallback", "mistral"])
 def test_a_bare_sentencepiece_model_becomes_a_tokenizer_json(name, tmp_path):
-    small = f"vocabularies/sentencepiece/test_sentencepiece{name}.model"
-    tok = isotok.load(zoo("mistral-v3-spm") if name == "mistral" else shared(small))
+    small = f"test_sentencepiece{name}"
+    tok = isotok.load(zoo("mistral-v3-spm") if name == "mistral" else model_file(small))
     check_ids(*saved(tok, tmp_path), [text for text in TEXTS if "<x>" not in text])
 
 

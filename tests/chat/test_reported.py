@@ -4,18 +4,13 @@ import pytest
 
 import isotok
 from helpers.chats import model, template
-from helpers.conformance import reported_cases
-from helpers.outside import shared, shared_rows
-
-
-def case(name):
-    [row] = [row for row in shared_rows("conformance/reported-cases.jsonl") if row["name"] == name]
-    return row
+from helpers.conformance import reported_case, reported_cases
+from helpers.outside import shared
 
 
 @pytest.mark.parametrize("name", ["tojson-plain", "tojson-ensure-ascii", "template-whitespace"])
 def test_text(name):
-    row = case(name)
+    row = reported_case(name)
     assert model("smollm2").render_chat(**row["input"]) == row["want"]
 
 
@@ -26,7 +21,7 @@ def test_arguments_as_a_string_of_json():
 
 
 def test_a_marker_in_a_message_stays_text():
-    row = case("chat-marker-in-content")
+    row = reported_case("chat-marker-in-content")
     assert model("smollm2").encode_chat(**row["input"]) == row["want"]
 
 
@@ -38,12 +33,12 @@ def test_a_marker_in_a_message_stays_text():
     ],
 )
 def test_mask(name, folder):
-    row = case(name)
+    row = reported_case(name)
     ids, mask = model(folder).encode_chat_with_mask(**row["input"])
     assert {"input_ids": ids, "assistant_mask": mask} == row["want"]
 
 
 def test_there_is_no_second_start_marker():
-    row = case("double-bos-llama")
+    row = reported_case("double-bos-llama")
     tok = isotok.load(shared(row["model"]), family="llama", legacy=False, add_bos_token=True)
     assert tok.encode_chat(**row["input"]) == row["want"]

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import isotok
+from helpers.corpora import corpus
 from helpers.hub import hub_file
-from helpers.outside import shared_rows
 
 theirs = pytest.importorskip("open_clip")
 from isotok.compat import open_clip as ours  # noqa: E402
@@ -31,7 +31,7 @@ def assert_same(name, **options):
     assert type(tok).__name__ == type(reference).__name__
     assert [getattr(tok, fact) for fact in FACTS] == [getattr(reference, fact) for fact in FACTS]
     assert sorted(tok.all_special_ids) == sorted(reference.all_special_ids)
-    texts = TEXTS + [row["text"] for row in shared_rows("corpora/captions.jsonl.xz")[:200]]
+    texts = TEXTS + corpus("captions")[:200]
     calls = [{"output_mask": True}, {"context_length": 8, "add_special_tokens": False}]
     if not isinstance(tok, ours.SimpleTokenizer):
         calls.append({"pad": False})

@@ -125,10 +125,9 @@ def test_a_huge_text_is_cut_without_changing_its_ids(read, ids, name):
 
 @pytest.mark.parametrize("name", ["test_sentencepiece_bpe", "test_sentencepiece"])
 def test_sentencepiece(read, name):
-    path = spm_models.shared(f"vocabularies/sentencepiece/{name}.model")
-    reference = spm_models.spm.SentencePieceProcessor(model_file=str(path))
+    tok, reference = spm_models.both(name)
     text = "".join(corpus("english")[:60]).replace("\r", "").rstrip("\n")
-    found = read("a.txt", text.encode(), isotok.load(path), eos=False, shard_size=9999)
+    found = read("a.txt", text.encode(), tok, eos=False, shard_size=9999)
     assert found == [reference.encode(text)]
 
 

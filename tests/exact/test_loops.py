@@ -4,10 +4,10 @@ import pytest
 
 import isotok
 from helpers.comparing import assert_same, general_loop
+from helpers.conformance import hard_cases
 from helpers.corpora import CORPORA, corpus
 from helpers.hub import BYTE_LEVEL_MODELS
 from helpers.marks import FULL
-from helpers.outside import shared_rows
 from helpers.splitters import SPLITTERS
 from helpers.spm_models import MODELS, TRICKY, model_file
 from helpers.texts import SPLIT_PARTS, random_texts, sample
@@ -18,7 +18,7 @@ def assert_loops_agree(tok):
     general, markers = general_loop(tok), ["<|endoftext|>", "</s>", "[SEP]", "&amp;", "Ã©"]
     texts = [
         *(text for name in CORPORA for text in sample(corpus(name), 300 if FULL else 20)),
-        *(row["text"] for row in shared_rows("conformance/hard-cases.jsonl")[:: 1 if FULL else 5]),
+        *(row["text"] for row in hard_cases()[:: 1 if FULL else 5]),
         *random_texts([*SPLIT_PARTS, *TRICKY, *markers], 3000 if FULL else 300, 12),
     ]
     assert_same(tok.encode, general.encode, texts)

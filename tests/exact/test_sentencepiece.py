@@ -10,7 +10,6 @@ from helpers.comparing import assert_same
 from helpers.conformance import hard_cases
 from helpers.corpora import CORPORA, corpus
 from helpers.marks import FULL
-from helpers.outside import shared_rows
 from helpers.spm_models import (
     ALGORITHMS,
     BYTES,
@@ -75,7 +74,7 @@ def test_hard_cases(name):
 
 @pytest.mark.parametrize("name", MODELS)
 def test_every_models_hard_cases(name):
-    for row in shared_rows("conformance/hard-cases.jsonl"):
+    for row in hard_cases():
         if row["tokenizer"] in PUBLISHED:
             assert_agree(*both(name), row["text"])
 

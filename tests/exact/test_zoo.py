@@ -8,11 +8,11 @@ import pytest
 
 import isotok
 from helpers.comparing import assert_same, general_loop, withheld_ids
+from helpers.conformance import hard_cases
 from helpers.corpora import CORPORA, corpus
 from helpers.marks import FULL
-from helpers.outside import SHARED, shared_rows
 from helpers.texts import sample, within_promise, without_surrogates
-from helpers.zoo import zoo
+from helpers.zoo import MAIN_MODELS, zoo
 
 tokenizers = pytest.importorskip("tokenizers")
 
@@ -20,12 +20,11 @@ tokenizers = pytest.importorskip("tokenizers")
 KINDS = ["albert-base-v2", "bert-base-uncased", "chatglm3", "deepseek-v3", "flan-t5-small"]
 KINDS += ["gemma2", "llama2", "mistral-v0.1", "modernbert", "xlm-roberta-base"]
 WITHOUT_JSON = ["bert-base-ner", "llama4-tiktoken", "mistral-v3-spm"]
-ALL = sorted(path.name.removesuffix(".tar.xz") for path in SHARED.glob("zoo/*.tar.xz"))
-MODELS = [name for name in ALL if name not in WITHOUT_JSON] if FULL else KINDS
+MODELS = [name for name in MAIN_MODELS if name not in WITHOUT_JSON] if FULL else KINDS
 
 
 def texts_for(reference):
-    rows = shared_rows("conformance/hard-cases.jsonl")
+    rows = hard_cases()
     hard = sorted({without_surrogates(row["text"]) for row in rows})
     names = [token.content for token in reference.get_added_tokens_decoder().values()]
     rng, parts = random.Random(0), [*names[:8], *names[-4:], *" \n▁a>É", "  ", " </", "word"]

@@ -9,13 +9,13 @@ import pytest
 
 import isotok
 from helpers import reference_5
-from helpers.outside import SHARED, shared
+from helpers.outside import FILES, shared
 from helpers.paths import ROOT
 from helpers.zoo import zoo
 
-TEMPLATES = sorted(path.stem for path in (SHARED / "zoo/templates").glob("*.jinja")) or ["none"]
+TEMPLATES = sorted(Path(name).stem for name in FILES.names_in("zoo/templates"))
 ALL_TEMPLATES = TEMPLATES + sorted(
-    f"more/{path.stem}" for path in (SHARED / "zoo/more/templates").glob("*.jinja")
+    f"more/{Path(name).stem}" for name in FILES.names_in("zoo/more/templates")
 )
 # Templates read these, and a model's configuration would name them.
 TOKENS = {"bos_token": "<s>", "eos_token": "</s>"}
@@ -154,7 +154,7 @@ ENDINGS += [{"continue_final_message": name} for name in THOUGHT]
 
 def template(name):
     folder, _, stem = name.rpartition("/")
-    return shared(Path("zoo", folder, "templates", f"{stem}.jinja")).read_text()
+    return shared(Path("zoo", folder, "templates", f"{stem}.jinja").as_posix()).read_text("utf-8")
 
 
 @cache

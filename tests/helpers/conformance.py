@@ -1,15 +1,28 @@
-"""Small cases with the answers of the references."""
+"""Small cases with the answers of the references. tests/conformance/README.md has their fields."""
 
-from helpers.outside import shared_rows
+import json
+from functools import cache
+
+from helpers.paths import ROOT
 
 
-def hard_cases(tokenizer):
-    rows = shared_rows("conformance/hard-cases.jsonl")
-    return [row for row in rows if row["tokenizer"] == tokenizer]
+@cache
+def _rows(name):
+    lines = (ROOT / "tests/conformance" / name).read_bytes().splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def hard_cases(tokenizer=None):
+    """Those of one tokenizer, or all."""
+    return [row for row in _rows("hard-cases.jsonl") if tokenizer in (None, row["tokenizer"])]
 
 
 def reported_cases(*prefixes):
-    rows = shared_rows("conformance/reported-cases.jsonl")
-    cases = [row for row in rows if row["name"].startswith(prefixes)]
+    cases = [row for row in _rows("reported-cases.jsonl") if row["name"].startswith(prefixes)]
     assert cases
     return cases
+
+
+def reported_case(name):
+    [case] = [row for row in reported_cases(name) if row["name"] == name]
+    return case

@@ -8,7 +8,7 @@ import pytest
 
 import isotok
 from helpers.corpora import corpus
-from helpers.outside import shared
+from helpers.spm_models import model_file
 
 sentencepiece = pytest.importorskip("sentencepiece")
 
@@ -115,7 +115,7 @@ def trained(layout, **more):
 def model_bytes(name):
     if name in LAYOUTS:
         return trained(name)
-    return shared(f"vocabularies/sentencepiece/{name}").read_bytes()
+    return model_file(name.removesuffix(".model"))
 
 
 def vocab_json(first, *models):

@@ -3,5 +3,6 @@
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+CACHE = Path.home() / ".cache/isotok"
 # .ci/run installs transformers 5 and huggingface_hub 2 here, since .venv has the earlier versions.
-TRANSFORMERS_5 = Path.home() / ".cache/isotok/transformers-5"
+TRANSFORMERS_5 = CACHE / "transformers-5"

@@ -14,7 +14,7 @@ import isotok
 from helpers.corpora import corpus
 from helpers.hub import hub_file
 from helpers.marks import marked
-from helpers.outside import shared
+from helpers.outside import is_available, shared
 from helpers.strategies import characters, joined, spaces, words
 
 spm = pytest.importorskip("sentencepiece")
@@ -32,13 +32,15 @@ PUBLISHED = {
     "xlmr": ("FacebookAI/xlm-roberta-base", "sentencepiece.bpe.model"),
     "albert": ("albert/albert-base-v2", "spiece.model"),
 }
-SHARED = [
-    "test_ja_model",
-    "test_sentencepiece",
-    "test_sentencepiece_bpe",
-    "test_sentencepiece_no_bos",
-    "test_sentencepiece_with_bytefallback",
-]
+# The test fixtures of transformers, which no registry has. Each was trained on botchan.txt with
+# these options, so without ../shared a model that is trained alike stands in.
+BOTCHAN = {
+    "test_sentencepiece": {"vocab_size": 1000},
+    "test_sentencepiece_bpe": {"vocab_size": 1000, "model_type": "bpe"},
+    "test_sentencepiece_no_bos": {"vocab_size": 1000, "bos_id": -1, "eos_id": 1, "unk_id": 2},
+    "test_sentencepiece_with_bytefallback": {"vocab_size": 2000, "byte_fallback": True},
+}
+SHARED = ["test_ja_model", *BOTCHAN]
 RULES = {
     "A": "a",
     "ab": "x y",
@@ -85,6 +87,12 @@ def train(**options):
     return model.getvalue()
 
 
+def stand_in(name):
+    text, model = shared("stand-ins/botchan.txt"), io.BytesIO()
+    spm.SentencePieceTrainer.train(input=text, model_writer=model, num_threads=1, **BOTCHAN[name])
+    return model.getvalue()
+
+
 def build(pieces, trainer=(), normalizer=()):
     """A model of (name, score, type) triples."""
     return ModelProto(
@@ -126,7 +134,10 @@ def model_file(name):
     if name in PUBLISHED:
         return hub_file(*PUBLISHED[name]).read_bytes()
     if name in SHARED:
-        return shared(f"vocabularies/sentencepiece/{name}.model").read_bytes()
+        file = f"vocabularies/sentencepiece/{name}.model"
+        if name in BOTCHAN and not is_available(file):
+            return stand_in(name)
+        return shared(file).read_bytes()
     algorithm, variant = name.split(": ")
     if variant in TRAINED:
         return train(model_type=algorithm, **TRAINED[variant])

@@ -1,31 +1,23 @@
 """The tokenizer files of published models, a folder each."""
 
-import contextlib
-import tarfile
-import tempfile
-from functools import cache
-from pathlib import Path
+from pathlib import PurePosixPath
 
-from helpers.outside import SHARED, shared
+from helpers.outside import FILES, shared
 
 
-@cache
+def _models_in(folder):
+    parents = {PurePosixPath(name).parent for name in FILES.names_in(folder)}
+    return sorted({it.name for it in parents if str(it.parent) == folder} - {"templates"})
+
+
+MAIN_MODELS, MORE_MODELS = _models_in("zoo"), _models_in("zoo/more")
+
+
 def zoo(name):
-    """The folder of a published model's files, unpacked into a cache."""
-    is_in_more = (SHARED / f"zoo/more/{name}.tar.xz").exists()
-    archive = shared(f"zoo/{'more/' * is_in_more}{name}.tar.xz")
-    root = Path.home() / ".cache/isotok/zoo" / str(archive.stat().st_size)
-    if not (root / name).exists():
-        root.mkdir(parents=True, exist_ok=True)
-        # Another process of the tests may be doing the same.
-        with tempfile.TemporaryDirectory(dir=root) as partial, tarfile.open(archive) as files:
-            files.extractall(partial, filter="data")
-            with contextlib.suppress(OSError):
-                Path(partial, name).rename(root / name)
-    return root / name
+    """The folder of a published model's files."""
+    return shared(f"zoo/more/{name}" if name in MORE_MODELS else f"zoo/{name}")
 
 
 def zoo_names():
     """Every model whose folder loads with no option. Llama 4's file needs a pattern."""
-    names = {path.name.removesuffix(".tar.xz") for path in SHARED.glob("zoo/**/*.tar.xz")}
-    return sorted(names - {"llama4-tiktoken"})
+    return sorted({*MAIN_MODELS, *MORE_MODELS} - {"llama4-tiktoken"})

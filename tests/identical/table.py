@@ -1,12 +1,18 @@
 """The table of cases, and the values in it that JSON lacks."""
 
 import gzip
+import re
 from pathlib import Path
 
 from helpers.outside import shared
 from helpers.paths import ROOT
 
 TABLE = Path(__file__).with_name("cases.jsonl")
+
+
+def outside_files(line):
+    """The names that a line of the table, as bytes, gives for `$shared`."""
+    return re.findall(r'"\$shared": "([^"]+)"', line.decode())
 
 
 def as_bytes(value):

@@ -14,16 +14,15 @@ import pytest
 
 from helpers import runtimes
 from helpers.marks import marked
-from helpers.outside import SHARED, shared, shared_rows
+from helpers.outside import is_available, shared, shared_rows
 from helpers.paths import ROOT
-from identical.table import TABLE, as_bytes
+from identical.table import TABLE, as_bytes, outside_files
 
 RUNNERS = ROOT / "tests/identical"
 MODULE = (ROOT / "python/isotok/isotok.wasm").read_bytes()
 DIGEST = hashlib.sha256(MODULE).hexdigest()
 CHAT_DIGEST = hashlib.sha256((ROOT / "python/isotok/chat.wasm").read_bytes()).hexdigest()
 LINES = TABLE.read_bytes().splitlines()
-CASES = [json.loads(line) for line in LINES if line and (SHARED.exists() or b"$shared" not in line)]
 KEYS = {"name", "source", "load", "method", "args", "options", "then", "expect", "reasoning"}
 ERROR_KEYS = {"error", "says", "own_wording"}
 
@@ -122,31 +121,39 @@ def compared(case, outcome):
 
 
 @pytest.fixture(scope="module")
-def wasmtime_report(tmp_path_factory):
-    return in_wasmtime(lay_out(CASES, tmp_path_factory.mktemp("wasmtime")))
+def cases():
+    """Those whose outside files can be had."""
+    lines = filter(None, LINES)
+    return [json.loads(line) for line in lines if all(map(is_available, outside_files(line)))]
 
 
-def test_table_is_well_formed():
-    assert len({case["name"] for case in CASES}) == len(CASES)
-    for case in CASES:
+@pytest.fixture(scope="module")
+def wasmtime_report(cases, tmp_path_factory):
+    return in_wasmtime(lay_out(cases, tmp_path_factory.mktemp("wasmtime")))
+
+
+def test_table_is_well_formed(cases):
+    assert len({case["name"] for case in cases}) == len(cases)
+    for case in cases:
         assert case.keys() <= (KEYS | ERROR_KEYS if "error" in case else KEYS), case["name"]
 
 
-def test_no_row_is_left_out():
-    shared("vocabularies")
-    assert len(CASES) == sum(map(bool, LINES))
+def test_no_row_is_left_out(cases):
+    for name in outside_files(TABLE.read_bytes()):
+        shared(name)
+    assert len(cases) == sum(map(bool, LINES))
 
 
-def test_wasmtime_gives_what_the_table_expects(wasmtime_report):
+def test_wasmtime_gives_what_the_table_expects(cases, wasmtime_report):
     assert wasmtime_report["modules"] == sorted([DIGEST, CHAT_DIGEST])
-    assert_as_expected(CASES, wasmtime_report)
+    assert_as_expected(cases, wasmtime_report)
 
 
 @pytest.mark.parametrize("run", [in_node, *marked("slow", [in_chromium, in_firefox])])
-def test_identical_to_wasmtime(run, wasmtime_report, tmp_path):
-    report = run(lay_out(CASES, tmp_path))
+def test_identical_to_wasmtime(run, cases, wasmtime_report, tmp_path):
+    report = run(lay_out(cases, tmp_path))
     assert report["modules"] == wasmtime_report["modules"]
-    rows = zip(CASES, report["outcomes"], wasmtime_report["outcomes"], strict=True)
+    rows = zip(cases, report["outcomes"], wasmtime_report["outcomes"], strict=True)
     assert_none(
         [
             f"{case['name']}: {outcome!a:.300}, but in wasmtime {python!a:.300}"

@@ -11,6 +11,7 @@ import pytest
 from helpers.marks import needs_unicode_14
 from helpers.outside import shared
 from helpers.paths import ROOT
+from identical.table import TABLE, outside_files
 
 PINNED_RUST = Path.home() / ".cache/isotok/rust-1.96/bin"
 RUST_PATH = os.pathsep.join([str(PINNED_RUST), os.environ.get("PATH", "")])
@@ -64,7 +65,8 @@ def test_the_hosts_protocol_is_the_cores():
 @pytest.mark.slow
 @needs_unicode_14
 def test_the_cases_expect_what_the_references_give():
-    shared("vocabularies")
+    for name in outside_files(TABLE.read_bytes()):
+        shared(name)
     pytest.importorskip("open_clip")
     run(sys.executable, "scripts/generate_cases.py", "--check")
 

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import isotok
+from helpers.conformance import reported_case
 from helpers.corpora import CORPORA, corpus
 from helpers.marks import FULL
-from helpers.outside import shared_rows
 from helpers.strategies import mixed
 from helpers.texts import within_promise
 from helpers.trainer import NAMED
@@ -59,8 +59,7 @@ def test_a_text_that_is_sent_in_parts(assert_exact, pattern):
 
 
 def test_every_byte_is_present():
-    rows = shared_rows("conformance/reported-cases.jsonl")
-    [row] = [row for row in rows if row["name"] == "bpe-training-all-bytes"]
+    row = reported_case("bpe-training-all-bytes")
     given, want = row["input"], row["want"]
     tok = isotok.train(given["corpus"], vocab_size=given["vocab_size"])
     assert list(map(tok.id_to_token, range(256, 262))) == list(map("".join, want["merges"]))
