@@ -1,7 +1,7 @@
 """Set up .venv and node_modules, and run the tests: python3 scripts/test.py [pytest's arguments]
 
 Needs only Python 3.10 or later. A test that needs more skips, and says why. `--all` adds the tests
-that are slow or that download.
+that are slow or that download, and fetches the files of tests/helpers/outside.json.
 """
 
 import os

@@ -23,7 +23,7 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="also run the slow and download tests")
+    parser.addoption("--all", action="store_true", help="also run slow tests, and allow downloads")
 
 
 def pytest_configure(config):

@@ -50,7 +50,7 @@ def _django_docs():
 def _declarations():
     """The Universal Declaration of Human Rights, in about 500 languages."""
     pages = _texts_in("stand-ins/udhr.tgz", r"declaration/.*\.html")
-    return _comparable(html.unescape(re.sub(r"\s*<[^>]*>\s*", "\n", page)) for page in pages)
+    return _comparable(html.unescape(re.sub(r"(\s*<[^>]*>)+\s*", "\n", page)) for page in pages)
 
 
 @cache
