@@ -7,6 +7,7 @@ import pytest
 
 import isotok
 from helpers.conformance import reported_cases
+from helpers.costs import fuel_used
 from helpers.marks import FULL
 from helpers.tiny import added, load_json, tokenizer_json
 from helpers.zoo import zoo, zoo_names
@@ -146,3 +147,26 @@ def test_a_stored_tokenizer_keeps_the_ids_that_it_was_stored_with():
     stored.__setstate__({**state, "options": {"new_tokens": [{"content": "é"}, "è"]}})
     assert stored.vocab_size == 256
     assert stored.encode("éè", parse_special=True) == [*map(stored.token_to_id, "éè")]
+
+
+def test_adding_tokens_parses_no_file_again():
+    tok = isotok.load(zoo("qwen3"))
+    loading = fuel_used(lambda: isotok.load(zoo("qwen3")))
+    assert 0 < fuel_used(lambda: tok.with_tokens([WORD])) < loading / 2
+
+
+@pytest.mark.parametrize("kind", [*KEEP_SPACES, *DROP_SPACES])
+def test_tokens_that_are_added_in_steps_are_those_of_a_new_load(kind):
+    """A pickle is loaded from the files, with all the tokens at once."""
+    tok = (KEEP_SPACES | DROP_SPACES)[kind]()
+    before = tok.encode(ANYWHERE[0]), tok.vocab_size
+    larger = tok.with_tokens([WORD]).with_special_tokens(["<pad>", "<s>"]).with_tokens(["🦊x"])
+    loaded = pickle.loads(pickle.dumps(larger))
+    for name in ["vocab_size", "special_tokens", "bos_id", "eos_id", "pad_id"]:
+        assert getattr(larger, name) == getattr(loaded, name)
+    for text in [*ANYWHERE, "<s>🦊x <pad>"]:
+        ids = loaded.encode(text, parse_special=True)
+        assert larger.encode(text, parse_special=True) == ids
+        assert larger.decode(ids) == loaded.decode(ids)
+    assert larger.pad_id is not None
+    assert (tok.encode(ANYWHERE[0]), tok.vocab_size) == before

@@ -1,5 +1,7 @@
 """Arguments and assignments that look right and are not: each names its cure, or is repeatable."""
 
+import pickle
+
 import pytest
 
 import isotok
@@ -68,3 +70,20 @@ def test_load_and_from_pretrained_point_to_each_other(tmp_path, monkeypatch):
             isotok.from_pretrained(path)
     with pytest.raises(isotok.VocabularyError, match=r"is a path, .*use load"):
         isotok.from_pretrained("a/b", local_files_only=True)
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "code"),
+    [
+        (b'{"a": 0}', {}, "give_merges"),
+        ("gpt2", {"limits": isotok.Limits(entries=10)}, "raise_limit"),
+        ("gpt2", {"limits": isotok.Limits(memory=1 << 21)}, "raise_limit"),
+        (dict.fromkeys("xyz", b"a b"), {}, "give_path"),
+        (b"<html>", {}, ""),
+    ],
+)
+def test_an_error_has_a_code_for_its_cure(source, options, code):
+    with pytest.raises(isotok.IsotokError) as caught:
+        isotok.load(source, **options)
+    assert pickle.loads(pickle.dumps(caught.value)).code == code
+    assert "; " in str(caught.value)

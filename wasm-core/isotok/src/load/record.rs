@@ -18,14 +18,15 @@ pub const VERSION: u32 = 1;
 /// Marian has four files, and any tokenizer four more for its configuration, and an embedder's.
 const MOST_FILES: usize = 8 + embedder::NAMES.len();
 
-/// Keys, each with its value as JSON. A vocabulary is too large for a tree of values.
+/// Members of a JSON object: keys, each with its value as text, since a vocabulary is too large for
+/// a tree.
 pub type Members = Vec<(&'static str, String)>;
 
 /// The members that a saved `tokenizer.json` may have in place of its source's.
 const MEMBERS: [&str; 5] =
     ["added_tokens", "model", "normalizer", "pre_tokenizer", "post_processor"];
 
-/// The object with these members, and what it had in their place.
+/// The object `json` with these `members`, and the values that they replaced.
 pub fn with_members(json: &str, members: &Members) -> Result<(String, Members)> {
     let mut replaced: Members = members.iter().map(|member| (member.0, "null".into())).collect();
     let mut text = String::from("{");
@@ -60,8 +61,8 @@ pub fn checksum(bytes: &[u8]) -> u32 {
     crc.sum()
 }
 
-/// The source that a record describes. Without one, or once the other files have been edited,
-/// those stand for themselves.
+/// The source that the folder's `isotok.json` describes. If there is none, or the other files have
+/// been edited since, the folder's files are the source themselves.
 pub fn restore<'a>(mut saved: Source<'a>, limits: &Limits) -> Result<Source<'a>> {
     let Some(at) = saved.files.iter().position(|file| file.0 == NAME) else { return Ok(saved) };
     let (_, bytes) = saved.files.remove(at);

@@ -33,7 +33,8 @@ impl<'a> Source<'a> {
         record::restore(json::blame_caller(read())?, limits).within(record::NAME)
     }
 
-    /// One without files. The options that list tokens may be too long for one tree of values.
+    /// A source without files. `new_tokens` and `special_tokens` may be too long for one tree of
+    /// values, so they are read apart.
     pub fn of_options(json: &str, limits: &Limits) -> Result<Self> {
         let (rest, long) = json::take_members(json, &["new_tokens", "special_tokens"])?;
         let mut source =
@@ -56,7 +57,7 @@ impl<'a> Source<'a> {
         Ok(source)
     }
 
-    /// What `of_options` reads.
+    /// The JSON that `of_options` reads.
     pub fn options_json(&self) -> String {
         let mut members: Vec<_> = self
             .options

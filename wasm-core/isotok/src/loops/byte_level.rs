@@ -40,7 +40,7 @@ impl ByteLevel {
             self.encode_words(text, at..bytes.start, sink)?;
             at = bytes.end;
             match id {
-                // A `tokenizer.json` splits a marker's text again, as if it stood alone.
+                // CLIP's `tokenizer.json` has no id for a marker here, and splits its text again.
                 _ if self.pattern == KnownPattern::CasedClip => {
                     self.encode_words(text, bytes, sink)?
                 }
@@ -59,7 +59,7 @@ impl ByteLevel {
         sink.at(bytes.start, |sink| self.encode_pieces::<true>(text.slice(bytes), sink))
     }
 
-    /// With `GAPS`, the whitespace that trails a piece is not part of it.
+    /// With `GAPS`, as in CLIP, whitespace belongs to no piece and is cut off the piece before it.
     #[inline(never)]
     fn encode_pieces<const GAPS: bool>(&mut self, text: Text, sink: &mut Sink) -> Result<()> {
         let (mut at, pattern) = (0, self.pattern);

@@ -34,7 +34,7 @@ impl General {
         };
         let end = bytes.len() + piece.len();
         match piece.len() {
-            // A fixed size is one vector move, where any other is a call.
+            // Copying 16 bytes is one vector move, where a varying size is a call.
             ..=16 => bytes.extend(piece.load::<16>(0)),
             _ => bytes.extend(piece.bytes()),
         }
@@ -47,7 +47,7 @@ impl General {
         let first = sink.ids.len();
         self.model.encode(piece, sink)?;
         if sink.is_traced() && matches!(self.model, Model::SentencePiece(_)) {
-            // It takes many words at once, and marks the start of each.
+            // SentencePiece takes a whole text, so for `word_ids` each `▁` starts a word.
             for place in first + 1..sink.ids.len() {
                 if sink.vocab.name(sink.ids[place]).is_some_and(|name| name.starts_with('▁')) {
                     sink.end_word_at(place);

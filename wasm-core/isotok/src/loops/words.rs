@@ -12,7 +12,8 @@ use crate::split::{BRACKETS, Cuts, Ends};
 pub struct Words {
     /// The general loop for one word, with no cache of its own.
     pub inner: Encoder,
-    /// The steps only rewrite spaces, and the model can read those itself.
+    /// The steps of `inner` only replace spaces, which the model can do itself. So it may skip
+    /// them.
     pub skips_steps: bool,
     pub cuts: Cuts,
     pub ends: Ends,

@@ -14,7 +14,7 @@ use crate::loops::Encoder;
 use crate::model::Sink;
 use crate::normalize::Normalizers;
 
-/// The matchers for the raw text, and for the normalized one.
+/// Two matchers: for the text as it is given, and for the normalized text.
 pub fn matchers(
     definition: &Definition,
     normalizers: &mut Normalizers,
@@ -53,7 +53,7 @@ pub struct Matcher {
     tokens: Vec<AddedToken>,
     trie: Trie,
     all_special: bool,
-    /// A token is spelled as the text that it took, which may differ from its name.
+    /// `tokenize` shows a token as the text that it took, such as " <mask>" with its space.
     pub shows_match: bool,
     /// The most bytes in a token.
     pub longest: usize,
@@ -75,8 +75,8 @@ impl Matcher {
         !self.trie.is_empty() && (parse_special || !self.all_special)
     }
 
-    /// Whether an ordinary token may take, or depend on, text from before a space that it holds or
-    /// touches.
+    /// Whether dividing a text at a space could change where an ordinary token is found. It could
+    /// if the token holds a space, swallows one, or looks at its neighbours.
     pub fn may_cross_spaces(&self) -> bool {
         let is_space = |char: char| char == '▁' || is_space(char);
         self.tokens.iter().filter(|token| !token.special).any(|token| {
@@ -120,7 +120,8 @@ impl Matcher {
         }
     }
 
-    /// The next token that counts, with the whitespace that it swallows.
+    /// The next token that counts from `searched` on, with the whitespace that it swallows. It
+    /// swallows none before `done`, where the last token ended.
     fn next(
         &self,
         text: &[u8],

@@ -46,7 +46,8 @@ impl Tokenizer {
         self.encode_gathered(ids, ends)
     }
 
-    /// Refuses a text that might break a limit, which must then be encoded alone.
+    /// Appends a normalized text to `joined`. Fails for a text that might break a limit: encoding
+    /// that text alone then gives the right error.
     #[inline]
     fn gather(&mut self, text: Text) -> Result<()> {
         self.limits.check_text(text.len())?;

@@ -1,4 +1,5 @@
-//! Finds where a huge text can be divided without changing its ids, from a window of it alone.
+//! Finds a boundary: a place at which a huge text can be divided without changing its ids. It sees
+//! only a window, a few kilobytes from the middle of the text.
 
 use super::Tokenizer;
 use super::plan::Boundaries;
@@ -23,8 +24,8 @@ impl Tokenizer {
         Some(tuned.pattern)
     }
 
-    /// If the place before the second of these is safe, how many bytes the second part skips.
-    /// `earlier` is the text up to there.
+    /// If the text may be divided before the second of `chars`, how many bytes the second part
+    /// skips: 1 for a space that encoding adds again. `earlier` is the text up to that place.
     fn skipped_at(&self, earlier: &str, chars: [char; 3]) -> Option<usize> {
         match (self.plan.boundaries, &self.plan.encoder.model_loop) {
             (Boundaries::KnownPattern { nfc, prefix_space }, _) => {
@@ -63,7 +64,8 @@ impl Tokenizer {
         }
     }
 
-    /// The end of the first part and the start of the second. `window` may start and end anywhere.
+    /// Where the text before a boundary ends and the rest starts. `window` may begin inside a
+    /// character.
     pub fn safe_boundary(&self, window: &[u8]) -> Result<Option<[u32; 2]>> {
         if self.why_no_boundary().is_some() {
             return Ok(None);

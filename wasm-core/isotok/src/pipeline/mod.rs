@@ -60,7 +60,7 @@ pub struct Tokenizer {
     /// They find the added tokens in the text as it is given, and in the normalized one.
     before_normalizing: Matcher,
     after_normalizing: Matcher,
-    /// Without this, the general loop runs, with no cache or shortcut.
+    /// If this is off, the general loop runs, with no cache or shortcut. Tests compare the two.
     is_tuned: bool,
     plan: Plan,
     /// What the model gives for text that it has no token for.
@@ -152,7 +152,8 @@ impl Tokenizer {
         model.normalize(text.bytes(), work).map(|text| *out = text.into())
     }
 
-    /// An added or unknown token may be spelled as the text that it stands for.
+    /// Each token's name. As in `tokenizers`, an added or unknown token may show as the text that
+    /// it took.
     pub fn tokenize(
         &mut self,
         text: Text,

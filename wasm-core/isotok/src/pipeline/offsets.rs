@@ -6,7 +6,7 @@ use crate::base::unicode::is_space;
 use crate::definition::Definition;
 use crate::model::Alignment;
 
-/// For each byte of a text, the units of the character that it belongs to.
+/// For each byte of a text, the span of its character in code points or in UTF-16 units.
 pub struct Units {
     of_byte: Vec<Span>,
     total: u32,

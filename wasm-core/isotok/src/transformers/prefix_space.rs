@@ -4,7 +4,7 @@ use super::Rules;
 use crate::definition::Definition;
 use crate::definition::stages::{Decoder, Metaspace, Normalizer, PreTokenizer, PrependScheme};
 
-/// What transformers does with the setting. It has none if the configuration says null.
+/// What a class of transformers does with `add_prefix_space`. If that is null, it does nothing.
 pub fn as_in_class(
     rules: Rules,
     setting: Option<bool>,
@@ -30,7 +30,8 @@ pub fn as_in_class(
     }
 }
 
-/// For a file with no class. Returns false if none of its stages can do it.
+/// Applies the setting to a file with no class. Returns false if none of its stages can add a
+/// space.
 pub fn as_asked(on: bool, definition: &mut Definition) -> bool {
     if definition.is_like_gpt2() {
         definition.trims.fill(on);

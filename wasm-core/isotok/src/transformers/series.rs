@@ -19,7 +19,7 @@ const M2M100: &str = "\
     ur uz vi wo xh yi yo zh zu";
 const SPEECH_LANGUAGES: [(&str, &str); 1] = [("mustc", "pt fr ru nl ro it es de")];
 
-/// Returns the token of the language that the template holds.
+/// Adds the family's series. Returns the name of the language's token that the template needs.
 pub fn add(
     family: &Family,
     settings: &Settings,

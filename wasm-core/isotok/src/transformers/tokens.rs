@@ -60,13 +60,13 @@ impl ConfigTokens {
         self.keys.0.contains_key(role.key())
     }
 
-    /// The token that has this role, before it is added.
+    /// The name of the token that has this role.
     pub fn content(&self, role: Role) -> Option<&str> {
         let token = self.keys.0.get(role.key())?;
         token.get("content").unwrap_or(token).as_str()
     }
 
-    /// Whether a file gives this token an id, before the tokens are added.
+    /// Whether the files list this token with an id.
     pub fn lists(&self, content: &str) -> Result<bool> {
         let mut is_listed = self.borrowed.iter().any(|token| token.content == content);
         json::entries(self.by_id.as_deref().unwrap_or("{}"), |_, token| {

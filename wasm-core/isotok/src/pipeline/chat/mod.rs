@@ -91,7 +91,7 @@ fn by_id(added: &[AddedToken], id: u32) -> Option<&AddedToken> {
     added.binary_search_by_key(&id, |token| token.id).ok().map(|at| &added[at])
 }
 
-/// Unchanged if there is nothing else.
+/// The `bytes` without whitespace at their ends, unless they are all whitespace.
 fn without_spaces(text: &[u8], bytes: Range<usize>) -> Range<usize> {
     let after_start = text[bytes.clone()].trim_ascii_start();
     let start = bytes.end - after_start.len();
@@ -113,7 +113,8 @@ impl<'a> Guard<'a> {
         Self { reach, start: 0, origins: &[], unknown }
     }
 
-    /// For a `part` of the chat's text, once it is normalized.
+    /// The guard for a `part` of the chat's text, which the normalizers rewrote with these
+    /// `origins`.
     pub fn normalized(self, part: Text, origins: &'a [Span]) -> Self {
         Self { start: start_in(self.reach.chat.text, part), origins, ..self }
     }
@@ -138,8 +139,9 @@ impl<'a> Guard<'a> {
         Ok(true)
     }
 
-    /// Encodes a `piece` of the normalized `part`. A model may have an ordinary marker
-    /// as a token of its own, and find it in any text. Such a marker is encoded again, in two halves.
+    /// Encodes a `piece` of the normalized `part`. If the model has an ordinary marker among its
+    /// own tokens, it finds that in a user's text too. The piece is then encoded again, cut inside
+    /// the marker.
     pub fn encode(
         self,
         part: Text,

@@ -1,4 +1,4 @@
-//! When the stages allow BPE on bytes, and a vector splitter.
+//! Decides when BPE can run on bytes without spelling them, and whether a vector splitter fits.
 
 use crate::base::alphabet;
 use crate::base::regex::{Dialect, Pattern};
@@ -13,7 +13,7 @@ use crate::model::cache::Cache;
 use crate::model::{Model, ModelVocab};
 use crate::split::{ClipMarkers, Ends, Joins, KnownPattern};
 
-/// If a loop can stand for the last stages, takes those off and returns it.
+/// If a loop on bytes does what the last `stages` do, takes those off and returns that loop.
 pub fn take_loop(
     stages: &mut Vec<PreTokenizer>,
     bpe: &Bpe,
@@ -21,7 +21,7 @@ pub fn take_loop(
     vocab: &ModelVocab,
     seed: &mut Seed,
 ) -> Option<ModelLoop> {
-    // These change what becomes of a byte that has no token, or of the offsets after it.
+    // With these settings a byte without a token gets special treatment, which the loop lacks.
     let has_rules_for_unknown = bpe.byte_fallback || bpe.fuse_unknown || !bpe.suffix.is_empty();
     if !bpe.prefix.is_empty()
         || has_rules_for_unknown
@@ -76,7 +76,7 @@ fn take_deepseek(stages: &mut Vec<PreTokenizer>) -> bool {
     found
 }
 
-/// Files spell line ends in both ways.
+/// Files write a line end in a pattern as itself or as `\n`, and our patterns have the escape.
 fn with_escapes(regex: &str) -> String {
     regex.replace('\r', r"\r").replace('\n', r"\n")
 }

@@ -1,5 +1,5 @@
-//! When the stages allow the cache to hold the words of a text before they are split. The cache
-//! has room for one id per byte, and one more.
+//! Decides when the cache may hold whole words, before the pre-tokenizers see them. The cache has
+//! room for one id for each byte of a word and one more, so an added `▁` must be a single token.
 
 use crate::base::error::Result;
 use crate::base::limits::Work;
@@ -71,10 +71,10 @@ impl Planner<'_> {
         self.words(inner, model, cuts, false)
     }
 
-    /// If BPE may take the text word by word though no stage splits it, takes off the stages
-    /// that this makes needless.
+    /// Llama 2 and Gemma do not split their text, but no merge reaches across most spaces, so BPE
+    /// can take it word by word. If that holds here, this takes off the stages that replace spaces.
     pub fn take_spaces(&mut self, bpe: &Bpe, merges: &[Merge]) -> Option<ReplacedSpaces> {
-        // Gemma splits at spaces, of which none are left by then.
+        // Gemma splits at spaces, but its normalizer has replaced them all by then.
         let is_idle = |stage: &PreTokenizer| {
             matches!(stage, PreTokenizer::Split { pattern, behavior, invert: false }
                 if is_space(pattern) && *behavior != Behavior::Removed)
@@ -109,8 +109,8 @@ impl Planner<'_> {
         Some(ReplacedSpaces { replacement, id, cuts })
     }
 
-    /// The places that no merge reaches across. They are unknown if a token that does not spell its
-    /// text takes part in one.
+    /// The places that no merge reaches across, unless a merge takes a byte token or the unknown
+    /// one.
     fn unmerged(&self, space: &str, bpe: &Bpe, merges: &[Merge]) -> Option<Cuts> {
         let vocab = self.vocab;
         let byte_tokens = if bpe.byte_fallback { vocab.byte_tokens() } else { Box::new([None; _]) };
@@ -161,7 +161,8 @@ fn is_space(pattern: &Pattern) -> bool {
     matches!(pattern, Pattern::String(text) if text == " ")
 }
 
-/// Leaves only the prefix of the last stage, which is `metaspace`, and returns the rest of it.
+/// Divides the last stage, a `Metaspace`: adding the prefix stays in `stages`, and the rest is
+/// returned.
 fn take_metaspace(metaspace: Metaspace, stages: &mut Vec<PreTokenizer>) -> PreTokenizer {
     stages.pop();
     stages.push(PreTokenizer::MetaspacePrefix(metaspace));

@@ -1,5 +1,5 @@
-//! When a huge text may be divided at a space, for stages that take it word by word. The
-//! normalizers must keep that space and look no further than the characters around it.
+//! Decides at which spaces a huge text may be divided, for stages that take it word by word. The
+//! normalizers must keep that space, and look no further than the characters around it.
 
 use std::ops::RangeInclusive;
 
@@ -28,17 +28,17 @@ pub fn is_plain(char: char) -> bool {
 pub enum SafeSpaces {
     /// Any whitespace ends a word, so a line end will do too.
     All,
-    /// Those after two plain characters and before one.
+    /// A space after two `PLAIN` characters and before one.
     AmongPlain,
-    /// No stage splits the text, so those that no merge joins to the character before them. If
-    /// each text gets a space in front, the second part starts after its own.
+    /// No stage splits the text, so a space is safe if no merge joins it to the character before.
+    /// With `prepends`, encoding adds a space in front, so the second part starts after the space.
     Unmerged { prepends: bool },
 }
 
 impl SafeSpaces {
     pub fn of(normalizers: &[Normalizer], pre_tokenizers: &[PreTokenizer]) -> Option<Self> {
         use PreTokenizer::*;
-        // What a run of spaces may become, and still start a word.
+        // `starters` are the characters that start a word, into which a normalizer may turn spaces.
         let (starters, drops_spaces) = match (normalizers, pre_tokenizers) {
             (_, [Bert | Whitespace | WhitespaceSplit, ..]) => ([' '; 2], true),
             (_, [Metaspace(it)]) if it.split => ([' ', it.replacement], false),
@@ -61,13 +61,13 @@ impl SafeSpaces {
     }
 }
 
-/// It works on each side of a space or a line end alone, and leaves whitespace there.
+/// Whether the stage treats the text on each side of whitespace alone, and leaves whitespace there.
 fn keeps_whitespace(stage: &Normalizer) -> bool {
     use Normalizer::*;
     matches!(stage, Form(_) | Lowercase | StripAccents | Nmt | Bert(_))
 }
 
-/// It leaves plain characters as they are, and a word still starts at a space between them.
+/// Whether the stage keeps `PLAIN` characters, and a space between them still starts a word.
 fn keeps_plain(stage: &Normalizer, starters: [char; 2]) -> bool {
     match stage {
         Normalizer::Strip { left, .. } => !left,
