@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::chat::{explain, fields};
+use crate::errors::for_host;
 use crate::python::json_read::{self, Wanted};
-use crate::python::{Py, Source, Value, py};
+use crate::python::{Py, Source, Value, field, fields, py};
 use crate::template::{Variable, Variables};
 use isotok_shared::error::{Error, ErrorKind, Result, Within, error, fail, printable, quoted};
 use isotok_shared::protocol::TEMPLATE_FOLDER;
@@ -71,14 +71,6 @@ impl ModelFiles {
     }
 }
 
-pub fn field<'a>(dict: &'a Value, name: &str) -> Option<&'a Value> {
-    py(dict).dict()?.field(name).filter(|value| !value.is_none())
-}
-
-pub fn text_field<'a>(dict: &'a Value, name: &str) -> Option<&'a str> {
-    Some(py(field(dict, name)?).text()?)
-}
-
 fn text(bytes: &[u8]) -> Result<&str> {
     match str::from_utf8(bytes).map(|text| text.strip_prefix('\u{feff}').unwrap_or(text)) {
         Ok(text) if text.starts_with("version https://git-lfs") => {
@@ -101,7 +93,7 @@ fn json_file(files: &Files, name: &str) -> Result<Value> {
         _ => Wanted::Nothing,
     };
     json_read::read_fields(text(bytes).within(name)?, &|_, _, _| Source::Template, wanted)
-        .map_err(|error| explain(error, name).blamed(ErrorKind::Input, ErrorKind::Vocabulary))
+        .map_err(|error| for_host(error, name).blamed(ErrorKind::Input, ErrorKind::Vocabulary))
 }
 
 /// `.jinja` files come first. Like transformers' tokenizers, this prefers their configuration to

@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod chat;
+mod errors;
 mod files;
 mod jinja;
 mod meter;

@@ -1,13 +1,15 @@
 //! Answers a host's requests. The framing is that of the tokenizer's module.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use bytemuck::cast_slice;
 use serde::Deserialize;
 
-use crate::chat::{Chat, Renderer, explain, text_of};
-use crate::files::{ModelFiles, field};
-use crate::python::{Py, Source, Value, json_read, py};
+use crate::chat::{Chat, Renderer};
+use crate::errors::{for_host, in_template};
+use crate::files::ModelFiles;
+use crate::python::{Py, Source, Value, field, json_read, py};
 use crate::template::{Engine, Template};
 use crate::{meter, turns};
 use isotok_shared::error::{ErrorKind, Result, error, fail};
@@ -36,6 +38,12 @@ const RENDERS_FOR_MASK: u64 = 2;
 
 fn parts_of(request: Request, buffer: &[u8]) -> Vec<&[u8]> {
     request.ranges(buffer).map(|part| &buffer[part]).collect()
+}
+
+/// A host's text, with U+FFFD for the bytes of a lone surrogate. On valid text, `from_utf8` is many
+/// times faster than `from_utf8_lossy`.
+fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 /// One model's templates, with the last reply.
@@ -104,7 +112,7 @@ impl Session {
         let parts = parts_of(request, &self.buffer);
         meter::fill(self.limits.work * (FREE_STEPS + u64::from(request.len) / 64));
         let header = json_read::read(&text_of(parts[0]), &|_, _, _| Source::Template);
-        let header = header.map_err(|error| explain(error, "the request"))?;
+        let header = header.map_err(|error| for_host(error, "the request"))?;
         let Some(Py::List(names)) = field(&header, "names").map(py) else {
             fail!(Input, "the files have no names")
         };
@@ -123,7 +131,7 @@ impl Session {
         limits.check_text(parts[0].len())?;
         let size = parts[0].len() as u64;
         meter::fill(limits.work * (FREE_STEPS + size / 16));
-        let chat = Chat::read(parts[0])?;
+        let chat = Chat::read(&text_of(parts[0]))?;
         let given = parts.get(1).map(|text| text_of(text));
         let own = model.choose(given.as_deref(), !chat.tools.is_none())?;
         let source = own.or(given.as_deref()).unwrap_or_default();
@@ -176,10 +184,7 @@ fn bring_to_front(kept: &mut VecDeque<(String, Template)>, source: &str) -> Resu
     let entry = match kept.iter().position(|entry| entry.0 == source).and_then(|at| kept.remove(at))
     {
         Some(entry) => entry,
-        None => {
-            let template = Template::compile(source);
-            (source.into(), template.map_err(|error| explain(error, "the chat template"))?)
-        }
+        None => (source.into(), Template::compile(source).map_err(in_template)?),
     };
     // A compiled template is many times the size of its text, so a huge one is kept alone.
     kept.retain(|entry| entry.0.len() < 1 << 16);

@@ -1,7 +1,8 @@
 //! Adds to a template's error the place in the chat that caused it, so that "a string + an
 //! undefined value" goes on with "messages[2] has no content".
 
-use super::{Chat, in_template};
+use super::Chat;
+use crate::errors::in_template;
 use crate::jinja::globals::REFUSAL;
 use crate::python::compare::address;
 use crate::python::trail::{self, Missing, Trail};

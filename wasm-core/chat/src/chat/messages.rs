@@ -1,7 +1,6 @@
 //! Prepares messages as transformers does, and refuses those that a template would lose.
 
-use crate::files::{field, text_field};
-use crate::python::{self, Dict, Py, Source, Text, Value, py, strings};
+use crate::python::{self, Dict, Py, Source, Text, Value, entries, field, py, strings, text_field};
 use isotok_shared::error::{Result, fail, quoted};
 
 /// The names under which a message may give its reasoning. The first that it has counts.
@@ -10,13 +9,24 @@ pub const REASONING_FIELDS: [&str; 3] = ["reasoning_content", "thinking", "reaso
 /// OpenAI's roles. A template that leaves one of these out knows what it does.
 const USUAL_ROLES: [&str; 5] = ["system", "developer", "user", "assistant", "tool"];
 
+/// The assistant's role under its usual name, Cohere's and Gemma's.
+pub const ASSISTANT_ROLES: [&str; 3] = ["assistant", "chatbot", "model"];
+
 pub fn role(message: &Value) -> &str {
     text_field(message, "role").unwrap_or("")
 }
 
+pub fn has_role(message: &Value, roles: &[&str]) -> bool {
+    roles.iter().any(|one| one.eq_ignore_ascii_case(role(message)))
+}
+
+pub fn is_assistant(message: &Value) -> bool {
+    has_role(message, &ASSISTANT_ROLES)
+}
+
 /// Without its fields that are None, and with its reasoning under the names that templates read.
 pub fn normalized(message: &Value) -> python::Result<Value> {
-    let entries = py(message).dict().map_or(&[][..], Dict::entries);
+    let entries = entries(message);
     let reasoning = REASONING_FIELDS.iter().find_map(|name| field(message, name));
     if reasoning.is_none() && entries.iter().all(|entry| !entry.1.is_none()) {
         return Ok(message.clone());

@@ -5,18 +5,15 @@ pub mod messages;
 mod options;
 mod render;
 
-use std::borrow::Cow;
-
 pub use render::Renderer;
 
-use crate::files::field;
-use crate::jinja::globals::{self, REFUSAL};
+use crate::errors::for_host;
+use crate::jinja::globals;
 use crate::python::json_read::{self, Step};
 use crate::python::strftime::Now;
-use crate::python::{Dict, Py, Source, Text, Value, none, py};
-use crate::template::{Template, Variable, Variables};
-use crate::turns;
-use isotok_shared::error::{Error, Result, error, fail, printable};
+use crate::python::{Py, Source, Text, Value, field, fields, none, py};
+use crate::template::{Template, Variables};
+use isotok_shared::error::{Result, fail};
 use isotok_shared::protocol::{BY_ASSISTANT, BY_OTHERS, BY_TEMPLATE};
 
 pub struct Chat {
@@ -54,35 +51,6 @@ fn judge(path: &[Step], text: &str) -> Source {
     }
 }
 
-/// The error for a host, from one that came up in `place`.
-pub fn explain(error: minijinja::Error, place: &str) -> Error {
-    let detail = printable(error.detail().unwrap_or(&error.kind().to_string()), 1000);
-    match (error.kind(), error.line()) {
-        (REFUSAL, _) => error!(Input, "{detail}"),
-        (minijinja::ErrorKind::OutOfFuel, _) => {
-            error!(Limit + RaiseLimit, "{place} takes too much work; raise the limit work")
-        }
-        (_, Some(line)) => error!(Input, "{place}, line {line}: {detail}"),
-        (minijinja::ErrorKind::SyntaxError, None) => error!(Input, "{place}, {detail}"),
-        (_, None) => error!(Input, "{place}: {detail}"),
-    }
-}
-
-pub fn in_template(error: minijinja::Error) -> Error {
-    explain(error, "the chat template")
-}
-
-/// A host's text, in which a lone surrogate is replaced. Checking first is many times faster.
-pub fn text_of(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
-}
-
-/// The fields of a dict whose keys are strings, as those from JSON are.
-pub fn fields(dict: &Value) -> impl Iterator<Item = Variable> {
-    let entries = py(dict).dict().map_or(&[][..], Dict::entries).iter();
-    entries.filter_map(|(key, value)| Some(((**py(key).text()?).into(), value.clone())))
-}
-
 fn dicts(value: &Value, name: &str, advice: &str) -> Result<Vec<Value>> {
     let Py::List(list) = py(value) else { fail!(Type, "{name} must be a list of dicts{advice}") };
     match list.items.iter().position(|item| py(item).dict().is_none()) {
@@ -94,9 +62,9 @@ fn dicts(value: &Value, name: &str, advice: &str) -> Result<Vec<Value>> {
 }
 
 impl Chat {
-    pub fn read(json: &[u8]) -> Result<Self> {
-        let in_chat = |error| explain(error, "the chat");
-        let request = json_read::read(&text_of(json), &|path, text, _| judge(path, text));
+    pub fn read(json: &str) -> Result<Self> {
+        let in_chat = |error| for_host(error, "the chat");
+        let request = json_read::read(json, &|path, text, _| judge(path, text));
         let request = request.map_err(in_chat)?;
         let given = |name| field(&request, name).cloned().unwrap_or_else(none);
         let int = |name| py(&given(name)).int().unwrap_or(0);
@@ -148,7 +116,7 @@ impl Chat {
 
     /// The end and the author of each stretch of a text that was rendered from this chat.
     pub fn authors(&self, text: &Text) -> Vec<[u32; 2]> {
-        let is_assistant = Vec::from_iter(self.messages.iter().map(turns::is_assistant));
+        let is_assistant = Vec::from_iter(self.messages.iter().map(messages::is_assistant));
         let mut authors: Vec<[u32; 2]> = Vec::new();
         for (run, origin) in text.runs() {
             let author = match origin.source {

@@ -1,7 +1,7 @@
 //! Any unknown keyword of a call becomes a variable of the template. This refuses one that would
 //! do nothing there, where the caller surely meant an option.
 
-use crate::template::Template;
+use crate::template::{LONGEST_NAME, Template};
 use isotok_shared::error::{Result, fail, printable};
 use isotok_shared::protocol::ROW_OPTIONS;
 
@@ -35,9 +35,6 @@ const OF_TRANSFORMERS: [(&str, &str); 13] = [
 ];
 
 const ONE_ROW: &str = "a chat gives its plain ids, whole and unpadded";
-
-/// No option is nearly so long, and no template may have a longer name.
-const LONGEST_NAME: usize = 100;
 
 pub fn check_name(name: &str, template: &Template) -> Result<()> {
     let shown = || printable(name, 60);

@@ -1,9 +1,10 @@
 //! Runs a template on a chat, and leaves the last message open if the caller asks for that.
 
 use super::messages::{self, REASONING_FIELDS};
-use super::{Chat, blame, in_template};
-use crate::files::field;
-use crate::python::{self, Dict, Kind, Py, Source, Text, Value, compare, py, strings, unicode};
+use super::{Chat, blame};
+use crate::errors::in_template;
+use crate::python::{self, Dict, Kind, Py, Source, Text, Value};
+use crate::python::{compare, entries, field, py, strings, unicode};
 use crate::template::{Engine, Output, Template, Variables};
 use isotok_shared::error::{ErrorKind, Result, error, fail, printable};
 
@@ -88,8 +89,7 @@ impl Renderer<'_> {
 }
 
 fn with_fields(dict: &Value, names: &[&str], value: &Value) -> python::Result<Value> {
-    let entries = py(dict).dict().map_or(&[][..], Dict::entries);
-    let mut copy = Dict::from_pairs(entries.iter().cloned())?;
+    let mut copy = Dict::from_pairs(entries(dict).iter().cloned())?;
     names.iter().try_for_each(|name| copy.set(name, value.clone()))?;
     copy.into_value()
 }

@@ -1,6 +1,7 @@
 //! Finds a filter by its name. Those on numbers are here too.
 
 use super::{sequences, texts};
+use crate::meter;
 use crate::python::args::Args;
 use crate::python::{Py, Result, Source, Text, Value};
 use crate::python::{access, json_read, json_write, length, numbers, operators, py, raise};
@@ -60,7 +61,7 @@ fn abs(value: &Value, _: &Args) -> Result<Value> {
 fn to_float(value: &Value) -> Result<Option<f64>> {
     match py(value) {
         Py::Undefined => raise!("an undefined value is no number"),
-        Py::Str(text) => crate::meter::spend(4 * text.len()).map(|()| numbers::parse_float(text)),
+        Py::Str(text) => meter::spend(4 * text.len()).map(|()| numbers::parse_float(text)),
         other => Ok(other.float()),
     }
 }
@@ -100,7 +101,7 @@ fn file_size(value: &Value, args: &Args) -> Result<Value> {
     let power = (1..8).find(|&power| bytes < base.powi(power + 1)).unwrap_or(8);
     let prefix = &(if is_binary { " KMGTPEZY" } else { " kMGTPEZY" })[power as usize..][..1];
     let size = base * bytes / base.powi(power + 1);
-    crate::meter::spend(2000)?;
+    meter::spend(2000)?;
     let text = match bytes {
         1.0 => "1 Byte".into(),
         _ if bytes < base => format!("{} Bytes", numbers::truncate(bytes)?),

@@ -53,7 +53,7 @@ pub fn strftime_now(now: Now) -> Value {
 pub fn dict(args: &Args) -> Result<Dict> {
     let mut dict = match args.positional {
         [] => Dict::default(),
-        [one] if let Py::Dict(dict) = py(one) => Dict::from_pairs(dict.entries().iter().cloned())?,
+        [one] if let Py::Dict(dict) = py(one) => dict.copy()?,
         [pairs] => {
             let pair = |pair| match &*items(pair)? {
                 [key, value] => Ok((key.clone(), value.clone())),

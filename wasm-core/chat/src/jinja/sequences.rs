@@ -9,7 +9,8 @@ use crate::meter;
 use crate::python::args::{Arg, Args, size};
 use crate::python::compare::{self, Comparison};
 use crate::python::operators::Operator;
-use crate::python::{Key, Kind, Py, Result, Text, Value, access, items, py, raise, repr, strings};
+use crate::python::{Key, Kind, Py, Result, Text, Value};
+use crate::python::{access, items, py, raise, repr, strings, to_list};
 
 pub fn find(name: &str) -> Option<Filter> {
     Some(match name {
@@ -35,7 +36,7 @@ pub fn find(name: &str) -> Option<Filter> {
             Py::Str(_) => access::item(value, &(-1).into()),
             _ => Ok(items(value)?.last().cloned().unwrap_or_default()),
         },
-        "list" => |value, _| Kind::List.of(items(value)?.into_owned()),
+        "list" => |value, _| to_list(value),
         "map" => map,
         "max" => |value, args| extreme(value, args, Comparison::Greater),
         "min" => |value, args| extreme(value, args, Comparison::Less),

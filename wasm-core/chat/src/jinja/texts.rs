@@ -77,7 +77,7 @@ fn indent(value: &Value, args: &Args) -> Result<Value> {
         Some(Py::Str(margin)) => margin.copy()?,
         _ => strings::spaces(width.int_or(4)?)?,
     };
-    let (mut ended, mut out) = (text.copy()?, text.part(0..0)?);
+    let (mut ended, mut out) = (text.copy()?, text.empty_like()?);
     ended.push("\n", Source::Caller)?;
     for (at, line) in strings::lines(&ended, false)?.iter().enumerate() {
         out.push(if at == 0 { "" } else { "\n" }, Source::Caller)?;

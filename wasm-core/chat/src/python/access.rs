@@ -97,7 +97,7 @@ pub fn slice_text(text: &Text, bounds: [Option<i128>; 3]) -> Result<Text> {
         return text.part(from..to);
     }
     meter::spend_on_chars(text)?;
-    let (starts, mut picked) = (Vec::from_iter(starts), text.part(0..0)?);
+    let (starts, mut picked) = (Vec::from_iter(starts), text.empty_like()?);
     for at in (0..count as i128).map(|taken| (start + taken * step) as usize) {
         picked.append_part(text, starts[at]..starts[at + 1])?;
     }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Kind, List, Py, Result, Value, py, raise};
+use super::{Kind, List, Py, Result, Value, py, raise, strings};
 use crate::meter;
 
 fn is_same_type(left: &List, right: &List) -> bool {
@@ -110,7 +110,7 @@ pub fn contains(container: &Value, item: &Value) -> Result<bool> {
     Ok(match (py(container), py(item)) {
         (Py::Undefined, _) => false,
         (Py::Str(text), Py::Str(part)) => {
-            meter::spend_on_bytes(4 * (text.len() + part.len()))?;
+            strings::spend_on_search(text, part)?;
             text.contains(&**part)
         }
         (Py::Dict(dict), _) => dict.get(item)?.is_some(),

@@ -33,7 +33,7 @@ impl Key {
             Py::Float(float) if float as i128 as f64 == float => Self::Int(float as i128),
             Py::Float(float) => Self::Float(float.to_bits()),
             Py::Str(text) => meter::spend_on_chars(text).map(|()| Self::Str(text.to_string()))?,
-            Py::List(list) if matches!(list.kind, Kind::Tuple | Kind::Group) => {
+            Py::List(list) if list.kind.is_tuple() => {
                 Self::Tuple(list.items.iter().map(Self::of).collect::<Result<_>>()?)
             }
             other => raise!("{} cannot be a key", other.type_name()),
@@ -53,6 +53,10 @@ impl Dict {
     pub fn from_pairs(pairs: impl IntoIterator<Item = (Value, Value)>) -> Result<Self> {
         let mut dict = Self::default();
         pairs.into_iter().try_for_each(|(key, value)| dict.insert(key, value)).map(|()| dict)
+    }
+
+    pub fn copy(&self) -> Result<Self> {
+        Self::from_pairs(self.entries.iter().cloned())
     }
 
     pub fn into_value(mut self) -> Result<Value> {
@@ -119,6 +123,26 @@ impl Dict {
         }
         compare::position(self.entries.iter().map(|entry| &entry.0), key)
     }
+}
+
+/// Empty if `dict` is no dict.
+pub fn entries(dict: &Value) -> &[(Value, Value)] {
+    py(dict).dict().map_or(&[], Dict::entries)
+}
+
+/// The entries whose keys are strings, which in a dict from JSON are all.
+pub fn fields(dict: &Value) -> impl Iterator<Item = (Arc<str>, Value)> {
+    let entries = entries(dict).iter();
+    entries.filter_map(|(key, value)| Some(((**py(key).text()?).into(), value.clone())))
+}
+
+/// A field of a message or a configuration. One that holds `None` counts as missing.
+pub fn field<'a>(dict: &'a Value, name: &str) -> Option<&'a Value> {
+    py(dict).dict()?.field(name).filter(|value| !value.is_none())
+}
+
+pub fn text_field<'a>(dict: &'a Value, name: &str) -> Option<&'a str> {
+    Some(py(field(dict, name)?).text()?)
 }
 
 impl Object for Dict {

@@ -2,22 +2,18 @@
 
 use super::args::{Args, size};
 use super::format_spec::{Spec, convert, take, take_number};
-use super::{
-    Dict, Kind, Py, Result, Source, Text, Value, access, numbers, py, raise, repr, strings,
-};
+use super::{Dict, Py, Result, Source, Text, Value, access, numbers, py, raise, repr, strings};
 use crate::meter;
 
 pub fn percent(pattern: &Text, values: &Value) -> Result<Text> {
     strings::spend_on_search(pattern, "")?;
     let (listed, may_go_unused) = match py(values) {
-        Py::List(list) if matches!(list.kind, Kind::Tuple | Kind::Group) => {
-            (&list.items[..], false)
-        }
+        Py::List(list) if list.kind.is_tuple() => (&list.items[..], false),
         one => {
             (std::slice::from_ref(values), matches!(one, Py::Dict(_) | Py::List(_) | Py::Undefined))
         }
     };
-    let (mut listed, mut out, mut rest) = (listed.iter(), pattern.part(0..0)?, &**pattern);
+    let (mut listed, mut out, mut rest) = (listed.iter(), pattern.empty_like()?, &**pattern);
     let mut next =
         || listed.next().ok_or_else(|| super::error("a format lacks an argument".into()));
     while let Some((before, after)) = rest.split_once('%') {
@@ -103,7 +99,7 @@ struct Fields<'a> {
 impl Fields<'_> {
     fn fill(&mut self, pattern: &Text, depth: u8) -> Result<Text> {
         meter::spend_on_chars(pattern)?;
-        let (mut out, mut done) = (pattern.part(0..0)?, 0);
+        let (mut out, mut done) = (pattern.empty_like()?, 0);
         while let Some(at) = pattern[done..].find(['{', '}']).map(|found| done + found) {
             let is_doubled = pattern[at + 1..].starts_with(&pattern[at..=at]);
             out.append_part(pattern, done..at + usize::from(is_doubled))?;

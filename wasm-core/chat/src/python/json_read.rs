@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Dict, Kind, MOST_DEPTH, Result, Source, Text, Value, none, numbers, raise};
+use super::{Dict, Kind, Result, Source, Text, Value, check_depth, none, numbers, raise};
 use crate::meter;
 
 /// One step from a list or a dict to a value in it.
@@ -102,9 +102,7 @@ impl Reader<'_> {
     }
 
     fn value_at(&mut self, step: Step) -> Result<Value> {
-        if self.path.len() >= MOST_DEPTH.into() {
-            raise!("lists and dicts are nested more than {MOST_DEPTH} deep");
-        }
+        check_depth(self.path.len())?;
         self.path.push(step);
         let value = self.value();
         self.path.pop();

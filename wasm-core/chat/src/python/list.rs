@@ -39,8 +39,12 @@ impl Kind {
         !matches!(self, Self::View(_) | Self::Generator)
     }
 
+    pub fn is_tuple(self) -> bool {
+        matches!(self, Self::Tuple | Self::Group)
+    }
+
     pub fn is_list_or_tuple(self) -> bool {
-        matches!(self, Self::List | Self::Tuple | Self::Group)
+        self == Self::List || self.is_tuple()
     }
 
     pub fn of(self, items: Vec<Value>) -> Result<Value> {
@@ -99,6 +103,11 @@ pub fn items(value: &Value) -> Result<Cow<'_, [Value]>> {
         other => raise!("cannot loop over {}", other.type_name()),
     };
     meter::spend(items.len()).map(|()| items)
+}
+
+/// Python's `list(value)`.
+pub fn to_list(value: &Value) -> Result<Value> {
+    Kind::List.of(items(value)?.into_owned())
 }
 
 pub fn length(value: &Value) -> Result<usize> {

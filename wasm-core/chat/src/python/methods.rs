@@ -113,7 +113,7 @@ pub fn of_dict(dict: &Dict, name: &str, args: &Args) -> Result<Value> {
         "items" => Kind::View("dict_items").of(dict.pairs()?),
         "keys" => Kind::View("dict_keys").of(entries.map(|entry| entry.0).collect()),
         "values" => Kind::View("dict_values").of(entries.map(|entry| entry.1).collect()),
-        _ => Dict::from_pairs(entries)?.into_value(),
+        _ => dict.copy()?.into_value(),
     }
 }
 
@@ -205,7 +205,7 @@ fn case_rule(name: &str) -> fn(Option<char>, char) -> Case {
 }
 
 fn join(separator: &Text, parts: &Value) -> Result<Text> {
-    let mut joined = separator.part(0..0)?;
+    let mut joined = separator.empty_like()?;
     for (at, part) in items(parts)?.iter().enumerate() {
         let Py::Str(part) = py(part) else { raise!("cannot join {}", py(part).type_name()) };
         joined.append_part(separator, 0..separator.len() * at.min(1))?;
@@ -215,10 +215,7 @@ fn join(separator: &Text, parts: &Value) -> Result<Text> {
 }
 
 fn partition(text: &Text, name: &str, separator: &str) -> Result<Value> {
-    if separator.is_empty() {
-        raise!("cannot split at an empty separator");
-    }
-    strings::spend_on_search(text, separator)?;
+    strings::start_split(text, separator)?;
     let (found, otherwise) = match name {
         "partition" => (text.find(separator), text.len()),
         _ => (text.rfind(separator), 0),

@@ -21,8 +21,8 @@ mod text;
 pub mod trail;
 pub mod unicode;
 
-pub use dict::{Dict, Key};
-pub use list::{Kind, List, items, length};
+pub use dict::{Dict, Key, entries, field, fields, text_field};
+pub use list::{Kind, List, items, length, to_list};
 pub use minijinja::Value;
 use minijinja::value::ValueKind;
 pub use text::{Source, Text};
@@ -133,8 +133,13 @@ fn depth_around<'a>(values: impl Iterator<Item = &'a Value>) -> Result<u8> {
             _ => 0,
         });
     }
-    if deepest >= MOST_DEPTH {
+    check_depth(deepest.into()).map(|()| deepest + 1)
+}
+
+/// Refuses one more level of lists and dicts where there are `depth` already.
+fn check_depth(depth: usize) -> Result<()> {
+    if depth >= MOST_DEPTH.into() {
         raise!("lists and dicts are nested more than {MOST_DEPTH} deep");
     }
-    Ok(deepest + 1)
+    Ok(())
 }

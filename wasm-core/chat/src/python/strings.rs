@@ -26,7 +26,7 @@ pub fn lower(text: &Text) -> Result<Text> {
 
 pub fn repeat(text: &Text, times: usize) -> Result<Text> {
     meter::spend_on_bytes(text.len().saturating_mul(times))?;
-    let mut repeated = text.part(0..0)?;
+    let mut repeated = text.empty_like()?;
     match text.runs().next() {
         None => {}
         Some((run, origin)) if run.len() == text.len() => {
@@ -78,7 +78,7 @@ pub fn spend_on_search(text: &str, part: &str) -> Result<()> {
 
 pub fn replace(text: &Text, old: &str, new: &Text, most: usize) -> Result<Text> {
     spend_on_search(text, old)?;
-    let (mut replaced, mut done) = (text.part(0..0)?, 0);
+    let (mut replaced, mut done) = (text.empty_like()?, 0);
     for (at, _) in text.match_indices(old).take(most) {
         replaced.append_part(text, done..at)?;
         append_escaping(&mut replaced, new)?;
@@ -87,13 +87,18 @@ pub fn replace(text: &Text, old: &str, new: &Text, most: usize) -> Result<Text> 
     replaced.append_part(text, done..text.len()).map(|()| replaced)
 }
 
+/// Checks the separator of `split` or `partition`, and pays for finding it.
+pub fn start_split(text: &str, separator: &str) -> Result<()> {
+    if separator.is_empty() {
+        raise!("cannot split at an empty separator");
+    }
+    spend_on_search(text, separator)
+}
+
 /// `split`, or `rsplit` if it goes `backwards`.
 pub fn split(text: &Text, by: Option<&Text>, most: usize, backwards: bool) -> Result<Vec<Text>> {
     let Some(by) = by else { return split_at_spaces(text, most, backwards) };
-    if by.is_empty() {
-        raise!("cannot split at an empty separator");
-    }
-    spend_on_search(text, by)?;
+    start_split(text, by)?;
     let (count, part) = (most.saturating_add(1), |part| text.substring(part));
     if !backwards {
         return text.splitn(count, &**by).map(part).collect();

@@ -126,6 +126,11 @@ impl Text {
         part.append_part(self, bytes).map(|()| part)
     }
 
+    /// The start of a result that is built from this text: empty, and markup if this text is.
+    pub fn empty_like(&self) -> Result<Self> {
+        self.part(0..0)
+    }
+
     pub fn copy(&self) -> Result<Self> {
         self.part(0..self.len())
     }

@@ -14,9 +14,8 @@ use crate::meter;
 use crate::python::args::Args;
 use crate::python::compare::Comparison;
 use crate::python::operators::{self, Operator};
-use crate::python::{
-    Dict, Kind, Py, Result, Source, Text, Value, access, items, methods, none, py, raise,
-};
+use crate::python::{Dict, Kind, Py, Result, Source, Text, Value};
+use crate::python::{access, methods, none, py, raise, repr, to_list};
 
 /// Searching so many scopes for a name takes about as long as one step.
 pub const SCOPES_PER_STEP: usize = 4;
@@ -61,13 +60,13 @@ pub fn captured<'a>(span: Span, operands: Vec<Expr<'a>>) -> Expr<'a> {
 pub fn iterable(value: Expr<'_>) -> Expr<'_> {
     apply(value.span(), [value], |values| match py(&values[0]) {
         Py::List(list) if list.kind != Kind::Generator => Ok(values[0].clone()),
-        _ => Kind::List.of(items(&values[0])?.into_owned()),
+        _ => to_list(&values[0]),
     })
 }
 
 /// A list as minijinja needs it after `*`. Copying it pays for spreading it.
 fn copied(value: Expr<'_>) -> Expr<'_> {
-    apply(value.span(), [value], |values| Kind::List.of(items(&values[0])?.into_owned()))
+    apply(value.span(), [value], |values| to_list(&values[0]))
 }
 
 /// A dict as minijinja needs it after `**`.
@@ -272,10 +271,9 @@ impl<'a> Lowering<'a> {
             None => self.printed_by_block(span),
         };
         if name == source::GENERATION {
-            let mark = |value: &Value| {
-                Ok(crate::python::repr::str(value)?.copy()?.into_generated().into())
-            };
-            return Ok(apply(span, [value], move |values| mark(&values[0])));
+            return Ok(apply(span, [value], |values| {
+                Ok(repr::str(&values[0])?.copy()?.into_generated().into())
+            }));
         }
         // An unknown name is an error only in a branch that runs.
         let found = filters::find(&name);

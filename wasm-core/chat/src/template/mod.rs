@@ -19,6 +19,7 @@ use minijinja::machinery::{self, CodeGenerator, Instructions};
 use minijinja::value::Object;
 use minijinja::{AutoEscape, Environment};
 pub use output::Output;
+pub use source::LONGEST_NAME;
 
 use crate::jinja::globals;
 use crate::meter;

@@ -11,7 +11,7 @@ use crate::python::{Result, repr};
 pub const GENERATION: &str = "__generation__";
 
 /// minijinja compares names whenever it reads a variable, at no cost in fuel.
-const LONGEST_NAME: usize = 100;
+pub const LONGEST_NAME: usize = 100;
 
 pub fn syntax() -> Result<SyntaxConfig> {
     SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()

@@ -4,8 +4,9 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Finder, INTERRUPTED, Run, cannot_find, has_role, message_runs, names_assistant};
-use crate::chat::in_template;
+use super::{Finder, INTERRUPTED, Run, cannot_find, message_runs, names_assistant};
+use crate::chat::messages::has_role;
+use crate::errors::in_template;
 use crate::meter;
 use isotok_shared::error::Result;
 

@@ -12,15 +12,14 @@ use std::ops::Range;
 
 use header::{Header, Lead};
 
-use crate::chat::messages::role;
-use crate::chat::{Renderer, in_template};
-use crate::files::field;
+use crate::chat::Renderer;
+use crate::chat::messages::{ASSISTANT_ROLES, has_role, is_assistant, role};
+use crate::errors::in_template;
 use crate::meter;
-use crate::python::{Source, Text, Value};
+use crate::python::{Source, Text, Value, field};
 use crate::template::Output;
 use isotok_shared::error::{Error, Result, error};
 
-const ASSISTANT_ROLES: [&str; 3] = ["assistant", "chatbot", "model"];
 const OTHER_ROLES: [&str; 6] = ["system", "developer", "user", "tool", "ipython", "function"];
 
 const INTERRUPTED: &str = "the template puts text by others inside the turn";
@@ -52,19 +51,11 @@ pub fn assistant_spans(renderer: &Renderer, output: &Output) -> Result<Vec<Range
         .collect()
 }
 
-pub fn is_assistant(message: &Value) -> bool {
-    has_role(message, &ASSISTANT_ROLES)
-}
-
 fn cannot_find(index: usize, reason: &str) -> Error {
     error!(
         Input + Argument,
         "cannot tell what the assistant wrote in messages[{index}]: {reason}; give a template that has {{% generation %}} blocks"
     )
-}
-
-fn has_role(message: &Value, roles: &[&str]) -> bool {
-    roles.iter().any(|one| one.eq_ignore_ascii_case(role(message)))
 }
 
 fn names_assistant(text: &str) -> bool {
@@ -103,14 +94,12 @@ struct Finder<'a> {
 impl<'a> Finder<'a> {
     fn new(renderer: &'a Renderer, output: &'a Output) -> Result<Self> {
         let runs = Vec::from_iter(message_runs(&output.text));
+        let mut first_runs = BTreeMap::new();
+        for (at, run) in runs.iter().enumerate() {
+            first_runs.entry(run.1).or_insert(at);
+        }
         let mut finder = Self {
-            first_runs: runs.iter().enumerate().rev().fold(
-                BTreeMap::new(),
-                |mut all, (at, run)| {
-                    all.insert(run.1, at);
-                    all
-                },
-            ),
+            first_runs,
             runs,
             renderer,
             output,
