@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::errors::for_host;
 use crate::python::json_read::{self, Wanted};
-use crate::python::{Py, Source, Value, field, fields, py};
+use crate::python::{Author, Py, Value, field, fields, py};
 use crate::template::{Variable, Variables};
 use isotok_shared::error::{Error, ErrorKind, Result, Within, error, fail, printable, quoted};
 use isotok_shared::protocol::TEMPLATE_FOLDER;
@@ -21,18 +21,18 @@ pub struct ModelFiles {
 type Files<'a> = BTreeMap<&'a str, &'a [u8]>;
 
 impl ModelFiles {
-    /// `roles` is a dict of the special tokens that the tokenizer knows, its class's own included.
-    pub fn read(files: &Files, roles: &Value) -> Result<Self> {
-        let settings = json_file(files, "tokenizer_config.json")?;
+    /// `role_tokens` is a dict of the special tokens that the tokenizer knows, its class's own included.
+    pub fn read(files: &Files, role_tokens: &Value) -> Result<Self> {
+        let config = json_file(files, "tokenizer_config.json")?;
         // The tokenizer may pad with a token that its configuration does not name.
-        let is_known = |role: &Variable| &*role.0 != "pad_token" || settings.is_undefined();
-        let mut special_tokens = Variables::from_iter(fields(roles).filter(is_known));
-        special_tokens.extend(named_tokens(&settings));
+        let is_known = |role: &Variable| &*role.0 != "pad_token" || config.is_undefined();
+        let mut special_tokens = Variables::from_iter(fields(role_tokens).filter(is_known));
+        special_tokens.extend(named_tokens(&config));
         // As in transformers, this newer list replaces the older file.
-        if field(&settings, "added_tokens_decoder").is_none() {
+        if field(&config, "added_tokens_decoder").is_none() {
             special_tokens.extend(named_tokens(&json_file(files, "special_tokens_map.json")?));
         }
-        Ok(Self { templates: templates(files, &settings), special_tokens })
+        Ok(Self { templates: templates(files, &config), special_tokens })
     }
 
     /// The text of one of the model's templates, or None if `given` is a template itself.
@@ -71,7 +71,7 @@ impl ModelFiles {
     }
 }
 
-fn text(bytes: &[u8]) -> Result<&str> {
+fn file_text(bytes: &[u8]) -> Result<&str> {
     match str::from_utf8(bytes).map(|text| text.strip_prefix('\u{feff}').unwrap_or(text)) {
         Ok(text) if text.starts_with("version https://git-lfs") => {
             fail!(Vocabulary, "this is a Git LFS pointer; run git lfs pull, or download it again")
@@ -92,32 +92,34 @@ fn json_file(files: &Files, name: &str) -> Result<Value> {
         _ if is_dict && TOKEN_DICTS.contains(&key) => Wanted::Value,
         _ => Wanted::Nothing,
     };
-    json_read::read_fields(text(bytes).within(name)?, &|_, _, _| Source::Template, wanted)
+    json_read::read_fields(file_text(bytes).within(name)?, &|_, _, _| Author::Template, wanted)
         .map_err(|error| for_host(error, name).blamed(ErrorKind::Input, ErrorKind::Vocabulary))
 }
 
 /// `.jinja` files come first. Like transformers' tokenizers, this prefers their configuration to
 /// `chat_template.json`, which is meant for a processor.
-fn templates(files: &Files, settings: &Value) -> Result<BTreeMap<String, Result<String>>> {
+fn templates(files: &Files, config: &Value) -> Result<BTreeMap<String, Result<String>>> {
     let of_file = |(&file, bytes): (&&str, &&[u8])| {
         let name = match file {
             "chat_template.jinja" => "default",
             _ => file.strip_prefix(TEMPLATE_FOLDER)?.strip_prefix('/')?.strip_suffix(".jinja")?,
         };
-        Some((name.into(), text(bytes).map(String::from).within(&printable(file, 200))))
+        Some((name.into(), file_text(bytes).map(String::from).within(&printable(file, 200))))
     };
     let from_files = BTreeMap::from_iter(files.iter().filter_map(of_file));
     if !from_files.is_empty() {
         return Ok(from_files);
     }
-    if let Some(value) = field(settings, "chat_template") {
-        return listed(value).within("tokenizer_config.json");
+    if let Some(value) = field(config, "chat_template") {
+        return templates_in(value).within("tokenizer_config.json");
     }
     let processor = json_file(files, "chat_template.json")?;
-    field(&processor, "chat_template").map_or(Ok(from_files), listed).within("chat_template.json")
+    field(&processor, "chat_template")
+        .map_or(Ok(from_files), templates_in)
+        .within("chat_template.json")
 }
 
-fn listed(value: &Value) -> Result<BTreeMap<String, Result<String>>> {
+fn templates_in(value: &Value) -> Result<BTreeMap<String, Result<String>>> {
     let string = |value: Option<&Value>| Some(py(value?).text()?.to_string());
     let entry = |name: Option<String>, template| Some((name?, Ok(string(template)?)));
     let entries: Option<_> = match py(value) {
@@ -140,10 +142,9 @@ fn listed(value: &Value) -> Result<BTreeMap<String, Result<String>>> {
 }
 
 /// Every key like `eos_token` that holds a token, and the named ones. Of two, the later counts.
-fn named_tokens(settings: &Value) -> Vec<Variable> {
-    let own = fields(settings).filter(|(key, _)| key.ends_with("_token"));
-    let [specific, extra] =
-        TOKEN_DICTS.map(|key| field(settings, key).into_iter().flat_map(fields));
+fn named_tokens(config: &Value) -> Vec<Variable> {
+    let own = fields(config).filter(|(key, _)| key.ends_with("_token"));
+    let [specific, extra] = TOKEN_DICTS.map(|key| field(config, key).into_iter().flat_map(fields));
     let spelled = |(key, token): Variable| {
         let content = field(&token, "content").unwrap_or(&token);
         py(content).text().map(|_| (key, content.clone()))

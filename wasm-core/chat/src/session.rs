@@ -6,11 +6,11 @@ use std::collections::VecDeque;
 use bytemuck::cast_slice;
 use serde::Deserialize;
 
-use crate::chat::{Chat, Renderer};
+use crate::chat::{ChatRequest, Renderer};
 use crate::errors::{for_host, in_template};
 use crate::files::ModelFiles;
-use crate::python::{Py, Source, Value, field, json_read, py};
-use crate::template::{Engine, Template};
+use crate::python::{Author, Py, Value, field, json_read, py};
+use crate::template::{ChatTemplate, Engine};
 use crate::{meter, turns};
 use isotok_shared::error::{ErrorKind, Result, error, fail};
 use isotok_shared::limits::Limits;
@@ -18,19 +18,19 @@ use isotok_shared::protocol::*;
 use isotok_shared::{Answers, Request};
 
 /// So many compiled templates are kept.
-const MOST_KEPT: usize = 8;
+const MOST_CACHED: usize = 8;
 
 // For each unit of the limit `work`, any chat may take so many steps and print so many bytes.
 const FREE_STEPS: u64 = 1 << 14;
 const FREE_OUTPUT: u64 = 1 << 13;
 // What a larger chat earns besides. Long texts cost a template little, and many entries much. An
 // entry is a message or a tool call.
-const BYTES_PER_STEP: u64 = 64;
-const STEPS_PER_ENTRY: u64 = 8;
-const BYTES_PER_OUTPUT: u64 = 16;
+const BYTES_PER_EARNED_STEP: u64 = 64;
+const STEPS_PER_MESSAGE: u64 = 8;
+const BYTES_PER_EARNED_OUTPUT: u64 = 16;
 // Many templates look through all entries for each one, as Command R's does to number a call. That
 // takes up to a third of what each pair of entries earns here.
-const PAIRS_PER_STEP: u64 = 8;
+const PAIRS_PER_EARNED_STEP: u64 = 8;
 /// Past so many entries no more pairs count, or a harmful template could run for hours.
 const MOST_PAIRED: u64 = 4096;
 /// To find the assistant's turns, a chat is rendered about so many times.
@@ -54,7 +54,7 @@ pub struct Session {
     model: Option<ModelFiles>,
     engine: Engine,
     /// Each with its text, the most recently used first.
-    kept: VecDeque<(String, Template)>,
+    cache: VecDeque<(String, ChatTemplate)>,
     /// The steps that the last render could take, and those that it took.
     allowed: u64,
     charged: [u8; 8],
@@ -111,37 +111,37 @@ impl Session {
     fn load(&mut self, request: Request) -> Result<()> {
         let parts = parts_of(request, &self.buffer);
         meter::fill(self.limits.work * (FREE_STEPS + u64::from(request.len) / 64));
-        let header = json_read::read(&text_of(parts[0]), &|_, _, _| Source::Template);
-        let header = header.map_err(|error| for_host(error, "the request"))?;
-        let Some(Py::List(names)) = field(&header, "names").map(py) else {
+        let options = json_read::read(&text_of(parts[0]), &|_, _, _| Author::Template);
+        let options = options.map_err(|error| for_host(error, "the request"))?;
+        let Some(Py::List(names)) = field(&options, "names").map(py) else {
             fail!(Input, "the files have no names")
         };
         let names = names.items.iter().map(|name| py(name).text().map_or("", |name| name));
         let files = names.zip(parts[1..].iter().copied()).collect();
-        let roles = field(&header, "roles").unwrap_or(&Value::UNDEFINED);
-        self.model = Some(ModelFiles::read(&files, roles)?);
+        let role_tokens = field(&options, "roles").unwrap_or(&Value::UNDEFINED);
+        self.model = Some(ModelFiles::read(&files, role_tokens)?);
         Ok(())
     }
 
     fn render(&mut self, request: Request) -> Result<Vec<&[u8]>> {
-        let Self { buffer, limits, model: Some(model), engine, kept, allowed, .. } = self else {
+        let Self { buffer, limits, model: Some(model), engine, cache, allowed, .. } = self else {
             fail!(Input, "no model is loaded")
         };
         let parts = parts_of(request, buffer);
         limits.check_text(parts[0].len())?;
         let size = parts[0].len() as u64;
         meter::fill(limits.work * (FREE_STEPS + size / 16));
-        let chat = Chat::read(&text_of(parts[0]))?;
+        let chat = ChatRequest::read(&text_of(parts[0]))?;
         let given = parts.get(1).map(|text| text_of(text));
         let own = model.choose(given.as_deref(), !chat.tools.is_none())?;
         let source = own.or(given.as_deref()).unwrap_or_default();
         // Whether a template was kept must not change what it may do.
         meter::fill(limits.work * FREE_STEPS);
-        bring_to_front(kept, source).map_err(|error| match own {
+        bring_to_front(cache, source).map_err(|error| match own {
             Some(_) => error.blamed(ErrorKind::Input, ErrorKind::Vocabulary),
             None => error,
         })?;
-        let template = &kept[0].1;
+        let template = &cache[0].1;
         chat.check_names(template)?;
 
         let needs_mask = request.has(MASK);
@@ -151,7 +151,7 @@ impl Session {
         let renderer =
             Renderer { engine, template, chat: &chat, special_tokens: &model.special_tokens };
         let output = renderer.render()?;
-        if output.text.len() as u64 > limits.work * (FREE_OUTPUT + size / BYTES_PER_OUTPUT) {
+        if output.text.len() as u64 > limits.work * (FREE_OUTPUT + size / BYTES_PER_EARNED_OUTPUT) {
             fail!(
                 Limit + RaiseLimit,
                 "the chat template prints too much for this chat; raise the limit work"
@@ -168,27 +168,27 @@ impl Session {
         self.authors = chat.authors(&output.text);
         self.text = output.text.into_string();
         let (authors, spans) = (cast_slice(&self.authors), cast_slice(&self.assistant_spans));
-        Ok(vec![self.text.as_bytes(), authors, spans, template.texts.as_bytes()])
+        Ok(vec![self.text.as_bytes(), authors, spans, template.literals.as_bytes()])
     }
 }
 
 /// For each unit of the limit `work`. `size` is that of the request, in bytes.
-fn steps_for(chat: &Chat, size: u64, needs_mask: bool) -> u64 {
-    let entries = chat.entries() as u64;
-    let for_pairs = entries.min(MOST_PAIRED).pow(2) / PAIRS_PER_STEP;
-    let earned = size / BYTES_PER_STEP + STEPS_PER_ENTRY * entries + for_pairs;
+fn steps_for(chat: &ChatRequest, size: u64, needs_mask: bool) -> u64 {
+    let count = chat.count_messages_and_calls() as u64;
+    let for_pairs = count.min(MOST_PAIRED).pow(2) / PAIRS_PER_EARNED_STEP;
+    let earned = size / BYTES_PER_EARNED_STEP + STEPS_PER_MESSAGE * count + for_pairs;
     FREE_STEPS + earned * if needs_mask { RENDERS_FOR_MASK } else { 1 }
 }
 
-fn bring_to_front(kept: &mut VecDeque<(String, Template)>, source: &str) -> Result<()> {
-    let entry = match kept.iter().position(|entry| entry.0 == source).and_then(|at| kept.remove(at))
-    {
-        Some(entry) => entry,
-        None => (source.into(), Template::compile(source).map_err(in_template)?),
-    };
+fn bring_to_front(cache: &mut VecDeque<(String, ChatTemplate)>, source: &str) -> Result<()> {
+    let entry =
+        match cache.iter().position(|entry| entry.0 == source).and_then(|at| cache.remove(at)) {
+            Some(entry) => entry,
+            None => (source.into(), ChatTemplate::compile(source).map_err(in_template)?),
+        };
     // A compiled template is many times the size of its text, so a huge one is kept alone.
-    kept.retain(|entry| entry.0.len() < 1 << 16);
-    kept.truncate(MOST_KEPT - 1);
-    kept.push_front(entry);
+    cache.retain(|entry| entry.0.len() < 1 << 16);
+    cache.truncate(MOST_CACHED - 1);
+    cache.push_front(entry);
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Adds to a template's error the place in the chat that caused it, so that "a string + an
 //! undefined value" goes on with "messages[2] has no content".
 
-use super::Chat;
+use super::ChatRequest;
 use crate::errors::in_template;
 use crate::jinja::globals::REFUSAL;
 use crate::python::compare::address;
@@ -10,7 +10,7 @@ use crate::python::{Py, Value, py};
 use isotok_shared::error::{Error, ErrorKind, error, printable};
 
 /// For the error of the render that has just failed on `messages`.
-pub fn explain(error: minijinja::Error, messages: &[Value], chat: &Chat) -> Error {
+pub fn with_cause(error: minijinja::Error, messages: &[Value], chat: &ChatRequest) -> Error {
     let (trail, detail) = (trail::take(), printable(error.detail().unwrap_or_default(), 200));
     let cause = (error.kind() != REFUSAL).then(|| Inputs { messages, chat }.cause(&trail, &detail));
     match (in_template(error), cause.flatten()) {
@@ -24,7 +24,7 @@ pub fn explain(error: minijinja::Error, messages: &[Value], chat: &Chat) -> Erro
 /// All that the caller gave to a template.
 struct Inputs<'a> {
     messages: &'a [Value],
-    chat: &'a Chat,
+    chat: &'a ChatRequest,
 }
 
 impl Inputs<'_> {

@@ -1,6 +1,6 @@
 //! Prepares messages as transformers does, and refuses those that a template would lose.
 
-use crate::python::{self, Dict, Py, Source, Text, Value, entries, field, py, strings, text_field};
+use crate::python::{self, Author, Dict, Py, Text, Value, entries, field, py, strings, text_field};
 use isotok_shared::error::{Result, fail, quoted};
 
 /// The names under which a message may give its reasoning. The first that it has counts.
@@ -32,7 +32,7 @@ pub fn normalized(message: &Value) -> python::Result<Value> {
         return Ok(message.clone());
     }
     // A template may print the keys, so those that are added must not count as its own text.
-    let alias = |name| Some((Text::new(name, Source::Caller).into(), reasoning?.clone()));
+    let alias = |name| Some((Text::new(name, Author::Caller).into(), reasoning?.clone()));
     let own = entries.iter().filter(|entry| !entry.1.is_none()).cloned();
     let all = alias("thinking").into_iter().chain(own).chain(alias("reasoning_content"));
     Dict::from_pairs(all)?.into_value()
@@ -51,11 +51,11 @@ pub fn check_role(index: usize, message: &Value) -> Result<()> {
     }
 }
 
-/// Whether `value` holds a string that is not blank and whose source passes `test`.
-fn has_text(value: &Value, test: fn(Source) -> bool) -> bool {
+/// Whether `value` holds a string that is not blank and whose author passes `test`.
+fn has_text(value: &Value, test: fn(Author) -> bool) -> bool {
     match py(value) {
         Py::Str(text) => {
-            !strings::stripped(text).is_empty() && text.runs().any(|run| test(run.1.source))
+            !strings::stripped(text).is_empty() && text.runs().any(|run| test(run.1.author))
         }
         Py::List(list) => list.items.iter().any(|item| has_text(item, test)),
         Py::Dict(dict) => dict.entries().iter().any(|entry| has_text(&entry.1, test)),
@@ -71,7 +71,7 @@ pub fn check_printed(
     render: impl Fn(&[Value]) -> Result<Option<Text>>,
 ) -> Result<()> {
     let mut is_printed = vec![false; messages.len()];
-    text.runs().filter_map(|run| run.1.source.message()).for_each(|at| is_printed[at] = true);
+    text.runs().filter_map(|run| run.1.author.message()).for_each(|at| is_printed[at] = true);
     let refuse = |index: usize| {
         fail!(
             Input,
@@ -82,13 +82,13 @@ pub fn check_printed(
     let mut textless = Vec::new();
     for (index, message) in messages.iter().enumerate().filter(|it| !is_printed[it.0]) {
         if !USUAL_ROLES.contains(&role(message)) {
-            if has_text(message, |source| matches!(source, Source::Content(_))) {
+            if has_text(message, |author| matches!(author, Author::Content(_))) {
                 return refuse(index);
             }
             textless.push(index);
         } else if role(message) == "user"
             && field(message, "content").is_none()
-            && has_text(message, |source| source.message().is_some())
+            && has_text(message, |author| author.message().is_some())
         {
             fail!(
                 Input,

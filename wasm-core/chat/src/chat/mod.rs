@@ -9,14 +9,14 @@ pub use render::Renderer;
 
 use crate::errors::for_host;
 use crate::jinja::globals;
-use crate::python::json_read::{self, Step};
+use crate::python::json_read::{self, PathPart};
 use crate::python::strftime::Now;
-use crate::python::{Py, Source, Text, Value, field, fields, none, py};
-use crate::template::{Template, Variables};
+use crate::python::{Author, Py, Text, Value, field, fields, none, py};
+use crate::template::{ChatTemplate, Variables};
 use isotok_shared::error::{Result, fail};
 use isotok_shared::protocol::{BY_ASSISTANT, BY_OTHERS, BY_TEMPLATE};
 
-pub struct Chat {
+pub struct ChatRequest {
     /// Each is a dict with a role.
     pub messages: Vec<Value>,
     pub tools: Value,
@@ -29,25 +29,25 @@ pub struct Chat {
 }
 
 /// Says who wrote the string at `path` in a request.
-fn judge(path: &[Step], text: &str) -> Source {
+fn author_at(path: &[PathPart], text: &str) -> Author {
     let is_word = || text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    let key = |at: usize| if let Some(Step::Key(key)) = path.get(at) { &***key } else { "" };
+    let key = |at: usize| if let Some(PathPart::Key(key)) = path.get(at) { &***key } else { "" };
     let last = key(path.len().wrapping_sub(1));
     match (key(0), path) {
-        ("messages", [_, Step::Index(index), rest @ ..]) => match (rest.len(), last) {
+        ("messages", [_, PathPart::Index(index), rest @ ..]) => match (rest.len(), last) {
             // Templates build markers from these, as in `<|{{ message.role }}|>`.
-            (1, "role") if is_word() => Source::Template,
-            (3, "type") if matches!(text, "image" | "audio" | "video") => Source::Template,
-            (1, "role" | "name") => Source::Metadata,
+            (1, "role") if is_word() => Author::Template,
+            (3, "type") if matches!(text, "image" | "audio" | "video") => Author::Template,
+            (1, "role" | "name") => Author::Metadata,
             // Some formats put the results of tools into the assistant's message.
-            _ if key(2) == "tool_responses" => Source::Metadata,
+            _ if key(2) == "tool_responses" => Author::Metadata,
             (1 | 3, _) if key(2) == "content" && matches!(last, "content" | "text") => {
-                Source::Content(*index)
+                Author::Content(*index)
             }
-            _ => Source::Field(*index),
+            _ => Author::Field(*index),
         },
-        ("variables", [_, _]) if last.ends_with("_token") || is_word() => Source::Template,
-        _ => Source::Caller,
+        ("variables", [_, _]) if last.ends_with("_token") || is_word() => Author::Template,
+        _ => Author::Caller,
     }
 }
 
@@ -61,10 +61,10 @@ fn dicts(value: &Value, name: &str, advice: &str) -> Result<Vec<Value>> {
     }
 }
 
-impl Chat {
+impl ChatRequest {
     pub fn read(json: &str) -> Result<Self> {
         let in_chat = |error| for_host(error, "the chat");
-        let request = json_read::read(json, &|path, text, _| judge(path, text));
+        let request = json_read::read(json, &|path, text, _| author_at(path, text));
         let request = request.map_err(in_chat)?;
         let given = |name| field(&request, name).cloned().unwrap_or_else(none);
         let int = |name| py(&given(name)).int().unwrap_or(0);
@@ -101,12 +101,12 @@ impl Chat {
         Ok(chat)
     }
 
-    pub fn check_names(&self, template: &Template) -> Result<()> {
+    pub fn check_names(&self, template: &ChatTemplate) -> Result<()> {
         self.variables.keys().try_for_each(|name| options::check_name(name, template))
     }
 
     /// How many messages and tool calls there are.
-    pub fn entries(&self) -> usize {
+    pub fn count_messages_and_calls(&self) -> usize {
         let calls = |message| match field(message, "tool_calls").map(py) {
             Some(Py::List(calls)) => calls.items.len(),
             _ => 0,
@@ -118,10 +118,10 @@ impl Chat {
     pub fn authors(&self, text: &Text) -> Vec<[u32; 2]> {
         let is_assistant = Vec::from_iter(self.messages.iter().map(messages::is_assistant));
         let mut authors: Vec<[u32; 2]> = Vec::new();
-        for (run, origin) in text.runs() {
-            let author = match origin.source {
-                Source::Template => BY_TEMPLATE,
-                Source::Content(index) if is_assistant[index as usize] => BY_ASSISTANT,
+        for (run, provenance) in text.runs() {
+            let author = match provenance.author {
+                Author::Template => BY_TEMPLATE,
+                Author::Content(index) if is_assistant[index as usize] => BY_ASSISTANT,
                 _ => BY_OTHERS,
             };
             authors.pop_if(|last| last[1] == author);

@@ -1,12 +1,12 @@
 //! Any unknown keyword of a call becomes a variable of the template. This refuses one that would
 //! do nothing there, where the caller surely meant an option.
 
-use crate::template::{LONGEST_NAME, Template};
+use crate::template::{ChatTemplate, LONGEST_NAME};
 use isotok_shared::error::{Result, fail, printable};
 use isotok_shared::protocol::ROW_OPTIONS;
 
 /// What the calls on chats take.
-const OWN: [&str; 7] = [
+const OWN_OPTIONS: [&str; 7] = [
     "messages",
     "add_generation_prompt",
     "continue_final_message",
@@ -18,7 +18,7 @@ const OWN: [&str; 7] = [
 
 /// What transformers' `apply_chat_template` takes besides, or passes on to its tokenizer, and the
 /// cure.
-const OF_TRANSFORMERS: [(&str, &str); 13] = [
+const TRANSFORMERS_OPTIONS: [(&str, &str); 13] = [
     ("chat_template", "give it as template"),
     ("conversation", "give it as messages"),
     ("tokenize", "there is one call for a chat's text, and one for its ids"),
@@ -36,7 +36,7 @@ const OF_TRANSFORMERS: [(&str, &str); 13] = [
 
 const ONE_ROW: &str = "a chat gives its plain ids, whole and unpadded";
 
-pub fn check_name(name: &str, template: &Template) -> Result<()> {
+pub fn check_name(name: &str, template: &ChatTemplate) -> Result<()> {
     let shown = || printable(name, 60);
     // The call's own value would replace these.
     let is_replaced = matches!(name, "messages" | "add_generation_prompt");
@@ -44,7 +44,7 @@ pub fn check_name(name: &str, template: &Template) -> Result<()> {
         return Ok(());
     }
     let snake = snake_case(name);
-    if let Some(option) = OWN.iter().find(|option| resembles(&snake, option)) {
+    if let Some(option) = OWN_OPTIONS.iter().find(|option| resembles(&snake, option)) {
         if name == *option || name == "parseSpecial" {
             fail!(Type, "this call has no option {}", shown());
         }
@@ -54,7 +54,7 @@ pub fn check_name(name: &str, template: &Template) -> Result<()> {
         fail!(Type, "this call has no option {}; did you mean {meant}?", shown());
     }
     let mut others =
-        OF_TRANSFORMERS.into_iter().chain(ROW_OPTIONS.iter().map(|it| (it.0, ONE_ROW)));
+        TRANSFORMERS_OPTIONS.into_iter().chain(ROW_OPTIONS.iter().map(|it| (it.0, ONE_ROW)));
     if let Some((_, cure)) = others.find(|other| resembles(&snake, other.0)) {
         fail!(Type, "this call has no option {}; {cure}", shown());
     }

@@ -1,11 +1,11 @@
 //! Runs a template on a chat, and leaves the last message open if the caller asks for that.
 
 use super::messages::{self, REASONING_FIELDS};
-use super::{Chat, blame};
+use super::{ChatRequest, blame};
 use crate::errors::in_template;
-use crate::python::{self, Dict, Kind, Py, Source, Text, Value};
+use crate::python::{self, Author, Dict, ListKind, Py, Text, Value};
 use crate::python::{compare, entries, field, py, strings, unicode};
-use crate::template::{Engine, Output, Template, Variables};
+use crate::template::{ChatTemplate, Engine, RenderOutput, Variables};
 use isotok_shared::error::{ErrorKind, Result, error, fail, printable};
 
 /// transformers' own, so that a template which changes it fails alike.
@@ -13,15 +13,15 @@ const CONTINUE_TAG: &str = "CONTINUE_FINAL_MESSAGE_TAG ";
 
 pub struct Renderer<'a> {
     pub engine: &'a Engine,
-    pub template: &'a Template,
-    pub chat: &'a Chat,
+    pub template: &'a ChatTemplate,
+    pub chat: &'a ChatRequest,
     /// The model's variables, which the chat's own replace.
     pub special_tokens: &'a Variables,
 }
 
 impl Renderer<'_> {
-    pub fn render(&self) -> Result<Output> {
-        let Chat { messages, adds_generation_prompt, continued_field, .. } = self.chat;
+    pub fn render(&self) -> Result<RenderOutput> {
+        let ChatRequest { messages, adds_generation_prompt, continued_field, .. } = self.chat;
         let (messages, continued) = match continued_field {
             None => (messages.clone(), None),
             Some(name) => {
@@ -31,7 +31,7 @@ impl Renderer<'_> {
             }
         };
         let mut output = (self.run(&messages, *adds_generation_prompt))
-            .map_err(|error| blame::explain(error, &messages, self.chat))?;
+            .map_err(|error| blame::with_cause(error, &messages, self.chat))?;
         messages::check_printed(&messages, &output.text, |others| {
             self.try_messages(others, *adds_generation_prompt)
         })?;
@@ -50,8 +50,12 @@ impl Renderer<'_> {
         }
     }
 
-    fn run(&self, messages: &[Value], adds_generation_prompt: bool) -> python::Result<Output> {
-        let messages = Kind::List.of(messages.to_vec())?;
+    fn run(
+        &self,
+        messages: &[Value],
+        adds_generation_prompt: bool,
+    ) -> python::Result<RenderOutput> {
+        let messages = ListKind::List.of(messages.to_vec())?;
         self.template.render(self.engine, |name| match name {
             "messages" => Some(messages.clone()),
             "add_generation_prompt" => Some(adds_generation_prompt.into()),
@@ -99,7 +103,7 @@ fn with_tag(value: &Value) -> python::Result<Option<(Value, Text)>> {
     match py(value) {
         Py::Str(text) => {
             let mut tagged = text.clone();
-            tagged.push(CONTINUE_TAG, Source::Caller)?;
+            tagged.push(CONTINUE_TAG, Author::Caller)?;
             Ok(Some((tagged.into(), text.clone())))
         }
         Py::List(parts) => {
@@ -109,7 +113,7 @@ fn with_tag(value: &Value) -> python::Result<Option<(Value, Text)>> {
             let Some((tagged, text)) = with_tag(text)? else { return Ok(None) };
             let mut parts = parts.items.clone();
             parts[at] = with_fields(&parts[at], &["text"], &tagged)?;
-            Ok(Some((Kind::List.of(parts)?, text)))
+            Ok(Some((ListKind::List.of(parts)?, text)))
         }
         _ => Ok(None),
     }

@@ -3,7 +3,7 @@
 use super::{sequences, texts};
 use crate::meter;
 use crate::python::args::Args;
-use crate::python::{Py, Result, Source, Text, Value};
+use crate::python::{Author, Py, Result, Text, Value};
 use crate::python::{access, json_read, json_write, length, numbers, operators, py, raise};
 
 pub type Filter = fn(&Value, &Args) -> Result<Value>;
@@ -107,5 +107,5 @@ fn file_size(value: &Value, args: &Args) -> Result<Value> {
         _ if bytes < base => format!("{} Bytes", numbers::truncate(bytes)?),
         _ => format!("{size:.1} {prefix}{}B", if is_binary { "i" } else { "" }),
     };
-    Ok(Text::new(text, Source::Caller).into())
+    Ok(Text::new(text, Author::Caller).into())
 }

@@ -10,7 +10,7 @@ use crate::python::args::Args;
 use crate::python::namespace::{self, Namespace};
 use crate::python::strftime::Now;
 use crate::python::{
-    Dict, Kind, Py, Result, Source, Text, Value, items, methods, none, py, raise, repr,
+    Author, Dict, ListKind, Py, Result, Text, Value, items, methods, none, py, raise, repr,
 };
 
 /// Jinja's sandbox allows no longer range.
@@ -65,7 +65,7 @@ pub fn dict(args: &Args) -> Result<Dict> {
     };
     for (name, value) in &args.keywords {
         // With `**`, a name may come from a message.
-        dict.insert(Text::new(name, Source::Caller).into(), value.clone())?;
+        dict.insert(Text::new(name, Author::Caller).into(), value.clone())?;
     }
     Ok(dict)
 }
@@ -78,7 +78,7 @@ fn range(args: &Args) -> Result<Value> {
     match (stop - start + step - step.signum()).checked_div(step) {
         None => raise!("a range's step cannot be zero"),
         Some(count) if count > MOST_RANGE => raise!("a range may have up to {MOST_RANGE} items"),
-        Some(count) => Kind::Range([start, stop, step])
+        Some(count) => ListKind::Range([start, stop, step])
             .of((0..count).map(|index| (start + index * step).into()).collect()),
     }
 }
@@ -86,7 +86,7 @@ fn range(args: &Args) -> Result<Value> {
 fn joiner(args: &Args) -> Result<Value> {
     let [separator] = args.bind(["sep"])?;
     let separator =
-        separator.optional_text()?.map_or(Ok(Text::new(", ", Source::Template)), Text::copy)?;
+        separator.optional_text()?.map_or(Ok(Text::new(", ", Author::Template)), Text::copy)?;
     let (separator, calls) = (Value::from(separator), AtomicUsize::new(0));
     Ok(function(move |_, _| match calls.fetch_add(1, Relaxed) {
         0 => Ok(Text::default().into()),
@@ -102,7 +102,7 @@ fn cycler(args: &Args) -> Result<Value> {
     // they could form a chain of any length, as in `set ns.x = cycler(ns.x).next`.
     const ITEMS: &str = "_items";
     let mut fields = Dict::default();
-    fields.set(ITEMS, Kind::List.of(args.positional.to_vec())?)?;
+    fields.set(ITEMS, ListKind::List.of(args.positional.to_vec())?)?;
     fields.set("current", args.positional[0].clone())?;
     let (cycler, at) = (Namespace::holding(fields)?, Arc::new(AtomicUsize::new(0)));
     for (name, advances) in [("next", true), ("reset", false)] {

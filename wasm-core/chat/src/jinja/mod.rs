@@ -15,10 +15,10 @@ use minijinja::value::{Object, ObjectRepr};
 use crate::meter;
 use crate::python::{Result, Value, trail};
 
-type Body = dyn Fn(&mut State, &[Value]) -> Result<Value> + Send + Sync;
+type FunctionBody = dyn Fn(&mut State, &[Value]) -> Result<Value> + Send + Sync;
 
 struct Function {
-    body: Box<Body>,
+    body: Box<FunctionBody>,
     /// By its name, as `fromkeys` is of `dict`.
     attribute: Option<(&'static str, Value)>,
 }

@@ -41,9 +41,9 @@ pub fn named(name: &str) -> Result<Test> {
         "upper" => {
             |value, args| Ok(methods::of_string(&*repr::str(value)?, "isupper", args)?.is_true())
         }
-        "odd" => |value, _| leaves(value, &2.into(), 1),
-        "even" => |value, _| leaves(value, &2.into(), 0),
-        "divisibleby" => |value, args| leaves(value, args.bind(["num"])?[0].required()?, 0),
+        "odd" => |value, _| has_remainder(value, &2.into(), 1),
+        "even" => |value, _| has_remainder(value, &2.into(), 0),
+        "divisibleby" => |value, args| has_remainder(value, args.bind(["num"])?[0].required()?, 0),
         "filter" => {
             |value, _| Ok(py(value).text().is_some_and(|name| filters::find(name).is_some()))
         }
@@ -66,7 +66,7 @@ fn is_iterable(value: &Value) -> bool {
     matches!(py(value), Py::Undefined | Py::Str(_) | Py::List(_) | Py::Dict(_))
 }
 
-fn leaves(value: &Value, divisor: &Value, rest: i64) -> Result<bool> {
+fn has_remainder(value: &Value, divisor: &Value, rest: i64) -> Result<bool> {
     compare::equal(&Operator::Modulo.apply(value, divisor)?, &rest.into())
 }
 

@@ -9,7 +9,7 @@ use crate::meter;
 use crate::python::args::{Arg, Args, size};
 use crate::python::compare::{self, Comparison};
 use crate::python::operators::Operator;
-use crate::python::{Key, Kind, Py, Result, Text, Value};
+use crate::python::{DictKey, ListKind, Py, Result, Text, Value};
 use crate::python::{access, items, py, raise, repr, strings, to_list};
 
 pub fn find(name: &str) -> Option<Filter> {
@@ -23,13 +23,13 @@ pub fn find(name: &str) -> Option<Filter> {
         },
         "groupby" => group,
         "items" => |value, _| match py(value) {
-            Py::Dict(dict) => Kind::Generator.of(dict.pairs()?),
-            Py::Undefined => Kind::Generator.of(Vec::new()),
+            Py::Dict(dict) => ListKind::Generator.of(dict.pairs()?),
+            Py::Undefined => ListKind::Generator.of(Vec::new()),
             other => raise!("items needs a dict, not {}", other.type_name()),
         },
         "join" => join,
         "last" => |value, _| match py(value) {
-            Py::List(list) if list.kind == Kind::Generator => {
+            Py::List(list) if list.kind == ListKind::Generator => {
                 raise!("a generator has no last item")
             }
             Py::List(list) => Ok(list.items.last().cloned().unwrap_or_default()),
@@ -40,10 +40,10 @@ pub fn find(name: &str) -> Option<Filter> {
         "map" => map,
         "max" => |value, args| extreme(value, args, Comparison::Greater),
         "min" => |value, args| extreme(value, args, Comparison::Less),
-        "reject" => |value, args| select(value, Path::default(), args, false),
+        "reject" => |value, args| select(value, AttributePath::default(), args, false),
         "rejectattr" => |value, args| select_by_attribute(value, args, false),
         "reverse" => reverse,
-        "select" => |value, args| select(value, Path::default(), args, true),
+        "select" => |value, args| select(value, AttributePath::default(), args, true),
         "selectattr" => |value, args| select_by_attribute(value, args, true),
         "slice" => slice,
         "sort" => sort,
@@ -55,22 +55,22 @@ pub fn find(name: &str) -> Option<Filter> {
 
 /// The way from an item to the part of it that a filter looks at.
 #[derive(Default)]
-struct Path {
-    steps: Vec<Value>,
+struct AttributePath {
+    keys: Vec<Value>,
     default: Option<Value>,
     ignores_case: bool,
 }
 
-impl Path {
+impl AttributePath {
     fn parse(dotted: &str) -> Result<Self> {
         meter::spend(4 * dotted.len())?;
-        Ok(Self { steps: dotted.split('.').map(access::key_of).collect(), ..Self::default() })
+        Ok(Self { keys: dotted.split('.').map(access::key_of).collect(), ..Self::default() })
     }
 
     fn new(attribute: Arg) -> Result<Self> {
         match attribute.given().map(py) {
             Some(Py::Str(dotted)) => Self::parse(dotted),
-            _ => Ok(Self { steps: Vec::from_iter(attribute.given().cloned()), ..Self::default() }),
+            _ => Ok(Self { keys: Vec::from_iter(attribute.given().cloned()), ..Self::default() }),
         }
     }
 
@@ -83,9 +83,9 @@ impl Path {
     }
 
     fn follow(&self, item: &Value) -> Result<Value> {
-        meter::spend(1 + 2 * self.steps.len())?;
-        let found = self.steps.iter().try_fold(item.clone(), |value, step| {
-            let found = access::item(&value, step)?;
+        meter::spend(1 + 2 * self.keys.len())?;
+        let found = self.keys.iter().try_fold(item.clone(), |value, key| {
+            let found = access::item(&value, key)?;
             Result::Ok(self.default.clone().filter(|_| py(&found).is_undefined()).unwrap_or(found))
         })?;
         match py(&found) {
@@ -105,8 +105,8 @@ fn map(value: &Value, args: &Args) -> Result<Value> {
     meter::spend(4 * items.len())?;
     if args.positional.is_empty() {
         let [attribute, default] = args.bind(["attribute", "default"])?;
-        let path = Path::new(attribute)?.with_default(default);
-        return Kind::Generator
+        let path = AttributePath::new(attribute)?.with_default(default);
+        return ListKind::Generator
             .of(items.iter().map(|item| path.follow(item)).collect::<Result<_>>()?);
     }
     let (name, args) = args.split_first("filter")?;
@@ -114,15 +114,15 @@ fn map(value: &Value, args: &Args) -> Result<Value> {
         raise!("map has too many arguments");
     }
     let filter = filters::named(name.text()?)?;
-    Kind::Generator.of(items.iter().map(|item| filter(item, &args)).collect::<Result<_>>()?)
+    ListKind::Generator.of(items.iter().map(|item| filter(item, &args)).collect::<Result<_>>()?)
 }
 
 fn select_by_attribute(value: &Value, args: &Args, wanted: bool) -> Result<Value> {
     let (attribute, args) = args.split_first("attribute")?;
-    select(value, Path::new(attribute)?, &args, wanted)
+    select(value, AttributePath::new(attribute)?, &args, wanted)
 }
 
-fn select(value: &Value, path: Path, args: &Args, wanted: bool) -> Result<Value> {
+fn select(value: &Value, path: AttributePath, args: &Args, wanted: bool) -> Result<Value> {
     let test = args.split_first("test").ok();
     let mut kept = Vec::new();
     for item in items_if_true(value)?.iter() {
@@ -133,12 +133,12 @@ fn select(value: &Value, path: Path, args: &Args, wanted: bool) -> Result<Value>
         };
         kept.extend((passes == wanted).then(|| item.clone()));
     }
-    Kind::Generator.of(kept)
+    ListKind::Generator.of(kept)
 }
 
 fn join(value: &Value, args: &Args) -> Result<Value> {
     let [separator, attribute] = args.bind(["d", "attribute"])?;
-    let (path, mut joined) = (Path::new(attribute)?, Text::default());
+    let (path, mut joined) = (AttributePath::new(attribute)?, Text::default());
     for (at, item) in items(value)?.iter().enumerate() {
         if let Some(separator) = separator.value.filter(|_| at > 0) {
             repr::write_str(&mut joined, separator)?;
@@ -151,8 +151,8 @@ fn join(value: &Value, args: &Args) -> Result<Value> {
 fn reverse(value: &Value, _: &Args) -> Result<Value> {
     let kind = match py(value) {
         Py::Str(text) => return access::slice_text(text, [None, None, Some(-1)]).map(Value::from),
-        Py::List(list) if list.kind == Kind::Generator => Kind::List,
-        _ => Kind::Generator,
+        Py::List(list) if list.kind == ListKind::Generator => ListKind::List,
+        _ => ListKind::Generator,
     };
     kind.of(items(value)?.iter().rev().cloned().collect())
 }
@@ -168,7 +168,7 @@ fn sorted_by(
 }
 
 fn without_keys(keyed: Vec<(Value, Value)>) -> Result<Value> {
-    Kind::List.of(keyed.into_iter().map(|pair| pair.1).collect())
+    ListKind::List.of(keyed.into_iter().map(|pair| pair.1).collect())
 }
 
 fn sort(value: &Value, args: &Args) -> Result<Value> {
@@ -177,13 +177,13 @@ fn sort(value: &Value, args: &Args) -> Result<Value> {
         Some(Py::Str(list)) => {
             meter::spend(4 * list.len())?;
             list.split(',')
-                .map(|dotted| Ok(Path::parse(dotted)?.with_case(case)))
+                .map(|dotted| Ok(AttributePath::parse(dotted)?.with_case(case)))
                 .collect::<Result<_>>()?
         }
-        _ => vec![Path::new(attribute)?.with_case(case)],
+        _ => vec![AttributePath::new(attribute)?.with_case(case)],
     };
     let key = |item: &Value| {
-        Kind::List.of(paths.iter().map(|path| path.follow(item)).collect::<Result<_>>()?)
+        ListKind::List.of(paths.iter().map(|path| path.follow(item)).collect::<Result<_>>()?)
     };
     without_keys(sorted_by(&items(value)?, &key, is_reversed.flag())?)
 }
@@ -194,8 +194,8 @@ fn dictsort(value: &Value, args: &Args) -> Result<Value> {
         raise!("dictsort needs a dict, not {}", py(value).type_name())
     };
     let path = match by.optional_text()?.map_or("key", |text| text) {
-        "key" => Path::parse("0")?.with_case(case),
-        "value" => Path::parse("1")?.with_case(case),
+        "key" => AttributePath::parse("0")?.with_case(case),
+        "value" => AttributePath::parse("1")?.with_case(case),
         _ => raise!("dictsort sorts by key or by value"),
     };
     without_keys(sorted_by(&dict.pairs()?, &|pair| path.follow(pair), is_reversed.flag())?)
@@ -203,8 +203,8 @@ fn dictsort(value: &Value, args: &Args) -> Result<Value> {
 
 fn group(value: &Value, args: &Args) -> Result<Value> {
     let [attribute, default, case] = args.bind(["attribute", "default", "case_sensitive"])?;
-    let name_path = Path::new(attribute)?.with_default(default);
-    let key_path = Path::new(attribute)?.with_default(default).with_case(case);
+    let name_path = AttributePath::new(attribute)?.with_default(default);
+    let key_path = AttributePath::new(attribute)?.with_default(default).with_case(case);
     let mut groups: Vec<(Value, Vec<Value>)> = Vec::new();
     for (key, item) in sorted_by(&items(value)?, &|item| key_path.follow(item), false)? {
         match groups.last_mut() {
@@ -213,24 +213,24 @@ fn group(value: &Value, args: &Args) -> Result<Value> {
         }
     }
     let group = |(_, members): (_, Vec<Value>)| {
-        Kind::Group.of(vec![name_path.follow(&members[0])?, Kind::List.of(members)?])
+        ListKind::Group.of(vec![name_path.follow(&members[0])?, ListKind::List.of(members)?])
     };
-    Kind::List.of(groups.into_iter().map(group).collect::<Result<_>>()?)
+    ListKind::List.of(groups.into_iter().map(group).collect::<Result<_>>()?)
 }
 
 fn unique(value: &Value, args: &Args) -> Result<Value> {
     let [case, attribute] = args.bind(["case_sensitive", "attribute"])?;
     let (path, mut seen, mut kept) =
-        (Path::new(attribute)?.with_case(case), BTreeSet::new(), Vec::new());
+        (AttributePath::new(attribute)?.with_case(case), BTreeSet::new(), Vec::new());
     for item in items(value)?.iter() {
-        kept.extend(seen.insert(Key::of(&path.follow(item)?)?).then(|| item.clone()));
+        kept.extend(seen.insert(DictKey::of(&path.follow(item)?)?).then(|| item.clone()));
     }
-    Kind::Generator.of(kept)
+    ListKind::Generator.of(kept)
 }
 
 fn extreme(value: &Value, args: &Args, beats: Comparison) -> Result<Value> {
     let [case, attribute] = args.bind(["case_sensitive", "attribute"])?;
-    let (path, mut best) = (Path::new(attribute)?.with_case(case), None::<(Value, Value)>);
+    let (path, mut best) = (AttributePath::new(attribute)?.with_case(case), None::<(Value, Value)>);
     for item in items(value)?.iter() {
         let key = path.follow(item)?;
         if best.as_ref().map_or(Ok(true), |best| beats.holds(&key, &best.0))? {
@@ -242,7 +242,7 @@ fn extreme(value: &Value, args: &Args, beats: Comparison) -> Result<Value> {
 
 fn sum(value: &Value, args: &Args) -> Result<Value> {
     let [attribute, start] = args.bind(["attribute", "start"])?;
-    let (path, start) = (Path::new(attribute)?, start.value.cloned().unwrap_or(0.into()));
+    let (path, start) = (AttributePath::new(attribute)?, start.value.cloned().unwrap_or(0.into()));
     items(value)?.iter().try_fold(start, |sum, item| Operator::Add.apply(&sum, &path.follow(item)?))
 }
 
@@ -252,7 +252,7 @@ fn filled(items: &[Value], len: usize, filler: Arg) -> Result<Value> {
         meter::spend(len)?;
         items.resize(len, filler.clone());
     }
-    Kind::List.of(items)
+    ListKind::List.of(items)
 }
 
 fn positive(count: Arg) -> Result<usize> {
@@ -265,7 +265,7 @@ fn positive(count: Arg) -> Result<usize> {
 fn batch(value: &Value, args: &Args) -> Result<Value> {
     let [count, filler] = args.bind(["linecount", "fill_with"])?;
     let (count, items) = (positive(count)?, items(value)?);
-    Kind::Generator
+    ListKind::Generator
         .of(items.chunks(count).map(|row| filled(row, count, filler)).collect::<Result<_>>()?)
 }
 
@@ -275,5 +275,5 @@ fn slice(value: &Value, args: &Args) -> Result<Value> {
     let (each, longer) = (items.len() / count, items.len() % count);
     let start = |index: usize| index * each + index.min(longer);
     let column = |index| filled(&items[start(index)..start(index + 1)], each + 1, filler);
-    Kind::Generator.of((0..count).map(column).collect::<Result<_>>()?)
+    ListKind::Generator.of((0..count).map(column).collect::<Result<_>>()?)
 }

@@ -6,7 +6,7 @@ use super::filters::Filter;
 use crate::meter;
 use crate::python::args::{Args, size};
 use crate::python::unicode::{Case, change_case, is_alphanumeric, is_space};
-use crate::python::{Dict, Kind, Py, Result, Source, Text, Value};
+use crate::python::{Author, Dict, ListKind, Py, Result, Text, Value};
 use crate::python::{access, compare, format, items, length, methods, py, raise, repr, strings};
 
 pub fn find(name: &str) -> Option<Filter> {
@@ -48,7 +48,7 @@ fn escaped(value: &Value) -> Result<Text> {
 
 fn percent(value: &Value, args: &Args) -> Result<Value> {
     let values = match (args.positional, &args.keywords[..]) {
-        (positional, []) => Kind::Tuple.of(positional.to_vec())?,
+        (positional, []) => ListKind::Tuple.of(positional.to_vec())?,
         ([], _) => super::globals::dict(args)?.into_value()?,
         _ => raise!("format takes positional or keyword arguments, not both"),
     };
@@ -78,9 +78,9 @@ fn indent(value: &Value, args: &Args) -> Result<Value> {
         _ => strings::spaces(width.int_or(4)?)?,
     };
     let (mut ended, mut out) = (text.copy()?, text.empty_like()?);
-    ended.push("\n", Source::Caller)?;
+    ended.push("\n", Author::Caller)?;
     for (at, line) in strings::lines(&ended, false)?.iter().enumerate() {
-        out.push(if at == 0 { "" } else { "\n" }, Source::Caller)?;
+        out.push(if at == 0 { "" } else { "\n" }, Author::Caller)?;
         if if at == 0 { first.flag() } else { blank.flag() || !line.is_empty() } {
             out.append(&margin)?;
         }
@@ -91,7 +91,7 @@ fn indent(value: &Value, args: &Args) -> Result<Value> {
 
 fn truncate(value: &Value, args: &Args) -> Result<Value> {
     let [most, cuts_words, end, leeway] = args.bind(["length", "killwords", "end", "leeway"])?;
-    let dots = Text::new("...", Source::Template);
+    let dots = Text::new("...", Author::Template);
     let (most, end) = (most.int_or(255)?, end.optional_text()?.unwrap_or(&dots));
     let kept = most - end.count_chars()? as i64;
     if kept < 0 {
@@ -151,8 +151,8 @@ fn url_encode(value: &Value, _: &Args) -> Result<Value> {
     let mut query = Text::default();
     for pair in &pairs {
         let [key, value] = &*items(pair)? else { raise!("urlencode needs pairs") };
-        for (mark, part) in [(if query.is_empty() { "" } else { "&" }, key), ("=", value)] {
-            query.push(mark, Source::Caller)?;
+        for (punctuation, part) in [(if query.is_empty() { "" } else { "&" }, key), ("=", value)] {
+            query.push(punctuation, Author::Caller)?;
             query.append(&url_quoted(part, true)?)?;
         }
     }
@@ -172,11 +172,11 @@ fn xml_attributes(value: &Value, args: &Args) -> Result<Value> {
             raise!("xmlattr got a name that is not valid");
         }
         let space = if has_space || !out.is_empty() { " " } else { "" };
-        for (mark, part) in [(space, key), ("=\"", value)] {
-            out.push(mark, Source::Caller)?;
+        for (punctuation, part) in [(space, key), ("=\"", value)] {
+            out.push(punctuation, Author::Caller)?;
             out.append(&escaped(part)?)?;
         }
-        out.push("\"", Source::Caller)?;
+        out.push("\"", Author::Caller)?;
     }
     Ok(out.into())
 }

@@ -7,7 +7,7 @@ use minijinja::value::ObjectRepr;
 use super::methods::Method;
 use super::namespace::Namespace;
 use super::trail::{self, Missing};
-use super::{Kind, Py, Result, Source, Text, Value, py, raise, repr};
+use super::{Author, ListKind, Py, Result, Text, Value, py, raise, repr};
 use crate::meter;
 
 /// Besides our dicts, `loop` is the only map that a template can get hold of.
@@ -24,7 +24,7 @@ pub fn own_attribute(value: &Value, name: &str) -> Result<Option<Value>> {
     }
     Ok(match (py(value), name) {
         (Py::Undefined, _) => raise!("cannot read {name} of an undefined value"),
-        (Py::List(list), "grouper" | "list") if list.kind == Kind::Group => {
+        (Py::List(list), "grouper" | "list") if list.kind == ListKind::Group => {
             Some(list.items[usize::from(name == "list")].clone())
         }
         (Py::Other, _) => Some(value.get_attr(name)?),
@@ -51,7 +51,7 @@ pub fn item(value: &Value, key: &Value) -> Result<Value> {
     let found = match (py(value), py(key)) {
         (Py::Undefined, _) => raise!("cannot read [{}] of an undefined value", &*repr::repr(key)?),
         (Py::Dict(_), Py::Dict(_)) => None,
-        (Py::Dict(_), Py::List(list)) if list.kind != Kind::Tuple => None,
+        (Py::Dict(_), Py::List(list)) if list.kind != ListKind::Tuple => None,
         (Py::Dict(dict), _) => trail::read(dict, dict.get(key)?),
         (Py::List(list), _) if list.kind.has_subscripts() => {
             place(list.items.len()).and_then(|at| list.items.get(at)).cloned()
@@ -118,13 +118,13 @@ pub fn slice(value: &Value, bounds: &[Value]) -> Result<Value> {
         Py::List(list) if list.kind.has_subscripts() => {
             let (start, count, step) = resolve(ints, list.items.len())?;
             let kind = match list.kind {
-                Kind::Range([first, _, by]) => {
+                ListKind::Range([first, _, by]) => {
                     let at = |index: i128| (i128::from(first) + index * i128::from(by)) as i64;
                     let stop = at(start + count as i128 * step);
-                    Kind::Range([at(start), stop, by.wrapping_mul(step as i64)])
+                    ListKind::Range([at(start), stop, by.wrapping_mul(step as i64)])
                 }
-                Kind::List => Kind::List,
-                _ => Kind::Tuple,
+                ListKind::List => ListKind::List,
+                _ => ListKind::Tuple,
             };
             let item = |taken: i128| list.items[(start + taken * step) as usize].clone();
             kind.of((0..count as i128).map(item).collect())
@@ -134,6 +134,6 @@ pub fn slice(value: &Value, bounds: &[Value]) -> Result<Value> {
 }
 
 /// One step of a path such as `calls.0.name`, as a key.
-pub fn key_of(step: &str) -> Value {
-    step.parse::<u32>().map_or_else(|_| Text::new(step, Source::Caller).into(), Value::from)
+pub fn key_of(part: &str) -> Value {
+    part.parse::<u32>().map_or_else(|_| Text::new(part, Author::Caller).into(), Value::from)
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Kind, List, Py, Result, Value, py, raise, strings};
+use super::{List, ListKind, Py, Result, Value, py, raise, strings};
 use crate::meter;
 
 fn is_same_type(left: &List, right: &List) -> bool {
@@ -43,7 +43,7 @@ pub fn equal(left: &Value, right: &Value) -> Result<bool> {
         }
         (Py::Undefined, Py::Undefined) | (Py::None, Py::None) => true,
         (Py::List(left), Py::List(right))
-            if is_same_type(left, right) && left.kind != Kind::Generator =>
+            if is_same_type(left, right) && left.kind != ListKind::Generator =>
         {
             left.items.len() == right.items.len() && first_difference(left, right)?.is_none()
         }
@@ -114,7 +114,7 @@ pub fn contains(container: &Value, item: &Value) -> Result<bool> {
             text.contains(&**part)
         }
         (Py::Dict(dict), _) => dict.get(item)?.is_some(),
-        (Py::List(list), _) if list.kind == Kind::Generator => {
+        (Py::List(list), _) if list.kind == ListKind::Generator => {
             position(std::iter::from_fn(|| list.take(1).first()), item)?.is_some()
         }
         (Py::List(list), _) => position(list.items.iter(), item)?.is_some(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use minijinja::value::{Enumerator, Object};
 
-use super::{Kind, Py, Result, Source, Text, Value, compare, depth_around, py, raise};
+use super::{Author, ListKind, Py, Result, Text, Value, compare, depth_around, py, raise};
 use crate::meter;
 
 /// Up to so many entries, a search through them all beats an index.
@@ -13,16 +13,16 @@ const FEW: usize = 8;
 
 /// Equal for the values that Python takes as the same key, such as `1`, `1.0` and `True`.
 #[derive(Debug, Eq, Ord, PartialEq, PartialOrd)]
-pub enum Key {
+pub enum DictKey {
     Undefined,
     None,
     Int(i128),
     Float(u64),
     Str(String),
-    Tuple(Vec<Key>),
+    Tuple(Vec<DictKey>),
 }
 
-impl Key {
+impl DictKey {
     pub fn of(value: &Value) -> Result<Self> {
         meter::spend(4)?;
         Ok(match py(value) {
@@ -45,7 +45,7 @@ impl Key {
 pub struct Dict {
     entries: Vec<(Value, Value)>,
     /// Empty while the entries are few. It is a tree, so no choice of keys can slow it.
-    index: BTreeMap<Key, usize>,
+    index: BTreeMap<DictKey, usize>,
     pub(super) depth: u8,
 }
 
@@ -70,7 +70,8 @@ impl Dict {
     }
 
     pub fn pairs(&self) -> Result<Vec<Value>> {
-        let pair = |(key, value): &(Value, Value)| Kind::Tuple.of(vec![key.clone(), value.clone()]);
+        let pair =
+            |(key, value): &(Value, Value)| ListKind::Tuple.of(vec![key.clone(), value.clone()]);
         self.entries.iter().map(pair).collect()
     }
 
@@ -83,7 +84,7 @@ impl Dict {
         self.entries.push((key, value));
         if self.entries.len() > FEW {
             for at in self.index.len()..self.entries.len() {
-                self.index.insert(Key::of(&self.entries[at].0)?, at);
+                self.index.insert(DictKey::of(&self.entries[at].0)?, at);
             }
         }
         Ok(())
@@ -93,7 +94,7 @@ impl Dict {
         meter::spend_on_bytes(name.len())?;
         match self.position_of_name(name) {
             Some(at) => self.entries[at].1 = value,
-            None => self.insert(Text::new(name, Source::Template).into(), value)?,
+            None => self.insert(Text::new(name, Author::Template).into(), value)?,
         }
         Ok(())
     }
@@ -108,7 +109,7 @@ impl Dict {
 
     fn position_of_name(&self, name: &str) -> Option<usize> {
         if !self.index.is_empty() {
-            return self.index.get(&Key::Str(name.into())).copied();
+            return self.index.get(&DictKey::Str(name.into())).copied();
         }
         self.entries.iter().position(|entry| py(&entry.0).text().is_some_and(|key| &**key == name))
     }
@@ -117,7 +118,7 @@ impl Dict {
         if let Py::Str(name) = py(key) {
             return meter::spend_on_chars(name).map(|()| self.position_of_name(name));
         }
-        let indexed = Key::of(key)?;
+        let indexed = DictKey::of(key)?;
         if !self.index.is_empty() {
             return Ok(self.index.get(&indexed).copied());
         }

@@ -2,7 +2,7 @@
 
 use super::args::{Args, size};
 use super::format_spec::{Spec, convert, take, take_number};
-use super::{Dict, Py, Result, Source, Text, Value, access, numbers, py, raise, repr, strings};
+use super::{Author, Dict, Py, Result, Text, Value, access, numbers, py, raise, repr, strings};
 use crate::meter;
 
 pub fn percent(pattern: &Text, values: &Value) -> Result<Text> {
@@ -59,14 +59,14 @@ fn percent_spec<'a>(rest: &mut &str, next: &mut impl FnMut() -> Result<&'a Value
         has_zeros: flags.contains('0') && !is_left,
         width: size(width.saturating_abs()),
         precision,
-        kind: take(rest, "acdeEfFgGiorsuxX"),
+        letter: take(rest, "acdeEfFgGiorsuxX"),
         ..Spec::default()
     })
 }
 
 fn percent_field(spec: Spec, value: &Value) -> Result<Text> {
     let as_text = Spec { align: spec.align.or(Some('>')), has_zeros: false, ..spec };
-    match (spec.kind, py(value)) {
+    match (spec.letter, py(value)) {
         (Some(kind @ ('s' | 'r' | 'a')), _) => as_text.text(&convert(value, kind)?),
         (Some('c'), Py::Str(text)) if text.count_chars()? == 1 => as_text.text(text),
         (Some('d' | 'i' | 'u'), Py::Float(float)) => spec.int(numbers::truncate(float)?),
@@ -80,15 +80,15 @@ fn percent_field(spec: Spec, value: &Value) -> Result<Text> {
 }
 
 pub fn braces(pattern: &Text, args: &Args) -> Result<Text> {
-    Fields { args, mapping: None, next: 0 }.fill(pattern, 0)
+    BraceFormatter { args, mapping: None, next: 0 }.fill(pattern, 0)
 }
 
 /// `pattern.format_map(mapping)`
 pub fn braces_from(pattern: &Text, mapping: Option<&Dict>) -> Result<Text> {
-    Fields { args: &Args::default(), mapping, next: 0 }.fill(pattern, 0)
+    BraceFormatter { args: &Args::default(), mapping, next: 0 }.fill(pattern, 0)
 }
 
-struct Fields<'a> {
+struct BraceFormatter<'a> {
     args: &'a Args<'a>,
     /// Stands in for the keywords.
     mapping: Option<&'a Dict>,
@@ -96,7 +96,7 @@ struct Fields<'a> {
     next: usize,
 }
 
-impl Fields<'_> {
+impl BraceFormatter<'_> {
     fn fill(&mut self, pattern: &Text, depth: u8) -> Result<Text> {
         meter::spend_on_chars(pattern)?;
         let (mut out, mut done) = (pattern.empty_like()?, 0);
@@ -131,7 +131,7 @@ impl Fields<'_> {
         match spec {
             "" => repr::str(&value)?.copy(),
             _ => {
-                Spec::parse(&self.fill(&Text::new(spec, Source::Caller), depth + 1)?)?.apply(&value)
+                Spec::parse(&self.fill(&Text::new(spec, Author::Caller), depth + 1)?)?.apply(&value)
             }
         }
     }
@@ -139,8 +139,8 @@ impl Fields<'_> {
     /// `path` is like `0`, `name.key` or `name[1]`.
     fn look_up(&mut self, path: &str) -> Result<Value> {
         meter::spend(self.args.keywords.len())?;
-        let mut steps = path.split(['.', '[']);
-        let name = steps.next().unwrap_or("");
+        let mut parts = path.split(['.', '[']);
+        let name = parts.next().unwrap_or("");
         self.next += usize::from(name.is_empty());
         let found = match name.parse::<usize>() {
             _ if name.is_empty() => self.args.positional.get(self.next - 1),
@@ -148,9 +148,9 @@ impl Fields<'_> {
             Err(_) => self.mapping.map_or_else(|| self.args.keyword(name), |dict| dict.field(name)),
         };
         let Some(found) = found else { raise!("a format lacks the argument {{{name}}}") };
-        steps.try_fold(found.clone(), |value, step| match step.strip_suffix(']') {
+        parts.try_fold(found.clone(), |value, part| match part.strip_suffix(']') {
             Some(key) => access::item(&value, &access::key_of(key)),
-            None => access::attribute(&value, &step.into()),
+            None => access::attribute(&value, &part.into()),
         })
     }
 }

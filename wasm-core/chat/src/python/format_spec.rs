@@ -1,7 +1,7 @@
 //! Prints one value by a specification such as `>8.2f`.
 
 use super::numbers::{float_repr, scientific};
-use super::{Py, Result, Source, Text, Value, access, py, raise, repr, strings};
+use super::{Author, Py, Result, Text, Value, access, py, raise, repr, strings};
 use crate::meter;
 
 const MOST_PRECISION: usize = 1000;
@@ -16,7 +16,7 @@ pub struct Spec {
     pub width: usize,
     pub grouping: Option<char>,
     pub precision: Option<usize>,
-    pub kind: Option<char>,
+    pub letter: Option<char>,
 }
 
 /// Takes the first character of `text` if it is one of `choices`.
@@ -45,7 +45,7 @@ impl Spec {
         spec.width = take_number(text);
         spec.grouping = take(text, ",_");
         spec.precision = take(text, ".").map(|_| take_number(text));
-        spec.kind = take(text, "bcdeEfFgGnosxX%");
+        spec.letter = take(text, "bcdeEfFgGnosxX%");
         if !text.is_empty() {
             raise!("the format {whole} is not valid");
         }
@@ -53,7 +53,7 @@ impl Spec {
     }
 
     pub fn apply(&self, value: &Value) -> Result<Text> {
-        match (py(value), self.kind) {
+        match (py(value), self.letter) {
             (Py::Str(text), None | Some('s')) => self.text(text),
             (number, None | Some('b' | 'c' | 'd' | 'n' | 'o' | 'x' | 'X'))
                 if let Some(int) = number.int().filter(|_| self.precision.is_none()) =>
@@ -83,25 +83,25 @@ impl Spec {
             '^' => room / 2,
             _ => room,
         };
-        strings::pad(text, &Text::new(fill, Source::Caller), [before, room - before])
+        strings::pad(text, &Text::new(fill, Author::Caller), [before, room - before])
     }
 
     /// Here the precision is the least number of digits, as in `%.3d`.
     pub fn int(&self, int: i128) -> Result<Text> {
-        let size = int.unsigned_abs();
-        let (prefix, digits) = match self.kind {
-            Some('b') => ("0b", format!("{size:b}")),
-            Some('o') => ("0o", format!("{size:o}")),
-            Some('x') => ("0x", format!("{size:x}")),
-            Some('X') => ("0X", format!("{size:X}")),
+        let magnitude = int.unsigned_abs();
+        let (prefix, digits) = match self.letter {
+            Some('b') => ("0b", format!("{magnitude:b}")),
+            Some('o') => ("0o", format!("{magnitude:o}")),
+            Some('x') => ("0x", format!("{magnitude:x}")),
+            Some('X') => ("0X", format!("{magnitude:X}")),
             Some('c') => match u32::try_from(int).ok().and_then(char::from_u32) {
                 Some(char) => {
                     return self
-                        .padded(&Text::new(char, Source::Caller), self.align.unwrap_or('>'));
+                        .padded(&Text::new(char, Author::Caller), self.align.unwrap_or('>'));
                 }
                 None => raise!("{int} is no character"),
             },
-            _ => ("", size.to_string()),
+            _ => ("", magnitude.to_string()),
         };
         let digits = format!("{digits:0>0$}", self.precision()?.unwrap_or(0));
         let group = if prefix.is_empty() { 3 } else { 4 };
@@ -119,23 +119,23 @@ impl Spec {
 
     pub fn float(&self, float: f64) -> Result<Text> {
         meter::spend(1000)?;
-        let (size, precision) = (float.abs(), self.precision()?);
+        let (magnitude, precision) = (float.abs(), self.precision()?);
         let places = precision.unwrap_or(6);
-        let mut body = match self.kind.map(|kind| kind.to_ascii_lowercase()) {
-            _ if !size.is_finite() => float_repr(size)?,
-            None if precision.is_none() => float_repr(size)?,
-            Some('f') => format!("{size:.places$}"),
-            Some('%') => format!("{:.places$}", size * 100.0),
+        let mut body = match self.letter.map(|letter| letter.to_ascii_lowercase()) {
+            _ if !magnitude.is_finite() => float_repr(magnitude)?,
+            None if precision.is_none() => float_repr(magnitude)?,
+            Some('f') => format!("{magnitude:.places$}"),
+            Some('%') => format!("{:.places$}", magnitude * 100.0),
             Some('e') => {
-                let text = format!("{size:.places$e}");
+                let text = format!("{magnitude:.places$e}");
                 format!("{}e{:+03}", scientific(&text).0, scientific(&text).1)
             }
-            _ => self.general(size, places.max(1)),
+            _ => self.general(magnitude, places.max(1)),
         };
-        if self.is_alternate && size.is_finite() && !body.contains('.') {
+        if self.is_alternate && magnitude.is_finite() && !body.contains('.') {
             body.insert(body.find('e').unwrap_or(body.len()), '.');
         }
-        match self.kind {
+        match self.letter {
             Some('%') => body.push('%'),
             Some('E' | 'F' | 'G') => body.make_ascii_uppercase(),
             _ => {}
@@ -145,19 +145,19 @@ impl Spec {
     }
 
     /// `g`: so many significant digits, in whichever notation suits the size.
-    fn general(&self, size: f64, digits: usize) -> String {
-        let text = format!("{size:.*e}", digits - 1);
+    fn general(&self, magnitude: f64, digits: usize) -> String {
+        let text = format!("{magnitude:.*e}", digits - 1);
         let (mantissa, exponent) = scientific(&text);
         let trimmed = |text: &str| match text.contains('.') && !self.is_alternate {
             true => text.trim_end_matches('0').trim_end_matches('.').to_string(),
             false => text.to_string(),
         };
         // With no type given, a float keeps a digit after its point.
-        let keeps_point = self.kind.is_none();
+        let keeps_point = self.letter.is_none();
         if exponent < -4 || exponent >= digits as i32 - i32::from(keeps_point) {
             return format!("{}e{exponent:+03}", trimmed(mantissa));
         }
-        let fixed = trimmed(&format!("{size:.*}", (digits as i32 - 1 - exponent) as usize));
+        let fixed = trimmed(&format!("{magnitude:.*}", (digits as i32 - 1 - exponent) as usize));
         if keeps_point && !fixed.contains('.') { fixed + ".0" } else { fixed }
     }
 
@@ -184,11 +184,11 @@ impl Spec {
         }
         let body = String::from_iter(backwards.chars().rev()) + rest;
         if align != '=' {
-            return self.padded(&Text::new(head + &body, Source::Template), align);
+            return self.padded(&Text::new(head + &body, Author::Template), align);
         }
         let inner = Self { width: self.width.saturating_sub(head.len()), ..*self };
-        let mut text = Text::new(head, Source::Template);
-        text.append(&inner.padded(&Text::new(body, Source::Template), '>')?).map(|()| text)
+        let mut text = Text::new(head, Author::Template);
+        text.append(&inner.padded(&Text::new(body, Author::Template), '>')?).map(|()| text)
     }
 }
 

@@ -4,18 +4,18 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Dict, Kind, Result, Source, Text, Value, check_depth, none, numbers, raise};
+use super::{Author, Dict, ListKind, Result, Text, Value, check_depth, none, numbers, raise};
 use crate::meter;
 
 /// One step from a list or a dict to a value in it.
-pub enum Step {
+pub enum PathPart {
     Index(u32),
     Key(Arc<Text>),
 }
 
 /// Says who wrote a string, given the path to it and the bytes of the JSON that spell it. A key
 /// has the path of its dict.
-pub type Judge<'a> = &'a dyn Fn(&[Step], &str, Range<usize>) -> Source;
+pub type AuthorOf<'a> = &'a dyn Fn(&[PathPart], &str, Range<usize>) -> Author;
 
 /// What `read_fields` keeps of a field.
 pub enum Wanted {
@@ -25,15 +25,20 @@ pub enum Wanted {
     Nothing,
 }
 
-pub fn read(json: &str, judge: Judge) -> Result<Value> {
-    read_fields(json, judge, |_, _| Wanted::Value)
+pub fn read(json: &str, author_of: AuthorOf) -> Result<Value> {
+    read_fields(json, author_of, |_, _| Wanted::Value)
 }
 
 /// `wanted` gets each key of the outermost dict, and whether its value is a dict. A value that is
 /// not wanted takes no memory, and is not checked.
-pub fn read_fields(json: &str, judge: Judge, wanted: fn(&str, bool) -> Wanted) -> Result<Value> {
+pub fn read_fields(
+    json: &str,
+    author_of: AuthorOf,
+    wanted: fn(&str, bool) -> Wanted,
+) -> Result<Value> {
     meter::spend_on_chars(json)?;
-    let mut reader = Reader { len: json.len(), rest: json, path: Vec::new(), judge, wanted };
+    let mut reader =
+        JsonReader { len: json.len(), rest: json, path: Vec::new(), author_of, wanted };
     let value = reader.value()?;
     if reader.peek().is_none() { Ok(value) } else { invalid() }
 }
@@ -41,8 +46,8 @@ pub fn read_fields(json: &str, judge: Judge, wanted: fn(&str, bool) -> Wanted) -
 /// The filter `from_json`. A string is the template's own only if it wrote all of its spelling.
 pub fn loads(json: &Text) -> Result<Value> {
     read(json, &|_, _, bytes| {
-        let mut sources = json.runs_in(bytes).map(|run| run.1.source);
-        sources.find(|&source| source != Source::Template).unwrap_or(Source::Template)
+        let mut authors = json.runs_in(bytes).map(|run| run.1.author);
+        authors.find(|&author| author != Author::Template).unwrap_or(Author::Template)
     })
 }
 
@@ -62,16 +67,16 @@ fn is_number(word: &str) -> bool {
         && (whole == "0" || !whole.starts_with('0'))
 }
 
-struct Reader<'a> {
+struct JsonReader<'a> {
     /// Of the whole text.
     len: usize,
     rest: &'a str,
-    path: Vec<Step>,
-    judge: Judge<'a>,
+    path: Vec<PathPart>,
+    author_of: AuthorOf<'a>,
     wanted: fn(&str, bool) -> Wanted,
 }
 
-impl Reader<'_> {
+impl JsonReader<'_> {
     /// The next byte that is no space.
     fn peek(&mut self) -> Option<u8> {
         let spaces = self
@@ -83,14 +88,14 @@ impl Reader<'_> {
         self.rest.bytes().next()
     }
 
-    fn skip(&mut self, mark: u8) -> bool {
-        let is_next = self.peek() == Some(mark);
+    fn skip(&mut self, punctuation: u8) -> bool {
+        let is_next = self.peek() == Some(punctuation);
         self.rest = &self.rest[usize::from(is_next)..];
         is_next
     }
 
-    fn expect(&mut self, mark: u8) -> Result<()> {
-        if self.skip(mark) { Ok(()) } else { invalid() }
+    fn expect(&mut self, punctuation: u8) -> Result<()> {
+        if self.skip(punctuation) { Ok(()) } else { invalid() }
     }
 
     /// Whether another item comes before `close`.
@@ -101,9 +106,9 @@ impl Reader<'_> {
         if is_first { Ok(true) } else { self.expect(b',').map(|()| true) }
     }
 
-    fn value_at(&mut self, step: Step) -> Result<Value> {
+    fn value_at(&mut self, part: PathPart) -> Result<Value> {
         check_depth(self.path.len())?;
-        self.path.push(step);
+        self.path.push(part);
         let value = self.value();
         self.path.pop();
         value
@@ -116,9 +121,9 @@ impl Reader<'_> {
         if self.skip(b'[') {
             let mut items = Vec::new();
             while self.has_item(items.is_empty(), b']')? {
-                items.push(self.value_at(Step::Index(items.len() as u32))?);
+                items.push(self.value_at(PathPart::Index(items.len() as u32))?);
             }
-            return Kind::List.of(items);
+            return ListKind::List.of(items);
         }
         if self.skip(b'{') { self.dict() } else { self.scalar() }
     }
@@ -135,10 +140,10 @@ impl Reader<'_> {
                 false => Wanted::Value,
             };
             let value = match wanted {
-                Wanted::Value => self.value_at(Step::Key(key.clone()))?,
-                Wanted::Presence => self.pass_value().map(|()| true.into())?,
+                Wanted::Value => self.value_at(PathPart::Key(key.clone()))?,
+                Wanted::Presence => self.skip_value().map(|()| true.into())?,
                 Wanted::Nothing => {
-                    self.pass_value()?;
+                    self.skip_value()?;
                     continue;
                 }
             };
@@ -148,7 +153,7 @@ impl Reader<'_> {
     }
 
     /// Goes on to the comma or the brace after a field's value.
-    fn pass_value(&mut self) -> Result<()> {
+    fn skip_value(&mut self) -> Result<()> {
         let (mut bytes, mut depth, mut is_in_string) = (self.rest.bytes().enumerate(), 0u32, false);
         while let Some((at, byte)) = bytes.next() {
             match byte {
@@ -199,9 +204,10 @@ impl Reader<'_> {
             string.push_str(&self.rest[..at]);
             self.rest = &self.rest[at..];
             if let Some(rest) = self.rest.strip_prefix('"') {
-                let source = (self.judge)(&self.path, &string, start..self.len - self.rest.len());
+                let author =
+                    (self.author_of)(&self.path, &string, start..self.len - self.rest.len());
                 self.rest = rest;
-                return Ok(Text::new(string, source));
+                return Ok(Text::new(string, author));
             }
             self.escapes(&mut string)?;
         }

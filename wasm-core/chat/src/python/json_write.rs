@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use super::args::Args;
-use super::{Py, Result, Source, Text, Value, compare, items, numbers, py, raise, repr, strings};
+use super::{Author, Py, Result, Text, Value, compare, items, numbers, py, raise, repr, strings};
 use crate::meter;
 
-struct Writer {
+struct JsonWriter {
     out: Text,
     is_ascii: bool,
     indent: Option<Text>,
@@ -28,10 +28,10 @@ pub fn dumps(value: &Value, args: &Args) -> Result<Text> {
         Some([item, key]) => [repr::str(item)?.copy()?, repr::str(key)?.copy()?],
         Some(_) => raise!("separators must be two strings"),
         None => [if indent.is_some() { "," } else { ", " }, ": "]
-            .map(|it| Text::new(it, Source::Caller)),
+            .map(|it| Text::new(it, Author::Caller)),
     };
     let (is_ascii, sorts_keys) = (is_ascii.flag(), sorts_keys.flag());
-    let mut writer = Writer { out: Text::default(), is_ascii, indent, separators, sorts_keys };
+    let mut writer = JsonWriter { out: Text::default(), is_ascii, indent, separators, sorts_keys };
     writer.value(value, 0).map(|()| writer.out)
 }
 
@@ -47,9 +47,9 @@ fn scalar(value: &Value) -> Result<String> {
     })
 }
 
-impl Writer {
+impl JsonWriter {
     fn put(&mut self, text: &str) -> Result<()> {
-        self.out.push(text, Source::Caller)
+        self.out.push(text, Author::Caller)
     }
 
     fn value(&mut self, value: &Value, depth: usize) -> Result<()> {
@@ -104,7 +104,7 @@ impl Writer {
 
     fn new_line(&mut self, depth: usize) -> Result<()> {
         let Some(indent) = &self.indent else { return Ok(()) };
-        self.out.push("\n", Source::Caller)?;
+        self.out.push("\n", Author::Caller)?;
         (0..depth).try_for_each(|_| self.out.append(indent))
     }
 

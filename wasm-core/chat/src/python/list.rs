@@ -10,7 +10,7 @@ use super::{Py, Result, Value, access, depth_around, py, raise};
 use crate::meter;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum ListKind {
     List,
     Tuple,
     /// A tuple from `groupby`, whose two items have names too.
@@ -24,7 +24,7 @@ pub enum Kind {
     Generator,
 }
 
-impl Kind {
+impl ListKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::List => "a list",
@@ -56,7 +56,7 @@ impl Kind {
 
 #[derive(Debug)]
 pub struct List {
-    pub kind: Kind,
+    pub kind: ListKind,
     pub items: Vec<Value>,
     pub(super) depth: u8,
     /// How many items a generator has given.
@@ -68,7 +68,7 @@ impl List {
     pub fn take(&self, most: usize) -> &[Value] {
         let rest = &self.items[self.taken.load(Relaxed)..];
         let taken = &rest[..most.min(rest.len())];
-        if self.kind == Kind::Generator {
+        if self.kind == ListKind::Generator {
             self.taken.fetch_add(taken.len(), Relaxed);
         }
         taken
@@ -81,7 +81,7 @@ impl Object for List {
     }
 
     fn is_true(self: &Arc<Self>) -> bool {
-        self.kind == Kind::Generator || !self.items.is_empty()
+        self.kind == ListKind::Generator || !self.items.is_empty()
     }
 
     fn get_value(self: &Arc<Self>, index: &Value) -> Option<Value> {
@@ -107,14 +107,14 @@ pub fn items(value: &Value) -> Result<Cow<'_, [Value]>> {
 
 /// Python's `list(value)`.
 pub fn to_list(value: &Value) -> Result<Value> {
-    Kind::List.of(items(value)?.into_owned())
+    ListKind::List.of(items(value)?.into_owned())
 }
 
 pub fn length(value: &Value) -> Result<usize> {
     Ok(match py(value) {
         Py::Undefined => 0,
         Py::Str(text) => text.count_chars()?,
-        Py::List(list) if list.kind != Kind::Generator => list.items.len(),
+        Py::List(list) if list.kind != ListKind::Generator => list.items.len(),
         Py::Dict(dict) => dict.entries().len(),
         Py::Other if access::is_loop(value) => value.get_attr("length")?.try_into()?,
         other => raise!("{} has no length", other.type_name()),

@@ -7,7 +7,7 @@ use minijinja::value::{Object, ObjectRepr};
 
 use super::args::{Arg, Args, size};
 use super::unicode::{self, Case, change_case, is_cased, is_title};
-use super::{Dict, Kind, List, Py, Result, Source, Text, Value};
+use super::{Author, Dict, List, ListKind, Py, Result, Text, Value};
 use super::{access, compare, format, items, none, py, raise, strings, trail};
 use crate::meter;
 
@@ -33,7 +33,7 @@ impl Method {
     pub fn exists(receiver: &Value, name: &str) -> bool {
         match (py(receiver), name) {
             (Py::Dict(_), _) => reads_dict(name),
-            (Py::List(list), "copy") => list.kind == Kind::List,
+            (Py::List(list), "copy") => list.kind == ListKind::List,
             (Py::List(list), "count" | "index") => list.kind.has_subscripts(),
             (Py::Str(_), _) => OF_STRINGS.binary_search(&name).is_ok(),
             _ => false,
@@ -85,7 +85,7 @@ pub fn call(state: &mut State, receiver: &Value, name: &str, values: &[Value]) -
             "cycle" if !values.is_empty() => receiver.call_method(state, name, values),
             // minijinja compares the values by its own rules, under which strings are safe.
             "changed" => {
-                let values = super::repr::repr(&Kind::Tuple.of(values.to_vec())?)?;
+                let values = super::repr::repr(&ListKind::Tuple.of(values.to_vec())?)?;
                 receiver.call_method(state, name, &[Value::from(&*values)])
             }
             _ => raise!("cannot call loop.{name} in this way"),
@@ -110,16 +110,16 @@ pub fn of_dict(dict: &Dict, name: &str, args: &Args) -> Result<Value> {
     }
     args.bind([])?;
     match name {
-        "items" => Kind::View("dict_items").of(dict.pairs()?),
-        "keys" => Kind::View("dict_keys").of(entries.map(|entry| entry.0).collect()),
-        "values" => Kind::View("dict_values").of(entries.map(|entry| entry.1).collect()),
+        "items" => ListKind::View("dict_items").of(dict.pairs()?),
+        "keys" => ListKind::View("dict_keys").of(entries.map(|entry| entry.0).collect()),
+        "values" => ListKind::View("dict_values").of(entries.map(|entry| entry.1).collect()),
         _ => dict.copy()?.into_value(),
     }
 }
 
 fn of_list(list: &List, name: &str, args: &Args) -> Result<Value> {
     if name == "copy" {
-        return Kind::List.of(list.items.clone());
+        return ListKind::List.of(list.items.clone());
     }
     let [wanted, start, stop] = args.bind(["value", "start", "stop"])?;
     let wanted = wanted.required()?;
@@ -137,7 +137,7 @@ fn of_list(list: &List, name: &str, args: &Args) -> Result<Value> {
 }
 
 fn list_of(parts: Vec<Text>) -> Result<Value> {
-    Kind::List.of(parts.into_iter().map(Value::from).collect())
+    ListKind::List.of(parts.into_iter().map(Value::from).collect())
 }
 
 pub fn of_string(text: &Text, name: &str, args: &Args) -> Result<Value> {
@@ -223,11 +223,11 @@ fn partition(text: &Text, name: &str, separator: &str) -> Result<Value> {
     let (start, end) = found.map_or((otherwise, otherwise), |at| (at, at + separator.len()));
     let parts =
         [0..start, start..end, end..text.len()].map(|part| text.part(part).map(Value::from));
-    Kind::Tuple.of(parts.into_iter().collect::<Result<_>>()?)
+    ListKind::Tuple.of(parts.into_iter().collect::<Result<_>>()?)
 }
 
 fn justify(text: &Text, name: &str, [width, fill]: [Arg; 2]) -> Result<Text> {
-    let default = Text::new(if name == "zfill" { "0" } else { " " }, Source::Template);
+    let default = Text::new(if name == "zfill" { "0" } else { " " }, Author::Template);
     let (width, fill) = (width.int()?, fill.optional_text()?.unwrap_or(&default));
     if fill.count_chars()? != 1 {
         raise!("fillchar must be one character");
@@ -257,7 +257,7 @@ fn search(text: &Text, name: &str, [wanted, start, end]: [Arg; 3]) -> Result<Val
     }
     if let "startswith" | "endswith" = name {
         let choices = match py(wanted.required()?) {
-            Py::List(list) if list.kind == Kind::Tuple => &list.items[..],
+            Py::List(list) if list.kind == ListKind::Tuple => &list.items[..],
             _ => std::slice::from_ref(wanted.required()?),
         };
         for choice in choices {

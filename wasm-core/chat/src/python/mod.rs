@@ -21,11 +21,11 @@ mod text;
 pub mod trail;
 pub mod unicode;
 
-pub use dict::{Dict, Key, entries, field, fields, text_field};
-pub use list::{Kind, List, items, length, to_list};
+pub use dict::{Dict, DictKey, entries, field, fields, text_field};
+pub use list::{List, ListKind, items, length, to_list};
 pub use minijinja::Value;
 use minijinja::value::ValueKind;
-pub use text::{Source, Text};
+pub use text::{Author, Text};
 
 pub type Result<T> = std::result::Result<T, minijinja::Error>;
 

@@ -81,7 +81,7 @@ pub fn round_int(int: i128, places: i64) -> i128 {
 }
 
 /// A number's text with ASCII digits, and without its spaces and underscores.
-fn bare(text: &str) -> Option<String> {
+fn in_plain_digits(text: &str) -> Option<String> {
     let text: String = strings::stripped(text).chars().map(unicode::ascii_digit).collect();
     let is_inner = |part: &str| {
         part.starts_with(|char: char| char.is_ascii_alphanumeric() || "+-.".contains(char))
@@ -90,11 +90,11 @@ fn bare(text: &str) -> Option<String> {
 }
 
 pub fn parse_float(text: &str) -> Option<f64> {
-    bare(text)?.parse().ok()
+    in_plain_digits(text)?.parse().ok()
 }
 
 pub fn parse_int(text: &str, base: i64) -> Option<i128> {
-    let text = bare(text)?.to_ascii_lowercase();
+    let text = in_plain_digits(text)?.to_ascii_lowercase();
     let (sign, digits) = text.split_at(usize::from(text.starts_with(['+', '-'])));
     let prefixed = [("0b", 2), ("0o", 8), ("0x", 16)].into_iter().find_map(|(prefix, its_base)| {
         digits.strip_prefix(prefix).filter(|_| base == 0 || base == its_base).zip(Some(its_base))

@@ -1,7 +1,7 @@
 //! Arithmetic, and what its operators do with strings and lists.
 
 use super::args::size;
-use super::{Kind, Py, Result, Text, Value, format, numbers, py, raise, repr, strings};
+use super::{ListKind, Py, Result, Text, Value, format, numbers, py, raise, repr, strings};
 use crate::meter;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,7 +23,7 @@ impl Operator {
             (Self::Add, Py::List(left), Py::List(right))
                 if left.kind.is_list_or_tuple() && left.kind.name() == right.kind.name() =>
             {
-                plain(left.kind).of([&left.items[..], &right.items].concat())
+                list_or_tuple(left.kind).of([&left.items[..], &right.items].concat())
             }
             (Self::Multiply, Py::Str(text), times) | (Self::Multiply, times, Py::Str(text))
                 if let Some(times) = times.int() =>
@@ -35,7 +35,7 @@ impl Operator {
             {
                 let len = list.items.len().saturating_mul(size(times));
                 meter::spend(len.saturating_mul(2))?;
-                plain(list.kind).of(list.items.iter().cycle().take(len).cloned().collect())
+                list_or_tuple(list.kind).of(list.items.iter().cycle().take(len).cloned().collect())
             }
             (Self::Modulo, Py::Str(pattern), _) => format::percent(pattern, right).map(Value::from),
             (_, left, right) => {
@@ -53,8 +53,8 @@ impl Operator {
     }
 }
 
-fn plain(kind: Kind) -> Kind {
-    if kind == Kind::List { Kind::List } else { Kind::Tuple }
+fn list_or_tuple(kind: ListKind) -> ListKind {
+    if kind == ListKind::List { ListKind::List } else { ListKind::Tuple }
 }
 
 fn add_strings(left: &Text, right: &Text) -> Result<Value> {

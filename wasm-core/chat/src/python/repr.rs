@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::methods::Method;
 use super::namespace::Namespace;
-use super::{Kind, MOST_DEPTH, Py, Result, Source, Text, Value, numbers, py, raise, unicode};
+use super::{Author, ListKind, MOST_DEPTH, Py, Result, Text, Value, numbers, py, raise, unicode};
 use crate::meter;
 
 pub fn str(value: &Value) -> Result<Cow<'_, Text>> {
@@ -21,7 +21,7 @@ pub fn write_str(out: &mut Text, value: &Value) -> Result<()> {
         Py::Undefined => Ok(()),
         Py::Str(text) => out.append(text),
         // Templates number their markers, as in `<|image_{{ loop.index }}|>`.
-        Py::Int(int) => out.push(&int.to_string(), Source::Template),
+        Py::Int(int) => out.push(&int.to_string(), Author::Template),
         _ => write_repr(out, value, 0),
     }
 }
@@ -45,51 +45,51 @@ fn write_repr(out: &mut Text, value: &Value, depth: u8) -> Result<()> {
         Py::Str(text) => return write_quoted(out, text),
         Py::Dict(dict) => return write_entries(out, dict.entries(), depth),
         Py::List(list) => match list.kind {
-            Kind::List => return write_items(out, ["[", "]"], &list.items, depth),
-            Kind::Tuple | Kind::Group => {
+            ListKind::List => return write_items(out, ["[", "]"], &list.items, depth),
+            ListKind::Tuple | ListKind::Group => {
                 let close = if list.items.len() == 1 { ",)" } else { ")" };
                 return write_items(out, ["(", close], &list.items, depth);
             }
-            Kind::View(name) => {
+            ListKind::View(name) => {
                 return write_items(out, [&format!("{name}(["), "])"], &list.items, depth);
             }
-            Kind::Range([start, stop, 1]) => format!("range({start}, {stop})"),
-            Kind::Range([start, stop, step]) => format!("range({start}, {stop}, {step})"),
+            ListKind::Range([start, stop, 1]) => format!("range({start}, {stop})"),
+            ListKind::Range([start, stop, step]) => format!("range({start}, {stop}, {step})"),
             // Here and for a method, Python adds an address that differs from run to run.
-            Kind::Generator => "<generator object>".into(),
+            ListKind::Generator => "<generator object>".into(),
         },
         Py::Other if let Some(method) = value.downcast_object_ref::<Method>() => {
             format!("<built-in method {}>", method.name)
         }
         Py::Other if let Some(namespace) = value.downcast_object_ref::<Namespace>() => {
             let entries = namespace.fields().entries().to_vec();
-            out.push("<Namespace ", Source::Caller)?;
+            out.push("<Namespace ", Author::Caller)?;
             write_entries(out, &entries, depth)?;
             ">".into()
         }
         Py::Other => raise!("cannot print a function, a macro or a loop"),
     };
-    out.push(&word, Source::Caller)
+    out.push(&word, Author::Caller)
 }
 
 fn write_items(out: &mut Text, brackets: [&str; 2], items: &[Value], depth: u8) -> Result<()> {
-    out.push(brackets[0], Source::Caller)?;
+    out.push(brackets[0], Author::Caller)?;
     for (at, item) in items.iter().enumerate() {
-        out.push(if at == 0 { "" } else { ", " }, Source::Caller)?;
+        out.push(if at == 0 { "" } else { ", " }, Author::Caller)?;
         write_repr(out, item, depth + 1)?;
     }
-    out.push(brackets[1], Source::Caller)
+    out.push(brackets[1], Author::Caller)
 }
 
 fn write_entries(out: &mut Text, entries: &[(Value, Value)], depth: u8) -> Result<()> {
-    out.push("{", Source::Caller)?;
+    out.push("{", Author::Caller)?;
     for (at, (key, value)) in entries.iter().enumerate() {
-        out.push(if at == 0 { "" } else { ", " }, Source::Caller)?;
+        out.push(if at == 0 { "" } else { ", " }, Author::Caller)?;
         write_repr(out, key, depth + 1)?;
-        out.push(": ", Source::Caller)?;
+        out.push(": ", Author::Caller)?;
         write_repr(out, value, depth + 1)?;
     }
-    out.push("}", Source::Caller)
+    out.push("}", Author::Caller)
 }
 
 pub fn write_escape(char: char, out: &mut String) {
@@ -103,12 +103,12 @@ pub fn write_escape(char: char, out: &mut String) {
 fn write_quoted(out: &mut Text, text: &Text) -> Result<()> {
     let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
     let (open, close) = if text.is_markup { ("Markup(", ")") } else { ("", "") };
-    out.push(&format!("{open}{quote}"), Source::Caller)?;
+    out.push(&format!("{open}{quote}"), Author::Caller)?;
     out.append(&text.map_chars(|char, out| match char {
         '\t' | '\n' | '\r' | '\\' => out.extend(char.escape_default()),
         _ if char == quote => out.extend(['\\', quote]),
         _ if unicode::is_printable(char) => out.push(char),
         _ => write_escape(char, out),
     })?)?;
-    out.push(&format!("{quote}{close}"), Source::Caller)
+    out.push(&format!("{quote}{close}"), Author::Caller)
 }

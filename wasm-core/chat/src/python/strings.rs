@@ -2,7 +2,7 @@
 
 use super::args::size;
 use super::unicode::{Case, change_case, is_line_break, is_space};
-use super::{Result, Source, Text, raise};
+use super::{Author, Result, Text, raise};
 use crate::meter;
 
 pub fn stripped(text: &str) -> &str {
@@ -12,12 +12,12 @@ pub fn stripped(text: &str) -> &str {
 /// `sides` says whether to strip the start and the end.
 pub fn strip(text: &Text, chars: Option<&Text>, sides: [bool; 2]) -> Result<Text> {
     let cost = 1 + chars.map_or(0, |chars| chars.len() / 16);
-    let goes = |char| {
+    let is_stripped = |char| {
         meter::spend(cost).is_ok() && chars.map_or(is_space(char), |chars| chars.contains(char))
     };
-    let rest = if sides[0] { text.trim_start_matches(goes) } else { text };
+    let rest = if sides[0] { text.trim_start_matches(is_stripped) } else { text };
     // If the meter ran out above, it refuses this too.
-    text.substring(if sides[1] { rest.trim_end_matches(goes) } else { rest })
+    text.substring(if sides[1] { rest.trim_end_matches(is_stripped) } else { rest })
 }
 
 pub fn lower(text: &Text) -> Result<Text> {
@@ -29,8 +29,8 @@ pub fn repeat(text: &Text, times: usize) -> Result<Text> {
     let mut repeated = text.empty_like()?;
     match text.runs().next() {
         None => {}
-        Some((run, origin)) if run.len() == text.len() => {
-            repeated.push(&text.repeat(times), origin)?
+        Some((run, provenance)) if run.len() == text.len() => {
+            repeated.push(&text.repeat(times), provenance)?
         }
         Some(_) => (0..times).try_for_each(|_| repeated.append(text))?,
     }
@@ -38,7 +38,7 @@ pub fn repeat(text: &Text, times: usize) -> Result<Text> {
 }
 
 pub fn spaces(count: i64) -> Result<Text> {
-    repeat(&Text::new(" ", Source::Template), size(count))
+    repeat(&Text::new(" ", Author::Template), size(count))
 }
 
 /// Puts so many `fill` before and after `text`.
@@ -139,8 +139,9 @@ pub fn lines(text: &Text, keeps_ends: bool) -> Result<Vec<Text>> {
     meter::spend_on_chars(text)?;
     let (mut lines, mut rest) = (Vec::new(), &**text);
     while !rest.is_empty() {
-        let (end, mark) = rest.match_indices(is_line_break).next().unwrap_or((rest.len(), ""));
-        let next = end + if rest[end..].starts_with("\r\n") { 2 } else { mark.len() };
+        let (end, line_break) =
+            rest.match_indices(is_line_break).next().unwrap_or((rest.len(), ""));
+        let next = end + if rest[end..].starts_with("\r\n") { 2 } else { line_break.len() };
         lines.push(text.substring(&rest[..if keeps_ends { next } else { end }])?);
         rest = &rest[next..];
     }

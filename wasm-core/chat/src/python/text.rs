@@ -10,7 +10,7 @@ use super::{Result, Value};
 use crate::meter;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Source {
+pub enum Author {
     /// The template's own text, in which markers count.
     Template,
     /// The tools, the other variables, and the punctuation of printed lists and dicts.
@@ -24,7 +24,7 @@ pub enum Source {
     Metadata,
 }
 
-impl Source {
+impl Author {
     /// The index of the message whose author wrote this.
     pub fn message(self) -> Option<usize> {
         if let Self::Content(at) | Self::Field(at) = self { Some(at as usize) } else { None }
@@ -32,25 +32,25 @@ impl Source {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Origin {
-    pub source: Source,
+pub struct Provenance {
+    pub author: Author,
     /// It was printed inside `{% generation %}`.
     pub is_generated: bool,
 }
 
-impl From<Source> for Origin {
-    fn from(source: Source) -> Self {
-        Self { source, is_generated: false }
+impl From<Author> for Provenance {
+    fn from(author: Author) -> Self {
+        Self { author, is_generated: false }
     }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Text {
     string: String,
-    /// Where each stretch of one origin ends, but for the last. None is empty.
-    earlier: Vec<(usize, Origin)>,
-    /// Apart, because most strings have one origin and so need no list.
-    last: Origin,
+    /// Where each stretch of one provenance ends, but for the last. None is empty.
+    earlier: Vec<(usize, Provenance)>,
+    /// Apart, because most strings have one provenance and so need no list.
+    last: Provenance,
     /// It went through `safe` or `escape`, so Jinja escapes whatever is added to it.
     pub is_markup: bool,
 }
@@ -64,22 +64,22 @@ impl Deref for Text {
 }
 
 impl Text {
-    pub fn new(string: impl Into<String>, source: Source) -> Self {
-        Self { string: string.into(), last: source.into(), ..Self::default() }
+    pub fn new(string: impl Into<String>, author: Author) -> Self {
+        Self { string: string.into(), last: author.into(), ..Self::default() }
     }
 
     pub fn with_capacity(bytes: usize) -> Self {
         Self { string: String::with_capacity(bytes), ..Self::default() }
     }
 
-    pub fn push(&mut self, string: &str, origin: impl Into<Origin>) -> Result<()> {
+    pub fn push(&mut self, string: &str, provenance: impl Into<Provenance>) -> Result<()> {
         meter::spend_on_copy(string.len())?;
-        let origin = origin.into();
-        if origin != self.last && !string.is_empty() {
+        let provenance = provenance.into();
+        if provenance != self.last && !string.is_empty() {
             if !self.is_empty() {
                 self.earlier.push((self.len(), self.last));
             }
-            self.last = origin;
+            self.last = provenance;
         }
         self.string.push_str(string);
         Ok(())
@@ -94,7 +94,7 @@ impl Text {
 
     pub fn append_part(&mut self, other: &Self, bytes: Range<usize>) -> Result<()> {
         meter::spend(1)?;
-        other.runs_in(bytes).try_for_each(|(run, origin)| self.push(&other[run], origin))
+        other.runs_in(bytes).try_for_each(|(run, provenance)| self.push(&other[run], provenance))
     }
 
     /// Appends `other` with `change` applied to each of its runs.
@@ -105,10 +105,10 @@ impl Text {
     ) -> Result<()> {
         meter::spend_on_chars(other)?;
         let mut changed = String::new();
-        other.runs().try_for_each(|(run, origin)| {
+        other.runs().try_for_each(|(run, provenance)| {
             changed.clear();
             change(&other[run], &mut changed);
-            self.push(&changed, origin)
+            self.push(&changed, provenance)
         })
     }
 
@@ -171,18 +171,18 @@ impl Text {
         Self { is_markup, ..self }
     }
 
-    pub fn runs(&self) -> impl Iterator<Item = (Range<usize>, Origin)> {
+    pub fn runs(&self) -> impl Iterator<Item = (Range<usize>, Provenance)> {
         self.runs_in(0..self.len())
     }
 
-    pub fn runs_in(&self, bytes: Range<usize>) -> impl Iterator<Item = (Range<usize>, Origin)> {
+    pub fn runs_in(&self, bytes: Range<usize>) -> impl Iterator<Item = (Range<usize>, Provenance)> {
         let Range { mut start, end } = bytes;
         let first = self.earlier.partition_point(|run| run.0 <= start);
         let runs = self.earlier[first..].iter().copied().chain([(self.len(), self.last)]);
-        runs.map_while(move |(run_end, origin)| {
+        runs.map_while(move |(run_end, provenance)| {
             let run = start..run_end.min(end);
             start = run.end;
-            (!run.is_empty()).then_some((run, origin))
+            (!run.is_empty()).then_some((run, provenance))
         })
     }
 }

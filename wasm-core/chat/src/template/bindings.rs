@@ -26,11 +26,11 @@ impl<'a> Bindings<'a> {
     }
 
     /// What `forget_since` takes at the end of a scope or a branch.
-    pub fn mark(&self) -> usize {
+    pub fn checkpoint(&self) -> usize {
         self.order.len()
     }
 
-    pub fn forget_since(&mut self, mark: usize) {
-        self.order.drain(mark..).for_each(|name| _ = self.bound.remove(name));
+    pub fn forget_since(&mut self, checkpoint: usize) {
+        self.order.drain(checkpoint..).for_each(|name| _ = self.bound.remove(name));
     }
 }

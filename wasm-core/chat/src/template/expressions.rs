@@ -8,13 +8,13 @@ use minijinja::machinery::ast::{
 };
 
 use super::lower::Lowering;
-use super::{output, source};
+use super::{output, prepare};
 use crate::jinja::{filters, function, predicates};
 use crate::meter;
 use crate::python::args::Args;
 use crate::python::compare::Comparison;
 use crate::python::operators::{self, Operator};
-use crate::python::{Dict, Kind, Py, Result, Source, Text, Value};
+use crate::python::{Author, Dict, ListKind, Py, Result, Text, Value};
 use crate::python::{access, methods, none, py, raise, repr, to_list};
 
 /// Searching so many scopes for a name takes about as long as one step.
@@ -59,7 +59,7 @@ pub fn captured<'a>(span: Span, operands: Vec<Expr<'a>>) -> Expr<'a> {
 /// Something that minijinja can loop over.
 pub fn iterable(value: Expr<'_>) -> Expr<'_> {
     apply(value.span(), [value], |values| match py(&values[0]) {
-        Py::List(list) if list.kind != Kind::Generator => Ok(values[0].clone()),
+        Py::List(list) if list.kind != ListKind::Generator => Ok(values[0].clone()),
         _ => to_list(&values[0]),
     })
 }
@@ -126,25 +126,30 @@ impl<'a> Lowering<'a> {
             Expr::Call(it) => self.call(it, None),
             Expr::GetAttr(get) => {
                 let name = get.name.into();
-                Ok(apply(span, self.all([&get.expr])?, move |it| access::attribute(&it[0], &name)))
+                Ok(apply(span, self.expressions([&get.expr])?, move |it| {
+                    access::attribute(&it[0], &name)
+                }))
             }
             Expr::GetItem(get) => {
-                let operands = self.all([&get.expr, &get.subscript_expr])?;
+                let operands = self.expressions([&get.expr, &get.subscript_expr])?;
                 Ok(apply(span, operands, |values| access::item(&values[0], &values[1])))
             }
             Expr::Slice(slice) => self.slice(slice),
             Expr::List(it) => {
-                self.collection(span, Vec::from_iter(&it.items), |items| Kind::List.of(items))
+                self.collection(span, Vec::from_iter(&it.items), |items| ListKind::List.of(items))
             }
             Expr::Tuple(it) => {
-                self.collection(span, Vec::from_iter(&it.items), |items| Kind::Tuple.of(items))
+                self.collection(span, Vec::from_iter(&it.items), |items| ListKind::Tuple.of(items))
             }
             Expr::Map(map) => self.dict(map),
         }
     }
 
     #[inline(never)]
-    fn all<'b>(&mut self, all: impl IntoIterator<Item = &'b Expr<'a>>) -> Result<Vec<Expr<'a>>>
+    fn expressions<'b>(
+        &mut self,
+        all: impl IntoIterator<Item = &'b Expr<'a>>,
+    ) -> Result<Vec<Expr<'a>>>
     where
         'a: 'b,
     {
@@ -156,7 +161,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn name(&mut self, name: &'a str, span: Span) -> Expr<'a> {
-        self.names.push(name);
+        self.names_read.push(name);
         self.bindings.read(name);
         match self.scopes / SCOPES_PER_STEP {
             ..=1 => variable(name, span),
@@ -172,7 +177,7 @@ impl<'a> Lowering<'a> {
         items: Vec<&Expr<'a>>,
         build: fn(Vec<Value>) -> Result<Value>,
     ) -> Result<Expr<'a>> {
-        Ok(apply(span, [list(self.all(items)?, span)], move |it| {
+        Ok(apply(span, [list(self.expressions(items)?, span)], move |it| {
             build(it[0].try_iter()?.collect())
         }))
     }
@@ -189,7 +194,7 @@ impl<'a> Lowering<'a> {
         let nothing = constant(none(), slice.span());
         let bounds =
             [&slice.start, &slice.stop, &slice.step].map(|it| it.as_ref().unwrap_or(&nothing));
-        let operands = self.all([&slice.expr].into_iter().chain(bounds))?;
+        let operands = self.expressions([&slice.expr].into_iter().chain(bounds))?;
         Ok(apply(slice.span(), operands, |values| access::slice(&values[0], &values[1..])))
     }
 
@@ -215,15 +220,15 @@ impl<'a> Lowering<'a> {
         }
         terms.push(first);
         terms.reverse();
-        self.all(terms).map(|operands| operation(span, op, operands))
+        self.expressions(terms).map(|operands| operation(span, op, operands))
     }
 
     fn chain(&mut self, chain: &Spanned<ast::Compare<'a>>) -> Result<Expr<'a>> {
         if chain.ops.len() > 100 {
-            return source::refuse(chain.span(), "a comparison has too many parts");
+            return prepare::refuse(chain.span(), "a comparison has too many parts");
         }
         let operands =
-            self.all([&chain.expr].into_iter().chain(chain.ops.iter().map(|it| &it.expr)))?;
+            self.expressions([&chain.expr].into_iter().chain(chain.ops.iter().map(|it| &it.expr)))?;
         Ok(compare(chain.span(), operands, chain.ops.iter().map(|it| comparison(it.op)).collect()))
     }
 
@@ -270,7 +275,7 @@ impl<'a> Lowering<'a> {
             Some(value) => self.expression(value)?,
             None => self.printed_by_block(span),
         };
-        if name == source::GENERATION {
+        if name == prepare::GENERATION {
             return Ok(apply(span, [value], |values| {
                 Ok(repr::str(&values[0])?.copy()?.into_generated().into())
             }));
@@ -304,7 +309,7 @@ impl<'a> Lowering<'a> {
         let span = it.span();
         let (callee, mut args) = match (&it.expr, &it.args[..]) {
             (Expr::Var(var), [CallArg::Pos(items)]) if var.id == "loop" => {
-                self.names.push("loop");
+                self.names_read.push("loop");
                 let items = CallArg::Pos(iterable(self.expression(items)?));
                 return Ok(captured(
                     span,
@@ -335,7 +340,7 @@ impl<'a> Lowering<'a> {
 }
 
 fn python_literal(value: &Value) -> Value {
-    value.as_str().map_or_else(|| value.clone(), |text| Text::new(text, Source::Template).into())
+    value.as_str().map_or_else(|| value.clone(), |text| Text::new(text, Author::Template).into())
 }
 
 #[inline(never)]

@@ -7,17 +7,17 @@ use minijinja::machinery::ast::{self, Expr, Spanned, Stmt};
 
 use super::bindings::Bindings;
 use super::expressions::{apply, captured, constant, iterable, list, position, variable};
-use super::source::refuse;
+use super::prepare::refuse;
 use super::{MOST_RECURSION, output};
 use crate::meter;
-use crate::python::{Result, Source, Text, Value, namespace};
+use crate::python::{Author, Result, Text, Value, namespace};
 
 /// Holds where the current block's output starts. No template can spell this name.
 const BLOCK_START: &str = "block start";
 
 /// Where a statement stands.
 #[derive(Clone, Copy, Default)]
-pub struct Place {
+pub struct Enclosure {
     /// In a loop, a macro or a block that captures its output.
     pub is_nested: bool,
     /// In a scope of its own inside a loop, which minijinja cannot jump out of.
@@ -26,23 +26,27 @@ pub struct Place {
 
 pub struct Lowering<'a> {
     source: &'a str,
-    pub place: Place,
+    pub enclosure: Enclosure,
     /// How many scopes minijinja may have to search for a name here.
     pub scopes: usize,
     /// Every variable read so far, and every namespace assigned to, in order.
-    pub names: Vec<&'a str>,
-    namespaces: Vec<&'a str>,
+    pub names_read: Vec<&'a str>,
+    namespaces_set: Vec<&'a str>,
     pub bindings: Bindings<'a>,
     /// How many statements and expressions have been written so far.
     pub nodes: usize,
 }
 
-pub type Body<'a> = Vec<Stmt<'a>>;
+pub type Statements<'a> = Vec<Stmt<'a>>;
 
 /// Also returns the variables that it may take from its caller.
-pub fn template<'a>(tree: &Stmt<'a>, source: &'a str) -> Result<(Body<'a>, BTreeSet<&'a str>)> {
-    let (place, scopes, names, namespaces, bindings, nodes) = Default::default();
-    let mut lowering = Lowering { source, place, scopes, names, namespaces, bindings, nodes };
+pub fn template<'a>(
+    tree: &Stmt<'a>,
+    source: &'a str,
+) -> Result<(Statements<'a>, BTreeSet<&'a str>)> {
+    let (enclosure, scopes, names_read, namespaces_set, bindings, nodes) = Default::default();
+    let mut lowering =
+        Lowering { source, enclosure, scopes, names_read, namespaces_set, bindings, nodes };
     Ok((lowering.body(std::slice::from_ref(tree))?, lowering.bindings.free))
 }
 
@@ -56,7 +60,11 @@ pub fn set<'a>(target: Expr<'a>, expr: Expr<'a>) -> Stmt<'a> {
     Stmt::Set(Spanned::new(ast::Set { target, expr }, span))
 }
 
-pub fn branch<'a>(expr: Expr<'a>, true_body: Body<'a>, false_body: Body<'a>) -> Stmt<'a> {
+pub fn branch<'a>(
+    expr: Expr<'a>,
+    true_body: Statements<'a>,
+    false_body: Statements<'a>,
+) -> Stmt<'a> {
     let span = expr.span();
     Stmt::IfCond(Spanned::new(ast::IfCond { expr, true_body, false_body }, span))
 }
@@ -69,30 +77,34 @@ fn end_pass<'a>(span: Span, starts_another: bool) -> Stmt<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    pub fn body(&mut self, statements: &[Stmt<'a>]) -> Result<Body<'a>> {
-        let (mut out, mark) = (Vec::new(), self.bindings.mark());
+    pub fn body(&mut self, statements: &[Stmt<'a>]) -> Result<Statements<'a>> {
+        let (mut out, checkpoint) = (Vec::new(), self.bindings.checkpoint());
         for statement in statements {
             self.statement(statement, &mut out)?;
         }
         self.nodes += out.len();
-        self.bindings.forget_since(mark);
+        self.bindings.forget_since(checkpoint);
         Ok(out)
     }
 
-    pub fn body_at(&mut self, place: Place, statements: &[Stmt<'a>]) -> Result<Body<'a>> {
-        let outer = std::mem::replace(&mut self.place, place);
+    pub fn body_in(
+        &mut self,
+        enclosure: Enclosure,
+        statements: &[Stmt<'a>],
+    ) -> Result<Statements<'a>> {
+        let outer = std::mem::replace(&mut self.enclosure, enclosure);
         self.scopes += 1;
         let body = self.body(statements);
         self.scopes -= 1;
-        self.place = outer;
+        self.enclosure = outer;
         body
     }
 
-    fn statement(&mut self, statement: &Stmt<'a>, out: &mut Body<'a>) -> Result<()> {
+    fn statement(&mut self, statement: &Stmt<'a>, out: &mut Statements<'a>) -> Result<()> {
         match statement {
             Stmt::Template(template) => out.extend(self.body(&template.children)?),
             Stmt::EmitRaw(raw) => {
-                out.push(print(constant(Text::new(raw.raw, Source::Template).into(), raw.span())));
+                out.push(print(constant(Text::new(raw.raw, Author::Template).into(), raw.span())));
             }
             Stmt::EmitExpr(emit) => out.push(print(self.expression(&emit.expr)?)),
             Stmt::IfCond(it) => {
@@ -136,13 +148,13 @@ impl<'a> Lowering<'a> {
     }
 
     fn jump(&self, jump: Stmt<'a>, span: Span) -> Result<Stmt<'a>> {
-        if self.place.is_scoped {
+        if self.enclosure.is_scoped {
             return refuse(span, "break and continue are not supported inside this block");
         }
         Ok(jump)
     }
 
-    fn assign(&mut self, target: &Expr<'a>, value: Expr<'a>, out: &mut Body<'a>) {
+    fn assign(&mut self, target: &Expr<'a>, value: Expr<'a>, out: &mut Statements<'a>) {
         let mut stores = Vec::new();
         out.push(set(self.target(target, &mut stores), value));
         out.append(&mut stores);
@@ -159,7 +171,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// `ns.name` is assigned as a variable of that spelling, which one of `stores` then copies.
-    fn target(&mut self, target: &Expr<'a>, stores: &mut Body<'a>) -> Expr<'a> {
+    fn target(&mut self, target: &Expr<'a>, stores: &mut Statements<'a>) -> Expr<'a> {
         let span = target.span();
         match target {
             Expr::List(all) => {
@@ -170,9 +182,9 @@ impl<'a> Lowering<'a> {
                 let start = field.expr.span().start_offset as usize;
                 let (spelling, name) =
                     (&self.source[start..span.end_offset as usize], field.name.to_string());
-                self.names.push(owner);
+                self.names_read.push(owner);
                 self.bindings.read(owner);
-                self.namespaces.push(owner);
+                self.namespaces_set.push(owner);
                 let operands = [variable(owner, span), variable(spelling, span)];
                 stores.push(print(apply(span, operands, move |values| {
                     namespace::assign(&values[0], &name, &values[1]).map(|()| Value::UNDEFINED)
@@ -191,22 +203,22 @@ impl<'a> Lowering<'a> {
         is_nested: bool,
         body: &[Stmt<'a>],
     ) -> Result<Stmt<'a>> {
-        let body = self.body_at(Place { is_nested, is_scoped: true }, body)?;
+        let body = self.body_in(Enclosure { is_nested, is_scoped: true }, body)?;
         Ok(Stmt::WithBlock(Spanned::new(ast::WithBlock { assignments, body }, span)))
     }
 
     /// All values are computed before any is assigned.
-    fn with(&mut self, with: &Spanned<ast::WithBlock<'a>>, out: &mut Body<'a>) -> Result<()> {
+    fn with(&mut self, with: &Spanned<ast::WithBlock<'a>>, out: &mut Statements<'a>) -> Result<()> {
         let (span, mut targets, mut values) = (with.span(), Vec::new(), Vec::new());
         for (target, value) in &with.assignments {
             targets.push(self.target(target, out));
             values.push(self.expression(value)?);
         }
         let assignment = (list(targets, span), list(values, span));
-        let mark = self.bindings.mark();
+        let checkpoint = self.bindings.checkpoint();
         with.assignments.iter().for_each(|(target, _)| self.bind(target));
-        out.push(self.scope(span, vec![assignment], self.place.is_nested, &with.body)?);
-        self.bindings.forget_since(mark);
+        out.push(self.scope(span, vec![assignment], self.enclosure.is_nested, &with.body)?);
+        self.bindings.forget_since(checkpoint);
         Ok(())
     }
 
@@ -216,7 +228,7 @@ impl<'a> Lowering<'a> {
         span: Span,
         body: &[Stmt<'a>],
         filter: Option<&Expr<'a>>,
-        out: &mut Body<'a>,
+        out: &mut Statements<'a>,
     ) -> Result<Expr<'a>> {
         out.push(set(variable(BLOCK_START, span), position(span)));
         out.push(self.scope(span, Vec::new(), true, body)?);
@@ -227,27 +239,29 @@ impl<'a> Lowering<'a> {
         captured(span, vec![variable(BLOCK_START, span)])
     }
 
-    fn for_loop(&mut self, it: &Spanned<ast::ForLoop<'a>>, out: &mut Body<'a>) -> Result<()> {
-        let (span, is_outermost) = (it.span(), !self.place.is_nested);
+    fn for_loop(&mut self, it: &Spanned<ast::ForLoop<'a>>, out: &mut Statements<'a>) -> Result<()> {
+        let (span, is_outermost) = (it.span(), !self.enclosure.is_nested);
         let iter = iterable(self.expression(&it.iter)?);
-        let (before_filter, mark) = (self.names.len(), self.bindings.mark());
+        let (before_filter, checkpoint) = (self.names_read.len(), self.bindings.checkpoint());
         self.bind(&it.target);
         let possible_scopes = if it.recursive { MOST_RECURSION } else { 0 };
         self.scopes += possible_scopes;
         let mut filter_expr = it.filter_expr.as_ref().map(|it| self.expression(it)).transpose()?;
-        let (before_body, assigned) = (self.names.len(), self.namespaces.len());
+        let (before_body, assigned) = (self.names_read.len(), self.namespaces_set.len());
         let mut body = Vec::from_iter(is_outermost.then(|| end_pass(span, true)));
-        body.extend(self.body_at(Place { is_nested: true, is_scoped: false }, &it.body)?);
-        self.bindings.forget_since(mark);
+        body.extend(self.body_in(Enclosure { is_nested: true, is_scoped: false }, &it.body)?);
+        self.bindings.forget_since(checkpoint);
         // Each loop goes through the names of all that it encloses.
-        meter::spend(self.names.len() - before_filter + 8 * (self.namespaces.len() - assigned))?;
+        meter::spend(
+            self.names_read.len() - before_filter + 8 * (self.namespaces_set.len() - assigned),
+        )?;
         // Jinja tests each item when its turn comes, and minijinja all of them first.
-        let changed = BTreeSet::from_iter(&self.namespaces[assigned..]);
-        let tested = &self.names[before_filter..before_body];
+        let changed = BTreeSet::from_iter(&self.namespaces_set[assigned..]);
+        let tested = &self.names_read[before_filter..before_body];
         if let Some(test) =
             filter_expr.take_if(|_| tested.iter().any(|name| changed.contains(name)))
         {
-            if self.names[before_body..].contains(&"loop") || !it.else_body.is_empty() {
+            if self.names_read[before_body..].contains(&"loop") || !it.else_body.is_empty() {
                 return refuse(
                     span,
                     "a loop that changes what its own if reads cannot use loop or else",
@@ -255,7 +269,8 @@ impl<'a> Lowering<'a> {
             }
             body = vec![branch(test, body, Vec::new())];
         }
-        let else_body = self.body_at(Place { is_nested: true, is_scoped: true }, &it.else_body)?;
+        let else_body =
+            self.body_in(Enclosure { is_nested: true, is_scoped: true }, &it.else_body)?;
         self.scopes -= possible_scopes;
         let (target, recursive) = (self.target(&it.target, out), it.recursive);
         let lowered = ast::ForLoop { target, iter, filter_expr, recursive, body, else_body };

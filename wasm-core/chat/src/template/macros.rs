@@ -7,13 +7,13 @@ use std::sync::Arc;
 use minijinja::machinery::ast::{self, Expr, Spanned, Stmt};
 
 use super::expressions::{SCOPES_PER_STEP, apply, constant, list, variable};
-use super::lower::{Body, Lowering, Place, branch, print, set};
+use super::lower::{Enclosure, Lowering, Statements, branch, print, set};
 use super::output;
-use super::source::refuse;
+use super::prepare::refuse;
 use crate::jinja::{function, globals};
 use crate::meter;
 use crate::python::args::Args;
-use crate::python::{Kind, Result, Value, raise};
+use crate::python::{ListKind, Result, Value, raise};
 
 const MOST_PARAMETERS: usize = 64;
 
@@ -50,7 +50,7 @@ impl Signature {
         let [has_varargs, has_kwargs, has_caller] = self.implicit;
         let caller = has_caller.then(|| take("caller").unwrap_or_default());
         match positional.get(self.parameters.len()..).unwrap_or_default() {
-            extra if has_varargs => bound.push(Kind::Tuple.of(extra.to_vec())?),
+            extra if has_varargs => bound.push(ListKind::Tuple.of(extra.to_vec())?),
             [] => {}
             _ => raise!("the macro {} takes up to {} arguments", self.name, self.parameters.len()),
         }
@@ -80,9 +80,9 @@ impl<'a> Lowering<'a> {
         &mut self,
         name: &'a str,
         it: &Spanned<ast::Macro<'a>>,
-        out: &mut Body<'a>,
+        out: &mut Statements<'a>,
     ) -> Result<()> {
-        let (span, first_name, first_node) = (it.span(), self.names.len(), self.nodes);
+        let (span, first_name, first_node) = (it.span(), self.names_read.len(), self.nodes);
         if it.args.len() > MOST_PARAMETERS {
             return refuse(span, "a macro has too many parameters");
         }
@@ -96,16 +96,16 @@ impl<'a> Lowering<'a> {
             body.push(branch(is_missing, vec![fill], Vec::new()));
         }
         self.bindings.bind(name);
-        let mark = self.bindings.mark();
+        let checkpoint = self.bindings.checkpoint();
         parameters.iter().for_each(|name| self.bindings.bind(name));
-        body.extend(self.body_at(Place { is_nested: true, is_scoped: true }, &it.body)?);
-        self.bindings.forget_since(mark);
+        body.extend(self.body_in(Enclosure { is_nested: true, is_scoped: true }, &it.body)?);
+        self.bindings.forget_since(checkpoint);
         // To compile a macro, minijinja walks all of it, and so an inner macro once for each outer.
         meter::spend((self.nodes - first_node).saturating_mul(STEPS_PER_NODE))?;
 
         // minijinja misses some of the outer variables that a macro reads, as in `set x = x + 1`.
         // So a branch that never runs names them all first.
-        let read = BTreeSet::from_iter(self.names[first_name..].iter().copied());
+        let read = BTreeSet::from_iter(self.names_read[first_name..].iter().copied());
         self.nodes += read.len();
         let all = list(read.iter().map(|name| variable(name, span)).collect(), span);
         body.insert(0, branch(constant(false.into(), span), vec![print(all)], Vec::new()));

@@ -10,7 +10,7 @@ mod lower;
 mod macros;
 mod nesting;
 mod output;
-mod source;
+mod prepare;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -18,8 +18,8 @@ use std::sync::Arc;
 use minijinja::machinery::{self, CodeGenerator, Instructions};
 use minijinja::value::Object;
 use minijinja::{AutoEscape, Environment};
-pub use output::Output;
-pub use source::LONGEST_NAME;
+pub use output::RenderOutput;
+pub use prepare::LONGEST_NAME;
 
 use crate::jinja::globals;
 use crate::meter;
@@ -60,11 +60,11 @@ impl Object for Context {
     }
 }
 
-pub struct Template {
+pub struct ChatTemplate {
     compiled: Compiled,
     pub has_generation_blocks: bool,
     /// The strings and the text between its tags. An added token among them is a marker.
-    pub texts: String,
+    pub literals: String,
     /// Those that it may take from its caller.
     variables: BTreeSet<Arc<str>>,
 }
@@ -92,20 +92,20 @@ impl Engine {
     }
 }
 
-impl Template {
+impl ChatTemplate {
     pub fn compile(text: &str) -> Result<Self> {
         meter::spend(text.len().saturating_mul(STEPS_PER_BYTE))?;
-        let source::Prepared { source, has_generation_blocks, texts } = source::prepare(text)?;
+        let prepare::Prepared { source, has_generation_blocks, literals } = prepare::prepare(text)?;
         let mut variables = BTreeSet::new();
         let compiled = Compiled::try_new(source, |source| {
-            let tree = machinery::parse(source, NAME, source::syntax()?)?;
+            let tree = machinery::parse(source, NAME, prepare::syntax()?)?;
             let mut generator = CodeGenerator::new(NAME, source);
             let (body, read) = lower::template(&tree, source)?;
             variables.extend(read.into_iter().map(Arc::from));
             body.iter().for_each(|node| generator.compile_stmt(node));
             Result::Ok(generator.finish().0)
         })?;
-        Ok(Self { compiled, has_generation_blocks, texts, variables })
+        Ok(Self { compiled, has_generation_blocks, literals, variables })
     }
 
     pub fn reads(&self, variable: &str) -> bool {
@@ -121,7 +121,7 @@ impl Template {
         &self,
         engine: &Engine,
         look_up: impl Fn(&str) -> Option<Value>,
-    ) -> Result<Output> {
+    ) -> Result<RenderOutput> {
         meter::spend(64 + 16 * self.variables.len())?;
         let variable = |name: &Arc<str>| {
             let value = look_up(name).or_else(|| engine.globals.get(&**name).cloned());

@@ -3,7 +3,7 @@
 
 use minijinja::machinery::{Span, Token};
 
-use super::source::refuse;
+use super::prepare::refuse;
 use crate::python::Result;
 
 const MOST_DEPTH: u32 = 1000;

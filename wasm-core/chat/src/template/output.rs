@@ -7,7 +7,7 @@ use std::ops::Range;
 use crate::python::{Result, Text, Value, repr};
 
 #[derive(Default)]
-pub struct Output {
+pub struct RenderOutput {
     pub text: Text,
     /// What each pass of an outermost loop printed, if anything. A pass is usually one message.
     pub passes: Vec<Range<usize>>,
@@ -15,10 +15,10 @@ pub struct Output {
 }
 
 thread_local! {
-    static OUTPUT: RefCell<Output> = RefCell::default();
+    static OUTPUT: RefCell<RenderOutput> = RefCell::default();
 }
 
-pub fn take() -> Output {
+pub fn take() -> RenderOutput {
     OUTPUT.take()
 }
 
@@ -32,7 +32,7 @@ pub fn position() -> usize {
 
 /// Removes and returns what was printed since `start`: the value of a macro or a block.
 pub fn capture(start: usize) -> Result<Text> {
-    OUTPUT.with_borrow_mut(|Output { text, .. }| {
+    OUTPUT.with_borrow_mut(|RenderOutput { text, .. }| {
         let captured = text.part(start..text.len());
         text.truncate(start);
         captured

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Finder, INTERRUPTED, Run, cannot_find, message_runs, names_assistant};
+use super::{INTERRUPTED, MessageRun, TurnFinder, cannot_find, message_runs, names_assistant};
 use crate::chat::messages::has_role;
 use crate::errors::in_template;
 use crate::meter;
@@ -19,24 +19,28 @@ fn lone_marker(text: &str) -> usize {
     if is_one { text.trim_end().len() } else { 0 }
 }
 
-impl Finder<'_> {
+impl TurnFinder<'_> {
     /// `next` is the place in `runs` of the first text of this message, or else of a later one.
     pub(super) fn end(&self, index: usize, next: usize, start: usize) -> Result<usize> {
         let (text, chat) = (&self.output.text, self.renderer.chat);
         let pass = self.pass_at(
-            self.runs.get(next).filter(|run| run.1 == index).map_or(start, |run| run.0.start),
+            self.runs
+                .get(next)
+                .filter(|run| run.message == index)
+                .map_or(start, |run| run.span.start),
         );
         // A later pass may repeat some of the message, such as the name of a tool that it called.
         let pass_end = pass.as_ref().map_or(text.len(), |pass| pass.end);
         let runs = &self.runs[next..];
-        let (in_pass, later) = runs.split_at(runs.partition_point(|run| run.0.start < pass_end));
+        let (in_pass, later) = runs.split_at(runs.partition_point(|run| run.span.start < pass_end));
         meter::spend(in_pass.len() / 8).map_err(in_template)?;
         let (own, others) =
-            in_pass.split_at(in_pass.iter().take_while(|run| run.1 == index).count());
-        let own_end = own.last().map_or(start, |run| run.0.end);
+            in_pass.split_at(in_pass.iter().take_while(|run| run.message == index).count());
+        let own_end = own.last().map_or(start, |run| run.span.end);
 
-        let said = BTreeSet::from_iter(own.iter().map(|run| &text[run.0.clone()]));
-        if others.iter().any(|run| run.1 == index && !said.contains(&text[run.0.clone()])) {
+        let said = BTreeSet::from_iter(own.iter().map(|run| &text[run.span.clone()]));
+        if others.iter().any(|run| run.message == index && !said.contains(&text[run.span.clone()]))
+        {
             return Err(cannot_find(index, INTERRUPTED));
         }
         let is_last = index + 1 == chat.messages.len();
@@ -70,7 +74,7 @@ impl Finder<'_> {
 
     /// Where the text has what the template prints after this message when nothing follows. That
     /// serves where one pass prints several messages, such as a call with its result.
-    fn closing_as_last(&self, index: usize, own: &[Run]) -> Result<Range<usize>> {
+    fn closing_as_last(&self, index: usize, own: &[MessageRun]) -> Result<Range<usize>> {
         let (text, messages) = (&self.output.text, &self.renderer.chat.messages);
         // Two messages show as much as all, and keep the time linear.
         let question = messages[..index].iter().rposition(|it| has_role(it, &["user"]));
@@ -79,16 +83,15 @@ impl Finder<'_> {
         let short = Vec::from_iter(question.into_iter().chain([&messages[index]]).cloned());
         for earlier in [&short[..], &messages[..=index]] {
             let Some(alone) = self.renderer.try_messages(earlier, false)? else { continue };
-            let Some((last, _)) = message_runs(&alone).last().filter(|run| run.1 == index) else {
-                continue;
-            };
+            let last = message_runs(&alone).last().filter(|run| run.message == index);
+            let Some(MessageRun { span: last, .. }) = last else { continue };
             let (ending, closing) = (&alone[last.start..], &alone[last.end..]);
             meter::spend_on_bytes(own.len().saturating_mul(ending.len())).map_err(in_template)?;
-            let is_same =
-                |run: &&Run| run.0.len() == last.len() && text[run.0.start..].starts_with(ending);
-            if let Some((run, _)) = own.iter().rfind(is_same).filter(|_| !names_assistant(closing))
-            {
-                return Ok(run.end..run.end + closing.len());
+            let is_same = |run: &&MessageRun| {
+                run.span.len() == last.len() && text[run.span.start..].starts_with(ending)
+            };
+            if let Some(run) = own.iter().rfind(is_same).filter(|_| !names_assistant(closing)) {
+                return Ok(run.span.end..run.span.end + closing.len());
             }
         }
         Err(cannot_find(index, ENDS_OTHERWISE))
@@ -112,12 +115,13 @@ impl Finder<'_> {
 
     /// Some templates close a turn only when the user's next one starts. That marker is what this
     /// pass prints before what the first user's pass does.
-    fn closing_in_next_pass(&self, pass_start: usize, later: &[Run]) -> usize {
+    fn closing_in_next_pass(&self, pass_start: usize, later: &[MessageRun]) -> usize {
         let (text, messages) = (&self.output.text, &self.renderer.chat.messages);
-        let opening = |run: &Run| {
-            let pass =
-                self.pass_at(run.0.start).filter(|_| has_role(&messages[run.1], &["user"]))?;
-            Some(pass.start..run.0.start)
+        let opening = |run: &MessageRun| {
+            let pass = self
+                .pass_at(run.span.start)
+                .filter(|_| has_role(&messages[run.message], &["user"]))?;
+            Some(pass.start..run.span.start)
         };
         let found = || {
             let this = later.first().and_then(opening).filter(|this| this.start == pass_start)?;

@@ -16,20 +16,25 @@ use crate::chat::Renderer;
 use crate::chat::messages::{ASSISTANT_ROLES, has_role, is_assistant, role};
 use crate::errors::in_template;
 use crate::meter;
-use crate::python::{Source, Text, Value, field};
-use crate::template::Output;
+use crate::python::{Author, Text, Value, field};
+use crate::template::RenderOutput;
 use isotok_shared::error::{Error, Result, error};
 
 const OTHER_ROLES: [&str; 6] = ["system", "developer", "user", "tool", "ipython", "function"];
 
 const INTERRUPTED: &str = "the template puts text by others inside the turn";
 
-/// Some bytes, and the index of the message that they come from.
-type Run = (Range<usize>, usize);
+/// A stretch of the rendered text that was copied from one message.
+struct MessageRun {
+    span: Range<usize>,
+    /// The message's index in the chat.
+    message: usize,
+}
 
-pub fn assistant_spans(renderer: &Renderer, output: &Output) -> Result<Vec<Range<usize>>> {
+pub fn assistant_spans(renderer: &Renderer, output: &RenderOutput) -> Result<Vec<Range<usize>>> {
     if renderer.template.has_generation_blocks {
-        return Ok(output.text.runs().filter(|run| run.1.is_generated).map(|run| run.0).collect());
+        let generated = output.text.runs().filter(|(_, provenance)| provenance.is_generated);
+        return Ok(generated.map(|(span, _)| span).collect());
     }
     let messages = &renderer.chat.messages;
     let is_unknown = |message| !has_role(message, &OTHER_ROLES);
@@ -42,9 +47,9 @@ pub fn assistant_spans(renderer: &Renderer, output: &Output) -> Result<Vec<Range
     let is_unwritten = |at: usize| {
         renderer.chat.continued_field.is_some()
             && at + 1 == messages.len()
-            && message_runs(&output.text).all(|run| run.1 != at)
+            && message_runs(&output.text).all(|run| run.message != at)
     };
-    let mut finder = Finder::new(renderer, output)?;
+    let mut finder = TurnFinder::new(renderer, output)?;
     (0..messages.len())
         .filter(|&at| is_assistant(&messages[at]) && !is_unwritten(at))
         .map(|at| finder.turn(at))
@@ -63,9 +68,8 @@ fn names_assistant(text: &str) -> bool {
     ASSISTANT_ROLES.iter().any(|role| text.contains(role))
 }
 
-/// The stretches that come from messages, each with its message's index.
-fn message_runs(text: &Text) -> impl Iterator<Item = Run> {
-    text.runs().filter_map(|(run, origin)| Some((run, origin.source.message()?)))
+fn message_runs(text: &Text) -> impl Iterator<Item = MessageRun> {
+    text.runs().filter_map(|(span, it)| Some(MessageRun { span, message: it.author.message()? }))
 }
 
 /// The length of the start that both share, less a marker that they share only in part.
@@ -78,10 +82,10 @@ fn shared_start(one: &str, other: &str) -> usize {
     }
 }
 
-struct Finder<'a> {
+struct TurnFinder<'a> {
     renderer: &'a Renderer<'a>,
-    output: &'a Output,
-    runs: Vec<Run>,
+    output: &'a RenderOutput,
+    runs: Vec<MessageRun>,
     /// For each message that is printed, the place in `runs` of its first run.
     first_runs: BTreeMap<usize, usize>,
     /// Where the generation prompt starts, or else the text's end.
@@ -91,12 +95,12 @@ struct Finder<'a> {
     headers: BTreeMap<Lead<'a>, Header>,
 }
 
-impl<'a> Finder<'a> {
-    fn new(renderer: &'a Renderer, output: &'a Output) -> Result<Self> {
+impl<'a> TurnFinder<'a> {
+    fn new(renderer: &'a Renderer, output: &'a RenderOutput) -> Result<Self> {
         let runs = Vec::from_iter(message_runs(&output.text));
         let mut first_runs = BTreeMap::new();
         for (at, run) in runs.iter().enumerate() {
-            first_runs.entry(run.1).or_insert(at);
+            first_runs.entry(run.message).or_insert(at);
         }
         let mut finder = Self {
             first_runs,
@@ -116,7 +120,7 @@ impl<'a> Finder<'a> {
     }
 
     /// What the template prints after the first `count` messages, if the last with text is `last`.
-    fn ending(
+    fn text_after_messages(
         &self,
         count: usize,
         adds_prompt: bool,
@@ -127,23 +131,23 @@ impl<'a> Finder<'a> {
             .try_messages(&self.renderer.chat.messages[..count], adds_prompt)?
             .and_then(|text| {
                 let run = message_runs(&text).last();
-                (run.as_ref().map(|run| run.1) == last)
-                    .then(|| text[run.map_or(0, |run| run.0.end)..].into())
+                (run.as_ref().map(|run| run.message) == last)
+                    .then(|| text[run.map_or(0, |run| run.span.end)..].into())
             }))
     }
 
     fn turn(&mut self, index: usize) -> Result<Range<usize>> {
         // A message with no text stands before the next one that has some.
         let next =
-            self.first_runs.range(index..).map(|run| *run.1).next().unwrap_or(self.runs.len());
+            self.first_runs.range(index..).map(|(_, &at)| at).next().unwrap_or(self.runs.len());
         let start = self.start(index, next)?;
         let end = self.end(index, next, start)?;
-        let is_foreign = |source: Source| {
-            source.message().map_or(source == Source::Metadata, |other| other != index)
+        let is_foreign = |author: Author| {
+            author.message().map_or(author == Author::Metadata, |other| other != index)
         };
         meter::spend_on_bytes(self.output.text.len().min(end.saturating_sub(start)))
             .map_err(in_template)?;
-        if self.output.text.runs_in(start..end).any(|run| is_foreign(run.1.source)) {
+        if self.output.text.runs_in(start..end).any(|run| is_foreign(run.1.author)) {
             return Err(cannot_find(index, INTERRUPTED));
         }
         if end <= start {
@@ -154,9 +158,9 @@ impl<'a> Finder<'a> {
 
     fn start(&mut self, index: usize, next: usize) -> Result<usize> {
         let (text, messages) = (&self.output.text, &self.renderer.chat.messages);
-        let before = next.checked_sub(1).map(|at| self.runs[at].clone());
-        let (from, last) = (before.as_ref().map_or(0, |run| run.0.end), before.map(|run| run.1));
-        let between = &text[from..self.runs.get(next).map_or(text.len(), |run| run.0.start)];
+        let before = next.checked_sub(1).map(|at| &self.runs[at]);
+        let (from, last) = (before.map_or(0, |run| run.span.end), before.map(|run| run.message));
+        let between = &text[from..self.runs.get(next).map_or(text.len(), |run| run.span.start)];
         meter::spend_on_chars(between).map_err(in_template)?;
         let has_text = self.first_runs.contains_key(&index);
         let is_plain = has_text && self.is_plain(index, next);
@@ -171,7 +175,7 @@ impl<'a> Finder<'a> {
         }
         let len = match has_text {
             true => self.header_len(index, last, between, is_plain)?,
-            false => match self.ending(index, true, last)? {
+            false => match self.text_after_messages(index, true, last)? {
                 Some(prompt) if between.starts_with(&prompt) => prompt.len(),
                 _ => {
                     let reason = "it has no text, and the generation prompt does not lead to it";
@@ -186,8 +190,8 @@ impl<'a> Finder<'a> {
     /// Whether a message is printed as its content alone, with no reasoning or call before that.
     fn is_plain(&self, index: usize, first_run: usize) -> bool {
         let calls = field(&self.renderer.chat.messages[index], "tool_calls");
-        let mut origins = self.output.text.runs_in(self.runs[first_run].0.clone());
-        origins.all(|run| matches!(run.1.source, Source::Content(_)))
+        let mut provenances = self.output.text.runs_in(self.runs[first_run].span.clone());
+        provenances.all(|run| matches!(run.1.author, Author::Content(_)))
             && !calls.is_some_and(Value::is_true)
     }
 
@@ -200,13 +204,13 @@ impl<'a> Finder<'a> {
         between: &str,
         is_plain: bool,
     ) -> Result<usize> {
-        let prompt = self.ending(index, true, last)?;
+        let prompt = self.text_after_messages(index, true, last)?;
         let shared = prompt.as_ref().map_or(0, |prompt| shared_start(prompt, between));
         let (given, rest) = between.split_at(shared);
         if rest.trim().is_empty() || names_assistant(given) && !names_assistant(rest) {
             return Ok(shared);
         }
-        let bare = self.ending(index, false, last)?;
+        let bare = self.text_after_messages(index, false, last)?;
         if bare.is_some_and(|bare| shared_start(&bare, between) < shared) && !names_assistant(rest)
         {
             return Ok(shared);

@@ -25,13 +25,13 @@ pub struct Prepared {
     pub source: String,
     pub has_generation_blocks: bool,
     /// What the template may print of its own, a line for each text and each string.
-    pub texts: String,
+    pub literals: String,
 }
 
 pub fn prepare(text: &str) -> Result<Prepared> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let (mut source, mut done, mut has_generation_blocks) = (String::new(), 0, false);
-    let mut texts = String::new();
+    let mut literals = String::new();
     let (mut nesting, mut before) = (Nesting::default(), Token::BlockEnd);
     let mut tokens = tokenize(&text, false, syntax()?).peekable();
     while let Some((token, span)) = tokens.next().transpose()? {
@@ -39,8 +39,8 @@ pub fn prepare(text: &str) -> Result<Prepared> {
         let (start, end) = (span.start_offset as usize, span.end_offset as usize);
         let ends_tag = matches!(tokens.peek(), Some(Ok((Token::BlockEnd, _))));
         match &token {
-            Token::TemplateData(own) | Token::Str(own) => texts.extend([own, "\n"]),
-            Token::String(own) => texts.extend([own, "\n"]),
+            Token::TemplateData(own) | Token::Str(own) => literals.extend([own, "\n"]),
+            Token::String(own) => literals.extend([own, "\n"]),
             _ => {}
         }
         let replacement = match (&before, &token) {
@@ -76,7 +76,7 @@ pub fn prepare(text: &str) -> Result<Prepared> {
         }
         before = token;
     }
-    Ok(Prepared { source: source + &text[done..], has_generation_blocks, texts })
+    Ok(Prepared { source: source + &text[done..], has_generation_blocks, literals })
 }
 
 fn follows_raw_tag(before: &str) -> bool {
