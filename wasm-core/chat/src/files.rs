@@ -13,31 +13,37 @@ use isotok_shared::protocol::TEMPLATE_FOLDER;
 const TOKEN_DICTS: [&str; 2] = ["model_specific_special_tokens", "extra_special_tokens"];
 
 pub struct ModelFiles {
-    /// By name. A broken file fails only the calls that need it.
+    /// The text of each template by its name, such as "default" or "tool_use". An error is kept in
+    /// place of what could not be read, so that a broken file fails only the calls that need it.
     templates: Result<BTreeMap<String, Result<String>>>,
+    /// Such as `bos_token`.
     pub special_tokens: Variables,
 }
 
+/// Each file's bytes, by its path in the model's folder.
 type Files<'a> = BTreeMap<&'a str, &'a [u8]>;
 
 impl ModelFiles {
-    /// `role_tokens` is a dict of the special tokens that the tokenizer knows, its class's own included.
+    /// `role_tokens` comes from the tokenizer, as in `{"eos_token": "</s>"}`. It has the defaults
+    /// of the tokenizer's class, which no file names. Where a file names a token, the file wins.
     pub fn read(files: &Files, role_tokens: &Value) -> Result<Self> {
         let config = json_file(files, "tokenizer_config.json")?;
-        // The tokenizer may pad with a token that its configuration does not name.
+        // The tokenizer may pad with a token that its configuration does not name. transformers
+        // has no `pad_token` then, so a template must not see one.
         let is_known = |role: &Variable| &*role.0 != "pad_token" || config.is_undefined();
         let mut special_tokens = Variables::from_iter(fields(role_tokens).filter(is_known));
         special_tokens.extend(named_tokens(&config));
-        // As in transformers, this newer list replaces the older file.
+        // transformers ignores special_tokens_map.json once a configuration has this newer field.
         if field(&config, "added_tokens_decoder").is_none() {
             special_tokens.extend(named_tokens(&json_file(files, "special_tokens_map.json")?));
         }
         Ok(Self { templates: templates(files, &config), special_tokens })
     }
 
-    /// The text of one of the model's templates, or None if `given` is a template itself.
+    /// The text of the model's template that the caller asks for. `given` is the option `template`:
+    /// a name, or nothing for the default. It may also be a template's text, which gives None.
     pub fn choose(&self, given: Option<&str>, has_tools: bool) -> Result<Option<&str>> {
-        // A text with neither of these could not print a message. It is a name, or a mistake.
+        // A text without a tag could not print a message, so it is a name or a mistake.
         let is_template = |text: &str| text.contains("{{") || text.contains("{%");
         if given.is_some_and(is_template) {
             return Ok(None);
@@ -82,8 +88,8 @@ fn file_text(bytes: &[u8]) -> Result<&str> {
     }
 }
 
-/// The fields that matter to chats, or undefined if there is no such file. A speech model's
-/// configuration is mostly its lists of added tokens, which are passed over.
+/// A dict of those fields of a JSON file that matter to chats, or undefined if there is no such
+/// file. The other fields are skipped, since a speech model may list 200,000 added tokens in them.
 fn json_file(files: &Files, name: &str) -> Result<Value> {
     let Some(bytes) = files.get(name) else { return Ok(Value::UNDEFINED) };
     let wanted = |key: &str, is_dict: bool| match key {
@@ -96,8 +102,9 @@ fn json_file(files: &Files, name: &str) -> Result<Value> {
         .map_err(|error| for_host(error, name).blamed(ErrorKind::Input, ErrorKind::Vocabulary))
 }
 
-/// `.jinja` files come first. Like transformers' tokenizers, this prefers their configuration to
-/// `chat_template.json`, which is meant for a processor.
+/// The templates in the first of these places that has any: `.jinja` files,
+/// `tokenizer_config.json`, and `chat_template.json`. That file comes last because transformers
+/// reads it only for a processor.
 fn templates(files: &Files, config: &Value) -> Result<BTreeMap<String, Result<String>>> {
     let of_file = |(&file, bytes): (&&str, &&[u8])| {
         let name = match file {
@@ -119,6 +126,8 @@ fn templates(files: &Files, config: &Value) -> Result<BTreeMap<String, Result<St
         .within("chat_template.json")
 }
 
+/// Reads a `chat_template` field: one template, a list of `{"name", "template"}`, or a dict by
+/// name.
 fn templates_in(value: &Value) -> Result<BTreeMap<String, Result<String>>> {
     let string = |value: Option<&Value>| Some(py(value?).text()?.to_string());
     let entry = |name: Option<String>, template| Some((name?, Ok(string(template)?)));
@@ -141,7 +150,8 @@ fn templates_in(value: &Value) -> Result<BTreeMap<String, Result<String>>> {
     })
 }
 
-/// Every key like `eos_token` that holds a token, and the named ones. Of two, the later counts.
+/// The tokens under keys like `eos_token` and in `TOKEN_DICTS`, each written as `"</s>"` or as
+/// `{"content": "</s>"}`. If a name comes twice in the result, the later one counts.
 fn named_tokens(config: &Value) -> Vec<Variable> {
     let own = fields(config).filter(|(key, _)| key.ends_with("_token"));
     let [specific, extra] = TOKEN_DICTS.map(|key| field(config, key).into_iter().flat_map(fields));

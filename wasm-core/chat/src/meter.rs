@@ -1,29 +1,37 @@
-//! Counts the work of one request, in steps. An instruction is one, and an operation pays for what
-//! it costs beyond that, before the time or the memory is spent.
+//! Counts the work of one request, so that a stranger's template cannot hang the host.
+//!
+//! The unit is a step, the time of one of minijinja's instructions. minijinja's "fuel" counts
+//! those, but `'a' * 10**9` is only a few of them. So each operation of ours also calls `spend` for
+//! its size, before it takes the time or the memory.
 
 use std::cell::Cell;
 
 use minijinja::{Error, ErrorKind, State};
 
-/// Comparing or counting so many bytes takes about as long as one step.
+/// Comparing or counting this many bytes takes about as long as one step.
 const BYTES_PER_STEP: usize = 16;
 const MOST_COPIED_PER_STEP: usize = 256;
 
 thread_local! {
+    /// The steps that the request may still take.
     static LEFT: Cell<u64> = const { Cell::new(0) };
+    /// How many bytes one step may copy. See `allow_copies_for`.
     static COPIED_PER_STEP: Cell<usize> = const { Cell::new(BYTES_PER_STEP) };
     /// How many of the running render's instructions have been paid for.
     static PAID: Cell<u64> = const { Cell::new(0) };
 }
 
+/// Starts counting anew, with `steps` to spend.
 pub fn fill(steps: u64) {
     LEFT.set(steps);
     COPIED_PER_STEP.set(BYTES_PER_STEP);
 }
 
-/// Copying is far quicker than it is charged, so that a template cannot fill the memory for a short
-/// chat. But some build their whole text as `set ns.out = ns.out + ...`, and so copy it for each
-/// message. This brings the price down to the true one as the messages grow in number.
+/// Makes copying cheaper for a chat of many messages.
+///
+/// A copy is charged far more than its time, so that a template cannot fill the memory for a short
+/// chat. But some templates build their whole text as `set ns.out = ns.out + ...`, which copies it
+/// once for each message. So a step copies one byte for each message, from 16 up to the true 256.
 pub fn allow_copies_for(messages: usize) {
     COPIED_PER_STEP.set(messages.clamp(BYTES_PER_STEP, MOST_COPIED_PER_STEP));
 }
@@ -32,11 +40,12 @@ pub fn left() -> u64 {
     LEFT.get()
 }
 
+/// minijinja counts each render's instructions from zero, and a request may render many times.
 pub fn start_render() {
     PAID.set(0);
 }
 
-/// Pays for the instructions that minijinja's fuel has counted since the last such call.
+/// Pays for the instructions that minijinja has run since this function was last called.
 pub fn spend_on_instructions(state: &State) -> Result<(), Error> {
     let (counted, _) = state.fuel_levels().unwrap_or_default();
     spend((counted - PAID.replace(counted)).try_into().unwrap_or(usize::MAX))
@@ -48,6 +57,7 @@ pub fn spend(steps: usize) -> Result<(), Error> {
     left.map(drop).ok_or_else(|| ErrorKind::OutOfFuel.into())
 }
 
+/// For work that runs over bytes in bulk, such as comparing two strings.
 pub fn spend_on_bytes(bytes: usize) -> Result<(), Error> {
     spend(1 + bytes / BYTES_PER_STEP)
 }

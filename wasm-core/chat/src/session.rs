@@ -17,23 +17,24 @@ use isotok_shared::limits::Limits;
 use isotok_shared::protocol::*;
 use isotok_shared::{Answers, Request};
 
-/// So many compiled templates are kept.
+/// How many compiled templates a session keeps.
 const MOST_CACHED: usize = 8;
 
-// For each unit of the limit `work`, any chat may take so many steps and print so many bytes.
+// A render's budget, which is multiplied by the limit `work` (256 by default). Even the shortest
+// chat may take `FREE_STEPS` and print `FREE_OUTPUT` bytes.
 const FREE_STEPS: u64 = 1 << 14;
 const FREE_OUTPUT: u64 = 1 << 13;
-// What a larger chat earns besides. Long texts cost a template little, and many entries much. An
-// entry is a message or a tool call.
+// A larger chat earns more: a little for the request's bytes, since long texts cost a template
+// little, and much for each message. Here and below, a tool call counts as a message.
 const BYTES_PER_EARNED_STEP: u64 = 64;
 const STEPS_PER_MESSAGE: u64 = 8;
 const BYTES_PER_EARNED_OUTPUT: u64 = 16;
-// Many templates look through all entries for each one, as Command R's does to number a call. That
-// takes up to a third of what each pair of entries earns here.
+// Many templates loop over all messages for each message, as Command R's does to number a call. So
+// n messages also earn for their n² pairs. Such templates use up to a third of that.
 const PAIRS_PER_EARNED_STEP: u64 = 8;
-/// Past so many entries no more pairs count, or a harmful template could run for hours.
+/// The most messages whose pairs earn steps. With no cap, a harmful template could run for hours.
 const MOST_PAIRED: u64 = 4096;
-/// To find the assistant's turns, a chat is rendered about so many times.
+/// To find the assistant's turns, a chat is rendered about this many times.
 const RENDERS_FOR_MASK: u64 = 2;
 
 fn parts_of(request: Request, buffer: &[u8]) -> Vec<&[u8]> {
@@ -53,10 +54,11 @@ pub struct Session {
     limits: Limits,
     model: Option<ModelFiles>,
     engine: Engine,
-    /// Each with its text, the most recently used first.
+    /// Compiled templates, each with its text, the most recently used first.
     cache: VecDeque<(String, ChatTemplate)>,
-    /// The steps that the last render could take, and those that it took.
+    /// The steps that the last render was allowed.
     allowed: u64,
+    // The rest holds the last reply's parts, which the host reads after the call has returned.
     charged: [u8; 8],
     text: String,
     authors: Vec<[u32; 2]>,
@@ -95,7 +97,8 @@ impl Session {
                 let json = parts_of(request, &self.buffer)[0];
                 let read = serde_json::from_slice::<Preparation>(json);
                 self.limits = read.map_err(|error| error!(Input, "{error}"))?.limits;
-                // The tokenizer's module has completed the limits, so the request is its own answer.
+                // A host expects the limits back with their defaults filled in. The tokenizer's
+                // module has done that already, so the request serves as the reply.
                 Ok(vec![json])
             }
             LOAD => self.load(request).map(|()| vec![&b"{}"[..]]),
@@ -135,7 +138,8 @@ impl Session {
         let given = parts.get(1).map(|text| text_of(text));
         let own = model.choose(given.as_deref(), !chat.tools.is_none())?;
         let source = own.or(given.as_deref()).unwrap_or_default();
-        // Whether a template was kept must not change what it may do.
+        // Compiling has a budget of its own. If it shared the render's, a chat could fail on the
+        // first call and pass on the second, when the template is in the cache.
         meter::fill(limits.work * FREE_STEPS);
         bring_to_front(cache, source).map_err(|error| match own {
             Some(_) => error.blamed(ErrorKind::Input, ErrorKind::Vocabulary),
@@ -172,7 +176,7 @@ impl Session {
     }
 }
 
-/// For each unit of the limit `work`. `size` is that of the request, in bytes.
+/// The steps that a chat may take if the limit `work` is 1. `size` is the bytes of the chat's JSON.
 fn steps_for(chat: &ChatRequest, size: u64, needs_mask: bool) -> u64 {
     let count = chat.count_messages_and_calls() as u64;
     let for_pairs = count.min(MOST_PAIRED).pow(2) / PAIRS_PER_EARNED_STEP;
@@ -180,13 +184,15 @@ fn steps_for(chat: &ChatRequest, size: u64, needs_mask: bool) -> u64 {
     FREE_STEPS + earned * if needs_mask { RENDERS_FOR_MASK } else { 1 }
 }
 
+/// Makes the template with this source the first in the cache, and compiles it if it is new.
 fn bring_to_front(cache: &mut VecDeque<(String, ChatTemplate)>, source: &str) -> Result<()> {
     let entry =
         match cache.iter().position(|entry| entry.0 == source).and_then(|at| cache.remove(at)) {
             Some(entry) => entry,
             None => (source.into(), ChatTemplate::compile(source).map_err(in_template)?),
         };
-    // A compiled template is many times the size of its text, so a huge one is kept alone.
+    // A compiled template is many times the size of its text, so a huge one stays only
+    // until another is used.
     cache.retain(|entry| entry.0.len() < 1 << 16);
     cache.truncate(MOST_CACHED - 1);
     cache.push_front(entry);

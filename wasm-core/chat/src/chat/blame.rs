@@ -9,7 +9,8 @@ use crate::python::trail::{self, Missing, Trail};
 use crate::python::{Py, Value, py};
 use isotok_shared::error::{Error, ErrorKind, error, printable};
 
-/// For the error of the render that has just failed on `messages`.
+/// The host's error for the render that has just failed on `messages`. Call it before any other
+/// render, which would replace the trail that it reads.
 pub fn with_cause(error: minijinja::Error, messages: &[Value], chat: &ChatRequest) -> Error {
     let (trail, detail) = (trail::take(), printable(error.detail().unwrap_or_default(), 200));
     let cause = (error.kind() != REFUSAL).then(|| Inputs { messages, chat }.cause(&trail, &detail));
@@ -29,8 +30,8 @@ struct Inputs<'a> {
 
 impl Inputs<'_> {
     fn cause(&self, trail: &Trail, detail: &str) -> Option<String> {
-        // In `role + ": " + content`, the string is not what is wrong. Nor is a list that the
-        // error does not speak of.
+        // Any operand of the failed operation may be at fault. Try first those whose type the error
+        // names, and strings last: if `role + ": " + content` fails, `role` is not the cause.
         let mut suspects = Vec::from_iter(trail.operands.iter().flatten());
         suspects.sort_by_cached_key(|it| {
             (!detail.contains(py(it).type_name()), py(it).text().is_some())
@@ -41,6 +42,7 @@ impl Inputs<'_> {
         })
     }
 
+    /// Such as "messages[2].content is None". None if the caller did not give `value`.
     fn describe(&self, value: &Value, trail: &Trail) -> Option<String> {
         if let Some(Missing { owner, name }) = value.downcast_object_ref() {
             let name = printable(name, 60);
@@ -64,7 +66,7 @@ impl Inputs<'_> {
         self.find(&|value| address(value) == Some(object))
     }
 
-    /// The path of the first value that is wanted, such as `messages[2].tool_calls[0].function`.
+    /// The path of the first value that passes `is_wanted`, such as `messages[2].tool_calls[0]`.
     fn find(&self, is_wanted: &dyn Fn(&Value) -> bool) -> Option<String> {
         let named = self.chat.variables.iter().map(|(name, value)| (&**name, value));
         let mut others = [("tools", &self.chat.tools)].into_iter().chain(named);

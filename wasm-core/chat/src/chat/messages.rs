@@ -3,10 +3,10 @@
 use crate::python::{self, Author, Dict, Py, Text, Value, entries, field, py, strings, text_field};
 use isotok_shared::error::{Result, fail, quoted};
 
-/// The names under which a message may give its reasoning. The first that it has counts.
+/// The fields in which a message may give its reasoning. If it has several, the first here counts.
 pub const REASONING_FIELDS: [&str; 3] = ["reasoning_content", "thinking", "reasoning"];
 
-/// OpenAI's roles. A template that leaves one of these out knows what it does.
+/// OpenAI's roles. A template that does not print such a message is taken to drop it on purpose.
 const USUAL_ROLES: [&str; 5] = ["system", "developer", "user", "assistant", "tool"];
 
 /// The assistant's role under its usual name, Cohere's and Gemma's.
@@ -24,7 +24,8 @@ pub fn is_assistant(message: &Value) -> bool {
     has_role(message, &ASSISTANT_ROLES)
 }
 
-/// Without its fields that are None, and with its reasoning under the names that templates read.
+/// The message without its fields that are None. Its reasoning also becomes `reasoning_content`,
+/// and `thinking` if it has no such field, since templates differ in which they read.
 pub fn normalized(message: &Value) -> python::Result<Value> {
     let entries = entries(message);
     let reasoning = REASONING_FIELDS.iter().find_map(|name| field(message, name));
@@ -63,8 +64,9 @@ fn has_text(value: &Value, test: fn(Author) -> bool) -> bool {
     }
 }
 
-/// Refuses a chat if `text` lacks a message because of its role, as Phi-3's lacks one from `gpt`.
-/// `render` gives the text of other messages, unless the template refuses those.
+/// Refuses a chat if the template dropped a message in silence, as Phi-3's drops one whose role is
+/// `gpt`. `text` is the rendered chat. `render` renders another list of messages, and gives None if
+/// the template refuses that list.
 pub fn check_printed(
     messages: &[Value],
     text: &Text,
@@ -96,7 +98,8 @@ pub fn check_printed(
             );
         }
     }
-    // A message with no text may still print a header, or the marker for an image.
+    // A message with no text may still make the template print a header, or the marker for an
+    // image. Such messages were dropped only if the chat renders the same without them.
     if let Some(&first) = textless.first() {
         let others = (0..messages.len()).filter(|at| textless.binary_search(at).is_err());
         let without = render(&Vec::from_iter(others.map(|at| messages[at].clone())))?;

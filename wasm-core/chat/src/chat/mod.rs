@@ -16,41 +16,47 @@ use crate::template::{ChatTemplate, Variables};
 use isotok_shared::error::{Result, fail};
 use isotok_shared::protocol::{BY_ASSISTANT, BY_OTHERS, BY_TEMPLATE};
 
+/// The messages and options of one call, checked and ready to render.
 pub struct ChatRequest {
     /// Each is a dict with a role.
     pub messages: Vec<Value>,
     pub tools: Value,
     pub adds_generation_prompt: bool,
-    /// The field of the last message that is left open, such as `content`.
+    /// With `continue_final_message`, the field of the last message that the model is to go on
+    /// writing, such as `content`.
     pub continued_field: Option<String>,
-    /// The caller's other keywords.
+    /// The caller's other keywords, such as `enable_thinking`.
     variables: Variables,
     now: Now,
 }
 
-/// Says who wrote the string at `path` in a request.
+/// The author of the string `text` at `path` in a request: `Content(2)` at `messages[2].content`.
 fn author_at(path: &[PathPart], text: &str) -> Author {
     let is_word = || text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
     let key = |at: usize| if let Some(PathPart::Key(key)) = path.get(at) { &***key } else { "" };
     let last = key(path.len().wrapping_sub(1));
     match (key(0), path) {
         ("messages", [_, PathPart::Index(index), rest @ ..]) => match (rest.len(), last) {
-            // Templates build markers from these, as in `<|{{ message.role }}|>`.
+            // Templates build markers from a role or a part's type, as in `<|{{ message.role }}|>`.
+            // A mere word cannot spell a marker by itself, so it may count as the template's.
             (1, "role") if is_word() => Author::Template,
             (3, "type") if matches!(text, "image" | "audio" | "video") => Author::Template,
             (1, "role" | "name") => Author::Metadata,
             // Some formats put the results of tools into the assistant's message.
             _ if key(2) == "tool_responses" => Author::Metadata,
+            // `content`, or `content[0].text` in a list of parts.
             (1 | 3, _) if key(2) == "content" && matches!(last, "content" | "text") => {
                 Author::Content(*index)
             }
             _ => Author::Field(*index),
         },
+        // A caller's `bos_token="<s>"` stands in for the model's, and so is a marker.
         ("variables", [_, _]) if last.ends_with("_token") || is_word() => Author::Template,
         _ => Author::Caller,
     }
 }
 
+/// The items of the argument `name`, which must be a list of dicts. `advice` ends the error.
 fn dicts(value: &Value, name: &str, advice: &str) -> Result<Vec<Value>> {
     let Py::List(list) = py(value) else { fail!(Type, "{name} must be a list of dicts{advice}") };
     match list.items.iter().position(|item| py(item).dict().is_none()) {
@@ -101,11 +107,11 @@ impl ChatRequest {
         Ok(chat)
     }
 
+    /// Refuses keywords that look like mistaken options, such as `add_generation_promt`.
     pub fn check_names(&self, template: &ChatTemplate) -> Result<()> {
         self.variables.keys().try_for_each(|name| options::check_name(name, template))
     }
 
-    /// How many messages and tool calls there are.
     pub fn count_messages_and_calls(&self) -> usize {
         let calls = |message| match field(message, "tool_calls").map(py) {
             Some(Py::List(calls)) => calls.items.len(),
@@ -114,7 +120,9 @@ impl ChatRequest {
         self.messages.iter().map(|message| 1 + calls(message)).sum()
     }
 
-    /// The end and the author of each stretch of a text that was rendered from this chat.
+    /// Cuts a text that was rendered from this chat into stretches of one author, as
+    /// `[end, author]`. The tokenizer tells only three apart: the template, the assistant's
+    /// content, and all others.
     pub fn authors(&self, text: &Text) -> Vec<[u32; 2]> {
         let is_assistant = Vec::from_iter(self.messages.iter().map(messages::is_assistant));
         let mut authors: Vec<[u32; 2]> = Vec::new();

@@ -1,11 +1,12 @@
-//! Any unknown keyword of a call becomes a variable of the template. This refuses one that would
-//! do nothing there, where the caller surely meant an option.
+//! Catches mistaken options. Any unknown keyword of a call becomes a variable of the template, so
+//! `add_generation_promt=True` or `max_length=512` would do nothing, in silence. A keyword is
+//! refused if the template never reads it and it resembles an option.
 
 use crate::template::{ChatTemplate, LONGEST_NAME};
 use isotok_shared::error::{Result, fail, printable};
 use isotok_shared::protocol::ROW_OPTIONS;
 
-/// What the calls on chats take.
+/// The parameters of `render_chat`, `encode_chat` and their like.
 const OWN_OPTIONS: [&str; 7] = [
     "messages",
     "add_generation_prompt",
@@ -16,8 +17,8 @@ const OWN_OPTIONS: [&str; 7] = [
     "documents",
 ];
 
-/// What transformers' `apply_chat_template` takes besides, or passes on to its tokenizer, and the
-/// cure.
+/// Options that transformers' `apply_chat_template` takes and we do not, each with the advice that
+/// the error gives.
 const TRANSFORMERS_OPTIONS: [(&str, &str); 13] = [
     ("chat_template", "give it as template"),
     ("conversation", "give it as messages"),
@@ -38,7 +39,7 @@ const ONE_ROW: &str = "a chat gives its plain ids, whole and unpadded";
 
 pub fn check_name(name: &str, template: &ChatTemplate) -> Result<()> {
     let shown = || printable(name, 60);
-    // The call's own value would replace these.
+    // A template reads these two, but gets the call's own values and never a variable of that name.
     let is_replaced = matches!(name, "messages" | "add_generation_prompt");
     if !is_replaced && template.reads(name) || name == "documents" || name.len() > LONGEST_NAME {
         return Ok(());
@@ -48,7 +49,8 @@ pub fn check_name(name: &str, template: &ChatTemplate) -> Result<()> {
         if name == *option || name == "parseSpecial" {
             fail!(Type, "this call has no option {}", shown());
         }
-        // JavaScript's options are in camel case, so such a name is its only if it is misspelled.
+        // Answer in the caller's style. `addGenerationPromt` is a typo in JavaScript. The correct
+        // `addGenerationPrompt` gets here only from Python, since JavaScript takes it as an option.
         let is_camel = name.contains(char::is_uppercase) && !name.contains('_') && snake != *option;
         let meant = if is_camel { camel_case(option) } else { option.to_string() };
         fail!(Type, "this call has no option {}; did you mean {meant}?", shown());
@@ -89,23 +91,24 @@ fn resembles(name: &str, option: &str) -> bool {
         6..10 => 1,
         _ => 3.min(option.len() / 5),
     };
-    // As in `max_len` and `generation_prompt`.
+    // Words are cut short or left out: `max_len`, or `generation_prompt` without its `add`.
     let mut rest = known.iter();
     let is_shortened = words.len() > 1
         && words.iter().all(|word| word.len() > 2 && rest.any(|it| it.starts_with(word)));
-    // As in `truncate`.
+    // One word has another ending: `truncate` for `truncation`.
     let has_stem = known.len() == 1
         && name.len() <= option.len() + 2
         && words.len() == 1
         && option.get(..7).is_some_and(|stem| name.starts_with(stem));
-    // As in `continue_last_message`.
+    // One word of several is replaced: `continue_last_message` for `continue_final_message`.
     let has_one_other_word = words.len() > 2
         && words.len() == known.len()
         && words.iter().zip(&known).filter(|(word, known)| word != known).count() == 1;
     is_shortened || has_stem || has_one_other_word || is_within(most_typos, name, option)
 }
 
-/// Whether `most` letters that are added, dropped, changed or swapped make one word of the other.
+/// Whether at most `most` edits turn `one` into `other`. An edit adds, drops or changes a letter,
+/// or swaps two neighbours.
 fn is_within(most: usize, one: &str, other: &str) -> bool {
     fn within(most: usize, one: &[u8], other: &[u8]) -> bool {
         let shared = one.iter().zip(other).take_while(|(a, b)| a == b).count();

@@ -1,4 +1,8 @@
-//! Runs a template on a chat, and leaves the last message open if the caller asks for that.
+//! Runs a template on a chat.
+//!
+//! With `continue_final_message`, the text must stop right after the last message's own text,
+//! before the marker that closes it. As in transformers, a tag is appended to that message, and the
+//! rendered text is cut at the tag.
 
 use super::messages::{self, REASONING_FIELDS};
 use super::{ChatRequest, blame};
@@ -8,14 +12,14 @@ use crate::python::{compare, entries, field, py, strings, unicode};
 use crate::template::{ChatTemplate, Engine, RenderOutput, Variables};
 use isotok_shared::error::{ErrorKind, Result, error, fail, printable};
 
-/// transformers' own, so that a template which changes it fails alike.
+/// Spelled as in transformers, so that a template which alters the tag fails in both.
 const CONTINUE_TAG: &str = "CONTINUE_FINAL_MESSAGE_TAG ";
 
 pub struct Renderer<'a> {
     pub engine: &'a Engine,
     pub template: &'a ChatTemplate,
     pub chat: &'a ChatRequest,
-    /// The model's variables, which the chat's own replace.
+    /// The model's `bos_token` and the like. A caller's variable of the same name wins.
     pub special_tokens: &'a Variables,
 }
 
@@ -41,7 +45,8 @@ impl Renderer<'_> {
         Ok(output)
     }
 
-    /// The text of other messages, unless the template refuses those.
+    /// Renders `messages` in place of the chat's own, to learn how the template treats them. None
+    /// if the template refuses them, as many refuse roles that do not alternate.
     pub fn try_messages(&self, messages: &[Value], adds_prompt: bool) -> Result<Option<Text>> {
         match self.run(messages, adds_prompt).map_err(in_template) {
             Ok(output) => Ok(Some(output.text)),
@@ -63,7 +68,8 @@ impl Renderer<'_> {
         })
     }
 
-    /// The last message with the tag after the text of the field `name`, and that text.
+    /// A copy of the message `last` with the tag appended to its field `name`, and the text that
+    /// the field held before.
     fn tagged(&self, last: &Value, name: &str) -> Result<(Value, Text)> {
         let shown = printable(name, 60);
         let no_text = || {
@@ -92,13 +98,15 @@ impl Renderer<'_> {
     }
 }
 
+/// A copy of `dict` in which each of `names` holds `value`.
 fn with_fields(dict: &Value, names: &[&str], value: &Value) -> python::Result<Value> {
     let mut copy = Dict::from_pairs(entries(dict).iter().cloned())?;
     names.iter().try_for_each(|name| copy.set(name, value.clone()))?;
     copy.into_value()
 }
 
-/// A string or a list of parts with the tag after its last text, and that text.
+/// Appends the tag to a string, or to the last text in a list of parts like `[{"text": "Hi"}]`.
+/// Returns the new value and the text without the tag, or None if `value` holds no text.
 fn with_tag(value: &Value) -> python::Result<Option<(Value, Text)>> {
     match py(value) {
         Py::Str(text) => {
@@ -127,7 +135,8 @@ fn cut_at_tag(text: &mut Text, continued: &str) -> Result<()> {
             "continue_final_message cannot be met, since the chat template changes or leaves out the last message's text"
         )
     };
-    // Without the tag's space, the template trims the message.
+    // If the space that ends the tag is gone, the template trims messages. The tag kept it from
+    // trimming this one, so that is done here.
     let is_trimmed = !text[tag..].starts_with(CONTINUE_TAG);
     text.truncate(if is_trimmed {
         text[..tag].trim_end_matches(unicode::is_space).len()

@@ -1,4 +1,5 @@
-//! Finds a filter by its name. Those on numbers are here too.
+//! Finds a filter by its name. The filters on numbers and JSON are here, and the others in
+//! `sequences.rs` and `texts.rs`.
 
 use super::{sequences, texts};
 use crate::meter;
@@ -22,7 +23,7 @@ pub fn find(name: &str) -> Option<Filter> {
             let [default] = args.bind(["default"])?;
             Ok(to_float(value)?.map(Value::from).or(default.value.cloned()).unwrap_or(0.0.into()))
         },
-        // Jinja and transformers have neither, but the servers that some templates are for do.
+        // Jinja and transformers lack this filter, but some templates are for servers that have it.
         "from_json" | "fromjson" => |value, args| match args.bind([]).map(|[]| py(value))? {
             Py::Str(json) => json_read::loads(json),
             other => raise!("from_json needs a string, not {}", other.type_name()),
@@ -87,7 +88,8 @@ fn round(value: &Value, args: &Args) -> Result<Value> {
         ("common", Some(int)) => numbers::round_int(int, places).into(),
         ("common", None) if is_to_int => numbers::truncate(float.round_ties_even())?.into(),
         ("common", None) => numbers::round_float(float, places)?.into(),
-        // Python rounds to an int here, which has no negative zero.
+        // Python's `ceil` and `floor` give an int, which has no negative zero. `+ 0.0` turns -0.0
+        // to 0.0.
         ("ceil", _) => (((float * scale).ceil() + 0.0) / scale).into(),
         ("floor", _) => (((float * scale).floor() + 0.0) / scale).into(),
         _ => raise!("the method of round must be common, ceil or floor"),

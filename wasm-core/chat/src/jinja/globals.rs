@@ -16,7 +16,8 @@ use crate::python::{
 /// Jinja's sandbox allows no longer range.
 const MOST_RANGE: i64 = 100_000;
 
-/// Tells a template's own refusal from other errors. Nothing else here raises this kind.
+/// The kind of the error from `raise_exception`, by which a template refuses a chat. This borrows
+/// minijinja's kind for `super()`, which nothing else in this crate can raise.
 pub const REFUSAL: ErrorKind = ErrorKind::EvalBlock;
 
 type Global = fn(&Args) -> Result<Value>;
@@ -50,6 +51,7 @@ pub fn strftime_now(now: Now) -> Value {
     })
 }
 
+/// Python's `dict(...)`: from a dict or from pairs, and then from keywords.
 pub fn dict(args: &Args) -> Result<Dict> {
     let mut dict = match args.positional {
         [] => Dict::default(),
@@ -64,7 +66,8 @@ pub fn dict(args: &Args) -> Result<Dict> {
         _ => raise!("a dict takes one positional argument at most"),
     };
     for (name, value) in &args.keywords {
-        // With `**`, a name may come from a message.
+        // In `dict(**message)` the keywords come from a message, so they cannot count as the
+        // template's.
         dict.insert(Text::new(name, Author::Caller).into(), value.clone())?;
     }
     Ok(dict)
@@ -98,8 +101,9 @@ fn cycler(args: &Args) -> Result<Value> {
     if args.positional.is_empty() {
         raise!("a cycler needs an item");
     }
-    // The items are kept in the namespace, which is emptied when the render ends. In the methods
-    // they could form a chain of any length, as in `set ns.x = cycler(ns.x).next`.
+    // A cycler is a namespace, and its items are a field of that, which is emptied when the render
+    // ends. If `next` and `reset` held the items, `set ns.x = cycler(ns.x).next` in a loop would
+    // build a chain so long that freeing it overflows the stack.
     const ITEMS: &str = "_items";
     let mut fields = Dict::default();
     fields.set(ITEMS, ListKind::List.of(args.positional.to_vec())?)?;

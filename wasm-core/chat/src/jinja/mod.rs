@@ -19,7 +19,7 @@ type FunctionBody = dyn Fn(&mut State, &[Value]) -> Result<Value> + Send + Sync;
 
 struct Function {
     body: Box<FunctionBody>,
-    /// By its name, as `fromkeys` is of `dict`.
+    /// The name and the value of an attribute. Only `dict` has one, for `dict.fromkeys(...)`.
     attribute: Option<(&'static str, Value)>,
 }
 
@@ -47,7 +47,8 @@ impl Object for Function {
     }
 }
 
-/// A value that a template can call.
+/// A value that a template can call. Each call also pays for the instructions since the last one,
+/// and if it fails, leaves its arguments in the trail.
 pub fn function(
     body: impl Fn(&mut State, &[Value]) -> Result<Value> + Send + Sync + 'static,
 ) -> Value {

@@ -53,7 +53,9 @@ pub fn find(name: &str) -> Option<Filter> {
     })
 }
 
-/// The way from an item to the part of it that a filter looks at.
+/// The way from an item to the part of it that a filter looks at. In
+/// `map(attribute="function.name")` the keys are `function` and `name`. With no keys, the filter
+/// looks at the item itself.
 #[derive(Default)]
 struct AttributePath {
     keys: Vec<Value>,
@@ -122,6 +124,7 @@ fn select_by_attribute(value: &Value, args: &Args, wanted: bool) -> Result<Value
     select(value, AttributePath::new(attribute)?, &args, wanted)
 }
 
+/// The items for which the test's result is `wanted`: true for `select`, and false for `reject`.
 fn select(value: &Value, path: AttributePath, args: &Args, wanted: bool) -> Result<Value> {
     let test = args.split_first("test").ok();
     let mut kept = Vec::new();
@@ -157,7 +160,7 @@ fn reverse(value: &Value, _: &Args) -> Result<Value> {
     kind.of(items(value)?.iter().rev().cloned().collect())
 }
 
-/// The items with their keys, in the order of those.
+/// Pairs of `key(item)` and the item, sorted by the first.
 fn sorted_by(
     items: &[Value],
     key: &dyn Fn(&Value) -> Result<Value>,
@@ -246,6 +249,7 @@ fn sum(value: &Value, args: &Args) -> Result<Value> {
     items(value)?.iter().try_fold(start, |sum, item| Operator::Add.apply(&sum, &path.follow(item)?))
 }
 
+/// A list of `items`, which `filler` pads to `len` if the template gave one.
 fn filled(items: &[Value], len: usize, filler: Arg) -> Result<Value> {
     let mut items = items.to_vec();
     if let Some(filler) = filler.given() {

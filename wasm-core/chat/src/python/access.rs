@@ -10,7 +10,8 @@ use super::trail::{self, Missing};
 use super::{Author, ListKind, Py, Result, Text, Value, py, raise, repr};
 use crate::meter;
 
-/// Besides our dicts, `loop` is the only map that a template can get hold of.
+/// Whether `value` is the `loop` variable. minijinja does not export its type, but it is the only
+/// map besides our dicts that a template can get hold of.
 pub fn is_loop(value: &Value) -> bool {
     matches!(py(value), Py::Other)
         && value.as_object().is_some_and(|it| it.repr() == ObjectRepr::Map)
@@ -32,6 +33,7 @@ pub fn own_attribute(value: &Value, name: &str) -> Result<Option<Value>> {
     })
 }
 
+/// `value.name`: an attribute first, and then a dict's key.
 pub fn attribute(value: &Value, name: &Arc<str>) -> Result<Value> {
     match py(value) {
         Py::Dict(dict) if !Method::is_of_dicts(name) => {
@@ -43,6 +45,7 @@ pub fn attribute(value: &Value, name: &Arc<str>) -> Result<Value> {
     }
 }
 
+/// `value[key]`: a key or an index first, and then an attribute.
 pub fn item(value: &Value, key: &Value) -> Result<Value> {
     let place = |len: usize| {
         let index = py(key).int()?;
@@ -73,7 +76,8 @@ pub fn item(value: &Value, key: &Value) -> Result<Value> {
     })
 }
 
-/// The first index of a slice, the number of items, and the step.
+/// Turns a slice's `[start, stop, step]` into its first index, its number of items and its step.
+/// For `[::-1]` on three items that is `(2, 3, -1)`.
 fn resolve(bounds: [Option<i128>; 3], len: usize) -> Result<(i128, usize, i128)> {
     let (len, step) = (len as i128, bounds[2].unwrap_or(1).clamp(-1 << 32, 1 << 32));
     let (lowest, highest) = match step {
@@ -133,7 +137,7 @@ pub fn slice(value: &Value, bounds: &[Value]) -> Result<Value> {
     }
 }
 
-/// One step of a path such as `calls.0.name`, as a key.
+/// One part of a path such as `calls.0.name`, as a key: the int 0, or the string "name".
 pub fn key_of(part: &str) -> Value {
     part.parse::<u32>().map_or_else(|_| Text::new(part, Author::Caller).into(), Value::from)
 }

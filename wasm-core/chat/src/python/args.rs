@@ -37,6 +37,9 @@ impl<'a> Args<'a> {
         Ok((Arg { name, value: Some(first) }, Self { positional, keywords: self.keywords.clone() }))
     }
 
+    /// Matches the arguments to parameters of these names, as Python does. With
+    /// `["sep", "maxsplit"]`, the call `split(maxsplit=1)` gives an `Arg` with no value, and one
+    /// with the value 1.
     pub fn bind<const N: usize>(&self, names: [&'static str; N]) -> Result<[Arg<'_>; N]> {
         self.check(&names)?;
         let mut positional = self.positional.iter();
@@ -54,6 +57,7 @@ impl<'a> Args<'a> {
     }
 }
 
+/// One parameter, with its value unless the call left it out.
 #[derive(Clone, Copy)]
 pub struct Arg<'a> {
     name: &'static str,
@@ -68,7 +72,7 @@ impl<'a> Arg<'a> {
         }
     }
 
-    /// Its value, unless that is missing or `None`.
+    /// The value, unless it was left out or is `None`.
     pub fn given(self) -> Option<&'a Value> {
         self.value.filter(|value| !value.is_none())
     }
@@ -91,7 +95,7 @@ impl<'a> Arg<'a> {
     pub fn int(self) -> Result<i64> {
         let value = py(self.required()?);
         match value.int() {
-            // The margin lets callers add two of these.
+            // Clamped well inside an i64, so that callers can add two results without overflow.
             Some(int) => Ok(int.clamp(-1 << 61, 1 << 61) as i64),
             None => raise!("{} must be an int, not {}", self.name, value.type_name()),
         }
@@ -101,13 +105,14 @@ impl<'a> Arg<'a> {
         self.given().map_or(Ok(default), |_| self.int())
     }
 
-    /// A number of times, where none or a negative one means no limit.
+    /// A count such as `maxsplit`, which means no limit if it is left out or negative.
     pub fn most(self) -> Result<usize> {
         Ok(usize::try_from(self.int_or(-1)?).unwrap_or(usize::MAX))
     }
 }
 
-/// A count or a width. The meter refuses one that is too large to be real.
+/// An int as a count or a width, where a negative one means 0. A huge one is clamped, since
+/// the limits would refuse to build anything of that size anyway.
 pub fn size(int: impl Into<i128>) -> usize {
     int.into().clamp(0, i32::MAX.into()) as usize
 }

@@ -23,7 +23,8 @@ pub fn is_same_object(left: &Value, right: &Value) -> bool {
     address(left).is_some_and(|left| address(right) == Some(left))
 }
 
-/// An int and a float are compared exactly, with neither rounded to the other.
+/// None if either is no number, and `Some(None)` if either is NaN. As in Python, an int and a float
+/// are compared exactly: `2**53 + 1` is greater than `2.0**53`, to which it would round.
 fn order_numbers(left: Py, right: Py) -> Option<Option<Ordering>> {
     let rounded = left.float()?.partial_cmp(&right.float()?);
     let exact = |number: Py| number.int().or(number.float().map(|float| float as i128));
@@ -71,7 +72,8 @@ fn first_difference<'a>(left: &'a List, right: &'a List) -> Result<Option<[&'a V
     Ok(None)
 }
 
-/// None if one is NaN.
+/// The order for `<` and its like. None if a NaN decides it, which makes every such comparison
+/// false.
 pub fn order(left: &Value, right: &Value) -> Result<Option<Ordering>> {
     meter::spend(1)?;
     match (py(left), py(right)) {
@@ -151,8 +153,8 @@ impl Comparison {
     }
 }
 
-/// A stable merge sort of pairs by their first. The library's sort cannot stop at an error, and
-/// panics on an order that is not total.
+/// A stable merge sort of `(key, item)` pairs by their keys. Rust's own sort cannot stop at an
+/// error, and may panic on an order that is not total, as with NaN.
 pub fn sorted<T>(mut pairs: Vec<(Value, T)>, is_reversed: bool) -> Result<Vec<(Value, T)>> {
     if pairs.len() < 2 {
         return Ok(pairs);

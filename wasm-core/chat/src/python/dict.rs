@@ -1,4 +1,5 @@
-//! Dicts. They keep their keys in the order given, and each key as the value that it was.
+//! Dicts. They keep their keys in the order given. A key stays a whole `Value`, so that a string
+//! still knows its author when a template prints it.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use minijinja::value::{Enumerator, Object};
 use super::{Author, ListKind, Py, Result, Text, Value, compare, depth_around, py, raise};
 use crate::meter;
 
-/// Up to so many entries, a search through them all beats an index.
+/// Up to this many entries, a search through them all beats an index.
 const FEW: usize = 8;
 
 /// Equal for the values that Python takes as the same key, such as `1`, `1.0` and `True`.
@@ -44,8 +45,10 @@ impl DictKey {
 #[derive(Debug, Default)]
 pub struct Dict {
     entries: Vec<(Value, Value)>,
-    /// Empty while the entries are few. It is a tree, so no choice of keys can slow it.
+    /// From a key to its place in `entries`, and empty up to `FEW` of those. It is a tree and no
+    /// hash table, so that a stranger cannot slow it with keys that collide.
     index: BTreeMap<DictKey, usize>,
+    /// How many levels of lists and dicts this is: 1 for `{'a': 1}`.
     pub(super) depth: u8,
 }
 
@@ -151,7 +154,7 @@ impl Object for Dict {
         !self.entries.is_empty()
     }
 
-    /// For `{% set a, b = dict %}`.
+    /// minijinja calls this only to unpack, as in `{% set a, b = dict %}`.
     fn enumerate(self: &Arc<Self>) -> Enumerator {
         Enumerator::Values(self.entries.iter().map(|entry| entry.0.clone()).collect())
     }

@@ -42,6 +42,7 @@ pub fn percent(pattern: &Text, values: &Value) -> Result<Text> {
     out.append(&pattern.substring(rest)?).map(|()| out)
 }
 
+/// Reads what follows a `%`, such as `-8.2f`. `next` gives the argument that a `*` stands for.
 fn percent_spec<'a>(rest: &mut &str, next: &mut impl FnMut() -> Result<&'a Value>) -> Result<Spec> {
     let flags = String::from_iter(std::iter::from_fn(|| take(rest, "-+ #0")));
     let mut number = |rest: &mut &str| match take(rest, "*").map(|_| next()).transpose()? {
@@ -79,6 +80,7 @@ fn percent_field(spec: Spec, value: &Value) -> Result<Text> {
     }
 }
 
+/// `pattern.format(args)`
 pub fn braces(pattern: &Text, args: &Args) -> Result<Text> {
     BraceFormatter { args, mapping: None, next: 0 }.fill(pattern, 0)
 }
@@ -90,13 +92,14 @@ pub fn braces_from(pattern: &Text, mapping: Option<&Dict>) -> Result<Text> {
 
 struct BraceFormatter<'a> {
     args: &'a Args<'a>,
-    /// Stands in for the keywords.
+    /// For `format_map`, the dict in which `{name}` is looked up in place of the keywords.
     mapping: Option<&'a Dict>,
     /// The argument that the next `{}` takes.
     next: usize,
 }
 
 impl BraceFormatter<'_> {
+    /// `depth` is 1 inside a field's specification, which may hold fields too: `{:{width}}`.
     fn fill(&mut self, pattern: &Text, depth: u8) -> Result<Text> {
         meter::spend_on_chars(pattern)?;
         let (mut out, mut done) = (pattern.empty_like()?, 0);

@@ -6,6 +6,7 @@ use crate::meter;
 
 const MOST_PRECISION: usize = 1000;
 
+/// Python's `[[fill]align][sign][#][0][width][grouping][.precision][letter]`.
 #[derive(Default)]
 pub struct Spec {
     pub fill: Option<char>,
@@ -86,7 +87,7 @@ impl Spec {
         strings::pad(text, &Text::new(fill, Author::Caller), [before, room - before])
     }
 
-    /// Here the precision is the least number of digits, as in `%.3d`.
+    /// For an int, the precision is the least number of digits: `'%.3d' % 7` is `007`.
     pub fn int(&self, int: i128) -> Result<Text> {
         let magnitude = int.unsigned_abs();
         let (prefix, digits) = match self.letter {
@@ -144,7 +145,8 @@ impl Spec {
         self.number(float.is_sign_negative() && !float.is_nan(), "", [whole, rest], 3)
     }
 
-    /// `g`: so many significant digits, in whichever notation suits the size.
+    /// The letter `g`: `digits` significant digits, with an exponent only if the number is very
+    /// large or very small.
     fn general(&self, magnitude: f64, digits: usize) -> String {
         let text = format!("{magnitude:.*e}", digits - 1);
         let (mantissa, exponent) = scientific(&text);
@@ -152,7 +154,7 @@ impl Spec {
             true => text.trim_end_matches('0').trim_end_matches('.').to_string(),
             false => text.to_string(),
         };
-        // With no type given, a float keeps a digit after its point.
+        // With no letter, a float keeps a digit after its point: `'{:.3}'.format(1.0)` is `1.0`.
         let keeps_point = self.letter.is_none();
         if exponent < -4 || exponent >= digits as i32 - i32::from(keeps_point) {
             return format!("{}e{exponent:+03}", trimmed(mantissa));
@@ -161,6 +163,9 @@ impl Spec {
         if keeps_point && !fixed.contains('.') { fixed + ".0" } else { fixed }
     }
 
+    /// Adds the sign, the grouping and the padding to a number. For `0x1f`, `prefix` is `0x`. For
+    /// `1234.5`, `whole` is `1234` and `rest` is `.5`. `group` is the digits between two
+    /// separators.
     fn number(
         &self,
         is_negative: bool,
@@ -192,7 +197,7 @@ impl Spec {
     }
 }
 
-/// The conversions `s`, `r` and `a`.
+/// `str`, `repr` or `ascii`, by the letter in `{!r}` or `%r`.
 pub fn convert(value: &Value, conversion: char) -> Result<Text> {
     match conversion {
         's' => repr::str(value)?.copy(),

@@ -7,20 +7,20 @@ use std::sync::Arc;
 use super::{Author, Dict, ListKind, Result, Text, Value, check_depth, none, numbers, raise};
 use crate::meter;
 
-/// One step from a list or a dict to a value in it.
+/// One part of the path to a value. `messages[2].role` is a key, an index and a key.
 pub enum PathPart {
     Index(u32),
     Key(Arc<Text>),
 }
 
-/// Says who wrote a string, given the path to it and the bytes of the JSON that spell it. A key
-/// has the path of its dict.
+/// Says who wrote a string, given the path to it, the string, and the span of its spelling in the
+/// JSON. A dict's key gets the path of the dict.
 pub type AuthorOf<'a> = &'a dyn Fn(&[PathPart], &str, Range<usize>) -> Author;
 
 /// What `read_fields` keeps of a field.
 pub enum Wanted {
     Value,
-    /// The field becomes `True`.
+    /// Only that the field exists: its value is skipped, and becomes `True`.
     Presence,
     Nothing,
 }
@@ -29,8 +29,8 @@ pub fn read(json: &str, author_of: AuthorOf) -> Result<Value> {
     read_fields(json, author_of, |_, _| Wanted::Value)
 }
 
-/// `wanted` gets each key of the outermost dict, and whether its value is a dict. A value that is
-/// not wanted takes no memory, and is not checked.
+/// Reads only some fields of the outermost dict. `wanted` gets each of its keys, and whether the
+/// key's value is a dict. A value that is not wanted takes no memory, and is not checked.
 pub fn read_fields(
     json: &str,
     author_of: AuthorOf,
@@ -43,7 +43,8 @@ pub fn read_fields(
     if reader.peek().is_none() { Ok(value) } else { invalid() }
 }
 
-/// The filter `from_json`. A string is the template's own only if it wrote all of its spelling.
+/// The filter `from_json`. A string in the result counts as the template's only if the template
+/// wrote every byte that spells it, so that a message cannot pass a marker off as the template's.
 pub fn loads(json: &Text) -> Result<Value> {
     read(json, &|_, _, bytes| {
         let mut authors = json.runs_in(bytes).map(|run| run.1.author);
@@ -68,16 +69,18 @@ fn is_number(word: &str) -> bool {
 }
 
 struct JsonReader<'a> {
-    /// Of the whole text.
+    /// The length of the whole JSON.
     len: usize,
+    /// What has not been read yet.
     rest: &'a str,
+    /// The path to the value that is being read.
     path: Vec<PathPart>,
     author_of: AuthorOf<'a>,
     wanted: fn(&str, bool) -> Wanted,
 }
 
 impl JsonReader<'_> {
-    /// The next byte that is no space.
+    /// Skips whitespace, and returns the next byte without taking it.
     fn peek(&mut self) -> Option<u8> {
         let spaces = self
             .rest
@@ -98,7 +101,8 @@ impl JsonReader<'_> {
         if self.skip(punctuation) { Ok(()) } else { invalid() }
     }
 
-    /// Whether another item comes before `close`.
+    /// Whether the list or dict has another item. Takes the comma before it, or else the bracket
+    /// `close`.
     fn has_item(&mut self, is_first: bool, close: u8) -> Result<bool> {
         if self.skip(close) {
             return Ok(false);
@@ -152,7 +156,7 @@ impl JsonReader<'_> {
         dict.into_value()
     }
 
-    /// Goes on to the comma or the brace after a field's value.
+    /// Skips a field's value, up to the comma or the brace after it.
     fn skip_value(&mut self) -> Result<()> {
         let (mut bytes, mut depth, mut is_in_string) = (self.rest.bytes().enumerate(), 0u32, false);
         while let Some((at, byte)) = bytes.next() {
@@ -213,7 +217,8 @@ impl JsonReader<'_> {
         }
     }
 
-    /// A lone surrogate becomes U+FFFD, as it does in `encode`.
+    /// Reads one escape like `\n`, or a row of `\uXXXX`, in which two may form one character. A
+    /// lone surrogate becomes U+FFFD, as it does in the tokenizer's `encode`.
     fn escapes(&mut self, out: &mut String) -> Result<()> {
         let letter = self.rest.strip_prefix('\\').and_then(|rest| rest.as_bytes().first());
         if let Some(at) = b"\"\\/bfnrt".iter().position(|known| Some(known) == letter) {

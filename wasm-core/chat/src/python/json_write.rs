@@ -1,4 +1,4 @@
-//! `json.dumps`
+//! `json.dumps`, for the filter `tojson`. Each string in the JSON keeps its author.
 
 use std::fmt::Write;
 
@@ -10,7 +10,7 @@ struct JsonWriter {
     out: Text,
     is_ascii: bool,
     indent: Option<Text>,
-    /// After an item, and after a key.
+    /// What follows an item and what follows a key: by default `", "` and `": "`.
     separators: [Text; 2],
     sorts_keys: bool,
 }

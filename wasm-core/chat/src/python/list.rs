@@ -13,9 +13,9 @@ use crate::meter;
 pub enum ListKind {
     List,
     Tuple,
-    /// A tuple from `groupby`, whose two items have names too.
+    /// A tuple from `groupby`, whose two items can also be read as `.grouper` and `.list`.
     Group,
-    /// With its start, stop and step.
+    /// A `range`. Its start, stop and step are kept to print it, as in `range(0, 6, 2)`.
     Range([i64; 3]),
     /// What a dict's `keys`, `values` or `items` returns, with the name of its type.
     View(&'static str),
@@ -58,13 +58,14 @@ impl ListKind {
 pub struct List {
     pub kind: ListKind,
     pub items: Vec<Value>,
+    /// How many levels of lists and dicts this is: 2 for `[[1]]`.
     pub(super) depth: u8,
     /// How many items a generator has given.
     taken: AtomicUsize,
 }
 
 impl List {
-    /// Up to `most` items from the start, which a generator will not give again.
+    /// The first `most` items, or all if there are fewer. A generator will not give them again.
     pub fn take(&self, most: usize) -> &[Value] {
         let rest = &self.items[self.taken.load(Relaxed)..];
         let taken = &rest[..most.min(rest.len())];

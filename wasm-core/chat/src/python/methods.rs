@@ -1,4 +1,5 @@
-//! The methods of strings, dicts and lists. The sandbox allows none that changes a value.
+//! The methods of strings, dicts and lists. transformers runs templates in Jinja's immutable
+//! sandbox, which allows no method that changes a value, such as `append` or `pop`.
 
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use super::{Author, Dict, List, ListKind, Py, Result, Text, Value};
 use super::{access, compare, format, items, none, py, raise, strings, trail};
 use crate::meter;
 
-/// In order.
+/// The methods of Python's `str`, sorted for a binary search.
 #[rustfmt::skip]
 const OF_STRINGS: [&str; 47] = [
     "capitalize", "casefold", "center", "count", "encode", "endswith", "expandtabs", "find",
@@ -22,7 +23,8 @@ const OF_STRINGS: [&str; 47] = [
     "startswith", "strip", "swapcase", "title", "translate", "upper", "zfill",
 ];
 
-/// A method that was read and not called. `schema.items` is one, even if there is such a key.
+/// A method that was read and not yet called. As in Jinja, `schema.items` is the dict's method even
+/// if the dict has a key "items".
 #[derive(Debug)]
 pub struct Method {
     pub receiver: Value,
@@ -40,11 +42,12 @@ impl Method {
         }
     }
 
-    /// Whether a dict has such a method, which then hides its key of that name.
+    /// Whether Python's dicts have a method `name`. If so, `dict.name` never reads a key.
     pub fn is_of_dicts(name: &str) -> bool {
         reads_dict(name) || changes_dict(name)
     }
 
+    /// `receiver.name`, if that is a method. One that the sandbox forbids is undefined.
     pub fn find(receiver: &Value, name: &str) -> Option<Value> {
         if changes_dict(name) && py(receiver).dict().is_some() {
             return Some(Value::UNDEFINED);
@@ -80,10 +83,12 @@ pub fn call(state: &mut State, receiver: &Value, name: &str, values: &[Value]) -
         Py::Dict(dict) if Method::exists(receiver, name) => of_dict(dict, name, args),
         Py::List(list) if Method::exists(receiver, name) => of_list(list, name, args),
         Py::Other if access::is_loop(receiver) => match name {
-            // Keywords would come back as a value of minijinja's, which could nest without end.
+            // `loop.cycle(a=x)` would return minijinja's own map of the keywords, whose depth
+            // nothing limits.
             _ if !args.keywords.is_empty() => raise!("loop.{name} takes no keywords"),
             "cycle" if !values.is_empty() => receiver.call_method(state, name, values),
-            // minijinja compares the values by its own rules, under which strings are safe.
+            // minijinja compares these values with the last call's by its own rules, which do not
+            // suit our objects. So it gets their `repr`, as a string of its own.
             "changed" => {
                 let values = super::repr::repr(&ListKind::Tuple.of(values.to_vec())?)?;
                 receiver.call_method(state, name, &[Value::from(&*values)])
@@ -245,6 +250,7 @@ fn justify(text: &Text, name: &str, [width, fill]: [Arg; 2]) -> Result<Text> {
     }
 }
 
+/// The methods that look for a substring in `text[start:end]`, such as `find` and `startswith`.
 fn search(text: &Text, name: &str, [wanted, start, end]: [Arg; 3]) -> Result<Value> {
     let (mut skipped, mut window, sliced) = (0, Some(&**text), start.given().or(end.given()));
     let part;
@@ -294,6 +300,7 @@ fn search(text: &Text, name: &str, [wanted, start, end]: [Arg; 3]) -> Result<Val
     }
 }
 
+/// `isalpha`, `isdigit` and their like.
 fn predicate(text: &str, name: &str) -> Result<bool> {
     meter::spend(2 * text.len())?;
     let all = |test: fn(char) -> bool| !text.is_empty() && text.chars().all(test);

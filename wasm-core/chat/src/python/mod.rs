@@ -1,5 +1,8 @@
-//! Python's values, and what Python does with them. They travel through minijinja as objects that
-//! it never looks into, so none of its own, slightly different, rules apply.
+//! Python's values, and what Python does with them.
+//!
+//! Templates are written for Jinja, which runs on Python: `{{ [none, 'a'] }}` must print
+//! `[None, 'a']`. minijinja's rules differ slightly, so our strings, lists and dicts travel through
+//! it as opaque objects inside its `Value`. `py` opens a `Value` again.
 
 pub mod access;
 pub mod args;
@@ -29,7 +32,7 @@ pub use text::{Author, Text};
 
 pub type Result<T> = std::result::Result<T, minijinja::Error>;
 
-/// Returns the error of a template that Python could not run either.
+/// Returns an error from the function, where Python would raise an exception.
 macro_rules! raise {
     ($($message:tt)+) => {
         return Err($crate::python::error(format!($($message)+)))
@@ -44,7 +47,7 @@ pub fn error(message: String) -> minijinja::Error {
 /// Lists and dicts nest no deeper, so that whatever walks them fits in the stack.
 pub const MOST_DEPTH: u8 = 100;
 
-/// A value by its Python type.
+/// A borrowed `Value`, sorted by its Python type for a `match`.
 #[derive(Clone, Copy)]
 pub enum Py<'a> {
     Undefined,
@@ -128,7 +131,8 @@ fn depth_around<'a>(values: impl Iterator<Item = &'a Value>) -> Result<u8> {
         deepest = deepest.max(match py(method.map_or(value, |method| &method.receiver)) {
             Py::List(list) => list.depth,
             Py::Dict(dict) => dict.depth,
-            // A loop holds its items, so loops in lists could form a chain of any length.
+            // Jinja's `loop` holds the list that it goes through, whose depth is not known here. So
+            // it counts as too deep, or lists of loops over lists of loops could nest without end.
             Py::Other if access::is_loop(value) => MOST_DEPTH,
             _ => 0,
         });

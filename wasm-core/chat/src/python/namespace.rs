@@ -9,6 +9,7 @@ use super::{Dict, Result, Value, raise};
 use crate::meter;
 
 thread_local! {
+    /// Every namespace that the running render has made, for `release_all`.
     static ALL: RefCell<Vec<Arc<Namespace>>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -34,7 +35,7 @@ impl Object for Namespace {
     }
 }
 
-/// transformers keeps a template from Python's own attributes in this way.
+/// Refuses names like `__class__`, as transformers does to keep a template from Python's internals.
 pub fn check_name(name: &str) -> Result<()> {
     if name.starts_with('_') {
         raise!("the name {name} in a namespace cannot start with an underscore");

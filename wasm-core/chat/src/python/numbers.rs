@@ -9,6 +9,7 @@ pub fn too_large<T>() -> Result<T> {
 }
 
 pub fn on_ints(operator: Operator, left: i128, right: i128) -> Result<Value> {
+    // Python rounds a quotient down, and Rust towards zero: `-7 // 2` is -4, and `-7 % 2` is 1.
     let floored = || {
         let (quotient, rest) = (left.checked_div(right)?, left.checked_rem(right)?);
         let is_off = rest != 0 && (rest < 0) != (right < 0);
@@ -32,7 +33,7 @@ pub fn on_floats(operator: Operator, left: f64, right: f64) -> Result<f64> {
         rest if (rest < 0.0) != (right < 0.0) => rest + right,
         rest => rest,
     };
-    // A remainder takes a step for each bit between the two exponents.
+    // A float's remainder is slow: it loops once for each power of two between the operands.
     meter::spend(if matches!(operator, Operator::Modulo | Operator::FloorDivide) {
         64
     } else {
@@ -60,7 +61,8 @@ pub fn truncate(float: f64) -> Result<i128> {
     if float.abs() < i128::MAX as f64 { Ok(float as i128) } else { too_large() }
 }
 
-/// Rounds the float's exact value, with ties to even.
+/// Python's `round(float, places)`. It rounds the exact binary value, with ties to even, so 2.675
+/// becomes 2.67.
 pub fn round_float(float: f64, places: i64) -> Result<f64> {
     meter::spend(2000)?;
     Ok(match places {
@@ -80,7 +82,8 @@ pub fn round_int(int: i128, places: i64) -> i128 {
     (units + i128::from(is_up)).saturating_mul(unit)
 }
 
-/// A number's text with ASCII digits, and without its spaces and underscores.
+/// Respells a number that Python can parse so that Rust can: `" ١_000 "` becomes `"1000"`. None if
+/// an underscore is misplaced.
 fn in_plain_digits(text: &str) -> Option<String> {
     let text: String = strings::stripped(text).chars().map(unicode::ascii_digit).collect();
     let is_inner = |part: &str| {

@@ -78,7 +78,8 @@ pub fn sum(terms: &[Value]) -> Result<Value> {
 pub fn concatenate(parts: &[Value]) -> Result<Value> {
     meter::spend(6)?;
     let lengths = parts.iter().filter_map(|part| Some(py(part).text()?.len()));
-    // The meter has not been asked yet, so a huge string must grow as it is paid for.
+    // The bytes have not been paid for yet, so reserve little. A huge result grows as it is
+    // charged.
     let mut text = Text::with_capacity(lengths.fold(0, usize::saturating_add).min(1 << 16));
     parts.iter().try_for_each(|part| repr::write_str(&mut text, part))?;
     Ok(text.into())

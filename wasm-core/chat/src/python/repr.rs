@@ -20,7 +20,8 @@ pub fn write_str(out: &mut Text, value: &Value) -> Result<()> {
     match py(value) {
         Py::Undefined => Ok(()),
         Py::Str(text) => out.append(text),
-        // Templates number their markers, as in `<|image_{{ loop.index }}|>`.
+        // An int counts as the template's, since it may be part of a marker:
+        // `<|image_{{ loop.index }}|>`.
         Py::Int(int) => out.push(&int.to_string(), Author::Template),
         _ => write_repr(out, value, 0),
     }
@@ -92,6 +93,7 @@ fn write_entries(out: &mut Text, entries: &[(Value, Value)], depth: u8) -> Resul
     out.push("}", Author::Caller)
 }
 
+/// Writes a character as Python escapes it: `\xe9`, `\u20ac` or `\U0001f600`.
 pub fn write_escape(char: char, out: &mut String) {
     _ = match char as u32 {
         code @ ..0x100 => write!(out, "\\x{code:02x}"),

@@ -57,6 +57,7 @@ impl Now {
         out + format
     }
 
+    /// What `%` with this flag and letter stands for, as in `%-d`. None if the letter is unknown.
     fn field(self, letter: char, flag: Option<char>) -> Option<String> {
         let utc = self.microseconds.div_euclid(1_000_000);
         let local = utc + i64::from(self.offset);

@@ -5,6 +5,7 @@ use super::unicode::{Case, change_case, is_line_break, is_space};
 use super::{Author, Result, Text, raise};
 use crate::meter;
 
+/// Python's `strip()`, on a plain `&str`.
 pub fn stripped(text: &str) -> &str {
     text.trim_matches(is_space)
 }
@@ -16,7 +17,7 @@ pub fn strip(text: &Text, chars: Option<&Text>, sides: [bool; 2]) -> Result<Text
         meter::spend(cost).is_ok() && chars.map_or(is_space(char), |chars| chars.contains(char))
     };
     let rest = if sides[0] { text.trim_start_matches(is_stripped) } else { text };
-    // If the meter ran out above, it refuses this too.
+    // The closure cannot return the meter's error, and only stops. `substring` then fails with it.
     text.substring(if sides[1] { rest.trim_end_matches(is_stripped) } else { rest })
 }
 
@@ -41,7 +42,7 @@ pub fn spaces(count: i64) -> Result<Text> {
     repeat(&Text::new(" ", Author::Template), size(count))
 }
 
-/// Puts so many `fill` before and after `text`.
+/// Puts `before` copies of `fill` in front of `text`, and `after` copies behind it.
 pub fn pad(text: &Text, fill: &Text, [before, after]: [usize; 2]) -> Result<Text> {
     let mut padded = repeat(fill, before)?.with_markup(text.is_markup);
     padded.append(text)?;
@@ -50,6 +51,7 @@ pub fn pad(text: &Text, fill: &Text, [before, after]: [usize; 2]) -> Result<Text
 
 pub fn center(text: &Text, width: i64, fill: &Text) -> Result<Text> {
     let room = size(width).saturating_sub(text.count_chars()?);
+    // Python puts an odd space on the left only if the width is odd.
     let before = room / 2 + (room & size(width) & 1);
     pad(text, fill, [before, room - before])
 }
@@ -95,7 +97,8 @@ pub fn start_split(text: &str, separator: &str) -> Result<()> {
     spend_on_search(text, separator)
 }
 
-/// `split`, or `rsplit` if it goes `backwards`.
+/// Python's `split`, or with `backwards` its `rsplit`. With no `by`, it splits at runs of
+/// whitespace.
 pub fn split(text: &Text, by: Option<&Text>, most: usize, backwards: bool) -> Result<Vec<Text>> {
     let Some(by) = by else { return split_at_spaces(text, most, backwards) };
     start_split(text, by)?;

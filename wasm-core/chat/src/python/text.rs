@@ -1,5 +1,7 @@
 //! A string that knows who wrote each of its bytes. Every operation on strings carries that along,
-//! so the rendered chat tells the template's markers from those in a message.
+//! so the rendered chat tells the template's markers from those in a message. In the result of
+//! `'<s>' + message.content`, three bytes are the template's and the rest the message's. Such a
+//! stretch of one provenance is called a run.
 
 use std::ops::{Deref, Range};
 use std::sync::Arc;
@@ -9,6 +11,7 @@ use minijinja::value::{Enumerator, Object, ObjectRepr};
 use super::{Result, Value};
 use crate::meter;
 
+/// Who wrote a byte. `ChatRequest::authors` reduces these to the three that the tokenizer knows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Author {
     /// The template's own text, in which markers count.
@@ -18,23 +21,24 @@ pub enum Author {
     Caller,
     /// The content of the message with this index.
     Content(u32),
-    /// The rest of what that message says, such as its reasoning and its tool calls.
+    /// Another field of the message with this index, such as its reasoning or its tool calls.
     Field(u32),
-    /// What a message holds but its author did not write, such as its `name`.
+    /// What a message holds but its speaker did not say, such as its `name`.
     Metadata,
 }
 
 impl Author {
-    /// The index of the message whose author wrote this.
+    /// The index of the message, for a message's content and its other fields.
     pub fn message(self) -> Option<usize> {
         if let Self::Content(at) | Self::Field(at) = self { Some(at as usize) } else { None }
     }
 }
 
+/// All that a `Text` knows about a byte.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Provenance {
     pub author: Author,
-    /// It was printed inside `{% generation %}`.
+    /// The byte was printed inside `{% generation %}`.
     pub is_generated: bool,
 }
 
@@ -47,11 +51,11 @@ impl From<Author> for Provenance {
 #[derive(Clone, Debug, Default)]
 pub struct Text {
     string: String,
-    /// Where each stretch of one provenance ends, but for the last. None is empty.
+    /// The end and the provenance of each run but the last. No run is empty.
     earlier: Vec<(usize, Provenance)>,
-    /// Apart, because most strings have one provenance and so need no list.
+    /// The last run's provenance. Most strings are one run, and so `earlier` allocates nothing.
     last: Provenance,
-    /// It went through `safe` or `escape`, so Jinja escapes whatever is added to it.
+    /// The string is Jinja's `Markup`, from `safe` or `escape`: `'<' | safe + '<'` is `<&lt;`.
     pub is_markup: bool,
 }
 
@@ -112,7 +116,7 @@ impl Text {
         })
     }
 
-    /// A copy in which `change` has written something for each character.
+    /// Replaces each character by what `change` writes for it, which keeps the character's author.
     pub fn map_chars(&self, mut change: impl FnMut(char, &mut String)) -> Result<Self> {
         let mut copy = Self { is_markup: self.is_markup, ..Self::default() };
         copy.append_changed(self, |run, out| run.chars().for_each(|char| change(char, out)))?;
@@ -135,7 +139,8 @@ impl Text {
         self.part(0..self.len())
     }
 
-    /// `inner` must be borrowed from this text.
+    /// Gives a `&str` such as `text.trim()` its authors back. `inner` must be borrowed from this
+    /// text.
     pub fn substring(&self, inner: &str) -> Result<Self> {
         let start = inner.as_ptr() as usize - self.as_ptr() as usize;
         self.part(start..start + inner.len())
@@ -175,6 +180,7 @@ impl Text {
         self.runs_in(0..self.len())
     }
 
+    /// The runs that overlap `bytes`, each cut to fit. Their spans are offsets in the whole text.
     pub fn runs_in(&self, bytes: Range<usize>) -> impl Iterator<Item = (Range<usize>, Provenance)> {
         let Range { mut start, end } = bytes;
         let first = self.earlier.partition_point(|run| run.0 <= start);
@@ -202,7 +208,7 @@ impl Object for Text {
         !self.is_empty()
     }
 
-    /// For `{% set a, b = "xy" %}`.
+    /// minijinja calls this only to unpack, as in `{% set a, b = "xy" %}`.
     fn enumerate(self: &Arc<Self>) -> Enumerator {
         self.characters().map_or(Enumerator::NonEnumerable, Enumerator::Values)
     }

@@ -1,7 +1,7 @@
 //! What a running template leaves behind, so that an error can name the field that caused it.
 //!
-//! Values are known by their addresses. That holds on to nothing, and is enough to find them again
-//! in the chat, which outlives the render.
+//! `chat/blame.rs` reads it. A dict or a field is noted by its address, which keeps nothing alive.
+//! The chat outlives the render, so the address is enough to find the value there again.
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use super::{Dict, Value};
 /// An undefined value that knows what was asked for.
 #[derive(Debug)]
 pub struct Missing {
-    /// The dict that lacks the field, or None for a variable.
+    /// The address of the dict that lacks the field, or None for a variable that is not set.
     pub owner: Option<usize>,
     pub name: Arc<str>,
 }
@@ -39,11 +39,12 @@ impl Object for Missing {
 }
 
 pub struct Trail {
-    /// Those of the innermost operation that failed.
+    /// The operands of the innermost operation that failed.
     pub operands: Option<Vec<Value>>,
-    /// The last dict in which a field was looked up.
+    /// The address of the last dict in which a field was looked up.
     pub last_dict: Option<usize>,
-    /// The last field read that held None, a bool or a number, which have no address of their own.
+    /// The address of the last field that was read and held None, a bool or a number. Such a value
+    /// is copied when it is read, so an operand's own address would not lead back to the field.
     pub last_scalar: Option<usize>,
 }
 

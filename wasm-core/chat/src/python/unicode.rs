@@ -45,7 +45,9 @@ pub fn is_alphanumeric(char: char) -> bool {
     is_alpha(char) || is_numeric(char)
 }
 
-/// The ASCII twin of a decimal digit. Each script's digits stand in a row from 0 to 9.
+/// The ASCII digit of the same value, such as `3` for `٣`, or `char` itself if it is no digit.
+/// Unicode has each script's digits in a row from 0 to 9, so the digits just before `char` tell its
+/// value.
 pub fn ascii_digit(char: char) -> char {
     match ('\0'..=char).rev().take_while(|&before| is_decimal(before)).count() {
         0 => char,
@@ -88,13 +90,14 @@ fn write_title(char: char, out: &mut String) {
     }
 }
 
-/// `choose` gets the character before each one too.
+/// Changes each character to the case that `choose(previous character, character)` gives.
 pub fn change_case(
     text: &Text,
     mut choose: impl FnMut(Option<char>, char) -> Case,
 ) -> Result<Text> {
     meter::spend(if text.is_ascii() { text.len() / 2 } else { 2 * text.len() })?;
-    // Only a whole text shows which sigmas end a word.
+    // `Σ` becomes `ς` at the end of a word and `σ` elsewhere. A single character cannot show which,
+    // so the sigmas are taken in turn from a lower-cased copy of the whole text.
     let lowered = if text.contains('Σ') { text.to_lowercase() } else { String::new() };
     let mut sigmas = lowered.chars().filter(|char| matches!(char, 'σ' | 'ς'));
     let mut before = None;

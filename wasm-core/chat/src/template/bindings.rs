@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 
 #[derive(Default)]
 pub struct Bindings<'a> {
-    /// The names that are surely set at this place, as a set and in the order of their setting.
+    /// The names that are surely set at the statement that is being lowered.
     bound: BTreeSet<&'a str>,
+    /// The same names, in the order in which they were set.
     order: Vec<&'a str>,
     /// The names that were read where they may not be set.
     pub free: BTreeSet<&'a str>,
@@ -25,7 +26,7 @@ impl<'a> Bindings<'a> {
         }
     }
 
-    /// What `forget_since` takes at the end of a scope or a branch.
+    /// Take one at the start of a scope or a branch, and give it to `forget_since` at the end.
     pub fn checkpoint(&self) -> usize {
         self.order.len()
     }

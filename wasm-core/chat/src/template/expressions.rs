@@ -17,7 +17,7 @@ use crate::python::operators::{self, Operator};
 use crate::python::{Author, Dict, ListKind, Py, Result, Text, Value};
 use crate::python::{access, methods, none, py, raise, repr, to_list};
 
-/// Searching so many scopes for a name takes about as long as one step.
+/// Searching this many scopes for a name takes about as long as one step.
 pub const SCOPES_PER_STEP: usize = 4;
 
 pub fn constant<'a>(value: Value, span: Span) -> Expr<'a> {
@@ -47,16 +47,19 @@ pub fn apply<'a>(
     call(callee, operands.into_iter().map(CallArg::Pos).collect())
 }
 
+/// An expression whose value is the length of the output at the time when it runs.
 pub fn position<'a>(span: Span) -> Expr<'a> {
     apply(span, [], |_| Ok(output::position().into()))
 }
 
-/// What was printed since the position that is the first of `operands`.
+/// An expression that takes text back out of the output. The first operand gives the `position` at
+/// which the text starts. Any further operands run only for what they print.
 pub fn captured<'a>(span: Span, operands: Vec<Expr<'a>>) -> Expr<'a> {
     apply(span, operands, |values| output::capture(values[0].clone().try_into()?).map(Value::from))
 }
 
-/// Something that minijinja can loop over.
+/// Turns the value after `for x in` into a list, the only thing that minijinja loops over as Python
+/// does.
 pub fn iterable(value: Expr<'_>) -> Expr<'_> {
     apply(value.span(), [value], |values| match py(&values[0]) {
         Py::List(list) if list.kind != ListKind::Generator => Ok(values[0].clone()),
@@ -64,12 +67,13 @@ pub fn iterable(value: Expr<'_>) -> Expr<'_> {
     })
 }
 
-/// A list as minijinja needs it after `*`. Copying it pays for spreading it.
+/// Turns the value in `f(*value)` into a list. minijinja charges nothing for spreading the items,
+/// so even a list is copied, which is charged.
 fn copied(value: Expr<'_>) -> Expr<'_> {
     apply(value.span(), [value], |values| to_list(&values[0]))
 }
 
-/// A dict as minijinja needs it after `**`.
+/// Turns the dict in `f(**value)` into a map of minijinja's, whose keys are its own strings.
 fn keywords(value: Expr<'_>) -> Expr<'_> {
     apply(value.span(), [value], |values| {
         let Py::Dict(dict) = py(&values[0]) else { raise!("** needs a dict") };
@@ -160,6 +164,7 @@ impl<'a> Lowering<'a> {
         Ok(lowered)
     }
 
+    /// Reads a variable. Deep inside scopes, the read also pays for searching them.
     fn name(&mut self, name: &'a str, span: Span) -> Expr<'a> {
         self.names_read.push(name);
         self.bindings.read(name);
@@ -208,6 +213,7 @@ impl<'a> Lowering<'a> {
         })
     }
 
+    /// A chain of `+` or of `~` becomes one call, so that `a + b + c` copies each string once.
     fn binary(&mut self, binary: &Spanned<ast::BinOp<'a>>) -> Result<Expr<'a>> {
         let (span, op) = (binary.span(), binary.op);
         let (mut terms, mut first) = (vec![&binary.right], &binary.left);
@@ -241,7 +247,8 @@ impl<'a> Lowering<'a> {
         Ok(Expr::IfExpr(Spanned::new(lowered, choice.span())))
     }
 
-    /// A call of `body` with `first`, and then the template's own arguments.
+    /// The callee and the arguments of a call that runs `body`. For `x | f(1)`, `first` is `x` and
+    /// `args` is `1`, and `body` gets their values.
     fn with_arguments(
         &mut self,
         first: Expr<'a>,
@@ -268,7 +275,7 @@ impl<'a> Lowering<'a> {
         Ok(lowered)
     }
 
-    /// In a block, the first filter has no value before it: it takes what the block printed.
+    /// In `{% filter trim %}` the filter has no value before it, and takes what the block printed.
     fn filter(&mut self, filter: &Spanned<ast::Filter<'a>>) -> Result<Expr<'a>> {
         let (span, name) = (filter.span(), filter.name.to_string());
         let value = match &filter.expr {
@@ -300,7 +307,7 @@ impl<'a> Lowering<'a> {
         Ok(call(callee, args))
     }
 
-    /// `caller` names the body of a call block.
+    /// For `{% call f() %}...{% endcall %}`, `caller` is the name of the macro that holds the body.
     pub fn call(
         &mut self,
         it: &Spanned<ast::Call<'a>>,
@@ -308,6 +315,7 @@ impl<'a> Lowering<'a> {
     ) -> Result<Expr<'a>> {
         let span = it.span();
         let (callee, mut args) = match (&it.expr, &it.args[..]) {
+            // `loop(items)` in a recursive loop. It prints, and Jinja gives that text as its value.
             (Expr::Var(var), [CallArg::Pos(items)]) if var.id == "loop" => {
                 self.names_read.push("loop");
                 let items = CallArg::Pos(iterable(self.expression(items)?));

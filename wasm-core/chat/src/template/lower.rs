@@ -12,25 +12,29 @@ use super::{MOST_RECURSION, output};
 use crate::meter;
 use crate::python::{Author, Result, Text, Value, namespace};
 
-/// Holds where the current block's output starts. No template can spell this name.
+/// A hidden variable: the offset in the output at which the current `set` or `filter` block
+/// started. The space keeps any template from spelling the name.
 const BLOCK_START: &str = "block start";
 
-/// Where a statement stands.
+/// What a statement stands inside.
 #[derive(Clone, Copy, Default)]
 pub struct Enclosure {
-    /// In a loop, a macro or a block that captures its output.
+    /// In a loop, a macro or a block that captures its output. A loop here records no passes.
     pub is_nested: bool,
-    /// In a scope of its own inside a loop, which minijinja cannot jump out of.
+    /// In a scope such as `with` that was opened since the innermost loop. minijinja cannot `break`
+    /// or `continue` out of one.
     pub is_scoped: bool,
 }
 
+/// The state of one walk over a template's syntax tree, which builds the rewritten tree.
 pub struct Lowering<'a> {
     source: &'a str,
     pub enclosure: Enclosure,
     /// How many scopes minijinja may have to search for a name here.
     pub scopes: usize,
-    /// Every variable read so far, and every namespace assigned to, in order.
+    /// Each reading of a variable so far, in order, so that a slice tells what a body reads.
     pub names_read: Vec<&'a str>,
+    /// Likewise, the `ns` of each `{% set ns.x = ... %}`.
     namespaces_set: Vec<&'a str>,
     pub bindings: Bindings<'a>,
     /// How many statements and expressions have been written so far.
@@ -39,7 +43,8 @@ pub struct Lowering<'a> {
 
 pub type Statements<'a> = Vec<Stmt<'a>>;
 
-/// Also returns the variables that it may take from its caller.
+/// The rewritten statements of a whole template, and the variables that it may take from its
+/// caller.
 pub fn template<'a>(
     tree: &Stmt<'a>,
     source: &'a str,
@@ -170,7 +175,9 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// `ns.name` is assigned as a variable of that spelling, which one of `stores` then copies.
+    /// Lowers the left side of an assignment. minijinja cannot set a field of our namespaces, so
+    /// `set ns.x = 1` sets a variable that is named "ns.x". A statement is added to `stores` that
+    /// then copies the variable into the namespace.
     fn target(&mut self, target: &Expr<'a>, stores: &mut Statements<'a>) -> Expr<'a> {
         let span = target.span();
         match target {
@@ -207,7 +214,8 @@ impl<'a> Lowering<'a> {
         Ok(Stmt::WithBlock(Spanned::new(ast::WithBlock { assignments, body }, span)))
     }
 
-    /// All values are computed before any is assigned.
+    /// In Jinja, `b` in `{% with a = 1, b = a %}` gets the outer `a`. So this becomes one
+    /// assignment, `[a, b] = [1, a]`.
     fn with(&mut self, with: &Spanned<ast::WithBlock<'a>>, out: &mut Statements<'a>) -> Result<()> {
         let (span, mut targets, mut values) = (with.span(), Vec::new(), Vec::new());
         for (target, value) in &with.assignments {
@@ -222,7 +230,8 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    /// Appends a block, and returns the expression for what it printed.
+    /// Appends the body of a `set` or `filter` block, which prints as usual. Returns an expression
+    /// that takes the printed text back out of the output, and applies `filter` to it.
     fn block(
         &mut self,
         span: Span,
@@ -251,11 +260,14 @@ impl<'a> Lowering<'a> {
         let mut body = Vec::from_iter(is_outermost.then(|| end_pass(span, true)));
         body.extend(self.body_in(Enclosure { is_nested: true, is_scoped: false }, &it.body)?);
         self.bindings.forget_since(checkpoint);
-        // Each loop goes through the names of all that it encloses.
+        // The check below reads the names in the whole loop, so an inner loop's once for each
+        // outer.
         meter::spend(
             self.names_read.len() - before_filter + 8 * (self.namespaces_set.len() - assigned),
         )?;
-        // Jinja tests each item when its turn comes, and minijinja all of them first.
+        // In `{% for x in xs if not ns.done %}`, Jinja tests each item just before its pass, and
+        // minijinja tests all items first. If the body sets a namespace that the test reads, the
+        // test moves into the body. `loop` and `else` would then count the skipped items.
         let changed = BTreeSet::from_iter(&self.namespaces_set[assigned..]);
         let tested = &self.names_read[before_filter..before_body];
         if let Some(test) =

@@ -20,20 +20,23 @@ const MOST_PARAMETERS: usize = 64;
 /// What each statement and expression in a macro adds to the cost of compiling.
 const STEPS_PER_NODE: usize = 32;
 
-/// The parameter that says, a bit for each, which of the others were left out.
+/// A hidden parameter of every macro. Its bit n is set if the call left out parameter n, so that
+/// the body computes that default. The space keeps any template from spelling the name.
 const MISSING: &str = "missing arguments";
 
-/// A macro has each of these if its body reads it.
+/// Parameters that a macro has without declaring them, if its body reads them.
 const IMPLICIT: [&str; 3] = ["varargs", "kwargs", "caller"];
 
 struct Signature {
     name: String,
     parameters: Vec<String>,
+    /// For each name in `IMPLICIT`, whether the macro has it.
     implicit: [bool; 3],
 }
 
 impl Signature {
-    /// The values of the parameters, then of `MISSING`, then of the implicit ones.
+    /// Turns a call's arguments into those of the lowered macro, which are all positional: one for
+    /// each parameter, then `MISSING`, then the implicit parameters that the macro has.
     fn bind(&self, values: &[Value]) -> Result<Vec<Value>> {
         let Args { positional, mut keywords } = Args::new(values)?;
         meter::spend(24 + self.parameters.len() * (2 + keywords.len()))?;
@@ -76,6 +79,7 @@ impl Signature {
 }
 
 impl<'a> Lowering<'a> {
+    /// Appends the lowered macro, and a `set` that replaces it by its wrapper under the same name.
     pub fn define_macro(
         &mut self,
         name: &'a str,
@@ -104,7 +108,7 @@ impl<'a> Lowering<'a> {
         meter::spend((self.nodes - first_node).saturating_mul(STEPS_PER_NODE))?;
 
         // minijinja misses some of the outer variables that a macro reads, as in `set x = x + 1`.
-        // So a branch that never runs names them all first.
+        // So the body starts with `{% if false %}{{ [x, ...] }}{% endif %}`, which names them all.
         let read = BTreeSet::from_iter(self.names_read[first_name..].iter().copied());
         self.nodes += read.len();
         let all = list(read.iter().map(|name| variable(name, span)).collect(), span);

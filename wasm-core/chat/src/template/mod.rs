@@ -1,8 +1,12 @@
 //! A compiled template. minijinja parses it and runs its loops, branches, scopes and macros.
 //!
 //! ```text
-//! text -> source.rs -> minijinja's parser -> lower.rs -> minijinja's compiler -> instructions
+//! text -> prepare.rs -> minijinja's parser -> lower.rs -> minijinja's compiler -> instructions
 //! ```
+//!
+//! minijinja's own values print, compare and fail in other ways than Python's, and its strings
+//! cannot say who wrote them. So the syntax tree is "lowered": `a + b` becomes a call of our own
+//! function.
 
 mod bindings;
 mod expressions;
@@ -46,7 +50,7 @@ self_cell::self_cell!(
 pub type Variable = (Arc<str>, Value);
 pub type Variables = BTreeMap<Arc<str>, Value>;
 
-/// minijinja's own map would hash a name each time that it is read.
+/// The variables of one render. minijinja's own map would hash a name each time that it is read.
 #[derive(Debug)]
 struct Context(Variables);
 
@@ -63,9 +67,10 @@ impl Object for Context {
 pub struct ChatTemplate {
     compiled: Compiled,
     pub has_generation_blocks: bool,
-    /// The strings and the text between its tags. An added token among them is a marker.
+    /// The template's string literals and the text between its tags, with a line break after each.
+    /// The tokenizer takes an added token that occurs here for a marker.
     pub literals: String,
-    /// Those that it may take from its caller.
+    /// The names that the template may read without having set them, such as `messages`.
     variables: BTreeSet<Arc<str>>,
 }
 
@@ -85,7 +90,8 @@ impl Default for Engine {
 }
 
 impl Engine {
-    /// Allows a request so many steps. minijinja's fuel ends a loop that calls nothing of ours.
+    /// Sets a request's budget. minijinja gets it too, as fuel, because the meter is only asked in
+    /// our own functions, and a loop may call none of them.
     pub fn allow(&mut self, steps: u64) {
         self.environment.set_fuel(Some(steps));
         meter::fill(steps);
@@ -116,7 +122,8 @@ impl ChatTemplate {
         self.compiled.borrow_owner()
     }
 
-    /// `look_up` gives the value of a variable. After an error, `trail::take` tells more.
+    /// `look_up` gives the value of a variable. After an error, `trail::take` tells which values
+    /// the template failed on.
     pub fn render(
         &self,
         engine: &Engine,
@@ -140,8 +147,8 @@ impl ChatTemplate {
         let output = output::take();
         namespace::release_all();
         if ran.is_err() && !trail::has_failure() {
-            // An error of minijinja's own takes the count of instructions with it, so nothing is
-            // left for the further renders that a mask needs.
+            // If minijinja itself fails, it does not say how many instructions it ran. Charge the
+            // whole budget, or each of the further renders that a mask needs could run unpaid.
             meter::fill(0);
         }
         meter::spend_on_instructions(&ran?.1).map(|()| output)

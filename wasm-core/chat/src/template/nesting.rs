@@ -1,5 +1,6 @@
 //! Refuses a template whose syntax tree would be too deep for the stack, before it is parsed.
-//! minijinja guards only against nested brackets, and `a.b.c…` or `not not…` nest too.
+//! minijinja guards only against nested brackets, but `a.b.c…` and `not not…` nest too. The depth
+//! is estimated from the tokens: in `a.b.c - d`, the two dots and the minus each add a level.
 
 use minijinja::machinery::{Span, Token};
 
@@ -12,10 +13,11 @@ const MOST_DEPTH: u32 = 1000;
 const BRACKET: u32 = 24;
 const BLOCK: u32 = 12;
 const OPERATOR: u32 = 6;
-/// `a + b + c` is lowered to one call.
+/// `+` and `~` cost less, since a chain like `a + b + c` is lowered to one call.
 const FLAT_OPERATOR: u32 = 1;
 
-/// What has been read inside one pair of brackets.
+/// The depths of what has been read inside one pair of brackets, or in a tag outside any. A term is
+/// what stands between two operators, such as `a.b | trim`.
 #[derive(Default)]
 struct Level {
     /// The operators between terms, since the last comma.
@@ -42,11 +44,14 @@ impl Level {
 #[derive(Default)]
 pub struct Nesting {
     level: Level,
+    /// The levels around `level`, one for each open bracket.
     outer: Vec<Level>,
-    /// The depth of the open blocks, and what it was before each.
+    /// The depth that the open blocks, such as `if` and `for`, add up to.
     blocks: u32,
+    /// What `blocks` was before each of them opened.
     before_blocks: Vec<u32>,
-    /// The tag is a `set` with no `=` so far, which would open a block.
+    /// The current tag is a `set` with no `=` so far. If it ends so, as `{% set x %}`, it opens a
+    /// block.
     may_open_set: bool,
 }
 

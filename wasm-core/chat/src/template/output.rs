@@ -9,7 +9,8 @@ use crate::python::{Result, Text, Value, repr};
 #[derive(Default)]
 pub struct RenderOutput {
     pub text: Text,
-    /// What each pass of an outermost loop printed, if anything. A pass is usually one message.
+    /// The span that each pass of an outermost `for` loop printed, unless it is empty. A pass
+    /// usually prints one message, which is how `turns` finds where a message ends.
     pub passes: Vec<Range<usize>>,
     pass_start: Option<usize>,
 }
@@ -39,6 +40,8 @@ pub fn capture(start: usize) -> Result<Text> {
     })
 }
 
+/// Ends the pass that is open, if any. Called at the top of an outermost loop's body, and after the
+/// loop.
 pub fn end_pass(starts_another: bool) {
     OUTPUT.with_borrow_mut(|output| {
         let end = output.text.len();

@@ -7,12 +7,14 @@ use minijinja::{Error, ErrorKind};
 use super::nesting::Nesting;
 use crate::python::{Result, repr};
 
-/// `{% generation %}` becomes a block of this filter.
+/// minijinja has no `{% generation %}`, so that tag becomes `{% filter __generation__ %}`.
 pub const GENERATION: &str = "__generation__";
 
-/// minijinja compares names whenever it reads a variable, at no cost in fuel.
+/// minijinja compares names whenever it reads a variable and charges nothing for their length, so a
+/// huge name would be unmetered work.
 pub const LONGEST_NAME: usize = 100;
 
+/// The settings of transformers' Jinja environment.
 pub fn syntax() -> Result<SyntaxConfig> {
     SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()
 }
@@ -24,7 +26,7 @@ pub fn refuse<T>(span: Span, reason: &str) -> Result<T> {
 pub struct Prepared {
     pub source: String,
     pub has_generation_blocks: bool,
-    /// What the template may print of its own, a line for each text and each string.
+    /// See `ChatTemplate::literals`.
     pub literals: String,
 }
 
@@ -52,7 +54,7 @@ pub fn prepare(text: &str) -> Result<Prepared> {
             (_, Token::Ident(name)) if name.len() > LONGEST_NAME => {
                 return refuse(span, "a name is too long");
             }
-            // minijinja has no unary plus.
+            // minijinja has no unary plus, so `+x` becomes `- - x`.
             (
                 Token::VariableStart
                 | Token::ParenOpen
@@ -64,7 +66,7 @@ pub fn prepare(text: &str) -> Result<Prepared> {
             // Jinja allows Python's colon, as in `{% else: %}`.
             (_, Token::Colon) if ends_tag => Some(" ".into()),
             (_, Token::String(_)) => Some(with_common_escapes(&text[start..end], span)?),
-            // Jinja keeps the line break after this one tag.
+            // `trim_blocks` drops the line break after a tag. Jinja keeps it after `{% raw %}`.
             (_, Token::TemplateData(data)) if follows_raw_tag(&text[..start]) => {
                 Some(format!("\n{data}"))
             }
@@ -84,7 +86,8 @@ fn follows_raw_tag(before: &str) -> bool {
     opening.is_some_and(|opening| opening.trim_end().ends_with(['%', '-', '+']))
 }
 
-/// A string literal in those escapes that Python and minijinja agree on.
+/// Respells a string literal so that minijinja reads what Python would. For example, minijinja
+/// knows no `\U0001f600`, and takes `\/` for `/` where Python keeps the backslash.
 fn with_common_escapes(literal: &str, span: Span) -> Result<String> {
     let (mut out, mut rest) = (String::new(), literal);
     while let Some((plain, escaped)) = rest.split_once('\\') {
@@ -108,7 +111,8 @@ fn with_common_escapes(literal: &str, span: Span) -> Result<String> {
                 );
                 rest = &rest[8..];
             }
-            // Jinja first escapes all that is not ASCII, and the backslash then escapes that escape.
+            // Jinja turns `é` into `\xe9` before it reads escapes. So `\é` becomes `\\xe9`, which
+            // is the four characters `\xe9`.
             '\u{80}'.. => {
                 out.push('\\');
                 repr::write_escape(letter, &mut out);

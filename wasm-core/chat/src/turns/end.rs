@@ -1,5 +1,8 @@
-//! Finds where an assistant's turn ends: usually with the pass of the loop that printed it, less
-//! the whitespace after its last marker, which a model does not write.
+//! Finds where an assistant's turn ends.
+//!
+//! Most templates print one message in each pass of `{% for message in messages %}`. The turn then
+//! ends with that pass, less any whitespace at its end: a model writes `Hello<|im_end|>` and stops
+//! before the `\n`. The template's text after the message's own is called the closing.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -20,7 +23,8 @@ fn lone_marker(text: &str) -> usize {
 }
 
 impl TurnFinder<'_> {
-    /// `next` is the place in `runs` of the first text of this message, or else of a later one.
+    /// Where the turn of message `index` ends, given its `start`. `next` is the index in `runs` of
+    /// the message's first run or, if it has no text, of a later message's.
     pub(super) fn end(&self, index: usize, next: usize, start: usize) -> Result<usize> {
         let (text, chat) = (&self.output.text, self.renderer.chat);
         let pass = self.pass_at(
@@ -29,7 +33,8 @@ impl TurnFinder<'_> {
                 .filter(|run| run.message == index)
                 .map_or(start, |run| run.span.start),
         );
-        // A later pass may repeat some of the message, such as the name of a tool that it called.
+        // Only runs in this pass count. A later pass may repeat some of the message, such as the
+        // name of a tool that it called.
         let pass_end = pass.as_ref().map_or(text.len(), |pass| pass.end);
         let runs = &self.runs[next..];
         let (in_pass, later) = runs.split_at(runs.partition_point(|run| run.span.start < pass_end));
@@ -38,6 +43,7 @@ impl TurnFinder<'_> {
             in_pass.split_at(in_pass.iter().take_while(|run| run.message == index).count());
         let own_end = own.last().map_or(start, |run| run.span.end);
 
+        // After another message's text, this message may only be quoted, and say nothing new.
         let said = BTreeSet::from_iter(own.iter().map(|run| &text[run.span.clone()]));
         if others.iter().any(|run| run.message == index && !said.contains(&text[run.span.clone()]))
         {
@@ -72,11 +78,13 @@ impl TurnFinder<'_> {
         next.filter(|pass| pass.start <= at).cloned()
     }
 
-    /// Where the text has what the template prints after this message when nothing follows. That
-    /// serves where one pass prints several messages, such as a call with its result.
+    /// Finds the closing where no pass shows it, as when one pass prints a call and its result.
+    /// Renders a chat that ends with message `index`, and looks for the same ending after one of
+    /// the message's runs, `own`, in the whole text.
     fn closing_as_last(&self, index: usize, own: &[MessageRun]) -> Result<Range<usize>> {
         let (text, messages) = (&self.output.text, &self.renderer.chat.messages);
-        // Two messages show as much as all, and keep the time linear.
+        // Try the user's last question and this answer first. To render all earlier messages for
+        // each turn would take quadratic time.
         let question = messages[..index].iter().rposition(|it| has_role(it, &["user"]));
         meter::spend(2 * (index - question.unwrap_or(0))).map_err(in_template)?;
         let question = question.map(|at| &messages[at]);
@@ -97,7 +105,9 @@ impl TurnFinder<'_> {
         Err(cannot_find(index, ENDS_OTHERWISE))
     }
 
-    /// Whether `closing` ends like the header before `start`, with the assistant's name.
+    /// Whether `closing` ends with another header like the one before `start`, as it does if the
+    /// template always adds a generation prompt. `</assistant>` and `<end_assistant>` are no
+    /// headers.
     fn repeats_header(&self, start: usize, closing: Range<usize>) -> bool {
         let text = &self.output.text;
         let (header, closing) = (text[..start].trim_end(), text[closing].trim_end());
@@ -107,14 +117,17 @@ impl TurnFinder<'_> {
         names_assistant(shared) && !before.ends_with(['/', '_'])
     }
 
-    /// Some templates leave the last turn open, and print one marker after their loop.
+    /// The length of a marker at `at` that closes the last turn, or 0. Some templates print that
+    /// marker after their loop, as in `{% endfor %}{{ eos_token }}`.
     fn closing_after_loop(&self, at: usize) -> usize {
         let rest = &self.output.text[at..self.end_of_messages.max(at)];
         if names_assistant(rest) { 0 } else { lone_marker(rest) }
     }
 
-    /// Some templates close a turn only when the user's next one starts. That marker is what this
-    /// pass prints before what the first user's pass does.
+    /// The length of a marker at `pass_start` that closes the turn before, or 0. Some templates
+    /// close a turn only when the user's next one starts. If the first user's pass opens with
+    /// `<user>` and the pass at `pass_start` with `</s><user>`, the extra `</s>` belongs to the
+    /// assistant.
     fn closing_in_next_pass(&self, pass_start: usize, later: &[MessageRun]) -> usize {
         let (text, messages) = (&self.output.text, &self.renderer.chat.messages);
         let opening = |run: &MessageRun| {

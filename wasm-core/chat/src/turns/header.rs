@@ -1,20 +1,23 @@
-//! Finding a turn's header takes a render or two, so each is found once and then recognised.
-//! Digits are left out of that, since templates number their turns and calls.
+//! Remembers turns' headers. Finding one takes a render or two, so each is found once and then
+//! recognised by what leads up to the message. Digits are ignored, since templates number their
+//! turns and calls: `[Round 9]` and `[Round 10]` are the same header.
 
-/// What leads up to a message. Two with the same lead have the same header.
+/// What leads up to a message. Two messages with the same lead have the same header.
 #[derive(Eq, Ord, PartialEq, PartialOrd)]
 pub struct Lead<'a> {
+    /// The role of the message before.
     pub earlier_role: &'a str,
     /// For a message with no text, how many messages back the last text is.
     pub distance: Option<isize>,
+    /// Whether the message starts with its content, and has no tool calls.
     pub is_plain: bool,
-    /// The template's text since the last message's, without its digits.
+    /// What the template printed since the text of an earlier message, without its digits.
     pub words: String,
 }
 
 /// How much of a lead's text is the header.
 pub struct Header {
-    /// Without its digits.
+    /// The header's length without its digits.
     bytes: usize,
     ends_with_digit: bool,
 }
@@ -27,7 +30,8 @@ impl Header {
         }
     }
 
-    /// Its length at the start of `text`, whose numbers may be longer or shorter.
+    /// The length of this header where it starts `text`, in which its numbers may have other
+    /// lengths.
     pub fn len_in(&self, text: &str) -> usize {
         let mut left = self.bytes;
         let is_inside = |byte: &u8| match (byte.is_ascii_digit(), left) {

@@ -1,8 +1,15 @@
 //! Finds what the assistant wrote in a rendered chat, if the template has no generation blocks.
 //!
-//! The output knows which message each byte came from, so what is left to find is the template's
-//! text around a message's own. A turn starts where the generation prompt would end, since that
-//! is where a model starts to write. `end.rs` finds where it stops.
+//! ```text
+//! <|im_start|>user\nHi<|im_end|>\n<|im_start|>assistant\nHello<|im_end|>\n
+//!                     '------------- header ------------''---- turn ---'
+//! ```
+//!
+//! The output knows which message each byte came from, so `Hello` is easy to find. The work is to
+//! tell how much of the template's text around it a model would write too. A turn starts where the
+//! generation prompt would end, since a model starts to write there. The template's text from the
+//! previous message's text up to that point is the turn's header. `end.rs` finds where a turn
+//! stops.
 
 mod end;
 mod header;
@@ -31,6 +38,7 @@ struct MessageRun {
     message: usize,
 }
 
+/// The spans of the rendered text that a model is trained to write.
 pub fn assistant_spans(renderer: &Renderer, output: &RenderOutput) -> Result<Vec<Range<usize>>> {
     if renderer.template.has_generation_blocks {
         let generated = output.text.runs().filter(|(_, provenance)| provenance.is_generated);
@@ -63,6 +71,8 @@ fn cannot_find(index: usize, reason: &str) -> Error {
     )
 }
 
+/// Whether `text` has the assistant's role in it, as `<|im_start|>assistant` and
+/// `<|CHATBOT_TOKEN|>` do.
 fn names_assistant(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
     ASSISTANT_ROLES.iter().any(|role| text.contains(role))
@@ -72,7 +82,8 @@ fn message_runs(text: &Text) -> impl Iterator<Item = MessageRun> {
     text.runs().filter_map(|(span, it)| Some(MessageRun { span, message: it.author.message()? }))
 }
 
-/// The length of the start that both share, less a marker that they share only in part.
+/// The length of the longest common prefix that does not stop inside a marker. For
+/// `\n<|assistant|>` and `\n<|action|>` that is 1, and not 4.
 fn shared_start(one: &str, other: &str) -> usize {
     let len =
         one.chars().zip(other.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
@@ -85,13 +96,14 @@ fn shared_start(one: &str, other: &str) -> usize {
 struct TurnFinder<'a> {
     renderer: &'a Renderer<'a>,
     output: &'a RenderOutput,
+    /// In the order of the text.
     runs: Vec<MessageRun>,
-    /// For each message that is printed, the place in `runs` of its first run.
+    /// From the index of each message that is printed to the index in `runs` of its first run.
     first_runs: BTreeMap<usize, usize>,
     /// Where the generation prompt starts, or else the text's end.
     end_of_messages: usize,
-    /// How much of the text before a message is its header. Most turns have the same, and so a
-    /// long chat needs no more renders than a short one.
+    /// The headers found so far. Most turns have the same one, so a long chat needs no more renders
+    /// than a short one.
     headers: BTreeMap<Lead<'a>, Header>,
 }
 
@@ -119,7 +131,9 @@ impl<'a> TurnFinder<'a> {
         Ok(finder)
     }
 
-    /// What the template prints after the first `count` messages, if the last with text is `last`.
+    /// Renders the first `count` messages alone, and returns what follows the last text from any of
+    /// them, such as `<|im_end|>\n`. None if the template refuses, or if that last text is not from
+    /// the message with the index `last`, so that the result would not match the whole chat.
     fn text_after_messages(
         &self,
         count: usize,
@@ -137,7 +151,7 @@ impl<'a> TurnFinder<'a> {
     }
 
     fn turn(&mut self, index: usize) -> Result<Range<usize>> {
-        // A message with no text stands before the next one that has some.
+        // A message with no text has no run, so it is looked for before the next message's first.
         let next =
             self.first_runs.range(index..).map(|(_, &at)| at).next().unwrap_or(self.runs.len());
         let start = self.start(index, next)?;
@@ -156,6 +170,7 @@ impl<'a> TurnFinder<'a> {
         Ok(start..end)
     }
 
+    /// Where the turn of message `index` starts. `next` is as in `end`.
     fn start(&mut self, index: usize, next: usize) -> Result<usize> {
         let (text, messages) = (&self.output.text, &self.renderer.chat.messages);
         let before = next.checked_sub(1).map(|at| &self.runs[at]);
@@ -195,8 +210,9 @@ impl<'a> TurnFinder<'a> {
             && !calls.is_some_and(Value::is_true)
     }
 
-    /// How much of `between`, which leads from the last message's text to this one's, a model
-    /// would be given and not write.
+    /// How many bytes of `between` are the header, which a model is given and does not write.
+    /// `between` is all that the template prints from the text of message `last` to that of message
+    /// `index`. It is compared with the generation prompt after the messages before `index`.
     fn header_len(
         &self,
         index: usize,
@@ -207,9 +223,12 @@ impl<'a> TurnFinder<'a> {
         let prompt = self.text_after_messages(index, true, last)?;
         let shared = prompt.as_ref().map_or(0, |prompt| shared_start(prompt, between));
         let (given, rest) = between.split_at(shared);
+        // The prompt covers all of `between`, or at least the part that names the assistant.
         if rest.trim().is_empty() || names_assistant(given) && !names_assistant(rest) {
             return Ok(shared);
         }
+        // Or more of `between` is matched with the prompt than without, so the prompt opens this
+        // turn.
         let bare = self.text_after_messages(index, false, last)?;
         if bare.is_some_and(|bare| shared_start(&bare, between) < shared) && !names_assistant(rest)
         {
@@ -219,6 +238,7 @@ impl<'a> TurnFinder<'a> {
         if is_plain {
             return Ok(between.len());
         }
+        // The whole prompt matches, though it may add nothing. The reasoning or a call follows it.
         if prompt.is_some_and(|prompt| prompt.len() == shared) && !names_assistant(rest) {
             return Ok(shared);
         }
