@@ -161,3 +161,58 @@ fn named_tokens(config: &Value) -> Vec<Variable> {
     };
     specific.chain(own).chain(extra).filter_map(spelled).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{error_of, json};
+
+    const CONFIG: &str = "tokenizer_config.json";
+
+    fn model(files: &[(&str, &str)]) -> ModelFiles {
+        let files = files.iter().map(|(name, text)| (*name, text.as_bytes())).collect();
+        ModelFiles::read(&files, &json(r#"{"bos_token": "<s>", "pad_token": "<pad>"}"#)).unwrap()
+    }
+
+    fn tokens(model: &ModelFiles) -> Vec<(&str, &str)> {
+        model.special_tokens.iter().map(|(name, it)| (&**name, &**py(it).text().unwrap())).collect()
+    }
+
+    #[test]
+    fn a_jinja_file_comes_before_the_configuration_and_that_before_the_processors_file() {
+        let files = [
+            ("chat_template.jinja", "first"),
+            (CONFIG, r#"{"chat_template": "second"}"#),
+            ("chat_template.json", r#"{"chat_template": "third"}"#),
+        ];
+        for (at, text) in ["first", "second", "third"].into_iter().enumerate() {
+            assert_eq!(model(&files[at..]).choose(None, false), Ok(Some(text)));
+        }
+    }
+
+    #[test]
+    fn tools_or_a_name_choose_among_templates() {
+        let model = model(&[(CONFIG, r#"{"chat_template": {"default": "a", "tool_use": "b"}}"#)]);
+        assert_eq!(model.choose(None, true), Ok(Some("b")));
+        assert_eq!(model.choose(Some("default"), true), Ok(Some("a")));
+        assert_eq!(model.choose(Some("{{ messages }}"), true), Ok(None));
+        assert!(error_of(model.choose(Some("rag"), false)).ends_with("has default, tool_use"));
+    }
+
+    #[test]
+    fn a_broken_file_fails_only_the_calls_that_need_it() {
+        let model =
+            model(&[("chat_template.jinja", ""), ("additional_chat_templates/rag.jinja", "a")]);
+        assert_eq!(model.choose(Some("rag"), false), Ok(Some("a")));
+        assert_eq!(error_of(model.choose(None, false)), "chat_template.jinja: the file is empty");
+    }
+
+    #[test]
+    fn the_map_of_special_tokens_counts_only_beside_an_older_configuration() {
+        let map = ("special_tokens_map.json", r#"{"bos_token": {"content": "<map>"}}"#);
+        let [older, newer] =
+            ["{}", r#"{"added_tokens_decoder": {}}"#].map(|it| model(&[(CONFIG, it), map]));
+        assert_eq!(tokens(&older), [("bos_token", "<map>")]);
+        assert_eq!(tokens(&newer), [("bos_token", "<s>")]);
+    }
+}

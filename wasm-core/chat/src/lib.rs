@@ -23,6 +23,8 @@ mod meter;
 mod python;
 mod session;
 mod template;
+#[cfg(test)]
+mod testing;
 mod turns;
 
 pub use session::Session;

@@ -70,3 +70,35 @@ pub fn spend_on_copy(bytes: usize) -> Result<(), Error> {
 pub fn spend_on_chars(text: &str) -> Result<(), Error> {
     spend(1 + text.len() / 2)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_charge_past_the_budget_fails_and_leaves_nothing() {
+        fill(10);
+        assert!(spend(4).is_ok());
+        assert_eq!(left(), 6);
+        assert_eq!(spend(7).unwrap_err().kind(), ErrorKind::OutOfFuel);
+        assert!(spend(1).is_err());
+    }
+
+    #[test]
+    fn copies_get_cheaper_with_more_messages_up_to_a_cap() {
+        let cost = |messages| {
+            fill(1000);
+            allow_copies_for(messages);
+            spend_on_copy(1024).unwrap();
+            1000 - left()
+        };
+        assert_eq!([cost(1), cost(64), cost(9999)], [1 + 1024 / 16, 1 + 1024 / 64, 1 + 1024 / 256]);
+    }
+
+    #[test]
+    fn a_request_does_not_inherit_cheap_copies() {
+        allow_copies_for(256);
+        fill(10);
+        assert!(spend_on_copy(1024).is_err());
+    }
+}

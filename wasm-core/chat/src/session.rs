@@ -198,3 +198,75 @@ fn bring_to_front(cache: &mut VecDeque<(String, ChatTemplate)>, source: &str) ->
     cache.push_front(entry);
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{error_of, request};
+
+    /// Frames `parts` as a host does, and returns the parts of the reply.
+    fn ask(session: &mut Session, op: u32, flags: u32, parts: &[&str]) -> Result<Vec<Vec<u8>>> {
+        let lengths =
+            parts[..parts.len() - 1].iter().flat_map(|it| (it.len() as u32).to_le_bytes());
+        session.buffer = parts.concat().bytes().chain(lengths).collect();
+        let (parts, len) = (parts.len() as u32, session.buffer.len() as u32);
+        Ok(session.answer(Request { op, flags, row: 0, parts, len })?.map(Vec::from).collect())
+    }
+
+    fn loaded(template: &str) -> Session {
+        let mut session = Session::default();
+        let options = r#"{"names": ["chat_template.jinja"], "roles": {"eos_token": "</s>"}}"#;
+        ask(&mut session, LOAD, 0, &[options, template]).unwrap();
+        session
+    }
+
+    #[test]
+    fn a_reply_has_the_text_its_authors_the_assistants_spans_and_the_literals() {
+        let mut session = loaded("{% for m in messages %}>{{ m.content + eos_token }}{% endfor %}");
+        let chat = request(&[("user", "Q"), ("assistant", "A")], "");
+        let reply = ask(&mut session, RENDER_CHAT, MASK, &[&chat]).unwrap();
+        let authors = [
+            [1, BY_TEMPLATE],
+            [2, BY_OTHERS],
+            [7, BY_TEMPLATE],
+            [8, BY_ASSISTANT],
+            [12, BY_TEMPLATE],
+        ];
+        assert_eq!(
+            reply,
+            [b">Q</s>>A</s>", cast_slice(&authors), cast_slice(&[7u32, 12]), &b">\n"[..]]
+        );
+    }
+
+    #[test]
+    fn a_broken_template_is_the_fault_of_whoever_gave_it() {
+        let (mut session, chat) = (loaded("{% if %}"), request(&[("user", "Q")], ""));
+        let mut kind = |parts| ask(&mut session, RENDER_CHAT, 0, parts).unwrap_err().kind();
+        let parts = [&*chat, "{% if %}"];
+        assert_eq!([kind(&parts[..1]), kind(&parts)], [ErrorKind::Vocabulary, ErrorKind::Input]);
+        let error = error_of(ask(&mut Session::default(), RENDER_CHAT, 0, &parts));
+        assert_eq!(error, "no model is loaded");
+    }
+
+    #[test]
+    fn a_render_is_charged_the_same_whether_or_not_its_template_was_kept() {
+        let (mut session, chat) = (loaded("{{ messages }}"), request(&[("user", "Q")], ""));
+        let mut charged = || {
+            ask(&mut session, RENDER_CHAT, 0, &[&chat]).unwrap();
+            ask(&mut session, CHAT_WORK, 0, &[""]).unwrap()
+        };
+        let first = charged();
+        assert_ne!(first, [[0; 8]]);
+        assert_eq!(first, charged());
+    }
+
+    #[test]
+    fn the_template_that_was_used_longest_ago_is_dropped() {
+        meter::fill(1000);
+        let mut cache = VecDeque::new();
+        for source in "a b c d e f g h a i".split(' ') {
+            bring_to_front(&mut cache, source).unwrap();
+        }
+        assert_eq!(String::from_iter(cache.iter().map(|entry| &*entry.0)), "iahgfedc");
+    }
+}

@@ -147,3 +147,35 @@ impl ChatRequest {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{error_of, fill_meter, request, with_renderer};
+
+    #[test]
+    fn a_role_is_the_templates_only_if_it_is_a_word() {
+        let source = "{% for m in messages %}<{{ m.role }}>{{ m.content }}{% endfor %}";
+        let request = request(&[("a|b", "x"), ("model", "y")], "");
+        // The text is `<a|b>x<model>y`.
+        let authors = with_renderer(source, &request, |it| Ok(it.chat.authors(&it.render()?.text)));
+        let ends = [1, 4, 5, 6, 13, 14];
+        let by = [BY_TEMPLATE, BY_OTHERS, BY_TEMPLATE, BY_OTHERS, BY_TEMPLATE, BY_ASSISTANT];
+        assert_eq!(
+            authors.unwrap(),
+            Vec::from_iter(ends.into_iter().zip(by).map(<[u32; 2]>::from))
+        );
+    }
+
+    #[test]
+    fn a_malformed_chat_is_refused_with_its_place() {
+        fill_meter();
+        for (json, start) in [
+            (r#"{"messages": []}"#, "messages is empty"),
+            (r#"{"messages": ["Hi"]}"#, "messages[0] is a string, not a dict"),
+            (r#"{"messages": [{"role": "user"}, {}]}"#, "messages[1] has no role"),
+        ] {
+            assert!(error_of(ChatRequest::read(json)).starts_with(start), "{json}");
+        }
+    }
+}

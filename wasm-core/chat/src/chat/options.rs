@@ -127,3 +127,35 @@ fn is_within(most: usize, one: &str, other: &str) -> bool {
     }
     within(most, one.as_bytes(), other.as_bytes())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{error_of, fill_meter};
+
+    fn check(name: &str, source: &str) -> Result<()> {
+        fill_meter();
+        check_name(name, &ChatTemplate::compile(source).unwrap())
+    }
+
+    #[test]
+    fn a_typo_is_corrected_in_the_callers_style() {
+        assert!(
+            error_of(check("add_generation_promt", "")).ends_with("mean add_generation_prompt?")
+        );
+        assert!(error_of(check("addGenerationPromt", "")).ends_with("mean addGenerationPrompt?"));
+    }
+
+    #[test]
+    fn a_keyword_passes_if_the_template_reads_it_or_it_resembles_no_option() {
+        assert!(check("max_len", "").is_err());
+        assert!(check("max_len", "{{ max_len }}").is_ok());
+        assert!(check("enable_thinking", "").is_ok());
+    }
+
+    #[test]
+    fn a_swap_is_one_edit() {
+        assert!(is_within(1, "tolos", "tools"));
+        assert!(!is_within(1, "tolso", "tools"));
+    }
+}

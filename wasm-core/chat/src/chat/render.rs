@@ -145,3 +145,43 @@ fn cut_at_tag(text: &mut Text, continued: &str) -> Result<()> {
     });
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{error_of, request, with_renderer};
+
+    fn text(source: &str, request: &str) -> Result<String> {
+        with_renderer(source, request, |it| Ok(it.render()?.text.into_string()))
+    }
+
+    #[test]
+    fn a_continued_message_is_left_open_and_trimmed_only_if_the_template_trims() {
+        let request = request(&[("assistant", "It is ")], r#", "continue_final_message": true"#);
+        assert_eq!(text("<a>{{ messages[0].content }}</a>", &request).unwrap(), "<a>It is ");
+        assert_eq!(text("<a>{{ messages[0].content | trim }}</a>", &request).unwrap(), "<a>It is");
+    }
+
+    #[test]
+    fn a_dropped_message_is_refused_unless_its_role_is_a_usual_one() {
+        let source = "{% for m in messages if m.role == 'user' %}{{ m.content }}{% endfor %}";
+        let after = |role| text(source, &request(&[("user", "Hi"), (role, "Hello")], ""));
+        assert_eq!(after("system").unwrap(), "Hi");
+        assert!(error_of(after("gpt")).contains("prints nothing of messages[1]"));
+    }
+
+    #[test]
+    fn an_error_names_the_field_that_caused_it() {
+        let source = "{% for m in messages %}{{ m.role + m.content }}{% endfor %}";
+        for (second, cause) in [
+            (r#"{"role": "user", "content": null}"#, "; messages[1] has no content"),
+            (r#"{"role": "user", "content": []}"#, "; messages[1].content is a list"),
+            (r#"{"role": "user", "content": 7}"#, "; messages[1].content is an int"),
+        ] {
+            let request =
+                format!(r#"{{"messages": [{{"role": "user", "content": ""}}, {second}]}}"#);
+            let error = error_of(text(source, &request));
+            assert!(error.ends_with(cause), "{error}");
+        }
+    }
+}

@@ -111,3 +111,28 @@ fn file_size(value: &Value, args: &Args) -> Result<Value> {
     };
     Ok(Text::new(text, Author::Caller).into())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::assert_prints;
+
+    #[test]
+    fn numbers_are_read_and_rounded_as_in_jinja() {
+        assert_prints(&[
+            (
+                "['1_000' | int, '2.9' | int, 'x' | int(7), 'ff' | int(base=16)]",
+                "[1000, 2, 7, 255]",
+            ),
+            ("[2.5 | round, 2.675 | round(2), 2.1 | round(0, 'ceil')]", "[2.0, 2.67, 3.0]"),
+            ("[nothing | default(1), none | default(1), '' | default(1, true)]", "[1, None, 1]"),
+        ]);
+    }
+
+    #[test]
+    fn tojson_is_that_of_transformers() {
+        assert_prints(&[
+            ("{'b': '<é>', 'a': [1.0, none]} | tojson", r#"{"b": "<é>", "a": [1.0, null]}"#),
+            ("[1, []] | tojson(indent=1)", "[\n 1,\n []\n]"),
+        ]);
+    }
+}

@@ -124,3 +124,25 @@ fn cycler(args: &Args) -> Result<Value> {
     }
     Ok(cycler)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{assert_renders, error_of, render};
+
+    #[test]
+    fn the_functions_are_jinjas() {
+        assert_renders(&[
+            (
+                "{{ range(5, 0, -2) | list }}{{ dict([('a', 1)], b=2) }}",
+                "[5, 3, 1]{'a': 1, 'b': 2}",
+            ),
+            ("{% set c = cycler(1, 2) %}{{ c.next() }}{{ c.next() }}{{ c.current }}", "121"),
+            ("{% set j = joiner('+') %}{{ j() }}a{{ j() }}b", "a+b"),
+        ]);
+    }
+
+    #[test]
+    fn a_refusal_is_in_the_templates_own_words() {
+        assert_eq!(error_of(render("{{ raise_exception('No tools') }}")), "No tools");
+    }
+}

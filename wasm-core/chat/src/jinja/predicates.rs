@@ -84,3 +84,17 @@ fn is_same(value: &Value, args: &Args) -> Result<bool> {
         _ => compare::is_same_object(value, other),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::assert_prints;
+
+    #[test]
+    fn tests_know_pythons_types() {
+        assert_prints(&[
+            ("[true is number, true is integer, 1 is true]", "[True, False, False]"),
+            ("['a' is iterable, {} is sequence, none is iterable]", "[True, True, False]"),
+            ("[none is defined, {}.a is defined, -3 is odd]", "[True, False, True]"),
+        ]);
+    }
+}

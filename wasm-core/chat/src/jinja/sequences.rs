@@ -281,3 +281,27 @@ fn slice(value: &Value, args: &Args) -> Result<Value> {
     let column = |index| filled(&items[start(index)..start(index + 1)], each + 1, filler);
     ListKind::Generator.of((0..count).map(column).collect::<Result<_>>()?)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{assert_prints, assert_renders};
+
+    #[test]
+    fn filters_select_sort_and_group() {
+        assert_prints(&[
+            ("[{'a': 1}, {'a': 2}, {}] | selectattr('a', 'eq', 2) | list", "[{'a': 2}]"),
+            ("[{'f': {'n': 'x'}}] | map(attribute='f.n') | join", "x"),
+            ("['b', 'A', 'B', 'a'] | sort", "['A', 'a', 'b', 'B']"),
+            ("['ax', 'b', 'ay'] | groupby(0)", "[('a', ['ax', 'ay']), ('b', ['b'])]"),
+            ("[1, 2, 3] | batch(2, 0) | list", "[[1, 2], [3, 0]]"),
+        ]);
+    }
+
+    #[test]
+    fn a_generator_is_true_and_gives_each_item_once() {
+        assert_renders(&[
+            ("{{ 'yes' if [0] | select }}", "yes"),
+            ("{% set g = [1, 2] | select %}{{ g | first }}{{ g | list }}{{ g | list }}", "1[2][]"),
+        ]);
+    }
+}

@@ -180,3 +180,25 @@ fn xml_attributes(value: &Value, args: &Args) -> Result<Value> {
     }
     Ok(out.into())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::python::Author::{Content, Template};
+    use crate::testing::{assert_prints, authors, render};
+
+    #[test]
+    fn filters_on_strings_are_jinjas() {
+        assert_prints(&[
+            (r"'a\n\nb' | indent(2)", "a\n\n  b"),
+            ("\"it's a-b\" | title", "It's A-B"),
+            ("'one two three' | truncate(9, leeway=0)", "one..."),
+            ("{'q': 'a é'} | urlencode", "q=a+%C3%A9"),
+        ]);
+    }
+
+    #[test]
+    fn filters_keep_the_authors() {
+        let output = render("{{ said | trim | replace('>', '/>') | upper }}").unwrap();
+        assert_eq!(authors(&output.text), [("<B", Content(0)), ("/>", Template)]);
+    }
+}

@@ -157,3 +157,17 @@ impl BraceFormatter<'_> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::assert_prints;
+
+    #[test]
+    fn both_kinds_of_format_are_pythons() {
+        assert_prints(&[
+            ("'%-4s|%.3d|%#x|%r' % ('a', 7, 255, 'b')", "a   |007|0xff|'b'"),
+            ("'{:08,.1f} {:.3} {:g}'.format(1234.56, 1.0, 1e6)", "01,234.6 1.0 1e+06"),
+            ("'{{{0[a]:>{width}}}}'.format({'a': 1}, width=3)", "{  1}"),
+        ]);
+    }
+}

@@ -238,3 +238,50 @@ impl JsonReader<'_> {
         if out.len() > len { Ok(()) } else { invalid() }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::python::{items, py, repr};
+    use crate::testing::{authors, fill_meter, json};
+
+    #[test]
+    fn it_reads_what_python_reads() {
+        let value =
+            json(r#"[NaN, 1e2, 36893488147419103232, "\ud83d\ude00", {"a": 1, "a": null}]"#);
+        assert_eq!(
+            &*repr::repr(&value).unwrap(),
+            "[nan, 100.0, 36893488147419103232, '😀', {'a': None}]"
+        );
+    }
+
+    #[test]
+    fn it_refuses_what_python_refuses() {
+        fill_meter();
+        for text in ["", "01", "1.", "+1", "[1,]", "[] []", "{1: 2}", "\"\n\"", r#""\x41""#] {
+            let error = read(text, &|_, _, _| Author::Caller).unwrap_err();
+            assert_eq!(error.detail(), Some("this is not JSON"), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_skipped_field_may_hold_brackets_in_strings() {
+        fill_meter();
+        let wanted = |key: &str, _| if key == "b" { Wanted::Value } else { Wanted::Nothing };
+        let value =
+            read_fields(r#"{"a": ["]\"}", {}], "b": 2}"#, &|_, _, _| Author::Caller, wanted);
+        assert_eq!(&*repr::repr(&value.unwrap()).unwrap(), "{'b': 2}");
+    }
+
+    #[test]
+    fn a_string_that_a_message_helped_to_spell_is_the_messages() {
+        fill_meter();
+        let mut text = Text::new(r#"["<a>", "<"#, Author::Template);
+        text.push("b", Author::Content(0)).unwrap();
+        text.push(r#">"]"#, Author::Template).unwrap();
+        let list = loads(&text).unwrap();
+        let strings = items(&list).unwrap();
+        let found = Vec::from_iter(strings.iter().flat_map(|it| authors(py(it).text().unwrap())));
+        assert_eq!(found, [("<a>", Author::Template), ("<b>", Author::Content(0))]);
+    }
+}

@@ -331,3 +331,35 @@ fn predicate(text: &str, name: &str) -> Result<bool> {
         _ => raise!("a string has no method {name}"),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::OF_STRINGS;
+    use crate::testing::assert_prints;
+
+    #[test]
+    fn the_names_are_sorted() {
+        assert!(OF_STRINGS.is_sorted());
+    }
+
+    #[test]
+    fn strings_have_pythons_methods() {
+        assert_prints(&[
+            ("' a  b c '.split(none, 1)", "['a', 'b c ']"),
+            ("'a,b,c'.rsplit(',', 1)", "['a,b', 'c']"),
+            ("'éaé'.find('é', 1)", "2"),
+            ("'ab'.center(5, '*')", "**ab*"),
+            ("'ΣΑΣ ΣΑΣ'.lower()", "σας σας"),
+            ("'héllo'[-2::-2]", "lé"),
+        ]);
+    }
+
+    #[test]
+    fn a_dicts_method_hides_its_key() {
+        assert_prints(&[
+            ("{'items': 1}.items()", "dict_items([('items', 1)])"),
+            ("{'items': 1}['items']", "1"),
+            ("{1: 'a', 1.0: 'b', true: 'c'}", "{1: 'c'}"),
+        ]);
+    }
+}

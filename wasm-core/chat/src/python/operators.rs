@@ -91,3 +91,34 @@ pub fn negate(value: &Value) -> Result<Value> {
         _ => Operator::Subtract.apply(&Value::from(0), value),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{assert_prints, error_of, render};
+
+    #[test]
+    fn numbers_divide_and_print_as_in_python() {
+        assert_prints(&[
+            ("(-7 // 2, -7 % 2, 7 % -2.5)", "(-4, 1, -0.5)"),
+            ("(4 / 2, 2 ** -1, true + 1)", "(2.0, 0.5, 2)"),
+            ("(0.1 + 0.2, 1e16, 0.00001)", "(0.30000000000000004, 1e+16, 1e-05)"),
+            ("2 ** 53 + 1 > 2.0 ** 53", "True"),
+        ]);
+    }
+
+    #[test]
+    fn strings_and_lists_add_and_repeat() {
+        assert_prints(&[
+            ("'ab' * 2 ~ 1 ~ none", "abab1None"),
+            ("[1] * 2 + ['a']", "[1, 1, 'a']"),
+            ("'<' | safe + '<'", "<&lt;"),
+        ]);
+        let error = "the chat template, line 1: cannot compute a string + an int";
+        assert_eq!(error_of(render("{{ 'a' + 1 }}")), error);
+    }
+
+    #[test]
+    fn a_huge_string_is_refused_before_it_is_built() {
+        assert!(error_of(render("{{ 'a' * 10 ** 9 }}")).contains("too much work"));
+    }
+}

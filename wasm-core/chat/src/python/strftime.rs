@@ -126,3 +126,19 @@ impl Now {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::python::Author;
+    use crate::testing::fill_meter;
+
+    #[test]
+    fn the_offset_may_change_the_day() {
+        fill_meter();
+        // 23:30 UTC on 28 February 2024, an hour east of Greenwich.
+        let now = Now { microseconds: 1_709_163_000_000_000, offset: 3600 };
+        let text = now.format(&Text::new("%a %-d %B %Y, %I:%M %p, day %j", Author::Template));
+        assert_eq!(&*text.unwrap(), "Thu 29 February 2024, 12:30 AM, day 060");
+    }
+}

@@ -213,3 +213,39 @@ impl Object for Text {
         self.characters().map_or(Enumerator::NonEnumerable, Enumerator::Values)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Author::{Content, Template};
+    use super::*;
+    use crate::testing::{authors, fill_meter};
+
+    fn tagged() -> Text {
+        fill_meter();
+        let mut text = Text::new("<a>", Template);
+        for (string, author) in
+            [("H", Content(0)), ("", Template), ("i", Content(0)), ("</a>", Template)]
+        {
+            text.push(string, author).unwrap();
+        }
+        text
+    }
+
+    #[test]
+    fn neighbours_with_one_author_form_one_run() {
+        assert_eq!(authors(&tagged()), [("<a>", Template), ("Hi", Content(0)), ("</a>", Template)]);
+    }
+
+    #[test]
+    fn a_part_keeps_its_authors() {
+        assert_eq!(authors(&tagged().part(2..4).unwrap()), [(">", Template), ("H", Content(0))]);
+    }
+
+    #[test]
+    fn truncating_at_the_end_of_a_run_forgets_the_next_author() {
+        let mut text = tagged();
+        text.truncate(5);
+        text.push("!", Content(0)).unwrap();
+        assert_eq!(authors(&text), [("<a>", Template), ("Hi!", Content(0))]);
+    }
+}

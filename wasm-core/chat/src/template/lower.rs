@@ -291,3 +291,32 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::python::Author::{Content, Template};
+    use crate::testing::{assert_renders, authors, render};
+
+    #[test]
+    fn scopes_are_jinjas() {
+        assert_renders(&[
+            ("{% set a = 1 %}{% for b in [2] %}{% set a = b %}{% endfor %}{{ a }}", "1"),
+            ("{% set a = 1 %}{% with a = 2, b = a %}{{ a }}{{ b }}{% endwith %}", "21"),
+        ]);
+    }
+
+    #[test]
+    fn a_loops_test_sees_what_earlier_passes_set() {
+        assert_renders(&[(
+            "{% set ns = namespace(done=false) %}{% for a in [1, 2, 3] if not ns.done %}\
+             {{ a }}{% set ns.done = a == 2 %}{% endfor %}",
+            "12",
+        )]);
+    }
+
+    #[test]
+    fn a_block_keeps_the_authors() {
+        let output = render("{% set a %}[{{ said }}{% endset %}>{{ a }}").unwrap();
+        assert_eq!(authors(&output.text), [(">[", Template), (" <b> ", Content(0))]);
+    }
+}

@@ -136,3 +136,25 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{assert_renders, error_of, render};
+
+    #[test]
+    fn arguments_are_bound_by_jinjas_rules() {
+        assert_renders(&[
+            ("{% macro m(a, b=a + 1) %}{{ b }}{% endmacro %}{{ m(1) }} {{ m(1, none) }}", "2 None"),
+            (
+                "{% macro m(a) %}{{ varargs }}{{ kwargs }}{% endmacro %}{{ m(1, 2, c=3) }}",
+                "(2,){'c': 3}",
+            ),
+            (
+                "{% macro m() %}<{{ caller(1) }}>{% endmacro %}{% call(a) m() %}{{ a }}{% endcall %}",
+                "<1>",
+            ),
+        ]);
+        let error = error_of(render("{% macro m() %}{% endmacro %}{{ m(a=1) }}"));
+        assert!(error.ends_with("the macro m takes no argument a"), "{error}");
+    }
+}

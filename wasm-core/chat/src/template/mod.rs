@@ -154,3 +154,32 @@ impl ChatTemplate {
         meter::spend_on_instructions(&ran?.1).map(|()| output)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{error_of, fill_meter, render};
+
+    #[test]
+    fn a_template_reads_the_names_that_it_may_not_have_set() {
+        fill_meter();
+        let source =
+            "{% for a in b %}{{ a }}{% endfor %}{% if c %}{% set d = 1 %}{% endif %}{{ d }}";
+        let variables = ChatTemplate::compile(source).unwrap().variables;
+        assert_eq!(variables, ["b", "c", "d"].map(Arc::from).into());
+    }
+
+    #[test]
+    fn only_outermost_loops_have_passes() {
+        let output =
+            render("<{% for a in 'xy' %}{% for b in 'ab' %}{{ b }}{% endfor %}{% endfor %}>");
+        assert_eq!(output.unwrap().passes, [1..3, 3..5]);
+    }
+
+    #[test]
+    fn loops_that_print_nothing_still_run_out_of_work() {
+        let source =
+            "{% set r = range(9999) %}{% for a in r %}{% for b in r %}{% endfor %}{% endfor %}";
+        assert!(error_of(render(source)).contains("too much work"));
+    }
+}

@@ -122,3 +122,29 @@ fn with_common_escapes(literal: &str, span: Span) -> Result<String> {
     }
     Ok(out + rest)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::prepare;
+    use crate::testing::{assert_renders, error_of, render};
+
+    #[test]
+    fn jinjas_syntax_is_read_where_minijinjas_differs() {
+        assert_renders(&[
+            ("{{ +1 }}{% if 0: %}{% else: %}b{% endif %}", "1b"),
+            (r"{{ '\U0001f600 \/ \é' }}", r"😀 \/ \xe9"),
+            ("  {% if 1 %}\r\na{% endif %}{% raw %}\nb{% endraw %}", "a\nb"),
+        ]);
+    }
+
+    #[test]
+    fn the_literals_are_all_that_the_template_can_print_of_its_own() {
+        assert_eq!(prepare("<a>{{ name ~ '<b>' }}{# <c> #}").unwrap().literals, "<a>\n<b>\n");
+    }
+
+    #[test]
+    fn a_long_chain_of_attributes_is_too_deep() {
+        let error = error_of(render(&format!("\n{{{{ a{} }}}}", ".a".repeat(1000))));
+        assert_eq!(error, "the chat template, line 2: the template is nested too deeply");
+    }
+}

@@ -44,3 +44,14 @@ impl Header {
         text.bytes().take_while(is_inside).count()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Header;
+
+    #[test]
+    fn a_header_is_recognised_with_other_numbers() {
+        assert_eq!(Header::of("[Round 9]").len_in("[Round 10]42"), "[Round 10]".len());
+        assert_eq!(Header::of("Round 9").len_in("Round 10: a"), "Round 10".len());
+    }
+}

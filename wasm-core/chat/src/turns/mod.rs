@@ -245,3 +245,62 @@ impl<'a> TurnFinder<'a> {
         Err(cannot_find(index, "the generation prompt does not lead to it"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{error_of, request, with_renderer};
+
+    const CHAT: [(&str, &str); 4] =
+        [("user", "Q"), ("assistant", "A"), ("user", "R"), ("assistant", "B")];
+
+    /// The assistant's turns under a template that prints `each` for each message `m`.
+    fn turns(each: &str, prompt: &str) -> Result<Vec<String>> {
+        let source = ["{% for m in messages %}", each, "{% endfor %}"].concat()
+            + &["{% if add_generation_prompt %}", prompt, "{% endif %}"].concat();
+        with_renderer(&source, &request(&CHAT, ""), |renderer| {
+            let output = renderer.render()?;
+            let spans = assistant_spans(renderer, &output)?;
+            Ok(spans.into_iter().map(|span| output.text[span].into()).collect())
+        })
+    }
+
+    #[test]
+    fn a_turn_runs_from_the_generation_prompt_to_its_closing_marker() {
+        let found = turns("<{{ m.role }}>\n{{ m.content }}<end>\n", "<assistant>\n");
+        assert_eq!(found.unwrap(), ["A<end>", "B<end>"]);
+    }
+
+    #[test]
+    fn what_the_template_prints_after_the_prompt_is_the_assistants() {
+        let each = "<{{ m.role }}>{{ '<think>' if m.role != 'user' }}{{ m.content }}<end>";
+        assert_eq!(turns(each, "<assistant>").unwrap(), ["<think>A<end>", "<think>B<end>"]);
+    }
+
+    #[test]
+    fn a_turn_may_be_closed_in_the_next_pass() {
+        let each = "{{ '</s>' if loop.index == 3 }}<{{ m.role }}>{{ m.content }}";
+        assert_eq!(turns(each, "<assistant>").unwrap(), ["A</s>", "B"]);
+    }
+
+    #[test]
+    fn generation_blocks_are_taken_as_they_are() {
+        let each = "{{ m.content }}{% generation %}.{% endgeneration %}";
+        assert_eq!(turns(each, "").unwrap(), ["."; 4]);
+    }
+
+    #[test]
+    fn a_turn_that_is_not_printed_is_refused() {
+        let error = error_of(turns("{{ m.content if m.role == 'user' }}", ""));
+        assert!(
+            error.starts_with("cannot tell what the assistant wrote in messages[1]"),
+            "{error}"
+        );
+    }
+
+    #[test]
+    fn a_shared_start_does_not_stop_inside_a_marker() {
+        assert_eq!(shared_start("\n<|assistant|>", "\n<|action|>"), 1);
+        assert_eq!(shared_start("<a>bc", "<a>bd"), 4);
+    }
+}
