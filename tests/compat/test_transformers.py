@@ -3,6 +3,7 @@
 import copy
 import itertools
 import json
+import operator
 import pickle
 
 import pytest
@@ -110,6 +111,19 @@ def test_overflow(name, side):
         tokenizers[0](long, short, truncation="only_second", max_length=8)
     with pytest.raises(ValueError, match="stride must be less than the 6"):
         tokenizers[0](long, truncation=True, max_length=8, stride=6, return_overflowing_tokens=True)
+
+
+@pytest.mark.parametrize("max_length", range(1, 9))
+def test_rows_that_are_too_short_for_their_markers_or_stay_too_long(max_length):
+    tokenizers, texts = both(BERT), ["one two three four five", "six"]
+    for pairs, side in itertools.product([None, ["a b c", "d e"]], ["left", "right"]):
+        for truncation, padding in itertools.product([True, False], [False, True, "max_length"]):
+            options = {"truncation": truncation, "padding": padding, "padding_side": side}
+            options["return_overflowing_tokens"] = truncation and max_length > 4
+            same(
+                tokenizers,
+                operator.methodcaller("__call__", texts, pairs, max_length=max_length, **options),
+            )
 
 
 @pytest.mark.parametrize("name", MODELS)

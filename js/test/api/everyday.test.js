@@ -70,3 +70,10 @@ test("a batch is sliced like an array", () => {
     assert.deepEqual(batch.slice(...edges).toArray(), [[256], [], [65, 64], [64]].slice(...edges));
   }
 });
+
+test("an error has a code for its cure", async () => {
+  const vocab = new TextEncoder().encode('{"a": 0}');
+  await assert.rejects(load(vocab), { name: "VocabularyError", code: "give_merges" });
+  await assert.rejects(load("gpt2", { limits: { entries: 10 } }), { code: "raise_limit" });
+  assert.throws(() => tok.withTokens([""]), { name: "InputError", code: "" });
+});

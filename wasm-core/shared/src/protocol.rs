@@ -55,7 +55,7 @@ pub const SAVE: u32 = 19;
 
 // Operations on chats. `chat.wasm` renders one, and the tokenizer's module encodes the result.
 
-/// JSON, as in `Chat`; a template or its name, if one is given -> the text; the end and the author
+/// JSON, as in `ChatRequest`; a template or its name, if one is given -> the text; the end and the author
 /// of each stretch of it; with `MASK`, the spans that the assistant wrote; the texts that the
 /// template holds.
 pub const RENDER_CHAT: u32 = 32;
