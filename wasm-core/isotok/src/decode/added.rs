@@ -23,7 +23,7 @@ pub enum Respacing {
 }
 
 /// What a tokenizer's stages do to the spaces around an added token.
-enum Spaces {
+enum SpaceHandling {
     Kept,
     /// Llama 2's normalizer puts a `▁` before each text, and so before a `normalized` token too.
     Prepended,
@@ -34,12 +34,12 @@ enum Spaces {
 }
 
 pub struct Respacings {
-    spaces: Spaces,
+    spaces: SpaceHandling,
     /// Empty if no token needs any.
     by_id: Vec<Respacing>,
 }
 
-impl Spaces {
+impl SpaceHandling {
     fn of(Definition { normalizers, pre_tokenizers, model, decoders, .. }: &Definition) -> Self {
         let reads_as_space = |mark: &str| {
             decoders.iter().any(|stage| match stage {
@@ -70,7 +70,7 @@ impl Spaces {
 
 impl Respacings {
     pub fn new(definition: &Definition) -> Self {
-        let mut respacings = Self { spaces: Spaces::of(definition), by_id: Vec::new() };
+        let mut respacings = Self { spaces: SpaceHandling::of(definition), by_id: Vec::new() };
         for token in &definition.added {
             let respacing = respacings.needed_by(token);
             // The id of a model's own token also comes from the model, with no space.
@@ -85,12 +85,12 @@ impl Respacings {
     pub fn needed_by(&self, token: &AddedToken) -> Respacing {
         match self.spaces {
             _ if token.special => Respacing::None,
-            Spaces::Prepended if token.normalized => Respacing::SpaceBefore,
+            SpaceHandling::Prepended if token.normalized => Respacing::SpaceBefore,
             // With `rstrip`, that `▁` stands in for the whitespace that the token swallowed.
-            Spaces::Prepended if !token.rstrip => Respacing::DropsNextSpace,
-            Spaces::DroppedAndPrefixed => Respacing::SpaceBefore,
-            Spaces::DroppedAndSuffixed(_) => Respacing::SuffixAfter,
-            Spaces::Kept | Spaces::Prepended => Respacing::None,
+            SpaceHandling::Prepended if !token.rstrip => Respacing::DropsNextSpace,
+            SpaceHandling::DroppedAndPrefixed => Respacing::SpaceBefore,
+            SpaceHandling::DroppedAndSuffixed(_) => Respacing::SuffixAfter,
+            SpaceHandling::Kept | SpaceHandling::Prepended => Respacing::None,
         }
     }
 
@@ -108,7 +108,7 @@ impl Respacings {
     pub fn around(&self, id: Option<u32>) -> [&str; 2] {
         match (self.of(id), &self.spaces) {
             (Respacing::SpaceBefore, _) => ["▁", ""],
-            (Respacing::SuffixAfter, Spaces::DroppedAndSuffixed(suffix)) => ["", suffix],
+            (Respacing::SuffixAfter, SpaceHandling::DroppedAndSuffixed(suffix)) => ["", suffix],
             _ => ["", ""],
         }
     }

@@ -7,14 +7,14 @@ use crate::base::limits::Limits;
 use crate::definition::vocab::Vocab;
 
 #[derive(Clone, Copy, Default)]
-struct Token {
+struct TokenBytes {
     start: u32,
     len: u32,
-    kind: Kind,
+    kind: TokenKind,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Kind {
+enum TokenKind {
     #[default]
     Unused,
     Ordinary,
@@ -26,12 +26,12 @@ type Short = [u8; 16];
 /// In place of that number: the token is long, special or unused.
 const NOT_SHORT: u8 = 0x80;
 /// So many ids are copied at once, unless one of them is not short.
-const BLOCK: usize = 16;
+const AT_ONCE: usize = 16;
 
 /// Each token's bytes, ready to copy.
 pub struct ByteTable {
     bytes: Vec<u8>,
-    tokens: Vec<Token>,
+    tokens: Vec<TokenBytes>,
     /// After the last token's comes one for every higher id.
     shorts: Vec<Short>,
     limits: Limits,
@@ -39,18 +39,20 @@ pub struct ByteTable {
 
 impl ByteTable {
     pub fn new(vocab: &Vocab, is_special: &[bool], respacings: &Respacings) -> Self {
-        let (mut bytes, mut tokens) = (Vec::new(), vec![Token::default(); vocab.size() as usize]);
+        let (mut bytes, mut tokens) =
+            (Vec::new(), vec![TokenBytes::default(); vocab.size() as usize]);
         for (id, name) in vocab.iter() {
             let start = bytes.len();
             spell_token(name, Some(id), vocab, respacings, &mut bytes);
-            let kind = if is_special[id as usize] { Kind::Special } else { Kind::Ordinary };
+            let kind =
+                if is_special[id as usize] { TokenKind::Special } else { TokenKind::Ordinary };
             tokens[id as usize] =
-                Token { start: start as u32, len: (bytes.len() - start) as u32, kind };
+                TokenBytes { start: start as u32, len: (bytes.len() - start) as u32, kind };
         }
         bytes.extend([0; 16]);
-        let short = |token: &Token| {
+        let short = |token: &TokenBytes| {
             let mut short: Short = *bytes[token.start as usize..].first_chunk().expect("padded");
-            let is_short = token.kind == Kind::Ordinary && token.len < 16;
+            let is_short = token.kind == TokenKind::Ordinary && token.len < 16;
             short[15] = if is_short { token.len as u8 } else { NOT_SHORT };
             short
         };
@@ -61,14 +63,14 @@ impl ByteTable {
     /// Appends the ids' bytes.
     pub fn decode(&self, ids: &[u32], skip_special: bool, out: &mut Vec<u8>) -> Result<()> {
         let mut len = out.len();
-        for block in ids.chunks(BLOCK) {
-            if out.len() < len + 16 * (BLOCK + 1) {
+        for chunk in ids.chunks(AT_ONCE) {
+            if out.len() < len + 16 * (AT_ONCE + 1) {
                 self.limits.check_text(len)?;
-                out.resize(len + 16 * (BLOCK + 1) + 4 * ids.len().min(1 << 14), 0);
+                out.resize(len + 16 * (AT_ONCE + 1) + 4 * ids.len().min(1 << 14), 0);
             }
-            len = match self.copy_short(block, &mut out[len..]) {
+            len = match self.copy_short(chunk, &mut out[len..]) {
                 Some(count) => len + count,
-                None => self.copy_any(block, skip_special, out, len)?,
+                None => self.copy_any(chunk, skip_special, out, len)?,
             };
         }
         self.limits.check_text(len)?;
@@ -78,14 +80,14 @@ impl ByteTable {
 
     /// Returns the number of bytes, unless the block needs `copy_any`.
     #[inline(never)]
-    fn copy_short(&self, block: &[u32], out: &mut [u8]) -> Option<usize> {
-        let (block, out): (&[u32; BLOCK], &mut [u8; 16 * (BLOCK + 1)]) =
-            (block.first_chunk()?, out.first_chunk_mut()?);
+    fn copy_short(&self, chunk: &[u32], out: &mut [u8]) -> Option<usize> {
+        let (chunk, out): (&[u32; AT_ONCE], &mut [u8; 16 * (AT_ONCE + 1)]) =
+            (chunk.first_chunk()?, out.first_chunk_mut()?);
         let (last, mut len, mut seen) = (self.shorts.len().checked_sub(1)?, 0, 0);
-        for &id in block {
+        for &id in chunk {
             let short = &self.shorts[last.min(id as usize)];
             // A fixed size is one vector move, where any other is a call.
-            out[len % (16 * BLOCK)..][..16].copy_from_slice(short);
+            out[len % (16 * AT_ONCE)..][..16].copy_from_slice(short);
             (len, seen) = (len + usize::from(short[15]), seen | short[15]);
         }
         (seen < NOT_SHORT).then_some(len)
@@ -102,8 +104,8 @@ impl ByteTable {
         for &id in ids {
             let token = self.tokens.get(id as usize).copied().unwrap_or_default();
             match token.kind {
-                Kind::Unused => return unknown_id(id as i32, self.tokens.len() as u32),
-                Kind::Special if skip_special => continue,
+                TokenKind::Unused => return unknown_id(id as i32, self.tokens.len() as u32),
+                TokenKind::Special if skip_special => continue,
                 _ => {}
             }
             let end = len + token.len as usize;

@@ -14,8 +14,8 @@ pub struct Carry {
 
 /// Hands out the last step's carries in order, and collects the next step's.
 pub struct Carries<'a> {
-    old: &'a [u8],
-    pub new: Vec<u8>,
+    previous: &'a [u8],
+    pub next: Vec<u8>,
     /// No ids will follow, so nothing may be held back.
     pub is_end: bool,
     /// The tokens stand for a part from the middle of a text.
@@ -23,8 +23,8 @@ pub struct Carries<'a> {
 }
 
 impl<'a> Carries<'a> {
-    pub fn new(old: &'a [u8], is_end: bool) -> Self {
-        Self { old, new: Vec::new(), is_end, is_midway: false }
+    pub fn new(previous: &'a [u8], is_end: bool) -> Self {
+        Self { previous, next: Vec::new(), is_end, is_midway: false }
     }
 
     pub fn midway() -> Self {
@@ -33,19 +33,20 @@ impl<'a> Carries<'a> {
 
     /// How many bytes are still to be handed out.
     pub fn len(&self) -> usize {
-        self.old.len()
+        self.previous.len()
     }
 
     pub fn take(&mut self) -> Carry {
-        let mut word = || self.old.split_off(..4)?.first_chunk().copied().map(u32::from_le_bytes);
+        let mut word =
+            || self.previous.split_off(..4)?.first_chunk().copied().map(u32::from_le_bytes);
         let (number, len) = (word().unwrap_or(0), word().unwrap_or(0));
-        Carry { number, bytes: self.old.split_off(..len as usize).unwrap_or_default().into() }
+        Carry { number, bytes: self.previous.split_off(..len as usize).unwrap_or_default().into() }
     }
 
     pub fn keep(&mut self, number: u32, bytes: &[u8]) {
         if !self.is_end {
-            self.new.extend([number, bytes.len() as u32].map(u32::to_le_bytes).as_flattened());
-            self.new.extend(bytes);
+            self.next.extend([number, bytes.len() as u32].map(u32::to_le_bytes).as_flattened());
+            self.next.extend(bytes);
         }
     }
 
@@ -76,5 +77,5 @@ pub fn abridged(held: &[u8]) -> Vec<u8> {
         let start = starts.find(|&at| !is_continuation(bytes[at])).unwrap_or(0);
         carries.keep(number, &bytes[start..]);
     }
-    carries.new
+    carries.next
 }

@@ -27,7 +27,7 @@ use crate::definition::stages::Decoder;
 use crate::definition::vocab::Vocab;
 use byte_level::{ByteTable, spell_token};
 use carry::Carries;
-use sentencepiece::{SentencePiece, Token};
+use sentencepiece::{NamedToken, SentencePieceDecoder};
 use text::Edit;
 use tokens::Chain;
 
@@ -48,15 +48,15 @@ pub struct DecodeOptions {
 }
 
 /// What turns tokens into one text.
-enum First {
+enum FirstDecoder {
     /// The table is built on first use, since many programs never decode.
     ByteLevel(OnceCell<ByteTable>),
-    SentencePiece(Box<SentencePiece>),
+    SentencePiece(Box<SentencePieceDecoder>),
     Chain(Chain),
 }
 
 pub struct Decoders {
-    first: First,
+    first: FirstDecoder,
     edits: Vec<Edit>,
     cleans_up: bool,
     pub respacings: Respacings,
@@ -79,11 +79,13 @@ impl Decoders {
         let (vocab, mut stages) = (&definition.vocab, definition.decoders.clone());
         let edits = Edit::take_last(&mut stages);
         let first = match stages.pop_if(|it| matches!(it, Decoder::SentencePiece(_))) {
-            Some(Decoder::SentencePiece(rules)) => {
-                First::SentencePiece(SentencePiece::new(rules, definition).into())
+            Some(Decoder::SentencePiece(settings)) => {
+                FirstDecoder::SentencePiece(SentencePieceDecoder::new(settings, definition).into())
             }
-            _ if matches!(stages[..], [Decoder::ByteLevel]) => First::ByteLevel(OnceCell::new()),
-            _ => First::Chain(Chain::new(stages, *vocab.limits(), work)?),
+            _ if matches!(stages[..], [Decoder::ByteLevel]) => {
+                FirstDecoder::ByteLevel(OnceCell::new())
+            }
+            _ => FirstDecoder::Chain(Chain::new(stages, *vocab.limits(), work)?),
         };
         let mut is_special = vec![false; vocab.size() as usize];
         let added = definition.added.iter().chain(definition.clip_markers());
@@ -92,18 +94,23 @@ impl Decoders {
         Ok(Self { first, edits, cleans_up, respacings, is_special })
     }
 
-    fn token<'a>(&self, name: &'a str, id: Option<u32>) -> Token<'a> {
-        Token { name, id, is_special: id.is_some_and(|id| self.is_special[id as usize]) }
+    fn token<'a>(&self, name: &'a str, id: Option<u32>) -> NamedToken<'a> {
+        NamedToken { name, id, is_special: id.is_some_and(|id| self.is_special[id as usize]) }
     }
 
-    fn token_of<'a>(&self, id: u32, vocab: &'a Vocab) -> Result<Token<'a>> {
+    fn token_of<'a>(&self, id: u32, vocab: &'a Vocab) -> Result<NamedToken<'a>> {
         match vocab.name(id) {
             Some(name) => Ok(self.token(name, Some(id))),
             None => unknown_id(id as i32, vocab.size()),
         }
     }
 
-    fn tokens_of<'a>(&self, ids: &[u32], vocab: &'a Vocab, skip: bool) -> Result<Vec<Token<'a>>> {
+    fn tokens_of<'a>(
+        &self,
+        ids: &[u32],
+        vocab: &'a Vocab,
+        skip: bool,
+    ) -> Result<Vec<NamedToken<'a>>> {
         let mut tokens: Vec<_> =
             ids.iter().map(|&id| self.token_of(id, vocab)).collect::<Result<_>>()?;
         tokens.retain(|token| !(skip && token.is_special));
@@ -122,7 +129,7 @@ impl Decoders {
         let carries = &mut Carries::new(held, !options.is_stream);
         out.clear();
         match &self.first {
-            First::ByteLevel(table) => {
+            FirstDecoder::ByteLevel(table) => {
                 let table =
                     table.get_or_init(|| ByteTable::new(vocab, &self.is_special, &self.respacings));
                 carries.resume(out);
@@ -133,9 +140,9 @@ impl Decoders {
                     utf8::to_text(out, options.replacement)?;
                 }
             }
-            First::SentencePiece(model) => {
+            FirstDecoder::SentencePiece(decoder) => {
                 let tokens = self.tokens_of(ids, vocab, options.skip_special)?;
-                *out = model.decode(
+                *out = decoder.decode(
                     &tokens,
                     true,
                     options.skip_special,
@@ -143,7 +150,7 @@ impl Decoders {
                     carries,
                 )?;
             }
-            First::Chain(chain) => {
+            FirstDecoder::Chain(chain) => {
                 let tokens = self.tokens_of(ids, vocab, options.skip_special)?;
                 *out = chain.decode(
                     &tokens,
@@ -158,7 +165,7 @@ impl Decoders {
         for spaced in CLEAN_UPS.iter().filter(|_| self.cleans_up).map(|spaced| spaced.as_bytes()) {
             text::replace(out, spaced, spaced.trim_ascii(), carries, vocab.limits())?;
         }
-        Ok(std::mem::take(&mut carries.new))
+        Ok(std::mem::take(&mut carries.next))
     }
 
     fn edit(&self, text: &mut Vec<u8>, vocab: &Vocab, carries: &mut Carries) -> Result<()> {
@@ -171,17 +178,17 @@ impl Decoders {
         let (carries, replacement) = (&mut Carries::new(&[], true), replacement(b"replace")?);
         let tokens: Vec<_> = names.iter().map(|name| self.token(name, vocab.id(name))).collect();
         match &self.first {
-            First::ByteLevel(_) => {
+            FirstDecoder::ByteLevel(_) => {
                 for token in tokens {
                     spell_token(token.name, token.id, vocab, &self.respacings, out);
                 }
                 utf8::to_text(out, replacement)?;
                 self.edit(out, vocab, carries)
             }
-            First::SentencePiece(model) => {
-                model.decode(&tokens, false, false, replacement, carries).map(|text| *out = text)
+            FirstDecoder::SentencePiece(decoder) => {
+                decoder.decode(&tokens, false, false, replacement, carries).map(|text| *out = text)
             }
-            First::Chain(chain) => {
+            FirstDecoder::Chain(chain) => {
                 *out = chain.decode(&tokens, &self.respacings, false, replacement, carries)?;
                 self.edit(out, vocab, carries)
             }
@@ -193,11 +200,11 @@ impl Decoders {
         let (token, mut bytes) = (self.token_of(id, vocab)?, Vec::new());
         let carries = &mut Carries::midway();
         match &self.first {
-            First::ByteLevel(_) => {
+            FirstDecoder::ByteLevel(_) => {
                 spell_token(token.name, token.id, vocab, &self.respacings, &mut bytes)
             }
-            First::SentencePiece(model) => return Ok(model.token_bytes(&token)),
-            First::Chain(chain) => {
+            FirstDecoder::SentencePiece(decoder) => return Ok(decoder.token_bytes(&token)),
+            FirstDecoder::Chain(chain) => {
                 bytes = chain.decode(&[token], &self.respacings, true, Some("\u{fffd}"), carries)?
             }
         }

@@ -12,12 +12,12 @@ use crate::base::trie::Trie;
 use crate::base::unicode::is_python_space;
 use crate::definition::Definition;
 use crate::definition::added::AddedToken;
-use crate::definition::sentencepiece::{Detokenizer, Joining, Kind, SPACE, Spacing};
+use crate::definition::sentencepiece::{Detokenizer, Joining, PieceKind, SPACE, Spacing};
 use crate::normalize::Output;
 use crate::normalize::sentencepiece::Normalizer;
 
-pub struct SentencePiece {
-    rules: Detokenizer,
+pub struct SentencePieceDecoder {
+    settings: Detokenizer,
     /// In order, the ids of the added tokens that are decoded apart from their neighbours, and of
     /// those that are decoded as words among the pieces.
     apart: Vec<u32>,
@@ -27,14 +27,14 @@ pub struct SentencePiece {
 }
 
 /// A token, with its id if it has one.
-pub struct Token<'a> {
+pub struct NamedToken<'a> {
     pub name: &'a str,
     pub id: Option<u32>,
     pub is_special: bool,
 }
 
 // What a writer has seen, as bits.
-const TEXT_HAS_PARTS: u32 = 1;
+const HAS_SECTIONS: u32 = 1;
 const GROUP_HAS_TOKENS: u32 = 2;
 const GROUP_HAS_TEXT: u32 = 4;
 const GROUP_HAS_SPECIAL: u32 = 8;
@@ -48,7 +48,7 @@ const AFTER_WORD: u32 = 256;
 const OF_RUN: u32 = RUN_HAS_TOKENS | RUN_HAS_TEXT | RUN_LOST_A_SPACE | AFTER_WORD;
 
 struct Writer<'a> {
-    model: &'a SentencePiece,
+    decoder: &'a SentencePieceDecoder,
     replacement: Option<&'a str>,
     /// No special token will come.
     skips_special: bool,
@@ -61,18 +61,18 @@ struct Writer<'a> {
     out: String,
 }
 
-impl SentencePiece {
-    pub fn new(rules: Detokenizer, Definition { vocab, added, roles, .. }: &Definition) -> Self {
+impl SentencePieceDecoder {
+    pub fn new(settings: Detokenizer, Definition { vocab, added, roles, .. }: &Definition) -> Self {
         // transformers puts a space on each side of an ordinary added token, or in XLNet none. That
         // is right only where encoding dropped the spaces.
         let is_word = |token: &&AddedToken| {
-            let keeps_spaces = !(rules.drops_spaces || token.lstrip || token.rstrip);
-            !token.special && (keeps_spaces || rules.joining == Joining::Nothing)
+            let keeps_spaces = !(settings.drops_spaces || token.lstrip || token.rstrip);
+            !token.special && (keeps_spaces || settings.joining == Joining::Nothing)
         };
         let is_apart = |token: &&AddedToken| match token.special {
             true => {
-                rules.joining != Joining::Space
-                    || token.id >= rules.own_size && !roles.contains(&Some(token.id))
+                settings.joining != Joining::Space
+                    || token.id >= settings.own_size && !roles.contains(&Some(token.id))
             }
             // The model gives a piece such as "▁the" for ordinary text, whether or not it is added.
             false => {
@@ -82,25 +82,25 @@ impl SentencePiece {
         let apart = added.iter().filter(is_apart).map(|token| token.id).collect();
         let words = added.iter().filter(is_word).map(|token| token.id).collect();
         let limits = *vocab.limits();
-        let denormalizer = rules.file.denormalizer.as_ref();
+        let denormalizer = settings.file.denormalizer.as_ref();
         let denormalizer =
             denormalizer.map(|own| Normalizer::new(own, Trie::new(Vec::new()), limits));
-        Self { rules, apart, words, denormalizer, limits }
+        Self { settings, apart, words, denormalizer, limits }
     }
 
-    fn kind(&self, token: &Token) -> Option<Kind> {
-        let file = &self.rules.file;
+    fn kind(&self, token: &NamedToken) -> Option<PieceKind> {
+        let file = &self.settings.file;
         // Two pieces can have one name, so an id that is its piece's number counts first.
         let own = token.id.filter(|&id| {
-            self.rules.spacing == Spacing::Plain && file.pieces.name(id) == Some(token.name)
+            self.settings.spacing == Spacing::Plain && file.pieces.name(id) == Some(token.name)
         });
         own.or_else(|| file.pieces.id(token.name)).map(|piece| file.kinds[piece as usize])
     }
 
     /// What a token stands for in the middle of a text.
-    pub fn token_bytes(&self, token: &Token) -> Vec<u8> {
+    pub fn token_bytes(&self, token: &NamedToken) -> Vec<u8> {
         match self.kind(token) {
-            Some(Kind::Byte(byte)) => vec![byte],
+            Some(PieceKind::Byte(byte)) => vec![byte],
             _ if token.is_special => token.name.into(),
             _ => token.name.replace(SPACE, " ").into(),
         }
@@ -109,7 +109,7 @@ impl SentencePiece {
     /// Without `in_groups` no token is decoded apart, as in `convert_tokens_to_string`.
     pub fn decode(
         &self,
-        tokens: &[Token],
+        tokens: &[NamedToken],
         in_groups: bool,
         skips_special: bool,
         replacement: Option<&str>,
@@ -119,11 +119,12 @@ impl SentencePiece {
         let [run, spaces] = [(); 2].map(|()| String::from_utf8_lossy(&carries.take().bytes).into());
         let (seen, bytes, out) = (first.number, first.bytes, String::new());
         let mut writer =
-            Writer { model: self, replacement, skips_special, seen, bytes, run, spaces, out };
+            Writer { decoder: self, replacement, skips_special, seen, bytes, run, spaces, out };
         for token in tokens {
             let is_apart = token.id.is_some_and(|id| self.apart.binary_search(&id).is_ok());
             match is_apart
-                && (in_groups || self.rules.spacing == Spacing::Plain && self.rules.unescapes_all)
+                && (in_groups
+                    || self.settings.spacing == Spacing::Plain && self.settings.unescapes_all)
             {
                 true => writer.add_apart(token.name)?,
                 false => writer.add(token)?,
@@ -146,17 +147,17 @@ impl Writer<'_> {
         self.seen & bits != 0
     }
 
-    fn start_part(&mut self) {
-        if self.has(TEXT_HAS_PARTS) && self.model.rules.joining != Joining::Nothing {
+    fn start_section(&mut self) {
+        if self.has(HAS_SECTIONS) && self.decoder.settings.joining != Joining::Nothing {
             self.out.push(' ');
         }
-        self.seen |= TEXT_HAS_PARTS;
+        self.seen |= HAS_SECTIONS;
     }
 
     fn add_apart(&mut self, name: &str) -> Result<()> {
         self.end_group(false)?;
-        self.start_part();
-        let Detokenizer { spacing, unescapes_all, .. } = self.model.rules;
+        self.start_section();
+        let Detokenizer { spacing, unescapes_all, .. } = self.decoder.settings;
         match unescapes_all && spacing == Spacing::Plain {
             true => self.out += &name.replace(SPACE, " "),
             false => self.out += name,
@@ -166,34 +167,34 @@ impl Writer<'_> {
 
     fn end_group(&mut self, is_last: bool) -> Result<()> {
         self.end_run(false)?;
-        let counts_if_empty = is_last || self.model.rules.joining == Joining::SpaceAlways;
+        let counts_if_empty = is_last || self.decoder.settings.joining == Joining::SpaceAlways;
         if counts_if_empty && self.has(GROUP_HAS_TOKENS) && !self.has(GROUP_HAS_TEXT) {
-            self.start_part();
+            self.start_section();
         }
         self.spaces.clear();
-        self.seen &= TEXT_HAS_PARTS;
+        self.seen &= HAS_SECTIONS;
         Ok(())
     }
 
-    fn add(&mut self, token: &Token) -> Result<()> {
-        let spacing = self.model.rules.spacing;
+    fn add(&mut self, token: &NamedToken) -> Result<()> {
+        let spacing = self.decoder.settings.spacing;
         let (is_first, is_after_opening) = (!self.has(GROUP_HAS_TOKENS), self.has(AFTER_OPENING));
         self.seen = self.seen & !AFTER_OPENING | GROUP_HAS_TOKENS;
-        if token.id.is_some_and(|id| self.model.words.binary_search(&id).is_ok()) {
+        if token.id.is_some_and(|id| self.decoder.words.binary_search(&id).is_ok()) {
             return self.add_word(token.name);
         }
         if matches!(spacing, Spacing::Llama { has_prefix: true, .. }) && !token.is_special {
             match token.name.strip_prefix(SPACE) {
                 Some(name) if is_first => {
-                    let shorter = Token { name, id: None, is_special: false };
-                    return self.add_piece(name, self.model.kind(&shorter));
+                    let shorter = NamedToken { name, id: None, is_special: false };
+                    return self.add_piece(name, self.decoder.kind(&shorter));
                 }
                 None if is_after_opening => self.write(" "),
                 _ => {}
             }
         }
         if !token.is_special || spacing == Spacing::Plain {
-            return self.add_piece(token.name, self.model.kind(token));
+            return self.add_piece(token.name, self.decoder.kind(token));
         }
         self.seen |= if is_first { AFTER_OPENING } else { 0 };
         self.end_run(self.may_gain_a_space() && self.has(RUN_HAS_TOKENS))?;
@@ -204,7 +205,7 @@ impl Writer<'_> {
     }
 
     fn add_word(&mut self, name: &str) -> Result<()> {
-        let Detokenizer { ref file, drops_spaces, .. } = self.model.rules;
+        let Detokenizer { ref file, drops_spaces, .. } = self.decoder.settings;
         self.read_bytes(self.bytes.len())?;
         self.run.extend(drops_spaces.then_some(' '));
         self.run += &name.replace(SPACE, " ");
@@ -215,18 +216,18 @@ impl Writer<'_> {
 
     /// Whether the run gets a space in front if a special token ends it.
     fn may_gain_a_space(&self) -> bool {
-        match self.model.rules.spacing {
+        match self.decoder.settings.spacing {
             Spacing::BeforeRun => self.has(GROUP_HAS_SPECIAL),
             Spacing::Llama { is_legacy, .. } => is_legacy && !self.skips_special,
             _ => false,
         }
     }
 
-    fn add_piece(&mut self, piece: &str, kind: Option<Kind>) -> Result<()> {
-        let Detokenizer { file, spacing, .. } = &self.model.rules;
+    fn add_piece(&mut self, piece: &str, kind: Option<PieceKind>) -> Result<()> {
+        let Detokenizer { file, spacing, .. } = &self.decoder.settings;
         let is_after_word = self.has(AFTER_WORD);
         self.seen = self.seen & !AFTER_WORD | RUN_HAS_TOKENS;
-        if let Some(Kind::Byte(byte)) = kind {
+        if let Some(PieceKind::Byte(byte)) = kind {
             self.bytes.push(byte);
             return Ok(());
         }
@@ -238,8 +239,8 @@ impl Writer<'_> {
         let without_space = piece.strip_prefix(SPACE).filter(|_| drops_space || is_after_word);
         let unescape = |char| if char == SPACE { ' ' } else { char };
         match kind {
-            Some(Kind::Control) => return Ok(()),
-            Some(Kind::Unknown) => self.run += &file.unknown_surface,
+            Some(PieceKind::Control) => return Ok(()),
+            Some(PieceKind::Unknown) => self.run += &file.unknown_surface,
             None => self.run += piece,
             _ => self.run.extend(without_space.unwrap_or(piece).chars().map(unescape)),
         }
@@ -264,7 +265,7 @@ impl Writer<'_> {
 
     fn write_settled(&mut self) -> Result<()> {
         self.read_bytes(self.bytes.len() - begun_character(&self.bytes))?;
-        if self.model.denormalizer.is_none() && !self.may_gain_a_space() {
+        if self.decoder.denormalizer.is_none() && !self.may_gain_a_space() {
             self.write_run();
         }
         Ok(())
@@ -272,28 +273,33 @@ impl Writer<'_> {
 
     fn end_run(&mut self, gains_a_space: bool) -> Result<()> {
         self.read_bytes(self.bytes.len())?;
-        if let Some(denormalizer) = &self.model.denormalizer {
+        if let Some(denormalizer) = &self.decoder.denormalizer {
             let (mut out, text) = (Output::default(), self.run.as_bytes());
-            denormalizer.run(text, false, &mut out, &mut self.model.limits.work_for(text.len()))?;
+            denormalizer.run(
+                text,
+                false,
+                &mut out,
+                &mut self.decoder.limits.work_for(text.len()),
+            )?;
             self.run = denormalizer.spell(&out.bytes);
         }
         self.write(if gains_a_space { " " } else { "" });
         self.write_run();
         self.seen &= !OF_RUN;
-        self.model.limits.check_text(self.out.len())
+        self.decoder.limits.check_text(self.out.len())
     }
 
     fn write_run(&mut self) {
         let run = std::mem::take(&mut self.run);
-        self.write(&if self.model.rules.upper_case { run.to_uppercase() } else { run });
+        self.write(&if self.decoder.settings.upper_case { run.to_uppercase() } else { run });
     }
 
     /// Adds text to the group.
     fn write(&mut self, text: &str) {
-        let rules = &self.model.rules;
-        let unescaped = rules.unescapes_all.then(|| text.replace(SPACE, " "));
+        let settings = &self.decoder.settings;
+        let unescaped = settings.unescapes_all.then(|| text.replace(SPACE, " "));
         let mut text = unescaped.as_deref().unwrap_or(text);
-        let strips = !matches!(rules.spacing, Spacing::Plain | Spacing::Llama { .. });
+        let strips = !matches!(settings.spacing, Spacing::Plain | Spacing::Llama { .. });
         let is_stripped = |char| strips && is_python_space(char as u32);
         if !self.has(GROUP_HAS_TEXT) {
             text = text.trim_start_matches(is_stripped);
@@ -301,7 +307,7 @@ impl Writer<'_> {
         let (solid, spaces) = text.split_at(text.trim_end_matches(is_stripped).len());
         if !solid.is_empty() {
             if !self.has(GROUP_HAS_TEXT) {
-                self.start_part();
+                self.start_section();
             }
             self.seen |= GROUP_HAS_TEXT;
             self.out.extend([&std::mem::take(&mut self.spaces), solid]);

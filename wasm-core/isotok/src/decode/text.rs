@@ -57,14 +57,14 @@ impl Edit {
             &Self::Strip { ref content, start, stop } => {
                 // The carry counts what was stripped in front, and all of `start` once that ended.
                 let (content, stripped) = (content.as_bytes(), carries.resume(text) as usize);
-                let first =
+                let leading =
                     repeats(text.chunks(content.len()), content, start - stripped.min(start));
-                text.drain(..first);
+                text.drain(..leading);
                 let stripped =
-                    if text.is_empty() { stripped + first / content.len() } else { start };
-                let last = repeats(text.rchunks(content.len()), content, stop);
-                carries.keep(stripped as u32, &text[text.len() - last..]);
-                text.truncate(text.len() - last);
+                    if text.is_empty() { stripped + leading / content.len() } else { start };
+                let trailing = repeats(text.rchunks(content.len()), content, stop);
+                carries.keep(stripped as u32, &text[text.len() - trailing..]);
+                text.truncate(text.len() - trailing);
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! The decoders of `tokenizers`, each of which makes one list of tokens from another.
 
 use super::carry::{Carries, Carry};
-use super::sentencepiece::Token;
+use super::sentencepiece::NamedToken;
 use super::text::repeats;
 use super::{CLEAN_UPS, Respacing, Respacings, byte_level, utf8};
 use crate::base::error::Result;
@@ -20,12 +20,12 @@ pub struct Chain {
 
 /// Tokens end to end.
 #[derive(Default)]
-struct List {
+struct TokenList {
     text: Output,
     ends: Vec<usize>,
 }
 
-impl List {
+impl TokenList {
     fn push(&mut self, token: &[u8]) {
         self.text.keep(token, 0..token.len());
         self.end_token();
@@ -42,11 +42,11 @@ impl List {
 }
 
 /// One stage's run.
-struct Run<'a, 'old> {
-    out: List,
+struct StageRun<'a, 'old> {
+    out: TokenList,
     carries: &'a mut Carries<'old>,
     /// Later stages at most join the tokens, so one may be handed on in parts.
-    is_last: bool,
+    is_last_stage: bool,
     /// Later stages give the same text if a token is cut between its characters.
     may_cut: bool,
     /// Bytes that are not UTF-8 may stay.
@@ -74,7 +74,7 @@ impl Chain {
 
     pub fn decode(
         &self,
-        tokens: &[Token],
+        tokens: &[NamedToken],
         respacings: &Respacings,
         is_raw: bool,
         replacement: Option<&'static str>,
@@ -84,10 +84,19 @@ impl Chain {
         let work = &mut limits.work_for(list.text.bytes.len() + tokens.len() + carries.len());
         for (at, (stage, finder)) in self.stages.iter().enumerate() {
             work.spend(list.text.bytes.len() + STEPS_PER_CALL * list.ends.len())?;
-            let (out, is_last) = (List::default(), at + 1 == self.stages.len());
-            let is_raw = is_raw && is_last;
+            let (out, is_last_stage) = (TokenList::default(), at + 1 == self.stages.len());
+            let is_raw = is_raw && is_last_stage;
             let may_cut = self.stages[at + 1..].iter().all(|later| reads_characters(&later.0));
-            let mut run = Run { out, carries, is_last, may_cut, is_raw, replacement, limits, work };
+            let mut run = StageRun {
+                out,
+                carries,
+                is_last_stage,
+                may_cut,
+                is_raw,
+                replacement,
+                limits,
+                work,
+            };
             run.stage(stage, finder.as_ref(), &list)?;
             list = run.out;
         }
@@ -97,13 +106,13 @@ impl Chain {
     /// What the first stage gets: the tokens' names, with the spaces around added tokens put right.
     fn names(
         &self,
-        tokens: &[Token],
+        tokens: &[NamedToken],
         respacings: &Respacings,
         carries: &mut Carries,
-    ) -> Result<List> {
-        let mut list = List::default();
+    ) -> Result<TokenList> {
+        let mut list = TokenList::default();
         let mut drops_space = !respacings.is_empty() && carries.take().number != 0;
-        for &Token { mut name, id, .. } in tokens {
+        for &NamedToken { mut name, id, .. } in tokens {
             let respacing = respacings.of(id);
             let respelled;
             if respacing != Respacing::None {
@@ -132,8 +141,8 @@ fn reads_characters(stage: &Decoder) -> bool {
     }
 }
 
-impl Run<'_, '_> {
-    fn stage(&mut self, stage: &Decoder, finder: Option<&Finder>, list: &List) -> Result<()> {
+impl StageRun<'_, '_> {
+    fn stage(&mut self, stage: &Decoder, finder: Option<&Finder>, list: &TokenList) -> Result<()> {
         let finder = || finder.expect("it was made with the stage");
         match stage {
             Decoder::Replace { content, .. } => {
@@ -173,7 +182,7 @@ impl Run<'_, '_> {
     }
 
     /// Whether the list starts the text.
-    fn is_first(&mut self, list: &List) -> bool {
+    fn is_first(&mut self, list: &TokenList) -> bool {
         let has_begun = self.carries.take().number != 0 || self.carries.is_midway;
         self.carries.keep((has_begun || !list.ends.is_empty()).into(), &[]);
         !has_begun
@@ -188,7 +197,7 @@ impl Run<'_, '_> {
     }
 
     /// A space goes between tokens, unless the later one has the prefix.
-    fn wordpiece(&mut self, list: &List, prefix: Option<&str>, cleans_up: bool) -> Result<()> {
+    fn wordpiece(&mut self, list: &TokenList, prefix: Option<&str>, cleans_up: bool) -> Result<()> {
         let (mut is_first, mut spaced) = (self.is_first(list), Vec::new());
         for token in list.iter() {
             spaced.clear();
@@ -207,7 +216,7 @@ impl Run<'_, '_> {
     }
 
     /// The suffix stands for a space, but for nothing in the text's last token.
-    fn end_of_word(&mut self, list: &List, finder: &Finder, suffix: &str) -> Result<()> {
+    fn end_of_word(&mut self, list: &TokenList, finder: &Finder, suffix: &str) -> Result<()> {
         let Carry { number: is_held, bytes: held } = self.carries.take();
         let mut tokens = (is_held != 0).then_some(&held[..]).into_iter().chain(list.iter());
         let mut last = tokens.next();
@@ -218,7 +227,7 @@ impl Run<'_, '_> {
             Some(last) if self.carries.is_end => {
                 self.push_replaced(last, finder, if self.carries.is_midway { " " } else { "" })?;
             }
-            Some(last) if self.is_last => {
+            Some(last) if self.is_last_stage => {
                 let (settled, rest) =
                     last.split_at(as_str(last).find(suffix).unwrap_or(last.len()));
                 self.out.push(settled);
@@ -230,7 +239,7 @@ impl Run<'_, '_> {
     }
 
     /// Drops repeats and padding. With `word_delimiter`, it also cleans up.
-    fn ctc(&mut self, list: &List, pad: &str, word_delimiter: Option<&String>) -> Result<()> {
+    fn ctc(&mut self, list: &TokenList, pad: &str, word_delimiter: Option<&String>) -> Result<()> {
         let Carry { number: has_begun, bytes: held } = self.carries.take();
         let mut last = (has_begun != 0).then_some(&held[..]);
         for token in list.iter().filter(|&token| last.replace(token) != Some(token)) {
@@ -248,7 +257,7 @@ impl Run<'_, '_> {
 
     /// Reads each run of tokens such as `<0xE2>` as UTF-8. As in SentencePiece, only the bytes
     /// that are part of no character are replaced. `tokenizers` replaces the whole run.
-    fn byte_fallback(&mut self, list: &List) -> Result<()> {
+    fn byte_fallback(&mut self, list: &TokenList) -> Result<()> {
         let mut run = self.carries.take().bytes;
         for token in list.iter() {
             match byte_of(token) {
@@ -256,7 +265,7 @@ impl Run<'_, '_> {
                 Some(byte) => run.push(byte),
                 None => {
                     if !run.is_empty() {
-                        self.push_run(&std::mem::take(&mut run))?;
+                        self.push_utf8(&std::mem::take(&mut run))?;
                     }
                     self.out.push(token);
                 }
@@ -269,14 +278,14 @@ impl Run<'_, '_> {
             settled -= last.filter(|it| it.invalid().is_empty()).map_or(0, |it| it.valid().len());
         }
         self.carries.keep(0, &run[settled..]);
-        self.push_run(&run[..settled])
+        self.push_utf8(&run[..settled])
     }
 
-    fn push_run(&mut self, run: &[u8]) -> Result<()> {
+    fn push_utf8(&mut self, run: &[u8]) -> Result<()> {
         for chunk in run.utf8_chunks() {
             let text = chunk.valid();
             // `Metaspace` treats the first token apart, so a stream and a whole list must cut alike.
-            if self.may_cut && !self.is_last {
+            if self.may_cut && !self.is_last_stage {
                 text.split_inclusive(|_| true).for_each(|char| self.out.push(char.as_bytes()));
             } else if !text.is_empty() {
                 self.out.push(text.as_bytes());
@@ -290,19 +299,19 @@ impl Run<'_, '_> {
     }
 
     /// Makes one token of all. Later stages need it whole, so a stream holds it back for them.
-    fn fuse(&mut self, list: &List, is_byte_level: bool) -> Result<()> {
+    fn fuse(&mut self, list: &TokenList, is_byte_level: bool) -> Result<()> {
         let text = &mut self.out.text.bytes;
         self.carries.resume(text);
         match is_byte_level {
             true => list.iter().for_each(|token| byte_level::spell(as_str(token), text)),
             false => text.extend(&list.text.bytes),
         }
-        let held = if self.is_last { begun_character(text) } else { text.len() };
+        let held = if self.is_last_stage { begun_character(text) } else { text.len() };
         self.carries.hold(0, text, held);
         if !self.is_raw {
             utf8::to_text(text, self.replacement)?;
         }
-        if self.is_last || self.carries.is_end {
+        if self.is_last_stage || self.carries.is_end {
             self.out.end_token();
         }
         Ok(())

@@ -34,10 +34,10 @@ pub const DEEPSEEK: [&str; 3] = [
 
 /// A spelling that `tokenizers` reads as tiktoken reads `source`. That of a published pattern has
 /// a vector splitter too.
-pub fn for_oniguruma(source: &str, work: &mut Work) -> Result<String> {
-    match source {
+pub fn for_oniguruma(pattern: &str, work: &mut Work) -> Result<String> {
+    match pattern {
         CL100K => Ok(CL100K_ONIGURUMA.into()),
         GPT2_SHORT | GPT2_POSSESSIVE => Ok(GPT2.into()),
-        _ => regex::for_oniguruma(source, work),
+        _ => regex::for_oniguruma(pattern, work),
     }
 }

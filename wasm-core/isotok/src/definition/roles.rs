@@ -38,7 +38,7 @@ impl Role {
 pub type Roles = [Option<u32>; Role::ALL.len()];
 
 /// The names that give a special token a role where no class does, the surest first.
-const USUAL: [(Role, &[&str]); 6] = [
+const USUAL_NAMES: [(Role, &[&str]); 6] = [
     (Role::Bos, &["<|begin_of_text|>", "<s>", "<bos>", "<|startoftext|>", "<|endoftext|>"]),
     (Role::Eos, &["<|end_of_text|>", "</s>", "<eos>", "<|endoftext|>"]),
     (Role::Unk, &["<unk>", "[UNK]"]),
@@ -80,7 +80,7 @@ impl Definition {
         ids[Role::Pad as usize] = self.row_options.pad_id.or(special(PADS));
         if self.guesses_roles {
             ids[Role::Unk as usize] = given(Role::Unk).or(self.model.unknown(&self.vocab));
-            for (role, names) in USUAL {
+            for (role, names) in USUAL_NAMES {
                 let usual = || names.iter().find_map(|&name| special(&[name]));
                 ids[role as usize] = ids[role as usize].or_else(usual);
             }

@@ -14,18 +14,18 @@ pub const SPACE: char = '▁';
 pub struct ModelFile {
     pub pieces: Arc<Vocab>,
     pub scores: Vec<f32>,
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<PieceKind>,
     pub is_bpe: bool,
     pub unknown: Option<u32>,
     pub unknown_surface: String,
     /// The piece of each byte, or none without byte fallback.
     pub bytes: Vec<u32>,
-    pub normalizer: Rules,
-    pub denormalizer: Option<Rules>,
+    pub normalizer: NormalizerSpec,
+    pub denormalizer: Option<NormalizerSpec>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum PieceKind {
     Normal,
     Unknown,
     Control,
@@ -36,13 +36,13 @@ pub enum Kind {
 
 /// How a model rewrites a text.
 #[derive(Clone)]
-pub struct Rules {
+pub struct NormalizerSpec {
     pub charsmap: Charsmap,
-    pub spaces: Spaces,
+    pub spaces: SpaceFlags,
 }
 
 #[derive(Clone, Copy)]
-pub struct Spaces {
+pub struct SpaceFlags {
     pub add_dummy: bool,
     pub dummy_is_suffix: bool,
     pub remove_extra: bool,

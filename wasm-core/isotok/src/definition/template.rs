@@ -47,9 +47,9 @@ impl Template {
 
     /// Each text has the same markers, and the second's have the type 1.
     pub fn around_each(start: Option<u32>, end: Option<u32>) -> Self {
-        let marked = |text, kind| {
+        let marked = |text, type_id| {
             let slots = start.map(Slot::Id).into_iter().chain([text]).chain(end.map(Slot::Id));
-            slots.map(|slot| (slot, kind)).collect::<Layout>()
+            slots.map(|slot| (slot, type_id)).collect::<Layout>()
         };
         Self { single: marked(Slot::A, 0), pair: [marked(Slot::A, 0), marked(Slot::B, 1)].concat() }
     }

@@ -9,7 +9,7 @@ const PREFIX: &str = "<|fim_prefix|>";
 const MIDDLE: &str = "<|fim_middle|>";
 const SUFFIX: &str = "<|fim_suffix|>";
 
-pub struct Encoding {
+pub struct TiktokenEncoding {
     name: &'static str,
     pub pattern: &'static str,
     special: &'static [(&'static str, u32)],
@@ -17,16 +17,16 @@ pub struct Encoding {
     reserved: std::ops::Range<u32>,
 }
 
-static ENCODINGS: [Encoding; 6] = [
-    Encoding { name: "r50k_base", pattern: GPT2, special: &[(END, 50256)], reserved: 0..0 },
-    Encoding { name: "p50k_base", pattern: GPT2, special: &[(END, 50256)], reserved: 0..0 },
-    Encoding {
+static ENCODINGS: [TiktokenEncoding; 6] = [
+    TiktokenEncoding { name: "r50k_base", pattern: GPT2, special: &[(END, 50256)], reserved: 0..0 },
+    TiktokenEncoding { name: "p50k_base", pattern: GPT2, special: &[(END, 50256)], reserved: 0..0 },
+    TiktokenEncoding {
         name: "p50k_edit",
         pattern: GPT2,
         special: &[(END, 50256), (PREFIX, 50281), (MIDDLE, 50282), (SUFFIX, 50283)],
         reserved: 0..0,
     },
-    Encoding {
+    TiktokenEncoding {
         name: "cl100k_base",
         pattern: CL100K,
         special: &[
@@ -38,13 +38,13 @@ static ENCODINGS: [Encoding; 6] = [
         ],
         reserved: 0..0,
     },
-    Encoding {
+    TiktokenEncoding {
         name: "o200k_base",
         pattern: O200K,
         special: &[(END, 199999), (END_OF_PROMPT, 200018)],
         reserved: 0..0,
     },
-    Encoding {
+    TiktokenEncoding {
         name: "o200k_harmony",
         pattern: O200K,
         special: &[
@@ -63,7 +63,7 @@ static ENCODINGS: [Encoding; 6] = [
     },
 ];
 
-impl Encoding {
+impl TiktokenEncoding {
     pub fn of_file(name: &str) -> Option<&'static Self> {
         let stem = name.trim_end_matches(".gz").strip_suffix(".tiktoken")?;
         ENCODINGS.iter().find(|known| known.name == stem)

@@ -38,8 +38,9 @@ pub fn read(
         upper_case: false,
         unescapes_all: false,
     };
-    let is_control =
-        |&(piece, name): &(u32, &str)| file.kinds[piece as usize] == Kind::Control && name != "\0";
+    let is_control = |&(piece, name): &(u32, &str)| {
+        file.kinds[piece as usize] == PieceKind::Control && name != "\0"
+    };
     let marker = |(_, name)| Some(AddedToken::special(name, vocab.id(name)?));
     let added = file.pieces.iter().filter(is_control).filter_map(marker).collect();
     let model = SentencePiece { file, ids, unknown: None, splits_commas: false, anchor: None };
@@ -52,13 +53,13 @@ pub fn read(
 /// SentencePiece refuses pieces of this many bytes.
 const TOO_LONG: usize = 8000;
 
-enum Value<'a> {
+enum WireValue<'a> {
     Number(u64),
     Bytes(&'a [u8]),
     Float(f32),
     Other,
 }
-use Value::{Bytes, Float, Number};
+use WireValue::{Bytes, Float, Number};
 
 fn varint(bytes: &mut &[u8]) -> Option<u64> {
     let len = 1 + bytes.iter().take(10).position(|&byte| byte < 0x80)?;
@@ -66,11 +67,11 @@ fn varint(bytes: &mut &[u8]) -> Option<u64> {
     Some(digits.fold(0, |number, &byte| number << 7 | u64::from(byte & 0x7f)))
 }
 
-fn field<'a>(bytes: &mut &'a [u8]) -> Option<(u64, Value<'a>)> {
+fn field<'a>(bytes: &mut &'a [u8]) -> Option<(u64, WireValue<'a>)> {
     let tag = varint(bytes).filter(|tag| (8..1 << 32).contains(tag))?;
     let value = match tag & 7 {
         0 => Number(varint(bytes)?),
-        1 => bytes.split_off(..8).map(|_| Value::Other)?,
+        1 => bytes.split_off(..8).map(|_| WireValue::Other)?,
         2 => Bytes(varint(bytes)?.try_into().ok().and_then(|len| bytes.split_off(..len))?),
         5 => Float(f32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?)),
         _ => return None,
@@ -80,7 +81,7 @@ fn field<'a>(bytes: &mut &'a [u8]) -> Option<(u64, Value<'a>)> {
 
 fn fields<'a>(
     mut message: &'a [u8],
-    mut each: impl FnMut(u64, Value<'a>) -> Result<()>,
+    mut each: impl FnMut(u64, WireValue<'a>) -> Result<()>,
 ) -> Result<()> {
     while !message.is_empty() {
         let Some((number, value)) = field(&mut message) else {
@@ -96,12 +97,12 @@ fn text(bytes: &[u8]) -> Result<&str> {
 }
 
 #[derive(Clone, Copy)]
-struct RawRules<'a> {
+struct RawSpec<'a> {
     charsmap: &'a [u8],
-    spaces: Spaces,
+    spaces: SpaceFlags,
 }
 
-impl<'a> RawRules<'a> {
+impl<'a> RawSpec<'a> {
     fn read(&mut self, message: &'a [u8]) -> Result<()> {
         fields(message, |number, value| {
             match (number, value) {
@@ -116,7 +117,7 @@ impl<'a> RawRules<'a> {
     }
 }
 
-fn read_piece(message: &[u8], byte_fallback: bool) -> Result<(&str, f32, Kind)> {
+fn read_piece(message: &[u8], byte_fallback: bool) -> Result<(&str, f32, PieceKind)> {
     let (mut name, mut score, mut kind) = ("", 0.0, 1);
     fields(message, |number, value| {
         match (number, value) {
@@ -130,16 +131,16 @@ fn read_piece(message: &[u8], byte_fallback: bool) -> Result<(&str, f32, Kind)> 
     let kind = match kind {
         _ if name.is_empty() => fail!(Vocabulary, "it is empty"),
         _ if name.len() >= TOO_LONG => fail!(Vocabulary, "it has {TOO_LONG} bytes or more"),
-        _ if name == "\0" && (kind == 5 || byte_fallback) => Kind::Unused,
+        _ if name == "\0" && (kind == 5 || byte_fallback) => PieceKind::Unused,
         _ if name.contains('\0') => fail!(Vocabulary, "it holds a NUL"),
-        1 => Kind::Normal,
-        2 => Kind::Unknown,
-        3 => Kind::Control,
-        4 => Kind::UserDefined,
-        5 => Kind::Unused,
+        1 => PieceKind::Normal,
+        2 => PieceKind::Unknown,
+        3 => PieceKind::Control,
+        4 => PieceKind::UserDefined,
+        5 => PieceKind::Unused,
         _ => match name.get(3..5).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
             _ if !byte_fallback => fail!(Vocabulary, "it is a byte, but byte_fallback is off"),
-            Some(byte) if name == format!("<0x{byte:02X}>") => Kind::Byte(byte),
+            Some(byte) if name == format!("<0x{byte:02X}>") => PieceKind::Byte(byte),
             _ => fail!(Vocabulary, "{} is no byte", quoted(name)),
         },
     };
@@ -148,9 +149,9 @@ fn read_piece(message: &[u8], byte_fallback: bool) -> Result<(&str, f32, Kind)> 
 
 fn read_model(file: &[u8], budget: &mut Budget) -> Result<ModelFile> {
     let spaces =
-        Spaces { add_dummy: true, dummy_is_suffix: false, remove_extra: true, escape: true };
-    let [mut forward, mut backward] = [RawRules { charsmap: &[], spaces }; 2];
-    let (mut messages, mut algorithm, mut byte_fallback, mut surface) =
+        SpaceFlags { add_dummy: true, dummy_is_suffix: false, remove_extra: true, escape: true };
+    let [mut normalizer, mut denormalizer] = [RawSpec { charsmap: &[], spaces }; 2];
+    let (mut messages, mut model_type, mut byte_fallback, mut surface) =
         (Vec::new(), 1, false, " ⁇ ");
     fields(file, |number, value| match (number, value) {
         (1, Bytes(piece)) => {
@@ -159,27 +160,28 @@ fn read_model(file: &[u8], budget: &mut Budget) -> Result<ModelFile> {
         }
         (2, Bytes(trainer)) => fields(trainer, |number, value| {
             match (number, value) {
-                (3, Number(number @ 1..=4)) => algorithm = number,
-                (24, Number(flag)) => forward.spaces.dummy_is_suffix = flag != 0,
+                (3, Number(number @ 1..=4)) => model_type = number,
+                (24, Number(flag)) => normalizer.spaces.dummy_is_suffix = flag != 0,
                 (35, Number(flag)) => byte_fallback = flag != 0,
                 (44, Bytes(bytes)) => surface = text(bytes).within("unk_surface")?,
                 _ => {}
             }
             Ok(())
         }),
-        (3, Bytes(rules)) => forward.read(rules),
-        (5, Bytes(rules)) => backward.read(rules),
+        (3, Bytes(spec)) => normalizer.read(spec),
+        (5, Bytes(spec)) => denormalizer.read(spec),
         _ => Ok(()),
     })?;
-    if algorithm > 2 {
-        let name = if algorithm == 3 { "word" } else { "char" };
+    if model_type > 2 {
+        let name = if model_type == 3 { "word" } else { "char" };
         fail!(Vocabulary, "the model type \"{name}\" is not supported; Unigram and BPE are");
     }
     budget.limits.check_token(surface.len())?;
 
-    let (is_bpe, mut pieces) = (algorithm == 2, budget.new_vocab(messages.len()));
+    let (is_bpe, mut pieces) = (model_type == 2, budget.new_vocab(messages.len()));
     let (mut scores, mut kinds) = (Vec::new(), Vec::new());
-    let is_reserved = |kind| matches!(kind, Kind::Unknown | Kind::Control | Kind::Byte(_));
+    let is_reserved =
+        |kind| matches!(kind, PieceKind::Unknown | PieceKind::Control | PieceKind::Byte(_));
     for (message, id) in messages.into_iter().zip(0..) {
         let mut add = || {
             let (name, score, kind) = read_piece(message, byte_fallback)?;
@@ -196,7 +198,7 @@ fn read_model(file: &[u8], budget: &mut Budget) -> Result<ModelFile> {
             if pieces.id(name).is_some_and(clashes) && name != "\0" {
                 fail!(Vocabulary, "{} is listed twice", quoted(name));
             }
-            if kind == Kind::UserDefined {
+            if kind == PieceKind::UserDefined {
                 budget.work.spend(8 * name.len())?;
             }
             scores.push(score);
@@ -207,9 +209,11 @@ fn read_model(file: &[u8], budget: &mut Budget) -> Result<ModelFile> {
     }
 
     let place = |wanted| kinds.iter().position(|&kind| kind == wanted).map(|at| at as u32);
-    let bytes: Vec<u32> =
-        (0..=255).filter(|_| byte_fallback).map_while(|byte| place(Kind::Byte(byte))).collect();
-    match kinds.iter().filter(|&&kind| kind == Kind::Unknown).count() {
+    let bytes: Vec<u32> = (0..=255)
+        .filter(|_| byte_fallback)
+        .map_while(|byte| place(PieceKind::Byte(byte)))
+        .collect();
+    match kinds.iter().filter(|&&kind| kind == PieceKind::Unknown).count() {
         0 if !byte_fallback => fail!(Vocabulary, "there is no unknown piece"),
         2.. => fail!(Vocabulary, "there is more than one unknown piece"),
         _ if byte_fallback && bytes.len() < 256 => {
@@ -222,16 +226,16 @@ fn read_model(file: &[u8], budget: &mut Budget) -> Result<ModelFile> {
         }
         _ => {}
     }
-    let build = |RawRules { charsmap, spaces }| {
-        Charsmap::new(charsmap).map(|charsmap| Rules { charsmap, spaces })
+    let build = |RawSpec { charsmap, spaces }| {
+        Charsmap::new(charsmap).map(|charsmap| NormalizerSpec { charsmap, spaces })
     };
     Ok(ModelFile {
-        normalizer: build(forward)?,
-        denormalizer: (!backward.charsmap.is_empty())
-            .then(|| build(backward))
+        normalizer: build(normalizer)?,
+        denormalizer: (!denormalizer.charsmap.is_empty())
+            .then(|| build(denormalizer))
             .transpose()
             .within("the denormalizer")?,
-        unknown: place(Kind::Unknown),
+        unknown: place(PieceKind::Unknown),
         unknown_surface: surface.into(),
         pieces: pieces.into(),
         scores,

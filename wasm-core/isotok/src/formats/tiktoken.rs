@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::encodings::Encoding;
+use super::encodings::TiktokenEncoding;
 use super::file::{File, two_fields};
 use super::{Budget, tokens};
 use crate::base::alphabet;
@@ -21,7 +21,7 @@ pub fn read(file: &File, pattern: Option<&str>, budget: &mut Budget) -> Result<D
     if let Some(byte) = (0..=255).find(is_missing) {
         fail!(Vocabulary, "{}: the byte {byte:#04x} has no token; is the file whole?", file.name);
     }
-    let standard = Encoding::of_file(&file.name);
+    let standard = TiktokenEncoding::of_file(&file.name);
     let Some(pattern) = pattern.or(standard.map(|known| known.pattern)) else {
         fail!(
             Vocabulary + Pattern,
@@ -33,7 +33,7 @@ pub fn read(file: &File, pattern: Option<&str>, budget: &mut Budget) -> Result<D
         Definition::gpt2(vocab, Bpe { merges: Merges::ByTokenId, ..Bpe::default() });
     definition.provenance.format = "tiktoken";
     definition.set_pattern(pattern)?;
-    for token in standard.into_iter().flat_map(Encoding::special_tokens) {
+    for token in standard.into_iter().flat_map(TiktokenEncoding::special_tokens) {
         definition.add_token_at(token).within(&file.name)?;
     }
     Ok(definition)

@@ -25,7 +25,7 @@ pub fn read_vocab(json: &str, budget: &mut Budget) -> Result<Vocab> {
     Ok(vocab)
 }
 
-pub fn unknown_id(name: &str, vocab: &Vocab) -> Result<u32> {
+pub fn unk_token_id(name: &str, vocab: &Vocab) -> Result<u32> {
     let Some(id) = vocab.id(name) else {
         fail!(
             Vocabulary,

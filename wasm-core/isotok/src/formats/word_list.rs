@@ -24,7 +24,7 @@ pub fn read(file: &File, unknown: &str, budget: &mut Budget) -> Result<Definitio
         let token = if is_padded { token.trim_ascii_end() } else { token };
         vocab.push(token).or_else(|error| Err(error).within(&format!("line {line}")))?;
     }
-    let unknown = tokens::unknown_id(unknown, &vocab)?;
+    let unknown = tokens::unk_token_id(unknown, &vocab)?;
     let model = WordPiece { unknown, prefix: PREFIX.into(), most_characters: 100 };
     let bert =
         Bert { clean_text: true, handle_chinese_chars: true, strip_accents: None, lowercase: true };

@@ -120,7 +120,7 @@ impl ByteLevel {
             if GAPS {
                 pieces.iter_mut().for_each(|piece| *piece = without_gap(piece, self.pattern));
             }
-            self.bpe.encode_block(pieces, ends, sink.vocab, out, &mut sink.work)
+            self.bpe.encode_misses(pieces, ends, sink.vocab, out, &mut sink.work)
         })
     }
 }

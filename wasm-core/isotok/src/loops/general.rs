@@ -4,11 +4,11 @@
 use crate::base::error::Result;
 use crate::base::text::Text;
 use crate::model::cache::Cache;
-use crate::model::{Model, Sink};
+use crate::model::{ModelEncoder, Sink};
 use crate::split::Ends;
 
 pub struct General {
-    pub model: Model,
+    pub model: ModelEncoder,
     pub block: Option<Block>,
 }
 
@@ -46,7 +46,7 @@ impl General {
     fn encode_alone(&mut self, piece: &[u8], sink: &mut Sink) -> Result<()> {
         let first = sink.ids.len();
         self.model.encode(piece, sink)?;
-        if sink.is_traced() && matches!(self.model, Model::SentencePiece(_)) {
+        if sink.is_traced() && matches!(self.model, ModelEncoder::SentencePiece(_)) {
             // SentencePiece takes a whole text, so for `word_ids` each `▁` starts a word.
             for place in first + 1..sink.ids.len() {
                 if sink.vocab.name(sink.ids[place]).is_some_and(|name| name.starts_with('▁')) {
@@ -65,7 +65,7 @@ impl General {
         };
         let result =
             cache.encode::<false>(Text::padding(bytes), ends, sink.ids, |new, ends, out| {
-                self.model.encode_block(new, ends, sink.vocab, out, &mut sink.work)
+                self.model.encode_misses(new, ends, sink.vocab, out, &mut sink.work)
             });
         bytes.clear();
         ends.restart(0);

@@ -18,7 +18,7 @@ use crate::base::seed::Seed;
 use crate::base::text::Text;
 use crate::definition::added::AddedToken;
 use crate::model::cache::Cache;
-use crate::model::{Model, SentencePiece, Sink};
+use crate::model::{ModelEncoder, SentencePieceEncoder, Sink};
 use crate::split::{Cuts, Step};
 
 /// Texts up to this size are copied end to end, so that they share the cache's blocks. A longer one
@@ -91,7 +91,7 @@ impl Encoder {
 }
 
 impl ModelLoop {
-    pub fn general(model: Model, is_cached: bool, seed: &mut Seed) -> Self {
+    pub fn general(model: ModelEncoder, is_cached: bool, seed: &mut Seed) -> Self {
         let block = is_cached.then(|| Block::new(Cache::new(seed)));
         Self::General(Box::new(General { model, block }))
     }
@@ -129,9 +129,9 @@ impl ModelLoop {
         if let Self::Words(words) = self { words.skips_steps.then_some(&words.cuts) } else { None }
     }
 
-    pub fn sentencepiece(&mut self) -> Option<&mut SentencePiece> {
+    pub fn sentencepiece(&mut self) -> Option<&mut SentencePieceEncoder> {
         let Self::General(general) = self else { return None };
-        if let Model::SentencePiece(model) = &mut general.model { Some(model) } else { None }
+        if let ModelEncoder::SentencePiece(model) = &mut general.model { Some(model) } else { None }
     }
 
     pub fn unknown(&mut self) -> Option<u32> {

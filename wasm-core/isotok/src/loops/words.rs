@@ -37,7 +37,7 @@ impl Words {
                     ModelLoop::General(general)
                         if *skips_steps && words.iter().all(|word| id_in(word).is_none()) =>
                     {
-                        general.model.encode_block(words, ends, sink.vocab, out, &mut sink.work)
+                        general.model.encode_misses(words, ends, sink.vocab, out, &mut sink.work)
                     }
                     _ => one_by_one(words, ends, sink.vocab, out, &mut sink.work, |word, sink| {
                         let Some(id) = id_in(word) else {

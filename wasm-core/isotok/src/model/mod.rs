@@ -8,11 +8,11 @@ mod unigram;
 mod vocab;
 mod wordpiece;
 
-pub use sentencepiece::SentencePiece;
+pub use sentencepiece::SentencePieceEncoder;
 pub use sink::{Alignment, Sink};
-pub use unigram::Unigram;
+pub use unigram::UnigramEncoder;
 pub use vocab::{ModelVocab, is_one_character};
-pub use wordpiece::WordPiece;
+pub use wordpiece::WordPieceEncoder;
 
 use crate::base::error::Result;
 use crate::base::ids::Ids;
@@ -23,17 +23,17 @@ use bpe::{ByteBpe, CharBpe};
 /// The most pieces that the cache hands a model at once. BPE merges them side by side, each in a lane.
 const LANES: usize = 64;
 
-pub enum Model {
+pub enum ModelEncoder {
     ByteBpe(Box<ByteBpe>),
     CharBpe(Box<CharBpe>),
-    WordPiece(Box<WordPiece>),
+    WordPiece(Box<WordPieceEncoder>),
     /// With its unknown token.
     WordLevel(u32),
-    Unigram(Box<Unigram>),
-    SentencePiece(Box<SentencePiece>),
+    Unigram(Box<UnigramEncoder>),
+    SentencePiece(Box<SentencePieceEncoder>),
 }
 
-impl Model {
+impl ModelEncoder {
     /// Encodes one piece, which is not empty.
     pub fn encode(&mut self, piece: &[u8], sink: &mut Sink) -> Result<()> {
         match self {
@@ -53,7 +53,7 @@ impl Model {
     }
 
     /// Encodes what the cache lacks: up to `LANES` pieces. Notes where in `out` each one's ids end.
-    pub fn encode_block(
+    pub fn encode_misses(
         &mut self,
         pieces: &[&[u8]],
         ends: &mut [usize],
@@ -62,8 +62,8 @@ impl Model {
         work: &mut Work,
     ) -> Result<()> {
         match self {
-            Self::ByteBpe(model) => model.encode_block(pieces, ends, vocab, out, work),
-            Self::CharBpe(model) => model.encode_block(pieces, ends, vocab, out, work),
+            Self::ByteBpe(model) => model.encode_misses(pieces, ends, vocab, out, work),
+            Self::CharBpe(model) => model.encode_misses(pieces, ends, vocab, out, work),
             _ => one_by_one(pieces, ends, vocab, out, work, |piece, sink| self.encode(piece, sink)),
         }
     }

@@ -42,27 +42,27 @@ impl Alignment {
 pub struct Sink<'a> {
     pub ids: &'a mut Ids,
     /// Where in `ids` this text's own start.
-    pub first: usize,
+    pub first_id: usize,
     pub alignment: Option<&'a mut Alignment>,
     pub vocab: &'a ModelVocab,
     pub work: Work,
     pub allowed: Allowed<'a>,
     /// How many bytes at the start of the current text come from the very start of the whole one.
     pub from_start: usize,
-    word: u32,
+    next_word: u32,
 }
 
 impl<'a> Sink<'a> {
     pub fn new(ids: &'a mut Ids, vocab: &'a ModelVocab, work: Work) -> Self {
         Self {
-            first: ids.len(),
+            first_id: ids.len(),
             ids,
             alignment: None,
             vocab,
             work,
             allowed: Allowed(None),
             from_start: 1,
-            word: 0,
+            next_word: 0,
         }
     }
 
@@ -96,8 +96,8 @@ impl<'a> Sink<'a> {
     #[inline]
     pub fn end_word_at(&mut self, place: usize) {
         if let Some(alignment) = &mut self.alignment {
-            alignment.words.resize(place, self.word);
-            self.word += 1;
+            alignment.words.resize(place, self.next_word);
+            self.next_word += 1;
         }
     }
 

@@ -8,12 +8,12 @@ use crate::base::error::{Result, fail, quoted};
 use crate::base::limits::Work;
 use crate::base::text::{as_str, codes};
 use crate::base::trie::Trie;
-use crate::definition::model::Unigram as Definition;
+use crate::definition::model::Unigram;
 
 /// An unknown character scores so much less than the rarest token.
 const UNKNOWN_PENALTY: f64 = 10.0;
 
-pub struct Unigram {
+pub struct UnigramEncoder {
     trie: Trie,
     scores: std::sync::Arc<[f64]>,
     unknown: Option<u32>,
@@ -40,8 +40,8 @@ impl Path {
     }
 }
 
-impl Unigram {
-    pub fn new(model: Definition, vocab: &ModelVocab, work: &mut Work) -> Result<Self> {
+impl UnigramEncoder {
+    pub fn new(model: Unigram, vocab: &ModelVocab, work: &mut Work) -> Result<Self> {
         let keys = vocab.found_tokens().map(|(id, name)| vocab.trie_entry(name, id));
         let lowest = model.scores.iter().copied().fold(f64::INFINITY, f64::min);
         Ok(Self {

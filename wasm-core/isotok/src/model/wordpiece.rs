@@ -6,27 +6,27 @@ use crate::base::error::Result;
 use crate::base::limits::Work;
 use crate::base::text::codes;
 use crate::base::trie::Trie;
-use crate::definition::model::WordPiece as Definition;
+use crate::definition::model::WordPiece;
 
-pub struct WordPiece {
+pub struct WordPieceEncoder {
     /// The tokens as they start a word.
-    first: Trie,
+    word_starts: Trie,
     /// Those that go on one, without their prefix.
-    later: Trie,
+    continuations: Trie,
     unknown: u32,
     most_characters: usize,
 }
 
-impl WordPiece {
-    pub fn new(model: Definition, vocab: &ModelVocab, work: &mut Work) -> Result<Self> {
+impl WordPieceEncoder {
+    pub fn new(model: WordPiece, vocab: &ModelVocab, work: &mut Work) -> Result<Self> {
         let mut trie = |prefix: &str| {
             let keys = vocab.found_tokens();
             let keys = keys.filter_map(|(id, name)| Some((name.strip_prefix(prefix)?, id)));
             Trie::metered(keys.map(|(name, id)| vocab.trie_entry(name, id)).collect(), work)
         };
         Ok(Self {
-            first: trie("")?,
-            later: trie(&model.prefix)?,
+            word_starts: trie("")?,
+            continuations: trie(&model.prefix)?,
             unknown: model.unknown,
             most_characters: model.most_characters as usize,
         })
@@ -35,7 +35,7 @@ impl WordPiece {
     pub fn encode(&self, word: &[u8], sink: &mut Sink) -> Result<()> {
         let is_long =
             word.len() > self.most_characters && codes(word).count() > self.most_characters;
-        let (first_id, mut trie, mut at) = (sink.ids.len(), &self.first, 0);
+        let (first_id, mut trie, mut at) = (sink.ids.len(), &self.word_starts, 0);
         while !is_long && at < word.len() {
             let mut longest = None;
             sink.work.spend(trie.prefixes(&word[at..], |len, value| {
@@ -43,7 +43,7 @@ impl WordPiece {
             }))?;
             let Some((len, id)) = longest else { break };
             sink.push(id, at..at + len);
-            (trie, at) = (&self.later, at + len);
+            (trie, at) = (&self.continuations, at + len);
         }
         if at < word.len() {
             sink.remove(first_id..sink.ids.len());

@@ -11,10 +11,10 @@ use crate::base::limits::{Limits, Work};
 use crate::base::spans::span;
 use crate::base::text::{first_code, is_continuation};
 use crate::base::trie::Trie;
-use crate::definition::sentencepiece::{Rules, SPACE, Spaces};
+use crate::definition::sentencepiece::{NormalizerSpec, SPACE, SpaceFlags};
 
 pub struct Normalizer {
-    pub spaces: Spaces,
+    pub spaces: SpaceFlags,
     charsmap: Charsmap,
     /// These pieces are never rewritten.
     user_defined: Trie,
@@ -23,7 +23,7 @@ pub struct Normalizer {
 }
 
 impl Normalizer {
-    pub fn new(rules: &Rules, user_defined: Trie, limits: Limits) -> Self {
+    pub fn new(rules: &NormalizerSpec, user_defined: Trie, limits: Limits) -> Self {
         let (charsmap, spaces) = (rules.charsmap.clone(), rules.spaces);
         let ascii =
             std::array::from_fn(|byte| match (byte as u8, charsmap.longest(&[byte as u8]).0) {
@@ -52,7 +52,7 @@ impl Normalizer {
 
     /// Replaces `out`. With `traced`, it says where each byte came from.
     pub fn run(&self, text: &[u8], traced: bool, out: &mut Output, work: &mut Work) -> Result<()> {
-        let Spaces { add_dummy, dummy_is_suffix, remove_extra, escape } = self.spaces;
+        let SpaceFlags { add_dummy, dummy_is_suffix, remove_extra, escape } = self.spaces;
         let mut at = 0;
         out.restart(traced);
         while remove_extra
@@ -103,7 +103,7 @@ impl Normalizer {
 
     /// Whether a single space is kept, and a text can be made to start with one.
     pub fn keeps_spaces(&self) -> bool {
-        let Spaces { add_dummy, dummy_is_suffix, remove_extra, .. } = self.spaces;
+        let SpaceFlags { add_dummy, dummy_is_suffix, remove_extra, .. } = self.spaces;
         !dummy_is_suffix
             && (add_dummy || !remove_extra)
             && !self.charsmap.may_hold(b' ')
@@ -142,10 +142,10 @@ mod tests {
         let limits = Limits::default();
         for _ in 0..3000 {
             let [add_dummy, dummy_is_suffix, remove_extra, escape] = [0; 4].map(|_| random.bool());
-            let spaces = Spaces { add_dummy, dummy_is_suffix, remove_extra, escape };
+            let spaces = SpaceFlags { add_dummy, dummy_is_suffix, remove_extra, escape };
             let user_defined = Trie::new(vec![(b"x  y", 0)]);
             let normalizer = Normalizer::new(
-                &Rules { charsmap: Charsmap::default(), spaces },
+                &NormalizerSpec { charsmap: Charsmap::default(), spaces },
                 user_defined,
                 limits,
             );

@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::base::limits::Work;
 use crate::base::unicode::{Class, class};
 use crate::loops::ModelLoop;
-use crate::model::Model;
+use crate::model::ModelEncoder;
 use crate::normalize::is_stable;
 use crate::split::KnownPattern;
 
@@ -41,7 +41,7 @@ impl Tokenizer {
                 (starts_piece && is_normal).then_some(0)
             }
             (Boundaries::SentencePiece, ModelLoop::General(general))
-                if let Model::SentencePiece(model) = &general.model =>
+                if let ModelEncoder::SentencePiece(model) = &general.model =>
             {
                 model.safe_boundary(chars)
             }

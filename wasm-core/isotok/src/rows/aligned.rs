@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::cast_slice;
 
-use super::table::TableBuilder;
+use super::table::RowTableBuilder;
 use crate::base::spans::Span;
 use crate::model::Alignment;
 
@@ -32,13 +32,13 @@ impl<'a> Origins<'a> {
 }
 
 #[derive(Default)]
-pub struct Aligned {
+pub struct AlignedColumns {
     spans: Vec<Span>,
     words: Vec<i32>,
     sequences: Vec<i32>,
 }
 
-impl Aligned {
+impl AlignedColumns {
     pub fn push_marker(&mut self) {
         self.spans.push(NO_SPAN);
         self.words.push(NONE);
@@ -53,7 +53,7 @@ impl Aligned {
         self.sequences.resize(self.spans.len(), sequence as i32);
     }
 
-    pub fn add_columns(&self, table: &mut TableBuilder) {
+    pub fn add_columns(&self, table: &mut RowTableBuilder) {
         table.per_token::<i32>("offsets", cast_slice(&self.spans), 2, Some(NO_SPAN[0] as i32));
         table.per_token("word_ids", &self.words, 1, Some(NONE));
         table.per_token("sequence_ids", &self.sequences, 1, Some(NONE));

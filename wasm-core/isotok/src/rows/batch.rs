@@ -3,7 +3,7 @@
 use isotok_shared::messages::NO_PAD;
 use isotok_shared::protocol::ROW_OPTIONS;
 
-use super::{Encoded, Origins, Rows, Table, WidthSource};
+use super::{EncodedInput, Origins, RowTable, Rows, WidthSource};
 use crate::base::error::{Error, Result, Within, fail};
 use crate::base::ids::Ids;
 use crate::base::json;
@@ -22,12 +22,12 @@ pub struct Batch {
     ends: Vec<u32>,
     alignment: Alignment,
     rows: Rows,
-    table: Table,
+    table: RowTable,
 }
 
 pub struct BatchOptions<'a> {
     /// For each text alone, so without the template's markers.
-    encoding: EncodeOptions<'a>,
+    encode_options: EncodeOptions<'a>,
     rows: RowOptions,
     width_source: WidthSource,
     add_special: bool,
@@ -39,11 +39,15 @@ pub struct BatchOptions<'a> {
 }
 
 impl<'a> BatchOptions<'a> {
-    pub fn read(json: &[u8], encoding: EncodeOptions<'a>, tokenizer: &Tokenizer) -> Result<Self> {
+    pub fn read(
+        json: &[u8],
+        encode_options: EncodeOptions<'a>,
+        tokenizer: &Tokenizer,
+    ) -> Result<Self> {
         let options = json::options(json, |fields| {
             json::check_types(fields, ROW_OPTIONS)?;
             Ok(Self {
-                encoding: EncodeOptions { add_special: false, ..encoding },
+                encode_options: EncodeOptions { add_special: false, ..encode_options },
                 width_source: tokenizer.row_options.width_source(fields),
                 rows: tokenizer.row_options.with_options(fields)?,
                 add_special: fields.flag("add_special", true)?,
@@ -74,7 +78,7 @@ impl Batch {
         parts: impl ExactSizeIterator<Item = Text<'a>>,
         options: &BatchOptions,
         name_row: impl Fn(usize, Error) -> Error,
-    ) -> Result<&Table> {
+    ) -> Result<&RowTable> {
         // A row before the text that fails to encode may be at fault too, and is then named first.
         let encoded = self.encode(tokenizer, parts, options);
         let (template, mut start) = (&tokenizer.definition.template, 0);
@@ -88,7 +92,7 @@ impl Batch {
         self.rows.restart(options.offsets);
         for (index, ends) in self.ends.chunks_exact(sides).enumerate() {
             let end = ends[sides - 1] as usize;
-            let encoded = Encoded {
+            let encoded = EncodedInput {
                 ids: &self.ids[start..end],
                 split: (sides == 2).then_some(ends[0] as usize - start),
                 origins: options.offsets.then(|| Origins::of(&self.alignment, start..end)),
@@ -111,7 +115,7 @@ impl Batch {
         &mut self,
         tokenizer: &mut Tokenizer,
         mut parts: impl ExactSizeIterator<Item = Text<'a>>,
-        &BatchOptions { encoding, offsets, pre_split, .. }: &BatchOptions,
+        &BatchOptions { encode_options, offsets, pre_split, .. }: &BatchOptions,
     ) -> Result<()> {
         let Self { ids, ends, alignment, .. } = self;
         ids.truncate(0);
@@ -123,18 +127,18 @@ impl Batch {
                 // As in `tokenizers`, each word is a text of its own, and offsets count within it.
                 for (index, word) in (0..u32::from_le_bytes(count)).zip(&mut parts) {
                     let first = alignment.words.len();
-                    tokenizer.encode(word, encoding, ids, offsets.then_some(alignment))?;
+                    tokenizer.encode(word, encode_options, ids, offsets.then_some(alignment))?;
                     alignment.words[first..].fill(index);
                 }
                 ends.push(ids.len() as u32);
             }
         } else if offsets {
             for text in parts {
-                tokenizer.encode(text, encoding, ids, Some(alignment))?;
+                tokenizer.encode(text, encode_options, ids, Some(alignment))?;
                 ends.push(ids.len() as u32);
             }
         } else {
-            tokenizer.encode_many(parts, encoding, ids, ends)?;
+            tokenizer.encode_many(parts, encode_options, ids, ends)?;
         }
         Ok(())
     }

@@ -12,13 +12,13 @@ mod width;
 
 use std::ops::Range;
 
-use aligned::Aligned;
+use aligned::AlignedColumns;
 use aligned::Origins;
 pub use batch::{Batch, BatchOptions};
 use bytemuck::cast_slice;
 pub use chunks::chunks;
-use table::TableBuilder;
-pub use table::{Column, Table};
+use table::RowTableBuilder;
+pub use table::{Column, RowTable};
 use width::WidthSource;
 
 use crate::base::error::{Result, fail};
@@ -27,7 +27,7 @@ use crate::definition::template::{Layout, Slot};
 
 /// The ids of one text or pair, without markers.
 #[derive(Clone, Copy)]
-pub struct Encoded<'a> {
+pub struct EncodedInput<'a> {
     pub ids: &'a [u32],
     /// Where the second text's ids begin.
     pub split: Option<usize>,
@@ -42,28 +42,28 @@ pub struct Rows {
     ends: Vec<u32>,
     types: Vec<u8>,
     /// The row of the user's batch that each came from.
-    sources: Vec<u32>,
-    aligned: Option<Aligned>,
+    input_rows: Vec<u32>,
+    aligned: Option<AlignedColumns>,
 }
 
 impl Rows {
     pub fn restart(&mut self, offsets: bool) {
-        self.aligned = offsets.then(Aligned::default);
+        self.aligned = offsets.then(AlignedColumns::default);
         self.ids.clear();
         self.ends.clear();
         self.types.clear();
-        self.sources.clear();
+        self.input_rows.clear();
     }
 
     /// Adds the row, or the windows, of one text or pair.
     pub fn add(
         &mut self,
-        source: u32,
-        encoded: Encoded,
+        input_row: u32,
+        encoded: EncodedInput,
         layout: &Layout,
         options: &RowOptions,
     ) -> Result<()> {
-        let Encoded { ids, split, .. } = encoded;
+        let EncodedInput { ids, split, .. } = encoded;
         let middle = split.unwrap_or(ids.len());
         let (a, b) = (0..middle, middle..ids.len());
         // A part of a text, counted from the side that truncation keeps.
@@ -76,7 +76,7 @@ impl Rows {
         if options.is_like_tokenizers {
             let rows = overflow::rows([a.len(), b.len()], most.checked_sub(markers), options)?;
             for [of_a, of_b] in rows {
-                self.push(source, encoded, [part(&a, of_a), part(&b, of_b)], layout, options);
+                self.push(input_row, encoded, [part(&a, of_a), part(&b, of_b)], layout, options);
             }
             return Ok(());
         }
@@ -88,7 +88,7 @@ impl Rows {
             for window in windows(long.len(), room.checked_sub(whole.len()), overlap as usize)? {
                 let mut texts = [a.clone(), b.clone()];
                 texts[usize::from(split.is_some())] = part(long, window);
-                self.push(source, encoded, texts, layout, options);
+                self.push(input_row, encoded, texts, layout, options);
             }
             return Ok(());
         }
@@ -106,27 +106,27 @@ impl Rows {
                 ids.len() + markers
             )
         };
-        self.push(source, encoded, [part(&a, 0..a_len), part(&b, 0..b_len)], layout, options);
+        self.push(input_row, encoded, [part(&a, 0..a_len), part(&b, 0..b_len)], layout, options);
         Ok(())
     }
 
     /// `texts` are the places of the ids that the row keeps of each.
     fn push(
         &mut self,
-        source: u32,
-        Encoded { ids, origins, .. }: Encoded,
+        input_row: u32,
+        EncodedInput { ids, origins, .. }: EncodedInput,
         texts: [Range<usize>; 2],
         layout: &Layout,
         options: &RowOptions,
     ) {
         let mut side = 0;
-        for &(slot, kind) in layout {
+        for &(slot, type_id) in layout {
             side = if slot == Slot::B { 1 } else { side };
             match slot {
                 Slot::Once(id) if ids[texts[side].clone()].last() == Some(&id) => {}
                 Slot::Id(id) | Slot::Once(id) => {
                     self.ids.push(id);
-                    self.aligned.iter_mut().for_each(Aligned::push_marker);
+                    self.aligned.iter_mut().for_each(AlignedColumns::push_marker);
                 }
                 Slot::A | Slot::B => {
                     let sequence = usize::from(slot == Slot::B);
@@ -137,11 +137,11 @@ impl Rows {
                 }
             }
             if options.has_types {
-                self.types.resize(self.ids.len(), kind);
+                self.types.resize(self.ids.len(), type_id);
             }
         }
         self.ends.push(self.ids.len() as u32);
-        self.sources.push(source);
+        self.input_rows.push(input_row);
     }
 
     fn lengths(&self) -> impl Iterator<Item = usize> {
@@ -171,9 +171,9 @@ impl Rows {
     }
 
     /// The arrays that the caller gets, for a template of so many `slots`.
-    pub fn table(&self, options: &RowOptions, slots: usize) -> Table {
+    pub fn table(&self, options: &RowOptions, slots: usize) -> RowTable {
         let (width, is_ragged) = (self.width(options), options.may_pass_width(slots));
-        let mut table = TableBuilder::new(&self.ends, width, is_ragged, options.pads_left);
+        let mut table = RowTableBuilder::new(&self.ends, width, is_ragged, options.pads_left);
         table.per_token("input_ids", cast_slice(&self.ids), 1, options.pad_id.map(|id| id as i32));
         table.per_token("attention_mask", &vec![1u8; self.ids.len()], 1, Some(0));
         if options.has_types {
@@ -181,7 +181,7 @@ impl Rows {
         }
         self.aligned.iter().for_each(|aligned| aligned.add_columns(&mut table));
         if options.windows.is_some() {
-            table.per_row::<i32>("rows", cast_slice(&self.sources));
+            table.per_row::<i32>("rows", cast_slice(&self.input_rows));
         }
         table.finish()
     }
@@ -200,8 +200,8 @@ fn windows(
             "max_length leaves a window {room} ids, which must be more than the overlap of {overlap}"
         )
     };
-    let next = move |last: &Range<usize>| {
-        (last.end < len).then(|| last.end - overlap..len.min(last.end - overlap + room))
+    let next = move |previous: &Range<usize>| {
+        (previous.end < len).then(|| previous.end - overlap..len.min(previous.end - overlap + room))
     };
     Ok(std::iter::successors(Some(0..len.min(room)), next))
 }

@@ -48,22 +48,22 @@ impl Column {
 }
 
 #[derive(Default)]
-pub struct Table {
+pub struct RowTable {
     pub description: Vec<u8>,
     /// Where each row ends, in tokens. Pads count only where the description has no `width`.
     pub ends: Vec<u32>,
     pub columns: Vec<Column>,
 }
 
-pub struct TableBuilder<'a> {
-    table: Table,
+pub struct RowTableBuilder<'a> {
+    table: RowTable,
     /// Where each row ends, in tokens.
     ends: &'a [u32],
     width: Option<usize>,
     pads_left: bool,
 }
 
-impl<'a> TableBuilder<'a> {
+impl<'a> RowTableBuilder<'a> {
     /// With `is_ragged`, a row may be longer than `width`.
     pub fn new(ends: &'a [u32], width: Option<usize>, is_ragged: bool, pads_left: bool) -> Self {
         let least = width.filter(|_| is_ragged).unwrap_or(0) as u32;
@@ -72,7 +72,7 @@ impl<'a> TableBuilder<'a> {
             Some(*total)
         });
         let (description, columns) = (Vec::with_capacity(512), Vec::new());
-        let table = Table { description, ends: padded_ends.collect(), columns };
+        let table = RowTable { description, ends: padded_ends.collect(), columns };
         let mut builder = Self { table, ends, width, pads_left };
         builder.describe(r#"{"width":"#, width.filter(|_| !is_ragged));
         builder.describe(r#","pads_left":"#, pads_left);
@@ -99,7 +99,7 @@ impl<'a> TableBuilder<'a> {
         self.push::<T>(name, Column::copy_of(values), None, None);
     }
 
-    pub fn finish(mut self) -> Table {
+    pub fn finish(mut self) -> RowTable {
         self.table.description.extend(b"]}");
         self.table
     }
@@ -150,7 +150,7 @@ mod tests {
 
     #[test]
     fn a_column_may_have_two_values_per_token_and_a_negative_pad() {
-        let mut builder = TableBuilder::new(&[1, 3], Some(2), false, true);
+        let mut builder = RowTableBuilder::new(&[1, 3], Some(2), false, true);
         builder.per_token("spans", &[0, 1, 2, 3, 4, 5], 2, Some(-1));
         builder.per_row("rows", &[7u8, 8]);
         let table = builder.finish();

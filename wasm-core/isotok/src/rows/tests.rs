@@ -4,8 +4,8 @@ use crate::definition::template::Template;
 const START: i32 = 100;
 const END: i32 = 101;
 
-fn single(ids: &[u32]) -> Encoded<'_> {
-    Encoded { ids, split: None, origins: None }
+fn single(ids: &[u32]) -> EncodedInput<'_> {
+    EncodedInput { ids, split: None, origins: None }
 }
 
 /// The rows that `a` and `b` give between the markers `START` and `END`.
@@ -14,7 +14,7 @@ fn rows_of(a: &[u32], b: Option<&[u32]>, options: RowOptions) -> Result<Vec<Vec<
     let layout = if b.is_some() { &template.pair } else { &template.single };
     let mut rows = Rows::default();
     let ids = &[a, b.unwrap_or(&[])].concat();
-    rows.add(0, Encoded { split: b.map(|_| a.len()), ..single(ids) }, layout, &options)?;
+    rows.add(0, EncodedInput { split: b.map(|_| a.len()), ..single(ids) }, layout, &options)?;
     let mut ids = rows.ids.iter().map(|&id| id as i32);
     Ok(rows.lengths().map(|len| ids.by_ref().take(len).collect()).collect())
 }
@@ -73,7 +73,8 @@ fn alignment_follows_truncation_and_padding() {
         Some(Origins { spans: &[[0, 1], [2, 3], [0, 4]], words: &[0, 1, 0], spans_if_first: None });
     let (mut rows, layout) = (Rows::default(), Template::around(&[100], &[], &[101]).pair);
     rows.restart(true);
-    rows.add(0, Encoded { ids: &[1, 2, 3], split: Some(2), origins }, &layout, &options).unwrap();
+    rows.add(0, EncodedInput { ids: &[1, 2, 3], split: Some(2), origins }, &layout, &options)
+        .unwrap();
     let columns = rows.table(&options, 1).columns;
     let column = |at: usize| cast_slice::<u8, i32>(columns[at].bytes());
     assert_eq!(column(0), [START, 2, 3, END, 0]);

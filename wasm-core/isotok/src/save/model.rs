@@ -7,7 +7,7 @@ use crate::base::limits::Work;
 use crate::base::sort::{sort, sort_by};
 use crate::definition::Definition;
 use crate::definition::model::{Bpe, Merges, Model};
-use crate::definition::sentencepiece::Kind;
+use crate::definition::sentencepiece::PieceKind;
 use crate::definition::vocab::Vocab;
 
 /// With `holds_added`, its vocabulary has the added tokens too.
@@ -68,7 +68,7 @@ pub fn write(
         Model::SentencePiece(model) => {
             let file = &model.file;
             let mut pieces: Vec<_> = file.pieces.iter().collect();
-            pieces.retain(|piece| file.kinds[piece.0 as usize] == Kind::Normal);
+            pieces.retain(|piece| file.kinds[piece.0 as usize] == PieceKind::Normal);
             sort_by(&mut pieces, |a, b| {
                 file.scores[b.0 as usize].total_cmp(&file.scores[a.0 as usize])
             });

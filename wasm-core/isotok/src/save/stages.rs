@@ -9,7 +9,7 @@ use crate::base::regex::{Dialect, Pattern};
 use crate::definition::Definition;
 use crate::definition::model::Model;
 use crate::definition::patterns::{CLIP, for_oniguruma};
-use crate::definition::sentencepiece::{ModelFile, Rules};
+use crate::definition::sentencepiece::{ModelFile, NormalizerSpec};
 use crate::definition::stages::{
     Behavior, ClipCleanUp, Decoder, Form, Metaspace, Normalizer, PreTokenizer, PrependScheme,
 };
@@ -54,7 +54,7 @@ fn sentencepiece(definition: &Definition) -> Option<&ModelFile> {
 pub fn normalizer(definition: &Definition) -> Value {
     let mut stages = Vec::new();
     definition.normalizers.iter().for_each(|stage| add_normalizer(stage, &mut stages));
-    if let Some(ModelFile { normalizer: Rules { charsmap, spaces }, .. }) =
+    if let Some(ModelFile { normalizer: NormalizerSpec { charsmap, spaces }, .. }) =
         sentencepiece(definition)
     {
         if !charsmap.is_empty() {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::rows::{Column, Table};
+use crate::rows::{Column, RowTable};
 
 /// Byte strings, valid until the next call.
 pub struct Reply<'a> {
@@ -24,7 +24,7 @@ impl<'a> Reply<'a> {
         Self::one(bytes)
     }
 
-    pub(crate) fn table(Table { description, ends, columns }: &'a Table) -> Self {
+    pub(crate) fn table(RowTable { description, ends, columns }: &'a RowTable) -> Self {
         Self { first: [description, bytemuck::cast_slice(ends)], columns }
     }
 

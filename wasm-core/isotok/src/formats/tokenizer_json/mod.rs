@@ -18,7 +18,7 @@ const LARGEST_SETTINGS: usize = 2 << 20;
 
 /// The file's settings as trees, and its long parts still as JSON.
 #[derive(Default)]
-struct Parts<'a> {
+struct Sections<'a> {
     settings: Fields,
     added_tokens: Option<&'a str>,
     model: Fields,
@@ -27,16 +27,16 @@ struct Parts<'a> {
     settings_len: usize,
 }
 
-impl<'a> Parts<'a> {
+impl<'a> Sections<'a> {
     fn read(json: &'a str) -> Result<Self> {
-        let mut parts = Self::default();
+        let mut sections = Self::default();
         json::outline(json, &mut |key, value| match key {
             "model" if value.starts_with('{') => {
-                json::outline(value, &mut |key, value| parts.take(true, key, value))
+                json::outline(value, &mut |key, value| sections.take(true, key, value))
             }
-            _ => parts.take(false, key, value),
+            _ => sections.take(false, key, value),
         })?;
-        Ok(parts)
+        Ok(sections)
     }
 
     fn take(&mut self, in_model: bool, key: &str, value: &'a str) -> Result<()> {
@@ -80,7 +80,8 @@ pub fn read(file: &File, budget: &mut Budget) -> Result<(Definition, bool)> {
 }
 
 fn define(json: &str, budget: &mut Budget) -> Result<(Definition, bool)> {
-    let Parts { settings: mut fields, added_tokens, model, vocab, merges, .. } = Parts::read(json)?;
+    let Sections { settings: mut fields, added_tokens, model, vocab, merges, .. } =
+        Sections::read(json)?;
     let Some(vocab) = vocab else {
         fail!(Vocabulary, "it has no model with a vocab; is it a tokenizer.json?")
     };
@@ -100,13 +101,13 @@ fn define(json: &str, budget: &mut Budget) -> Result<(Definition, bool)> {
     processors::post_process(&mut fields, &mut definition)?;
     processors::read_row_options(&mut fields, &mut definition.row_options)?;
     if let Some(added) = added_tokens {
-        read_added(added, &mut definition).within("added_tokens")?;
+        read_added_tokens(added, &mut definition).within("added_tokens")?;
     }
     Ok((definition, is_sequence))
 }
 
 /// `tokenizers` numbers new tokens itself, whatever ids the file gives.
-fn read_added(json: &str, definition: &mut Definition) -> Result<()> {
+fn read_added_tokens(json: &str, definition: &mut Definition) -> Result<()> {
     let mut next_id = match definition.model {
         Model::Unigram(_) => definition.vocab.size(),
         _ => definition.vocab.name_count(),

@@ -36,26 +36,28 @@ pub fn read(
     budget: &mut Budget,
 ) -> Result<Definition> {
     // Older files name no type.
-    let kind = fields.choice("type", &TYPES.map(|kind| (kind, kind)))?.unwrap_or(match merges {
-        None if vocab.starts_with('[') => "Unigram",
-        None if fields.0.contains_key("max_input_chars_per_word") => "WordPiece",
-        None => "WordLevel",
-        _ => "BPE",
-    });
-    let (vocab, scores) = match kind {
+    let model_type = fields
+        .choice("type", &TYPES.map(|model_type| (model_type, model_type)))?
+        .unwrap_or(match merges {
+            None if vocab.starts_with('[') => "Unigram",
+            None if fields.0.contains_key("max_input_chars_per_word") => "WordPiece",
+            None => "WordLevel",
+            _ => "BPE",
+        });
+    let (vocab, scores) = match model_type {
         "Unigram" => read_scored(vocab, budget),
         _ => tokens::read_vocab(vocab, budget).map(|vocab| (vocab, Vec::new())),
     }
     .within("vocab")?;
-    let model = match kind {
+    let model = match model_type {
         "BPE" => Model::Bpe(read_bpe(fields, merges.unwrap_or("null"), &vocab, is_byte_level)?),
         "WordPiece" => Model::WordPiece(WordPiece {
-            unknown: tokens::unknown_id(&fields.need::<String>("unk_token")?, &vocab)?,
+            unknown: tokens::unk_token_id(&fields.need::<String>("unk_token")?, &vocab)?,
             prefix: fields.need("continuing_subword_prefix")?,
             most_characters: fields.count("max_input_chars_per_word")?,
         }),
         "WordLevel" => {
-            Model::WordLevel(tokens::unknown_id(&fields.need::<String>("unk_token")?, &vocab)?)
+            Model::WordLevel(tokens::unk_token_id(&fields.need::<String>("unk_token")?, &vocab)?)
         }
         _ => {
             let unknown = fields.take("unk_id")?;
@@ -99,7 +101,7 @@ fn read_bpe(mut fields: Fields, merges: &str, vocab: &Vocab, is_byte_level: bool
             && alphabet::is_whole(&suffix, |name| vocab.id(name).is_some());
     let unknown = fields.take::<String>("unk_token")?.filter(|_| !spells_all);
     Ok(Bpe {
-        unknown: unknown.map(|name| tokens::unknown_id(&name, vocab)).transpose()?,
+        unknown: unknown.map(|name| tokens::unk_token_id(&name, vocab)).transpose()?,
         fuse_unknown: fields.flag("fuse_unk", false)?,
         ignore_merges: fields.flag("ignore_merges", false)?,
         merges: Merges::Listed(read_merges(merges, &prefix, vocab).within("merges")?.into()),
@@ -110,38 +112,38 @@ fn read_bpe(mut fields: Fields, merges: &str, vocab: &Vocab, is_byte_level: bool
 }
 
 /// A merge is two tokens, which older files have in one string.
-enum Written<'json> {
+enum WrittenMerge<'json> {
     Line(Cow<'json, str>),
     Pair([json::Str<'json>; 2]),
 }
 
-impl<'json> Deserialize<'json> for Written<'json> {
+impl<'json> Deserialize<'json> for WrittenMerge<'json> {
     fn deserialize<D: Deserializer<'json>>(reader: D) -> Result<Self, D::Error> {
-        struct Either;
+        struct LineOrPair;
 
-        impl<'json> Visitor<'json> for Either {
-            type Value = Written<'json>;
+        impl<'json> Visitor<'json> for LineOrPair {
+            type Value = WrittenMerge<'json>;
 
             fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
                 formatter.write_str("a merge")
             }
 
             fn visit_borrowed_str<E>(self, line: &'json str) -> Result<Self::Value, E> {
-                Ok(Written::Line(line.into()))
+                Ok(WrittenMerge::Line(line.into()))
             }
 
             fn visit_str<E>(self, line: &str) -> Result<Self::Value, E> {
-                Ok(Written::Line(line.to_owned().into()))
+                Ok(WrittenMerge::Line(line.to_owned().into()))
             }
 
             fn visit_seq<A: SeqAccess<'json>>(self, mut pair: A) -> Result<Self::Value, A::Error> {
                 let mut next =
                     || pair.next_element()?.ok_or_else(|| de::Error::custom("too short"));
-                Ok(Written::Pair([next()?, next()?]))
+                Ok(WrittenMerge::Pair([next()?, next()?]))
             }
         }
 
-        reader.deserialize_any(Either)
+        reader.deserialize_any(LineOrPair)
     }
 }
 
@@ -150,17 +152,17 @@ fn read_merges(json: &str, prefix: &str, vocab: &Vocab) -> Result<Vec<Merge>> {
     json::typed_items(json, |item| {
         let number = list.len() + 1;
         vocab.limits().check_entries(number)?;
-        let parts = match &item {
-            Some(Written::Line(line)) if line.starts_with("#version") => return Ok(()),
-            Some(Written::Line(line)) => {
+        let sides = match &item {
+            Some(WrittenMerge::Line(line)) if line.starts_with("#version") => return Ok(()),
+            Some(WrittenMerge::Line(line)) => {
                 let mut spaces = (0..line.len()).filter(|&at| line.as_bytes()[at] == b' ');
                 let only = spaces.next().filter(|_| spaces.next().is_none());
                 only.map(|at| (&line[..at], &line[at + 1..]))
             }
-            Some(Written::Pair([left, right])) => Some((&*left.0, &*right.0)),
+            Some(WrittenMerge::Pair([left, right])) => Some((&*left.0, &*right.0)),
             None => None,
         };
-        let Some((left, right)) = parts else {
+        let Some((left, right)) = sides else {
             fail!(Vocabulary, "merge {number} is not two tokens")
         };
         match tokens::merge_of([left, right], prefix, list.last(), vocab, &mut joined) {

@@ -10,9 +10,9 @@ use crate::definition::rows::{Padding, RowOptions, Truncation};
 use crate::definition::template::{Layout, Slot, Template};
 
 pub fn post_process(fields: &mut Fields, definition: &mut Definition) -> Result<()> {
-    let processors = read_list(fields, ["post_processor", "processors"], |kind, fields| {
+    let processors = read_list(fields, ["post_processor", "processors"], |stage_type, fields| {
         let mut id = |key| typed(fields.need::<Vec<Value>>(key)?.pop().unwrap_or_default(), key);
-        let template = match kind {
+        let template = match stage_type {
             "ByteLevel" => None,
             "BertProcessing" => Some(Template::bert(id("cls")?, id("sep")?)),
             "RobertaProcessing" => Some(Template::roberta(id("cls")?, id("sep")?)),
@@ -23,7 +23,7 @@ pub fn post_process(fields: &mut Fields, definition: &mut Definition) -> Result<
             }
             _ => return Ok(None),
         };
-        if matches!(kind, "ByteLevel" | "RobertaProcessing")
+        if matches!(stage_type, "ByteLevel" | "RobertaProcessing")
             && fields.flag("trim_offsets", false)?
         {
             definition.trims.push(fields.flag("add_prefix_space", true)?);
@@ -63,21 +63,21 @@ pub fn read_row_options(fields: &mut Fields, rows: &mut RowOptions) -> Result<()
             rows.padding = Padding::MaxLength;
         }
         rows.pads_left = pad.choice("direction", &sides)?.unwrap_or(false);
-        rows.pad_to_multiple_of = pad.take("pad_to_multiple_of")?.filter(|&step| step > 0);
+        rows.pad_to_multiple_of = pad.take("pad_to_multiple_of")?.filter(|&multiple| multiple > 0);
         (rows.pad_id, rows.pad_type) = (Some(pad.need("pad_id")?), pad.need("pad_type_id")?);
     }
     Ok(())
 }
 
-fn read_layout(pieces: Vec<Value>, tokens: &Fields) -> Result<Layout> {
+fn read_layout(items: Vec<Value>, tokens: &Fields) -> Result<Layout> {
     let mut layout = Layout::new();
-    for piece in pieces {
-        let mut piece: Fields = typed(piece, "a piece")?;
-        if let Some(mut text) = piece.take::<Fields>("Sequence")? {
+    for item in items {
+        let mut item: Fields = typed(item, "a piece")?;
+        if let Some(mut text) = item.take::<Fields>("Sequence")? {
             let slot = text.choice("id", &[("A", Slot::A), ("B", Slot::B)])?;
             layout.extend(slot.zip(Some(text.need("type_id")?)));
         } else {
-            let mut token: Fields = piece.need("SpecialToken")?;
+            let mut token: Fields = item.need("SpecialToken")?;
             let (name, type_id) = (token.need::<String>("id")?, token.need("type_id")?);
             let Some(ids) = tokens.0.get(&name).and_then(|token| token["ids"].as_array()) else {
                 fail!(Vocabulary, "{} has no ids in special_tokens", quoted(&name))

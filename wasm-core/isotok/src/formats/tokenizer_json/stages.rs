@@ -45,16 +45,16 @@ pub fn read_list<T>(
     while let Some(stage) = pending.pop() {
         let mut stage: Fields = typed(stage, key)?;
         let by_key = TYPE_BY_KEY.iter().find(|row| stage.0.contains_key(row.0));
-        let kind = match by_key.filter(|_| !stage.0.contains_key("type")) {
+        let stage_type = match by_key.filter(|_| !stage.0.contains_key("type")) {
             Some(row) => row.1.into(),
             None => stage.need::<String>("type").within(key)?,
         };
-        let place = format!("the {key} {}", quoted(&kind));
-        if kind == "Sequence" {
+        let place = format!("the {key} {}", quoted(&stage_type));
+        if stage_type == "Sequence" {
             pending.extend(stage.need::<Vec<Value>>(list_key).within(&place)?.into_iter().rev());
         } else if stages.len() == MOST_STAGES {
             fail!(Limit, "a {key} of more than {MOST_STAGES} stages is not run");
-        } else if let Some(stage) = read(&kind, &mut stage).within(&place)? {
+        } else if let Some(stage) = read(&stage_type, &mut stage).within(&place)? {
             stages.push(stage);
         } else {
             fail!(
@@ -67,8 +67,8 @@ pub fn read_list<T>(
 }
 
 pub fn normalizers(fields: &mut Fields) -> Result<Vec<Normalizer>> {
-    read_list(fields, ["normalizer", "normalizers"], |kind, fields| {
-        Ok(Some(match kind {
+    read_list(fields, ["normalizer", "normalizers"], |stage_type, fields| {
+        Ok(Some(match stage_type {
             "NFC" => Normalizer::Form(Form::Nfc),
             "NFD" => Normalizer::Form(Form::Nfd),
             "NFKC" => Normalizer::Form(Form::Nfkc),
@@ -115,10 +115,10 @@ pub const BEHAVIORS: [(&str, Behavior); 5] = [
 ];
 
 pub fn pre_tokenizers(fields: &mut Fields) -> Result<Vec<PreTokenizer>> {
-    read_list(fields, ["pre_tokenizer", "pretokenizers"], |kind, fields| {
+    read_list(fields, ["pre_tokenizer", "pretokenizers"], |stage_type, fields| {
         let mut behavior =
             || Ok(fields.choice("behavior", &BEHAVIORS)?.unwrap_or(Behavior::Isolated));
-        Ok(Some(match kind {
+        Ok(Some(match stage_type {
             "BertPreTokenizer" => PreTokenizer::Bert,
             "Whitespace" => PreTokenizer::Whitespace,
             "WhitespaceSplit" => PreTokenizer::WhitespaceSplit,
@@ -154,8 +154,8 @@ pub fn decoders(fields: &mut Fields) -> Result<Vec<Decoder>> {
     if fields.0.get("decoder").is_none_or(Value::is_null) {
         return Ok(vec![Decoder::JoinWithSpaces]);
     }
-    read_list(fields, ["decoder", "decoders"], |kind, fields| {
-        Ok(Some(match kind {
+    read_list(fields, ["decoder", "decoders"], |stage_type, fields| {
+        Ok(Some(match stage_type {
             "ByteLevel" => Decoder::ByteLevel,
             "ByteFallback" => Decoder::ByteFallback,
             "Fuse" => Decoder::Fuse,

@@ -1,7 +1,7 @@
 //! BPE on a piece's bytes, for a vocabulary that is spelled in GPT-2's alphabet.
 
-use super::Merger;
-use super::parts::{Parts, is_clause};
+use super::SymbolMerger;
+use super::parts::{ClauseParts, is_clause};
 use super::whole::WholeTokens;
 use crate::base::alphabet;
 use crate::base::error::Result;
@@ -20,15 +20,15 @@ const WHOLE: usize = 1 << 30;
 const DIVIDED: usize = 1 << 29;
 
 pub struct ByteBpe {
-    merger: ByteMerger,
-    parts: Option<Parts>,
+    byte_merger: ByteMerger,
+    parts: Option<ClauseParts>,
     /// Only with `ignore_merges`.
     whole: Option<WholeTokens>,
     unknown: Option<u32>,
 }
 
 struct ByteMerger {
-    merger: Merger,
+    merger: SymbolMerger,
     /// The token of each byte inside a piece, and at its end.
     bytes: [[u32; 256]; 2],
     /// The rank of each two bytes inside a piece. The few that a language uses stay in the cache.
@@ -45,9 +45,9 @@ impl ByteBpe {
                 vocab.model_id(&name).or(bpe.unknown).unwrap_or(MISSING)
             })
         });
-        let merger = ByteMerger::new(Merger::new(merges, vocab, seed), bytes);
+        let byte_merger = ByteMerger::new(SymbolMerger::new(merges, vocab, seed), bytes);
         let whole = bpe.ignore_merges.then(|| WholeTokens::new(vocab));
-        Self { merger, parts: None, whole, unknown: bpe.unknown }
+        Self { byte_merger, parts: None, whole, unknown: bpe.unknown }
     }
 
     /// Whether a piece may be split wherever no merge joins its bytes.
@@ -56,18 +56,18 @@ impl ByteBpe {
     }
 
     fn tokens_spell_bytes(&self) -> bool {
-        let ByteMerger { has_every_byte, bytes, .. } = &self.merger;
+        let ByteMerger { has_every_byte, bytes, .. } = &self.byte_merger;
         *has_every_byte && bytes[0] == bytes[1] && self.unknown.is_none()
     }
 
     /// From now on clauses are merged in parts, if the vocabulary allows it.
     pub fn divide_clauses(&mut self, merges: &[Merge], vocab: &ModelVocab, seed: &mut Seed) {
-        self.parts = self.tokens_spell_bytes().then(|| Parts::new(merges, vocab, seed));
+        self.parts = self.tokens_spell_bytes().then(|| ClauseParts::new(merges, vocab, seed));
     }
 
     /// Appends the ids of up to `LANES` pieces, and notes where in `out` each one's end.
     #[inline(never)]
-    pub fn encode_block(
+    pub fn encode_misses(
         &mut self,
         pieces: &[&[u8]],
         ends: &mut [usize],
@@ -75,12 +75,12 @@ impl ByteBpe {
         out: &mut Ids,
         work: &mut Work,
     ) -> Result<()> {
-        if self.merger.merger.makes_special {
+        if self.byte_merger.merger.makes_special {
             return one_by_one(pieces, ends, vocab, out, work, |piece, sink| {
                 self.encode_without_special(piece, sink)
             });
         }
-        self.parts.iter_mut().for_each(Parts::clear);
+        self.parts.iter_mut().for_each(ClauseParts::clear);
         for (piece, lane) in pieces.iter().zip(&mut *ends) {
             work.spend_on_merging(piece.len())?;
             let whole = self.whole.as_mut().and_then(|whole| whole.id(piece, vocab));
@@ -93,11 +93,11 @@ impl ByteBpe {
         if let Some(parts) = &mut self.parts {
             parts.encode(|new: &mut [&[u8]], ends: &mut [usize], out: &mut Ids| {
                 ends.fill(0);
-                self.merger.merge(new, ends, None, out);
+                self.byte_merger.merge(new, ends, None, out);
                 Ok(())
             })?;
         }
-        self.merger.merge(pieces, ends, self.parts.as_ref(), out);
+        self.byte_merger.merge(pieces, ends, self.parts.as_ref(), out);
         Ok(())
     }
 
@@ -107,14 +107,14 @@ impl ByteBpe {
             sink.ids.push(id);
             return Ok(());
         }
-        self.merger.find_symbols(piece);
-        let ByteMerger { merger, symbols, .. } = &mut self.merger;
+        self.byte_merger.find_symbols(piece);
+        let ByteMerger { merger, symbols, .. } = &mut self.byte_merger;
         merger.merge_without_special(symbols, &mut Vec::new(), sink)
     }
 
     pub fn encode(&mut self, piece: &[u8], sink: &mut Sink) -> Result<()> {
         let first_id = sink.ids.len();
-        self.encode_block(&[piece], &mut [0], sink.vocab, sink.ids, &mut sink.work)?;
+        self.encode_misses(&[piece], &mut [0], sink.vocab, sink.ids, &mut sink.work)?;
         self.add_spans(piece, 0, first_id, sink);
         Ok(())
     }
@@ -124,21 +124,21 @@ impl ByteBpe {
     pub fn add_spans(&self, piece: &[u8], start: usize, first_id: usize, sink: &mut Sink) {
         let Some(alignment) = &mut sink.alignment else { return };
         let width = |at: usize| piece.get(at).map(|byte| 2 - usize::from(byte.is_ascii_graphic()));
-        let (mut at, mut left) = (0, 0);
+        let (mut at, mut unspent) = (0, 0);
         for &id in &sink.ids[first_id..] {
             let name = sink.vocab.name(id).filter(|_| Some(id) != self.unknown);
-            left += name.map(str::len).or(width(at)).unwrap_or(0);
+            unspent += name.map(str::len).or(width(at)).unwrap_or(0);
             let first = at;
-            while let Some(rest) = width(at).and_then(|width| left.checked_sub(width)) {
-                (at, left) = (at + 1, rest);
+            while let Some(rest) = width(at).and_then(|width| unspent.checked_sub(width)) {
+                (at, unspent) = (at + 1, rest);
             }
-            alignment.spans.push(span(start + first..start + piece.len().min(at + left)));
+            alignment.spans.push(span(start + first..start + piece.len().min(at + unspent)));
         }
     }
 }
 
 impl ByteMerger {
-    fn new(merger: Merger, bytes: [[u32; 256]; 2]) -> Self {
+    fn new(merger: SymbolMerger, bytes: [[u32; 256]; 2]) -> Self {
         let row = |&left: &u32| bytes[0].map(|right| merger.pairs.rank(left, right));
         let byte_pairs: Box<[_]> = bytes[0].iter().map(row).collect();
         let byte_pairs = byte_pairs.try_into().expect("there are 256 bytes");
@@ -152,7 +152,7 @@ impl ByteMerger {
         &mut self,
         pieces: &[&[u8]],
         ends: &mut [usize],
-        parts: Option<&Parts>,
+        parts: Option<&ClauseParts>,
         out: &mut Ids,
     ) {
         self.merger.short.clear();

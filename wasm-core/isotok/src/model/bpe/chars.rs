@@ -1,6 +1,6 @@
 //! BPE on a piece's characters, with all that `tokenizers` does about those that have no token.
 
-use super::Merger;
+use super::SymbolMerger;
 use crate::base::error::Result;
 use crate::base::ids::Ids;
 use crate::base::limits::Work;
@@ -15,7 +15,7 @@ const NO_TOKEN: u32 = u32::MAX;
 
 pub struct CharBpe {
     bpe: Bpe,
-    merger: Merger,
+    merger: SymbolMerger,
     /// The token of each character of the basic plane, with no prefix or suffix.
     plain: Vec<u32>,
     byte_tokens: Box<[Option<u32>; 256]>,
@@ -36,7 +36,7 @@ impl CharBpe {
         }
         let (symbols, lens, spelled) = Default::default();
         let byte_tokens = if bpe.byte_fallback { vocab.byte_tokens() } else { Box::new([None; _]) };
-        let merger = Merger::new(merges, vocab, seed);
+        let merger = SymbolMerger::new(merges, vocab, seed);
         Self { merger, bpe, plain, byte_tokens, symbols, lens, spelled }
     }
 
@@ -56,7 +56,7 @@ impl CharBpe {
         if self.merger.makes_special {
             self.merger.merge_without_special(&self.symbols, &mut sizes, sink)?;
         } else {
-            let Merger { pairs, tournament, .. } = &mut self.merger;
+            let SymbolMerger { pairs, tournament, .. } = &mut self.merger;
             tournament.merge(pairs, &mut self.symbols, sink.ids);
             if sink.is_traced() {
                 sizes.extend(tournament.sizes());
@@ -76,7 +76,7 @@ impl CharBpe {
 
     /// Appends the ids of up to `LANES` pieces, and notes where in `out` each one's end.
     #[inline(never)]
-    pub fn encode_block(
+    pub fn encode_misses(
         &mut self,
         pieces: &[&[u8]],
         ends: &mut [usize],
@@ -97,7 +97,7 @@ impl CharBpe {
             *lane = self.whole(piece, vocab).map_or(0, |id| WHOLE | id as usize);
             if *lane == 0 {
                 self.find_symbols(piece, vocab, false, work)?;
-                let Merger { pairs, short, medium, .. } = &mut self.merger;
+                let SymbolMerger { pairs, short, medium, .. } = &mut self.merger;
                 let inner = self.symbols.windows(2).map(|two| (two[0], pairs.rank(two[0], two[1])));
                 *width = self.symbols.len();
                 match *width {

@@ -44,7 +44,7 @@ pub fn take_merges(
 }
 
 /// The ranks of the pairs, and a way to merge pieces of each length.
-struct Merger {
+struct SymbolMerger {
     pairs: Pairs,
     short: Box<Lanes<16>>,
     medium: Box<Lanes<64>>,
@@ -53,7 +53,7 @@ struct Merger {
     makes_special: bool,
 }
 
-impl Merger {
+impl SymbolMerger {
     fn new(merges: &[Merge], vocab: &ModelVocab, seed: &mut Seed) -> Self {
         let (short, medium, tournament) = (Lanes::new(), Lanes::new(), Tournament::default());
         let makes_special = merges.iter().any(|merge| vocab.is_special(merge.result));

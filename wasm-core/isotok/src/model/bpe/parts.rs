@@ -18,7 +18,7 @@ pub fn is_clause(piece: &[u8]) -> bool {
     (13..=4096).contains(&piece.len()) && starts_wide(piece[piece.len() - 3])
 }
 
-pub struct Parts {
+pub struct ClauseParts {
     joins: Joins,
     /// Made for the first clause, which many texts never bring.
     cache: Option<Cache>,
@@ -32,7 +32,7 @@ pub struct Parts {
     bounds: Vec<usize>,
 }
 
-impl Parts {
+impl ClauseParts {
     /// Each merge must make the token that spells its two sides.
     pub fn new(merges: &[Merge], vocab: &Vocab, seed: &mut Seed) -> Self {
         let (ends, bytes, lens, ids, bounds) = Default::default();

@@ -26,8 +26,8 @@ pub fn merges_from_ranks(
         vocab.model_tokens().map(|(id, name)| (name.chars().count() as u64) << 32 | u64::from(id));
     let mut by_length: Vec<u64> = sized.filter(|sized| sized >> 32 > 1).collect();
     by_length.sort_unstable();
-    let (mut merges, mut unreached) = (vec![None; vocab.size() as usize], false);
-    let (mut tournament, mut symbols, mut parts) =
+    let (mut merges, mut some_unmerged) = (vec![None; vocab.size() as usize], false);
+    let (mut tournament, mut symbols, mut merged) =
         (Tournament::default(), Vec::new(), Ids::default());
     let mut pairs = Pairs::empty((0..vocab.size()).collect(), seed);
     for result in by_length.iter().map(|&sized| sized as u32) {
@@ -36,14 +36,14 @@ pub fn merges_from_ranks(
         symbols
             .extend(name.chars().filter_map(alphabet::byte).map(|byte| bytes[usize::from(byte)]));
         work.spend_on_merging(symbols.len())?;
-        parts.truncate(0);
-        tournament.merge(&pairs, &mut symbols, &mut parts);
-        if let [left, right] = parts[..] {
+        merged.truncate(0);
+        tournament.merge(&pairs, &mut symbols, &mut merged);
+        if let [left, right] = merged[..] {
             pairs.insert(left, right, result);
             merges[result as usize] = Some(Merge { left, right, result });
         } else {
-            unreached = true;
+            some_unmerged = true;
         }
     }
-    Ok((merges.into_iter().flatten().collect(), unreached))
+    Ok((merges.into_iter().flatten().collect(), some_unmerged))
 }

@@ -35,7 +35,7 @@ fn copy_fours(values: &[Value], starts: &mut [u32], out: &mut [u32], mut written
     let (fours, rest) = values.as_chunks::<4>();
     for (values, starts) in fours.iter().zip(starts.as_chunks_mut::<4>().0) {
         let counts = values.each_ref().map(count);
-        (0..4).for_each(|step| copy(&values[step], counts[step], &mut starts[step]));
+        (0..4).for_each(|nth| copy(&values[nth], counts[nth], &mut starts[nth]));
     }
     for (value, start) in rest.iter().zip(&mut starts[4 * fours.len()..]) {
         copy(value, count(value), start);

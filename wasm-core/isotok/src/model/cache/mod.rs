@@ -53,7 +53,7 @@ pub struct Cache {
     hasher: SeedableRandomState,
     misses: Vec<Miss>,
     /// The misses that the store lacks too, each once.
-    unknown: Vec<Miss>,
+    new_pieces: Vec<Miss>,
     /// The pieces of the block that are too long to remember.
     uncacheable: Vec<usize>,
     /// Where the ids of each piece of the block start.
@@ -68,7 +68,7 @@ impl Cache {
             key_hasher: KeyHasher::new(seed),
             hasher: seed.hasher(),
             misses: Vec::new(),
-            unknown: Vec::new(),
+            new_pieces: Vec::new(),
             uncacheable: Vec::new(),
             starts: Box::new([0; _]),
         }
@@ -93,7 +93,7 @@ impl Cache {
         self.list_misses(text, ends);
         if !self.misses.is_empty() {
             self.find_records(text);
-            self.encode_unknown(text, out, &mut encode_misses).inspect_err(|_| self.clear())?;
+            self.encode_new_pieces(text, out, &mut encode_misses).inspect_err(|_| self.clear())?;
             self.fill_in_misses();
         }
         let mut done = 0;
@@ -138,11 +138,11 @@ impl Cache {
 
     #[inline(never)]
     fn find_records(&mut self, text: &[u8]) {
-        let Self { store, misses, unknown, .. } = self;
+        let Self { store, misses, new_pieces, .. } = self;
         store.prefetch_buckets(misses, |miss| miss.hash);
         misses.iter_mut().for_each(|miss| miss.record = store.candidate(miss.hash) as u32);
         store.prefetch_records(misses, |miss| miss.record);
-        unknown.clear();
+        new_pieces.clear();
         for miss in misses {
             let piece = miss.bytes(text);
             if !store.holds(miss.record as usize, miss.key, piece) {
@@ -150,21 +150,21 @@ impl Cache {
                 miss.record = store.candidate(miss.hash) as u32;
                 if !store.holds(miss.record as usize, miss.key, piece) {
                     miss.record = store.add(miss.hash, miss.key, piece) as u32;
-                    unknown.push(*miss);
+                    new_pieces.push(*miss);
                 }
             }
         }
     }
 
     #[inline(never)]
-    fn encode_unknown(
+    fn encode_new_pieces(
         &mut self,
         text: &[u8],
         scratch: &mut Ids,
         encode_misses: &mut impl EncodeMisses,
     ) -> Result<()> {
         let before = scratch.len();
-        for misses in self.unknown.chunks(LANES) {
+        for misses in self.new_pieces.chunks(LANES) {
             let (mut pieces, mut ends) = ([&[][..]; LANES], [0; LANES]);
             pieces.iter_mut().zip(misses).for_each(|(slot, miss)| *slot = miss.bytes(text));
             encode_misses(&mut pieces[..misses.len()], &mut ends, scratch)?;

@@ -64,9 +64,8 @@ impl Recent {
         let table = &*self.table;
         for eight in 0..count.min(MOST_PIECES).div_ceil(8) {
             let mut found = [Key::ZERO; 8];
-            for step in 0..8 {
-                Entry(found[step], self.values[8 * eight + step]) =
-                    table[slot(hashes[eight][step])];
+            for nth in 0..8 {
+                Entry(found[nth], self.values[8 * eight + nth]) = table[slot(hashes[eight][nth])];
             }
             self.missed[eight] = differing(found, keys[eight]);
         }

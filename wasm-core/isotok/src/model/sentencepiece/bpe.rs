@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::base::ids::Ids;
 use crate::base::limits::Work;
 use crate::base::text::first_code;
-use crate::definition::sentencepiece::Kind;
+use crate::definition::sentencepiece::PieceKind;
 
 /// SentencePiece takes apart unused pieces only so deep.
 const DEEPEST: usize = 100;
@@ -22,7 +22,7 @@ struct Symbol {
     is_frozen: bool,
 }
 
-struct Joiner<'a> {
+struct PairMerger<'a> {
     lexicon: &'a Lexicon,
     text: &'a [u8],
     symbols: Vec<Symbol>,
@@ -32,7 +32,7 @@ struct Joiner<'a> {
     left_lens: BTreeMap<u32, usize>,
 }
 
-impl Joiner<'_> {
+impl PairMerger<'_> {
     fn find(&self, at: usize, len: usize) -> Option<u32> {
         let mut found = None;
         self.lexicon
@@ -58,7 +58,7 @@ impl Joiner<'_> {
                 Reverse(at as u32),
                 len,
             ));
-            if self.lexicon.kinds[piece as usize] == Kind::Unused {
+            if self.lexicon.kinds[piece as usize] == PieceKind::Unused {
                 self.left_lens.insert(piece, self.symbols[at].len.into());
             }
         }
@@ -72,7 +72,7 @@ impl Joiner<'_> {
             while let Some((at, len, depth)) = pending.pop() {
                 let piece = self.find(at, len);
                 let is_used = |&piece: &u32| {
-                    depth > DEEPEST || self.lexicon.kinds[piece as usize] != Kind::Unused
+                    depth > DEEPEST || self.lexicon.kinds[piece as usize] != PieceKind::Unused
                 };
                 match (piece.filter(is_used), piece.and_then(|piece| self.left_lens.get(&piece))) {
                     (Some(piece), _) => out.push(piece),
@@ -88,39 +88,44 @@ impl Joiner<'_> {
 
 pub fn segment(lexicon: &Lexicon, text: &[u8], out: &mut Ids, work: &mut Work) -> Result<()> {
     let symbols = vec![Symbol::default(); text.len()];
-    let mut joiner =
-        Joiner { lexicon, text, symbols, agenda: BinaryHeap::new(), left_lens: BTreeMap::new() };
+    let mut merger = PairMerger {
+        lexicon,
+        text,
+        symbols,
+        agenda: BinaryHeap::new(),
+        left_lens: BTreeMap::new(),
+    };
     let (mut at, mut len_before) = (0, 0);
     while at < text.len() {
         let mut symbol =
             Symbol { len: first_code(&text[at..]).1 as u16, len_before, is_frozen: false };
         work.spend(lexicon.trie.prefixes(&text[at..], |len, piece| {
-            if lexicon.kinds[piece as usize] == Kind::UserDefined {
+            if lexicon.kinds[piece as usize] == PieceKind::UserDefined {
                 (symbol.len, symbol.is_frozen) = (len as u16, true);
             }
         }))?;
-        joiner.symbols[at] = symbol;
+        merger.symbols[at] = symbol;
         if at > 0 {
-            joiner.consider(at - usize::from(len_before), work)?;
+            merger.consider(at - usize::from(len_before), work)?;
         }
         (at, len_before) = (at + usize::from(symbol.len), symbol.len);
     }
-    while let Some((_, Reverse(at), len)) = joiner.agenda.pop() {
+    while let Some((_, Reverse(at), len)) = merger.agenda.pop() {
         let at = at as usize;
-        if joiner.pair_len(at) != Some(len) {
+        if merger.pair_len(at) != Some(len) {
             continue;
         }
-        let left = joiner.symbols[at];
-        joiner.symbols[at + usize::from(left.len)].len = 0;
-        joiner.symbols[at].len = len;
-        if let Some(next) = joiner.symbols.get_mut(at + usize::from(len)) {
+        let left = merger.symbols[at];
+        merger.symbols[at + usize::from(left.len)].len = 0;
+        merger.symbols[at].len = len;
+        if let Some(next) = merger.symbols.get_mut(at + usize::from(len)) {
             next.len_before = len;
         }
         if at > 0 {
-            joiner.consider(at - usize::from(left.len_before), work)?;
+            merger.consider(at - usize::from(left.len_before), work)?;
         }
-        joiner.consider(at, work)?;
+        merger.consider(at, work)?;
     }
-    joiner.write(out);
+    merger.write(out);
     Ok(())
 }

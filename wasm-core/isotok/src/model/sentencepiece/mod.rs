@@ -2,7 +2,7 @@
 //! segment it into pieces, and number those.
 
 mod bpe;
-mod numbering;
+mod id_map;
 mod segmenter;
 mod unigram;
 
@@ -16,16 +16,16 @@ use crate::base::text::Text;
 use crate::base::trie::Trie;
 use crate::base::unicode::is_python_digit;
 use crate::definition::added::AddedToken;
-use crate::definition::sentencepiece::{self as definition, Kind, ModelFile, SPACE};
+use crate::definition::sentencepiece::{ModelFile, PieceKind, SPACE, SentencePiece};
 use crate::normalize::Output;
 use crate::normalize::sentencepiece::Normalizer;
-use numbering::Numbering;
+use id_map::IdMap;
 use segmenter::Segmenter;
 
-pub struct SentencePiece {
+pub struct SentencePieceEncoder {
     normalizer: Normalizer,
     segmenter: Segmenter,
-    numbering: Numbering,
+    id_map: IdMap,
     /// With the number of its ids.
     anchor: Option<(String, usize)>,
     normalized: Output,
@@ -34,7 +34,7 @@ pub struct SentencePiece {
 
 /// The pieces' kinds, changed so that no text gives a special token. Gemma's `<start_of_turn>`, for
 /// one, is a user-defined piece, which SentencePiece finds anywhere.
-fn kinds_without_special(file: &ModelFile, ids: &[u32], vocab: &ModelVocab) -> Vec<Kind> {
+fn kinds_without_special(file: &ModelFile, ids: &[u32], vocab: &ModelVocab) -> Vec<PieceKind> {
     let mut kinds = file.kinds.clone();
     for (piece, name) in file.pieces.iter() {
         let (kind, id) = (&mut kinds[piece as usize], ids[piece as usize]);
@@ -42,8 +42,8 @@ fn kinds_without_special(file: &ModelFile, ids: &[u32], vocab: &ModelVocab) -> V
         if vocab.is_special(id) && vocab.name(id) == Some(name) && !is_one_character(name) {
             *kind = match *kind {
                 // BPE may merge its way through an unused piece, but never ends with one.
-                Kind::Normal if file.is_bpe => Kind::Unused,
-                Kind::Normal | Kind::UserDefined => Kind::Control,
+                PieceKind::Normal if file.is_bpe => PieceKind::Unused,
+                PieceKind::Normal | PieceKind::UserDefined => PieceKind::Control,
                 other => other,
             };
         }
@@ -51,10 +51,10 @@ fn kinds_without_special(file: &ModelFile, ids: &[u32], vocab: &ModelVocab) -> V
     kinds
 }
 
-impl SentencePiece {
+impl SentencePieceEncoder {
     /// With `by_words`, words go through the cache where no piece spans two.
     pub fn new(
-        model: definition::SentencePiece,
+        model: SentencePiece,
         vocab: &ModelVocab,
         added: &[AddedToken],
         by_words: bool,
@@ -63,13 +63,15 @@ impl SentencePiece {
     ) -> Result<Self> {
         let (file, ids) = (&*model.file, model.all_ids(vocab, added));
         let kinds = kinds_without_special(file, &ids, vocab);
-        let kept = file.pieces.iter().filter(|(id, _)| kinds[*id as usize] == Kind::UserDefined);
-        let kept = Trie::new(kept.map(|(id, name)| (name.as_bytes(), id)).collect());
-        let normalizer = Normalizer::new(&file.normalizer, kept, *vocab.limits());
+        let user_defined =
+            file.pieces.iter().filter(|(id, _)| kinds[*id as usize] == PieceKind::UserDefined);
+        let user_defined =
+            Trie::new(user_defined.map(|(id, name)| (name.as_bytes(), id)).collect());
+        let normalizer = Normalizer::new(&file.normalizer, user_defined, *vocab.limits());
         let mut this = Self {
             segmenter: Segmenter::new(file, kinds, &normalizer, by_words, seed, work)?,
             normalizer,
-            numbering: Numbering::new(&model, &ids),
+            id_map: IdMap::new(&model, &ids),
             anchor: None,
             normalized: Output::default(),
             pieces: Ids::default(),
@@ -87,7 +89,7 @@ impl SentencePiece {
     fn ids_of(&mut self, text: &str, vocab: &ModelVocab, work: &mut Work) -> Result<Vec<u32>> {
         let mut ids = Ids::default();
         let mut sink = Sink::new(&mut ids, vocab, work.clone());
-        self.encode_plainly(text.as_bytes(), &mut sink)?;
+        self.encode_unanchored(text.as_bytes(), &mut sink)?;
         *work = sink.work;
         Ok(ids.to_vec())
     }
@@ -95,13 +97,13 @@ impl SentencePiece {
     /// Albert and XLNet encode a piece such as "▁9," again, without its comma.
     fn split_commas_from_digits(
         &mut self,
-        model: &ModelFile,
+        file: &ModelFile,
         vocab: &ModelVocab,
         work: &mut Work,
     ) -> Result<()> {
-        let (id_of, unknown) = (|name| vocab.id(name), self.numbering.unknown);
+        let (id_of, unknown) = (|name| vocab.id(name), self.id_map.unknown);
         let mut replaced = Vec::new();
-        for (piece, name) in model.pieces.iter() {
+        for (piece, name) in file.pieces.iter() {
             let Some(number) =
                 name.strip_suffix(',').filter(|rest| rest.ends_with(is_python_digit))
             else {
@@ -115,18 +117,18 @@ impl SentencePiece {
             ids.push(id_of(",").unwrap_or(unknown));
             replaced.push((piece, ids));
         }
-        replaced.into_iter().for_each(|(piece, ids)| self.numbering.replace(piece, ids));
+        replaced.into_iter().for_each(|(piece, ids)| self.id_map.replace(piece, ids));
         Ok(())
     }
 
     /// Is called before a special token's id is pushed. With `legacy` off, transformers puts `▁` in
     /// front of the whole text, and drops it again if it comes to stand alone before such a token.
     pub fn before_special(&self, sink: &mut Sink) {
-        if let [only] = sink.ids[sink.first..]
+        if let [only] = sink.ids[sink.first_id..]
             && self.anchor.is_some()
             && sink.vocab.id("▁") == Some(only)
         {
-            sink.remove(sink.first..sink.first + 1);
+            sink.remove(sink.first_id..sink.first_id + 1);
         }
     }
 
@@ -135,7 +137,7 @@ impl SentencePiece {
     }
 
     pub fn unknown(&self) -> u32 {
-        self.numbering.unknown
+        self.id_map.unknown
     }
 
     /// A text as the model sees it.
@@ -161,29 +163,29 @@ impl SentencePiece {
     pub fn encode(&mut self, text: &[u8], sink: &mut Sink) -> Result<()> {
         let has_space = text.starts_with(b" ") || text.starts_with("▁".as_bytes());
         let Some((anchor, count)) = self.anchor.as_ref().filter(|_| has_space) else {
-            return self.encode_plainly(text, sink);
+            return self.encode_unanchored(text, sink);
         };
         let (first, count, len) = (sink.ids.len(), *count, anchor.len() as u32);
         let anchored = [anchor.as_bytes(), text].concat();
         let unshift = |span: Span| span.map(|at| at.saturating_sub(len));
-        sink.mapped(unshift, 0, |sink| self.encode_plainly(&anchored, sink))?;
+        sink.mapped(unshift, 0, |sink| self.encode_unanchored(&anchored, sink))?;
         if sink.ids.len() >= first + count {
             sink.remove(first..first + count);
         }
         Ok(())
     }
 
-    fn encode_plainly(&mut self, text: &[u8], sink: &mut Sink) -> Result<()> {
-        let Self { normalizer, segmenter, numbering, normalized, pieces, .. } = self;
+    fn encode_unanchored(&mut self, text: &[u8], sink: &mut Sink) -> Result<()> {
+        let Self { normalizer, segmenter, id_map, normalized, pieces, .. } = self;
         normalizer.run(text, sink.is_traced(), normalized, &mut sink.work)?;
         let text = Text::padding(&mut normalized.bytes);
         pieces.truncate(0);
         segmenter.segment(text, pieces, &mut sink.work)?;
-        if numbering.is_plain() && !sink.is_traced() {
-            numbering.number_plainly(pieces, sink.ids);
+        if id_map.is_plain() && !sink.is_traced() {
+            id_map.push_plain_ids(pieces, sink.ids);
         } else {
             sink.rewritten(&normalized.origins, |sink| {
-                numbering.number(text.bytes(), pieces, &segmenter.lexicon, normalizer, sink)
+                id_map.push_ids(text.bytes(), pieces, &segmenter.lexicon, normalizer, sink)
             });
         }
         Ok(())

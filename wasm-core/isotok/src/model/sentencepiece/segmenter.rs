@@ -13,19 +13,19 @@ use crate::base::limits::{ID_BITS, Work};
 use crate::base::seed::Seed;
 use crate::base::text::Text;
 use crate::base::trie::Trie;
-use crate::definition::sentencepiece::{Kind, ModelFile};
+use crate::definition::sentencepiece::{ModelFile, PieceKind};
 use crate::model::cache::Cache;
 use crate::normalize::sentencepiece::Normalizer;
 use crate::split::Ends;
 
 /// In the cache, marks the first piece of a word.
-const FIRST: u32 = 1 << ID_BITS;
+const WORD_START: u32 = 1 << ID_BITS;
 /// In the cache, stands for a word that must be solved each time.
-const DOUBTFUL: u32 = FIRST | (FIRST - 1);
+const DOUBTFUL: u32 = WORD_START | (WORD_START - 1);
 const LONGEST_CACHED: usize = 64;
 
 #[derive(Clone, Copy)]
-pub struct Piece {
+pub struct ScoredPiece {
     pub score: f32,
     /// In bytes of normalized text.
     pub len: u32,
@@ -34,8 +34,8 @@ pub struct Piece {
 /// The pieces that text can be cut into. After the model's own come four that stand for an unknown
 /// character of one to four bytes.
 pub struct Lexicon {
-    pub pieces: Vec<Piece>,
-    pub kinds: Vec<Kind>,
+    pub pieces: Vec<ScoredPiece>,
+    pub kinds: Vec<PieceKind>,
     pub trie: Trie,
 }
 
@@ -49,9 +49,9 @@ impl Lexicon {
 pub struct Segmenter {
     pub lexicon: Lexicon,
     pub is_bpe: bool,
-    has_words: bool,
+    splits_at_spaces: bool,
     /// No piece joins a letter to other ASCII, so words are shorter and recur more.
-    has_edges: bool,
+    splits_at_letters: bool,
     /// While the running score is below this, no cached word can take it to where it is reset.
     trusted_score: f32,
     /// The same for the start of eight pieces.
@@ -65,51 +65,50 @@ pub struct Segmenter {
 impl Segmenter {
     /// Without `by_words`, each text is solved whole. `kinds` stand for the model's own.
     pub fn new(
-        model: &ModelFile,
-        kinds: Vec<Kind>,
+        file: &ModelFile,
+        kinds: Vec<PieceKind>,
         normalizer: &Normalizer,
         by_words: bool,
         seed: &mut Seed,
         work: &mut Work,
     ) -> Result<Self> {
         let (mut spelled, mut pieces, mut lowest) = (String::new(), Vec::new(), f32::MAX);
-        for ((_, name), (&kind, &score)) in model.pieces.iter().zip(kinds.iter().zip(&model.scores))
-        {
+        for ((_, name), (&kind, &score)) in file.pieces.iter().zip(kinds.iter().zip(&file.scores)) {
             let start = spelled.len();
-            if matches!(kind, Kind::Normal | Kind::UserDefined)
-                || (model.is_bpe && kind == Kind::Unused)
+            if matches!(kind, PieceKind::Normal | PieceKind::UserDefined)
+                || (file.is_bpe && kind == PieceKind::Unused)
             {
                 normalizer.unspell(name, &mut spelled);
             }
-            lowest = if kind == Kind::Normal { lowest.min(score) } else { lowest };
-            let is_favoured = kind == Kind::UserDefined && !model.is_bpe;
+            lowest = if kind == PieceKind::Normal { lowest.min(score) } else { lowest };
+            let is_favoured = kind == PieceKind::UserDefined && !file.is_bpe;
             let score = if is_favoured { (0.1 * (name.len() - 1) as f64) as f32 } else { score };
-            pieces.push(Piece { score, len: (spelled.len() - start) as u32 });
+            pieces.push(ScoredPiece { score, len: (spelled.len() - start) as u32 });
         }
         work.spend(spelled.len().saturating_mul(4))?;
         let (mut rest, mut keys) = (spelled.as_bytes(), Vec::new());
         for (piece, id) in pieces.iter().zip(0..).filter(|(piece, _)| piece.len > 0) {
             keys.extend(rest.split_off(..piece.len as usize).map(|key| (key, id)));
         }
-        pieces.extend((1..=4).map(|len| Piece { score: lowest - 10.0, len }));
+        pieces.extend((1..=4).map(|len| ScoredPiece { score: lowest - 10.0, len }));
         let largest = pieces.iter().fold(0.0, |largest, piece| piece.score.abs().max(largest));
         let starts_word = |two: &[u8]| two[0] != b' ' && two[1] == b' ';
         // How an unused piece is cut up again depends on the whole text.
-        let has_words = by_words
+        let splits_at_spaces = by_words
             && !keys.iter().filter(|(key, _)| key.len() > 1).any(|&(key, id)| {
-                key.windows(2).any(starts_word) || kinds[id as usize] == Kind::Unused
+                key.windows(2).any(starts_word) || kinds[id as usize] == PieceKind::Unused
             });
         let is_edge = |two: &[u8]| {
             two.is_ascii()
                 && two[0] != b' '
                 && two[0].is_ascii_alphabetic() != two[1].is_ascii_alphabetic()
         };
-        let has_edges = !keys.iter().any(|(key, _)| key.windows(2).any(is_edge));
+        let splits_at_letters = !keys.iter().any(|(key, _)| key.windows(2).any(is_edge));
         Ok(Self {
             lexicon: Lexicon { pieces, kinds, trie: Trie::new(keys) },
-            is_bpe: model.is_bpe,
-            has_words,
-            has_edges,
+            is_bpe: file.is_bpe,
+            splits_at_spaces,
+            splits_at_letters,
             trusted_score: unigram::RESET_AT - (LONGEST_CACHED + 1) as f32 * largest,
             far_from_reset: unigram::RESET_AT - (LONGEST_CACHED + 10) as f32 * largest,
             lattice: unigram::Lattice::default(),
@@ -123,13 +122,13 @@ impl Segmenter {
     pub fn keeps_words_apart(&self) -> bool {
         let mut knows_space = false;
         self.lexicon.trie.prefixes(b" ", |_, _| knows_space = true);
-        self.has_words && knows_space
+        self.splits_at_spaces && knows_space
     }
 
     /// Appends the pieces of `text`, which is padded.
     pub fn segment(&mut self, text: Text, out: &mut Ids, work: &mut Work) -> Result<()> {
         let Self { lexicon, lattice, is_bpe, .. } = self;
-        match (self.has_words, *is_bpe) {
+        match (self.splits_at_spaces, *is_bpe) {
             (false, true) => return bpe::segment(lexicon, text.bytes(), out, work),
             (false, false) => {
                 return lattice.solve(lexicon, text.bytes(), 0.0, out, work).map(drop);
@@ -138,7 +137,7 @@ impl Segmenter {
         }
         let (mut at, mut score) = (0, 0.0);
         while at < text.len() {
-            at = self.ends.split_words(text, at, self.has_edges);
+            at = self.ends.split_words(text, at, self.splits_at_letters);
             let Self { lexicon, lattice, is_bpe, cached, .. } = self;
             cached.truncate(0);
             let into = if *is_bpe { &mut *out } else { cached };
@@ -172,14 +171,14 @@ impl Segmenter {
             let stop = cached.len().min(done + 8);
             while done < stop {
                 let entry = cached[done];
-                if entry == DOUBTFUL || (entry >= FIRST && score.abs() >= self.trusted_score) {
+                if entry == DOUBTFUL || (entry >= WORD_START && score.abs() >= self.trusted_score) {
                     let word = self.cache.piece_at(done, self.ends.count);
                     let bytes = &text[self.ends.piece(word)];
                     score = self.lattice.solve(&self.lexicon, bytes, score, out, work)?;
                     done = self.cache.ids_before(word + 1) as usize;
                 } else {
-                    out.push(entry % FIRST);
-                    score += self.lexicon.pieces[(entry % FIRST) as usize].score;
+                    out.push(entry % WORD_START);
+                    score += self.lexicon.pieces[(entry % WORD_START) as usize].score;
                     done += 1;
                 }
             }
@@ -197,8 +196,8 @@ impl Segmenter {
             if entries.simd_eq(u32x8::splat(DOUBTFUL)).any() || score.abs() >= self.far_from_reset {
                 break;
             }
-            eight.iter().for_each(|entry| score += pieces[(entry % FIRST) as usize].score);
-            *slots = (entries & u32x8::splat(FIRST - 1)).to_array();
+            eight.iter().for_each(|entry| score += pieces[(entry % WORD_START) as usize].score);
+            *slots = (entries & u32x8::splat(WORD_START - 1)).to_array();
             done += 8;
         }
         out.advance(done);
@@ -218,7 +217,7 @@ fn solve_for_cache(
     let is_certain =
         word.len() <= LONGEST_CACHED && lattice.solve_for_any_score(lexicon, word, out, work)?;
     if is_certain {
-        out.since(start)[0] |= FIRST;
+        out.since(start)[0] |= WORD_START;
     } else {
         out.truncate(start);
         out.push(DOUBTFUL);

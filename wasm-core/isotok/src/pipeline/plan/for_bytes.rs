@@ -10,7 +10,7 @@ use crate::definition::stages::{Behavior, PreTokenizer};
 use crate::loops::{ByteLevel, ModelLoop};
 use crate::model::bpe::ByteBpe;
 use crate::model::cache::Cache;
-use crate::model::{Model, ModelVocab};
+use crate::model::{ModelEncoder, ModelVocab};
 use crate::split::{ClipMarkers, Ends, Joins, KnownPattern};
 
 /// If a loop on bytes does what the last `stages` do, takes those off and returns that loop.
@@ -32,7 +32,7 @@ pub fn take_loop(
     let splitting = take_byte_level(stages)?;
     let mut bpe = ByteBpe::new(bpe, merges, vocab, seed);
     let Some((pattern, markers)) = splitting else {
-        return Some(ModelLoop::general(Model::ByteBpe(Box::new(bpe)), true, seed));
+        return Some(ModelLoop::general(ModelEncoder::ByteBpe(Box::new(bpe)), true, seed));
     };
     // GPT-2 has so few merges for most scripts that its splitter divides clauses itself.
     let joins = if pattern == KnownPattern::Gpt2 && bpe.only_merges() {

@@ -13,7 +13,7 @@ use crate::definition::stages::{
 use crate::loops::{Encoder, ModelLoop, Words};
 use crate::model::bpe::CharBpe;
 use crate::model::cache::Cache;
-use crate::model::{Model, ModelVocab};
+use crate::model::{ModelEncoder, ModelVocab};
 use crate::split::{Cuts, Ends, Joins, steps_of};
 
 /// The stages that are still to be planned, and what planning them needs.
@@ -38,7 +38,7 @@ pub struct ReplacedSpaces {
 
 impl Planner<'_> {
     /// Takes off the stages that work word by word, and returns the loop for them and the model.
-    pub fn take_loop(&mut self, model: Model, has_byte_fallback: bool) -> Result<ModelLoop> {
+    pub fn take_loop(&mut self, model: ModelEncoder, has_byte_fallback: bool) -> Result<ModelLoop> {
         use PreTokenizer::*;
         let stages = &mut self.stages;
         let is_one_id = |it: &stages::Metaspace| {
@@ -135,13 +135,13 @@ impl Planner<'_> {
     ) -> Result<ModelLoop> {
         model.read_space_as(spaces.id);
         let inner = vec![PreTokenizer::Normalize(Normalizer::replace(" ", &spaces.replacement))];
-        self.words(inner, Model::CharBpe(model), spaces.cuts, true)
+        self.words(inner, ModelEncoder::CharBpe(model), spaces.cuts, true)
     }
 
     fn words(
         &mut self,
         stages: Vec<PreTokenizer>,
-        model: Model,
+        model: ModelEncoder,
         cuts: Cuts,
         skips_steps: bool,
     ) -> Result<ModelLoop> {

@@ -14,11 +14,13 @@ use crate::base::regex::Pattern;
 use crate::base::seed::Seed;
 use crate::definition::Definition;
 use crate::definition::added::AddedToken;
-use crate::definition::model::{Bpe, Model as ModelDefinition};
+use crate::definition::model::{Bpe, Model};
 use crate::definition::stages::{ClipCleanUp, Normalizer, PreTokenizer};
 use crate::loops::{Encoder, ModelLoop};
 use crate::model::bpe::{CharBpe, take_merges};
-use crate::model::{Model, ModelVocab, SentencePiece, Unigram, WordPiece};
+use crate::model::{
+    ModelEncoder, ModelVocab, SentencePieceEncoder, UnigramEncoder, WordPieceEncoder,
+};
 use crate::normalize::Normalizers;
 use crate::split::steps_of;
 
@@ -84,10 +86,7 @@ impl Plan {
         Ok(Self {
             deferred: Normalizers::new(deferred, limits, work)?,
             encoder: Encoder { steps, model_loop },
-            has_surfaces: matches!(
-                model,
-                ModelDefinition::Unigram(_) | ModelDefinition::SentencePiece(_)
-            ),
+            has_surfaces: matches!(model, Model::Unigram(_) | Model::SentencePiece(_)),
             normalizers,
             takes_surrogates,
             boundaries,
@@ -97,25 +96,25 @@ impl Plan {
 
 impl Planner<'_> {
     /// Picks the loop, and takes off the stages that it applies itself.
-    fn model_loop(&mut self, model: ModelDefinition) -> Result<ModelLoop> {
+    fn model_loop(&mut self, model: Model) -> Result<ModelLoop> {
         let Self { vocab, added, is_tuned, .. } = *self;
         match model {
-            ModelDefinition::Bpe(bpe) => self.bpe_loop(bpe),
-            ModelDefinition::WordPiece(model) => {
-                let model = WordPiece::new(model, vocab, self.work)?;
-                self.take_loop(Model::WordPiece(model.into()), false)
+            Model::Bpe(bpe) => self.bpe_loop(bpe),
+            Model::WordPiece(model) => {
+                let model = WordPieceEncoder::new(model, vocab, self.work)?;
+                self.take_loop(ModelEncoder::WordPiece(model.into()), false)
             }
-            ModelDefinition::WordLevel(unknown) => self.take_loop(Model::WordLevel(unknown), false),
-            ModelDefinition::Unigram(model) => {
+            Model::WordLevel(unknown) => self.take_loop(ModelEncoder::WordLevel(unknown), false),
+            Model::Unigram(model) => {
                 let falls_back = model.byte_fallback;
-                let model = Unigram::new(model, vocab, self.work)?;
-                self.take_loop(Model::Unigram(model.into()), falls_back)
+                let model = UnigramEncoder::new(model, vocab, self.work)?;
+                self.take_loop(ModelEncoder::Unigram(model.into()), falls_back)
             }
-            ModelDefinition::SentencePiece(model) => {
+            Model::SentencePiece(model) => {
                 let model =
-                    SentencePiece::new(model, vocab, added, is_tuned, self.seed, self.work)?;
+                    SentencePieceEncoder::new(model, vocab, added, is_tuned, self.seed, self.work)?;
                 // It has a cache of its own, because it must carry a score from word to word.
-                Ok(ModelLoop::general(Model::SentencePiece(model.into()), false, self.seed))
+                Ok(ModelLoop::general(ModelEncoder::SentencePiece(model.into()), false, self.seed))
             }
         }
     }
@@ -134,8 +133,8 @@ impl Planner<'_> {
         let model = Box::new(CharBpe::new(bpe, &merges, self.vocab, self.seed));
         match spaces {
             Some(spaces) => self.with_spaces(model, spaces),
-            None if fits_cache => self.take_loop(Model::CharBpe(model), falls_back),
-            None => Ok(ModelLoop::general(Model::CharBpe(model), false, self.seed)),
+            None if fits_cache => self.take_loop(ModelEncoder::CharBpe(model), falls_back),
+            None => Ok(ModelLoop::general(ModelEncoder::CharBpe(model), false, self.seed)),
         }
     }
 }
@@ -179,7 +178,9 @@ fn boundaries(
             let prefix_space = earlier.iter().any(is_prefix);
             Boundaries::KnownPattern { nfc: !normalizers.is_empty(), prefix_space }
         }
-        (_, ModelLoop::General(general)) if let Model::SentencePiece(model) = &general.model => {
+        (_, ModelLoop::General(general))
+            if let ModelEncoder::SentencePiece(model) = &general.model =>
+        {
             let is_alone = normalizers.is_empty() && earlier.is_empty();
             match is_alone && model.keeps_words_apart() {
                 _ if !model.is_bpe() => Boundaries::None(

@@ -10,7 +10,7 @@ mod tests;
 use std::ops::Range;
 
 use places::{Direction, skip_whitespace, trimmed_len};
-use search::{Count, Search, Size};
+use search::{CountIds, Size, StretchSearch};
 
 use crate::base::error::{Result, fail, quoted};
 use crate::base::ids::Ids;
@@ -74,31 +74,31 @@ pub fn chunks(
 }
 
 /// Stretches of at most `room` ids. Both their starts and their ends increase.
-fn divide(text: &[u8], room: usize, overlap: usize, count: &mut Count) -> Result<Vec<Span>> {
+fn divide(text: &[u8], room: usize, overlap: usize, count: &mut CountIds) -> Result<Vec<Span>> {
     let text = &text[..trimmed_len(text)];
-    let (mut spans, mut last, mut bytes_per_id) = (Vec::new(), 0..0, USUAL_BYTES_PER_ID);
-    let search = |from, direction, most: Size, bytes_per_id: usize| Search {
+    let (mut spans, mut previous, mut bytes_per_id) = (Vec::new(), 0..0, USUAL_BYTES_PER_ID);
+    let search = |from, direction, most: Size, bytes_per_id: usize| StretchSearch {
         text,
         from,
         direction,
         most,
         guess: most.ids.saturating_mul(bytes_per_id),
     };
-    while last.end < text.len() {
-        let mut shared = if last.is_empty() { 0 } else { overlap };
+    while previous.end < text.len() {
+        let mut shared = if previous.is_empty() { 0 } else { overlap };
         let (chunk, ids) = loop {
-            let mut start = skip_whitespace(text, last.end);
+            let mut start = skip_whitespace(text, previous.end);
             if shared > 0 {
-                let most = Size { len: last.len(), ids: shared };
-                let back = search(last.end, Direction::Backward, most, bytes_per_id);
+                let most = Size { len: previous.len(), ids: shared };
+                let back = search(previous.end, Direction::Backward, most, bytes_per_id);
                 let len = back.longest(room, count)?.len;
-                start = if len > 0 { last.end - len } else { start };
+                start = if len > 0 { previous.end - len } else { start };
             }
             let most = Size { len: text.len() - start, ids: room };
             let size =
                 search(start, Direction::Forward, most, bytes_per_id).longest(room, count)?;
-            let is_new = last.is_empty() || start > last.start;
-            if is_new && size.len > 0 && start + size.len > last.end {
+            let is_new = previous.is_empty() || start > previous.start;
+            if is_new && size.len > 0 && start + size.len > previous.end {
                 break (start..start + size.len, size.ids);
             } else if shared == 0 {
                 return too_small(&text[start..], room);
@@ -108,7 +108,7 @@ fn divide(text: &[u8], room: usize, overlap: usize, count: &mut Count) -> Result
         };
         bytes_per_id = chunk.len().div_ceil(ids.max(1)).min(4 * USUAL_BYTES_PER_ID);
         spans.push(span(chunk.clone()));
-        last = chunk;
+        previous = chunk;
     }
     Ok(spans)
 }

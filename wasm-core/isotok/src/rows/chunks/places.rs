@@ -23,7 +23,7 @@ pub enum Direction {
 }
 
 /// Whether a stretch that grows in `direction` may stop at `at`. It then has no whitespace there.
-pub fn may_stop(text: &[u8], at: usize, direction: Direction, kind: Between) -> bool {
+pub fn may_stop(text: &[u8], at: usize, direction: Direction, between: Between) -> bool {
     if at == 0 || at == text.len() {
         return true;
     }
@@ -33,7 +33,7 @@ pub fn may_stop(text: &[u8], at: usize, direction: Direction, kind: Between) -> 
     let (before, after) = (code_before(text, at).map_or(0, |it| it.0), first_code(&text[at..]).0);
     let (inside, outside) =
         if direction == Direction::Forward { (before, after) } else { (after, before) };
-    match kind {
+    match between {
         _ if is_space(inside) || join_surrogates(before, after).is_some() => false,
         _ if is_space(outside) => true,
         Between::Words => false,

@@ -9,7 +9,7 @@ use super::places::{Between, Direction, has_unspaced_script, may_stop};
 use crate::base::error::Result;
 
 /// Counts the ids of a stretch.
-pub type Count<'a> = dyn FnMut(Range<usize>) -> Result<usize> + 'a;
+pub type CountIds<'a> = dyn FnMut(Range<usize>) -> Result<usize> + 'a;
 
 /// Half a word may take more ids than the whole, so a candidate reaches this far for a word's end.
 const USUAL_WORD: usize = 64;
@@ -25,7 +25,7 @@ pub struct Size {
 
 /// A stretch with one edge at `from`.
 #[derive(Clone, Copy)]
-pub struct Search<'a> {
+pub struct StretchSearch<'a> {
     pub text: &'a [u8],
     pub from: usize,
     pub direction: Direction,
@@ -42,7 +42,7 @@ pub struct Bracket {
     pub exceeds: Size,
 }
 
-impl Search<'_> {
+impl StretchSearch<'_> {
     pub fn range(&self, len: usize) -> Range<usize> {
         match self.direction {
             Direction::Forward => self.from..self.from + len,
@@ -50,23 +50,23 @@ impl Search<'_> {
         }
     }
 
-    fn may_stop(&self, len: usize, kind: Between) -> bool {
+    fn may_stop(&self, len: usize, between: Between) -> bool {
         let Range { start, end } = self.range(len);
         let at = if self.direction == Direction::Forward { end } else { start };
-        len == self.most.len || may_stop(self.text, at, self.direction, kind)
+        len == self.most.len || may_stop(self.text, at, self.direction, between)
     }
 
-    fn next_stop(&self, mut lens: impl Iterator<Item = usize>, kind: Between) -> Option<usize> {
-        lens.find(|&len| self.may_stop(len, kind))
+    fn next_stop(&self, mut lens: impl Iterator<Item = usize>, between: Between) -> Option<usize> {
+        lens.find(|&len| self.may_stop(len, between))
     }
 
-    fn measure(&self, len: usize, count: &mut Count) -> Result<Size> {
+    fn measure(&self, len: usize, count: &mut CountIds) -> Result<Size> {
         Ok(Size { len, ids: count(self.range(len))? })
     }
 
     /// The longest stretch that fits. It stops inside a word only if that word takes more than
     /// `longest_word` ids, or is really several; it is empty if not one character fits.
-    pub fn longest(&self, longest_word: usize, count: &mut Count) -> Result<Size> {
+    pub fn longest(&self, longest_word: usize, count: &mut CountIds) -> Result<Size> {
         let mut bracket = self.grow(count)?;
         self.narrow(&mut bracket, Between::Words, count)?;
         let words = bracket.fits;
@@ -77,8 +77,8 @@ impl Search<'_> {
         {
             return Ok(words);
         }
-        for kind in [Between::Phrases, Between::Clusters] {
-            self.narrow(&mut bracket, kind, count)?;
+        for between in [Between::Phrases, Between::Clusters] {
+            self.narrow(&mut bracket, between, count)?;
             if bracket.fits.len > 0 && is_nearly_full(bracket.fits) {
                 break;
             }
@@ -90,7 +90,7 @@ impl Search<'_> {
     }
 
     /// Tries longer and longer candidates, until one exceeds the budget or is all that there is.
-    fn grow(&self, count: &mut Count) -> Result<Bracket> {
+    fn grow(&self, count: &mut CountIds) -> Result<Bracket> {
         let (mut fits, mut len) = (Size::default(), self.guess);
         loop {
             let lens = len.clamp(1, self.most.len)..=self.most.len;
@@ -110,20 +110,21 @@ impl Search<'_> {
     }
 
     /// Tries places of one kind, until the bracket holds none.
-    fn narrow(&self, bracket: &mut Bracket, kind: Between, count: &mut Count) -> Result<()> {
-        for step in 0.. {
+    fn narrow(&self, bracket: &mut Bracket, between: Between, count: &mut CountIds) -> Result<()> {
+        for attempt in 0.. {
             let Bracket { fits, exceeds } = *bracket;
             if exceeds.len <= fits.len + 1 || fits.len > 0 && fits.ids == self.most.ids {
                 break;
             }
-            let share = match step < ESTIMATES || step % 2 == 1 {
+            let share = match attempt < ESTIMATES || attempt % 2 == 1 {
                 true => ((self.most.ids - fits.ids) as f64 + 0.5) / (exceeds.ids - fits.ids) as f64,
                 false => 0.5,
             };
             let guess = fits.len + ((exceeds.len - fits.len) as f64 * share) as usize;
             let guess = guess.min(exceeds.len - 1);
-            let below = self.next_stop((fits.len + 1..=guess).rev(), kind);
-            let Some(len) = below.or_else(|| self.next_stop(guess + 1..exceeds.len, kind)) else {
+            let below = self.next_stop((fits.len + 1..=guess).rev(), between);
+            let Some(len) = below.or_else(|| self.next_stop(guess + 1..exceeds.len, between))
+            else {
                 break;
             };
             match self.measure(len, count)? {
@@ -135,7 +136,7 @@ impl Search<'_> {
     }
 
     /// Whether what lies beyond `len` starts with one word of at most `ids` ids.
-    fn is_before_whole_word(&self, len: usize, ids: usize, count: &mut Count) -> Result<bool> {
+    fn is_before_whole_word(&self, len: usize, ids: usize, count: &mut CountIds) -> Result<bool> {
         let is_inside_word = |&len: &usize| self.may_stop(len, Between::Characters);
         let first = (len + 1..=self.most.len).find(is_inside_word).unwrap_or(self.most.len);
         let (passed, is_forward) = (self.range(first), self.direction == Direction::Forward);

@@ -15,7 +15,7 @@ const REPLACED: u32 = 1 << 31;
 /// A piece's id if it is an unknown character.
 const UNKNOWN: u32 = u32::MAX;
 
-pub struct Numbering {
+pub struct IdMap {
     /// The id of each piece, of each byte, and of what is unknown.
     ids: Vec<u32>,
     bytes: Vec<u32>,
@@ -27,7 +27,7 @@ pub struct Numbering {
     replacements: Vec<Vec<u32>>,
 }
 
-impl Numbering {
+impl IdMap {
     /// `ids` has the id of each piece.
     pub fn new(model: &SentencePiece, ids: &[u32]) -> Self {
         let (file, unknown) =
@@ -55,28 +55,28 @@ impl Numbering {
 
     /// `number`, where each piece has one id and a run of unknown characters has one in all.
     #[inline(never)]
-    pub fn number_plainly(&self, pieces: &[u32], out: &mut Ids) {
+    pub fn push_plain_ids(&self, pieces: &[u32], out: &mut Ids) {
         let (ids, unknown) = (&self.ids[..], self.unknown);
-        let (room, mut count, mut last) = (out.room(pieces.len()), 0, 0);
-        for some in pieces.chunks(16) {
-            if let Some(&sixteen) = some.first_chunk::<16>()
+        let (room, mut count, mut previous) = (out.room(pieces.len()), 0, 0);
+        for chunk in pieces.chunks(16) {
+            if let Some(&sixteen) = chunk.first_chunk::<16>()
                 && let [a, b, c, d] = bytemuck::cast::<_, [u32x4; 4]>(sixteen)
                 && a.max(b).max(c.max(d)).simd_lt(u32x4::splat(self.own_ids)).all()
             {
                 room[count..count + 16].copy_from_slice(&sixteen);
-                (count, last) = (count + 16, 0);
+                (count, previous) = (count + 16, 0);
                 continue;
             }
-            for id in some.iter().map(|&piece| ids[piece as usize]) {
+            for id in chunk.iter().map(|&piece| ids[piece as usize]) {
                 room[count] = if id == UNKNOWN { unknown } else { id };
-                (count, last) = (count + usize::from(id & last != UNKNOWN), id);
+                (count, previous) = (count + usize::from(id & previous != UNKNOWN), id);
             }
         }
         out.advance(count);
     }
 
     #[inline(never)]
-    pub fn number(
+    pub fn push_ids(
         &self,
         text: &[u8],
         mut pieces: &[u32],
