@@ -1,6 +1,6 @@
 //! The `ByteLevel` decoder as a table from ids to bytes.
 
-use super::{Respacings, unknown_id};
+use super::{NamedToken, Respacings, unknown_id};
 use crate::base::alphabet;
 use crate::base::error::Result;
 use crate::base::limits::Limits;
@@ -42,10 +42,10 @@ impl ByteTable {
         let (mut bytes, mut tokens) =
             (Vec::new(), vec![TokenBytes::default(); vocab.size() as usize]);
         for (id, name) in vocab.iter() {
-            let start = bytes.len();
-            spell_token(name, Some(id), vocab, respacings, &mut bytes);
-            let kind =
-                if is_special[id as usize] { TokenKind::Special } else { TokenKind::Ordinary };
+            let (start, is_special) = (bytes.len(), is_special[id as usize]);
+            let token = NamedToken { name, id: Some(id), is_special };
+            spell_token(&token, vocab, respacings, &mut bytes);
+            let kind = if is_special { TokenKind::Special } else { TokenKind::Ordinary };
             tokens[id as usize] =
                 TokenBytes { start: start as u32, len: (bytes.len() - start) as u32, kind };
         }
@@ -118,18 +118,12 @@ impl ByteTable {
 }
 
 /// Appends the bytes that a token stands for. An added token that the model lacks stands for itself.
-pub fn spell_token(
-    name: &str,
-    id: Option<u32>,
-    vocab: &Vocab,
-    respacings: &Respacings,
-    out: &mut Vec<u8>,
-) {
-    if id.is_none_or(|id| vocab.is_in_model(id)) {
-        return spell(name, out);
+pub fn spell_token(token: &NamedToken, vocab: &Vocab, respacings: &Respacings, out: &mut Vec<u8>) {
+    if token.id.is_none_or(|id| vocab.is_in_model(id)) {
+        return spell(token.name, out);
     }
-    let [before, after] = respacings.around(id);
-    [before, name, after].iter().for_each(|part| out.extend(part.as_bytes()));
+    let [before, after] = respacings.around(token.id);
+    [before, token.name, after].iter().for_each(|text| out.extend(text.as_bytes()));
 }
 
 /// Appends the bytes that a name spells. One that is not in the alphabet stands for itself.

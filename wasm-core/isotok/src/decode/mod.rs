@@ -27,14 +27,15 @@ use crate::definition::stages::Decoder;
 use crate::definition::vocab::Vocab;
 use byte_level::{ByteTable, spell_token};
 use carry::Carries;
-use sentencepiece::{NamedToken, SentencePieceDecoder};
+use sentencepiece::SentencePieceDecoder;
 use text::Edit;
 use tokens::Chain;
+use utf8::REPLACE;
 
 /// What `clean_up_tokenization_spaces` takes the spaces out of, in this order.
 const CLEAN_UPS: [&str; 10] = [" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're"];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct DecodeOptions {
     pub skip_special: bool,
     /// Ids that have no token are left out. Otherwise they are an error.
@@ -45,6 +46,13 @@ pub struct DecodeOptions {
     pub is_raw: bool,
     /// Stands for such bytes. Without it they are an error.
     pub replacement: Option<&'static str>,
+}
+
+/// A token to decode. It has no id if `convert_tokens_to_string` got a name that is no token's.
+struct NamedToken<'a> {
+    name: &'a str,
+    id: Option<u32>,
+    is_special: bool,
 }
 
 /// What turns tokens into one text.
@@ -105,18 +113,6 @@ impl Decoders {
         }
     }
 
-    fn tokens_of<'a>(
-        &self,
-        ids: &[u32],
-        vocab: &'a Vocab,
-        skip: bool,
-    ) -> Result<Vec<NamedToken<'a>>> {
-        let mut tokens: Vec<_> =
-            ids.iter().map(|&id| self.token_of(id, vocab)).collect::<Result<_>>()?;
-        tokens.retain(|token| !(skip && token.is_special));
-        Ok(tokens)
-    }
-
     /// Replaces `out`. `held` is what a stream's last step returned, and this returns the same.
     pub fn decode(
         &self,
@@ -128,6 +124,12 @@ impl Decoders {
     ) -> Result<Vec<u8>> {
         let carries = &mut Carries::new(held, !options.is_stream);
         out.clear();
+        let tokens = || {
+            let tokens = ids.iter().map(|&id| self.token_of(id, vocab));
+            let mut tokens = tokens.collect::<Result<Vec<_>>>()?;
+            tokens.retain(|token| !(options.skip_special && token.is_special));
+            Ok(tokens)
+        };
         match &self.first {
             FirstDecoder::ByteLevel(table) => {
                 let table =
@@ -141,24 +143,10 @@ impl Decoders {
                 }
             }
             FirstDecoder::SentencePiece(decoder) => {
-                let tokens = self.tokens_of(ids, vocab, options.skip_special)?;
-                *out = decoder.decode(
-                    &tokens,
-                    true,
-                    options.skip_special,
-                    options.replacement,
-                    carries,
-                )?;
+                *out = decoder.decode(&tokens()?, true, options, carries)?
             }
             FirstDecoder::Chain(chain) => {
-                let tokens = self.tokens_of(ids, vocab, options.skip_special)?;
-                *out = chain.decode(
-                    &tokens,
-                    &self.respacings,
-                    options.is_raw,
-                    options.replacement,
-                    carries,
-                )?;
+                *out = chain.decode(&tokens()?, &self.respacings, options, carries)?
             }
         }
         self.edit(out, vocab, carries)?;
@@ -175,37 +163,34 @@ impl Decoders {
 
     /// `convert_tokens_to_string`. A token that the vocabulary lacks is read like one that it has.
     pub fn join(&self, names: &[&str], vocab: &Vocab, out: &mut Vec<u8>) -> Result<()> {
-        let (carries, replacement) = (&mut Carries::new(&[], true), replacement(b"replace")?);
+        let options = DecodeOptions { replacement: REPLACE, ..DecodeOptions::default() };
+        let carries = &mut Carries::new(&[], true);
         let tokens: Vec<_> = names.iter().map(|name| self.token(name, vocab.id(name))).collect();
         match &self.first {
             FirstDecoder::ByteLevel(_) => {
-                for token in tokens {
-                    spell_token(token.name, token.id, vocab, &self.respacings, out);
-                }
-                utf8::to_text(out, replacement)?;
-                self.edit(out, vocab, carries)
+                tokens.iter().for_each(|token| spell_token(token, vocab, &self.respacings, out));
+                utf8::to_text(out, REPLACE)?;
             }
             FirstDecoder::SentencePiece(decoder) => {
-                decoder.decode(&tokens, false, false, replacement, carries).map(|text| *out = text)
+                return decoder.decode(&tokens, false, options, carries).map(|text| *out = text);
             }
             FirstDecoder::Chain(chain) => {
-                *out = chain.decode(&tokens, &self.respacings, false, replacement, carries)?;
-                self.edit(out, vocab, carries)
+                *out = chain.decode(&tokens, &self.respacings, options, carries)?
             }
         }
+        self.edit(out, vocab, carries)
     }
 
     /// What a token stands for in the middle of a text. Decoding it alone would lose its spaces.
     pub fn token_bytes(&self, id: u32, vocab: &Vocab) -> Result<Vec<u8>> {
         let (token, mut bytes) = (self.token_of(id, vocab)?, Vec::new());
+        let options = DecodeOptions { is_raw: true, replacement: REPLACE, ..Default::default() };
         let carries = &mut Carries::midway();
         match &self.first {
-            FirstDecoder::ByteLevel(_) => {
-                spell_token(token.name, token.id, vocab, &self.respacings, &mut bytes)
-            }
+            FirstDecoder::ByteLevel(_) => spell_token(&token, vocab, &self.respacings, &mut bytes),
             FirstDecoder::SentencePiece(decoder) => return Ok(decoder.token_bytes(&token)),
             FirstDecoder::Chain(chain) => {
-                bytes = chain.decode(&[token], &self.respacings, true, Some("\u{fffd}"), carries)?
+                bytes = chain.decode(&[token], &self.respacings, options, carries)?
             }
         }
         self.edit(&mut bytes, vocab, carries).map(|()| bytes)

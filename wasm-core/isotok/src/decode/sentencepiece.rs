@@ -5,6 +5,7 @@
 
 use super::carry::Carries;
 use super::utf8::for_bad_byte;
+use super::{DecodeOptions, NamedToken};
 use crate::base::error::Result;
 use crate::base::limits::Limits;
 use crate::base::text::begun_character;
@@ -26,13 +27,6 @@ pub struct SentencePieceDecoder {
     limits: Limits,
 }
 
-/// A token, with its id if it has one.
-pub struct NamedToken<'a> {
-    pub name: &'a str,
-    pub id: Option<u32>,
-    pub is_special: bool,
-}
-
 // What a writer has seen, as bits.
 const HAS_SECTIONS: u32 = 1;
 const GROUP_HAS_TOKENS: u32 = 2;
@@ -49,9 +43,7 @@ const OF_RUN: u32 = RUN_HAS_TOKENS | RUN_HAS_TEXT | RUN_LOST_A_SPACE | AFTER_WOR
 
 struct Writer<'a> {
     decoder: &'a SentencePieceDecoder,
-    replacement: Option<&'a str>,
-    /// No special token will come.
-    skips_special: bool,
+    options: DecodeOptions,
     seen: u32,
     /// Byte pieces that have not been read as characters yet.
     bytes: Vec<u8>,
@@ -111,21 +103,17 @@ impl SentencePieceDecoder {
         &self,
         tokens: &[NamedToken],
         in_groups: bool,
-        skips_special: bool,
-        replacement: Option<&str>,
+        options: DecodeOptions,
         carries: &mut Carries,
     ) -> Result<Vec<u8>> {
         let first = carries.take();
         let [run, spaces] = [(); 2].map(|()| String::from_utf8_lossy(&carries.take().bytes).into());
         let (seen, bytes, out) = (first.number, first.bytes, String::new());
-        let mut writer =
-            Writer { decoder: self, replacement, skips_special, seen, bytes, run, spaces, out };
+        let mut writer = Writer { decoder: self, options, seen, bytes, run, spaces, out };
+        let Detokenizer { spacing, unescapes_all, .. } = self.settings;
+        let in_groups = in_groups || spacing == Spacing::Plain && unescapes_all;
         for token in tokens {
-            let is_apart = token.id.is_some_and(|id| self.apart.binary_search(&id).is_ok());
-            match is_apart
-                && (in_groups
-                    || self.settings.spacing == Spacing::Plain && self.settings.unescapes_all)
-            {
+            match in_groups && token.id.is_some_and(|id| self.apart.binary_search(&id).is_ok()) {
                 true => writer.add_apart(token.name)?,
                 false => writer.add(token)?,
             }
@@ -218,7 +206,7 @@ impl Writer<'_> {
     fn may_gain_a_space(&self) -> bool {
         match self.decoder.settings.spacing {
             Spacing::BeforeRun => self.has(GROUP_HAS_SPECIAL),
-            Spacing::Llama { is_legacy, .. } => is_legacy && !self.skips_special,
+            Spacing::Llama { is_legacy, .. } => is_legacy && !self.options.skip_special,
             _ => false,
         }
     }
@@ -255,7 +243,7 @@ impl Writer<'_> {
         for chunk in self.bytes[..len].utf8_chunks() {
             self.run += chunk.valid();
             for _ in chunk.invalid() {
-                self.run += for_bad_byte(self.replacement, self.run.len())?;
+                self.run += for_bad_byte(self.options.replacement, self.run.len())?;
             }
         }
         self.bytes.drain(..len);
@@ -275,12 +263,8 @@ impl Writer<'_> {
         self.read_bytes(self.bytes.len())?;
         if let Some(denormalizer) = &self.decoder.denormalizer {
             let (mut out, text) = (Output::default(), self.run.as_bytes());
-            denormalizer.run(
-                text,
-                false,
-                &mut out,
-                &mut self.decoder.limits.work_for(text.len()),
-            )?;
+            let mut work = self.decoder.limits.work_for(text.len());
+            denormalizer.run(text, false, &mut out, &mut work)?;
             self.run = denormalizer.spell(&out.bytes);
         }
         self.write(if gains_a_space { " " } else { "" });

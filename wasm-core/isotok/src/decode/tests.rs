@@ -11,21 +11,15 @@ pub fn steps(file: &[u8], options: Value, tokens: &[&str]) -> String {
     let ids: Vec<u32> = tokens.iter().map(|name| vocab.id(name).unwrap()).collect();
     let mut held = Vec::new();
     let mut step = |ids: &[u32], is_stream| {
-        let (replacement, mut out) = (Some("\u{fffd}"), Vec::new());
-        let options = DecodeOptions {
-            skip_special: false,
-            skip_unknown: false,
-            is_stream,
-            is_raw: false,
-            replacement,
-        };
+        let options = DecodeOptions { is_stream, replacement: REPLACE, ..DecodeOptions::default() };
+        let mut out = Vec::new();
         held = decoders.decode(ids, vocab, options, &held, &mut out).unwrap();
         String::from_utf8(out).unwrap()
     };
-    let mut pieces: Vec<_> = ids.chunks(1).map(|id| step(id, true)).collect();
-    pieces.push(step(&[], false));
-    assert_eq!(pieces.concat(), step(&ids, false));
-    pieces.join("|")
+    let mut texts: Vec<_> = ids.chunks(1).map(|id| step(id, true)).collect();
+    texts.push(step(&[], false));
+    assert_eq!(texts.concat(), step(&ids, false));
+    texts.join("|")
 }
 
 #[test]

@@ -1,9 +1,8 @@
 //! The decoders of `tokenizers`, each of which makes one list of tokens from another.
 
 use super::carry::{Carries, Carry};
-use super::sentencepiece::NamedToken;
 use super::text::repeats;
-use super::{CLEAN_UPS, Respacing, Respacings, byte_level, utf8};
+use super::{CLEAN_UPS, DecodeOptions, NamedToken, Respacing, Respacings, byte_level, utf8};
 use crate::base::error::Result;
 use crate::base::limits::{Limits, STEPS_PER_CALL, Work};
 use crate::base::regex::{Finder, Pattern};
@@ -49,9 +48,7 @@ struct StageRun<'a, 'old> {
     is_last_stage: bool,
     /// Later stages give the same text if a token is cut between its characters.
     may_cut: bool,
-    /// Bytes that are not UTF-8 may stay.
-    is_raw: bool,
-    replacement: Option<&'static str>,
+    options: DecodeOptions,
     limits: &'a Limits,
     work: &'a mut Work,
 }
@@ -76,8 +73,7 @@ impl Chain {
         &self,
         tokens: &[NamedToken],
         respacings: &Respacings,
-        is_raw: bool,
-        replacement: Option<&'static str>,
+        options: DecodeOptions,
         carries: &mut Carries,
     ) -> Result<Vec<u8>> {
         let (mut list, limits) = (self.names(tokens, respacings, carries)?, &self.limits);
@@ -85,18 +81,9 @@ impl Chain {
         for (at, (stage, finder)) in self.stages.iter().enumerate() {
             work.spend(list.text.bytes.len() + STEPS_PER_CALL * list.ends.len())?;
             let (out, is_last_stage) = (TokenList::default(), at + 1 == self.stages.len());
-            let is_raw = is_raw && is_last_stage;
+            let options = DecodeOptions { is_raw: options.is_raw && is_last_stage, ..options };
             let may_cut = self.stages[at + 1..].iter().all(|later| reads_characters(&later.0));
-            let mut run = StageRun {
-                out,
-                carries,
-                is_last_stage,
-                may_cut,
-                is_raw,
-                replacement,
-                limits,
-                work,
-            };
+            let mut run = StageRun { out, carries, is_last_stage, may_cut, options, limits, work };
             run.stage(stage, finder.as_ref(), &list)?;
             list = run.out;
         }
@@ -173,9 +160,8 @@ impl StageRun<'_, '_> {
                     self.out.push(&rest[..rest.len() - last]);
                 }
             }
-            Decoder::Fuse | Decoder::ByteLevel => {
-                self.fuse(list, matches!(stage, Decoder::ByteLevel))?
-            }
+            Decoder::Fuse => self.fuse(list, false)?,
+            Decoder::ByteLevel => self.fuse(list, true)?,
             Decoder::SentencePiece(_) => unreachable!("it is never part of a chain"),
         }
         Ok(())
@@ -261,7 +247,7 @@ impl StageRun<'_, '_> {
         let mut run = self.carries.take().bytes;
         for token in list.iter() {
             match byte_of(token) {
-                Some(byte) if self.is_raw => self.out.push(&[byte]),
+                Some(byte) if self.options.is_raw => self.out.push(&[byte]),
                 Some(byte) => run.push(byte),
                 None => {
                     if !run.is_empty() {
@@ -291,8 +277,8 @@ impl StageRun<'_, '_> {
                 self.out.push(text.as_bytes());
             }
             for _ in chunk.invalid() {
-                let replacement = utf8::for_bad_byte(self.replacement, self.out.text.bytes.len())?;
-                self.out.push(replacement.as_bytes());
+                let at = self.out.text.bytes.len();
+                self.out.push(utf8::for_bad_byte(self.options.replacement, at)?.as_bytes());
             }
         }
         Ok(())
@@ -308,8 +294,8 @@ impl StageRun<'_, '_> {
         }
         let held = if self.is_last_stage { begun_character(text) } else { text.len() };
         self.carries.hold(0, text, held);
-        if !self.is_raw {
-            utf8::to_text(text, self.replacement)?;
+        if !self.options.is_raw {
+            utf8::to_text(text, self.options.replacement)?;
         }
         if self.is_last_stage || self.carries.is_end {
             self.out.end_token();

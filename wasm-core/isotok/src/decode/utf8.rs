@@ -1,11 +1,13 @@
 //! What becomes of bytes that are not UTF-8.
 
-use crate::base::error::{Result, fail};
+use crate::base::error::{Result, error, fail};
+
+pub const REPLACE: Option<&str> = Some("\u{fffd}");
 
 /// What the error handler of that name in Python puts for bytes that are not UTF-8.
 pub fn replacement(errors: &[u8]) -> Result<Option<&'static str>> {
     match errors {
-        b"replace" => Ok(Some("\u{fffd}")),
+        b"replace" => Ok(REPLACE),
         b"ignore" => Ok(Some("")),
         b"strict" => Ok(None),
         _ => fail!(Input, "errors must be \"replace\", \"ignore\" or \"strict\""),
@@ -27,8 +29,5 @@ pub fn to_text(bytes: &mut Vec<u8>, replacement: Option<&str>) -> Result<()> {
 
 /// What stands for one bad byte, which would come at `at` in the text.
 pub fn for_bad_byte(replacement: Option<&str>, at: usize) -> Result<&str> {
-    let Some(replacement) = replacement else {
-        fail!(Input, "the ids do not spell UTF-8, from byte {at} on")
-    };
-    Ok(replacement)
+    replacement.ok_or_else(|| error!(Input, "the ids do not spell UTF-8, from byte {at} on"))
 }

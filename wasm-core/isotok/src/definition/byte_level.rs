@@ -84,11 +84,8 @@ impl Definition {
 
     /// The special tokens that OpenAI's pattern for CLIP finds. They are not among `added`.
     pub fn clip_markers(&self) -> &[AddedToken] {
-        if let [PreTokenizer::Clip { markers }, ..] = &self.pre_tokenizers[..] {
-            markers
-        } else {
-            &[]
-        }
+        let [PreTokenizer::Clip { markers }, ..] = &self.pre_tokenizers[..] else { return &[] };
+        markers
     }
 
     /// OpenAI finds its markers with the split pattern, where `tokenizers` takes them out first. So

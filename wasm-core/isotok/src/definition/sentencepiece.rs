@@ -116,6 +116,7 @@ pub struct Detokenizer {
 
 /// Where spaces go around a special token.
 #[derive(Clone, Copy, PartialEq)]
+#[rustfmt::skip]
 pub enum Spacing {
     /// SentencePiece sees every token, and nothing is stripped.
     Plain,
@@ -127,10 +128,7 @@ pub enum Spacing {
     BeforeRun,
     /// With `legacy`, as `BeforeRun` but also before the first run. With `add_prefix_space`, the
     /// first token loses a space. Nothing is stripped.
-    Llama {
-        is_legacy: bool,
-        has_prefix: bool,
-    },
+    Llama { is_legacy: bool, has_prefix: bool },
 }
 
 /// What stands between a token that is decoded apart and its neighbours.

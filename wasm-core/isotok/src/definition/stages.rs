@@ -8,22 +8,17 @@ use crate::base::regex::{Dialect, Pattern};
 
 /// Text to text.
 #[derive(Clone, PartialEq)]
+#[rustfmt::skip]
 pub enum Normalizer {
     Form(Form),
     Lowercase,
-    Strip {
-        left: bool,
-        right: bool,
-    },
+    Strip { left: bool, right: bool },
     StripAccents,
     Nmt,
     Bert(Bert),
     Prepend(String),
     Precompiled(Charsmap),
-    Replace {
-        pattern: Pattern,
-        content: String,
-    },
+    Replace { pattern: Pattern, content: String },
     /// Spells each byte as a letter of GPT-2's alphabet.
     ByteLevel,
     /// Unlike `Prepend`, the character comes from no part of the text.
@@ -77,19 +72,11 @@ pub struct Albert {
 
 /// Text to pieces. Each stage takes the pieces of the one before it, one at a time.
 #[derive(Clone)]
+#[rustfmt::skip]
 pub enum PreTokenizer {
-    ByteLevel {
-        add_prefix_space: bool,
-        use_regex: bool,
-    },
-    Split {
-        pattern: Pattern,
-        behavior: Behavior,
-        invert: bool,
-    },
-    Digits {
-        individual: bool,
-    },
+    ByteLevel { add_prefix_space: bool, use_regex: bool },
+    Split { pattern: Pattern, behavior: Behavior, invert: bool },
+    Digits { individual: bool },
     Bert,
     Whitespace,
     WhitespaceSplit,
@@ -109,9 +96,7 @@ pub enum PreTokenizer {
     LanguageCode,
     /// OpenAI's pattern for CLIP. The markers are alternatives of it, so each counts only where a
     /// piece starts.
-    Clip {
-        markers: Vec<AddedToken>,
-    },
+    Clip { markers: Vec<AddedToken> },
 }
 
 /// What becomes of a `Split`'s matches.
@@ -145,33 +130,18 @@ pub enum PrependScheme {
 
 /// Tokens to text.
 #[derive(Clone)]
+#[rustfmt::skip]
 pub enum Decoder {
     ByteLevel,
-    Replace {
-        pattern: Pattern,
-        content: String,
-    },
-    WordPiece {
-        prefix: String,
-        cleanup: bool,
-    },
+    Replace { pattern: Pattern, content: String },
+    WordPiece { prefix: String, cleanup: bool },
     Metaspace(Metaspace),
-    Bpe {
-        suffix: String,
-    },
-    Ctc {
-        pad_token: String,
-        word_delimiter: String,
-        cleanup: bool,
-    },
+    Bpe { suffix: String },
+    Ctc { pad_token: String, word_delimiter: String, cleanup: bool },
     ByteFallback,
     Fuse,
     /// Takes up to `start` and `stop` of these characters off each token's two ends.
-    Strip {
-        content: char,
-        start: u32,
-        stop: u32,
-    },
+    Strip { content: char, start: u32, stop: u32 },
     /// What stands for a missing decoder.
     JoinWithSpaces,
     SentencePiece(Detokenizer),

@@ -54,17 +54,8 @@ fn same_bytes(a: &[u8], b: &[u8]) -> bool {
 impl Vocab {
     pub fn new(expected: usize, limits: Limits, seed: &mut Seed) -> Self {
         let index = HashTable::with_capacity(expected.min(limits.entries as usize));
-        let (names, spans, is_added, shadowed) = Default::default();
-        Self {
-            names,
-            spans,
-            index,
-            is_added,
-            has_twins: false,
-            shadowed,
-            hasher: seed.hasher(),
-            limits,
-        }
+        let (names, spans, is_added, has_twins, shadowed) = Default::default();
+        Self { names, spans, index, is_added, has_twins, shadowed, hasher: seed.hasher(), limits }
     }
 
     /// One without tokens, with room for this one's and `more`.

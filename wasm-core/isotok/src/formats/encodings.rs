@@ -17,50 +17,25 @@ pub struct TiktokenEncoding {
     reserved: std::ops::Range<u32>,
 }
 
+#[rustfmt::skip]
 static ENCODINGS: [TiktokenEncoding; 6] = [
-    TiktokenEncoding { name: "r50k_base", pattern: GPT2, special: &[(END, 50256)], reserved: 0..0 },
-    TiktokenEncoding { name: "p50k_base", pattern: GPT2, special: &[(END, 50256)], reserved: 0..0 },
-    TiktokenEncoding {
-        name: "p50k_edit",
-        pattern: GPT2,
-        special: &[(END, 50256), (PREFIX, 50281), (MIDDLE, 50282), (SUFFIX, 50283)],
-        reserved: 0..0,
-    },
-    TiktokenEncoding {
-        name: "cl100k_base",
-        pattern: CL100K,
-        special: &[
-            (END, 100257),
-            (PREFIX, 100258),
-            (MIDDLE, 100259),
-            (SUFFIX, 100260),
-            (END_OF_PROMPT, 100276),
-        ],
-        reserved: 0..0,
-    },
-    TiktokenEncoding {
-        name: "o200k_base",
-        pattern: O200K,
-        special: &[(END, 199999), (END_OF_PROMPT, 200018)],
-        reserved: 0..0,
-    },
-    TiktokenEncoding {
-        name: "o200k_harmony",
-        pattern: O200K,
-        special: &[
-            ("<|startoftext|>", 199998),
-            (END, 199999),
-            ("<|return|>", 200002),
-            ("<|constrain|>", 200003),
-            ("<|channel|>", 200005),
-            ("<|start|>", 200006),
-            ("<|end|>", 200007),
-            ("<|message|>", 200008),
-            ("<|call|>", 200012),
-            (END_OF_PROMPT, 200018),
-        ],
-        reserved: 200000..201088,
-    },
+    TiktokenEncoding { name: "r50k_base", pattern: GPT2, reserved: 0..0, special: &[(END, 50256)] },
+    TiktokenEncoding { name: "p50k_base", pattern: GPT2, reserved: 0..0, special: &[(END, 50256)] },
+    TiktokenEncoding { name: "p50k_edit", pattern: GPT2, reserved: 0..0, special: &[
+        (END, 50256), (PREFIX, 50281), (MIDDLE, 50282), (SUFFIX, 50283),
+    ] },
+    TiktokenEncoding { name: "cl100k_base", pattern: CL100K, reserved: 0..0, special: &[
+        (END, 100257), (PREFIX, 100258), (MIDDLE, 100259), (SUFFIX, 100260),
+        (END_OF_PROMPT, 100276),
+    ] },
+    TiktokenEncoding { name: "o200k_base", pattern: O200K, reserved: 0..0, special: &[
+        (END, 199999), (END_OF_PROMPT, 200018),
+    ] },
+    TiktokenEncoding { name: "o200k_harmony", pattern: O200K, reserved: 200000..201088, special: &[
+        ("<|startoftext|>", 199998), (END, 199999), ("<|return|>", 200002),
+        ("<|constrain|>", 200003), ("<|channel|>", 200005), ("<|start|>", 200006),
+        ("<|end|>", 200007), ("<|message|>", 200008), ("<|call|>", 200012), (END_OF_PROMPT, 200018),
+    ] },
 ];
 
 impl TiktokenEncoding {

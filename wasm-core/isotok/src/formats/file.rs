@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Read, Write};
 
-use crate::base::error::{Result, fail};
+use crate::base::error::{Result, fail, quoted};
 use crate::base::json;
 use crate::base::limits::Limits;
 
@@ -38,24 +38,15 @@ impl fmt::Display for FileKind {
 
 const LFS: &str = "a Git LFS pointer, not the file itself; run git lfs pull, or download it again";
 const HTML: &str = "an HTML page, not a vocabulary; did the download fail, or need a login?";
-const UTF_16: &str = "UTF-16; save it as UTF-8";
 const ARCHIVE: &str = "an archive; unpack it first, since only gzip is read";
 
-/// How the wrong files that people end up with begin, in lower case.
-const MISTAKES: [(&[u8], &str); 13] = [
-    (b"version https://git-lfs", LFS),
-    (b"<!doctype", HTML),
-    (b"<!--", HTML),
-    (b"<html", HTML),
-    (b"<head", HTML),
-    (b"<body", HTML),
-    (b"<?xml", HTML),
-    (b"\xff\xfe", UTF_16),
-    (b"\xfe\xff", UTF_16),
-    (b"pk\x03\x04", ARCHIVE),
-    (b"\xfd7zxz", ARCHIVE),
-    (b"\x28\xb5\x2f\xfd", ARCHIVE),
-    (b"\x1f\x8b", "gzipped twice; unpack it once"),
+/// The wrong files that people end up with, and how each may begin, in lower case.
+const MISTAKES: [(&str, &[&[u8]]); 5] = [
+    (LFS, &[b"version https://git-lfs"]),
+    (HTML, &[b"<!doctype", b"<!--", b"<html", b"<head", b"<body", b"<?xml"]),
+    ("UTF-16; save it as UTF-8", &[b"\xff\xfe", b"\xfe\xff"]),
+    (ARCHIVE, &[b"pk\x03\x04", b"\xfd7zxz", b"\x28\xb5\x2f\xfd"]),
+    ("gzipped twice; unpack it once", &[b"\x1f\x8b"]),
 ];
 
 const JSON_START: &[u8] = br#"{"version":"1.0","truncation":"#;
@@ -106,10 +97,9 @@ impl<'a> File<'a> {
         if start.is_empty() {
             fail!(Vocabulary, "the file is empty");
         }
-        for (sign, mistake) in MISTAKES {
-            if start.get(..sign.len()).is_some_and(|start| start.eq_ignore_ascii_case(sign)) {
-                fail!(Vocabulary, "this is {mistake}");
-            }
+        let has = |sign: &&[u8]| sign.eq_ignore_ascii_case(&start[..sign.len().min(start.len())]);
+        if let Some((mistake, _)) = MISTAKES.iter().find(|(_, signs)| signs.iter().any(has)) {
+            fail!(Vocabulary, "this is {mistake}");
         }
         Ok(Self { name: name.into(), bytes })
     }
@@ -172,7 +162,7 @@ impl<'a> File<'a> {
             None => fail!(
                 Vocabulary,
                 "this is no vocabulary file that isotok knows; it begins with {}",
-                crate::base::error::quoted(first)
+                quoted(first)
             ),
         })
     }

@@ -4,7 +4,7 @@ use super::Budget;
 use super::file::{File, two_fields};
 use super::tokens;
 use crate::base::alphabet::{self, END_OF_WORD};
-use crate::base::error::{Result, Within, fail, quoted};
+use crate::base::error::{Error, Result, Within, error, fail, quoted};
 use crate::definition::Definition;
 use crate::definition::added::AddedToken;
 use crate::definition::model::{Bpe, Merges};
@@ -22,19 +22,14 @@ const OPENAI_MERGES_USED: usize = 48_894;
 const MOST_UNMERGED: usize = 4096;
 const SAME_MODEL: &str = "are the two files from the same model?";
 
-struct Line<'a> {
-    number: usize,
-    text: &'a str,
-}
+/// A line's number in its file, and its text.
+type Line<'a> = (usize, &'a str);
 
-impl Line<'_> {
-    fn parts(&self, file: &File) -> Result<(&str, &str)> {
-        let Some(parts) = two_fields(self.text) else {
-            let (place, line) = (file.place(self.number), quoted(self.text));
-            fail!(Vocabulary, "{place}: a merge is two tokens with a space between, not {line}")
-        };
-        Ok(parts)
-    }
+fn two_tokens<'a>((number, text): Line<'a>, file: &File) -> Result<(&'a str, &'a str)> {
+    two_fields(text).ok_or_else(|| {
+        let (place, line) = (file.place(number), quoted(text));
+        error!(Vocabulary, "{place}: a merge is two tokens with a space between, not {line}")
+    })
 }
 
 pub fn read(
@@ -47,15 +42,14 @@ pub fn read(
     // A first merge joins two single letters, so it cannot look like a header.
     let header = all.next_if(|line| line.1.contains("#version")).map_or("", |line| line.1);
     let mut lines = Vec::new();
-    for (number, text) in all {
+    for line in all {
         budget.limits.check_entries(lines.len()).within(&file.name)?;
-        lines.push(Line { number, text });
+        lines.push(line);
     }
-    let given = json.map(|json| tokens::read_vocab(json.text()?, budget).within(&json.name));
-    let given = given.transpose()?;
+    let given = json.map(|json| tokens::read_vocab_file(json, budget)).transpose()?;
     let is_clip = match &given {
         Some(vocab) => vocab.id("a</w>").is_some(),
-        None => lines.iter().any(|line| line.text.ends_with(END_OF_WORD)),
+        None => lines.iter().any(|(_, text)| text.ends_with(END_OF_WORD)),
     };
     let is_openai = header.contains("bpe_simple_vocab_16e6") || lines.len() == OPENAI_MERGES;
     let wanted = match (num_merges, &given) {
@@ -68,20 +62,10 @@ pub fn read(
     let vocab = given.map_or_else(|| implied_vocab(file, &lines, is_clip, budget), Ok)?;
 
     let (mut merges, mut joined) = (Vec::new(), String::new());
-    for line in &lines {
-        let (left, right) = line.parts(file)?;
-        match (tokens::merge_of([left, right], "", None, &vocab, &mut joined), json) {
-            (Ok(merge), _) => merges.push(merge),
-            (Err(token), Some(json)) => {
-                let place = file.place(line.number);
-                fail!(Vocabulary, "{place}: {token} is not in {}; {SAME_MODEL}", json.name)
-            }
-            (Err(token), None) => fail!(
-                Vocabulary,
-                "{}: {token} is no byte, and no merge makes it; is this a whole list of byte-level merges?",
-                file.place(line.number)
-            ),
-        }
+    for &line in &lines {
+        let (left, right) = two_tokens(line, file)?;
+        let merge = tokens::merge_of([left, right], "", None, &vocab, &mut joined);
+        merges.push(merge.map_err(|token| lacks(&token, json).at(file.place(line.0)))?);
     }
     let wanted = match num_merges {
         // Else the merges of a smaller model, or a file that was cut short, would pass.
@@ -111,6 +95,15 @@ pub fn read(
     Ok(definition)
 }
 
+/// The error for a merge with a `token` that the vocabulary lacks.
+fn lacks(token: &str, json: Option<&File>) -> Error {
+    let whole = "is this a whole list of byte-level merges?";
+    match json {
+        Some(json) => error!(Vocabulary, "{token} is not in {}; {SAME_MODEL}", json.name),
+        None => error!(Vocabulary, "{token} is no byte, and no merge makes it; {whole}"),
+    }
+}
+
 /// OpenAI's numbering: the bytes, the result of each merge, the markers.
 fn implied_vocab(file: &File, lines: &[Line], is_clip: bool, budget: &mut Budget) -> Result<Vocab> {
     let (mut vocab, mut joined) = (budget.new_vocab(lines.len() + CLIP_BASE), String::new());
@@ -119,11 +112,11 @@ fn implied_vocab(file: &File, lines: &[Line], is_clip: bool, budget: &mut Budget
             vocab.push(&format!("{letter}{suffix}")).within(&file.name)?;
         }
     }
-    for line in lines {
-        let (left, right) = line.parts(file)?;
+    for &line in lines {
+        let (left, right) = two_tokens(line, file)?;
         joined.clear();
         joined.extend([left, right]);
-        vocab.push(&joined).map_err(|error| error.at(file.place(line.number)))?;
+        vocab.push(&joined).map_err(|error| error.at(file.place(line.0)))?;
     }
     for marker in &CLIP_MARKERS[usize::from(!is_clip)..] {
         vocab.push(marker).within(&file.name)?;

@@ -10,7 +10,7 @@ use crate::base::error::{Result, Within, fail, quoted};
 use crate::definition::Definition;
 use crate::definition::added::AddedToken;
 use crate::definition::model::Model;
-use crate::definition::sentencepiece::*;
+use crate::definition::sentencepiece::{PieceKind::*, *};
 use crate::definition::stages::Decoder;
 
 /// The tokenizer that SentencePiece itself runs. A `vocab.json` may give the pieces other ids, and a
@@ -24,9 +24,7 @@ pub fn read(
     let mut open = |file: &File| read_model(&file.bytes, budget).within(&file.name).map(Arc::new);
     let (file, decoder) = (open(encoder)?, decoder.map(open).transpose()?);
     let (vocab, ids) = match vocab {
-        Some(it) => {
-            (tokens::read_vocab(it.text()?, budget).within(&it.name)?.into(), PieceIds::ByName)
-        }
+        Some(vocab) => (tokens::read_vocab_file(vocab, budget)?.into(), PieceIds::ByName),
         None => (file.pieces.clone(), PieceIds::Own),
     };
     let detokenizer = Detokenizer {
@@ -38,9 +36,8 @@ pub fn read(
         upper_case: false,
         unescapes_all: false,
     };
-    let is_control = |&(piece, name): &(u32, &str)| {
-        file.kinds[piece as usize] == PieceKind::Control && name != "\0"
-    };
+    let is_control =
+        |&(piece, name): &(u32, &str)| file.kinds[piece as usize] == Control && name != "\0";
     let marker = |(_, name)| Some(AddedToken::special(name, vocab.id(name)?));
     let added = file.pieces.iter().filter(is_control).filter_map(marker).collect();
     let model = SentencePiece { file, ids, unknown: None, splits_commas: false, anchor: None };
@@ -115,6 +112,10 @@ impl<'a> RawSpec<'a> {
             Ok(())
         })
     }
+
+    fn build(self) -> Result<NormalizerSpec> {
+        Ok(NormalizerSpec { charsmap: Charsmap::new(self.charsmap)?, spaces: self.spaces })
+    }
 }
 
 fn read_piece(message: &[u8], byte_fallback: bool) -> Result<(&str, f32, PieceKind)> {
@@ -131,16 +132,16 @@ fn read_piece(message: &[u8], byte_fallback: bool) -> Result<(&str, f32, PieceKi
     let kind = match kind {
         _ if name.is_empty() => fail!(Vocabulary, "it is empty"),
         _ if name.len() >= TOO_LONG => fail!(Vocabulary, "it has {TOO_LONG} bytes or more"),
-        _ if name == "\0" && (kind == 5 || byte_fallback) => PieceKind::Unused,
+        _ if name == "\0" && (kind == 5 || byte_fallback) => Unused,
         _ if name.contains('\0') => fail!(Vocabulary, "it holds a NUL"),
-        1 => PieceKind::Normal,
-        2 => PieceKind::Unknown,
-        3 => PieceKind::Control,
-        4 => PieceKind::UserDefined,
-        5 => PieceKind::Unused,
+        1 => Normal,
+        2 => Unknown,
+        3 => Control,
+        4 => UserDefined,
+        5 => Unused,
         _ => match name.get(3..5).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
             _ if !byte_fallback => fail!(Vocabulary, "it is a byte, but byte_fallback is off"),
-            Some(byte) if name == format!("<0x{byte:02X}>") => PieceKind::Byte(byte),
+            Some(byte) if name == format!("<0x{byte:02X}>") => Byte(byte),
             _ => fail!(Vocabulary, "{} is no byte", quoted(name)),
         },
     };
@@ -180,17 +181,13 @@ fn read_model(file: &[u8], budget: &mut Budget) -> Result<ModelFile> {
 
     let (is_bpe, mut pieces) = (model_type == 2, budget.new_vocab(messages.len()));
     let (mut scores, mut kinds) = (Vec::new(), Vec::new());
-    let is_reserved =
-        |kind| matches!(kind, PieceKind::Unknown | PieceKind::Control | PieceKind::Byte(_));
+    let is_reserved = |kind| matches!(kind, Unknown | Control | Byte(_));
     for (message, id) in messages.into_iter().zip(0..) {
         let mut add = || {
             let (name, score, kind) = read_piece(message, byte_fallback)?;
             if !is_bpe && !score.is_finite() {
-                fail!(
-                    Vocabulary,
-                    "its score is {}",
-                    if score.is_nan() { "NaN" } else { "infinite" }
-                );
+                let score = if score.is_nan() { "NaN" } else { "infinite" };
+                fail!(Vocabulary, "its score is {score}");
             }
             // Unigram keeps its reserved pieces apart from the others.
             let clashes =
@@ -198,7 +195,7 @@ fn read_model(file: &[u8], budget: &mut Budget) -> Result<ModelFile> {
             if pieces.id(name).is_some_and(clashes) && name != "\0" {
                 fail!(Vocabulary, "{} is listed twice", quoted(name));
             }
-            if kind == PieceKind::UserDefined {
+            if kind == UserDefined {
                 budget.work.spend(8 * name.len())?;
             }
             scores.push(score);
@@ -209,33 +206,26 @@ fn read_model(file: &[u8], budget: &mut Budget) -> Result<ModelFile> {
     }
 
     let place = |wanted| kinds.iter().position(|&kind| kind == wanted).map(|at| at as u32);
-    let bytes: Vec<u32> = (0..=255)
-        .filter(|_| byte_fallback)
-        .map_while(|byte| place(PieceKind::Byte(byte)))
-        .collect();
-    match kinds.iter().filter(|&&kind| kind == PieceKind::Unknown).count() {
+    let bytes: Vec<u32> =
+        (0..=255).filter(|_| byte_fallback).map_while(|byte| place(Byte(byte))).collect();
+    let is_ordinary = |(id, name): (u32, &str)| !is_reserved(kinds[id as usize]) && name != "\0";
+    match kinds.iter().filter(|&&kind| kind == Unknown).count() {
         0 if !byte_fallback => fail!(Vocabulary, "there is no unknown piece"),
         2.. => fail!(Vocabulary, "there is more than one unknown piece"),
         _ if byte_fallback && bytes.len() < 256 => {
             fail!(Vocabulary, "byte_fallback lacks the piece <0x{:02X}>", bytes.len())
         }
-        _ if !is_bpe
-            && pieces.iter().all(|(id, name)| is_reserved(kinds[id as usize]) || name == "\0") =>
-        {
+        _ if !is_bpe && !pieces.iter().any(is_ordinary) => {
             fail!(Vocabulary, "there is no ordinary piece")
         }
         _ => {}
     }
-    let build = |RawSpec { charsmap, spaces }| {
-        Charsmap::new(charsmap).map(|charsmap| NormalizerSpec { charsmap, spaces })
-    };
+    let normalizer = normalizer.build()?;
+    let denormalizer = (!denormalizer.charsmap.is_empty()).then(|| denormalizer.build());
     Ok(ModelFile {
-        normalizer: build(normalizer)?,
-        denormalizer: (!denormalizer.charsmap.is_empty())
-            .then(|| build(denormalizer))
-            .transpose()
-            .within("the denormalizer")?,
-        unknown: place(PieceKind::Unknown),
+        normalizer,
+        denormalizer: denormalizer.transpose().within("the denormalizer")?,
+        unknown: place(Unknown),
         unknown_surface: surface.into(),
         pieces: pieces.into(),
         scores,

@@ -1,22 +1,19 @@
 //! What several formats share: maps from tokens to ids, merges by name, and added tokens.
 
 use super::Budget;
-use crate::base::error::{Result, fail, printable, quoted};
+use super::file::File;
+use crate::base::error::{Result, Within, error, printable, quoted};
 use crate::base::json::{self, Fields};
 use crate::definition::added::AddedToken;
 use crate::definition::model::Merge;
 use crate::definition::vocab::Vocab;
 
 pub fn parse_id(id: &str, token: &str) -> Result<u32> {
-    match id.parse::<u64>() {
-        Ok(id) => Ok(id.try_into().unwrap_or(u32::MAX)),
-        Err(_) => fail!(
-            Vocabulary,
-            "the id of {} is {}, but ids are whole numbers from 0 on",
-            quoted(token),
-            printable(id, 30)
-        ),
-    }
+    let number = id.parse::<u64>().map_err(|_| {
+        let (token, id) = (quoted(token), printable(id, 30));
+        error!(Vocabulary, "the id of {token} is {id}, but ids are whole numbers from 0 on")
+    })?;
+    Ok(number.try_into().unwrap_or(u32::MAX))
 }
 
 pub fn read_vocab(json: &str, budget: &mut Budget) -> Result<Vocab> {
@@ -25,15 +22,15 @@ pub fn read_vocab(json: &str, budget: &mut Budget) -> Result<Vocab> {
     Ok(vocab)
 }
 
+pub fn read_vocab_file(file: &File, budget: &mut Budget) -> Result<Vocab> {
+    read_vocab(file.text()?, budget).within(&file.name)
+}
+
 pub fn unk_token_id(name: &str, vocab: &Vocab) -> Result<u32> {
-    let Some(id) = vocab.id(name) else {
-        fail!(
-            Vocabulary,
-            "the unk_token {} is not in the vocab; add it, or name one that is",
-            quoted(name)
-        )
-    };
-    Ok(id)
+    vocab.id(name).ok_or_else(|| {
+        let name = quoted(name);
+        error!(Vocabulary, "the unk_token {name} is not in the vocab; add it, or name one that is")
+    })
 }
 
 /// The merge of two tokens, or else the token that `vocab` lacks. The right one loses its `prefix`.

@@ -2,7 +2,7 @@
 
 use super::file::File;
 use super::{Budget, tokens};
-use crate::base::error::{Result, Within};
+use crate::base::error::Result;
 use crate::definition::Definition;
 use crate::definition::model::{Model, WordPiece};
 use crate::definition::stages::{Bert, Decoder, Normalizer, PreTokenizer};
@@ -22,7 +22,7 @@ pub fn read(file: &File, unknown: &str, budget: &mut Budget) -> Result<Definitio
     let is_padded = !lines(text).any(|line| line == unknown);
     for (line, token) in (1..).zip(lines(text)) {
         let token = if is_padded { token.trim_ascii_end() } else { token };
-        vocab.push(token).or_else(|error| Err(error).within(&format!("line {line}")))?;
+        vocab.push(token).map_err(|error| error.at(format!("line {line}")))?;
     }
     let unknown = tokens::unk_token_id(unknown, &vocab)?;
     let model = WordPiece { unknown, prefix: PREFIX.into(), most_characters: 100 };

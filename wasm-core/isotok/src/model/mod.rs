@@ -41,10 +41,8 @@ impl ModelEncoder {
             Self::CharBpe(model) => model.encode(piece, sink),
             Self::WordPiece(model) => model.encode(piece, sink),
             Self::WordLevel(unknown) => {
-                sink.push(
-                    sink.vocab.id_of_piece(as_str(piece)).unwrap_or(*unknown),
-                    0..piece.len(),
-                );
+                let id = sink.vocab.id_of_piece(as_str(piece)).unwrap_or(*unknown);
+                sink.push(id, 0..piece.len());
                 Ok(())
             }
             Self::Unigram(model) => model.encode(piece, sink),

@@ -54,16 +54,8 @@ pub struct Sink<'a> {
 
 impl<'a> Sink<'a> {
     pub fn new(ids: &'a mut Ids, vocab: &'a ModelVocab, work: Work) -> Self {
-        Self {
-            first_id: ids.len(),
-            ids,
-            alignment: None,
-            vocab,
-            work,
-            allowed: Allowed(None),
-            from_start: 1,
-            next_word: 0,
-        }
+        let (first_id, allowed) = (ids.len(), Allowed(None));
+        Self { ids, first_id, alignment: None, vocab, work, allowed, from_start: 1, next_word: 0 }
     }
 
     #[inline(always)]

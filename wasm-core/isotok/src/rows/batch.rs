@@ -3,7 +3,7 @@
 use isotok_shared::messages::NO_PAD;
 use isotok_shared::protocol::ROW_OPTIONS;
 
-use super::{EncodedInput, Origins, RowTable, Rows, WidthSource};
+use super::{EncodedInput, RowTable, Rows, WidthSource};
 use crate::base::error::{Error, Result, Within, fail};
 use crate::base::ids::Ids;
 use crate::base::json;
@@ -61,11 +61,10 @@ impl<'a> BatchOptions<'a> {
             let cure = "load it with add_prefix_space";
             fail!(Input + Argument, "this model would glue pre_split words together; {cure}");
         }
-        match options.rows.pad_id.filter(|&id| tokenizer.vocab.name(id).is_none()) {
-            Some(id) => {
-                unknown_id(id.min(i32::MAX as u32) as i32, tokenizer.vocab.size()).within("pad_id")
-            }
-            None => Ok(options),
+        if let Some(id) = options.rows.pad_id.filter(|&id| tokenizer.vocab.name(id).is_none()) {
+            unknown_id(id.min(i32::MAX as u32) as i32, tokenizer.vocab.size()).within("pad_id")
+        } else {
+            Ok(options)
         }
     }
 }
@@ -89,25 +88,25 @@ impl Batch {
             bare = layout.iter().copied().filter(|it| matches!(it.0, Slot::A | Slot::B)).collect();
             layout = &bare;
         }
-        self.rows.restart(options.offsets);
+        self.rows.restart(options.rows, layout, options.offsets);
         for (index, ends) in self.ends.chunks_exact(sides).enumerate() {
-            let end = ends[sides - 1] as usize;
-            let encoded = EncodedInput {
-                ids: &self.ids[start..end],
-                split: (sides == 2).then_some(ends[0] as usize - start),
-                origins: options.offsets.then(|| Origins::of(&self.alignment, start..end)),
+            let (middle, end) = (ends[0] as usize, ends[sides - 1] as usize);
+            let input = EncodedInput {
+                index: options.first_row + index as u32,
+                texts: [start..middle, middle..end],
+                is_pair: options.has_pairs,
+                ids: &self.ids,
+                alignment: options.offsets.then_some(&self.alignment),
             };
-            let added =
-                self.rows.add(options.first_row + index as u32, encoded, layout, &options.rows);
-            added.map_err(|error| name_row(index, error))?;
+            self.rows.add(&input).map_err(|error| name_row(index, error))?;
             start = end;
         }
         encoded.map_err(|error| name_row(self.ends.len() / sides, error))?;
-        if options.rows.pad_id.is_none() && self.rows.need_padding(&options.rows) {
+        if options.rows.pad_id.is_none() && self.rows.need_padding() {
             fail!(Input + Argument, "{NO_PAD}");
         }
-        options.width_source.check(&self.rows, &options.rows, tokenizer.vocab.limits())?;
-        self.table = self.rows.table(&options.rows, layout.len());
+        options.width_source.check(&self.rows, tokenizer.vocab.limits())?;
+        self.table = self.rows.table();
         Ok(&self.table)
     }
 

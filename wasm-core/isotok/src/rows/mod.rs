@@ -13,135 +13,121 @@ mod width;
 use std::ops::Range;
 
 use aligned::AlignedColumns;
-use aligned::Origins;
 pub use batch::{Batch, BatchOptions};
 use bytemuck::cast_slice;
 pub use chunks::chunks;
-use table::RowTableBuilder;
+use table::TableBuilder;
 pub use table::{Column, RowTable};
 use width::WidthSource;
 
 use crate::base::error::{Result, fail};
 use crate::definition::rows::{Padding, RowOptions, Truncation};
 use crate::definition::template::{Layout, Slot};
+use crate::model::Alignment;
 
-/// The ids of one text or pair, without markers.
-#[derive(Clone, Copy)]
-pub struct EncodedInput<'a> {
-    pub ids: &'a [u32],
-    /// Where the second text's ids begin.
-    pub split: Option<usize>,
-    /// If the caller wants offsets.
-    pub origins: Option<Origins<'a>>,
+/// One text or pair of the caller's batch, encoded without markers.
+struct EncodedInput<'a> {
+    /// Its index in the batch.
+    index: u32,
+    /// Where in `ids` each text lies. Without a pair the second range is empty.
+    texts: [Range<usize>; 2],
+    is_pair: bool,
+    /// Those of all the request's texts. Only a caller who wants offsets has an alignment.
+    ids: &'a [u32],
+    alignment: Option<&'a Alignment>,
 }
+
+/// For each text of a pair, the ids that one row keeps, counted from the end that truncation spares.
+type Kept = [Range<usize>; 2];
 
 /// The rows of one request, end to end.
 #[derive(Default)]
-pub struct Rows {
+struct Rows {
+    options: RowOptions,
+    layout: Layout,
     ids: Vec<u32>,
     ends: Vec<u32>,
     types: Vec<u8>,
-    /// The row of the user's batch that each came from.
-    input_rows: Vec<u32>,
+    /// For each row, the index of its input. One input may give several windows.
+    inputs: Vec<u32>,
     aligned: Option<AlignedColumns>,
 }
 
 impl Rows {
-    pub fn restart(&mut self, offsets: bool) {
+    fn restart(&mut self, options: RowOptions, layout: &Layout, offsets: bool) {
+        self.options = options;
+        self.layout.clone_from(layout);
         self.aligned = offsets.then(AlignedColumns::default);
         self.ids.clear();
         self.ends.clear();
         self.types.clear();
-        self.input_rows.clear();
+        self.inputs.clear();
     }
 
     /// Adds the row, or the windows, of one text or pair.
-    pub fn add(
-        &mut self,
-        input_row: u32,
-        encoded: EncodedInput,
-        layout: &Layout,
-        options: &RowOptions,
-    ) -> Result<()> {
-        let EncodedInput { ids, split, .. } = encoded;
-        let middle = split.unwrap_or(ids.len());
-        let (a, b) = (0..middle, middle..ids.len());
-        // A part of a text, counted from the side that truncation keeps.
-        let part = |text: &Range<usize>, part: Range<usize>| match options.truncates_left {
-            true => text.end - part.end..text.end - part.start,
-            false => text.start + part.start..text.start + part.end,
-        };
-        let markers = layout.len() - 1 - usize::from(split.is_some());
+    fn add(&mut self, input: &EncodedInput) -> Result<()> {
+        let (options, [a, b]) = (self.options, input.texts.each_ref().map(Range::len));
+        let markers = self.layout.len() - 1 - usize::from(input.is_pair);
         let most = options.max_length.map_or(usize::MAX, |most| most as usize);
         if options.is_like_tokenizers {
-            let rows = overflow::rows([a.len(), b.len()], most.checked_sub(markers), options)?;
-            for [of_a, of_b] in rows {
-                self.push(input_row, encoded, [part(&a, of_a), part(&b, of_b)], layout, options);
-            }
+            let rows = overflow::rows([a, b], most.checked_sub(markers), &options)?;
+            rows.into_iter().for_each(|kept| self.push(input, kept));
             return Ok(());
         }
         let Some(room) = most.checked_sub(markers) else {
             fail!(Input, "max_length is {most}, but the markers alone take {markers}")
         };
         if let Some(overlap) = options.windows {
-            let (whole, long) = if split.is_some() { (&a, &b) } else { (&b, &a) };
-            for window in windows(long.len(), room.checked_sub(whole.len()), overlap as usize)? {
-                let mut texts = [a.clone(), b.clone()];
-                texts[usize::from(split.is_some())] = part(long, window);
-                self.push(input_row, encoded, texts, layout, options);
+            // Each window of a pair has all of the first text, such as a question.
+            let (whole, long) = if input.is_pair { (a, b) } else { (0, a) };
+            for window in windows(long, room.checked_sub(whole), overlap as usize)? {
+                self.push(input, if input.is_pair { [0..a, window] } else { [window, 0..0] });
             }
             return Ok(());
         }
-        let lens = [a.len(), b.len()];
-        let Some([a_len, b_len]) =
-            (ids.len() <= room).then_some(lens).or_else(|| options.kept(lens, room))
-        else {
+        let lens = if a + b <= room { Some([a, b]) } else { options.kept([a, b], room) };
+        let Some(lens) = lens else {
             let cure = match options.truncation {
                 Truncation::None => "give truncation or windows",
                 _ => "the text that may not be truncated leaves no room",
             };
-            fail!(
-                Input,
-                "{} ids are more than the max_length of {most}; {cure}",
-                ids.len() + markers
-            )
+            fail!(Input, "{} ids are more than the max_length of {most}; {cure}", a + b + markers)
         };
-        self.push(input_row, encoded, [part(&a, 0..a_len), part(&b, 0..b_len)], layout, options);
+        self.push(input, lens.map(|len| 0..len));
         Ok(())
     }
 
-    /// `texts` are the places of the ids that the row keeps of each.
-    fn push(
-        &mut self,
-        input_row: u32,
-        EncodedInput { ids, origins, .. }: EncodedInput,
-        texts: [Range<usize>; 2],
-        layout: &Layout,
-        options: &RowOptions,
-    ) {
+    fn push(&mut self, input: &EncodedInput, kept: Kept) {
+        let places = |side: usize| {
+            let (text, kept) = (&input.texts[side], &kept[side]);
+            match self.options.truncates_left {
+                true => text.end - kept.end..text.end - kept.start,
+                false => text.start + kept.start..text.start + kept.end,
+            }
+        };
         let mut side = 0;
-        for &(slot, type_id) in layout {
+        for &(slot, type_id) in &self.layout {
             side = if slot == Slot::B { 1 } else { side };
             match slot {
-                Slot::Once(id) if ids[texts[side].clone()].last() == Some(&id) => {}
+                Slot::Once(id) if input.ids[places(side)].last() == Some(&id) => {}
                 Slot::Id(id) | Slot::Once(id) => {
                     self.ids.push(id);
                     self.aligned.iter_mut().for_each(AlignedColumns::push_marker);
                 }
                 Slot::A | Slot::B => {
                     let sequence = usize::from(slot == Slot::B);
-                    self.ids.extend(&ids[texts[sequence].clone()]);
-                    if let Some((aligned, origins)) = self.aligned.as_mut().zip(origins) {
-                        aligned.push_text(origins, texts[sequence].clone(), sequence);
+                    self.ids.extend(&input.ids[places(sequence)]);
+                    if let Some((aligned, alignment)) = self.aligned.as_mut().zip(input.alignment) {
+                        aligned.push_text(alignment, places(sequence), sequence);
                     }
                 }
             }
-            if options.has_types {
+            if self.options.has_types {
                 self.types.resize(self.ids.len(), type_id);
             }
         }
         self.ends.push(self.ids.len() as u32);
-        self.input_rows.push(input_row);
+        self.inputs.push(input.index);
     }
 
     fn lengths(&self) -> impl Iterator<Item = usize> {
@@ -150,30 +136,30 @@ impl Rows {
     }
 
     /// The length that every row is padded to.
-    fn width(&self, options: &RowOptions) -> Option<usize> {
-        let width = match options.padding {
+    fn width(&self) -> Option<usize> {
+        let width = match self.options.padding {
             Padding::None => return None,
             Padding::Longest => self.lengths().max().unwrap_or(0),
-            Padding::MaxLength => options.max_length? as usize,
+            Padding::MaxLength => self.options.max_length? as usize,
         };
-        let multiple = options.pad_to_multiple_of.unwrap_or(1) as usize;
+        let multiple = self.options.pad_to_multiple_of.unwrap_or(1) as usize;
         Some(width.checked_next_multiple_of(multiple).unwrap_or(width))
     }
 
-    pub fn need_padding(&self, options: &RowOptions) -> bool {
-        self.width(options).is_some_and(|width| self.lengths().any(|len| len < width))
+    fn need_padding(&self) -> bool {
+        self.width().is_some_and(|width| self.lengths().any(|len| len < width))
     }
 
     /// How many pads the rows need in all.
-    pub fn pad_count(&self, options: &RowOptions) -> u64 {
+    fn pad_count(&self) -> u64 {
         let places = |width| width as u64 * self.ends.len() as u64;
-        self.width(options).map_or(0, places).saturating_sub(self.ids.len() as u64)
+        self.width().map_or(0, places).saturating_sub(self.ids.len() as u64)
     }
 
-    /// The arrays that the caller gets, for a template of so many `slots`.
-    pub fn table(&self, options: &RowOptions, slots: usize) -> RowTable {
-        let (width, is_ragged) = (self.width(options), options.may_pass_width(slots));
-        let mut table = RowTableBuilder::new(&self.ends, width, is_ragged, options.pads_left);
+    /// The arrays that the caller gets.
+    fn table(&self) -> RowTable {
+        let (options, is_ragged) = (&self.options, self.options.may_pass_width(self.layout.len()));
+        let mut table = TableBuilder::new(&self.ends, self.width(), is_ragged, options.pads_left);
         table.per_token("input_ids", cast_slice(&self.ids), 1, options.pad_id.map(|id| id as i32));
         table.per_token("attention_mask", &vec![1u8; self.ids.len()], 1, Some(0));
         if options.has_types {
@@ -181,7 +167,7 @@ impl Rows {
         }
         self.aligned.iter().for_each(|aligned| aligned.add_columns(&mut table));
         if options.windows.is_some() {
-            table.per_row::<i32>("rows", cast_slice(&self.input_rows));
+            table.per_row::<i32>("rows", cast_slice(&self.inputs));
         }
         table.finish()
     }

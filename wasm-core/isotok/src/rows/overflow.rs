@@ -3,17 +3,13 @@
 
 use std::ops::Range;
 
-use super::windows;
+use super::{Kept, windows};
 use crate::base::error::{Result, fail};
 use crate::definition::rows::{RowOptions, Truncation};
 
 /// For each row, the part of each text that it holds, counted from the side that truncation keeps.
 /// `lens` are the texts' lengths, and `room` is None if not even the markers fit.
-pub fn rows(
-    lens: [usize; 2],
-    room: Option<usize>,
-    options: &RowOptions,
-) -> Result<Vec<[Range<usize>; 2]>> {
+pub fn rows(lens: [usize; 2], room: Option<usize>, options: &RowOptions) -> Result<Vec<Kept>> {
     let room =
         room.filter(|&room| options.truncation != Truncation::None && lens[0] + lens[1] > room);
     let kept =
@@ -25,7 +21,7 @@ pub fn rows(
             "cannot bring a row down to {most} tokens, because the text to cut is too short"
         )
     };
-    let parts = |len: usize, size: usize| match options.windows {
+    let stretches = |len: usize, size: usize| match options.windows {
         Some(_) if size == 0 && len > 0 => Ok(vec![0..0, 0..len]),
         Some(stride) if size < len && size <= stride as usize => {
             fail!(
@@ -36,7 +32,7 @@ pub fn rows(
         Some(stride) => windows(len, Some(size), stride as usize).map(Vec::from_iter),
         None => Ok(Vec::from_iter(Some(0..size))),
     };
-    let (firsts, seconds) = (parts(lens[0], kept[0])?, parts(lens[1], kept[1])?);
+    let (firsts, seconds) = (stretches(lens[0], kept[0])?, stretches(lens[1], kept[1])?);
     let with = |first: &Range<usize>, seconds: &[Range<usize>]| {
         Vec::from_iter(seconds.iter().map(|second| [first.clone(), second.clone()]))
     };

@@ -55,7 +55,7 @@ pub struct RowTable {
     pub columns: Vec<Column>,
 }
 
-pub struct RowTableBuilder<'a> {
+pub struct TableBuilder<'a> {
     table: RowTable,
     /// Where each row ends, in tokens.
     ends: &'a [u32],
@@ -63,7 +63,7 @@ pub struct RowTableBuilder<'a> {
     pads_left: bool,
 }
 
-impl<'a> RowTableBuilder<'a> {
+impl<'a> TableBuilder<'a> {
     /// With `is_ragged`, a row may be longer than `width`.
     pub fn new(ends: &'a [u32], width: Option<usize>, is_ragged: bool, pads_left: bool) -> Self {
         let least = width.filter(|_| is_ragged).unwrap_or(0) as u32;
@@ -150,7 +150,7 @@ mod tests {
 
     #[test]
     fn a_column_may_have_two_values_per_token_and_a_negative_pad() {
-        let mut builder = RowTableBuilder::new(&[1, 3], Some(2), false, true);
+        let mut builder = TableBuilder::new(&[1, 3], Some(2), false, true);
         builder.per_token("spans", &[0, 1, 2, 3, 4, 5], 2, Some(-1));
         builder.per_row("rows", &[7u8, 8]);
         let table = builder.finish();

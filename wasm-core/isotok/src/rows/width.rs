@@ -42,7 +42,7 @@ impl RowOptions {
 }
 
 impl WidthSource {
-    pub fn check(self, rows: &Rows, options: &RowOptions, limits: &Limits) -> Result<()> {
+    pub(super) fn check(self, rows: &Rows, limits: &Limits) -> Result<()> {
         let (most, limit) = match self {
             Self::Caller => return Ok(()),
             Self::ModelOnRequest => (limits.memory / BYTES_PER_PAD, "memory"),
@@ -50,11 +50,11 @@ impl WidthSource {
                 (limits.work * (PADS_PER_REQUEST + PADS_PER_ROW * rows.ends.len() as u64), "work")
             }
         };
-        if rows.pad_count(options) > most {
+        if rows.pad_count() > most {
             fail!(
                 Limit + Argument,
                 "the model's files ask for rows of {} ids, which is too much padding; give max_length and pad_to_multiple_of, or raise the limit {limit}",
-                rows.width(options).unwrap_or(0)
+                rows.width().unwrap_or(0)
             );
         }
         Ok(())

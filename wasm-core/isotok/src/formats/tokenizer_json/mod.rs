@@ -62,14 +62,9 @@ impl<'a> Sections<'a> {
     }
 }
 
+#[rustfmt::skip]
 const SETTINGS: [&str; 7] = [
-    "version",
-    "normalizer",
-    "pre_tokenizer",
-    "post_processor",
-    "decoder",
-    "truncation",
-    "padding",
+    "version", "normalizer", "pre_tokenizer", "post_processor", "decoder", "truncation", "padding",
 ];
 
 /// Also tells whether the file writes its pre-tokenizers as a `Sequence`, even of one.

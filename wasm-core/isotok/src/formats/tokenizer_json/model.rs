@@ -13,17 +13,10 @@ use crate::definition::model::{Bpe, Merge, Merges, Model, Unigram, WordPiece};
 use crate::definition::vocab::Vocab;
 use crate::formats::{Budget, tokens};
 
+#[rustfmt::skip]
 pub const SETTINGS: [&str; 10] = [
-    "type",
-    "dropout",
-    "unk_token",
-    "unk_id",
-    "fuse_unk",
-    "byte_fallback",
-    "ignore_merges",
-    "continuing_subword_prefix",
-    "end_of_word_suffix",
-    "max_input_chars_per_word",
+    "type", "dropout", "unk_token", "unk_id", "fuse_unk", "byte_fallback", "ignore_merges",
+    "continuing_subword_prefix", "end_of_word_suffix", "max_input_chars_per_word",
 ];
 
 const TYPES: [&str; 4] = ["BPE", "WordPiece", "WordLevel", "Unigram"];
@@ -36,14 +29,12 @@ pub fn read(
     budget: &mut Budget,
 ) -> Result<Definition> {
     // Older files name no type.
-    let model_type = fields
-        .choice("type", &TYPES.map(|model_type| (model_type, model_type)))?
-        .unwrap_or(match merges {
-            None if vocab.starts_with('[') => "Unigram",
-            None if fields.0.contains_key("max_input_chars_per_word") => "WordPiece",
-            None => "WordLevel",
-            _ => "BPE",
-        });
+    let model_type = fields.choice("type", &TYPES.map(|it| (it, it)))?.unwrap_or(match merges {
+        None if vocab.starts_with('[') => "Unigram",
+        None if fields.0.contains_key("max_input_chars_per_word") => "WordPiece",
+        None => "WordLevel",
+        _ => "BPE",
+    });
     let (vocab, scores) = match model_type {
         "Unigram" => read_scored(vocab, budget),
         _ => tokens::read_vocab(vocab, budget).map(|vocab| (vocab, Vec::new())),

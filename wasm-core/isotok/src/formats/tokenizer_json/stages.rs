@@ -85,15 +85,12 @@ pub fn normalizers(fields: &mut Fields) -> Result<Vec<Normalizer>> {
             "Replace" => {
                 Normalizer::Replace { pattern: pattern(fields)?, content: fields.need("content")? }
             }
-            "BertNormalizer" | "Bert" => {
-                let lowercase = fields.need("lowercase")?;
-                Normalizer::Bert(Bert {
-                    clean_text: fields.need("clean_text")?,
-                    handle_chinese_chars: fields.need("handle_chinese_chars")?,
-                    strip_accents: fields.take("strip_accents")?,
-                    lowercase,
-                })
-            }
+            "BertNormalizer" | "Bert" => Normalizer::Bert(Bert {
+                lowercase: fields.need("lowercase")?,
+                clean_text: fields.need("clean_text")?,
+                handle_chinese_chars: fields.need("handle_chinese_chars")?,
+                strip_accents: fields.take("strip_accents")?,
+            }),
             "Precompiled" => {
                 let encoded: String = fields.need("precompiled_charsmap")?;
                 let Ok(blob) = STANDARD.decode(encoded) else {
@@ -203,9 +200,6 @@ fn metaspace(fields: &mut Fields) -> Result<Metaspace> {
             (Some(false), _) => Never,
             (_, scheme) => scheme.unwrap_or(Always),
         };
-    Ok(Metaspace {
-        replacement: fields.need("replacement")?,
-        prepend,
-        split: fields.flag("split", true)?,
-    })
+    let (replacement, split) = (fields.need("replacement")?, fields.flag("split", true)?);
+    Ok(Metaspace { replacement, prepend, split })
 }

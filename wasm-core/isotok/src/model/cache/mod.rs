@@ -5,7 +5,6 @@
 
 mod copy;
 mod entry;
-mod prefetch;
 mod recent;
 mod store;
 
@@ -209,10 +208,8 @@ mod tests {
     use crate::base::error::fail;
 
     fn ids_of(piece: &[u8]) -> Vec<u32> {
-        piece
-            .chunks(2)
-            .map(|two| two.iter().fold(1, |id, &byte| id << 8 | u32::from(byte)))
-            .collect()
+        let id_of = |two: &[u8]| two.iter().fold(1, |id, &byte| id << 8 | u32::from(byte));
+        piece.chunks(2).map(id_of).collect()
     }
 
     fn encode_all(pieces: &mut [&[u8]], ends: &mut [usize], out: &mut Ids) -> Result<()> {
@@ -273,9 +270,8 @@ mod tests {
                 starts.push(expected.len() as u32);
                 let mut out = Ids::default();
                 out.push(7);
-                cache
-                    .encode::<false>(Text::padding(&mut text), &ends, &mut out, encode_all)
-                    .unwrap();
+                let text = Text::padding(&mut text);
+                cache.encode::<false>(text, &ends, &mut out, encode_all).unwrap();
                 assert_eq!(*out, expected);
                 assert!((0..=ends.count).map(|piece| cache.ids_before(piece)).eq(starts));
             }

@@ -7,7 +7,6 @@ use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 use wide::u32x4;
 
 use super::entry::{self, Key, LONGEST_KEY, MOST_IDS, Value, same};
-use super::prefetch::prefetch;
 use crate::split::MOST_PIECES;
 
 const BUCKET_BITS: u32 = 17;
@@ -37,6 +36,16 @@ fn starts_with(bytes: &[u8], piece: &[u8]) -> bool {
     let chunk = |bytes: &[u8], at: usize| pod_read_unaligned(&bytes[at..at + 16]);
     let (last, agree) = (piece.len() - 16, |at| same(chunk(bytes, at), chunk(piece, at)));
     agree(last) & agree(0) && (16..last).step_by(16).all(agree)
+}
+
+/// Has the processor fetch the word that `read` finds for each item. WebAssembly has no prefetch,
+/// but in a loop that only reads, many slow reads are under way at once.
+#[inline(always)]
+pub fn prefetch<T>(items: &[T], read: impl Fn(&T) -> u32) {
+    let (fours, rest) = items.as_chunks::<4>();
+    let sum =
+        fours.iter().fold(0, |sum, [a, b, c, d]| sum ^ (read(a) ^ read(b)) ^ (read(c) ^ read(d)));
+    std::hint::black_box(rest.iter().fold(sum, |sum, item| sum ^ read(item)));
 }
 
 impl Store {

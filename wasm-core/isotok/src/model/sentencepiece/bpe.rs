@@ -35,9 +35,8 @@ struct PairMerger<'a> {
 impl PairMerger<'_> {
     fn find(&self, at: usize, len: usize) -> Option<u32> {
         let mut found = None;
-        self.lexicon
-            .trie
-            .prefixes(&self.text[at..at + len], |end, piece| found = (end == len).then_some(piece));
+        let (trie, text) = (&self.lexicon.trie, &self.text[at..at + len]);
+        trie.prefixes(text, |end, piece| found = (end == len).then_some(piece));
         found
     }
 
@@ -53,11 +52,8 @@ impl PairMerger<'_> {
         if let Some(piece) = self.find(at, len.into()) {
             // The order of `f32::total_cmp`.
             let bits = self.lexicon.pieces[piece as usize].score.to_bits() as i32;
-            self.agenda.push((
-                if bits < 0 { bits ^ i32::MAX } else { bits },
-                Reverse(at as u32),
-                len,
-            ));
+            let order = if bits < 0 { bits ^ i32::MAX } else { bits };
+            self.agenda.push((order, Reverse(at as u32), len));
             if self.lexicon.kinds[piece as usize] == PieceKind::Unused {
                 self.left_lens.insert(piece, self.symbols[at].len.into());
             }

@@ -92,14 +92,12 @@ impl IdMap {
             if id < REPLACED && id != self.unknown {
                 sink.push(id, start..end);
             } else if id != UNKNOWN && id >= REPLACED {
-                self.replacements[(id - REPLACED) as usize]
-                    .iter()
-                    .for_each(|&id| sink.push(id, start..end));
+                let replacement = &self.replacements[(id - REPLACED) as usize];
+                replacement.iter().for_each(|&id| sink.push(id, start..end));
             } else if id == UNKNOWN && !self.bytes.is_empty() {
-                let spelled = normalizer.spell(&text[start..end]);
-                spelled
-                    .bytes()
-                    .for_each(|byte| sink.push(self.bytes[usize::from(byte)], start..end));
+                for byte in normalizer.spell(&text[start..end]).bytes() {
+                    sink.push(self.bytes[usize::from(byte)], start..end);
+                }
             } else {
                 // A run of unknown characters is one piece.
                 while id == UNKNOWN
@@ -108,11 +106,10 @@ impl IdMap {
                 {
                     (end, pieces) = (end + len(*next), rest);
                 }
-                match sink.is_traced() || self.has_more_tokens {
-                    true => {
-                        self.push_unknown(&normalizer.spell(&text[start..end]), start..end, sink)
-                    }
-                    false => sink.push(self.unknown, start..end),
+                if sink.is_traced() || self.has_more_tokens {
+                    self.push_unknown(&normalizer.spell(&text[start..end]), start..end, sink);
+                } else {
+                    sink.push(self.unknown, start..end);
                 }
             }
         }

@@ -104,11 +104,8 @@ impl SentencePieceEncoder {
         let (id_of, unknown) = (|name| vocab.id(name), self.id_map.unknown);
         let mut replaced = Vec::new();
         for (piece, name) in file.pieces.iter() {
-            let Some(number) =
-                name.strip_suffix(',').filter(|rest| rest.ends_with(is_python_digit))
-            else {
-                continue;
-            };
+            let number = name.strip_suffix(',').filter(|rest| rest.ends_with(is_python_digit));
+            let Some(number) = number else { continue };
             let mut ids = self.ids_of(&number.replace(SPACE, ""), vocab, work)?;
             let first = ids.first().and_then(|&id| vocab.name(id)?.strip_prefix(SPACE));
             if let Some(rest) = first.filter(|_| !name.starts_with(SPACE)) {

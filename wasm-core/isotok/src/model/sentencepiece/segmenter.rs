@@ -72,16 +72,15 @@ impl Segmenter {
         seed: &mut Seed,
         work: &mut Work,
     ) -> Result<Self> {
+        use PieceKind::{Normal, Unused, UserDefined};
         let (mut spelled, mut pieces, mut lowest) = (String::new(), Vec::new(), f32::MAX);
         for ((_, name), (&kind, &score)) in file.pieces.iter().zip(kinds.iter().zip(&file.scores)) {
             let start = spelled.len();
-            if matches!(kind, PieceKind::Normal | PieceKind::UserDefined)
-                || (file.is_bpe && kind == PieceKind::Unused)
-            {
+            if matches!(kind, Normal | UserDefined) || (file.is_bpe && kind == Unused) {
                 normalizer.unspell(name, &mut spelled);
             }
-            lowest = if kind == PieceKind::Normal { lowest.min(score) } else { lowest };
-            let is_favoured = kind == PieceKind::UserDefined && !file.is_bpe;
+            lowest = if kind == Normal { lowest.min(score) } else { lowest };
+            let is_favoured = kind == UserDefined && !file.is_bpe;
             let score = if is_favoured { (0.1 * (name.len() - 1) as f64) as f32 } else { score };
             pieces.push(ScoredPiece { score, len: (spelled.len() - start) as u32 });
         }
@@ -95,9 +94,10 @@ impl Segmenter {
         let starts_word = |two: &[u8]| two[0] != b' ' && two[1] == b' ';
         // How an unused piece is cut up again depends on the whole text.
         let splits_at_spaces = by_words
-            && !keys.iter().filter(|(key, _)| key.len() > 1).any(|&(key, id)| {
-                key.windows(2).any(starts_word) || kinds[id as usize] == PieceKind::Unused
-            });
+            && !keys
+                .iter()
+                .filter(|(key, _)| key.len() > 1)
+                .any(|&(key, id)| key.windows(2).any(starts_word) || kinds[id as usize] == Unused);
         let is_edge = |two: &[u8]| {
             two.is_ascii()
                 && two[0] != b' '
@@ -128,12 +128,11 @@ impl Segmenter {
     /// Appends the pieces of `text`, which is padded.
     pub fn segment(&mut self, text: Text, out: &mut Ids, work: &mut Work) -> Result<()> {
         let Self { lexicon, lattice, is_bpe, .. } = self;
-        match (self.splits_at_spaces, *is_bpe) {
-            (false, true) => return bpe::segment(lexicon, text.bytes(), out, work),
-            (false, false) => {
-                return lattice.solve(lexicon, text.bytes(), 0.0, out, work).map(drop);
-            }
-            _ => {}
+        if !self.splits_at_spaces {
+            return match is_bpe {
+                true => bpe::segment(lexicon, text.bytes(), out, work),
+                false => lattice.solve(lexicon, text.bytes(), 0.0, out, work).map(drop),
+            };
         }
         let (mut at, mut score) = (0, 0.0);
         while at < text.len() {

@@ -33,15 +33,11 @@ pub fn chunks(
 ) -> Result<Vec<Span>> {
     let (max_length, overlap) = json::options(json, |fields| {
         json::check_types(fields, isotok_shared::protocol::CHUNK_OPTIONS)?;
-        Ok((
-            fields.take::<u32>("max_length")?,
-            fields.take::<u32>("overlap")?.unwrap_or(0) as usize,
-        ))
+        Ok((fields.take::<u32>("max_length")?, fields.take("overlap")?.unwrap_or(0u32) as usize))
     })?;
     let defaults = [tokenizer.row_options.max_length, tokenizer.row_options.embedder_length];
-    let Some(max_length) =
-        max_length.or(defaults.into_iter().flatten().min()).map(|it| it as usize)
-    else {
+    let max_length = max_length.or(defaults.into_iter().flatten().min());
+    let Some(max_length) = max_length.map(|it| it as usize) else {
         fail!(
             Input + Argument,
             "this vocabulary does not say how long a chunk may be; give max_length"
@@ -114,13 +110,9 @@ fn divide(text: &[u8], room: usize, overlap: usize, count: &mut CountIds) -> Res
 }
 
 fn too_small<T>(rest: &[u8], room: usize) -> Result<T> {
-    let shown: String =
-        String::from_utf8_lossy(&rest[..rest.len().min(4)]).chars().take(1).collect();
-    fail!(
-        Input,
-        "max_length leaves a chunk {room} ids, too few for the character {}",
-        quoted(&shown)
-    )
+    let start = String::from_utf8_lossy(&rest[..rest.len().min(4)]);
+    let shown = quoted(&start.chars().take(1).collect::<String>());
+    fail!(Input, "max_length leaves a chunk {room} ids, too few for the character {shown}")
 }
 
 /// Turns increasing places from bytes into code points or UTF-16 units.
