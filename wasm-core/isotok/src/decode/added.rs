@@ -1,7 +1,7 @@
 //! Where the spaces go around an ordinary added token, so that its text makes the round trip.
 //!
-//! A model's own tokens carry their spaces, as "▁met" and "met</w>" do. An added "Tovik" has none
-//! in its name, though encoding may have taken one for it. `tokenizers` then decodes "metTovik".
+//! A model's own tokens carry their spaces, as "▁met" and "met</w>" do. An added token "Tovik" has
+//! none in its name, though encoding "met Tovik" drops the space. `tokenizers` decodes "metTovik".
 
 use crate::base::regex::Pattern;
 use crate::definition::Definition;
@@ -35,7 +35,7 @@ enum SpaceHandling {
 
 pub struct Respacings {
     spaces: SpaceHandling,
-    /// Empty if no token needs any.
+    /// Empty if no token needs respacing.
     by_id: Vec<Respacing>,
 }
 
@@ -73,7 +73,7 @@ impl Respacings {
         let mut respacings = Self { spaces: SpaceHandling::of(definition), by_id: Vec::new() };
         for token in &definition.added {
             let respacing = respacings.needed_by(token);
-            // The id of a model's own token also comes from the model, with no space.
+            // The model also gives its own tokens inside words, where no space was dropped.
             if respacing != Respacing::None && !definition.vocab.is_in_model(token.id) {
                 respacings.by_id.resize(definition.vocab.size() as usize, Respacing::None);
                 respacings.by_id[token.id as usize] = respacing;

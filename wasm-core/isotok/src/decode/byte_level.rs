@@ -21,9 +21,9 @@ enum TokenKind {
     Special,
 }
 
-/// Up to 15 bytes, then their number.
+/// A token of up to 15 bytes, with its length in the last byte.
 type Short = [u8; 16];
-/// In place of that number: the token is long, special or unused.
+/// In place of that length: the token is long or special, or the id has no token.
 const NOT_SHORT: u8 = 0x80;
 /// So many ids are copied at once, unless one of them is not short.
 const AT_ONCE: usize = 16;
@@ -32,7 +32,7 @@ const AT_ONCE: usize = 16;
 pub struct ByteTable {
     bytes: Vec<u8>,
     tokens: Vec<TokenBytes>,
-    /// After the last token's comes one for every higher id.
+    /// By id, with one more entry at the end that stands for every higher id.
     shorts: Vec<Short>,
     limits: Limits,
 }
@@ -78,7 +78,7 @@ impl ByteTable {
         Ok(())
     }
 
-    /// Returns the number of bytes, unless the block needs `copy_any`.
+    /// Copies `AT_ONCE` short tokens, and returns their length. `None` leaves them to `copy_any`.
     #[inline(never)]
     fn copy_short(&self, chunk: &[u32], out: &mut [u8]) -> Option<usize> {
         let (chunk, out): (&[u32; AT_ONCE], &mut [u8; 16 * (AT_ONCE + 1)]) =
@@ -126,7 +126,7 @@ pub fn spell_token(token: &NamedToken, vocab: &Vocab, respacings: &Respacings, o
     [before, token.name, after].iter().for_each(|text| out.extend(text.as_bytes()));
 }
 
-/// Appends the bytes that a name spells. One that is not in the alphabet stands for itself.
+/// Appends the bytes that a name spells in GPT-2's alphabet. Any other name stands for itself.
 pub fn spell(name: &str, out: &mut Vec<u8>) {
     if name.chars().all(|letter| alphabet::byte(letter).is_some()) {
         out.extend(name.chars().filter_map(alphabet::byte));

@@ -1,24 +1,25 @@
-//! What a stream's stages remember from one step to the next. The host keeps it, as bytes.
+//! What a stream's decoders remember from one call to the next. The host keeps it as bytes, so the
+//! core has no state for a stream. Every call must take and keep carries in the same order.
 
 use crate::base::text::is_continuation;
 
 /// No stage looks further back than this to tell whether its text is settled.
 const LOOKED_AT: usize = 64;
 
-/// Each stage gives its own meaning to both.
+/// What one decoder remembers: mostly a flag or a count, and the text that it holds back.
 #[derive(Clone, Default)]
 pub struct Carry {
     pub number: u32,
     pub bytes: Vec<u8>,
 }
 
-/// Hands out the last step's carries in order, and collects the next step's.
+/// Hands out the previous call's carries in order, and collects those for the next call.
 pub struct Carries<'a> {
     previous: &'a [u8],
     pub next: Vec<u8>,
     /// No ids will follow, so nothing may be held back.
     pub is_end: bool,
-    /// The tokens stand for a part from the middle of a text.
+    /// For `token_bytes`: the tokens come from the middle of a text, so nothing is stripped.
     pub is_midway: bool,
 }
 
@@ -68,7 +69,8 @@ impl<'a> Carries<'a> {
     }
 }
 
-/// The carries with only the end of each one's bytes. They tell when text leaves, but not which.
+/// Cuts each carry down to the end of its bytes. With these a host can cheaply ask whether the next
+/// id releases any text, though the text itself would be wrong. See `PROBE` in the protocol.
 pub fn abridged(held: &[u8]) -> Vec<u8> {
     let mut carries = Carries::new(held, false);
     while carries.len() >= 8 {

@@ -1,6 +1,6 @@
-//! Ids to text, whole or as a stream. The first stages work on a list of tokens, until one of them
-//! makes a single text, and later ones edit that. A stream runs the same stages, which hold back
-//! what is not settled yet.
+//! Ids to text, whole or as a stream. The first decoders work on a list of tokens, until one of
+//! them joins the list, and the later ones edit that text. A stream runs the same decoders, and
+//! each holds back what later ids could change, such as the first byte of "é".
 
 mod added;
 mod byte_level;
@@ -44,7 +44,7 @@ pub struct DecodeOptions {
     pub is_stream: bool,
     /// Bytes that are not UTF-8 may stay.
     pub is_raw: bool,
-    /// Stands for such bytes. Without it they are an error.
+    /// What stands for bytes that are not UTF-8. Without it they are an error.
     pub replacement: Option<&'static str>,
 }
 
@@ -55,7 +55,7 @@ struct NamedToken<'a> {
     is_special: bool,
 }
 
-/// What turns tokens into one text.
+/// What turns the tokens into one text, which the `Edit`s then change.
 enum FirstDecoder {
     /// The table is built on first use, since many programs never decode.
     ByteLevel(OnceCell<ByteTable>),
@@ -113,7 +113,8 @@ impl Decoders {
         }
     }
 
-    /// Replaces `out`. `held` is what a stream's last step returned, and this returns the same.
+    /// Replaces `out` with the text of `ids`. For a stream, `held` is what the last call returned,
+    /// and the result is what the decoders hold back now.
     pub fn decode(
         &self,
         ids: &[u32],
@@ -161,7 +162,7 @@ impl Decoders {
         self.edits.iter().try_for_each(|edit| edit.run(text, carries, vocab.limits(), &mut work))
     }
 
-    /// `convert_tokens_to_string`. A token that the vocabulary lacks is read like one that it has.
+    /// `convert_tokens_to_string`: decodes tokens by name, also those that the vocabulary lacks.
     pub fn join(&self, names: &[&str], vocab: &Vocab, out: &mut Vec<u8>) -> Result<()> {
         let options = DecodeOptions { replacement: REPLACE, ..DecodeOptions::default() };
         let carries = &mut Carries::new(&[], true);
@@ -181,7 +182,7 @@ impl Decoders {
         self.edit(out, vocab, carries)
     }
 
-    /// What a token stands for in the middle of a text. Decoding it alone would lose its spaces.
+    /// What a token stands for in the middle of a text: " a" for `▁a`, which alone decodes to "a".
     pub fn token_bytes(&self, id: u32, vocab: &Vocab) -> Result<Vec<u8>> {
         let (token, mut bytes) = (self.token_of(id, vocab)?, Vec::new());
         let options = DecodeOptions { is_raw: true, replacement: REPLACE, ..Default::default() };

@@ -1,7 +1,10 @@
-//! SentencePiece's decoding of each run of pieces, inside what transformers' slow classes do.
+//! SentencePiece's decoder, inside what transformers' slow classes do around it.
 //!
-//! Tokens that are decoded apart divide the text into groups. A group is stripped of whitespace,
-//! and its special tokens divide it into runs. Text leaves as soon as no later token can change it.
+//! The classes decode most added tokens apart: each is written by its name, and the tokens between
+//! two of them form a group. Such names and groups are the text's sections, which `Joining` joins.
+//! A group's special tokens, such as `</s>`, divide it into runs, which SentencePiece decodes and
+//! `Spacing` joins. Most classes strip each group of whitespace. A stream gets text as soon as no
+//! later token can change it.
 
 use super::carry::Carries;
 use super::utf8::for_bad_byte;
@@ -19,21 +22,22 @@ use crate::normalize::sentencepiece::Normalizer;
 
 pub struct SentencePieceDecoder {
     settings: Detokenizer,
-    /// In order, the ids of the added tokens that are decoded apart from their neighbours, and of
-    /// those that are decoded as words among the pieces.
+    /// The sorted ids of the added tokens that are decoded apart, and of those that stay in their
+    /// run as words, so that a text keeps its own spaces around them.
     apart: Vec<u32>,
     words: Vec<u32>,
     denormalizer: Option<Normalizer>,
     limits: Limits,
 }
 
-// What a writer has seen, as bits.
+// What a `Writer` has seen so far, as bits of `seen`, which a stream carries from call to call.
 const HAS_SECTIONS: u32 = 1;
 const GROUP_HAS_TOKENS: u32 = 2;
 const GROUP_HAS_TEXT: u32 = 4;
 const GROUP_HAS_SPECIAL: u32 = 8;
 const RUN_HAS_TOKENS: u32 = 16;
 const RUN_HAS_TEXT: u32 = 32;
+/// The run has dropped the dummy space at its start, so further spaces stay.
 const RUN_LOST_A_SPACE: u32 = 64;
 /// The group is just one special token so far.
 const AFTER_OPENING: u32 = 128;
@@ -48,15 +52,15 @@ struct Writer<'a> {
     /// Byte pieces that have not been read as characters yet.
     bytes: Vec<u8>,
     run: String,
-    /// The whitespace that ends the group so far.
+    /// The whitespace that ends the group so far. It is written only if more text follows.
     spaces: String,
     out: String,
 }
 
 impl SentencePieceDecoder {
     pub fn new(settings: Detokenizer, Definition { vocab, added, roles, .. }: &Definition) -> Self {
-        // transformers puts a space on each side of an ordinary added token, or in XLNet none. That
-        // is right only where encoding dropped the spaces.
+        // transformers puts a space on each side of an ordinary added token, or in XLNet none. We
+        // follow it only where encoding dropped the spaces, since elsewhere that changes the text.
         let is_word = |token: &&AddedToken| {
             let keeps_spaces = !(settings.drops_spaces || token.lstrip || token.rstrip);
             !token.special && (keeps_spaces || settings.joining == Joining::Nothing)
@@ -82,7 +86,7 @@ impl SentencePieceDecoder {
 
     fn kind(&self, token: &NamedToken) -> Option<PieceKind> {
         let file = &self.settings.file;
-        // Two pieces can have one name, so an id that is its piece's number counts first.
+        // Two pieces can have one name, so the id decides where it is the piece's own number.
         let own = token.id.filter(|&id| {
             self.settings.spacing == Spacing::Plain && file.pieces.name(id) == Some(token.name)
         });
@@ -211,6 +215,7 @@ impl Writer<'_> {
         }
     }
 
+    /// SentencePiece's own decoding of one piece. `kind` is `None` for a token that the file lacks.
     fn add_piece(&mut self, piece: &str, kind: Option<PieceKind>) -> Result<()> {
         let Detokenizer { file, spacing, .. } = &self.decoder.settings;
         let is_after_word = self.has(AFTER_WORD);
@@ -238,7 +243,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Moves the first `len` bytes into the run.
+    /// Moves the first `len` of the waiting bytes into the run, as UTF-8.
     fn read_bytes(&mut self, len: usize) -> Result<()> {
         for chunk in self.bytes[..len].utf8_chunks() {
             self.run += chunk.valid();
@@ -251,6 +256,7 @@ impl Writer<'_> {
         Ok(())
     }
 
+    /// Ends a stream's call: writes the run, unless a denormalizer or a space may still change it.
     fn write_settled(&mut self) -> Result<()> {
         self.read_bytes(self.bytes.len() - begun_character(&self.bytes))?;
         if self.decoder.denormalizer.is_none() && !self.may_gain_a_space() {
@@ -278,7 +284,7 @@ impl Writer<'_> {
         self.write(&if self.decoder.settings.upper_case { run.to_uppercase() } else { run });
     }
 
-    /// Adds text to the group.
+    /// Adds text to the group. Most classes strip the whitespace at the group's two ends.
     fn write(&mut self, text: &str) {
         let settings = &self.decoder.settings;
         let unescaped = settings.unescapes_all.then(|| text.replace(SPACE, " "));

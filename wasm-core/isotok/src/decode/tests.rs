@@ -3,7 +3,8 @@ use serde_json::{Value, json};
 use super::*;
 use crate::load::tests::{read, unigram_file};
 
-/// What a stream gives for each token and at its end, with a bar between. It must add up.
+/// What a stream gives for each token and at its end, with bars between. Checks that this adds up
+/// to the text of all the tokens at once.
 pub fn steps(file: &[u8], options: Value, tokens: &[&str]) -> String {
     let definition = read(&[("file", file)], options).unwrap();
     let vocab = &definition.vocab;

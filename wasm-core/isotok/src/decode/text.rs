@@ -1,4 +1,5 @@
-//! Stages on the joined text. Each holds back just the end that later text could still change.
+//! Decoders that edit the joined text. In a stream each holds back only the end that later text
+//! could change: for CLIP's `</w>`, a trailing "</".
 
 use super::carry::Carries;
 use crate::base::error::Result;
@@ -15,7 +16,7 @@ pub enum Edit {
 }
 
 impl Edit {
-    /// Takes off the last stages, if they can edit a single text while it grows.
+    /// Takes off the decoders after the last one that joins the tokens, if each can be an edit.
     pub fn take_last(stages: &mut Vec<Decoder>) -> Vec<Self> {
         let makes_one_text = |stage: &Decoder| {
             matches!(stage, Decoder::Fuse | Decoder::ByteLevel | Decoder::SentencePiece(_))
@@ -55,7 +56,7 @@ impl Edit {
             }
             Self::Strip { .. } if carries.is_midway => {}
             &Self::Strip { ref content, start, stop } => {
-                // The carry counts what was stripped in front, and all of `start` once that ended.
+                // The carry counts the characters stripped in front, or is `start` after any text.
                 let (content, stripped) = (content.as_bytes(), carries.resume(text) as usize);
                 let leading =
                     repeats(text.chunks(content.len()), content, start - stripped.min(start));
@@ -71,11 +72,12 @@ impl Edit {
     }
 }
 
-/// The bytes in the first chunks that equal `content`, of which at most `most` count.
+/// The total length of the leading `chunks` that equal `content`, counting `most` of them at most.
 pub fn repeats<'a>(chunks: impl Iterator<Item = &'a [u8]>, content: &[u8], most: usize) -> usize {
     content.len() * chunks.take(most).take_while(|&chunk| chunk == content).count()
 }
 
+/// Replaces each `pattern` in `text`, and holds back an end of the text that may begin one.
 pub fn replace(
     text: &mut Vec<u8>,
     pattern: &[u8],

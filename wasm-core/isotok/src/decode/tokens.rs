@@ -12,7 +12,7 @@ use crate::definition::stages::{Decoder, PrependScheme};
 use crate::normalize::{Output, replace};
 
 pub struct Chain {
-    /// Each with the pattern that it replaces, if it has one.
+    /// Each decoder, with a finder for what it replaces, if it replaces anything.
     stages: Vec<(Decoder, Option<Finder>)>,
     limits: Limits,
 }
@@ -40,11 +40,11 @@ impl TokenList {
     }
 }
 
-/// One stage's run.
+/// One decoder's pass over a list of tokens.
 struct StageRun<'a, 'old> {
     out: TokenList,
     carries: &'a mut Carries<'old>,
-    /// Later stages at most join the tokens, so one may be handed on in parts.
+    /// No decoder follows, so a stream may hand on the start of a token and hold back the rest.
     is_last_stage: bool,
     /// Later stages give the same text if a token is cut between its characters.
     may_cut: bool,
@@ -55,7 +55,7 @@ struct StageRun<'a, 'old> {
 
 impl Chain {
     pub fn new(mut stages: Vec<Decoder>, limits: Limits, work: &mut Work) -> Result<Self> {
-        // The tokens are joined in the end anyway.
+        // A last `Fuse` does nothing, since the tokens are joined in the end anyway.
         while stages.pop_if(|stage| matches!(stage, Decoder::Fuse)).is_some() {}
         let with_finder = |stage| {
             let pattern = match &stage {
@@ -167,7 +167,7 @@ impl StageRun<'_, '_> {
         Ok(())
     }
 
-    /// Whether the list starts the text.
+    /// Whether the list starts the text, and so no earlier call of a stream had a token.
     fn is_first(&mut self, list: &TokenList) -> bool {
         let has_begun = self.carries.take().number != 0 || self.carries.is_midway;
         self.carries.keep((has_begun || !list.ends.is_empty()).into(), &[]);
@@ -192,6 +192,7 @@ impl StageRun<'_, '_> {
                 Some(rest) => spaced.extend(rest),
                 None => spaced.extend(b" ".iter().chain(token)),
             }
+            // Each rule of the clean-up starts with a space and one of these bytes.
             let may_change = |two: &[u8]| two[0] == b' ' && b".?!,'nd".contains(&two[1]);
             match cleans_up && spaced.windows(2).any(may_change) {
                 true => self.out.push(cleaned_up(as_str(&spaced).into(), self.work)?.as_bytes()),
@@ -201,7 +202,8 @@ impl StageRun<'_, '_> {
         Ok(())
     }
 
-    /// The suffix stands for a space, but for nothing in the text's last token.
+    /// Turns a suffix such as `</w>` into a space, but into nothing in the text's last token. A
+    /// stream therefore holds back its latest token, or at least the suffix.
     fn end_of_word(&mut self, list: &TokenList, finder: &Finder, suffix: &str) -> Result<()> {
         let Carry { number: is_held, bytes: held } = self.carries.take();
         let mut tokens = (is_held != 0).then_some(&held[..]).into_iter().chain(list.iter());
@@ -224,7 +226,7 @@ impl StageRun<'_, '_> {
         Ok(())
     }
 
-    /// Drops repeats and padding. With `word_delimiter`, it also cleans up.
+    /// Drops repeated tokens and padding. With `word_delimiter`, it also does CTC's `cleanup`.
     fn ctc(&mut self, list: &TokenList, pad: &str, word_delimiter: Option<&String>) -> Result<()> {
         let Carry { number: has_begun, bytes: held } = self.carries.take();
         let mut last = (has_begun != 0).then_some(&held[..]);
@@ -260,6 +262,7 @@ impl StageRun<'_, '_> {
         let mut settled = run.len();
         if !self.carries.is_end {
             settled -= begun_character(&run);
+            // Later stages may need the run's last token whole, and more byte tokens can extend it.
             let last = run[..settled].utf8_chunks().last().filter(|_| !self.may_cut);
             settled -= last.filter(|it| it.invalid().is_empty()).map_or(0, |it| it.valid().len());
         }
@@ -270,7 +273,7 @@ impl StageRun<'_, '_> {
     fn push_utf8(&mut self, run: &[u8]) -> Result<()> {
         for chunk in run.utf8_chunks() {
             let text = chunk.valid();
-            // `Metaspace` treats the first token apart, so a stream and a whole list must cut alike.
+            // `Metaspace` drops the first token's spaces, so streams and whole lists cut alike.
             if self.may_cut && !self.is_last_stage {
                 text.split_inclusive(|_| true).for_each(|char| self.out.push(char.as_bytes()));
             } else if !text.is_empty() {

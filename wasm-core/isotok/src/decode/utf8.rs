@@ -4,7 +4,7 @@ use crate::base::error::{Result, error, fail};
 
 pub const REPLACE: Option<&str> = Some("\u{fffd}");
 
-/// What the error handler of that name in Python puts for bytes that are not UTF-8.
+/// What Python's error handler with the name `errors` puts for bytes that are not UTF-8.
 pub fn replacement(errors: &[u8]) -> Result<Option<&'static str>> {
     match errors {
         b"replace" => Ok(REPLACE),

@@ -10,7 +10,7 @@ use crate::base::sort::sort_by_key;
 pub struct AddedToken {
     pub content: String,
     pub id: u32,
-    /// Matches only with `parse_special`, and `skip_special` leaves it out.
+    /// Is found in a text only with `parse_special`, and decoding with `skip_special` drops it.
     pub special: bool,
     /// Swallows the whitespace before it.
     pub lstrip: bool,
@@ -27,7 +27,7 @@ impl AddedToken {
         Self { content: content.into(), id, special: true, ..Self::default() }
     }
 
-    /// As Hugging Face's files spell it.
+    /// The token as `tokenizer.json` and `tokenizer_config.json` spell it.
     pub fn to_json(&self, with_id: bool) -> Value {
         let Self { content, id, special, lstrip, rstrip, single_word, normalized } = self;
         let mut json = json!({
@@ -45,30 +45,31 @@ impl AddedToken {
 #[derive(Clone)]
 pub struct NewToken {
     pub token: AddedToken,
-    /// It takes the next id even if the model has a token of its name.
+    /// The token gets a new id, even if the model already has a token of that name.
     pub has_own_id: bool,
 }
 
 impl Definition {
-    /// Adds a token under the id that it has, or else `next_id`, and returns that id.
+    /// Adds a token under the id that the vocabulary has for its name, or else under `next_id`, and
+    /// returns that id. `token.id` is ignored.
     pub fn add_token(&mut self, token: AddedToken, next_id: u32) -> Result<u32> {
         let id = self.vocab.id(&token.content).unwrap_or(next_id);
         self.add_token_at(AddedToken { id, ..token }).map(|()| id)
     }
 
-    /// `add_token`, with the id after the highest.
+    /// As `add_token`, where a new name gets the id after the highest.
     pub fn push_token(&mut self, token: AddedToken) -> Result<u32> {
         self.add_token(token, self.vocab.size())
     }
 
-    /// Adds a token under its own `id`.
+    /// Adds a token under `token.id`, which must agree with the vocabulary if that has the name.
     pub fn add_token_at(&mut self, token: AddedToken) -> Result<()> {
         match self.vocab.id(&token.content) {
             _ if token.content.is_empty() => fail!(Vocabulary, "an added token is empty"),
             Some(id) if id != token.id => {
                 fail!(Vocabulary, "{} has the id {id}, not {}", quoted(&token.content), token.id)
             }
-            // This spares copying a vocabulary that a SentencePiece model shares.
+            // Nothing to add. `vocab_mut` would copy a vocabulary that SentencePiece shares.
             Some(_) => {}
             None => self.vocab_mut().add(&token.content, token.id)?,
         }
@@ -77,7 +78,7 @@ impl Definition {
         Ok(())
     }
 
-    /// The last step of loading, and all that `with_tokens` changes.
+    /// Adds a caller's tokens. Loading ends with this, and `with_tokens` changes nothing else.
     pub fn add_new_tokens(&mut self, tokens: &[NewToken]) -> Result<()> {
         for NewToken { token, has_own_id } in tokens.iter().cloned() {
             let (id, next_id) = (self.vocab.id(&token.content), self.vocab.size());
@@ -91,7 +92,7 @@ impl Definition {
     }
 }
 
-/// Sorts by id. Of a token that was added twice the later flags hold, but once special it stays so.
+/// Sorts by id, and keeps the last entry of each id. If any entry was special, that one is too.
 pub fn keep_last_of_each(added: &mut Vec<AddedToken>) {
     sort_by_key(added, |token| token.id);
     added.dedup_by(|later, kept| {
@@ -104,25 +105,26 @@ pub fn keep_last_of_each(added: &mut Vec<AddedToken>) {
     });
 }
 
-/// In which text added tokens are looked for.
+/// Whether added tokens are looked for in the text before the normalizers, or after them.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum AddedSearch {
-    /// As in `tokenizers`: a `normalized` token is normalized itself, and looked for afterwards.
+    /// As in `tokenizers`: before, except that a `normalized` token is itself normalized, and
+    /// looked for after. The other variants are those of transformers' slow classes.
     #[default]
     ByToken,
     BeforeNormalizers,
-    /// Each as it is written.
+    /// The tokens themselves are not normalized. Llama and T5 do this with `legacy` off.
     AfterNormalizers,
-    /// Special tokens as they are written, before and after. The others like `normalized` ones.
+    /// With `do_lower_case`: special tokens both before and after, so that "[MASK]" is found before
+    /// it is lower-cased. The other tokens count as `normalized`.
     SpecialTwice,
 }
 
-/// The special tokens that a text may hold, where it may hold any: all, or those with these ids.
+/// The special tokens that `parse_special` finds: all if `None`, or those with these sorted ids.
 #[derive(Clone, Copy, Default)]
 pub struct Allowed<'a>(pub Option<&'a [u32]>);
 
 impl Allowed<'_> {
-    /// The ids must be in order.
     #[inline]
     pub fn contains(self, id: u32) -> bool {
         self.0.is_none_or(|ids| ids.binary_search(&id).is_ok())

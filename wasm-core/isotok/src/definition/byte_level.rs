@@ -10,7 +10,7 @@ use crate::base::alphabet::END_OF_WORD;
 use crate::base::error::{Result, fail};
 use crate::base::regex::Pattern;
 
-/// OpenAI replaces `</w>` in the joined text, so also where several tokens spell it.
+/// OpenAI replaces `</w>` in the joined text, so also where the tokens `<`, `/`, `w`, `>` spell it.
 pub fn clip_decoders() -> Vec<Decoder> {
     vec![Decoder::ByteLevel, Decoder::replace(END_OF_WORD, " ")]
 }
@@ -57,7 +57,7 @@ impl Definition {
         self.byte_bpe().is_some() && !self.is_clip()
     }
 
-    /// Has a regular expression, as tiktoken reads it, split the text.
+    /// The option `pattern`: `regex`, as tiktoken reads it, replaces the file's split pattern.
     pub fn set_pattern(&mut self, regex: &str) -> Result<()> {
         if !self.is_like_gpt2() {
             fail!(Input, "pattern applies only to byte-level BPE, and clean only to CLIP");
@@ -71,7 +71,7 @@ impl Definition {
         Ok(())
     }
 
-    /// Gives CLIP one of OpenAI's and open_clip's clean-ups, and with it their pattern.
+    /// The option `clean`: gives CLIP a clean-up of OpenAI or open_clip, and OpenAI's pattern too.
     pub fn set_clean_up(&mut self, mode: ClipCleanUp) -> Result<()> {
         if !self.is_clip() {
             fail!(Input, "clean applies only to CLIP");
@@ -88,8 +88,8 @@ impl Definition {
         markers
     }
 
-    /// OpenAI finds its markers with the split pattern, where `tokenizers` takes them out first. So
-    /// this moves them from `added` to that pattern, with those that `is_marker` picks.
+    /// Moves CLIP's two markers, and the ids that `is_marker` picks, from `added` into the split
+    /// pattern. OpenAI finds them there, whereas `tokenizers` takes them out before it splits.
     pub fn leave_markers_to_pattern(&mut self, is_marker: impl Fn(u32) -> bool) {
         if let [PreTokenizer::Clip { markers }, ..] = &mut self.pre_tokenizers[..] {
             let moves =

@@ -22,7 +22,7 @@ use stages::{Decoder, Normalizer, PreTokenizer};
 use template::Template;
 use vocab::Vocab;
 
-/// The large parts are shared, so a clone is cheap.
+/// A whole tokenizer. The vocabulary, merges and scores are behind `Arc`s, so a clone is cheap.
 #[derive(Clone)]
 pub struct Definition {
     pub provenance: Provenance,
@@ -39,7 +39,7 @@ pub struct Definition {
     /// Decoding takes the space out of " ." and the like: `clean_up_tokenization_spaces`.
     pub cleans_up: bool,
     pub row_options: RowOptions,
-    /// The roles that the files or their class give out. `all_roles` adds the guesses.
+    /// The roles that the files or their class of transformers name. `all_roles` adds guesses.
     pub roles: Roles,
     /// No class is known, so a special token with a usual name, such as `<s>`, gets its role.
     pub guesses_roles: bool,
@@ -54,7 +54,7 @@ pub struct Provenance {
 }
 
 impl Definition {
-    /// One with no stage but the model.
+    /// A definition with no stage but the model.
     pub fn new(vocab: impl Into<Arc<Vocab>>, model: Model) -> Self {
         Self {
             provenance: Provenance::default(),

@@ -9,7 +9,7 @@ use super::vocab::Vocab;
 pub enum Model {
     Bpe(Bpe),
     WordPiece(WordPiece),
-    /// A piece is one token, or else this unknown one.
+    /// Each piece is looked up whole. This is the id of the unknown token, for one that is missing.
     WordLevel(u32),
     Unigram(Unigram),
     SentencePiece(SentencePiece),
@@ -18,13 +18,13 @@ pub enum Model {
 #[derive(Clone)]
 pub struct WordPiece {
     pub unknown: u32,
-    /// Starts each token that goes on a word.
+    /// Starts each token that continues a word: `##` in BERT's `fox`, `##es`.
     pub prefix: String,
-    /// A longer word is unknown.
+    /// A word of more characters becomes the unknown token.
     pub most_characters: u32,
 }
 
-/// As `tokenizers` has it. SentencePiece's own differs in the precision of its scores.
+/// The Unigram of `tokenizers`, which adds scores in f64. SentencePiece's own adds them in f32.
 #[derive(Clone)]
 pub struct Unigram {
     /// By id.
@@ -34,7 +34,7 @@ pub struct Unigram {
 }
 
 impl Model {
-    /// The token that stands for text that no other does.
+    /// The unknown token, which stands for text that no other token spells.
     pub fn unknown(&self, vocab: &Vocab) -> Option<u32> {
         match self {
             Self::Bpe(Bpe { unknown, .. }) | Self::Unigram(Unigram { unknown, .. }) => *unknown,
@@ -51,11 +51,11 @@ pub struct Bpe {
     pub unknown: Option<u32>,
     /// Unknown characters in a row give one token.
     pub fuse_unknown: bool,
-    /// A character that has no token is spelled in tokens such as `<0xE2>`, if there are such.
+    /// A character without a token is spelled in byte tokens such as `<0xE2>`, if those exist.
     pub byte_fallback: bool,
     /// Is put before each character of a piece but the first.
     pub prefix: String,
-    /// Is appended to a piece's last character.
+    /// Is appended to a piece's last character, as CLIP's `</w>` is.
     pub suffix: String,
     /// A piece that is a token takes its id, whatever the merges would give.
     pub ignore_merges: bool,
@@ -63,7 +63,7 @@ pub struct Bpe {
 
 #[derive(Clone)]
 pub enum Merges {
-    /// By rank.
+    /// In the order of learning. A merge's index is its rank, and the lowest rank goes first.
     Listed(Arc<Vec<Merge>>),
     /// As in tiktoken: any two neighbours that spell a token merge, the lowest id first.
     ByTokenId,

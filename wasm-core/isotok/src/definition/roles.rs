@@ -18,7 +18,7 @@ pub enum Role {
 }
 
 impl Role {
-    /// With their keys in a configuration.
+    /// Each role with its key in `tokenizer_config.json`.
     pub const ALL: [(Self, &str); 7] = [
         (Self::Bos, "bos_token"),
         (Self::Eos, "eos_token"),
@@ -37,7 +37,7 @@ impl Role {
 /// By `Role`, the id of the token that has it.
 pub type Roles = [Option<u32>; Role::ALL.len()];
 
-/// The names that give a special token a role where no class does, the surest first.
+/// The names from which a role is guessed if no class is known. An earlier name wins.
 const USUAL_NAMES: [(Role, &[&str]); 6] = [
     (Role::Bos, &["<|begin_of_text|>", "<s>", "<bos>", "<|startoftext|>", "<|endoftext|>"]),
     (Role::Eos, &["<|end_of_text|>", "</s>", "<eos>", "<|endoftext|>"]),
@@ -46,15 +46,15 @@ const USUAL_NAMES: [(Role, &[&str]); 6] = [
     (Role::Cls, &["[CLS]"]),
     (Role::Mask, &["<mask>", "[MASK]"]),
 ];
-/// These three guesses hold with any class. Of several tokens, the one with the lowest id counts.
+/// The next three lists are used even where a class is known. In each, the lowest id wins.
 const PADS: &[&str] = &["<pad>", "[PAD]"];
 const DOCUMENT_STARTS: &[&str] = &["<|begin_of_text|>", "<s>", "<bos>"];
 const DOCUMENT_ENDS: &[&str] = &["<|endoftext|>", "<|end_of_text|>", "</s>", "<eos>"];
 
-/// The tokens of a list of merges that stay special in a class that we do not know.
+/// Of the special tokens that `of_unmerged` guesses, those that stay if the class names no roles.
 pub const SURELY_SPECIAL: [&str; 6] = ["<|endoftext|>", "<s>", "</s>", "<unk>", "<pad>", "<mask>"];
 
-/// Whoever trains a vocabulary spells the markers freely, so there only their letters count.
+/// For `by_letters`. Whoever trains a vocabulary spells its markers freely, so only letters count.
 const USUAL_LETTERS: [(Role, &[&str]); 3] = [
     (Role::Bos, &["beginoftext", "startoftext", "bos", "s", "begin", "start"]),
     (Role::Eos, &["endoftext", "eos", "/s", "end", "eot"]),
@@ -70,7 +70,7 @@ pub struct AllRoles {
 }
 
 impl Definition {
-    /// The guesses are not stored, since a token that is added later may be a better one.
+    /// Guesses are made on each call, since a token that is added later may be a better guess.
     pub fn all_roles(&self) -> AllRoles {
         let special = |names: &[&str]| {
             let is_named = |token: &&AddedToken| token.special && names.contains(&&*token.content);
@@ -93,7 +93,7 @@ impl Definition {
     }
 }
 
-/// For the markers of a vocabulary that is being trained: `[EOS]` and `<|eos|>` both end a text.
+/// Guesses the roles of a new vocabulary's markers: `[EOS]` and `<|eos|>` both end a text.
 pub fn by_letters(markers: &[AddedToken]) -> Roles {
     let has_letters = |marker: &AddedToken, wanted: &str| {
         let letters = marker.content.bytes().filter(|it| it.is_ascii_alphanumeric() || *it == b'/');
@@ -107,8 +107,8 @@ pub fn by_letters(markers: &[AddedToken]) -> Roles {
     roles
 }
 
-/// For a list of merges, which names no special tokens: those in angle brackets that no merge
-/// makes, and RoBERTa's template if the first four ids are its.
+/// Guesses what a list of merges does not say. The special tokens are those in angle brackets that
+/// no merge makes, such as `<|endoftext|>`. The template is RoBERTa's if the first four ids are.
 pub fn of_unmerged(vocab: &Vocab, is_merged: &[bool]) -> (Vec<AddedToken>, Template) {
     let is_special = |&(id, name): &(u32, &str)| {
         !is_merged[id as usize] && name.starts_with('<') && name.ends_with('>')

@@ -21,7 +21,7 @@ pub enum Truncation {
 #[derive(Clone, Copy, Default)]
 pub struct RowOptions {
     pub max_length: Option<u32>,
-    /// The most ids that sentence-transformers gives the model, which may be fewer.
+    /// sentence-transformers' own limit, which may be below `max_length`. Only chunks use it.
     pub embedder_length: Option<u32>,
     pub padding: Padding,
     pub truncation: Truncation,
@@ -30,12 +30,14 @@ pub struct RowOptions {
     pub pad_id: Option<u32>,
     pub pad_type: u8,
     pub pad_to_multiple_of: Option<u32>,
+    /// The result has `token_type_ids`.
     pub has_types: bool,
-    /// When both texts are cut, the first keeps an odd id, not the longer.
+    /// Where both texts of a pair are cut to an odd total, the first keeps the spare id, as in the
+    /// slow classes. Otherwise the longer text does.
     pub first_keeps_odd: bool,
-    /// The class refuses lists of words, since it would put no space between them.
+    /// `pre_split` is refused, since without `add_prefix_space` no space would divide the words.
     pub glues_words: bool,
-    /// Splits into windows that overlap by so many ids.
+    /// A long text becomes several rows, which overlap by this many ids.
     pub windows: Option<u32>,
     /// Truncates by the rules in `rows/overflow.rs`.
     pub is_like_tokenizers: bool,

@@ -9,7 +9,7 @@ use crate::base::charsmap::Charsmap;
 /// How pieces spell a space.
 pub const SPACE: char = '▁';
 
-/// A validated `.model` file. Its pieces are numbered as the file has them.
+/// A validated `.model` file. A piece's number is its place in the file, and not always its id.
 #[derive(Clone)]
 pub struct ModelFile {
     pub pieces: Arc<Vocab>,
@@ -17,8 +17,9 @@ pub struct ModelFile {
     pub kinds: Vec<PieceKind>,
     pub is_bpe: bool,
     pub unknown: Option<u32>,
+    /// What the unknown piece decodes to, usually " ⁇ ".
     pub unknown_surface: String,
-    /// The piece of each byte, or none without byte fallback.
+    /// The piece of each byte, such as `<0xE2>`. Empty without byte fallback.
     pub bytes: Vec<u32>,
     pub normalizer: NormalizerSpec,
     pub denormalizer: Option<NormalizerSpec>,
@@ -28,19 +29,23 @@ pub struct ModelFile {
 pub enum PieceKind {
     Normal,
     Unknown,
+    /// A marker such as `</s>`: no text gives it, and it decodes to nothing.
     Control,
+    /// Is found in the text as written, and never normalized or merged.
     UserDefined,
     Unused,
     Byte(u8),
 }
 
-/// How a model rewrites a text.
+/// How SentencePiece rewrites a text: by a map of characters, and by its flags for spaces.
 #[derive(Clone)]
 pub struct NormalizerSpec {
     pub charsmap: Charsmap,
     pub spaces: SpaceFlags,
 }
 
+/// SentencePiece's `add_dummy_prefix`, `treat_whitespace_as_suffix`, `remove_extra_whitespaces` and
+/// `escape_whitespaces`. With the defaults, "a  b " becomes "▁a▁b", whose first `▁` is the dummy.
 #[derive(Clone, Copy)]
 pub struct SpaceFlags {
     pub add_dummy: bool,
@@ -54,24 +59,25 @@ pub struct SpaceFlags {
 pub struct SentencePiece {
     pub file: Arc<ModelFile>,
     pub ids: PieceIds,
-    /// The id of the unknown token, where `ids` needs one.
+    /// The id of the unknown token, which `PieceIds::Fairseq` and `PieceIds::ByName` need.
     pub unknown: Option<u32>,
     /// A piece such as "▁9," is encoded again, without its comma.
     pub splits_commas: bool,
-    /// A leading space is kept by encoding this word in front of it, and dropping the word's ids.
+    /// With `legacy` off, transformers keeps a text's leading space by encoding "<unk> a" for " a",
+    /// and dropping the ids of "<unk>". This is that word.
     pub anchor: Option<String>,
 }
 
 /// How a piece's number in its file becomes its id.
 #[derive(Clone, Copy, PartialEq)]
 pub enum PieceIds {
-    /// They are the same, as in SentencePiece itself. The others are transformers' ways.
+    /// The id is the number, as in SentencePiece itself. The other variants are transformers'.
     Own,
     /// The id is the number plus this.
     Offset(u32),
     /// As `Offset`, but piece 0 is the unknown token.
     Fairseq(u32),
-    /// The vocabulary is a `vocab.json`, which may lack some pieces.
+    /// The piece's name is looked up in a `vocab.json`. One that is missing is the unknown token.
     ByName,
 }
 
@@ -99,13 +105,13 @@ impl SentencePiece {
     }
 }
 
-/// The decoder stage.
+/// The decoder's settings. `decode/sentencepiece.rs` explains groups, runs and decoding apart.
 #[derive(Clone)]
 pub struct Detokenizer {
     pub file: Arc<ModelFile>,
     pub spacing: Spacing,
     pub joining: Joining,
-    /// transformers counts the ids below this as the vocabulary's own, and the others as added.
+    /// transformers' `vocab_size`. From this id on, special tokens with no role are decoded apart.
     pub own_size: u32,
     /// Encoding drops the spaces next to an added token, so an added word gets one in front.
     pub drops_spaces: bool,
@@ -114,20 +120,22 @@ pub struct Detokenizer {
     pub unescapes_all: bool,
 }
 
-/// Where spaces go around a special token.
+/// Where decoding puts spaces around a special token. The examples decode `▁a`, `</s>`, `▁b`.
 #[derive(Clone, Copy, PartialEq)]
 #[rustfmt::skip]
 pub enum Spacing {
-    /// SentencePiece sees every token, and nothing is stripped.
+    /// SentencePiece decodes special tokens too, and drops its control pieces: "a b".
     Plain,
+    /// "a</s>b": each run of pieces is decoded as a text of its own, and so loses its first space.
     None,
-    /// Where the pieces have them.
+    /// Each `▁` is a space: "a</s> b".
     AsSpelled,
+    /// "a</s> b", even if `b` had no `▁`.
     After,
-    /// Before the run of pieces that the token ends.
+    /// As `None`, but a run between two special tokens gets a space in front: "[CLS] a[SEP]".
     BeforeRun,
-    /// With `legacy`, as `BeforeRun` but also before the first run. With `add_prefix_space`, the
-    /// first token loses a space. Nothing is stripped.
+    /// With `is_legacy`, any run that a special token ends gets a space in front. With
+    /// `has_prefix`, the first token loses its `▁`. Whitespace at the text's ends stays.
     Llama { is_legacy: bool, has_prefix: bool },
 }
 
@@ -135,7 +143,7 @@ pub enum Spacing {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Joining {
     Space,
-    /// Also where a neighbour has no text.
+    /// A space, even next to tokens that decode to nothing, as in BigBird.
     SpaceAlways,
     Nothing,
 }

@@ -21,7 +21,7 @@ pub enum Normalizer {
     Replace { pattern: Pattern, content: String },
     /// Spells each byte as a letter of GPT-2's alphabet.
     ByteLevel,
-    /// Unlike `Prepend`, the character comes from no part of the text.
+    /// Puts a character in front. Its span is empty, while `Prepend`'s is the first character's.
     Insert(char),
     Clip(ClipCleanUp),
     Albert(Albert),
@@ -51,7 +51,7 @@ impl Bert {
     }
 }
 
-/// Each repairs the text with ftfy, reads HTML entities and collapses whitespace.
+/// The option `clean`. All repair the text with ftfy, read HTML entities and collapse whitespace.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ClipCleanUp {
     /// Also lower-cases.
@@ -63,6 +63,7 @@ pub enum ClipCleanUp {
     Canonicalize,
 }
 
+/// The settings of the clean-up that ALBERT's and XLNet's slow classes run before SentencePiece.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Albert {
     pub remove_space: bool,
@@ -88,11 +89,11 @@ pub enum PreTokenizer {
     MetaspacePrefix(Metaspace),
     /// What `add_prefix_space` does, as a stage of its own.
     PrefixSpace,
-    /// Rewrites each piece, so after the added tokens are gone.
+    /// A normalizer that runs on each piece, and so only after all added tokens are taken out.
     Normalize(Normalizer),
     /// Isolates punctuation, as Python 3.11 knows it.
     PythonPunctuation,
-    /// A leading `>>xx<<` is one token.
+    /// Marian's: a leading `>>fr<<`, which names the target language, is one token.
     LanguageCode,
     /// OpenAI's pattern for CLIP. The markers are alternatives of it, so each counts only where a
     /// piece starts.
@@ -115,7 +116,7 @@ pub enum Behavior {
 pub struct Metaspace {
     pub replacement: char,
     pub prepend: PrependScheme,
-    /// Each replacement starts a piece.
+    /// The text is also split before each replacement: "a▁b" gives "a" and "▁b".
     pub split: bool,
 }
 
@@ -123,7 +124,7 @@ pub struct Metaspace {
 #[derive(Clone, Copy, PartialEq)]
 pub enum PrependScheme {
     Always,
-    /// Those that come from the very start of the text.
+    /// Only a piece from the very start of the text, and so none after an added token.
     First,
     Never,
 }
@@ -142,7 +143,7 @@ pub enum Decoder {
     Fuse,
     /// Takes up to `start` and `stop` of these characters off each token's two ends.
     Strip { content: char, start: u32, stop: u32 },
-    /// What stands for a missing decoder.
+    /// What `tokenizers` does if a file has no decoder.
     JoinWithSpaces,
     SentencePiece(Detokenizer),
 }
@@ -156,7 +157,7 @@ impl Normalizer {
 }
 
 impl PreTokenizer {
-    /// Only spells the bytes.
+    /// Spells each byte as a letter of GPT-2's alphabet, and splits nothing.
     pub const BYTES: Self = Self::ByteLevel { add_prefix_space: false, use_regex: false };
 
     /// Keeps the matches and nothing else, as tiktoken does.

@@ -7,13 +7,14 @@ const MOST_SLOTS: usize = 256;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Slot {
     Id(u32),
-    /// Left out if the text before it ends with this id.
+    /// As `Id`, but left out if the text before it already ends with this id, like T5's `</s>`.
     Once(u32),
+    /// The first text. `B` is the second of a pair.
     A,
     B,
 }
 
-/// Slots, each with its token type.
+/// A row's slots, each with its token type. BERT's for one text has `[CLS]`, `A` and `[SEP]`.
 pub type Layout = Vec<(Slot, u8)>;
 
 #[derive(Clone, PartialEq)]
@@ -45,7 +46,7 @@ impl Template {
         template
     }
 
-    /// Each text has the same markers, and the second's have the type 1.
+    /// `start A end` and `start A end start B end`, as in Llama. The second half has the type 1.
     pub fn around_each(start: Option<u32>, end: Option<u32>) -> Self {
         let marked = |text, type_id| {
             let slots = start.map(Slot::Id).into_iter().chain([text]).chain(end.map(Slot::Id));
@@ -58,12 +59,12 @@ impl Template {
         Self::around(&[start], &[end, end], &[end])
     }
 
-    /// The marker that comes first before one text.
+    /// The marker that starts the row of a single text, if any does.
     pub fn opening(&self) -> Option<u32> {
         if let Slot::Id(id) = self.single.first()?.0 { Some(id) } else { None }
     }
 
-    /// The marker that comes last after one text.
+    /// The marker that ends the row of a single text, if any does.
     pub fn closing(&self) -> Option<u32> {
         match self.single.last()?.0 {
             Slot::Id(id) | Slot::Once(id) => Some(id),

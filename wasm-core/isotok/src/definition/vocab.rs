@@ -12,18 +12,20 @@ use crate::base::error::{Result, fail, quoted};
 use crate::base::limits::Limits;
 use crate::base::seed::Seed;
 
+/// The span of an id that no token has.
 const UNUSED: Range<u32> = u32::MAX..u32::MAX;
 
 #[derive(Clone)]
 pub struct Vocab {
     names: String,
+    /// By id, where in `names` the token's name lies.
     spans: Vec<Range<u32>>,
     index: HashTable<u32>,
-    /// By id, up to the last such token: whether it was added, and so is unknown to the model.
+    /// By id, up to the last added token: whether it was added, and so is unknown to the model.
     is_added: Vec<bool>,
     /// Some name is given to more than one id.
     has_twins: bool,
-    /// For an added token that has the name of one of the model's, the id of that one.
+    /// Where an added token has the name of a model's token: from the added id to the model's.
     shadowed: BTreeMap<u32, u32>,
     hasher: SeedableRandomState,
     limits: Limits,
@@ -35,7 +37,8 @@ fn name_at<'a>(names: &'a str, spans: &[Range<u32>], id: u32) -> &'a [u8] {
     &names.as_bytes()[span.start as usize..span.end as usize]
 }
 
-/// `memcmp` goes byte by byte, and most names fit in two words that overlap.
+/// `a == b`, but faster. WebAssembly's `memcmp` goes byte by byte, while most names are covered by
+/// two loads: one from the start and one from the end.
 #[inline]
 fn same_bytes(a: &[u8], b: &[u8]) -> bool {
     fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
@@ -58,7 +61,7 @@ impl Vocab {
         Self { names, spans, index, is_added, has_twins, shadowed, hasher: seed.hasher(), limits }
     }
 
-    /// One without tokens, with room for this one's and `more`.
+    /// An empty vocabulary with the same limits, and room for this one's tokens and `more`.
     pub fn emptied(&self, more: usize) -> Self {
         let expected = self.spans.len() + more;
         Self { hasher: self.hasher.clone(), ..Self::new(expected, self.limits, &mut Seed(0)) }
@@ -93,6 +96,7 @@ impl Vocab {
         self.is_added.get(id as usize) != Some(&true)
     }
 
+    /// As `id`, but blind to added tokens.
     pub fn model_id(&self, name: &str) -> Option<u32> {
         let id = self.id(name)?;
         if self.is_in_model(id) { Some(id) } else { self.shadowed.get(&id).copied() }
@@ -102,12 +106,12 @@ impl Vocab {
         self.iter().filter(|&(id, _)| self.is_in_model(id))
     }
 
-    /// The model's tokens, without those whose name is given again under a later id.
+    /// The tokens that `model_id` finds. Of two with one name, that is the one inserted later.
     pub fn found_tokens(&self) -> impl Iterator<Item = (u32, &str)> {
         self.model_tokens().filter(|&(id, name)| !self.has_twins || self.model_id(name) == Some(id))
     }
 
-    /// If it returns true, `id` would give this id.
+    /// Checks a guess at `self.id(name)` without hashing. It may say no to a right guess.
     #[inline]
     pub fn is_found_at(&self, name: &str, id: u32) -> bool {
         !self.has_twins
@@ -124,7 +128,7 @@ impl Vocab {
         Box::new(std::array::from_fn(|byte| self.model_id(&format!("<0x{byte:02X}>"))))
     }
 
-    /// As `insert`, for an added token. The model knows it only if it did before.
+    /// As `insert`, for an added token, which the model does not see unless it had that id before.
     pub fn add(&mut self, name: &str, id: u32) -> Result<()> {
         let is_new = self.name(id).is_none();
         let shadowed = self.model_id(name).filter(|_| is_new);
@@ -135,7 +139,7 @@ impl Vocab {
         Ok(())
     }
 
-    /// Gives `name` an id. A name that is given twice is found under the later id.
+    /// Gives `name` an id. If a name gets two ids, looking it up finds the one given last.
     pub fn insert(&mut self, name: &str, id: u32) -> Result<()> {
         self.limits.check_entries((id as usize).saturating_add(1))?;
         self.limits.check_token(name.len())?;

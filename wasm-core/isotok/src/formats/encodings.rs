@@ -39,6 +39,7 @@ static ENCODINGS: [TiktokenEncoding; 6] = [
 ];
 
 impl TiktokenEncoding {
+    /// The encoding that a file such as `cl100k_base.tiktoken.gz` is named after.
     pub fn of_file(name: &str) -> Option<&'static Self> {
         let stem = name.trim_end_matches(".gz").strip_suffix(".tiktoken")?;
         ENCODINGS.iter().find(|known| known.name == stem)

@@ -55,10 +55,11 @@ fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
-/// Each member costs a new decoder, even an empty one. bgzip cuts 1 GiB into fewer than this.
+/// A gzip file is a row of members, and even an empty one costs a new decoder. bgzip cuts 1 GiB
+/// into fewer than this.
 const MOST_GZIP_MEMBERS: usize = 20_000;
 
-/// Larger streams are measured before they are kept, so that a bomb costs no memory.
+/// A stream that unpacks to more is measured before it is kept, so a zip bomb costs no memory.
 const SMALL_FILE: u64 = 8 << 20;
 
 fn gunzip(packed: &[u8], limits: &Limits) -> Result<Vec<u8>> {
@@ -72,7 +73,7 @@ fn gunzip(packed: &[u8], limits: &Limits) -> Result<Vec<u8>> {
     limits.check_file(bytes.len() as u64).map(|()| bytes)
 }
 
-/// Returns the size, and stops one byte past `most`.
+/// Unpacks into `out`, and returns the size. It stops one byte past `most`, to show an excess.
 fn inflate(mut packed: &[u8], most: u64, out: &mut dyn Write) -> Result<u64> {
     let mut size = 0;
     for _ in 0..MOST_GZIP_MEMBERS {
@@ -131,13 +132,13 @@ impl<'a> File<'a> {
     }
 
     pub fn kind(&self) -> Result<FileKind> {
-        // Its first tag looks like a line break, but the later ones are bytes that no text holds.
+        // The first protobuf tag, 0x0a, is also a line break, but no text holds the later tags.
         if let [0x0a | 0x12 | 0x1a, rest @ ..] = &self.bytes[..]
             && rest.iter().any(|byte| matches!(byte, 0x12 | 0x15 | 0x18 | 0x1a))
         {
             return Ok(FileKind::SentencePiece);
         }
-        // This is how `tokenizers` starts its files, which can be large.
+        // A file that `tokenizers` wrote is known by its start, which spares reading all of it.
         let start =
             without_bom(&self.bytes).iter().take(99).filter(|byte| !byte.is_ascii_whitespace());
         if start.take(JSON_START.len()).eq(JSON_START) {
@@ -167,12 +168,13 @@ impl<'a> File<'a> {
         })
     }
 
-    /// Any text could be a list of words, so it takes BERT's name for the file or for a token.
+    /// Any text could be a list of words, so the file must be named `vocab.txt` or hold `[UNK]`.
     fn is_word_list(&self, first: &str) -> Result<bool> {
         let is_named = self.name.trim_end_matches(".gz").ends_with("vocab.txt");
         Ok(!first.contains(' ') && (is_named || self.lines()?.any(|line| line.1 == "[UNK]")))
     }
 
+    /// A `tokenizer.json` has a `model` object, and in a vocabulary nearly all values are numbers.
     fn json_kind(&self) -> Result<FileKind> {
         let (mut has_model, mut ids, mut others) = (false, 0, 0);
         let text = self.text()?;

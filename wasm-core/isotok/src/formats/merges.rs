@@ -16,6 +16,7 @@ use crate::definition::vocab::Vocab;
 
 /// CLIP's entries that no merge makes: each byte with and without `</w>`, and two markers.
 const CLIP_BASE: usize = 514;
+/// OpenAI's file for CLIP lists this many merges, but its tokenizer reads only the first ones.
 const OPENAI_MERGES: usize = 262_144;
 const OPENAI_MERGES_USED: usize = 48_894;
 /// Room for the bytes, markers and padding of a vocabulary: the entries that no merge makes.
@@ -32,6 +33,8 @@ fn two_tokens<'a>((number, text): Line<'a>, file: &File) -> Result<(&'a str, &'a
     })
 }
 
+/// `json` maps tokens to ids, and without it the merges imply the ids. `num_merges` keeps only the
+/// first merges.
 pub fn read(
     file: &File,
     json: Option<&File>,
@@ -39,7 +42,7 @@ pub fn read(
     budget: &mut Budget,
 ) -> Result<Definition> {
     let mut all = file.lines()?.peekable();
-    // A first merge joins two single letters, so it cannot look like a header.
+    // The first merge joins two single letters, so it cannot be mistaken for a header.
     let header = all.next_if(|line| line.1.contains("#version")).map_or("", |line| line.1);
     let mut lines = Vec::new();
     for line in all {
@@ -68,7 +71,7 @@ pub fn read(
         merges.push(merge.map_err(|token| lacks(&token, json).at(file.place(line.0)))?);
     }
     let wanted = match num_merges {
-        // Else the merges of a smaller model, or a file that was cut short, would pass.
+        // Many tokens that no merge makes mean a smaller model's merges, or a file cut short.
         None if vocab.iter().count() > lines.len() + MOST_UNMERGED && !is_clip => {
             vocab.iter().count() - 256
         }
@@ -104,7 +107,7 @@ fn lacks(token: &str, json: Option<&File>) -> Error {
     }
 }
 
-/// OpenAI's numbering: the bytes, the result of each merge, the markers.
+/// The ids that OpenAI gives where there is no JSON: the bytes, each merge's result, the markers.
 fn implied_vocab(file: &File, lines: &[Line], is_clip: bool, budget: &mut Budget) -> Result<Vocab> {
     let (mut vocab, mut joined) = (budget.new_vocab(lines.len() + CLIP_BASE), String::new());
     for suffix in &["", END_OF_WORD][..=usize::from(is_clip)] {

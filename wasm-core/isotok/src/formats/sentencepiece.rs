@@ -13,8 +13,8 @@ use crate::definition::model::Model;
 use crate::definition::sentencepiece::{PieceKind::*, *};
 use crate::definition::stages::Decoder;
 
-/// The tokenizer that SentencePiece itself runs. A `vocab.json` may give the pieces other ids, and a
-/// translation model may decode with the model of its other side.
+/// Reads the tokenizer as SentencePiece itself runs it, with no class. `vocab` is a `vocab.json`
+/// that gives the pieces other ids. `decoder` is the model of the other language, as in Marian.
 pub fn read(
     encoder: &File,
     decoder: Option<&File>,
@@ -64,6 +64,7 @@ fn varint(bytes: &mut &[u8]) -> Option<u64> {
     Some(digits.fold(0, |number, &byte| number << 7 | u64::from(byte & 0x7f)))
 }
 
+/// Takes one protobuf field off `bytes`: its number, and its value by the tag's wire type.
 fn field<'a>(bytes: &mut &'a [u8]) -> Option<(u64, WireValue<'a>)> {
     let tag = varint(bytes).filter(|tag| (8..1 << 32).contains(tag))?;
     let value = match tag & 7 {
@@ -76,6 +77,7 @@ fn field<'a>(bytes: &mut &'a [u8]) -> Option<(u64, WireValue<'a>)> {
     Some((tag >> 3, value))
 }
 
+/// Hands over each field of a message. The callers' numbers are from `sentencepiece_model.proto`.
 fn fields<'a>(
     mut message: &'a [u8],
     mut each: impl FnMut(u64, WireValue<'a>) -> Result<()>,
@@ -93,6 +95,7 @@ fn text(bytes: &[u8]) -> Result<&str> {
     str::from_utf8(bytes).or_else(|_| fail!(Vocabulary, "it is not UTF-8"))
 }
 
+/// A `NormalizerSpec` whose map of characters has not been validated yet.
 #[derive(Clone, Copy)]
 struct RawSpec<'a> {
     charsmap: &'a [u8],
@@ -189,7 +192,7 @@ fn read_model(file: &[u8], budget: &mut Budget) -> Result<ModelFile> {
                 let score = if score.is_nan() { "NaN" } else { "infinite" };
                 fail!(Vocabulary, "its score is {score}");
             }
-            // Unigram keeps its reserved pieces apart from the others.
+            // Unigram lets a reserved piece share its name with an ordinary one.
             let clashes =
                 |other: u32| is_bpe || is_reserved(kinds[other as usize]) == is_reserved(kind);
             if pieces.id(name).is_some_and(clashes) && name != "\0" {

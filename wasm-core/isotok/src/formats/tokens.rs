@@ -8,6 +8,7 @@ use crate::definition::added::AddedToken;
 use crate::definition::model::Merge;
 use crate::definition::vocab::Vocab;
 
+/// An id past 32 bits becomes the largest, which the limit on entries then refuses.
 pub fn parse_id(id: &str, token: &str) -> Result<u32> {
     let number = id.parse::<u64>().map_err(|_| {
         let (token, id) = (quoted(token), printable(id, 30));
@@ -33,7 +34,8 @@ pub fn unk_token_id(name: &str, vocab: &Vocab) -> Result<u32> {
     })
 }
 
-/// The merge of two tokens, or else the token that `vocab` lacks. The right one loses its `prefix`.
+/// The merge of two tokens, or else the quoted token that `vocab` lacks. With the `prefix` "##",
+/// "a" and "##b" make "ab". `previous` is the merge before this one, and `joined` is scratch space.
 pub fn merge_of(
     [left, right]: [&str; 2],
     prefix: &str,
@@ -44,13 +46,13 @@ pub fn merge_of(
     joined.clear();
     joined.extend([left, right.get(prefix.len()..).unwrap_or(right)]);
     let id = |token: &str| vocab.id(token).ok_or_else(|| quoted(token));
-    // Merges mostly come in the order of their results, which spares a slow look-up.
+    // Ids mostly follow the order of merges, so a guess from `previous` spares a slow look-up.
     let mut likely = previous.into_iter().flat_map(|merge| [merge.result + 1, merge.result]);
     let result = likely.find(|&id| vocab.is_found_at(joined, id));
     Ok(Merge { left: id(left)?, right: id(right)?, result: result.map_or_else(|| id(joined), Ok)? })
 }
 
-/// An added token as Hugging Face's files spell it. Its id is still to be given.
+/// An added token as Hugging Face's files spell it. `special` is the default of that flag.
 pub fn read_added(mut fields: Fields, special: bool) -> Result<AddedToken> {
     let special = fields.flag("special", special)?;
     Ok(AddedToken {

@@ -9,7 +9,8 @@ use crate::definition::stages::{Bert, Decoder, Normalizer, PreTokenizer};
 
 const PREFIX: &str = "##";
 
-/// Lines end as in Python's text files. Some tokens hold U+2028, and a blank line takes an id.
+/// Lines end at LF, CR or CRLF, as in Python, and not at the U+2028 that some tokens hold. Blank
+/// lines stay, since each takes an id.
 pub fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'))
 }
@@ -18,7 +19,8 @@ pub fn lines(text: &str) -> impl Iterator<Item = &str> {
 pub fn read(file: &File, unknown: &str, budget: &mut Budget) -> Result<Definition> {
     let mut vocab = budget.new_vocab(file.bytes.len() / 8);
     let text = file.text()?;
-    // transformers keeps spaces at a line's end, so they go only where no token could have them.
+    // transformers keeps the spaces at a line's end as part of the token. We trim them only if even
+    // the unknown token is not found as it stands, as in "[UNK] ".
     let is_padded = !lines(text).any(|line| line == unknown);
     for (line, token) in (1..).zip(lines(text)) {
         let token = if is_padded { token.trim_ascii_end() } else { token };

@@ -23,11 +23,12 @@ use bpe::{ByteBpe, CharBpe};
 /// The most pieces that the cache hands a model at once. BPE merges them side by side, each in a lane.
 const LANES: usize = 64;
 
+/// A definition's `Model`, with the tables that it needs to run.
 pub enum ModelEncoder {
     ByteBpe(Box<ByteBpe>),
     CharBpe(Box<CharBpe>),
     WordPiece(Box<WordPieceEncoder>),
-    /// With its unknown token.
+    /// With the id of the unknown token.
     WordLevel(u32),
     Unigram(Box<UnigramEncoder>),
     SentencePiece(Box<SentencePieceEncoder>),
@@ -50,7 +51,8 @@ impl ModelEncoder {
         }
     }
 
-    /// Encodes what the cache lacks: up to `LANES` pieces. Notes where in `out` each one's ids end.
+    /// Encodes up to `LANES` pieces that the cache lacks. Appends their ids to `out`, and sets each
+    /// of `ends` to where in `out` that piece's ids end.
     pub fn encode_misses(
         &mut self,
         pieces: &[&[u8]],
@@ -67,7 +69,7 @@ impl ModelEncoder {
     }
 }
 
-/// As `Model::encode_block`, with any way to encode a piece.
+/// As `ModelEncoder::encode_misses`, by calling `encode` on each piece in turn.
 pub fn one_by_one(
     pieces: &[&[u8]],
     ends: &mut [usize],

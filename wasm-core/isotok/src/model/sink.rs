@@ -1,5 +1,6 @@
-//! Where one text's ids go, and on request where each came from. Every stage reports spans in the
-//! text that it was given, and the stage before it moves them into its own.
+//! Where one text's ids go, and if it is traced, their spans. A stage reports spans in the text
+//! that it was given, and the stage before it translates them into its own text. In the end they
+//! are spans in the caller's text.
 
 use std::ops::Range;
 
@@ -9,21 +10,22 @@ use crate::base::limits::Work;
 use crate::base::spans::{Span, span, trace};
 use crate::definition::added::Allowed;
 
-/// What ties ids to their text. Places count from the start of the list of ids.
+/// What ties a list of ids to their text. A place is an index into that list.
 #[derive(Default)]
 pub struct Alignment {
     /// One for each id.
     pub spans: Vec<Span>,
     /// One for each id: the number of its piece in its text, as `word_ids` of `tokenizers`.
     pub words: Vec<u32>,
-    /// One for each id, or none: its span if it were the first of its row, where that is trimmed less.
+    /// Each id's span if the id starts a row, where `trim_offsets` may leave it a leading space.
+    /// Empty unless such a post-processor has `add_prefix_space`.
     pub spans_if_first: Vec<Span>,
-    /// By place, the tokens that are spelled as the text that they stand for.
+    /// In order of place, what `tokenize` shows in place of a token's name: "☃" for an unknown "☃".
     pub surfaces: Vec<(usize, String)>,
 }
 
 impl Alignment {
-    /// The word of a template's marker.
+    /// What `words` holds for a marker of the template.
     pub const NO_WORD: u32 = u32::MAX;
 
     pub fn push_marker(&mut self) {
@@ -41,13 +43,14 @@ impl Alignment {
 
 pub struct Sink<'a> {
     pub ids: &'a mut Ids,
-    /// Where in `ids` this text's own start.
+    /// Where this text's ids start. `ids` may already hold those of earlier texts.
     pub first_id: usize,
     pub alignment: Option<&'a mut Alignment>,
     pub vocab: &'a ModelVocab,
     pub work: Work,
     pub allowed: Allowed<'a>,
-    /// How many bytes at the start of the current text come from the very start of the whole one.
+    /// How many leading bytes of the current stage's text come from the first byte of the caller's.
+    /// It is 0 further on, where `PrependScheme::First` puts no `▁` in front.
     pub from_start: usize,
     next_word: u32,
 }
@@ -71,7 +74,7 @@ impl<'a> Sink<'a> {
         }
     }
 
-    /// Pushes an id whose token is spelled `surface`.
+    /// As `push`, for an id that `tokenize` shows as `surface`.
     pub fn push_as(&mut self, id: u32, bytes: Range<usize>, surface: &[u8]) {
         if let Some(alignment) = &mut self.alignment {
             alignment.surfaces.push((self.ids.len(), String::from_utf8_lossy(surface).into()));
@@ -79,7 +82,7 @@ impl<'a> Sink<'a> {
         self.push(id, bytes);
     }
 
-    /// The ids since the last word make one. A piece that gave none counts too.
+    /// Gives the ids since the last call one number in `words`. A piece without ids counts too.
     #[inline]
     pub fn end_word(&mut self) {
         self.end_word_at(self.ids.len());
@@ -107,7 +110,7 @@ impl<'a> Sink<'a> {
         }
     }
 
-    /// Runs `stage` on another text, then moves the spans that it reported.
+    /// Runs `stage` on another text, and translates the spans that it reports by `map`.
     #[inline(always)]
     pub fn mapped<T>(
         &mut self,
@@ -124,14 +127,14 @@ impl<'a> Sink<'a> {
         result
     }
 
-    /// Runs a stage on a text that begins at `start` in this one.
+    /// Runs `stage` on a stretch of this text that begins at `start`.
     #[inline(always)]
     pub fn at<T>(&mut self, start: usize, stage: impl FnOnce(&mut Self) -> T) -> T {
         let from_start = self.from_start.saturating_sub(start);
         self.mapped(|span| span.map(|place| place + start as u32), from_start, stage)
     }
 
-    /// Runs a stage on a text that was made from this one.
+    /// Runs `stage` on a rewritten text, whose `origins` give each byte's span in this one.
     #[inline(always)]
     pub fn rewritten<T>(&mut self, origins: &[Span], stage: impl FnOnce(&mut Self) -> T) -> T {
         let from_start = match origins {

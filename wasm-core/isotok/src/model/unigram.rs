@@ -1,5 +1,5 @@
 //! Unigram as `tokenizers` has it: of all ways to spell a piece in tokens, the one with the highest
-//! sum of scores, added up in f64 from the piece's start. Of equals, the longer last token wins.
+//! sum of scores, added up in f64 from the piece's start. In a tie, the longer last token wins.
 
 use std::ops::Range;
 
@@ -19,9 +19,9 @@ pub struct UnigramEncoder {
     unknown: Option<u32>,
     unknown_score: f64,
     byte_tokens: Option<Box<[Option<u32>; 256]>>,
-    /// By the byte at which they end.
+    /// For each length in bytes, the best path that spells so much of the piece.
     best: Vec<Path>,
-    /// The best path's tokens from the last to the first, each with its start.
+    /// The id and start of each token on the best path, from the last token to the first.
     tokens: Vec<(u32, u32)>,
 }
 
@@ -30,7 +30,7 @@ pub struct UnigramEncoder {
 struct Path {
     score: f64,
     last_id: u32,
-    /// Of the last token. It is 0 until a way is found.
+    /// The last token's length in bytes, or 0 until a way is found.
     last_len: u32,
 }
 
@@ -76,6 +76,7 @@ impl UnigramEncoder {
         Ok(())
     }
 
+    /// Fills `best` by Viterbi's algorithm: each token that starts at a character extends a path.
     fn find_best(&mut self, piece: &[u8], vocab: &ModelVocab, work: &mut Work) -> Result<()> {
         let Self { trie, scores, best, .. } = self;
         best.clear();
@@ -102,6 +103,8 @@ impl UnigramEncoder {
         Ok(())
     }
 
+    /// For a run of unknown characters: a token that spells all of it, its byte tokens, or
+    /// `unknown`.
     #[cold]
     fn push_unknown(&self, unknown: u32, piece: &[u8], bytes: Range<usize>, sink: &mut Sink) {
         let text = &piece[bytes.clone()];

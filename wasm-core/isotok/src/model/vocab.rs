@@ -11,12 +11,12 @@ use std::sync::Arc;
 use crate::definition::added::AddedToken;
 use crate::definition::vocab::Vocab;
 
-/// Set on the value of a trie's key if that is a special token.
+/// This bit of an id in a trie says that the token may be withheld, which spares most a look-up.
 const SPECIAL: u32 = 1 << 30;
 
 pub struct ModelVocab {
     vocab: Arc<Vocab>,
-    /// By id, up to the last special token that the model has.
+    /// By id, whether a token of the model is special. Ids past its end are not.
     is_special: Vec<bool>,
     is_withholding: bool,
     /// A model has met a special token since `is_withholding` last changed.
@@ -47,7 +47,7 @@ impl ModelVocab {
         Self { vocab, is_special, is_withholding: true, has_met_special: Cell::new(false) }
     }
 
-    /// Returns whether the ids that a cache holds may now be wrong.
+    /// Returns whether the cache must be cleared, since it may hold ids from the other setting.
     #[inline]
     pub fn set_withholding(&mut self, is_on: bool) -> bool {
         std::mem::replace(&mut self.is_withholding, is_on) != is_on && self.has_met_special.take()
@@ -73,7 +73,7 @@ impl ModelVocab {
         self.model_id(piece).filter(|&id| !self.withholds(id) || is_one_character(piece))
     }
 
-    /// A trie's entry for the token `id`, which `text` spells. `admitted` reads its value.
+    /// A trie's key and value for the token `id`, which `text` spells. `admitted` reads the value.
     pub fn trie_entry<'a>(&self, text: &'a str, id: u32) -> (&'a [u8], u32) {
         let may_withhold = self.is_special(id) && !is_one_character(text);
         (text.as_bytes(), if may_withhold { id | SPECIAL } else { id })

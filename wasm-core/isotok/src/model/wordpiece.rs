@@ -9,9 +9,9 @@ use crate::base::trie::Trie;
 use crate::definition::model::WordPiece;
 
 pub struct WordPieceEncoder {
-    /// The tokens as they start a word.
+    /// All tokens, by their whole names.
     word_starts: Trie,
-    /// Those that go on one, without their prefix.
+    /// The tokens that continue a word, without their prefix: "es" for `##es`.
     continuations: Trie,
     unknown: u32,
     most_characters: usize,

@@ -1,4 +1,4 @@
-//! One slice of a batch, from its texts and the caller's options to a table of columns.
+//! Hosts send a batch in slices. This takes one slice from its texts to a table of columns.
 
 use isotok_shared::messages::NO_PAD;
 use isotok_shared::protocol::ROW_OPTIONS;
@@ -14,7 +14,7 @@ use crate::definition::template::Slot;
 use crate::model::Alignment;
 use crate::pipeline::{EncodeOptions, Tokenizer};
 
-/// Kept between requests, for its memory.
+/// The buffers for a slice. They are kept between requests, to reuse their memory.
 #[derive(Default)]
 pub struct Batch {
     ids: Ids,
@@ -26,7 +26,7 @@ pub struct Batch {
 }
 
 pub struct BatchOptions<'a> {
-    /// For each text alone, so without the template's markers.
+    /// How each text is encoded. `add_special` is off in these, since `Rows` adds the markers.
     encode_options: EncodeOptions<'a>,
     rows: RowOptions,
     width_source: WidthSource,
@@ -70,7 +70,8 @@ impl<'a> BatchOptions<'a> {
 }
 
 impl Batch {
-    /// `parts` are as `ROWS` has them. `name_row` adds to an error the row with an index in the slice.
+    /// `parts` are those of a `ROWS` request after its options. `name_row` takes a row's index in
+    /// the slice, and names that row in an error.
     pub fn lay_out<'a>(
         &mut self,
         tokenizer: &mut Tokenizer,
@@ -78,7 +79,7 @@ impl Batch {
         options: &BatchOptions,
         name_row: impl Fn(usize, Error) -> Error,
     ) -> Result<&RowTable> {
-        // A row before the text that fails to encode may be at fault too, and is then named first.
+        // An error in encoding waits: an earlier row may be too long, and is then named first.
         let encoded = self.encode(tokenizer, parts, options);
         let (template, mut start) = (&tokenizer.definition.template, 0);
         let (sides, mut layout) =

@@ -32,12 +32,12 @@ struct EncodedInput<'a> {
     /// Where in `ids` each text lies. Without a pair the second range is empty.
     texts: [Range<usize>; 2],
     is_pair: bool,
-    /// Those of all the request's texts. Only a caller who wants offsets has an alignment.
+    /// The ids of all the request's texts, and their alignment if the caller wants offsets.
     ids: &'a [u32],
     alignment: Option<&'a Alignment>,
 }
 
-/// For each text of a pair, the ids that one row keeps, counted from the end that truncation spares.
+/// The ids that one row keeps of each text, counted from the end that truncation spares.
 type Kept = [Range<usize>; 2];
 
 /// The rows of one request, end to end.
@@ -97,6 +97,7 @@ impl Rows {
         Ok(())
     }
 
+    /// Adds one row: the layout's markers around the `kept` ids.
     fn push(&mut self, input: &EncodedInput, kept: Kept) {
         let places = |side: usize| {
             let (text, kept) = (&input.texts[side], &kept[side]);
@@ -173,7 +174,8 @@ impl Rows {
     }
 }
 
-/// There is always one, and the last is the first that reaches the end.
+/// Windows of `room` ids over `len` ids: 5 ids with room for 3 and an overlap of 1 give 0..3 and
+/// 2..5. Even an empty text has one. `room` is `None` if a pair's first text alone is too long.
 fn windows(
     len: usize,
     room: Option<usize>,

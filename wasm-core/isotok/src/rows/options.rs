@@ -4,7 +4,7 @@ use crate::base::error::{Result, fail};
 use crate::base::json::Fields;
 use crate::definition::rows::{Padding, RowOptions, Truncation};
 
-/// Padding to more is surely a mistake, and the product with the rows must not overflow.
+/// Padding to more is surely a mistake, and this times the number of rows must not overflow.
 const LONGEST_ROW: u32 = 1 << 24;
 
 impl RowOptions {
@@ -50,7 +50,8 @@ impl RowOptions {
         Ok(self)
     }
 
-    /// Whether a row may be longer than the others are padded to, with a template of so many slots.
+    /// Whether a row may be longer than the padded width, as `tokenizers` allows where it does not
+    /// truncate. `slots` is the length of the template.
     pub(super) fn may_pass_width(&self, slots: usize) -> bool {
         let is_always_cut = self.truncation != Truncation::None
             && self.windows.is_none()
@@ -72,7 +73,7 @@ impl RowOptions {
         Ok(())
     }
 
-    /// How many ids of each text stay, where `room` do in all.
+    /// Truncates texts of `a` and `b` ids to `room` in all. Returns their new lengths, if it can.
     pub(super) fn kept(&self, [a, b]: [usize; 2], room: usize) -> Option<[usize; 2]> {
         match self.truncation {
             Truncation::None => None,

@@ -1,5 +1,5 @@
-//! Truncation as `tokenizers` does it, for the replacement of transformers. Unlike our own, it lets a
-//! row stay too long, and what it cuts off both texts of a pair may follow in further rows.
+//! Truncation as `tokenizers` does it, for the replacement of transformers. Unlike our own, it lets
+//! a row stay too long, and what it cuts off either text of a pair may follow in further rows.
 
 use std::ops::Range;
 
@@ -7,8 +7,7 @@ use super::{Kept, windows};
 use crate::base::error::{Result, fail};
 use crate::definition::rows::{RowOptions, Truncation};
 
-/// For each row, the part of each text that it holds, counted from the side that truncation keeps.
-/// `lens` are the texts' lengths, and `room` is None if not even the markers fit.
+/// The rows of two texts with these `lens`. `room` is `None` if not even the markers fit.
 pub fn rows(lens: [usize; 2], room: Option<usize>, options: &RowOptions) -> Result<Vec<Kept>> {
     let room =
         room.filter(|&room| options.truncation != Truncation::None && lens[0] + lens[1] > room);
@@ -36,6 +35,7 @@ pub fn rows(lens: [usize; 2], room: Option<usize>, options: &RowOptions) -> Resu
     let with = |first: &Range<usize>, seconds: &[Range<usize>]| {
         Vec::from_iter(seconds.iter().map(|second| [first.clone(), second.clone()]))
     };
+    // Each stretch of one text with each stretch of the other, in the order of `tokenizers`.
     let mut rows = with(&firsts[0], &seconds[..1]);
     rows.extend(firsts[1..].iter().flat_map(|first| with(first, &seconds)));
     rows.extend(with(&firsts[0], &seconds[1..]));

@@ -1,8 +1,8 @@
-//! Pads a slice's columns to one width, and describes them, so that hosts need to know none.
+//! Pads the columns of a slice to one width and describes them, so that no host has a list of them.
 //!
-//! The description is JSON. It has the `width`, which is null if rows may differ in length, `pads_left`, and for
-//! each of the `columns` its `name`, its element `type`, its values `per_token` (null for one value
-//! per row) and its `pad` (null if there is none).
+//! The description is JSON. It has `width` (null if rows may differ in length), `pads_left`, and
+//! for each of the `columns` its `name`, its element `type`, its values `per_token` (null for one
+//! value per row) and its `pad` (null if there is none).
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use serde::Serialize;
@@ -20,7 +20,7 @@ impl Element for u8 {
     const NAME: &str = "uint8";
 }
 
-/// Values of any type, kept in words so that hosts can read them in place.
+/// Values of any type. They are kept in `u32`s, which aligns them for a host to read in place.
 pub struct Column {
     words: Vec<u32>,
     size: usize,
@@ -28,11 +28,11 @@ pub struct Column {
 
 impl Column {
     fn filled<T: Element>(len: usize, value: T) -> Self {
-        // The cap on memory refuses the largest size, where an overflow would trap.
+        // An overflow would trap, while a capped size gets the error of the limit on memory.
         let size = len.saturating_mul(size_of::<T>()).min(i32::MAX as usize - 3);
         let mut word = [0];
         cast_slice_mut(&mut word).fill(value);
-        // This doubles with the host's own copy, where `fill` would store one value at a time.
+        // `repeat` doubles by bulk copies, where `fill` would store one value at a time.
         Self { words: word.repeat(size.div_ceil(4)), size }
     }
 
@@ -120,7 +120,7 @@ impl<'a> TableBuilder<'a> {
         self.table.columns.push(column);
     }
 
-    /// Writes the JSON directly, since a call with one short text would feel a tree of values.
+    /// Writes the JSON directly, since a tree of values would slow a call with one short text.
     fn describe(&mut self, key: &str, value: impl Serialize) {
         self.table.description.extend(key.as_bytes());
         serde_json::to_writer(&mut self.table.description, &value).expect("memory takes any JSON");

@@ -7,7 +7,7 @@ use crate::base::json::Fields;
 use crate::base::limits::Limits;
 use crate::definition::rows::{Padding, RowOptions};
 
-/// For each unit of the limit `work`, the pads that a request may always have, and each row more.
+/// A request may have this many pads, and `PADS_PER_ROW` more for each row, times the limit `work`.
 const PADS_PER_REQUEST: u64 = 1 << 14;
 const PADS_PER_ROW: u64 = 64;
 /// What a pad takes in a host: 8 bytes among the ids, and as many in the mask.
@@ -20,11 +20,12 @@ pub enum WidthSource {
     Caller,
     /// The caller asked for the model's `max_length`, whatever that is.
     ModelOnRequest,
+    /// The model's files ask for the padding, and the caller may not know of it.
     Files,
 }
 
 impl RowOptions {
-    /// For a model's defaults, and a call's options before they are read.
+    /// `self` holds the model's defaults, and `options` are a call's, before any is taken out.
     pub fn width_source(&self, options: &Fields) -> WidthSource {
         let given = |key| options.0.get(key).filter(|value| !value.is_null());
         let takes_length = given("max_length").is_none();

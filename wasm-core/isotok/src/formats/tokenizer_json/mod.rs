@@ -1,5 +1,4 @@
-//! Hugging Face's `tokenizer.json`, read as `tokenizers` reads it. That ignores the keys that it
-//! does not know, and so does this.
+//! Hugging Face's `tokenizer.json`, read as `tokenizers` reads it, so unknown keys are ignored.
 
 mod model;
 mod processors;
@@ -16,7 +15,7 @@ use crate::definition::{Definition, byte_level};
 
 const LARGEST_SETTINGS: usize = 2 << 20;
 
-/// The file's settings as trees, and its long parts still as JSON.
+/// The file's members. The small settings are parsed, and the long lists stay JSON to be streamed.
 #[derive(Default)]
 struct Sections<'a> {
     settings: Fields,
@@ -39,6 +38,7 @@ impl<'a> Sections<'a> {
         Ok(sections)
     }
 
+    /// Files one member of the top level, or with `in_model` one of the `model` object.
     fn take(&mut self, in_model: bool, key: &str, value: &'a str) -> Result<()> {
         let long = Some(value).filter(|&value| value != "null");
         let (fields, known) = match in_model {
@@ -67,10 +67,11 @@ const SETTINGS: [&str; 7] = [
     "version", "normalizer", "pre_tokenizer", "post_processor", "decoder", "truncation", "padding",
 ];
 
-/// Also tells whether the file writes its pre-tokenizers as a `Sequence`, even of one.
+/// The flag says whether the file's pre-tokenizer is a `Sequence`, even of one stage. The
+/// definition does not show that, and some classes of transformers depend on it.
 pub fn read(file: &File, budget: &mut Budget) -> Result<(Definition, bool)> {
     let json = file.text()?;
-    // Broken JSON is the cause to name, with its place in the whole file.
+    // If the JSON is broken anywhere, report that, with its line and column in the whole file.
     define(json, budget).or_else(|error| json::check(json).and(Err(error)))
 }
 

@@ -85,7 +85,8 @@ fn read_bpe(mut fields: Fields, merges: &str, vocab: &Vocab, is_byte_level: bool
     };
     let (prefix, suffix) = (affix("continuing_subword_prefix")?, affix("end_of_word_suffix")?);
     let byte_fallback = fields.flag("byte_fallback", false)?;
-    // Where every text can be spelled, files name unknown tokens that they lack.
+    // If every text can be spelled, `unk_token` is never used, and so may be missing from the
+    // vocab.
     let spells_all = byte_fallback && vocab.byte_tokens().iter().all(Option::is_some)
         || is_byte_level
             && prefix.is_empty()
@@ -102,7 +103,7 @@ fn read_bpe(mut fields: Fields, merges: &str, vocab: &Vocab, is_byte_level: bool
     })
 }
 
-/// A merge is two tokens, which older files have in one string.
+/// Older files write a merge as `"a b"`, and newer ones as `["a", "b"]`.
 enum WrittenMerge<'json> {
     Line(Cow<'json, str>),
     Pair([json::Str<'json>; 2]),

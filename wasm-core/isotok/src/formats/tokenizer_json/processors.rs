@@ -69,6 +69,7 @@ pub fn read_row_options(fields: &mut Fields, rows: &mut RowOptions) -> Result<()
     Ok(())
 }
 
+/// Reads a template's `single` or `pair`. `tokens` gives the ids of each marker that it names.
 fn read_layout(items: Vec<Value>, tokens: &Fields) -> Result<Layout> {
     let mut layout = Layout::new();
     for item in items {

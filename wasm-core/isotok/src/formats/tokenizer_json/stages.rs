@@ -12,10 +12,10 @@ use crate::definition::stages::{
     Behavior, Bert, Decoder, Form, Metaspace, Normalizer, PreTokenizer, PrependScheme,
 };
 
-/// In one list. Each costs a pass over the text.
+/// The most stages in one list, since each costs a pass over the text.
 const MOST_STAGES: usize = 64;
 
-/// Older files name no types. These keys tell them, the first that a stage has.
+/// Older files give a stage no `type`. The first of these keys that the stage has then tells it.
 const TYPE_BY_KEY: [(&str, &str); 15] = [
     ("clean_text", "BertNormalizer"),
     ("strip_left", "Strip"),
@@ -34,8 +34,8 @@ const TYPE_BY_KEY: [(&str, &str); 15] = [
     ("processors", "Sequence"),
 ];
 
-/// Reads the stages under `key` in order, with those of a `Sequence` in its place. `read` takes a
-/// type and the other fields, and gives nothing for a type that it does not know.
+/// Reads the stage under `key` as a flat list: a `Sequence` gives way to the stages under its
+/// `list_key`. `read` gets each stage's type and fields, and returns `None` for an unknown type.
 pub fn read_list<T>(
     fields: &mut Fields,
     [key, list_key]: [&str; 2],

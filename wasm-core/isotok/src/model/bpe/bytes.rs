@@ -12,11 +12,11 @@ use crate::base::spans::span;
 use crate::definition::model::{Bpe, Merge};
 use crate::model::{ModelVocab, Sink, one_by_one};
 
-/// The token of a byte that the vocabulary lacks. Such bytes are dropped, as `tokenizers` does.
+/// The symbol of a byte that has no token. Such bytes are dropped, as `tokenizers` does.
 const MISSING: u32 = (1 << ID_BITS) - 2;
-/// In place of a lane: the piece is a token, with the id in the lower bits,
+/// While pieces merge, `ends` holds each one's lane. With this bit it holds the whole piece's id,
 const WHOLE: usize = 1 << 30;
-/// or `Parts` has its ids, under the number in the lower bits.
+/// and with this bit the piece's number as a clause in `ClauseParts`.
 const DIVIDED: usize = 1 << 29;
 
 pub struct ByteBpe {
@@ -29,9 +29,9 @@ pub struct ByteBpe {
 
 struct ByteMerger {
     merger: SymbolMerger,
-    /// The token of each byte inside a piece, and at its end.
+    /// The token of each byte inside a piece, and at a piece's end, where CLIP appends `</w>`.
     bytes: [[u32; 256]; 2],
-    /// The rank of each two bytes inside a piece. The few that a language uses stay in the cache.
+    /// The rank of each pair of bytes. The few that a language uses stay in the processor's cache.
     byte_pairs: Box<[[u32; 256]; 256]>,
     symbols: Vec<u32>,
     has_every_byte: bool,
@@ -55,6 +55,7 @@ impl ByteBpe {
         self.tokens_spell_bytes() && self.whole.is_none()
     }
 
+    /// Whether each token stands for just the bytes of its name: no suffix, and no missing byte.
     fn tokens_spell_bytes(&self) -> bool {
         let ByteMerger { has_every_byte, bytes, .. } = &self.byte_merger;
         *has_every_byte && bytes[0] == bytes[1] && self.unknown.is_none()
@@ -65,7 +66,7 @@ impl ByteBpe {
         self.parts = self.tokens_spell_bytes().then(|| ClauseParts::new(merges, vocab, seed));
     }
 
-    /// Appends the ids of up to `LANES` pieces, and notes where in `out` each one's end.
+    /// See `ModelEncoder::encode_misses`.
     #[inline(never)]
     pub fn encode_misses(
         &mut self,
@@ -119,8 +120,9 @@ impl ByteBpe {
         Ok(())
     }
 
-    /// Lays the tokens' names end to end on the piece's letters. Both are measured in UTF-8, as
-    /// `tokenizers` does, which shows only after a byte that the vocabulary lacks.
+    /// Gives spans to the ids from `first_id` on, those of a `piece` that begins at `start`. As in
+    /// `tokenizers`, each token takes as much of the spelled piece as its name has bytes of UTF-8,
+    /// in which a letter such as `Ġ` takes two. So the spans after a dropped byte are shifted.
     pub fn add_spans(&self, piece: &[u8], start: usize, first_id: usize, sink: &mut Sink) {
         let Some(alignment) = &mut sink.alignment else { return };
         let width = |at: usize| piece.get(at).map(|byte| 2 - usize::from(byte.is_ascii_graphic()));
@@ -146,7 +148,8 @@ impl ByteMerger {
         Self { merger, bytes, byte_pairs, symbols: Vec::new(), has_every_byte }
     }
 
-    /// `ends` comes with 0 for each piece whose ids are still to be found.
+    /// Writes the ids of all pieces, and where they end. `ends` comes in with 0 for each piece that
+    /// is still to be merged, and with `WHOLE` or `DIVIDED` for the others.
     #[inline(never)]
     fn merge(
         &mut self,
@@ -185,7 +188,7 @@ impl ByteMerger {
         }
     }
 
-    /// The lane that a piece needs. None fits one with a missing byte.
+    /// How wide a lane the piece needs. None fits a piece with a missing byte.
     #[inline(always)]
     fn width(&self, piece: &[u8]) -> usize {
         let is_missing =

@@ -1,4 +1,4 @@
-//! BPE on a piece's characters, with all that `tokenizers` does about those that have no token.
+//! BPE on a piece's characters. Those without a token are treated as `tokenizers` treats them.
 
 use super::SymbolMerger;
 use crate::base::error::Result;
@@ -9,18 +9,18 @@ use crate::base::text::{as_str, codes};
 use crate::definition::model::{Bpe, Merge};
 use crate::model::{LANES, ModelVocab, Sink, one_by_one};
 
-/// In place of a lane: the piece is a token, with the id in the lower bits.
+/// While pieces merge, `ends` holds each one's lane. With this bit it holds the whole piece's id.
 const WHOLE: usize = 1 << 30;
 const NO_TOKEN: u32 = u32::MAX;
 
 pub struct CharBpe {
     bpe: Bpe,
     merger: SymbolMerger,
-    /// The token of each character of the basic plane, with no prefix or suffix.
+    /// The token of each character up to U+FFFF, with no prefix or suffix.
     plain: Vec<u32>,
     byte_tokens: Box<[Option<u32>; 256]>,
     symbols: Vec<u32>,
-    /// How many bytes each symbol counts as.
+    /// For spans: how many bytes of the piece each symbol stands for.
     lens: Vec<u32>,
     spelled: String,
 }
@@ -40,7 +40,7 @@ impl CharBpe {
         Self { merger, bpe, plain, byte_tokens, symbols, lens, spelled }
     }
 
-    /// From now on a space is read as this token, which spares rewriting the text.
+    /// From now on a space is read as this token, such as `▁`, which spares rewriting the text.
     pub fn read_space_as(&mut self, id: u32) {
         self.plain[usize::from(b' ')] = id;
     }
@@ -63,7 +63,7 @@ impl CharBpe {
             }
         }
         if let Some(alignment) = &mut sink.alignment {
-            // Dropped characters shift what follows, as in `tokenizers`.
+            // A dropped character shifts the spans after it, as in `tokenizers`.
             let (mut lens, mut end) = (self.lens.iter(), 0);
             alignment.spans.extend(sizes.into_iter().map(|size| {
                 let start = end;
@@ -74,7 +74,7 @@ impl CharBpe {
         Ok(())
     }
 
-    /// Appends the ids of up to `LANES` pieces, and notes where in `out` each one's end.
+    /// See `ModelEncoder::encode_misses`.
     #[inline(never)]
     pub fn encode_misses(
         &mut self,
@@ -129,7 +129,7 @@ impl CharBpe {
         self.bpe.ignore_merges.then(|| vocab.id_of_piece(as_str(piece))).flatten()
     }
 
-    /// Replaces `symbols` with those that merging starts from, and `lens` if they are `measured`.
+    /// Sets `symbols` to those that merging starts from. With `measured`, it also sets `lens`.
     fn find_symbols(
         &mut self,
         piece: &[u8],
@@ -144,7 +144,8 @@ impl CharBpe {
             symbols.push(id);
             lens.extend(measured.then_some(len as u32));
         };
-        // It waits for the next known character, so byte tokens overtake it, as in `tokenizers`.
+        // An unknown token that is not pushed yet, with its length. It waits for the next known
+        // character, so byte tokens overtake it, as in `tokenizers`.
         let mut unknown = None;
         for (code, bytes) in codes(piece) {
             let prefix = if bytes.start > 0 { bpe.prefix.as_str() } else { "" };

@@ -10,18 +10,18 @@ use crate::model::LANES;
 
 const NO_PAIR: u32 = u32::MAX;
 
-/// Each step of a lane asks for two ranks at most, and one more is written in vain.
+/// A merge makes two new pairs at most, and so two questions. `ask` also writes one past the last.
 const QUESTIONS: usize = 4 * LANES;
 
 /// Pieces of at most `N` symbols each.
 pub struct Lanes<const N: usize> {
     symbols: [[u32; N]; LANES],
-    /// For the pair that starts at each symbol, its rank above its position: the least goes first.
+    /// For the pair that starts at each symbol, `rank << 6 | position`. The least key merges first.
     keys: [[u32; N]; LANES],
     /// A bit for each symbol that has not been merged into the one before it.
     alive: [u64; LANES],
     used: usize,
-    /// The pairs whose ranks are wanted, and the place in `keys` of each.
+    /// The pairs whose ranks must be looked up, and the place in `keys` that gets each answer.
     questions: [u64; QUESTIONS],
     places: [u32; QUESTIONS],
     scratch: [u32; QUESTIONS],
@@ -45,7 +45,8 @@ impl<const N: usize> Lanes<N> {
     }
 
     /// Takes a piece of 1 to `N` symbols, and returns its lane. `inner` gives each symbol but the
-    /// last, with the rank of the pair that it starts; the last pair's is looked up.
+    /// last, with the rank of the pair that it starts. `merge` looks up the last pair's rank anew,
+    /// since a suffix such as `</w>` may change that pair.
     #[inline(always)]
     pub fn add(&mut self, inner: impl Iterator<Item = (u32, u32)>, last: u32) -> usize {
         let (lane, mut len) = (self.used, 0);
@@ -61,13 +62,15 @@ impl<const N: usize> Lanes<N> {
         lane
     }
 
-    /// Writing a needless question is cheaper than a branch that cannot be predicted.
+    /// Writes a question, which counts only if the caller then raises `asked`. Writing a needless
+    /// one is cheaper than a branch that cannot be predicted.
     #[inline(always)]
     fn ask(&mut self, asked: usize, lane: usize, at: usize, pair: [u32; 2]) {
         self.questions[asked % QUESTIONS] = key(pair[0], pair[1]);
         self.places[asked % QUESTIONS] = (lane * N + at) as u32;
     }
 
+    /// Merges all lanes, in rounds: look up the new pairs' ranks, then merge once in each lane.
     #[inline(never)]
     pub fn merge(&mut self, pairs: &Pairs) {
         let (mut busy, mut asked) = (0, 0);
@@ -88,7 +91,7 @@ impl<const N: usize> Lanes<N> {
         }
     }
 
-    /// Takes one step in each of some lanes. Returns those that merged, and how much they asked.
+    /// Merges once in each `busy` lane. Returns the lanes that could, and the number of questions.
     #[inline(never)]
     fn merge_the_best(&mut self, mut busy: u64, pairs: &Pairs) -> (u64, usize) {
         let mut asked = 0;
@@ -117,6 +120,7 @@ impl<const N: usize> Lanes<N> {
         (busy, asked)
     }
 
+    /// Appends the symbols that are left in a lane.
     #[inline(always)]
     pub fn write(&self, lane: usize, out: &mut Ids) {
         let (symbols, mut alive) = (&self.symbols[lane], self.alive[lane]);

@@ -1,6 +1,7 @@
-//! Byte pair encoding: start from single symbols, and keep merging the pair that was learnt first,
-//! the leftmost of equals. `chars` starts from characters, as `tokenizers` does. `bytes` is the
-//! same for text that a `ByteLevel` stage would spell, without spelling it.
+//! Byte pair encoding: start with a symbol for each character, and keep merging the pair of
+//! neighbours with the lowest rank, the leftmost first. A symbol is the id of a token, and a
+//! merge's rank is its place in the list. `chars` works on characters, as `tokenizers` does.
+//! `bytes` gives the same ids after a `ByteLevel` stage, straight from the bytes.
 
 mod bytes;
 mod chars;
@@ -26,7 +27,8 @@ use lanes::Lanes;
 use pairs::Pairs;
 use tournament::Tournament;
 
-/// Takes the merges out of a model, by rank.
+/// Takes the merges out of `bpe`. For tiktoken it derives them, and sets `ignore_merges` if some
+/// token can only be found as a whole piece.
 pub fn take_merges(
     bpe: &mut Bpe,
     vocab: &Vocab,
@@ -43,7 +45,7 @@ pub fn take_merges(
     }
 }
 
-/// The ranks of the pairs, and a way to merge pieces of each length.
+/// The pairs' ranks, lanes for pieces of up to 16 and 64 symbols, and a tournament for the rest.
 struct SymbolMerger {
     pairs: Pairs,
     short: Box<Lanes<16>>,

@@ -1,6 +1,6 @@
-//! The rank of each pair of tokens, in a hash table with buckets of sixteen. A byte of each pair's
-//! hash is kept apart. Those bytes stay in the processor's cache, and one vector comparison says
-//! which slot to read, if any. A full bucket spills into the next.
+//! The rank of each pair of tokens, in a hash table with buckets of sixteen slots. One byte of each
+//! pair's hash, its tag, lies in a separate list that fits the processor's cache. One vector
+//! comparison of tags says which slot to read, if any. A full bucket spills into the next.
 
 use std::hint::select_unpredictable;
 
@@ -24,7 +24,7 @@ pub struct Pairs {
     multipliers: [u64; 2],
     /// The token that each rank makes.
     results: Vec<u32>,
-    /// Most vocabularies number tokens in the order of their merges, which saves that look-up.
+    /// Set if the merge of each rank makes the id `first_result + rank`, as in most vocabularies.
     first_result: Option<u32>,
 }
 
@@ -55,7 +55,7 @@ impl Pairs {
         pairs
     }
 
-    /// With room for one pair per rank, which fills half of it.
+    /// A table without pairs. It is half full once it has one for each of `results`.
     pub fn empty(results: Vec<u32>, seed: &mut Seed) -> Self {
         let first_result =
             results.first().copied().filter(|_| results.is_sorted_by(|&a, &b| a + 1 == b));
@@ -72,7 +72,7 @@ impl Pairs {
     /// A key's first bucket, and its tag.
     #[inline(always)]
     fn home(&self, key: u64) -> (usize, u8) {
-        // Ids are dense, and plain multiplication would keep their grid.
+        // Pairs of ids form a dense grid, which one multiplication alone would spread unevenly.
         let mixed = key.wrapping_mul(self.multipliers[0]);
         let hash = (mixed ^ mixed >> 32).wrapping_mul(self.multipliers[1]);
         ((((hash >> 32) * self.tags.len() as u64) >> 32) as usize, ((hash >> 24) as u8).max(1))
@@ -106,8 +106,8 @@ impl Pairs {
         rank_in(self.slots[self.likely_slot(key)], key)
     }
 
-    /// Replaces each key with its rank. The slow reads have a short loop of their own, so that many
-    /// are under way at once. `likely` is as long as `keys`.
+    /// Replaces each key with its rank. The slow reads of `slots` have a short loop of their own,
+    /// so that many are under way at once. `likely` is scratch space, as long as `keys`.
     #[inline(never)]
     pub fn ranks(&self, keys: &mut [u64], likely: &mut [u32]) {
         keys.iter().zip(&mut *likely).for_each(|(&key, slot)| *slot = self.likely_slot(key) as u32);
@@ -117,12 +117,13 @@ impl Pairs {
         }
     }
 
-    /// The slot that holds `key`, if any does. For most other keys it is the table's first.
+    /// The slot that holds `key`, if any does. Most other keys get slot 0, which is cheap to read.
     #[inline(always)]
     fn likely_slot(&self, key: u64) -> usize {
         let (bucket, tag) = self.home(key);
         let tags = &self.tags[bucket];
         let matching = tagged(tags, tag);
+        // Several tags match, or the bucket is full and may have spilled.
         if matching & matching.wrapping_sub(1) | u32::from(tags.as_array()[BUCKET - 1]) != 0 {
             std::hint::cold_path();
             return self.find(key).0;

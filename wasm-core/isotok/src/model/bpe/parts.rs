@@ -1,5 +1,5 @@
-//! Scripts without spaces make a piece of each clause, which never comes again. Divided where no
-//! merge can join two characters, it falls into short parts that do.
+//! In Chinese or Japanese, a whole clause is one piece, which never comes again and so misses the
+//! cache. Divided where no merge can join two characters, it falls into short parts that recur.
 //!
 //! The parts have a cache of their own, since `ignore_merges` holds for a piece and not for a part.
 
@@ -20,7 +20,7 @@ pub fn is_clause(piece: &[u8]) -> bool {
 
 pub struct ClauseParts {
     joins: Joins,
-    /// Made for the first clause, which many texts never bring.
+    /// Is made when the first clause comes, since many programs never see one.
     cache: Option<Cache>,
     seed: Seed,
     ends: Ends,
@@ -65,7 +65,7 @@ impl ClauseParts {
         bounds.push(0);
         ends.restart(0);
         let (mut start, mut settled) = (0, 1);
-        // Until then, a bound counts the parts of the block.
+        // Past `settled`, a bound counts parts in the block. `flush` turns it into a count of ids.
         let mut flush = |ends: &mut Ends, bounds: &mut Vec<usize>| -> Result<()> {
             cache.encode::<false>(text, ends, ids, &mut merge)?;
             bounds[settled..].iter_mut().for_each(|it| *it = cache.ids_before(*it) as usize);

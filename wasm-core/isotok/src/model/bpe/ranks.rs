@@ -14,7 +14,7 @@ use crate::base::seed::Seed;
 use crate::definition::model::Merge;
 use crate::definition::vocab::Vocab;
 
-/// The merges, and whether some token is made by none.
+/// Returns the merges, and whether there is a token of several bytes that no merge makes.
 pub fn merges_from_ranks(
     vocab: &Vocab,
     seed: &mut Seed,

@@ -1,7 +1,8 @@
 //! Merges a piece of any length in O(n log n), with about 12 bytes of memory for each of its bytes.
 //!
-//! The pairs meet in a tournament. A binary heap would take twice the memory or more, since it
-//! also holds their positions and the pairs that are gone.
+//! The pairs' ranks form a tree in which each node holds the lowest of 16 below it, so the root has
+//! the next merge. A binary heap would take twice the memory or more, since it also holds the
+//! pairs' positions and the pairs that are gone.
 
 use super::pairs::{NEVER, Pairs};
 use crate::base::ids::Ids;
@@ -10,11 +11,11 @@ const GROUP: usize = 16;
 
 #[derive(Default)]
 pub struct Tournament {
-    /// For a symbol's first position its last, and for its last position its first.
+    /// A merged symbol covers a run of positions. Each end of that run holds the other end.
     other_end: Vec<u32>,
     /// The rank of the pair at each position, then the lowest of each group, and so on up to one.
     groups: Vec<[u32; GROUP]>,
-    /// The first group of each level.
+    /// Where in `groups` each level of the tree starts, the leaves first.
     levels: Vec<usize>,
 }
 
@@ -41,7 +42,7 @@ impl Tournament {
             self.set(left, symbols.get(last + 1).map_or(NEVER, |&next| pairs.rank(merged, next)));
             self.set(right, NEVER);
         }
-        // The ids of a huge piece need this memory.
+        // Free a huge piece's tree now, to make room for its ids.
         if self.groups.len() > 1 << 16 {
             self.groups = Vec::new();
         }
@@ -97,6 +98,7 @@ impl Tournament {
         Some((rank, at))
     }
 
+    /// Changes the rank at a position, and then the nodes above it until one stays the same.
     fn set(&mut self, mut at: usize, mut rank: u32) {
         for level in &self.levels {
             let group = &mut self.groups[level + at / GROUP];

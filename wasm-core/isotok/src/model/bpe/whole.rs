@@ -1,5 +1,5 @@
-//! Finds a piece that is a token as a whole, for `ignore_merges`. Most new pieces are none, and a
-//! Bloom filter on their bytes says so before they are spelled and looked up.
+//! For `ignore_merges`: finds the token that spells a whole piece. Most new pieces have none, and a
+//! Bloom filter on their bytes says so before they are spelled in GPT-2's alphabet and looked up.
 
 use crate::base::alphabet;
 use crate::definition::vocab::Vocab;
@@ -12,8 +12,8 @@ pub struct WholeTokens {
     spelled: String,
 }
 
-/// A word of the filter, and two of its bits. It needs no secret, since a collision only costs a
-/// look-up.
+/// Where the filter records these bytes: the index of a `u32`, and a mask of two bits. The hash
+/// needs no secret key, since a collision only costs a look-up.
 #[inline(always)]
 fn place(bytes: &[u8]) -> (usize, u32) {
     let ends = match (bytes.first_chunk().zip(bytes.last_chunk()), bytes.first_chunk()) {

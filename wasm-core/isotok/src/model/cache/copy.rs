@@ -1,5 +1,6 @@
-//! Writes out the ids of a block's values. Four are always stored, which needs no branch, and the
-//! few values with more are filled in afterwards.
+//! Writes out the ids of a block's pieces from their cached values. Four ids are written for every
+//! piece, which needs no branch, and the next piece overwrites the excess. The few pieces with more
+//! than four are filled in afterwards.
 
 use bytemuck::cast;
 use wide::i32x4;
@@ -9,7 +10,7 @@ use super::store::Store;
 use crate::base::bits::positions;
 use crate::base::ids::Ids;
 
-/// `starts` needs so many slots after the last value's.
+/// `starts` needs this many slots after the last value's, since vectors read 17 at a time.
 pub const SPARE_STARTS: usize = 17;
 
 /// Appends at most `most` ids, and notes where in `out` those of each value start.
@@ -43,6 +44,7 @@ fn copy_fours(values: &[Value], starts: &mut [u32], out: &mut [u32], mut written
     written
 }
 
+/// Fills in the pieces with more than four ids, which the gaps between their `starts` show.
 #[inline(never)]
 fn copy_the_rest(values: &[Value], store: &Store, starts: &[u32], out: &mut [u32]) {
     for first in (0..values.len()).step_by(64) {

@@ -8,18 +8,20 @@ use crate::base::seed::Seed;
 
 pub const LONGEST_KEY: usize = 15;
 
-/// A piece's bytes inverted, then zeros. No text holds the byte 0xff, so that tells the length too.
-/// A longer piece's key starts with 0xfe inverted, which no text holds either.
+/// A piece of up to 15 bytes is its own key: its bytes inverted, then zeros. No text holds the byte
+/// 0xff, so the zeros show the length. A longer piece's key is its length and a hash, after a first
+/// byte of 0xfe inverted. No text holds 0xfe either, so the two kinds never meet.
 pub type Key = u32x4;
 
-/// Up to four ids, or else the place of more. Their count lies above the last word's id.
+/// Up to four ids, or else where in the store a longer list lies. The top bits of the fourth number
+/// hold the count of ids.
 pub type Value = u32x4;
-/// Leaves a spare bit above each id, which callers may use.
+/// Leaves a spare bit above each id, in which SentencePiece's segmenter marks the start of a word.
 const COUNT_SHIFT: u32 = ID_BITS + 1;
 pub const MOST_IDS: usize = (u32::MAX >> COUNT_SHIFT) as usize;
 
-/// The keys of four pieces, from 16 bytes at the start of each. For a long piece, this is a key
-/// that nothing is stored under. With `GAPS`, spaces count as the end.
+/// The keys of four pieces, from 16 bytes at the start of each. A long piece gets a key that is
+/// never stored, so it misses. With `GAPS`, the spaces that trail a piece are left out.
 #[inline(always)]
 pub fn short_keys<const GAPS: bool>(bytes: [i8x16; 4], lens: u32x4) -> [Key; 4] {
     let places = i8x16::from(std::array::from_fn(|place| place as i8));

@@ -23,8 +23,7 @@ use entry::{Key, KeyHasher, LONGEST_KEY, is_short, long_key};
 use recent::Recent;
 use store::{LONGEST_PIECE, Store};
 
-/// Appends the ids of up to `LANES` pieces that the cache does not know, and notes where each one's
-/// end.
+/// Encodes the pieces that the cache lacks, as `ModelEncoder::encode_misses` does.
 pub trait EncodeMisses: FnMut(&mut [&[u8]], &mut [usize], &mut Ids) -> Result<()> {}
 impl<F: FnMut(&mut [&[u8]], &mut [usize], &mut Ids) -> Result<()>> EncodeMisses for F {}
 
@@ -51,7 +50,7 @@ pub struct Cache {
     key_hasher: KeyHasher,
     hasher: SeedableRandomState,
     misses: Vec<Miss>,
-    /// The misses that the store lacks too, each once.
+    /// The misses that the store lacks too, each once. The model encodes these.
     new_pieces: Vec<Miss>,
     /// The pieces of the block that are too long to remember.
     uncacheable: Vec<usize>,
@@ -73,8 +72,8 @@ impl Cache {
         }
     }
 
-    /// Appends the ids of some pieces of `text`, which is padded. With `GAPS`, a piece's ids must not
-    /// depend on anything from its first space on.
+    /// Appends the ids of the block of pieces that `ends` marks in `text`, which must be padded.
+    /// `GAPS` is for CLIP, whose pieces come with the whitespace after them: "a " is cached as "a".
     #[inline]
     pub fn encode<const GAPS: bool>(
         &mut self,
@@ -105,7 +104,7 @@ impl Cache {
         Ok(())
     }
 
-    /// How long the output was before this piece of the last block.
+    /// Where in the output the ids of this piece of the last block start.
     pub fn ids_before(&self, piece: usize) -> u32 {
         self.starts[piece]
     }
@@ -135,6 +134,7 @@ impl Cache {
         });
     }
 
+    /// Gives each miss its record in the store. A new piece gets one that has no ids yet.
     #[inline(never)]
     fn find_records(&mut self, text: &[u8]) {
         let Self { store, misses, new_pieces, .. } = self;
@@ -145,7 +145,7 @@ impl Cache {
         for miss in misses {
             let piece = miss.bytes(text);
             if !store.holds(miss.record as usize, miss.key, piece) {
-                // It may have come earlier in this block.
+                // An earlier miss of this block may have just added the same piece.
                 miss.record = store.candidate(miss.hash) as u32;
                 if !store.holds(miss.record as usize, miss.key, piece) {
                     miss.record = store.add(miss.hash, miss.key, piece) as u32;
@@ -167,6 +167,7 @@ impl Cache {
             let (mut pieces, mut ends) = ([&[][..]; LANES], [0; LANES]);
             pieces.iter_mut().zip(misses).for_each(|(slot, miss)| *slot = miss.bytes(text));
             encode_misses(&mut pieces[..misses.len()], &mut ends, scratch)?;
+            // `set_ids` reads four ids, however few the last piece has.
             scratch.room(4);
             scratch.advance(4);
             let mut start = before;
@@ -235,7 +236,7 @@ mod tests {
 
     #[test]
     fn an_overfull_cache_stays_right_and_goes_on_filling() {
-        // The widths give inline ids, more ids than that, and long keys.
+        // The three widths give up to four ids, more than four, and long keys.
         for (width, count) in [(7, 900_000), (15, 600_000), (400, 30_000)] {
             let mut cache = Cache::new(&mut Seed(3));
             let mut forgotten = 0;

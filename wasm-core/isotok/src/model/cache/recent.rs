@@ -1,7 +1,7 @@
-//! The pieces seen last, in a table where one read finds a piece. It answers most.
+//! The pieces seen last, in a table with one slot for each hash. It answers most look-ups.
 //!
 //! No branch depends on the table, so its reads overlap. Each turn of a loop takes several pieces,
-//! because a turn costs a check of fuel; what is computed past the last piece is never used.
+//! because wasmtime checks its fuel on every turn. Results past the last piece are never used.
 
 use bytemuck::{cast_slice, pod_read_unaligned};
 use wide::u32x4;
@@ -24,9 +24,9 @@ pub struct Recent {
     table: Box<[Entry; 1 << BITS]>,
     keys: [[Key; 4]; MOST_PIECES / 4],
     hashes: [u32x4; MOST_PIECES / 4],
-    /// The value of each piece of the block,
+    /// The value of each piece of the block. That of a miss is wrong until the cache fills it in.
     pub values: [Value; MOST_PIECES],
-    /// except for those whose bit is set here.
+    /// A bit for each piece of the block that the table lacks.
     missed: [u8; MOST_PIECES / 8],
 }
 
@@ -42,7 +42,7 @@ impl Recent {
         })
     }
 
-    /// `text` is padded.
+    /// Computes the key and the hash of each piece of a block. `text` must be padded.
     #[inline(never)]
     pub fn take<const GAPS: bool>(&mut self, text: &[u8], ends: &Ends, hasher: KeyHasher) {
         let last = text.len().checked_sub(16).expect("the text is padded");

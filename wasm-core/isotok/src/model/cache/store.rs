@@ -1,7 +1,8 @@
 //! All the pieces that are known, as records end to end: a key, a value, and a long piece's bytes.
 //!
-//! The index has buckets of four, each a few bits of a hash above a record's place. A full bucket
-//! drops its oldest, so colliding pieces cost a merge each and never a longer search.
+//! The index has buckets of four slots. A slot holds some bits of a hash, its tag, above a record's
+//! place. A full bucket drops its oldest slot, so a colliding piece is encoded again, but no search
+//! grows longer.
 
 use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 use wide::u32x4;
@@ -12,14 +13,14 @@ use crate::split::MOST_PIECES;
 const BUCKET_BITS: u32 = 17;
 const PLACE_BITS: u32 = 20;
 const PLACES: usize = 1 << PLACE_BITS;
-/// A piece has at most one id for each byte, and one for a prefix.
+/// In bytes. A record allows for one id for each byte, and one more for a prefix such as `▁`.
 pub const LONGEST_PIECE: usize = 500;
 const LONGEST_RECORD: usize = 2 + LONGEST_PIECE.div_ceil(16) + (LONGEST_PIECE + 1).div_ceil(4);
 const _: () = assert!(LONGEST_PIECE < MOST_IDS && MOST_PIECES * LONGEST_RECORD < PLACES / 3);
 
 pub struct Store {
     index: Box<[u32x4; 1 << BUCKET_BITS]>,
-    /// The first is the empty piece, at which free slots of the index point.
+    /// The first record is that of the empty piece. Free slots of the index point at it.
     records: Vec<u32x4>,
 }
 
@@ -96,7 +97,7 @@ impl Store {
     /// Makes a record that waits for its ids.
     #[inline]
     pub fn add(&mut self, hash: u32, key: Key, piece: &[u8]) -> usize {
-        // Reserved once and touched as needed, so that no copy doubles the memory.
+        // Past a small size, reserve all at once. Growing by copies would need twice the memory.
         if self.records.len() > PLACES / 64 {
             self.records.reserve_exact(PLACES - self.records.len());
         }
@@ -110,7 +111,7 @@ impl Store {
         record
     }
 
-    /// `ids` goes on for at least four after the `count` that matter.
+    /// Gives a record the first `count` of `ids`, which must hold four numbers or more.
     #[inline]
     pub fn set_ids(&mut self, record: usize, ids: &[u32], count: usize) {
         let words = match count {

@@ -11,14 +11,15 @@ use crate::base::limits::Work;
 use crate::base::text::first_code;
 use crate::definition::sentencepiece::PieceKind;
 
-/// SentencePiece takes apart unused pieces only so deep.
+/// Where merging ends in an unused piece, that is split back into its two sides, up to this depth.
 const DEEPEST: usize = 100;
 
-/// What starts at a byte. Its length is 0 if nothing does.
+/// The symbol that starts at a byte of the text. Its length is 0 if none starts there.
 #[derive(Clone, Copy, Default)]
 struct Symbol {
     len: u16,
     len_before: u16,
+    /// It is a user-defined piece, which never merges.
     is_frozen: bool,
 }
 
@@ -28,7 +29,7 @@ struct PairMerger<'a> {
     symbols: Vec<Symbol>,
     /// The score, place and length of each pair. Stale ones are skipped when they come up.
     agenda: BinaryHeap<(i32, Reverse<u32>, u16)>,
-    /// For each unused piece, the length of the left part of the last pair that spelled it.
+    /// Where to split each unused piece: the left side's length in the last pair that spelled it.
     left_lens: BTreeMap<u32, usize>,
 }
 
@@ -50,7 +51,7 @@ impl PairMerger<'_> {
     fn consider(&mut self, at: usize, work: &mut Work) -> Result<()> {
         let Some(len) = self.pair_len(at) else { return Ok(()) };
         if let Some(piece) = self.find(at, len.into()) {
-            // The order of `f32::total_cmp`.
+            // An integer that sorts as `f32::total_cmp` sorts the score.
             let bits = self.lexicon.pieces[piece as usize].score.to_bits() as i32;
             let order = if bits < 0 { bits ^ i32::MAX } else { bits };
             self.agenda.push((order, Reverse(at as u32), len));

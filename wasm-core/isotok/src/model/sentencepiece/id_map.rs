@@ -10,17 +10,17 @@ use crate::definition::sentencepiece::{PieceIds, SentencePiece};
 use crate::model::Sink;
 use crate::normalize::sentencepiece::Normalizer;
 
-/// Set on a piece's id if it stands for the replacement with that number.
+/// In `ids`, this bit says that the rest is an index into `replacements`.
 const REPLACED: u32 = 1 << 31;
-/// A piece's id if it is an unknown character.
+/// In `ids`, stands for the four pieces that `Lexicon` adds for unknown characters.
 const UNKNOWN: u32 = u32::MAX;
 
 pub struct IdMap {
-    /// The id of each piece, of each byte, and of what is unknown.
+    /// The id of each piece, of each byte with byte fallback, and of the unknown token.
     ids: Vec<u32>,
     bytes: Vec<u32>,
     pub unknown: u32,
-    /// The vocabulary may know a token that the model does not.
+    /// A `vocab.json` may have a token for text that is unknown to the `.model` file.
     has_more_tokens: bool,
     /// So many of the first pieces have their own number as their id.
     own_ids: u32,
@@ -42,18 +42,18 @@ impl IdMap {
         }
     }
 
-    /// Has a piece give these ids.
+    /// From now on `piece` gives all of these ids, as "▁9," gives those of "▁9" and ",".
     pub fn replace(&mut self, piece: u32, ids: Vec<u32>) {
         self.ids[piece as usize] = REPLACED | self.replacements.len() as u32;
         self.replacements.push(ids);
     }
 
-    /// Whether `number_plainly` gives the ids that `number` does.
+    /// Whether `push_plain_ids` gives the same ids as `push_ids`.
     pub fn is_plain(&self) -> bool {
         !self.has_more_tokens && self.bytes.is_empty() && self.replacements.is_empty()
     }
 
-    /// `number`, where each piece has one id and a run of unknown characters has one in all.
+    /// The fast form of `push_ids`: one id for each piece, one for a run of unknowns, and no spans.
     #[inline(never)]
     pub fn push_plain_ids(&self, pieces: &[u32], out: &mut Ids) {
         let (ids, unknown) = (&self.ids[..], self.unknown);
@@ -75,6 +75,7 @@ impl IdMap {
         out.advance(count);
     }
 
+    /// Pushes the ids and spans of `pieces`, which spell the normalized `text`.
     #[inline(never)]
     pub fn push_ids(
         &self,

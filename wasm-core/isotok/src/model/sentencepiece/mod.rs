@@ -1,5 +1,5 @@
 //! A `.model` file, as sentencepiece 0.2.3 runs it: normalize the text by the file's own rules,
-//! segment it into pieces, and number those.
+//! segment it into pieces, and turn those into ids. Here a piece is an entry of the file.
 
 mod bpe;
 mod id_map;
@@ -26,7 +26,7 @@ pub struct SentencePieceEncoder {
     normalizer: Normalizer,
     segmenter: Segmenter,
     id_map: IdMap,
-    /// With the number of its ids.
+    /// The definition's `anchor`, with the number of ids that it takes.
     anchor: Option<(String, usize)>,
     normalized: Output,
     pieces: Ids,
@@ -52,7 +52,7 @@ fn kinds_without_special(file: &ModelFile, ids: &[u32], vocab: &ModelVocab) -> V
 }
 
 impl SentencePieceEncoder {
-    /// With `by_words`, words go through the cache where no piece spans two.
+    /// With `by_words`, each word goes through a cache, unless some piece spans two words.
     pub fn new(
         model: SentencePiece,
         vocab: &ModelVocab,
@@ -118,8 +118,8 @@ impl SentencePieceEncoder {
         Ok(())
     }
 
-    /// Is called before a special token's id is pushed. With `legacy` off, transformers puts `▁` in
-    /// front of the whole text, and drops it again if it comes to stand alone before such a token.
+    /// Call it before pushing a special token. With `legacy` off, transformers puts `▁` in front of
+    /// the whole text, and drops it if it stands alone before such a token, as in the text "</s>".
     pub fn before_special(&self, sink: &mut Sink) {
         if let [only] = sink.ids[sink.first_id..]
             && self.anchor.is_some()
@@ -150,7 +150,8 @@ impl SentencePieceEncoder {
             && self.normalizer.keeps_spaces()
     }
 
-    /// If a text may be divided before the second of these, how many bytes the second part skips.
+    /// Whether a huge text may be divided before `space`. If so, returns how many bytes the second
+    /// half skips: the space, if the normalizer puts a dummy one in front anyway.
     pub fn safe_boundary(&self, [before, space, after]: [char; 3]) -> Option<usize> {
         let is_solid = |char| self.normalizer.is_solid(char);
         (space == ' ' && is_solid(before) && is_solid(after))

@@ -1,8 +1,8 @@
 //! Segments a normalized text into the model's pieces, word by word where no piece spans two words.
 //!
-//! Unigram keeps one running f32 score for the whole text, so a near-tie depends on all that came
-//! before. The cache therefore holds a word's pieces only if no rounding can change them. The score
-//! is carried through cached words too, and the other words are solved with it.
+//! Unigram keeps one running f32 score for the whole text, so how a near-tie rounds depends on all
+//! that came before. The cache therefore holds a word's pieces only if no rounding can change them.
+//! The scores of cached words are still added up, and each other word is solved from that sum.
 
 use wide::u32x8;
 
@@ -18,9 +18,9 @@ use crate::model::cache::Cache;
 use crate::normalize::sentencepiece::Normalizer;
 use crate::split::Ends;
 
-/// In the cache, marks the first piece of a word.
+/// In the cache, this bit marks the first piece of a word.
 const WORD_START: u32 = 1 << ID_BITS;
-/// In the cache, stands for a word that must be solved each time.
+/// In the cache, stands for a word that is long or has a near-tie, and must be solved each time.
 const DOUBTFUL: u32 = WORD_START | (WORD_START - 1);
 const LONGEST_CACHED: usize = 64;
 
@@ -49,12 +49,13 @@ impl Lexicon {
 pub struct Segmenter {
     pub lexicon: Lexicon,
     pub is_bpe: bool,
+    /// No piece spans two words, so the text goes through the cache word by word.
     splits_at_spaces: bool,
-    /// No piece joins a letter to other ASCII, so words are shorter and recur more.
+    /// No piece joins a letter to other ASCII, so "end." can be cached as "end" and ".".
     splits_at_letters: bool,
-    /// While the running score is below this, no cached word can take it to where it is reset.
+    /// While the running score is nearer to 0 than this, no cached word can take it to `RESET_AT`.
     trusted_score: f32,
-    /// The same for the start of eight pieces.
+    /// As `trusted_score`, with room for the eight pieces that `replay_eights` takes at once.
     far_from_reset: f32,
     lattice: unigram::Lattice,
     ends: Ends,
@@ -63,7 +64,7 @@ pub struct Segmenter {
 }
 
 impl Segmenter {
-    /// Without `by_words`, each text is solved whole. `kinds` stand for the model's own.
+    /// Without `by_words`, each text is solved whole. `kinds` take the place of the file's own.
     pub fn new(
         file: &ModelFile,
         kinds: Vec<PieceKind>,
@@ -80,6 +81,7 @@ impl Segmenter {
                 normalizer.unspell(name, &mut spelled);
             }
             lowest = if kind == Normal { lowest.min(score) } else { lowest };
+            // Unigram's scores are log-probabilities. A user-defined piece gets one above them all.
             let is_favoured = kind == UserDefined && !file.is_bpe;
             let score = if is_favoured { (0.1 * (name.len() - 1) as f64) as f32 } else { score };
             pieces.push(ScoredPiece { score, len: (spelled.len() - start) as u32 });
@@ -92,7 +94,8 @@ impl Segmenter {
         pieces.extend((1..=4).map(|len| ScoredPiece { score: lowest - 10.0, len }));
         let largest = pieces.iter().fold(0.0, |largest, piece| piece.score.abs().max(largest));
         let starts_word = |two: &[u8]| two[0] != b' ' && two[1] == b' ';
-        // How an unused piece is cut up again depends on the whole text.
+        // BPE splits an unused piece as the text last spelled it, so words would not be
+        // independent.
         let splits_at_spaces = by_words
             && !keys
                 .iter()
@@ -155,7 +158,8 @@ impl Segmenter {
         Ok(())
     }
 
-    /// Takes the running score through the cached words, and solves those that depend on it.
+    /// Copies the cached pieces to `out` while it adds up their scores, and returns the new sum. A
+    /// word that is doubtful, or that may reset the score, is solved from the sum so far.
     #[inline(never)]
     fn replay(
         &mut self,
@@ -185,7 +189,7 @@ impl Segmenter {
         Ok(score)
     }
 
-    /// Copies pieces while none needs a closer look, and returns how many.
+    /// The fast part of `replay`: copies eight pieces at a time while it can, and returns how many.
     #[inline(never)]
     fn replay_eights(&self, cached: &[u32], running: &mut f32, out: &mut Ids) -> usize {
         let (mut score, mut done, pieces) = (*running, 0, &self.lexicon.pieces[..]);
@@ -205,6 +209,7 @@ impl Segmenter {
     }
 }
 
+/// Appends what the cache keeps for a word: its pieces, or else `DOUBTFUL`.
 fn solve_for_cache(
     lexicon: &Lexicon,
     lattice: &mut unigram::Lattice,

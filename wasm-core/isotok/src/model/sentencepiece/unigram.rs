@@ -8,13 +8,13 @@ use crate::base::ids::Ids;
 use crate::base::limits::Work;
 use crate::base::text::{first_code, is_continuation};
 
-/// A running score past this is set back to zero.
+/// SentencePiece sets a running score back to zero once its size passes this.
 pub const RESET_AT: f32 = 100_000.0;
 /// The most that one addition rounds a score below `RESET_AT`, with a little to spare.
 const ROUNDING: f32 = 1.01 / 256.0;
 const UNREACHED: u32 = u32::MAX;
 
-/// The best way to a place in the text, by its last piece.
+/// The best way to spell the text up to a place: its total score, and its last piece.
 #[derive(Clone, Copy)]
 struct Node {
     score: f32,
@@ -43,7 +43,9 @@ impl Lattice {
         Ok(self.nodes[text.len()].score)
     }
 
-    /// Also says whether the same pieces win from any running score that is not reset on the way.
+    /// Appends the best pieces for a score of 0. Returns whether they also win from any other
+    /// running score that is not reset on the way: each must lead its rival by more than rounding
+    /// can change.
     pub fn solve_for_any_score(
         &mut self,
         lexicon: &Lexicon,
@@ -54,7 +56,7 @@ impl Lattice {
         self.runners_up.clear();
         self.runners_up.resize(text.len() + 1, f32::NEG_INFINITY);
         self.fill::<true>(lexicon, text, 0.0, work)?;
-        // Each of two rival ways has a rounding per character at most, there and also here.
+        // Two rival ways each round once per character at most, both in a real text and here.
         let characters = text.iter().filter(|&&byte| !is_continuation(byte)).count() as f32;
         let reached = self.nodes.iter().filter(|node| node.piece != UNREACHED);
         let largest =
@@ -67,6 +69,7 @@ impl Lattice {
         Ok(is_certain)
     }
 
+    /// Finds the best way to each place, starting from `score`. With `RIVALS`, also `runners_up`.
     fn fill<const RIVALS: bool>(
         &mut self,
         lexicon: &Lexicon,

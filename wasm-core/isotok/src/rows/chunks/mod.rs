@@ -19,11 +19,11 @@ use crate::base::spans::{Span, span};
 use crate::base::text::{Text, is_continuation, well_formed};
 use crate::pipeline::{EncodeOptions, Tokenizer};
 
-/// A short text may need as many passes as one of this size, if its chunks overlap much.
+/// Is added to a text's length for the work meter, since a large overlap encodes each byte often.
 const SHORT_TEXT: usize = 1 << 14;
 const USUAL_BYTES_PER_ID: usize = 4;
 
-/// The chunks' spans, in the units of `options`. `json` has the `max_length` and the `overlap`.
+/// The chunks' spans, in code points or UTF-16 units. `json` has `max_length` and `overlap`.
 pub fn chunks(
     tokenizer: &mut Tokenizer,
     text: Text,
@@ -69,7 +69,8 @@ pub fn chunks(
     Ok(spans)
 }
 
-/// Stretches of at most `room` ids. Both their starts and their ends increase.
+/// Spans of at most `room` ids, each of which repeats up to `overlap` ids of the one before it.
+/// Both their starts and their ends increase.
 fn divide(text: &[u8], room: usize, overlap: usize, count: &mut CountIds) -> Result<Vec<Span>> {
     let text = &text[..trimmed_len(text)];
     let (mut spans, mut previous, mut bytes_per_id) = (Vec::new(), 0..0, USUAL_BYTES_PER_ID);
@@ -99,7 +100,7 @@ fn divide(text: &[u8], room: usize, overlap: usize, count: &mut CountIds) -> Res
             } else if shared == 0 {
                 return too_small(&text[start..], room);
             }
-            // The overlap leaves no room for the next word, or is all of the last chunk.
+            // Retry with less: the overlap left no room for the next word, or was a whole chunk.
             shared /= 2;
         };
         bytes_per_id = chunk.len().div_ceil(ids.max(1)).min(4 * USUAL_BYTES_PER_ID);

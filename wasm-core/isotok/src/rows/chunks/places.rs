@@ -3,7 +3,7 @@
 use crate::base::text::{code_before, codes, first_code, is_continuation, join_surrogates};
 use crate::base::unicode::{Class, class, is_space};
 
-/// The kinds of place, the best first. Each includes those before it.
+/// What a chunk may end between, the best first. Each variant includes those above it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Between {
     /// At whitespace.
@@ -22,7 +22,7 @@ pub enum Direction {
     Backward,
 }
 
-/// Whether a stretch that grows in `direction` may stop at `at`. It then has no whitespace there.
+/// Whether a stretch that grows in `direction` may stop at `at`. Its edge is never whitespace.
 pub fn may_stop(text: &[u8], at: usize, direction: Direction, between: Between) -> bool {
     if at == 0 || at == text.len() {
         return true;
@@ -47,9 +47,10 @@ pub fn may_stop(text: &[u8], at: usize, direction: Direction, between: Between) 
 
 const ZERO_WIDTH_JOINER: u32 = 0x200d;
 
+/// Whether `before` and `after`, which meet at `at`, show as one sign, like "e" and an accent.
 fn is_in_cluster(text: &[u8], at: usize, before: u32, after: u32) -> bool {
     let is_flag_letter = |code| (0x1f1e6..=0x1f1ff).contains(&code);
-    // Flags are pairs of letters of four bytes. The cap keeps a huge run of them linear.
+    // A flag is two letters of four bytes each. Looking back 64 at most keeps a huge run linear.
     let letters = text[..at].rchunks_exact(4).take(64);
     let is_flag = is_flag_letter(after)
         && letters.take_while(|bytes| is_flag_letter(first_code(bytes).0)).count() % 2 == 1;
@@ -61,7 +62,7 @@ fn is_in_cluster(text: &[u8], at: usize, before: u32, after: u32) -> bool {
         || [before, after].contains(&ZERO_WIDTH_JOINER)
 }
 
-/// Whether `text` has a script that puts no spaces between words, so that it is no single word.
+/// Whether `text` is in a script without spaces, such as Chinese, and so may be many words.
 pub fn has_unspaced_script(text: &[u8]) -> bool {
     codes(text).any(|(code, _)| {
         // Thai to Tibetan, Myanmar, Khmer, kana to ideographs, their wide forms, rare ideographs.

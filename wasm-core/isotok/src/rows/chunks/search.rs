@@ -1,7 +1,7 @@
 //! Finds how far a stretch can grow within a budget of ids, by encoding a few candidates.
 //!
-//! A text's ids cannot be read off a longer text's, since its edges are encoded in their own way.
-//! So each candidate is encoded alone, and the counts so far tell where to try next.
+//! A stretch's ids cannot be read off the whole text's, since a word at its edge may be encoded
+//! differently alone. So each candidate is encoded, and the counts so far tell where to try next.
 
 use std::ops::Range;
 
@@ -11,9 +11,9 @@ use crate::base::error::Result;
 /// Counts the ids of a stretch.
 pub type CountIds<'a> = dyn FnMut(Range<usize>) -> Result<usize> + 'a;
 
-/// Half a word may take more ids than the whole, so a candidate reaches this far for a word's end.
+/// A candidate grows by up to this many bytes to end a word, since half a word may take more ids.
 const USUAL_WORD: usize = 64;
-/// After so many estimates every other step bisects, which bounds the search on an uneven text.
+/// After this many estimates every other attempt bisects, which bounds the search on uneven text.
 const ESTIMATES: usize = 4;
 
 /// A candidate's bytes, and its ids.
@@ -23,7 +23,7 @@ pub struct Size {
     pub ids: usize,
 }
 
-/// A stretch with one edge at `from`.
+/// The search for a stretch that has one edge fixed at `from`, and grows in `direction`.
 #[derive(Clone, Copy)]
 pub struct StretchSearch<'a> {
     pub text: &'a [u8],
@@ -65,7 +65,7 @@ impl StretchSearch<'_> {
     }
 
     /// The longest stretch that fits. It stops inside a word only if that word takes more than
-    /// `longest_word` ids, or is really several; it is empty if not one character fits.
+    /// `longest_word` ids, or is in a script without spaces. It is empty if not one character fits.
     pub fn longest(&self, longest_word: usize, count: &mut CountIds) -> Result<Size> {
         let mut bracket = self.grow(count)?;
         self.narrow(&mut bracket, Between::Words, count)?;
@@ -109,7 +109,7 @@ impl StretchSearch<'_> {
         }
     }
 
-    /// Tries places of one kind, until the bracket holds none.
+    /// Tries places inside the bracket until none is left, guessing as if ids were spread evenly.
     fn narrow(&self, bracket: &mut Bracket, between: Between, count: &mut CountIds) -> Result<()> {
         for attempt in 0.. {
             let Bracket { fits, exceeds } = *bracket;
@@ -135,7 +135,7 @@ impl StretchSearch<'_> {
         Ok(())
     }
 
-    /// Whether what lies beyond `len` starts with one word of at most `ids` ids.
+    /// Whether the word after the first `len` bytes takes at most `ids` ids, and so fits a chunk.
     fn is_before_whole_word(&self, len: usize, ids: usize, count: &mut CountIds) -> Result<bool> {
         let is_inside_word = |&len: &usize| self.may_stop(len, Between::Characters);
         let first = (len + 1..=self.most.len).find(is_inside_word).unwrap_or(self.most.len);
