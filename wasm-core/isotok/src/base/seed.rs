@@ -22,9 +22,7 @@ impl Seed {
         // With foldhash's public shared seed, some inputs collide whatever the other seed is.
         static SHARED: OnceLock<SharedSeed> = OnceLock::new();
         let shared = self.key();
-        SeedableRandomState::with_seed(
-            self.key(),
-            SHARED.get_or_init(|| SharedSeed::from_u64(shared)),
-        )
+        let shared = SHARED.get_or_init(|| SharedSeed::from_u64(shared));
+        SeedableRandomState::with_seed(self.key(), shared)
     }
 }

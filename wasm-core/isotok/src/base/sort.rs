@@ -5,11 +5,8 @@ use std::cmp::Ordering;
 
 /// It is stable.
 pub fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
-    for (at, other) in
-        swaps(items.len(), &|a, b| compare(&items[a], &items[b])).into_iter().enumerate()
-    {
-        items.swap(at, other);
-    }
+    let swaps = swaps(items.len(), &|a, b| compare(&items[a], &items[b]));
+    swaps.into_iter().enumerate().for_each(|(at, other)| items.swap(at, other));
 }
 
 pub fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {

@@ -62,14 +62,12 @@ impl Trie {
     /// As `new`, for keys from a file.
     pub fn metered(keys: Vec<(&[u8], u32)>, work: &mut Work) -> Result<Self> {
         work.spend(keys.iter().map(|key| key.0.len()).sum::<usize>().saturating_mul(2))?;
-        let (keys, mut last) = (sorted(keys), &[][..]);
+        let (keys, mut previous) = (sorted(keys), &[][..]);
         for &(key, _) in &keys {
             // Each byte past the start that a key shares with the one before it takes a node.
-            work.spend(
-                STEPS_PER_NODE
-                    * (key.len() - key.iter().zip(last).take_while(|(a, b)| a == b).count()),
-            )?;
-            last = key;
+            let shared = key.iter().zip(previous).take_while(|(a, b)| a == b).count();
+            work.spend(STEPS_PER_NODE * (key.len() - shared))?;
+            previous = key;
         }
         Ok(Self::of_sorted(&keys))
     }

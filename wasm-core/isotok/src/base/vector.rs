@@ -2,6 +2,13 @@
 
 use wide::{i8x16, u8x16, u16x8};
 
+/// A bit for each of 64 bytes, set where the result of `test` has the byte's top bit set.
+#[inline(always)]
+pub fn bitmask(vectors: [i8x16; 4], test: impl Fn(i8x16) -> i8x16) -> u64 {
+    let bits = |index: usize| u64::from(test(vectors[index]).to_bitmask()) << (16 * index);
+    bits(0) | bits(1) | bits(2) | bits(3)
+}
+
 /// A bit for each byte whose two masks overlap. Its low four bits pick one, and its high four the
 /// other.
 #[inline(always)]

@@ -2,59 +2,47 @@
 
 use unicode_normalization::char::{canonical_combining_class, decompose_compatible};
 
+use super::Output;
 use super::case::lowercase;
 use super::chars::{Char, Origin, Spaces, substitute};
 use crate::base::text::codes;
 use crate::base::unicode::is_python_space;
 use crate::definition::stages::Albert;
 
-/// Hands over the text in parts. All but the last end with a space, which no rule reaches across.
-fn in_parts<O: Origin>(text: &[u8], mut each: impl FnMut(&mut Vec<Char<O>>)) {
-    let mut part = Vec::new();
+/// Goes in stretches, to save memory. Each ends with a space, which no rule reaches across.
+pub fn albert<O: Origin>(text: &[u8], flags: Albert, out: &mut Output) {
+    let (mut stretch, mut spaces) = (Vec::new(), Spaces::default());
     for (code, bytes) in codes(text) {
         let is_last = bytes.end == text.len();
-        part.push(Char { code, origin: O::at(bytes) });
-        if is_last || (part.len() > 4096 && code == u32::from(' ')) {
-            each(&mut part);
-            part.clear();
+        stretch.push(Char { code, origin: O::at(bytes) });
+        if is_last || (stretch.len() > 4096 && code == u32::from(' ')) {
+            rewrite(&mut stretch, flags, &mut spaces);
+            out.extend(&stretch);
+            stretch.clear();
         }
     }
 }
 
-pub fn albert<O: Origin>(
-    text: &[u8],
-    Albert { remove_space, keep_accents, lower_case }: Albert,
-    mut each: impl FnMut(&[Char<O>]),
-) {
-    let mut spaces = Spaces::default();
-    in_parts(text, |part| {
-        if remove_space {
-            part.iter_mut()
-                .filter(|char| is_python_space(char.code))
-                .for_each(|char| char.code = ' '.into());
-            spaces.collapse(part);
-        }
-        substitute(
-            part,
-            |code| code == u32::from('`') || code == u32::from('\''),
-            |text, at, out| {
-                out.push('"'.into());
-                (text.get(at + 1)?.code == text[at].code).then_some(2)
-            },
-        );
-        substitute(
-            part,
-            |code| code >= 0x80 && !keep_accents,
-            |text, at, out| {
-                decompose_compatible(char::from_u32(text[at].code)?, |part| {
-                    out.extend((canonical_combining_class(part) == 0).then_some(u32::from(part)));
-                });
-                Some(1)
-            },
-        );
-        if lower_case {
-            lowercase(part);
-        }
-        each(part);
+fn rewrite<O: Origin>(text: &mut Vec<Char<O>>, flags: Albert, spaces: &mut Spaces<O>) {
+    if flags.remove_space {
+        let whitespace = text.iter_mut().filter(|char| is_python_space(char.code));
+        whitespace.for_each(|char| char.code = ' '.into());
+        spaces.collapse(text);
+    }
+    // Two backticks or two apostrophes become one double quote.
+    let is_quote = |code| code == u32::from('`') || code == u32::from('\'');
+    substitute(text, is_quote, |text, at, out| {
+        out.push('"'.into());
+        (text.get(at + 1)?.code == text[at].code).then_some(2)
     });
+    let may_lose_accent = |code| code >= 0x80 && !flags.keep_accents;
+    substitute(text, may_lose_accent, |text, at, out| {
+        decompose_compatible(char::from_u32(text[at].code)?, |char| {
+            out.extend((canonical_combining_class(char) == 0).then_some(u32::from(char)));
+        });
+        Some(1)
+    });
+    if flags.lower_case {
+        lowercase(text);
+    }
 }

@@ -20,10 +20,8 @@ pub fn lowercase<O: Origin>(text: &mut Vec<Char<O>>) {
 
 fn ends_word<O>(text: &[Char<O>], at: usize) -> bool {
     fn reaches_cased(codes: impl Iterator<Item = u32>) -> bool {
-        codes
-            .map(properties)
-            .find(|next| !next.is_case_ignorable())
-            .is_some_and(|next| next.is_cased())
+        let next = codes.map(properties).find(|next| !next.is_case_ignorable());
+        next.is_some_and(|next| next.is_cased())
     }
     reaches_cased(text[..at].iter().rev().map(|char| char.code))
         && !reaches_cased(codes(&text[at + 1..]))

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Output;
 use crate::base::spans::{self, Span};
 use crate::base::unicode::is_space;
 
@@ -9,6 +10,8 @@ use crate::base::unicode::is_space;
 pub trait Origin: Copy + Default {
     fn at(bytes: Range<usize>) -> Self;
     fn join(self, other: Self) -> Self;
+    /// Records this as the origin of the bytes that `out` has just been given.
+    fn note(self, _: &mut Output) {}
 }
 
 impl Origin for () {
@@ -23,6 +26,10 @@ impl Origin for Span {
 
     fn join(self, other: Self) -> Self {
         spans::join(self, other)
+    }
+
+    fn note(self, out: &mut Output) {
+        out.note(self);
     }
 }
 

@@ -22,10 +22,12 @@ use crate::base::old_unicode::Flag;
 use crate::base::regex::Finder;
 use crate::base::spans::{Span, span, trace};
 use crate::base::text::{Text, first_code};
-use crate::definition::stages::{Albert, Bert, ClipCleanUp, Form, Normalizer};
+use crate::definition::stages::{Form, Normalizer};
 use precompiled::Precompiled;
+use simple::remove;
 
 /// A list of normalizers that is ready to run.
+#[derive(Default)]
 pub struct Normalizers {
     passes: Vec<Pass>,
     /// May stand for the passes where no origins are wanted.
@@ -38,21 +40,13 @@ pub struct Normalizers {
     next: Output,
 }
 
-/// One pass over the text. A normalizer is one or a few.
+/// One pass over the text. A normalizer is one pass, except for BERT's, which is up to four.
 enum Pass {
-    Form(Form),
-    Lowercase,
-    Strip { left: bool, right: bool },
-    Remove(Flag),
-    Nmt,
-    BertCleanUp(Bert),
-    Prepend(String),
     Precompiled(Precompiled),
     Replace(Finder, String),
-    ByteLevel,
-    Insert(char),
-    Clip(ClipCleanUp),
-    Albert(Albert),
+    RemoveNonspacingMarks,
+    /// A normalizer that needs no preparing. Of BERT's, this is only the clean-up.
+    Plain(Normalizer),
 }
 
 impl Normalizers {
@@ -60,37 +54,21 @@ impl Normalizers {
         let mut passes = Vec::new();
         for stage in stages {
             passes.push(match stage {
-                Normalizer::Form(form) => Pass::Form(form),
-                Normalizer::Lowercase => Pass::Lowercase,
-                Normalizer::Strip { left, right } => Pass::Strip { left, right },
-                Normalizer::StripAccents => Pass::Remove(Flag::Mark),
-                Normalizer::Nmt => Pass::Nmt,
-                Normalizer::Bert(bert) => Pass::BertCleanUp(bert),
-                Normalizer::Prepend(prefix) => Pass::Prepend(prefix),
                 Normalizer::Precompiled(map) => Pass::Precompiled(Precompiled::new(map)),
                 Normalizer::Replace { pattern, content } => {
                     Pass::Replace(Finder::new(&pattern, work)?, content)
                 }
-                Normalizer::ByteLevel => Pass::ByteLevel,
-                Normalizer::Insert(char) => Pass::Insert(char),
-                Normalizer::Clip(mode) => Pass::Clip(mode),
-                Normalizer::Albert(rules) => Pass::Albert(rules),
+                plain => Pass::Plain(plain),
             });
-            if let Some(&Pass::BertCleanUp(bert)) = passes.last() {
+            if let Some(&Pass::Plain(Normalizer::Bert(bert))) = passes.last() {
                 if bert.strips_accents() {
-                    passes.extend([Pass::Form(Form::Nfd), Pass::Remove(Flag::NonspacingMark)]);
+                    let decompose = Pass::Plain(Normalizer::Form(Form::Nfd));
+                    passes.extend([decompose, Pass::RemoveNonspacingMarks]);
                 }
-                passes.extend(bert.lowercase.then_some(Pass::Lowercase));
+                passes.extend(bert.lowercase.then_some(Pass::Plain(Normalizer::Lowercase)));
             }
         }
-        Ok(Self {
-            passes,
-            shortcut: None,
-            may_only_lowercase: false,
-            limits,
-            current: Output::default(),
-            next: Output::default(),
-        })
+        Ok(Self { passes, limits, ..Self::default() })
     }
 
     /// As `new`, with a shortcut if the stages have one.
@@ -176,43 +154,39 @@ impl Normalizers {
     }
 }
 
-/// Runs a function that hands over parts of characters, with origins only if they are wanted.
-macro_rules! in_parts {
-    ($out:ident, $function:path, $($argument:expr),+) => {
-        match $out.is_traced {
-            true => $function($($argument),+, |part| $out.extend_traced(part)),
-            false => $function($($argument),+, |part| $out.extend(part)),
-        }
-    };
-}
-
 impl Pass {
     /// May return false, and write nothing, if the text stays as it is.
     fn run(&self, text: &[u8], out: &mut Output, limits: &Limits, work: &mut Work) -> Result<bool> {
-        match self {
-            &Self::Form(form) => return Ok(forms::normalize(form, text, out)),
-            &Self::Strip { left, right } => return Ok(simple::strip(text, left, right, out)),
-            &Self::Remove(flag) => return Ok(simple::remove(text, flag, out)),
-            Self::Nmt => return Ok(simple::nmt(text, out)),
-            &Self::BertCleanUp(bert) => return Ok(simple::bert_clean_up(text, bert, out)),
+        use Normalizer::*;
+        let plain = match self {
             Self::Precompiled(map) => return map.normalize(text, out, limits, work),
-            Self::Replace(finder, content) => {
-                return replace(text, finder, content, out, limits, work);
-            }
-            Self::Prepend(_) if text.is_empty() => return Ok(false),
-            Self::Prepend(prefix) => {
+            Self::Replace(finder, with) => return replace(text, finder, with, out, limits, work),
+            Self::RemoveNonspacingMarks => return Ok(remove(text, Flag::NonspacingMark, out)),
+            Self::Plain(plain) => plain,
+        };
+        match *plain {
+            Form(form) => return Ok(forms::normalize(form, text, out)),
+            Strip { left, right } => return Ok(simple::strip(text, left, right, out)),
+            StripAccents => return Ok(remove(text, Flag::Mark, out)),
+            Nmt => return Ok(simple::nmt(text, out)),
+            Bert(bert) => return Ok(simple::bert_clean_up(text, bert, out)),
+            Prepend(_) if text.is_empty() => return Ok(false),
+            Prepend(ref prefix) => {
                 work.spend(prefix.len())?;
                 out.push_str(prefix.as_bytes(), span(0..first_code(text).1));
                 out.keep(text, 0..text.len());
             }
-            Self::Lowercase => simple::lowercase(text, out),
-            Self::ByteLevel => simple::byte_level(text, out),
-            &Self::Insert(char) => {
+            Lowercase => simple::lowercase(text, out),
+            ByteLevel => simple::byte_level(text, out),
+            Insert(char) => {
                 out.push(char, [0, 0]);
                 out.keep(text, 0..text.len());
             }
-            &Self::Clip(mode) => in_parts!(out, clip::clean_up, mode, text, work)?,
-            &Self::Albert(rules) => in_parts!(out, albert::albert, text, rules),
+            Clip(mode) if out.is_traced => clip::clean_up::<Span>(mode, text, out, work)?,
+            Clip(mode) => clip::clean_up::<()>(mode, text, out, work)?,
+            Albert(flags) if out.is_traced => albert::albert::<Span>(text, flags, out),
+            Albert(flags) => albert::albert::<()>(text, flags, out),
+            Precompiled(_) | Replace { .. } => unreachable!("they have passes of their own"),
         }
         Ok(true)
     }
@@ -221,7 +195,7 @@ impl Pass {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::definition::stages::{Albert, ClipCleanUp};
+    use crate::definition::stages::{Albert, Bert, ClipCleanUp};
 
     pub fn ready(stages: Vec<Normalizer>) -> Normalizers {
         let limits = Limits::default();

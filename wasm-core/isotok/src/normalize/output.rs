@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::chars::Char;
+use super::chars::{Char, Origin};
 use crate::base::spans::{Span, span};
 use crate::base::text::{codes, push_code};
 
@@ -92,11 +92,10 @@ impl Output {
         }
     }
 
-    pub fn extend(&mut self, chars: &[Char<()>]) {
-        chars.iter().for_each(|char| push_code(&mut self.bytes, char.code));
-    }
-
-    pub fn extend_traced(&mut self, chars: &[Char<Span>]) {
-        chars.iter().for_each(|char| self.push(char.code, char.origin));
+    pub fn extend<O: Origin>(&mut self, chars: &[Char<O>]) {
+        for char in chars {
+            push_code(&mut self.bytes, char.code);
+            char.origin.note(self);
+        }
     }
 }

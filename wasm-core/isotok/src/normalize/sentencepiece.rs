@@ -71,11 +71,8 @@ impl Normalizer {
         let mut after_space = remove_extra;
         while at < text.len() {
             if !traced && self.ascii.is_plain(text[at]) {
-                at += self.ascii.copy(
-                    &text[at..],
-                    remove_extra.then_some(&mut after_space),
-                    &mut out.bytes,
-                );
+                let collapsing = remove_extra.then_some(&mut after_space);
+                at += self.ascii.copy(&text[at..], collapsing, &mut out.bytes);
             }
             let (len, mut rewritten) = self.prefix(&text[at..], work)?;
             while after_space && let [b' ', rest @ ..] = rewritten {
@@ -143,19 +140,13 @@ mod tests {
         for _ in 0..3000 {
             let [add_dummy, dummy_is_suffix, remove_extra, escape] = [0; 4].map(|_| random.bool());
             let spaces = Spaces { add_dummy, dummy_is_suffix, remove_extra, escape };
-            let user_defined = Trie::new(vec![(b"x  y", 0)]);
-            let normalizer = Normalizer::new(
-                &Rules { charsmap: Charsmap::default(), spaces },
-                user_defined,
-                limits,
-            );
+            let rules = Rules { charsmap: Charsmap::default(), spaces };
+            let normalizer = Normalizer::new(&rules, Trie::new(vec![(b"x  y", 0)]), limits);
             let parts = ["a", "A plain  {word} ~   ", " ", " ", "é", "▁", "x  y", "x", "\n"];
             let text: String = (0..random.usize(..30)).map(|_| parts[random.usize(..9)]).collect();
             let [fast, full] = [false, true].map(|traced| {
-                let mut out = Output::default();
-                normalizer
-                    .run(text.as_bytes(), traced, &mut out, &mut limits.work_for(999))
-                    .unwrap();
+                let (mut out, work) = (Output::default(), &mut limits.work_for(999));
+                normalizer.run(text.as_bytes(), traced, &mut out, work).unwrap();
                 out.bytes
             });
             assert_eq!(fast, full);

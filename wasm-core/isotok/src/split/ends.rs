@@ -212,12 +212,8 @@ mod tests {
             for pattern in
                 [Gpt2, Cl100k, Cl100kWholeNumbers, Llama3, Qwen2, O200k, DeepSeek, Clip, CasedClip]
             {
-                assert_eq!(
-                    fast(pattern, padded),
-                    plain(pattern, bytes),
-                    "{pattern:?} {:?}",
-                    &text[..len]
-                );
+                let found = fast(pattern, padded);
+                assert_eq!(found, plain(pattern, bytes), "{pattern:?} {:?}", &text[..len]);
             }
         }
     }

@@ -85,9 +85,7 @@ impl Joins {
         let mut joins = Self::filled(0);
         for merge in merges {
             let (lasts, firsts) = (edges[merge.left as usize]?.1, edges[merge.right as usize]?.0);
-            lasts
-                .into_iter()
-                .for_each(|last| firsts.into_iter().for_each(|it| joins.add(last, it)));
+            lasts.into_iter().for_each(|end| firsts.into_iter().for_each(|it| joins.add(end, it)));
         }
         Some(joins)
     }

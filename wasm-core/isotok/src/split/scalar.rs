@@ -169,17 +169,11 @@ fn deepseek(text: &[u8]) -> usize {
     // What no alternative matches stays together, but for a character that a word takes.
     let end = run(text, 0, is_space)
         .unwrap_or_else(|| skip(text, 0, |code| is_control(code) && is_inside(code)));
+    let is_followed_by = |test: &dyn Fn(u32) -> bool| step(text, end, test).is_some();
+    let spares_last = || is_followed_by(if is_space(first) { &is_inside } else { &is_word });
     match text[..end].iter().rposition(|&byte| is_newline(byte.into())) {
         Some(newline) => newline + 1,
-        None if step(
-            text,
-            end,
-            if is_space(first) { &is_inside as &dyn Fn(u32) -> bool } else { &is_word },
-        )
-        .is_some() =>
-        {
-            spare_last_space(text, end)
-        }
+        None if spares_last() => spare_last_space(text, end),
         None => end,
     }
 }
@@ -199,12 +193,10 @@ fn non_word(pattern: KnownPattern, text: &[u8]) -> usize {
         return skip(text, end, |code| is_newline(code) || (slashes && code == u32::from(b'/')));
     }
     let end = skip(text, 0, is_space);
+    // cl100k's `\s++$` keeps the whitespace at the end of a text together.
+    let keeps_end = matches!(pattern, KnownPattern::Cl100k | KnownPattern::Cl100kWholeNumbers);
     match text[..end].iter().rposition(|&byte| is_newline(byte.into())) {
-        _ if end == text.len()
-            && matches!(pattern, KnownPattern::Cl100k | KnownPattern::Cl100kWholeNumbers) =>
-        {
-            end
-        }
+        _ if keeps_end && end == text.len() => end,
         Some(newline) => newline + 1,
         None => spare_last_space(text, end),
     }

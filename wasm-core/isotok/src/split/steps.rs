@@ -26,98 +26,80 @@ pub struct Prefix {
     pub buffer: Vec<u8>,
 }
 
-impl Step {
-    fn split(splitter: Splitter) -> Self {
-        Self::Split(splitter, Vec::new())
-    }
-
-    fn characters(test: fn(u32) -> bool, behavior: Behavior) -> Self {
-        Self::split(Splitter::Characters(test, behavior))
-    }
-
-    fn pattern(
-        pattern: &Pattern,
-        behavior: Behavior,
-        invert: bool,
-        work: &mut Work,
-    ) -> Result<Self> {
-        Ok(Self::split(Splitter::Pattern { finder: Finder::new(pattern, work)?, behavior, invert }))
-    }
-
-    fn prefix(char: char, only_first: bool) -> Self {
-        Self::Prefix(Prefix { text: char.into(), only_first, buffer: Vec::new() })
-    }
-}
-
+/// Turns each pre-tokenizer into steps. `Metaspace`, for one, is a prefix, a rewrite and a split.
 pub fn steps_of(stages: Vec<PreTokenizer>, limits: Limits, work: &mut Work) -> Result<Vec<Step>> {
+    let rewrite =
+        |stage, work: &mut Work| Normalizers::new(vec![stage], limits, work).map(Step::Rewrite);
+    let without_spaces = || by_characters(is_space, Behavior::Removed);
+    let punctuation = |behavior| by_characters(|code| has(code, Flag::Punctuation), behavior);
     let mut steps = Vec::new();
-    stages.into_iter().try_for_each(|stage| add_steps(stage, &mut steps, limits, work))?;
+    for stage in stages {
+        match stage {
+            PreTokenizer::ByteLevel { add_prefix_space, use_regex } => {
+                steps.extend(add_prefix_space.then(|| prefix(' ', false)));
+                if use_regex {
+                    let pattern = Pattern::Regex(GPT2.into(), Dialect::Oniguruma);
+                    steps.push(by_pattern(pattern, Behavior::Isolated, false, work)?);
+                }
+                steps.push(rewrite(Normalizer::ByteLevel, work)?);
+            }
+            PreTokenizer::Split { pattern, behavior, invert } => {
+                steps.push(by_pattern(pattern, behavior, invert, work)?);
+            }
+            PreTokenizer::Digits { individual } => {
+                let behavior = if individual { Behavior::Isolated } else { Behavior::Contiguous };
+                steps.push(by_characters(|code| class(code) == Class::Number, behavior));
+            }
+            PreTokenizer::Bert => steps.extend([without_spaces(), punctuation(Behavior::Isolated)]),
+            PreTokenizer::Whitespace => {
+                let words = by_characters(|code| properties(code).is_word(), Behavior::Contiguous);
+                steps.extend([without_spaces(), words]);
+            }
+            PreTokenizer::WhitespaceSplit => steps.push(without_spaces()),
+            PreTokenizer::Punctuation(behavior) => steps.push(punctuation(behavior)),
+            PreTokenizer::Metaspace(metaspace) => {
+                steps.extend(metaspace_prefix(metaspace));
+                let replacement = metaspace.replacement.to_string();
+                steps.push(rewrite(Normalizer::replace(" ", &replacement), work)?);
+                if metaspace.split {
+                    let pattern = Pattern::String(replacement);
+                    steps.push(by_pattern(pattern, Behavior::MergedWithNext, false, work)?);
+                }
+            }
+            PreTokenizer::MetaspacePrefix(metaspace) => steps.extend(metaspace_prefix(metaspace)),
+            PreTokenizer::FixedLength(len) => steps.push(by(Splitter::FixedLength(len as usize))),
+            PreTokenizer::UnicodeScripts => steps.push(by(Splitter::UnicodeScripts)),
+            PreTokenizer::PrefixSpace => steps.push(prefix(' ', false)),
+            PreTokenizer::Normalize(stage) => steps.push(rewrite(stage, work)?),
+            PreTokenizer::PythonPunctuation => {
+                steps.push(by_characters(is_python_punctuation, Behavior::Isolated));
+            }
+            PreTokenizer::LanguageCode => steps.push(by(Splitter::LanguageCode)),
+            PreTokenizer::Clip { markers } => {
+                let markers = ClipMarkers { tokens: markers, pattern: KnownPattern::Clip };
+                steps.push(by(Splitter::Clip(markers)));
+            }
+        }
+    }
     Ok(steps)
 }
 
-/// Appends the steps of one pre-tokenizer.
-fn add_steps(
-    stage: PreTokenizer,
-    steps: &mut Vec<Step>,
-    limits: Limits,
-    work: &mut Work,
-) -> Result<()> {
-    let rewrite =
-        |stage, work: &mut Work| Normalizers::new(vec![stage], limits, work).map(Step::Rewrite);
-    let without_spaces = || Step::characters(is_space, Behavior::Removed);
-    let punctuation = |behavior| Step::characters(|code| has(code, Flag::Punctuation), behavior);
-    match stage {
-        PreTokenizer::ByteLevel { add_prefix_space, use_regex } => {
-            steps.extend(add_prefix_space.then(|| Step::prefix(' ', false)));
-            if use_regex {
-                let pattern = Pattern::Regex(GPT2.into(), Dialect::Oniguruma);
-                steps.push(Step::pattern(&pattern, Behavior::Isolated, false, work)?);
-            }
-            steps.push(rewrite(Normalizer::ByteLevel, work)?);
-        }
-        PreTokenizer::Split { pattern, behavior, invert } => {
-            steps.push(Step::pattern(&pattern, behavior, invert, work)?);
-        }
-        PreTokenizer::Digits { individual } => {
-            let behavior = if individual { Behavior::Isolated } else { Behavior::Contiguous };
-            steps.push(Step::characters(|code| class(code) == Class::Number, behavior));
-        }
-        PreTokenizer::Bert => {
-            steps.extend([without_spaces(), punctuation(Behavior::Isolated)]);
-        }
-        PreTokenizer::Whitespace => {
-            let words = Step::characters(|code| properties(code).is_word(), Behavior::Contiguous);
-            steps.extend([without_spaces(), words]);
-        }
-        PreTokenizer::WhitespaceSplit => steps.push(without_spaces()),
-        PreTokenizer::Punctuation(behavior) => steps.push(punctuation(behavior)),
-        PreTokenizer::Metaspace(metaspace) => {
-            add_steps(PreTokenizer::MetaspacePrefix(metaspace), steps, limits, work)?;
-            let replacement = metaspace.replacement.to_string();
-            steps.push(rewrite(Normalizer::replace(" ", &replacement), work)?);
-            if metaspace.split {
-                let pattern = Pattern::String(replacement);
-                steps.push(Step::pattern(&pattern, Behavior::MergedWithNext, false, work)?);
-            }
-        }
-        PreTokenizer::MetaspacePrefix(Metaspace { replacement, prepend, .. }) => {
-            let prefix = || Step::prefix(replacement, prepend == PrependScheme::First);
-            steps.extend((prepend != PrependScheme::Never).then(prefix));
-        }
-        PreTokenizer::FixedLength(length) => {
-            steps.push(Step::split(Splitter::FixedLength(length as usize)));
-        }
-        PreTokenizer::UnicodeScripts => steps.push(Step::split(Splitter::UnicodeScripts)),
-        PreTokenizer::PrefixSpace => steps.push(Step::prefix(' ', false)),
-        PreTokenizer::Normalize(stage) => steps.push(rewrite(stage, work)?),
-        PreTokenizer::PythonPunctuation => {
-            steps.push(Step::characters(is_python_punctuation, Behavior::Isolated));
-        }
-        PreTokenizer::LanguageCode => steps.push(Step::split(Splitter::LanguageCode)),
-        PreTokenizer::Clip { markers } => {
-            let markers = ClipMarkers { tokens: markers, pattern: KnownPattern::Clip };
-            steps.push(Step::split(Splitter::Clip(markers)));
-        }
-    }
-    Ok(())
+fn by(splitter: Splitter) -> Step {
+    Step::Split(splitter, Vec::new())
+}
+
+fn by_characters(test: fn(u32) -> bool, behavior: Behavior) -> Step {
+    by(Splitter::Characters(test, behavior))
+}
+
+fn by_pattern(pattern: Pattern, behavior: Behavior, invert: bool, work: &mut Work) -> Result<Step> {
+    Ok(by(Splitter::Pattern { finder: Finder::new(&pattern, work)?, behavior, invert }))
+}
+
+fn prefix(char: char, only_first: bool) -> Step {
+    Step::Prefix(Prefix { text: char.into(), only_first, buffer: Vec::new() })
+}
+
+fn metaspace_prefix(Metaspace { replacement, prepend, .. }: Metaspace) -> Option<Step> {
+    (prepend != PrependScheme::Never).then(|| prefix(replacement, prepend == PrependScheme::First))
 }

@@ -8,7 +8,9 @@ use super::scalar::IOTA_SUBSCRIPT;
 use crate::base::bits::positions;
 use crate::base::text::{Text, first_code};
 use crate::base::unicode::{Class, Properties, properties};
+use crate::base::vector::bitmask;
 
+#[derive(Default)]
 pub struct Window<'a> {
     /// The text from the window's start to its own end.
     pub rest: &'a [u8],
@@ -40,12 +42,6 @@ fn equal(bytes: i8x16, byte: u8) -> i8x16 {
     bytes.simd_eq(i8x16::splat(byte as i8))
 }
 
-#[inline(always)]
-fn bitmask(vectors: [i8x16; 4], test: impl Fn(i8x16) -> i8x16) -> u64 {
-    let bits = |index: usize| u64::from(test(vectors[index]).to_bitmask()) << (16 * index);
-    bits(0) | bits(1) | bits(2) | bits(3)
-}
-
 /// The runs of `mask`, each from its first bit in `seeds` on.
 #[inline(always)]
 pub fn runs_from(seeds: u64, mask: u64) -> u64 {
@@ -57,20 +53,9 @@ impl<'a> Window<'a> {
     #[inline(always)]
     pub fn at(text: Text<'a>, at: usize, joins: Option<&Joins>) -> Self {
         let rest = &text.bytes()[at..];
-        let mut window = Self {
-            rest,
-            vectors: bytemuck::cast(text.load::<64>(at)),
-            inside: if rest.len() < 64 { (1 << rest.len()) - 1 } else { !0 },
-            letter: 0,
-            number: 0,
-            space: 0,
-            continuation: 0,
-            caseless: 0,
-            mark: 0,
-            upper_beyond_ascii: 0,
-            control_beyond_ascii: 0,
-            apart: 0,
-        };
+        let vectors = bytemuck::cast(text.load::<64>(at));
+        let inside = if rest.len() < 64 { (1 << rest.len()) - 1 } else { !0 };
+        let mut window = Self { rest, vectors, inside, ..Self::default() };
         window.letter = window.mask(ascii_letters);
         window.number = window.mask(|bytes| within(bytes, b'0', b'9'));
         window.space = window.mask(|bytes| within(bytes, b'\t', b'\r')) | window.bytes(b' ');

@@ -17,7 +17,7 @@ use crate::definition::vocab::Vocab;
 const NO_TOKEN: u32 = (1 << ID_BITS) - 1;
 /// The symbols or places that one step visits.
 const STEP: usize = 1 << 19;
-/// What an entry of the queue costs, in places.
+/// Taking one entry from the queue counts as visiting so many places.
 const POP_COST: usize = 8;
 
 /// An id, and above it the count of its piece, so that one read from memory gives both.
@@ -85,7 +85,8 @@ impl Neighbours {
         if occurrences.places.is_empty() {
             self.ids.push(id);
         }
-        occurrences.add(place, count);
+        occurrences.count += count;
+        occurrences.places.push(place as u32);
     }
 
     fn pop(&mut self) -> Option<(u32, Occurrences)> {
@@ -160,7 +161,7 @@ impl Merger {
             }
             done += POP_COST;
             if let Some(best) = self.pairs.try_pop()
-                && let Some(id) = self.add_token(best.pair)?
+                && let Some(id) = self.add_token(best.pair.0)?
             {
                 done += best.places.len();
                 self.merge(&best, id);
@@ -195,7 +196,7 @@ impl Merger {
     #[inline(never)]
     fn merge(&mut self, best: &Candidate, id: u32) {
         let Self { symbols, lens, pairs, before, after, .. } = self;
-        let ([left, right], len) = (best.pair, |id: u32| lens[id as usize] as usize);
+        let ([left, right], len) = (best.pair.0, |id: u32| lens[id as usize] as usize);
         for start in best.places.iter().map(|&place| place as usize) {
             let (middle, end) = (start + len(left), start + len(id));
             if symbols[start].id() != left || symbols[middle].id() != right {

@@ -4,7 +4,7 @@
 //! on its count only falls. So a pair that is too rare can be forgotten for good, and the queue
 //! need not learn of a lower count until the pair comes to the top.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use foldhash::fast::SeedableRandomState;
@@ -19,49 +19,16 @@ pub struct Occurrences {
     pub places: Vec<u32>,
 }
 
-impl Occurrences {
-    /// `count` is that of the piece around `place`.
-    #[inline]
-    pub fn add(&mut self, place: usize, count: u64) {
-        self.count += count;
-        self.places.push(place as u32);
-    }
-}
-
+/// An entry of the queue, which orders them by these fields. A pair is in the queue only once.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Candidate {
-    /// What it was when the pair entered the queue.
+    /// The pair's count when it entered the queue.
     count: u64,
-    pub pair: Pair,
-    /// Other merges may have taken some since.
+    /// Of pairs with the same count, `BpeTrainer` takes the one with the lowest ids.
+    pub pair: Reverse<Pair>,
+    /// Where the pair was when it arose. Other merges may have taken some of those tokens since.
     pub places: Box<[u32]>,
 }
-
-impl Candidate {
-    /// Of pairs with the same count, `BpeTrainer` takes the one with the lowest ids.
-    fn priority(&self) -> (u64, Reverse<(u32, u32)>) {
-        (self.count, Reverse(self.pair.into()))
-    }
-}
-
-impl Ord for Candidate {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.priority().cmp(&other.priority())
-    }
-}
-
-impl PartialOrd for Candidate {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Candidate {
-    fn eq(&self, other: &Self) -> bool {
-        self.priority() == other.priority()
-    }
-}
-
-impl Eq for Candidate {}
 
 pub struct Pairs {
     /// By the left token, then by the right one. Small tables grow without a long pause.
@@ -80,14 +47,11 @@ impl Pairs {
         self.queue.is_empty()
     }
 
-    pub fn insert(
-        &mut self,
-        pair @ [left, right]: Pair,
-        Occurrences { count, places }: Occurrences,
-    ) {
+    pub fn insert(&mut self, pair @ [left, right]: Pair, occurrences: Occurrences) {
+        let Occurrences { count, places } = occurrences;
         if count >= self.least {
             self.counts[left as usize].insert(right, count);
-            self.queue.push(Candidate { count, pair, places: places.into() });
+            self.queue.push(Candidate { count, pair: Reverse(pair), places: places.into() });
         }
     }
 
@@ -102,8 +66,8 @@ impl Pairs {
 
     /// Takes the best pair, or else brings one entry of the queue up to date.
     pub fn try_pop(&mut self) -> Option<Candidate> {
-        let top = self.queue.pop()?;
-        let (counts, right) = (&mut self.counts[top.pair[0] as usize], top.pair[1]);
+        let top @ Candidate { pair: Reverse([left, right]), .. } = self.queue.pop()?;
+        let counts = &mut self.counts[left as usize];
         let count = *counts.get(&right)?;
         if count < top.count {
             self.queue.push(Candidate { count, ..top });

@@ -29,23 +29,29 @@ fn broken(error: serde_json::Error) -> Error {
 #[derive(Deserialize)]
 pub struct Str<'json>(#[serde(borrow)] pub Cow<'json, str>);
 
-struct Each<'a, 'json> {
-    take: &'a mut dyn FnMut(&str, &'json str) -> Result<()>,
+/// A visitor that hands each value of an object or a list to `take`, with its key or with "".
+struct Each<'a, T, F> {
+    take: F,
+    /// serde's errors cannot carry one of ours, so the error of `take` is left here.
     refusal: &'a mut Result<()>,
+    value: PhantomData<T>,
 }
 
-impl<'json> Each<'_, 'json> {
-    fn offer<E: de::Error>(&mut self, key: &str, value: &'json RawValue) -> Result<(), E> {
-        *self.refusal = (self.take)(key, value.get());
+impl<T, F: FnMut(&str, T) -> Result<()>> Each<'_, T, F> {
+    fn offer<E: de::Error>(&mut self, key: &str, value: T) -> Result<(), E> {
+        *self.refusal = (self.take)(key, value);
         self.refusal.as_ref().map(|_| ()).map_err(|_| E::custom(""))
     }
 }
 
-impl<'json> Visitor<'json> for Each<'_, 'json> {
+impl<'json, T: Deserialize<'json>, F: FnMut(&str, T) -> Result<()>> Visitor<'json>
+    for Each<'_, T, F>
+{
     type Value = ();
 
+    // Only `typed_items` can meet another type: the other callers look at the first character.
     fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str("an object or a list")
+        formatter.write_str("a list")
     }
 
     fn visit_map<A: MapAccess<'json>>(mut self, mut map: A) -> Result<(), A::Error> {
@@ -63,12 +69,13 @@ impl<'json> Visitor<'json> for Each<'_, 'json> {
     }
 }
 
-fn each<'json>(
-    json: &'json str,
-    take: &mut dyn FnMut(&str, &'json str) -> Result<()>,
-) -> Result<()> {
+/// Is given a key and its value, still as JSON. It is `dyn` so that the parser is compiled once.
+type OnEntry<'a, 'json> = &'a mut dyn FnMut(&str, &'json str) -> Result<()>;
+
+fn each<'json>(json: &'json str, take: OnEntry<'_, 'json>) -> Result<()> {
     let (mut reader, mut refusal) = (serde_json::Deserializer::from_str(json), Ok(()));
-    let read = reader.deserialize_any(Each { take, refusal: &mut refusal });
+    let take = |key: &str, value: &'json RawValue| take(key, value.get());
+    let read = reader.deserialize_any(Each { take, refusal: &mut refusal, value: PhantomData });
     refusal.and(read.and_then(|()| reader.end()).map_err(broken))
 }
 
@@ -122,38 +129,16 @@ pub fn items<'json>(
 /// Hands over each item of a long list in one pass, or nothing for the first that is no `T`.
 pub fn typed_items<'json, T: Deserialize<'json>>(
     json: &'json str,
-    take: impl FnMut(Option<T>) -> Result<()>,
+    mut take: impl FnMut(Option<T>) -> Result<()>,
 ) -> Result<()> {
-    struct Items<F, T> {
-        take: F,
-        refusal: Result<()>,
-        item: PhantomData<T>,
+    let (mut refusal, take_item) = (Ok(()), |_: &str, item| take(Some(item)));
+    let visitor = Each { take: take_item, refusal: &mut refusal, value: PhantomData };
+    let read = serde_json::Deserializer::from_str(json).deserialize_seq(visitor);
+    refusal?;
+    if read.is_err() && json.trim_start().starts_with('[') {
+        take(None)?;
     }
-
-    impl<'json, T: Deserialize<'json>, F: FnMut(Option<T>) -> Result<()>> Visitor<'json>
-        for &mut Items<F, T>
-    {
-        type Value = ();
-
-        fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-            formatter.write_str("a list")
-        }
-
-        fn visit_seq<A: SeqAccess<'json>>(self, mut items: A) -> Result<(), A::Error> {
-            while let Some(item) = items.next_element().transpose() {
-                let is_bad = item.is_err();
-                self.refusal = (self.take)(item.ok());
-                if is_bad || self.refusal.is_err() {
-                    return Err(de::Error::custom("an item is of another type"));
-                }
-            }
-            Ok(())
-        }
-    }
-
-    let mut visitor = Items { take, refusal: Ok(()), item: PhantomData };
-    let read = serde_json::Deserializer::from_str(json).deserialize_seq(&mut visitor);
-    visitor.refusal.and(read.map_err(broken))
+    read.map_err(broken)
 }
 
 /// Python writes `NaN` and `Infinity`, which are not JSON. This makes them null.
@@ -161,25 +146,20 @@ pub fn without_non_finite(json: &str) -> String {
     let (mut out, mut rest) = (String::with_capacity(json.len()), json);
     while !rest.is_empty() {
         let (outside, after) = rest.split_at(rest.find('"').unwrap_or(rest.len()));
-        match outside.contains(['I', 'N']) {
-            true => {
-                out += &["-Infinity", "Infinity", "NaN"]
-                    .iter()
-                    .fold(outside.to_owned(), |text, word| text.replace(word, "null"))
-            }
-            false => out += outside,
+        if outside.contains(['I', 'N']) {
+            let words = ["-Infinity", "Infinity", "NaN"];
+            out += &words.iter().fold(outside.to_owned(), |text, word| text.replace(word, "null"));
+        } else {
+            out += outside;
         }
-        let mut is_escaped = true;
-        let closes = |byte| {
-            !std::mem::replace(&mut is_escaped, false) && {
-                is_escaped = byte == b'\\';
-                byte == b'"'
-            }
-        };
-        let string;
-        (string, rest) =
-            after.split_at(after.bytes().position(closes).map_or(after.len(), |at| at + 1));
-        out += string;
+        // A string is copied as it is, up to the first quote that no backslash escapes.
+        let mut closing = 1;
+        while let Some(&byte) = after.as_bytes().get(closing).filter(|&&byte| byte != b'"') {
+            closing += if byte == b'\\' { 2 } else { 1 };
+        }
+        let len = after.len().min(closing + 1);
+        out += &after[..len];
+        rest = &after[len..];
     }
     out
 }
@@ -205,6 +185,7 @@ macro_rules! field {
     ($type:ty, $kind:literal, $pattern:pat => $result:expr) => {
         impl Field for $type {
             const KIND: &str = $kind;
+            #[allow(irrefutable_let_patterns, reason = "any value is a `Value`")]
             fn from(value: Value) -> Option<Self> {
                 if let $pattern = value { $result } else { None }
             }
@@ -220,19 +201,10 @@ field!(char, "one character", Value::String(text) => text.parse().ok());
 field!(String, "a string", Value::String(text) => Some(text));
 field!(Vec<Value>, "a list", Value::Array(list) => Some(list));
 field!(Fields, "an object", Value::Object(map) => Some(Fields(map)));
-
-impl Field for Value {
-    const KIND: &str = "any value";
-    fn from(value: Value) -> Option<Self> {
-        Some(value)
-    }
-}
+field!(Value, "any value", any => Some(any));
 
 pub fn typed<T: Field>(value: Value, name: &str) -> Result<T> {
-    let Some(typed) = T::from(value) else {
-        fail!(Vocabulary, "{} must be {}", printable(name, 60), T::KIND)
-    };
-    Ok(typed)
+    T::from(value).ok_or_else(|| error!(Vocabulary, "{} must be {}", printable(name, 60), T::KIND))
 }
 
 /// An object whose fields are taken one by one, so that what is left can be refused by name.

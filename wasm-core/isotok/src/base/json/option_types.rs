@@ -1,32 +1,24 @@
 //! Checks the types of a call's options, so that no host has to. Their readers judge the values.
 
-use serde_json::Value;
-
 use isotok_shared::protocol::OptionType;
 
 use super::Fields;
 use crate::base::error::{Result, fail};
 
-/// What is wanted, if `value` is not that.
-fn mismatch(wanted: OptionType, value: &Value) -> Option<&'static str> {
-    let (fits, wanted) = match wanted {
-        OptionType::Integer => (value.is_i64() || value.is_u64(), "an integer"),
-        OptionType::Flag => (value.is_boolean(), "true or false"),
-        OptionType::Name => (value.is_string(), "a string"),
-        OptionType::Switch => (value.is_boolean() || value.is_string(), "true, false or a string"),
-    };
-    (!fits).then_some(wanted)
-}
-
 /// Keys may come in camelCase, and an error names one as it came. They leave in snake_case.
 pub fn check_types(options: &mut Fields, types: &[(&str, OptionType)]) -> Result<()> {
     let mut renamed = Vec::new();
     for (key, value) in &options.0 {
-        let Some(&(name, wanted)) = types.iter().find(|option| letters(option.0).eq(letters(key)))
-        else {
-            continue;
+        let known = types.iter().find(|option| letters(option.0).eq(letters(key)));
+        let Some(&(name, wanted)) = known else { continue };
+        let (is_flag, is_name) = (value.is_boolean(), value.is_string());
+        let (fits, wanted) = match wanted {
+            OptionType::Integer => (value.is_i64() || value.is_u64(), "an integer"),
+            OptionType::Flag => (is_flag, "true or false"),
+            OptionType::Name => (is_name, "a string"),
+            OptionType::Switch => (is_flag || is_name, "true, false or a string"),
         };
-        if let Some(wanted) = mismatch(wanted, value) {
+        if !fits {
             fail!(Type, "{key} must be {wanted}");
         }
         renamed.extend((key != name).then(|| (key.clone(), name)));

@@ -3,19 +3,16 @@
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use wide::u8x16;
 
-use super::Str;
+use super::{OnEntry, Str};
 use crate::base::bits::positions;
 use crate::base::error::{Result, fail};
 use crate::base::text::Text;
+use crate::base::vector::{bitmask, splat};
 
 /// As `entries`, but an object or a list is handed over unchecked. `check` says better why a text
 /// is not JSON.
-pub fn outline<'json>(
-    json: &'json str,
-    take: &mut dyn FnMut(&str, &'json str) -> Result<()>,
-) -> Result<()> {
+pub fn outline<'json>(json: &'json str, take: OnEntry<'_, 'json>) -> Result<()> {
     let Some(mut rest) = after(json, '{') else { return super::entries(json, take) };
     let mut is_first = true;
     while after(rest, '}') != Some("") {
@@ -53,12 +50,8 @@ fn first_value<'json, T: Deserialize<'json>>(json: &'json str) -> Option<(T, usi
 fn bracketed_len(json: Text) -> Option<usize> {
     let (mut depth, mut in_string, mut first_is_escaped) = (0, 0, 0);
     for at in (0..json.len()).step_by(64) {
-        let vectors: [u8x16; 4] = bytemuck::cast(json.load::<64>(at));
-        let mask = |ignored: u8, byte: u8| {
-            let equal = |it: u8x16| (it | u8x16::splat(ignored)).simd_eq(u8x16::splat(byte));
-            let bits = |index: usize| u64::from(equal(vectors[index]).to_bitmask()) << (16 * index);
-            bits(0) | bits(1) | bits(2) | bits(3)
-        };
+        let bytes = bytemuck::cast(json.load::<64>(at));
+        let mask = |ignored, byte| bitmask(bytes, |it| (it | splat(ignored)).simd_eq(splat(byte)));
         let mut escaped: u128 = first_is_escaped;
         for backslash in positions(mask(0, b'\\')) {
             escaped |= (!escaped & 1 << backslash) << 1;
@@ -86,10 +79,8 @@ mod tests {
     use crate::base::json::entries;
 
     fn value(random: &mut fastrand::Rng, depth: u32) -> Value {
-        let len = random.usize(..40);
-        let text: String = (0..len)
-            .filter_map(|_| random.choice(r#"\\"[]{},:é "#.chars().collect::<Vec<_>>()))
-            .collect();
+        let (len, chars) = (random.usize(..40), Vec::from_iter(r#"\\"[]{},:é "#.chars()));
+        let text: String = (0..len).filter_map(|_| random.choice(&chars)).collect();
         match random.u8(..if depth == 0 { 3 } else { 6 }) {
             0 => json!(null),
             1 => json!(len),
@@ -105,17 +96,15 @@ mod tests {
         for round in 0..2000 {
             let object = json!({ "a\n": value(&mut random, 4), "}": value(&mut random, 4) });
             let json = if round % 2 == 0 { format!("{object}") } else { format!(" {object:#}\n") };
-            let (mut found, mut expected) = (Vec::new(), Vec::new());
-            outline(&json, &mut |key, it| {
-                found.push((key.to_owned(), it));
-                Ok(())
-            })
-            .unwrap();
-            entries(&json, |key, it| {
-                expected.push((key.to_owned(), it));
-                Ok(())
-            })
-            .unwrap();
+            let [found, expected] = [true, false].map(|is_outlined| {
+                let mut all = Vec::new();
+                let take = &mut |key: &str, value| {
+                    all.push((key.to_owned(), value));
+                    Ok(())
+                };
+                if is_outlined { outline(&json, take) } else { entries(&json, take) }.unwrap();
+                all
+            });
             assert_eq!(found, expected);
             let cut = json.floor_char_boundary(random.usize(..json.len() - 1));
             assert!(outline(&json[..cut], &mut |_, _| Ok(())).is_err());

@@ -2,7 +2,7 @@
 
 use super::Dialect;
 use super::sets::CharSet;
-use super::syntax::Parser;
+use super::syntax::{Parser, unsupported};
 use crate::base::error::{Result, fail, quoted};
 use crate::base::unicode::Properties;
 
@@ -27,7 +27,7 @@ impl Parser<'_> {
     fn item(&mut self, in_brackets: bool) -> Result<Item> {
         let item = match self.next()? {
             '[' if in_brackets && self.rest.starts_with(':') && self.rest.contains(":]") => {
-                fail!(Vocabulary, "a POSIX class such as [:alpha:] is not supported")
+                return unsupported("a POSIX class such as [:alpha:]");
             }
             '[' => Item::Set(self.nested(Self::brackets)?),
             '\\' => self.escape(in_brackets)?,
@@ -47,7 +47,7 @@ impl Parser<'_> {
                 allowed = allowed.intersection(&std::mem::take(&mut set));
                 continue;
             } else if self.dialect == Dialect::Tiktoken && (self.eat("--") || self.eat("~~")) {
-                fail!(Vocabulary, "a difference of classes is not supported");
+                return unsupported("a difference of classes");
             }
             let more = match self.item(true)? {
                 Item::Set(more) => more,
@@ -74,15 +74,12 @@ impl Parser<'_> {
             'w' | 'W' => self.word_characters(in_brackets),
             'p' | 'P' => self.property()?,
             'x' | 'u' => return self.code_point(letter).map(Item::Char),
-            '1'..='9' | 'k' => fail!(Vocabulary, "a back-reference is not supported"),
-            _ => {
-                let controls = "nrtfvae".chars().zip("\n\r\t\x0c\x0b\x07\x1b".chars());
-                return match controls.into_iter().find(|control| control.0 == letter) {
-                    Some((_, control)) => Ok(Item::Char(control)),
-                    None if !letter.is_ascii_alphanumeric() => Ok(Item::Char(letter)),
-                    None => fail!(Vocabulary, "the escape \\{letter} is not supported"),
-                };
+            '1'..='9' | 'k' => return unsupported("a back-reference"),
+            _ if let Some(at) = "nrtfvae".find(letter) => {
+                return Ok(Item::Char(b"\n\r\t\x0c\x0b\x07\x1b"[at].into()));
             }
+            _ if !letter.is_ascii_alphanumeric() => return Ok(Item::Char(letter)),
+            _ => return unsupported(&format!("the escape \\{letter}")),
         };
         Ok(Item::Set(set.inverted_if(letter.is_ascii_uppercase())))
     }
@@ -132,7 +129,7 @@ impl Parser<'_> {
         self.work.spend(40_000)?;
         let foreign = CharSet::having(Properties::is_cased).without(&CharSet::range('A', 'z'));
         if foreign.intersection(&set) != CharSet::default() {
-            fail!(Vocabulary, "ignoring the case of letters beyond ASCII is not supported");
+            return unsupported("ignoring the case of letters beyond ASCII");
         }
         for lower in 'a'..='z' {
             // The long s and the Kelvin sign fold to ASCII.

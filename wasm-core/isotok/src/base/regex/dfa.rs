@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use super::nfa::{Classes, Condition, Instruction, Nfa};
+use super::nfa::{Classes, Condition, Instruction, Nfa, Scan};
 use crate::base::error::{Result, fail};
 use crate::base::limits::Work;
 
@@ -30,6 +30,7 @@ struct Builder<'a> {
     classes: &'a Classes,
     symbols: usize,
     looks_behind: bool,
+    is_scan: bool,
     states: Vec<State>,
     numbers: BTreeMap<State, usize>,
     /// The last round of `step` that came to each instruction.
@@ -38,22 +39,18 @@ struct Builder<'a> {
 }
 
 impl Dfa {
-    /// With `anywhere`, a match may start at any character, and every end is reported.
-    pub fn new(
-        nfa: &Nfa,
-        classes: &Classes,
-        start: u32,
-        anywhere: bool,
-        work: &mut Work,
-    ) -> Result<Self> {
+    /// The table of the pattern, or of one `scan`, whose matches may start anywhere and all count.
+    pub fn new(nfa: &Nfa, classes: &Classes, scan: Option<&Scan>, work: &mut Work) -> Result<Self> {
+        let (start, is_scan) = (scan.map_or(nfa.start, |scan| scan.start), scan.is_some());
         let looks_behind = nfa.instructions.iter().any(|instruction| {
             matches!(instruction, Instruction::Require { condition: Condition::Previous(_), .. })
         });
         let mut builder = Builder {
             nfa,
             classes,
-            symbols: classes.count() << if anywhere { 0 } else { nfa.scans.len() },
+            symbols: classes.count() << if is_scan { 0 } else { nfa.scans.len() },
             looks_behind,
+            is_scan,
             states: vec![State::default()],
             numbers: BTreeMap::new(),
             visited: vec![0; nfa.instructions.len()],
@@ -63,8 +60,8 @@ impl Dfa {
         let (starts, mut table) = (starts.collect::<Result<_>>()?, Vec::new());
         while table.len() < builder.states.len() * builder.symbols {
             let (state, symbol) = (table.len() / builder.symbols, table.len() % builder.symbols);
-            let (mut threads, matched) = builder.step(state, symbol, anywhere, work)?;
-            if anywhere {
+            let (mut threads, matched) = builder.step(state, symbol, work)?;
+            if is_scan {
                 threads.push(start);
                 threads.sort_unstable();
                 threads.dedup();
@@ -100,13 +97,7 @@ impl Builder<'_> {
     }
 
     /// The instructions that go on after a symbol, and whether one matched before it.
-    fn step(
-        &mut self,
-        state: usize,
-        symbol: usize,
-        anywhere: bool,
-        work: &mut Work,
-    ) -> Result<(Vec<u32>, bool)> {
+    fn step(&mut self, state: usize, symbol: usize, work: &mut Work) -> Result<(Vec<u32>, bool)> {
         let Self { nfa, classes, .. } = *self;
         let (class, marks) = (symbol % classes.count(), symbol / classes.count());
         let holds = |set: usize, class: usize| {
@@ -123,7 +114,7 @@ impl Builder<'_> {
                 continue;
             }
             match nfa.instructions[at as usize] {
-                Instruction::Match if anywhere => matched = true,
+                Instruction::Match if self.is_scan => matched = true,
                 // What has a lower priority than a match cannot win.
                 Instruction::Match => return Ok((taken, true)),
                 Instruction::Take { set, next } => taken.extend(holds(set, class).then_some(next)),

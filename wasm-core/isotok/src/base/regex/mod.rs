@@ -117,10 +117,10 @@ impl Regex {
         }
         let nfa = Nfa::new(&syntax::parse(source, dialect, work)?, work)?;
         let classes = Classes::new(&nfa.sets, work)?;
-        let dfa = Dfa::new(&nfa, &classes, nfa.start, false, work)?;
+        let dfa = Dfa::new(&nfa, &classes, None, work)?;
         let mut scans = Vec::new();
         for scan in &nfa.scans {
-            scans.push((Dfa::new(&nfa, &classes, scan.start, true, work)?, scan.backwards));
+            scans.push((Dfa::new(&nfa, &classes, Some(scan), work)?, scan.backwards));
         }
         let may_start = std::array::from_fn(|byte| match byte {
             ..0x80 if scans.is_empty() => {
@@ -229,10 +229,9 @@ mod tests {
     use crate::base::limits::Limits;
 
     fn matches<'a>(source: &str, dialect: Dialect, text: &'a str) -> Result<Vec<&'a str>> {
-        let limits = Limits::default();
+        let (limits, mut all) = (Limits::default(), Vec::new());
         let pattern = Pattern::Regex(source.into(), dialect);
-        let (finder, mut all) =
-            (Finder::new(&pattern, &mut limits.work_for_loading())?, Vec::new());
+        let finder = Finder::new(&pattern, &mut limits.work_for_loading())?;
         finder.find_all(text.as_bytes(), &mut limits.work_for(text.len()), &mut |found, _| {
             all.push(&text[found]);
             Ok(())

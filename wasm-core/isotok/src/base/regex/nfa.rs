@@ -2,7 +2,7 @@
 //! into the classes that those tell apart.
 
 use super::sets::CharSet;
-use super::syntax::Node;
+use super::syntax::{Node, unsupported};
 use crate::base::error::{Result, fail};
 use crate::base::limits::Work;
 use crate::base::tables::in_runs;
@@ -11,21 +11,14 @@ const MOST_INSTRUCTIONS: usize = 20_000;
 /// Each one doubles the automaton's table.
 const MOST_SCANS: usize = 4;
 
-/// Numbers are places in `Nfa::instructions`, except for a set's.
+/// `Take` reads a character of `Nfa::sets[set]`, `Require` only tests, and `Fork` goes two ways, of
+/// which the first has priority. Each `u32` is the index of the instruction to go on with.
 #[derive(Clone, Copy)]
 pub enum Instruction {
     Match,
-    Take {
-        set: usize,
-        next: u32,
-    },
-    /// The first has priority.
+    Take { set: usize, next: u32 },
     Fork(u32, u32),
-    Require {
-        condition: Condition,
-        negated: bool,
-        next: u32,
-    },
+    Require { condition: Condition, negated: bool, next: u32 },
 }
 
 #[derive(Clone, Copy)]
@@ -44,6 +37,7 @@ pub struct Scan {
     pub backwards: bool,
 }
 
+#[derive(Default)]
 pub struct Nfa {
     pub instructions: Vec<Instruction>,
     pub sets: Vec<CharSet>,
@@ -55,9 +49,7 @@ pub struct Nfa {
 
 impl Nfa {
     pub fn new(node: &Node, work: &mut Work) -> Result<Self> {
-        let instructions = vec![Instruction::Match];
-        let mut nfa =
-            Self { instructions, sets: Vec::new(), scans: Vec::new(), start: 0, scanning: None };
+        let mut nfa = Self { instructions: vec![Instruction::Match], ..Self::default() };
         nfa.start = nfa.compile(node, 0, work)?;
         Ok(nfa)
     }
@@ -94,13 +86,11 @@ impl Nfa {
                 }
             }
             Node::Alternation(nodes) => {
-                let mut later = None;
-                for node in nodes.iter().rev() {
-                    let start = self.compile(node, next, work)?;
-                    let fork = later.map(|later| self.push(Instruction::Fork(start, later)));
-                    later = Some(fork.unwrap_or(Ok(start))?);
+                let exit = next;
+                for (at, node) in nodes.iter().rev().enumerate() {
+                    let start = self.compile(node, exit, work)?;
+                    next = if at == 0 { start } else { self.push(Instruction::Fork(start, next))? };
                 }
-                next = later.unwrap_or(next);
             }
             &Node::Repeat { ref node, least, most, is_lazy } => {
                 let exit = next;
@@ -136,10 +126,7 @@ impl Nfa {
 
     fn add_scan(&mut self, node: &Node, backwards: bool, work: &mut Work) -> Result<usize> {
         if self.scanning.replace(backwards).is_some() {
-            fail!(
-                Vocabulary,
-                "a look-around of several characters inside another is not supported"
-            );
+            return unsupported("a look-around of several characters inside another");
         } else if self.scans.len() == MOST_SCANS {
             fail!(Limit, "it has more than {MOST_SCANS} look-arounds of several characters");
         }

@@ -9,23 +9,15 @@ use crate::base::unicode::Properties;
 
 const DEEPEST: usize = 32;
 
+/// A parsed expression. `Look` is a look-ahead or a look-behind, such as `(?!\S)`. Of an
+/// `Alternation`, the first branch that leads to a match wins, and not the longest.
 #[derive(Clone, PartialEq)]
 pub enum Node {
     Set(CharSet),
     Concatenation(Vec<Node>),
-    /// The first that leads to a match wins.
     Alternation(Vec<Node>),
-    Repeat {
-        node: Box<Node>,
-        least: u32,
-        most: Option<u32>,
-        is_lazy: bool,
-    },
-    Look {
-        node: Box<Node>,
-        behind: bool,
-        negated: bool,
-    },
+    Repeat { node: Box<Node>, least: u32, most: Option<u32>, is_lazy: bool },
+    Look { node: Box<Node>, behind: bool, negated: bool },
 }
 
 impl Node {
@@ -62,7 +54,7 @@ fn previous_is(set: &CharSet, holds: bool) -> Node {
     Node::Look { node: Box::new(Node::Set(set.clone())), behind: true, negated: !holds }
 }
 
-fn unsupported<T>(construct: &str) -> Result<T> {
+pub fn unsupported<T>(construct: &str) -> Result<T> {
     fail!(Vocabulary, "{construct} is not supported")
 }
 
@@ -230,31 +222,29 @@ impl<'a> Parser<'a> {
     }
 
     fn repeats(&mut self, mut node: Node) -> Result<Node> {
+        // In Oniguruma, `{1,3}+` and `{2}?` are one repeat of another. In tiktoken they are a
+        // possessive and a lazy repeat.
+        let is_tiktoken = self.dialect == Dialect::Tiktoken;
+        let signs = [("?", 0, Some(1)), ("*", 0, None), ("+", 1, None)];
         for _ in 0..3 {
-            let signs = [("?", 0, Some(1)), ("*", 0, None), ("+", 1, None)];
-            // In Oniguruma, `{1,3}+` and `{2}?` are one repeat of another.
-            let is_regular = self.dialect == Dialect::Tiktoken;
-            let (least, most, may_be_lazy, may_possess) =
-                match signs.into_iter().find(|sign| self.eat(sign.0)) {
-                    Some((_, least, most)) => (least, most, true, true),
-                    None => match self.count() {
-                        Some((least, most, is_range)) => {
-                            (least, most, is_range || is_regular, is_regular)
-                        }
-                        None => return Ok(node),
-                    },
-                };
+            let sign = signs.into_iter().find(|sign| self.eat(sign.0));
+            let (least, most, may_be_lazy, may_possess) = if let Some((_, least, most)) = sign {
+                (least, most, true, true)
+            } else if let Some((least, most, has_comma)) = self.count() {
+                (least, most, has_comma || is_tiktoken, is_tiktoken)
+            } else {
+                return Ok(node);
+            };
             if most.is_some_and(|most| most < least) {
                 return unsupported("a repeat that counts down");
             } else if most != Some(1) && node.may_be_empty() {
                 return unsupported("a repeat of what may be empty");
             }
-            node = match may_possess && self.eat("+") {
-                true => possessive(node, least, most)?,
-                false => {
-                    let is_lazy = may_be_lazy && self.eat("?");
-                    Node::Repeat { node: Box::new(node), least, most, is_lazy }
-                }
+            node = if may_possess && self.eat("+") {
+                possessive(node, least, most)?
+            } else {
+                let is_lazy = may_be_lazy && self.eat("?");
+                Node::Repeat { node: Box::new(node), least, most, is_lazy }
             };
         }
         unsupported("a repeat of a repeat of a repeat")

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use crate::base::tables::ftfy::WINDOWS_C1;
 use crate::base::tables::{ENTITIES, UPPER_ENTITIES};
 use crate::base::text::REPLACEMENT;
-use crate::normalize::chars::{Char, Origin, substitute};
+use crate::normalize::chars::{Char, Origin, codes, substitute};
 
 type Names = LazyLock<Vec<(&'static str, &'static str)>>;
 
@@ -22,20 +22,15 @@ fn index(table: &'static str) -> Vec<(&'static str, &'static str)> {
 
 /// Pushes what `name` stands for, and returns its length with the `&`.
 fn named<O>(names: &Names, name: &[Char<O>], out: &mut Vec<u32>) -> Option<usize> {
-    let at = names
-        .binary_search_by(|entry| {
-            entry.0.bytes().map(u32::from).cmp(crate::normalize::chars::codes(name))
-        })
-        .ok()?;
-    out.extend(names[at].1.split(' ').filter_map(|hex| u32::from_str_radix(hex, 16).ok()));
+    let found = names.binary_search_by(|entry| entry.0.bytes().map(u32::from).cmp(codes(name)));
+    let code_points = names[found.ok()?].1.split(' ');
+    out.extend(code_points.filter_map(|hex| u32::from_str_radix(hex, 16).ok()));
     Some(1 + name.len())
 }
 
 fn alphanumerics<O>(text: &[Char<O>], most: usize) -> usize {
-    text.iter()
-        .take(most)
-        .take_while(|char| char.ascii().is_some_and(|byte| byte.is_ascii_alphanumeric()))
-        .count()
+    let bytes = text.iter().take(most).map_while(Char::ascii);
+    bytes.take_while(u8::is_ascii_alphanumeric).count()
 }
 
 fn has<O>(text: &[Char<O>], at: usize, wanted: char) -> bool {

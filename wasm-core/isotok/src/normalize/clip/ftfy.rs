@@ -44,26 +44,26 @@ pub fn until_stable<O: Origin>(
     work: &mut Work,
     mut pass: impl FnMut(&mut Vec<Char<O>>, &mut Work) -> Result<()>,
 ) -> Result<()> {
-    for _ in 0..MOST_PASSES {
+    for passes in 0.. {
+        check_depth(passes)?;
         work.spend(text.len())?;
         let before = text.clone();
         pass(text, work)?;
         if same(text, &before) {
-            return Ok(());
+            break;
         }
     }
-    too_deep()
+    Ok(())
 }
 
 pub fn check_depth(depth: usize) -> Result<()> {
-    if depth < MOST_PASSES { Ok(()) } else { too_deep() }
-}
-
-fn too_deep() -> Result<()> {
-    fail!(
-        Limit,
-        "the text is still changing after {MOST_PASSES} passes of CLIP's clean-up; its entities or mojibake are nested too deeply"
-    )
+    if depth >= MOST_PASSES {
+        fail!(
+            Limit,
+            "the text is still changing after {MOST_PASSES} passes of CLIP's clean-up; its entities or mojibake are nested too deeply"
+        );
+    }
+    Ok(())
 }
 
 fn fix_once<O: Origin>(text: &mut Vec<Char<O>>, unescape: bool, work: &mut Work) -> Result<()> {
@@ -125,9 +125,8 @@ fn uncurl(code: u32) -> u32 {
 /// The length of an ANSI escape such as `ESC[1;31m`.
 fn terminal_escape<O>(text: &[Char<O>]) -> Option<usize> {
     text.get(1).filter(|char| char.is('['))?;
-    let end = 2 + text[2..]
-        .iter()
-        .position(|char| !char.is(';') && !properties(char.code).is_decimal())?;
+    let ends_numbers = |char: &Char<O>| !char.is(';') && !properties(char.code).is_decimal();
+    let end = 2 + text[2..].iter().position(ends_numbers)?;
     text[end].ascii()?.is_ascii_alphabetic().then_some(end + 1)
 }
 

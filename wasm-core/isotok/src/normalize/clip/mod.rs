@@ -8,18 +8,18 @@ mod plain;
 
 pub use plain::{lowercase_if_plain, lowercase_if_unbroken};
 
-use super::case;
 use super::chars::{Char, Origin, Spaces};
+use super::{Output, case};
 use crate::base::error::Result;
 use crate::base::limits::Work;
 use crate::definition::stages::ClipCleanUp;
 
-/// Hands over the result part by part, so that a long text needs little memory.
+/// Goes stretch by stretch, so that a long text needs little memory.
 pub fn clean_up<O: Origin>(
     clean: ClipCleanUp,
     text: &[u8],
+    out: &mut Output,
     work: &mut Work,
-    mut each: impl FnMut(&[Char<O>]),
 ) -> Result<()> {
     let mut spaces = Spaces::default();
     let mut finish = |mut part: Vec<Char<O>>| {
@@ -35,7 +35,7 @@ pub fn clean_up<O: Origin>(
             case::lowercase(&mut part);
         }
         spaces.collapse(&mut part);
-        each(&part);
+        out.extend(&part);
     };
     let mut pending = Vec::new();
     ftfy::fix_text(text, work, |mut segment| {

@@ -8,7 +8,7 @@ use crate::base::limits::Work;
 use crate::base::tables::ftfy::{CODECS, UTF8_ROLES, WINDOWS_C1};
 use crate::base::tables::in_runs;
 use crate::base::text::REPLACEMENT;
-use crate::normalize::chars::{Char, Origin, codes, origin, starts_with, substitute};
+use crate::normalize::chars::{Char, Origin, codes, origin, same, starts_with, substitute};
 
 /// Positions in `CODECS`. The sloppy Windows code pages write U+FFFD as `LOST`.
 const LATIN_1: usize = 0;
@@ -70,14 +70,12 @@ fn read_as_utf8<O: Origin>(text: &[Char<O>], codec: usize) -> Option<Vec<Char<O>
         restore_no_break_spaces(&mut bytes);
     }
     if SLOPPY.contains(&codec) {
-        substitute(
-            &mut bytes,
-            |byte| byte >= 0xc2 || byte == u32::from(LOST),
-            |bytes, at, out| {
-                out.extend([0xef, 0xbf, 0xbd]);
-                lossy_sequence(&peek(&bytes[at..]))
-            },
-        );
+        // A sequence that has lost a byte becomes U+FFFD.
+        let may_start = |byte| byte >= 0xc2 || byte == u32::from(LOST);
+        substitute(&mut bytes, may_start, |bytes, at, out| {
+            out.extend([0xef, 0xbf, 0xbd]);
+            lossy_sequence(&peek(&bytes[at..]))
+        });
     }
     let mut decoded = Vec::with_capacity(bytes.len());
     let mut rest = &bytes[..];
@@ -105,14 +103,8 @@ fn decode_variant(bytes: &[u8; 6], left: usize) -> Option<(u32, usize)> {
         [0xed, 0xa0..=0xaf, 0x80..=0xbf, 0xed, 0xb0..=0xbf, last]
             if last & 0xc0 == 0x80 || final_newline(5) =>
         {
-            Some((
-                0x10000
-                    + (bits(1, 0xf) << 16
-                        | bits(2, 0x3f) << 10
-                        | bits(4, 0xf) << 6
-                        | bits(5, 0x3f)),
-                6,
-            ))
+            let high = bits(1, 0xf) << 6 | bits(2, 0x3f);
+            Some((0x10000 + (high << 10 | bits(4, 0xf) << 6 | bits(5, 0x3f)), 6))
         }
         _ => {
             let char = bytes.utf8_chunks().next()?.valid().chars().next()?;
@@ -123,34 +115,24 @@ fn decode_variant(bytes: &[u8; 6], left: usize) -> Option<(u32, usize)> {
 
 /// Byte A0 reads as a no-break space, which often becomes a plain one on the way.
 fn restore_no_break_spaces<O: Origin>(bytes: &mut Vec<Char<O>>) {
-    if !(0..bytes.len())
-        .any(|at| bytes[at].code >= 0xc2 && spaced_sequence(&peek(&bytes[at..])).is_some())
-    {
+    let (is_lead, is_c3) = (|byte| byte >= 0xc2, |byte| byte == 0xc3);
+    let is_spaced = |at: usize| spaced_sequence(&peek(&bytes[at..])).is_some();
+    if !(0..bytes.len()).any(|at| is_lead(bytes[at].code) && is_spaced(at)) {
         return;
     }
-    // "à" is a word of its own, so its space stays too, except in a few Portuguese words.
-    substitute(
-        bytes,
-        |byte| byte == 0xc3,
-        |bytes, at, out| {
-            let joined = [" ", "quele", "quela", "quilo", "s "];
-            let is_word = starts_with(&bytes[at + 1..], b" ")
-                && !joined.iter().any(|rest| starts_with(&bytes[at + 2..], rest.as_bytes()));
-            out.extend([0xc3, 0xa0]);
-            is_word.then_some(1)
-        },
-    );
-    substitute(
-        bytes,
-        |byte| byte >= 0xc2,
-        |bytes, at, out| {
-            let len = spaced_sequence(&peek(&bytes[at..]))?;
-            out.extend(
-                codes(&bytes[at..at + len]).map(|byte| if byte == 0x20 { 0xa0 } else { byte }),
-            );
-            Some(len)
-        },
-    );
+    // C3 A0 is "à", a word of its own, so its space stays too, except in a few Portuguese words.
+    substitute(bytes, is_c3, |bytes, at, out| {
+        let joined = [" ", "quele", "quela", "quilo", "s "];
+        let is_word = starts_with(&bytes[at + 1..], b" ")
+            && !joined.iter().any(|rest| starts_with(&bytes[at + 2..], rest.as_bytes()));
+        out.extend([0xc3, 0xa0]);
+        is_word.then_some(1)
+    });
+    substitute(bytes, is_lead, |bytes, at, out| {
+        let len = spaced_sequence(&peek(&bytes[at..]))?;
+        out.extend(codes(&bytes[at..at + len]).map(|byte| if byte == 0x20 { 0xa0 } else { byte }));
+        Some(len)
+    });
 }
 
 /// The length of a likely UTF-8 sequence that has a space for one of its bytes.
@@ -189,24 +171,18 @@ fn fix_stretches<O: Origin>(
     depth: usize,
     work: &mut Work,
 ) -> Result<bool> {
-    let roles: Vec<u8> = codes(text).map(|code| in_runs(&UTF8_ROLES, code)).collect();
+    let uses: Vec<u8> = codes(text).map(|code| in_runs(&UTF8_ROLES, code)).collect();
+    let continues = |tail: &[u8]| tail.iter().all(|bits| bits & CONTINUATION != 0);
+    // The end of what may be one character of UTF-8, from `at` on.
     let sequence = |at: usize| {
-        let continued = |len| {
-            roles
-                .get(at + 1..at + len)
-                .is_some_and(|tail| tail.iter().all(|role| role & CONTINUATION != 0))
-        };
-        FIRST_OF
-            .iter()
-            .find(|&&(role, len)| continued(len) && roles[at] & role != 0)
-            .map(|&(_, len)| at + len)
+        FIRST_OF.iter().find_map(|&(bit, len)| {
+            (continues(uses.get(at + 1..at + len)?) && uses[at] & bit != 0).then_some(at + len)
+        })
     };
     let (mut out, mut at) = (Vec::with_capacity(text.len()), 0);
     while at < text.len() {
-        let may_start = at == 0 || roles[at - 1] & SURE_CONTINUATION == 0;
-        let Some(end) =
-            std::iter::successors(sequence(at).filter(|_| may_start), |&end| sequence(end)).last()
-        else {
+        let first_end = sequence(at).filter(|_| at == 0 || uses[at - 1] & SURE_CONTINUATION == 0);
+        let Some(end) = std::iter::successors(first_end, |&end| sequence(end)).last() else {
             out.push(text[at]);
             at += 1;
             continue;
@@ -218,7 +194,7 @@ fn fix_stretches<O: Origin>(
         out.append(&mut stretch);
         at = end;
     }
-    let changed = !crate::normalize::chars::same(text, &out);
+    let changed = !same(text, &out);
     *text = out;
     Ok(changed)
 }

@@ -4,8 +4,9 @@ use wide::i8x16;
 
 use super::{badness, ftfy};
 use crate::base::text::{Text, codes, first_code, push_code};
-use crate::base::unicode::{is_space, properties};
+use crate::base::unicode::is_space;
 use crate::base::vector::{lowercase, splat};
+use crate::normalize::simple::each_lowercase;
 
 /// Appends the lower-cased text to `out` if that is all the clean-up would do besides collapsing
 /// whitespace: the text is printable ASCII, tabs and line breaks, with no `&`.
@@ -53,12 +54,7 @@ pub fn lowercase_if_unbroken(text: &[u8], out: &mut Vec<u8>) -> bool {
                 {
                     return false;
                 }
-                match char::from_u32(code).filter(|_| properties(code).changes_when_lowercased()) {
-                    Some(upper) => {
-                        upper.to_lowercase().for_each(|char| push_code(out, char.into()))
-                    }
-                    None => push_code(out, code),
-                }
+                each_lowercase(code, |lower| push_code(out, lower));
                 &rest[len..]
             }
         };
