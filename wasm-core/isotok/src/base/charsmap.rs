@@ -70,7 +70,7 @@ impl Charsmap {
 
     /// Where the children of a node lie after one more byte, and whether a key ends there.
     #[inline]
-    fn step(&self, base: usize, byte: u8) -> Option<(usize, bool)> {
+    fn follow(&self, base: usize, byte: u8) -> Option<(usize, bool)> {
         let at = base ^ usize::from(byte);
         let unit = *self.units.get(at).filter(|&&unit| label(unit) == u32::from(byte))?;
         Some((at ^ offset(unit), has_leaf(unit)))
@@ -85,7 +85,7 @@ impl Charsmap {
     pub fn longest(&self, text: &[u8]) -> (Option<(usize, &[u8])>, usize) {
         let (mut base, mut longest, mut matches, mut len) = (self.root(), None, 0, 0);
         while matches < MOST_MATCHES
-            && let Some((next, ends)) = text.get(len).and_then(|&byte| self.step(base, byte))
+            && let Some((next, ends)) = text.get(len).and_then(|&byte| self.follow(base, byte))
         {
             (base, len) = (next, len + 1);
             if ends {
@@ -101,7 +101,7 @@ impl Charsmap {
     pub fn shortest(&self, text: &[u8]) -> Option<&[u8]> {
         let mut base = self.root();
         for &byte in text.iter().take_while(|&&byte| byte != 0) {
-            match self.step(base, byte)? {
+            match self.follow(base, byte)? {
                 (leaf, true) => return self.replacement(leaf),
                 (next, false) => base = next,
             }
@@ -126,6 +126,6 @@ impl Charsmap {
 
     /// Whether some key starts with these two bytes.
     pub fn has_prefix(&self, first: u8, second: u8) -> bool {
-        self.step(self.root(), first).and_then(|(base, _)| self.step(base, second)).is_some()
+        self.follow(self.root(), first).and_then(|(base, _)| self.follow(base, second)).is_some()
     }
 }

@@ -27,7 +27,7 @@ static FIRST_BYTES: [[u8; 16]; 4] = {
 };
 
 #[derive(Clone, Copy)]
-pub enum Flag {
+pub enum CharFlag {
     /// This normal form may change the character, or join it to the one before it.
     UnstableInNfc,
     UnstableInNfd,
@@ -42,7 +42,7 @@ pub enum Flag {
 }
 
 #[inline]
-pub fn has(code: impl Into<u32>, flag: Flag) -> bool {
+pub fn has(code: impl Into<u32>, flag: CharFlag) -> bool {
     let code = code.into();
     let flags = BASIC_PLANE.get(code as usize).copied().unwrap_or_else(|| in_runs(&FLAGS, code));
     flags >> flag as u8 & 1 != 0
@@ -50,7 +50,7 @@ pub fn has(code: impl Into<u32>, flag: Flag) -> bool {
 
 /// Where the next character that is unstable in a normal form starts. Most scripts have none, and
 /// their first bytes show it.
-pub fn find_unstable(text: &[u8], at: usize, flag: Flag) -> Option<usize> {
+pub fn find_unstable(text: &[u8], at: usize, flag: CharFlag) -> Option<usize> {
     let by_low = u8x16::from(FIRST_BYTES[flag as usize]);
     let by_high = u8x16::from([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8]);
     let suspects = |bytes| u64::from(matches_nibbles(bytes, [by_low, by_high]));

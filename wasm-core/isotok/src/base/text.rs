@@ -55,8 +55,9 @@ impl<'a> Text<'a> {
     #[inline(always)]
     pub fn is_short_ascii(self) -> bool {
         let vectors: [u8x16; 4] = bytemuck::cast(self.load::<64>(0));
-        let wide = vectors.iter().rev().fold(0, |bits, v| bits << 16 | u64::from(v.to_bitmask()));
-        wide.trailing_zeros() as usize >= self.len
+        let beyond_ascii =
+            vectors.iter().rev().fold(0, |bits, v| bits << 16 | u64::from(v.to_bitmask()));
+        beyond_ascii.trailing_zeros() as usize >= self.len
     }
 
     /// `N` bytes from `at`. Those past the end of the text are arbitrary.
@@ -170,36 +171,36 @@ pub fn well_formed(mut bytes: &[u8]) -> Result<Cow<'_, str>> {
 /// How many bytes start `text` that are from `first` to `last`.
 #[inline]
 pub fn len_within(text: &[u8], first: u8, last: u8) -> usize {
-    let (blocks, rest) = text.as_chunks::<16>();
-    for (at, &block) in blocks.iter().enumerate() {
-        let above = u8x16::from(block) - u8x16::splat(first);
+    let (vectors, rest) = text.as_chunks::<16>();
+    for (at, &vector) in vectors.iter().enumerate() {
+        let above = u8x16::from(vector) - u8x16::splat(first);
         let within = above.min(u8x16::splat(last - first)).simd_eq(above).to_bitmask();
         if within != 0xffff {
             return 16 * at + within.trailing_ones() as usize;
         }
     }
-    16 * blocks.len() + rest.iter().take_while(|byte| (first..=last).contains(byte)).count()
+    16 * vectors.len() + rest.iter().take_while(|byte| (first..=last).contains(byte)).count()
 }
 
 /// Where the first such byte is.
 #[inline]
 pub fn find_byte(text: &[u8], byte: u8) -> Option<usize> {
-    let (blocks, rest) = text.as_chunks::<16>();
-    for (at, &block) in blocks.iter().enumerate() {
-        let equal = u8x16::from(block).simd_eq(u8x16::splat(byte)).to_bitmask();
+    let (vectors, rest) = text.as_chunks::<16>();
+    for (at, &vector) in vectors.iter().enumerate() {
+        let equal = u8x16::from(vector).simd_eq(u8x16::splat(byte)).to_bitmask();
         if equal != 0 {
             return Some(16 * at + equal.trailing_zeros() as usize);
         }
     }
-    Some(16 * blocks.len() + rest.iter().position(|&other| other == byte)?)
+    Some(16 * vectors.len() + rest.iter().position(|&other| other == byte)?)
 }
 
 /// Where such a byte first stands before another.
 #[inline]
 pub fn find_twice(text: &[u8], byte: u8) -> Option<usize> {
     let mut at = 0;
-    while let Some(&block) = text[at..].first_chunk::<16>() {
-        let equal = u8x16::from(block).simd_eq(u8x16::splat(byte)).to_bitmask();
+    while let Some(&vector) = text[at..].first_chunk::<16>() {
+        let equal = u8x16::from(vector).simd_eq(u8x16::splat(byte)).to_bitmask();
         if equal & equal >> 1 != 0 {
             return Some(at + (equal & equal >> 1).trailing_zeros() as usize);
         }

@@ -12,7 +12,7 @@ const NO_VALUE: u32 = u32::MAX;
 const STEPS_PER_NODE: usize = 6;
 
 #[derive(Clone)]
-struct Node {
+struct TrieNode {
     first_child: u32,
     value: u32,
 }
@@ -20,7 +20,7 @@ struct Node {
 #[derive(Clone)]
 pub struct Trie {
     /// In breadth-first order, so the next node's first child ends this node's children.
-    nodes: Vec<Node>,
+    nodes: Vec<TrieNode>,
     /// The byte that leads to each node.
     labels: Vec<u8>,
     /// The root's child for each byte, or 0.
@@ -41,13 +41,13 @@ impl Trie {
         while let Some((below, depth)) = pending.pop_front() {
             let (ended, longer) = below.split_at(below.partition_point(|key| key.0.len() == depth));
             let value = ended.first().map_or(NO_VALUE, |key| key.1);
-            nodes.push(Node { first_child: labels.len() as u32, value });
+            nodes.push(TrieNode { first_child: labels.len() as u32, value });
             for child in longer.chunk_by(|a, b| a.0[depth] == b.0[depth]) {
                 labels.push(child[0].0[depth]);
                 pending.push_back((child, depth + 1));
             }
         }
-        nodes.push(Node { first_child: labels.len() as u32, value: NO_VALUE });
+        nodes.push(TrieNode { first_child: labels.len() as u32, value: NO_VALUE });
         let (mut starts, mut nibbles) = ([0; 256], [[0; 16]; 2]);
         for (child, &byte) in (1..).zip(&labels[1..nodes[1].first_child as usize]) {
             let byte = usize::from(byte);
@@ -84,14 +84,14 @@ impl Trie {
     /// The first place at which a key may start.
     #[inline]
     pub fn next_start(&self, text: &[u8]) -> Option<usize> {
-        let (nibbles, (blocks, _)) = (self.nibbles.map(u8x16::from), text.as_chunks::<16>());
-        for (at, &block) in blocks.iter().enumerate() {
-            let starts = matches_nibbles(block.into(), nibbles);
+        let (nibbles, (vectors, _)) = (self.nibbles.map(u8x16::from), text.as_chunks::<16>());
+        for (at, &vector) in vectors.iter().enumerate() {
+            let starts = matches_nibbles(vector.into(), nibbles);
             if starts != 0 {
                 return Some(16 * at + starts.trailing_zeros() as usize);
             }
         }
-        (16 * blocks.len()..text.len()).find(|&at| self.can_start(text[at]))
+        (16 * vectors.len()..text.len()).find(|&at| self.can_start(text[at]))
     }
 
     #[inline]

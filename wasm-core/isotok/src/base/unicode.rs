@@ -7,7 +7,7 @@ static BASIC_PLANE: [u8; 0x10000] = spell_out(&PROPERTIES);
 
 /// The classes that the split patterns tell apart.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Class {
+pub enum CharClass {
     Other,
     Space,
     Number,
@@ -18,7 +18,7 @@ pub enum Class {
     Mark,
 }
 
-impl Class {
+impl CharClass {
     pub fn is_letter(self) -> bool {
         matches!(self, Self::Upper | Self::Lower | Self::Caseless)
     }
@@ -44,21 +44,21 @@ fn beyond_basic_plane(code: u32) -> u8 {
 }
 
 #[inline(always)]
-pub fn class(code: impl Into<u32>) -> Class {
+pub fn class(code: impl Into<u32>) -> CharClass {
     match properties(code).class_index() {
-        1 => Class::Space,
-        2 => Class::Number,
-        3 => Class::Upper,
-        4 => Class::Lower,
-        5 => Class::Caseless,
-        6 => Class::Mark,
-        _ => Class::Other,
+        1 => CharClass::Space,
+        2 => CharClass::Number,
+        3 => CharClass::Upper,
+        4 => CharClass::Lower,
+        5 => CharClass::Caseless,
+        6 => CharClass::Mark,
+        _ => CharClass::Other,
     }
 }
 
 #[inline]
 pub fn is_space(code: impl Into<u32>) -> bool {
-    class(code) == Class::Space
+    class(code) == CharClass::Space
 }
 
 /// `str.isspace`
@@ -77,10 +77,10 @@ pub fn is_python_punctuation(code: u32) -> bool {
 }
 
 impl Properties {
-    /// In place of `Class::Other`, for what is neither punctuation nor a symbol: `\p{C}`.
+    /// In place of `CharClass::Other`, for what is neither punctuation nor a symbol: `\p{C}`.
     pub const CONTROL: usize = 7;
 
-    /// `Class as usize` or `CONTROL`, visibly below 8.
+    /// `CharClass as usize` or `CONTROL`, visibly below 8.
     #[inline(always)]
     pub fn class_index(self) -> usize {
         usize::from(self.0 & 7)

@@ -14,7 +14,7 @@ use crate::definition::Definition;
 use crate::definition::added::AddedToken;
 use crate::definition::sentencepiece::{Detokenizer, Joining, Kind, SPACE, Spacing};
 use crate::normalize::Output;
-use crate::normalize::sentencepiece::Normalizer;
+use crate::normalize::sentencepiece::SentencePieceNormalizer;
 
 pub struct SentencePiece {
     rules: Detokenizer,
@@ -22,7 +22,7 @@ pub struct SentencePiece {
     /// those that are decoded as words among the pieces.
     apart: Vec<u32>,
     words: Vec<u32>,
-    denormalizer: Option<Normalizer>,
+    denormalizer: Option<SentencePieceNormalizer>,
     limits: Limits,
 }
 
@@ -83,8 +83,8 @@ impl SentencePiece {
         let words = added.iter().filter(is_word).map(|token| token.id).collect();
         let limits = *vocab.limits();
         let denormalizer = rules.file.denormalizer.as_ref();
-        let denormalizer =
-            denormalizer.map(|own| Normalizer::new(own, Trie::new(Vec::new()), limits));
+        let denormalizer = denormalizer
+            .map(|own| SentencePieceNormalizer::new(own, Trie::new(Vec::new()), limits));
         Self { rules, apart, words, denormalizer, limits }
     }
 

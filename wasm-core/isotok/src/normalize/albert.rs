@@ -4,14 +4,14 @@ use unicode_normalization::char::{canonical_combining_class, decompose_compatibl
 
 use super::Output;
 use super::case::lowercase;
-use super::chars::{Char, Origin, Spaces, substitute};
+use super::chars::{Char, Origin, SpaceCollapser, substitute};
 use crate::base::text::codes;
 use crate::base::unicode::is_python_space;
 use crate::definition::stages::Albert;
 
 /// Goes in stretches, to save memory. Each ends with a space, which no rule reaches across.
 pub fn albert<O: Origin>(text: &[u8], flags: Albert, out: &mut Output) {
-    let (mut stretch, mut spaces) = (Vec::new(), Spaces::default());
+    let (mut stretch, mut spaces) = (Vec::new(), SpaceCollapser::default());
     for (code, bytes) in codes(text) {
         let is_last = bytes.end == text.len();
         stretch.push(Char { code, origin: O::at(bytes) });
@@ -23,7 +23,7 @@ pub fn albert<O: Origin>(text: &[u8], flags: Albert, out: &mut Output) {
     }
 }
 
-fn rewrite<O: Origin>(text: &mut Vec<Char<O>>, flags: Albert, spaces: &mut Spaces<O>) {
+fn rewrite<O: Origin>(text: &mut Vec<Char<O>>, flags: Albert, spaces: &mut SpaceCollapser<O>) {
     if flags.remove_space {
         let whitespace = text.iter_mut().filter(|char| is_python_space(char.code));
         whitespace.for_each(|char| char.code = ' '.into());

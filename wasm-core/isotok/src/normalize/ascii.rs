@@ -5,7 +5,7 @@ use wide::{ShuffleExt, u8x16};
 /// In the table: this byte needs the full rules.
 pub const SLOW: u8 = 0x80;
 /// The output is checked against its limit after so many bytes.
-const BLOCK: usize = 4096;
+const MOST_PER_CALL: usize = 4096;
 
 /// For each set of bytes to drop among eight, the places of the others.
 static KEPT: [[u8; 8]; 256] = {
@@ -41,7 +41,7 @@ impl AsciiMap {
         let collapsed = if after_space.is_some() { 0xffff } else { 0 };
         let (mut done, mut carry) = (0, after_space.as_ref().map_or(0, |after| u32::from(**after)));
         let mut len = out.len();
-        while done < BLOCK
+        while done < MOST_PER_CALL
             && let Some(&[ref bytes @ .., next]) = text[done..].first_chunk::<17>()
         {
             // Most runs are short, so the room grows with the run.
@@ -53,8 +53,8 @@ impl AsciiMap {
             let mapped =
                 low.shuffle_zeroing(bytes) | high.shuffle_zeroing(bytes ^ u8x16::splat(64));
             // A byte also depends on the next, which may combine with it.
-            let before_wide = (bytes.to_bitmask() | u32::from(next >> 7) << 16) >> 1;
-            let slow = (mapped | bytes).to_bitmask() | before_wide;
+            let before_non_ascii = (bytes.to_bitmask() | u32::from(next >> 7) << 16) >> 1;
+            let slow = (mapped | bytes).to_bitmask() | before_non_ascii;
             let spaces = mapped.simd_eq(u8x16::splat(b' ')).to_bitmask() & collapsed;
             let follows_space = spaces << 1 | carry;
             if slow != 0 {

@@ -10,21 +10,21 @@ use crate::base::vector::{lowercase, splat};
 use crate::definition::stages::Bert;
 
 /// A character's new bytes, and in the last byte their number.
-type Image = [u8; 16];
+type Replacement = [u8; 16];
 /// In place of that number: the order of marks around this character matters.
 const DEPENDS: u8 = 0xff;
 
-pub struct OnePass {
+pub struct BertShortcut {
     bert: Bert,
     passes: Normalizers,
-    /// By character of the basic plane: 0, or one more than its place in `images`.
+    /// By character of the basic plane: 0, or one more than its place in `replacements`.
     places: Vec<u16>,
-    images: Vec<Image>,
+    replacements: Vec<Replacement>,
 }
 
-impl OnePass {
+impl BertShortcut {
     pub fn new(bert: Bert, passes: Normalizers) -> Self {
-        Self { bert, passes, places: vec![0; 1 << 16], images: Vec::new() }
+        Self { bert, passes, places: vec![0; 1 << 16], replacements: Vec::new() }
     }
 
     /// Returns false, and leaves `out` useless, if the text needs the passes themselves.
@@ -46,37 +46,37 @@ impl OnePass {
                 continue;
             }
             let (code, width) = first_code(&text[at..]);
-            let image = match self.places.get(code as usize) {
-                Some(&place @ 1..) => self.images[usize::from(place) - 1],
-                _ => self.new_image(code, &text[at..at + width]),
+            let replacement = match self.places.get(code as usize) {
+                Some(&place @ 1..) => self.replacements[usize::from(place) - 1],
+                _ => self.new_replacement(code, &text[at..at + width]),
             };
-            if image[15] == DEPENDS {
+            if replacement[15] == DEPENDS {
                 return false;
             }
-            slots.copy_from_slice(&image);
-            (at, len) = (at + width, len + usize::from(image[15]));
+            slots.copy_from_slice(&replacement);
+            (at, len) = (at + width, len + usize::from(replacement[15]));
         }
         out.truncate(len);
         true
     }
 
     #[cold]
-    fn new_image(&mut self, code: u32, char: &[u8]) -> Image {
-        let mut image = [DEPENDS; 16];
+    fn new_replacement(&mut self, code: u32, char: &[u8]) -> Replacement {
+        let mut replacement = [DEPENDS; 16];
         // After an error the passes run on the whole text, and give it themselves.
         if let Ok((new, _)) = self.passes.run(Text::new(char, char.len()), false, &mut Work::paid())
             && let bytes = new.bytes()
             && bytes.len() < 16
             && !(self.bert.strips_accents() && codes(bytes).any(|(code, _)| combines(code)))
         {
-            image[..bytes.len()].copy_from_slice(bytes);
-            image[15] = bytes.len() as u8;
+            replacement[..bytes.len()].copy_from_slice(bytes);
+            replacement[15] = bytes.len() as u8;
         }
         // Surrogates never come, so the places do not run out.
         if let Some(place) = self.places.get_mut(code as usize) {
-            self.images.push(image);
-            *place = self.images.len() as u16;
+            self.replacements.push(replacement);
+            *place = self.replacements.len() as u16;
         }
-        image
+        replacement
     }
 }

@@ -98,12 +98,12 @@ pub fn substitute<O: Origin>(
 
 /// Turns each run of whitespace into one space, and drops those at the ends of the whole text.
 #[derive(Default)]
-pub struct Spaces<O> {
+pub struct SpaceCollapser<O> {
     started: bool,
     owed: Option<O>,
 }
 
-impl<O: Origin> Spaces<O> {
+impl<O: Origin> SpaceCollapser<O> {
     pub fn collapse(&mut self, text: &mut Vec<Char<O>>) {
         let mut collapsed = Vec::with_capacity(text.len() + 1);
         for &char in text.iter() {

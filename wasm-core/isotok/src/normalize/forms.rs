@@ -8,7 +8,7 @@ use unicode_normalization::{IsNormalized, is_nfc_quick};
 
 use super::Output;
 use super::chars::{Char, Origin, codes, origin};
-use crate::base::old_unicode::{Flag, find_unstable, has};
+use crate::base::old_unicode::{CharFlag, find_unstable, has};
 use crate::base::text::{self, code_before, push_code};
 use crate::definition::stages::Form;
 
@@ -28,27 +28,27 @@ pub fn combines(code: u32) -> bool {
 }
 
 /// A character, and by how many it made the text longer.
-type Change = (char, isize);
+type NewChar = (char, isize);
 
 /// A normal form as `tokenizers` has it, by Unicode 9. Returns false if the text is in it.
 pub fn normalize(form: Form, text: &[u8], out: &mut Output) -> bool {
     let (unstable, decomposed) = match form {
-        Form::Nfc => (Flag::UnstableInNfc, Flag::UnstableInNfd),
-        Form::Nfd => (Flag::UnstableInNfd, Flag::UnstableInNfd),
-        Form::Nfkc => (Flag::UnstableInNfkc, Flag::UnstableInNfkd),
-        Form::Nfkd => (Flag::UnstableInNfkd, Flag::UnstableInNfkd),
+        Form::Nfc => (CharFlag::UnstableInNfc, CharFlag::UnstableInNfd),
+        Form::Nfd => (CharFlag::UnstableInNfd, CharFlag::UnstableInNfd),
+        Form::Nfkc => (CharFlag::UnstableInNfkc, CharFlag::UnstableInNfkd),
+        Form::Nfkd => (CharFlag::UnstableInNfkd, CharFlag::UnstableInNfkd),
     };
-    let (mut changes, mut done, mut at) = (Vec::new(), 0, 0);
+    let (mut chars, mut done, mut at) = (Vec::new(), 0, 0);
     while let Some(first) = find_unstable(text, at, unstable) {
         // The stable character in front may take up the marks that follow it.
         let start = first - code_before(text, first).map_or(0, |(_, len)| len);
         let run = text::codes(&text[first..]).take_while(|char| has(char.0, unstable));
         at = first + run.last().map_or(0, |(_, bytes)| bytes.end);
         let old = || text::codes(&text[start..at]).filter_map(|char| char::from_u32(char.0));
-        changes.clear();
+        chars.clear();
         for char in old() {
-            let first = changes.len();
-            let mut push = |part| changes.push((part, (changes.len() > first).into()));
+            let first = chars.len();
+            let mut push = |new| chars.push((new, (chars.len() > first).into()));
             match form {
                 _ if !has(char, decomposed) => push(char),
                 Form::Nfc | Form::Nfd => decompose_canonical(char, push),
@@ -57,16 +57,15 @@ pub fn normalize(form: Form, text: &[u8], out: &mut Output) -> bool {
         }
         // A character that Unicode 9 lacks combines with nothing.
         let class = |char| if has(char, decomposed) { canonical_combining_class(char) } else { 0 };
-        reorder(&mut changes, class);
+        reorder(&mut chars, class);
         if matches!(form, Form::Nfc | Form::Nfkc) {
-            recompose(&mut changes, class, |a, b| compose(a, b).filter(|&it| has(it, decomposed)));
+            recompose(&mut chars, class, |a, b| compose(a, b).filter(|&it| has(it, decomposed)));
         }
-        let is_same = changes.iter().all(|change| change.1 == 0)
-            && changes.iter().map(|change| change.0).eq(old());
+        let is_same = chars.iter().all(|it| it.1 == 0) && chars.iter().map(|it| it.0).eq(old());
         if !is_same {
             out.keep(text, done..start);
-            changes.iter().for_each(|change| push_code(&mut out.bytes, change.0.into()));
-            out.note_by_position(text, start..at, changes.iter().map(|change| change.1));
+            chars.iter().for_each(|it| push_code(&mut out.bytes, it.0.into()));
+            out.note_by_position(text, start..at, chars.iter().map(|it| it.1));
             done = at;
         }
     }
@@ -78,19 +77,19 @@ pub fn to_nfc<O: Origin>(text: &mut Vec<Char<O>>) {
     if codes(text).all(is_stable) {
         return;
     }
-    let (mut out, mut changes) = (Vec::with_capacity(text.len()), Vec::new());
+    let (mut out, mut chars) = (Vec::with_capacity(text.len()), Vec::new());
     for stretch in text.chunk_by(|_, next| !is_stable(next.code)) {
         if stretch.len() == 1 && is_stable(stretch[0].code) {
             out.push(stretch[0]);
             continue;
         }
-        changes.clear();
+        chars.clear();
         for char in codes(stretch).filter_map(char::from_u32) {
-            decompose_canonical(char, |part| changes.push((part, 0)));
+            decompose_canonical(char, |new| chars.push((new, 0)));
         }
-        reorder(&mut changes, canonical_combining_class);
-        recompose(&mut changes, canonical_combining_class, compose);
-        let new = changes.iter().map(|change| u32::from(change.0));
+        reorder(&mut chars, canonical_combining_class);
+        recompose(&mut chars, canonical_combining_class, compose);
+        let new = chars.iter().map(|it| u32::from(it.0));
         if codes(stretch).eq(new.clone()) {
             out.extend_from_slice(stretch);
         } else {
@@ -102,31 +101,30 @@ pub fn to_nfc<O: Origin>(text: &mut Vec<Char<O>>) {
 }
 
 /// Sorts each run of marks by their combining class.
-fn reorder(changes: &mut [Change], class: impl Fn(char) -> u8) {
-    for marks in changes.split_mut(|change| class(change.0) == 0).filter(|run| run.len() > 1) {
-        marks.sort_by_cached_key(|change| class(change.0));
+fn reorder(chars: &mut [NewChar], class: impl Fn(char) -> u8) {
+    for marks in chars.split_mut(|it| class(it.0) == 0).filter(|run| run.len() > 1) {
+        marks.sort_by_cached_key(|it| class(it.0));
     }
 }
 
 fn recompose(
-    changes: &mut Vec<Change>,
+    chars: &mut Vec<NewChar>,
     class: impl Fn(char) -> u8,
     compose: impl Fn(char, char) -> Option<char>,
 ) {
-    let class = |change: &Change| class(change.0);
+    let class = |it: &NewChar| class(it.0);
     let (mut kept, mut starter) = (0, None);
-    for next in 0..changes.len() {
-        let (char, grown) = changes[next];
-        let is_open =
-            |&at: &usize| at + 1 == kept || class(&changes[kept - 1]) < class(&changes[next]);
-        match starter.filter(is_open).and_then(|at| Some((at, compose(changes[at].0, char)?))) {
-            Some((at, composed)) => changes[at] = (composed, changes[at].1 + grown - 1),
+    for next in 0..chars.len() {
+        let (char, grown) = chars[next];
+        let is_open = |&at: &usize| at + 1 == kept || class(&chars[kept - 1]) < class(&chars[next]);
+        match starter.filter(is_open).and_then(|at| Some((at, compose(chars[at].0, char)?))) {
+            Some((at, composed)) => chars[at] = (composed, chars[at].1 + grown - 1),
             None => {
-                starter = if class(&changes[next]) == 0 { Some(kept) } else { starter };
-                changes[kept] = changes[next];
+                starter = if class(&chars[next]) == 0 { Some(kept) } else { starter };
+                chars[kept] = chars[next];
                 kept += 1;
             }
         }
     }
-    changes.truncate(kept);
+    chars.truncate(kept);
 }

@@ -18,7 +18,7 @@ pub use simple::replace;
 
 use crate::base::error::Result;
 use crate::base::limits::{Limits, STEPS_PER_CALL, Work};
-use crate::base::old_unicode::Flag;
+use crate::base::old_unicode::CharFlag;
 use crate::base::regex::Finder;
 use crate::base::spans::{Span, span, trace};
 use crate::base::text::{Text, first_code};
@@ -31,7 +31,7 @@ use simple::remove;
 pub struct Normalizers {
     passes: Vec<Pass>,
     /// May stand for the passes where no origins are wanted.
-    shortcut: Option<Box<bert::OnePass>>,
+    shortcut: Option<Box<bert::BertShortcut>>,
     /// CLIP's pattern drops whitespace, so on text that needs no repair its whole clean-up comes down
     /// to lower-casing. The planner turns this on where that holds.
     pub may_only_lowercase: bool,
@@ -76,7 +76,7 @@ impl Normalizers {
         let shortcut = match stages[..] {
             [Normalizer::Bert(bert)] => {
                 let passes = Self::new(vec![Normalizer::Bert(bert)], limits, work)?;
-                Some(Box::new(bert::OnePass::new(bert, passes)))
+                Some(Box::new(bert::BertShortcut::new(bert, passes)))
             }
             _ => None,
         };
@@ -161,13 +161,13 @@ impl Pass {
         let plain = match self {
             Self::Precompiled(map) => return map.normalize(text, out, limits, work),
             Self::Replace(finder, with) => return replace(text, finder, with, out, limits, work),
-            Self::RemoveNonspacingMarks => return Ok(remove(text, Flag::NonspacingMark, out)),
+            Self::RemoveNonspacingMarks => return Ok(remove(text, CharFlag::NonspacingMark, out)),
             Self::Plain(plain) => plain,
         };
         match *plain {
             Form(form) => return Ok(forms::normalize(form, text, out)),
             Strip { left, right } => return Ok(simple::strip(text, left, right, out)),
-            StripAccents => return Ok(remove(text, Flag::Mark, out)),
+            StripAccents => return Ok(remove(text, CharFlag::Mark, out)),
             Nmt => return Ok(simple::nmt(text, out)),
             Bert(bert) => return Ok(simple::bert_clean_up(text, bert, out)),
             Prepend(_) if text.is_empty() => return Ok(false),

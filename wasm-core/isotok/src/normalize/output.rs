@@ -45,15 +45,15 @@ impl Output {
 
     /// Appends a part of the input as it is.
     #[inline]
-    pub fn keep(&mut self, input: &[u8], part: Range<usize>) {
-        let (start, len) = (part.start, self.bytes.len() + part.len());
+    pub fn keep(&mut self, input: &[u8], range: Range<usize>) {
+        let (start, len) = (range.start, self.bytes.len() + range.len());
         match input[start..].first_chunk::<16>() {
-            Some(&sixteen) if part.len() <= 16 => self.bytes.extend(sixteen),
-            _ => self.bytes.extend(&input[part.clone()]),
+            Some(&sixteen) if range.len() <= 16 => self.bytes.extend(sixteen),
+            _ => self.bytes.extend(&input[range.clone()]),
         }
         self.bytes.truncate(len);
         if self.is_traced {
-            for (_, bytes) in codes(&input[part]) {
+            for (_, bytes) in codes(&input[range]) {
                 let origin = span(start + bytes.start..start + bytes.end);
                 self.origins.extend(bytes.map(|_| origin));
             }
@@ -75,15 +75,15 @@ impl Output {
     pub fn note_by_position(
         &mut self,
         input: &[u8],
-        part: Range<usize>,
+        range: Range<usize>,
         growths: impl Iterator<Item = isize>,
     ) {
         if !self.is_traced {
             return;
         }
-        let mut old = codes(&input[part.clone()])
-            .map(|(_, bytes)| span(part.start + bytes.start..part.start + bytes.end));
-        let mut last_taken = span(part.start..part.start);
+        let mut old = codes(&input[range.clone()])
+            .map(|(_, bytes)| span(range.start + bytes.start..range.start + bytes.end));
+        let mut last_taken = span(range.start..range.start);
         for ((_, bytes), grown) in codes(&self.bytes[self.origins.len()..]).zip(growths) {
             let mut taken = old.by_ref().take((1 - grown) as usize);
             let origin = taken.next().unwrap_or(last_taken);

@@ -13,7 +13,7 @@ use crate::base::text::{first_code, is_continuation};
 use crate::base::trie::Trie;
 use crate::definition::sentencepiece::{Rules, SPACE, Spaces};
 
-pub struct Normalizer {
+pub struct SentencePieceNormalizer {
     pub spaces: Spaces,
     charsmap: Charsmap,
     /// These pieces are never rewritten.
@@ -22,7 +22,7 @@ pub struct Normalizer {
     limits: Limits,
 }
 
-impl Normalizer {
+impl SentencePieceNormalizer {
     pub fn new(rules: &Rules, user_defined: Trie, limits: Limits) -> Self {
         let (charsmap, spaces) = (rules.charsmap.clone(), rules.spaces);
         let ascii =
@@ -141,7 +141,8 @@ mod tests {
             let [add_dummy, dummy_is_suffix, remove_extra, escape] = [0; 4].map(|_| random.bool());
             let spaces = Spaces { add_dummy, dummy_is_suffix, remove_extra, escape };
             let rules = Rules { charsmap: Charsmap::default(), spaces };
-            let normalizer = Normalizer::new(&rules, Trie::new(vec![(b"x  y", 0)]), limits);
+            let normalizer =
+                SentencePieceNormalizer::new(&rules, Trie::new(vec![(b"x  y", 0)]), limits);
             let parts = ["a", "A plain  {word} ~   ", " ", " ", "é", "▁", "x  y", "x", "\n"];
             let text: String = (0..random.usize(..30)).map(|_| parts[random.usize(..9)]).collect();
             let [fast, full] = [false, true].map(|traced| {

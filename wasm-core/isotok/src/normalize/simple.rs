@@ -5,7 +5,7 @@ use super::Output;
 use crate::base::alphabet;
 use crate::base::error::Result;
 use crate::base::limits::{Limits, Work};
-use crate::base::old_unicode::{Flag, has};
+use crate::base::old_unicode::{CharFlag, has};
 use crate::base::regex::Finder;
 use crate::base::spans::{Span, span};
 use crate::base::text::{code_before, codes, first_code, len_within};
@@ -62,7 +62,7 @@ fn edit_each(
     out.keep_rest(text, done)
 }
 
-pub fn remove(text: &[u8], flag: Flag, out: &mut Output) -> bool {
+pub fn remove(text: &[u8], flag: CharFlag, out: &mut Output) -> bool {
     edit_each(text, out, |code| has(code, flag), |_, _, _| {})
 }
 
@@ -83,7 +83,7 @@ pub fn nmt(text: &[u8], out: &mut Output) -> bool {
 
 /// The first two steps of BERT's normalizer: `clean_text` and `handle_chinese_chars`.
 pub fn bert_clean_up(text: &[u8], bert: Bert, out: &mut Output) -> bool {
-    let is_unclean = |code| bert.clean_text && (has(code, Flag::Control) || is_space(code));
+    let is_unclean = |code| bert.clean_text && (has(code, CharFlag::Control) || is_space(code));
     let is_chinese = |code| {
         bert.handle_chinese_chars
             && (matches!(code, 0x3400..=0x4dbf | 0x4e00..=0x9fff | 0xf900..=0xfaff)
@@ -92,7 +92,7 @@ pub fn bert_clean_up(text: &[u8], bert: Bert, out: &mut Output) -> bool {
     };
     let edit = |code, origin, out: &mut Output| match code {
         _ if is_chinese(code) => [0x20, code, 0x20].into_iter().for_each(|it| out.push(it, origin)),
-        _ if has(code, Flag::Control) => {}
+        _ if has(code, CharFlag::Control) => {}
         _ => out.push(' ', origin),
     };
     edit_each(text, out, |code| is_unclean(code) || is_chinese(code), edit)

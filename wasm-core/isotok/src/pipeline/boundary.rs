@@ -5,7 +5,7 @@ use super::plan::Boundaries;
 use super::plan::spaces::{SafeSpaces, is_plain};
 use crate::base::error::Result;
 use crate::base::limits::Work;
-use crate::base::unicode::{Class, class};
+use crate::base::unicode::{CharClass, class};
 use crate::loops::ModelLoop;
 use crate::model::Model;
 use crate::normalize::is_stable;
@@ -29,11 +29,11 @@ impl Tokenizer {
         match (self.plan.boundaries, &self.plan.encoder.model_loop) {
             (Boundaries::KnownPattern { nfc, prefix_space }, _) => {
                 let [before, first, _] = chars.map(class);
-                let ends_word = (before.is_letter() || before == Class::Number)
-                    && matches!(first, Class::Space | Class::Other)
+                let ends_word = (before.is_letter() || before == CharClass::Number)
+                    && matches!(first, CharClass::Space | CharClass::Other)
                     && chars[1] != '\'';
                 let starts_piece = match chars[1] {
-                    ' ' => before != Class::Space,
+                    ' ' => before != CharClass::Space,
                     _ => ends_word && !prefix_space,
                 };
                 let is_normal = !nfc || chars.map(u32::from).into_iter().all(is_stable);
@@ -45,7 +45,7 @@ impl Tokenizer {
                 model.safe_boundary(chars)
             }
             (Boundaries::Spaces(safe), model_loop) => match (safe, chars) {
-                (_, [before, ..]) if class(before) == Class::Space => None,
+                (_, [before, ..]) if class(before) == CharClass::Space => None,
                 (SafeSpaces::All, [_, ' ' | '\n', _]) => Some(0),
                 (SafeSpaces::AmongPlain, [before, ' ', after]) => {
                     [earlier.chars().nth_back(1)?, before, after]

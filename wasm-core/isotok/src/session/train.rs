@@ -12,17 +12,17 @@ use crate::base::text::Text;
 use crate::definition::vocab::Vocab;
 use crate::load::new_tokens::BAD_NEW_TOKEN;
 use crate::save;
-use crate::train::{Counter, Merger, Options, definition};
+use crate::train::{Counter, TrainOptions, Trainer, definition};
 
 pub struct Training {
-    options: Options,
+    options: TrainOptions,
     counter: Counter,
-    merger: Option<Merger>,
+    trainer: Option<Trainer>,
     seed: Seed,
 }
 
 /// The text of each file, by its name.
-fn files(options: &Options, vocab: &Vocab, merges: &[[u32; 2]]) -> Result<Value> {
+fn files(options: &TrainOptions, vocab: &Vocab, merges: &[[u32; 2]]) -> Result<Value> {
     Ok(save::plain_files(&definition(options, vocab, merges))?.into_iter().collect())
 }
 
@@ -33,11 +33,11 @@ impl Session {
         let (markers, mut seed) = (markers.collect::<Result<Vec<_>>>()?, Seed(self.seed));
         let options = json::options(call.part(0).bytes(), |fields| {
             json::check_types(fields, TRAIN_OPTIONS)?;
-            Options::read(fields, &markers, self.limits, &mut seed)
+            TrainOptions::read(fields, &markers, self.limits, &mut seed)
         })?;
         let (counter, files) =
             (Counter::new(&options, &mut seed)?, files(&options, &options.alphabet, &[])?);
-        self.training = Some(Training { options, counter, merger: None, seed });
+        self.training = Some(Training { options, counter, trainer: None, seed });
         Ok(Reply::json(&files, &mut self.out.bytes))
     }
 
@@ -45,7 +45,7 @@ impl Session {
         let Self { buffer, out, training: Some(training), .. } = self else {
             fail!(Input, "no training has started")
         };
-        let Training { options, counter, merger, seed } = training;
+        let Training { options, counter, trainer, seed } = training;
         let (call, bytes) = (Call { request, buffer }, &mut out.bytes);
         bytes.clear();
         match request.op {
@@ -56,15 +56,15 @@ impl Session {
             EXPORT_COUNTS => counter.counts.export_some(bytes),
             IMPORT_COUNTS => counter.import(call.part(0))?,
             _ => {
-                let merger = match merger {
-                    Some(merger) => merger,
-                    None => merger.insert(Merger::new(options, &mut counter.counts, seed)?),
+                let trainer = match trainer {
+                    Some(trainer) => trainer,
+                    None => trainer.insert(Trainer::new(options, &mut counter.counts, seed)?),
                 };
-                let is_done = merger.step(&mut counter.counts)?;
-                let mut answer = json!({ "size": merger.vocab.size(), "pieces": merger.pieces });
+                let is_done = trainer.advance(&mut counter.counts)?;
+                let mut answer = json!({ "size": trainer.vocab.size(), "pieces": trainer.pieces });
                 if is_done {
-                    answer["warnings"] = merger.warnings(options).into();
-                    answer["files"] = files(options, &merger.vocab, &merger.merges)?;
+                    answer["warnings"] = trainer.warnings(options).into();
+                    answer["files"] = files(options, &trainer.vocab, &trainer.merges)?;
                 }
                 return Ok(Reply::json(&answer, bytes));
             }

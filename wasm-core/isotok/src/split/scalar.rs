@@ -2,7 +2,7 @@
 
 use super::KnownPattern;
 use crate::base::text::{codes, first_code, is_continuation};
-use crate::base::unicode::{Class, Properties, class, is_space, properties};
+use crate::base::unicode::{CharClass, Properties, class, is_space, properties};
 
 /// OpenAI's CLIP pattern ignores case, so this mark, which folds to a letter, matches nothing.
 pub const IOTA_SUBSCRIPT: u32 = 0x345;
@@ -61,7 +61,7 @@ pub fn contraction(text: &[u8], ignore_case: bool) -> Option<usize> {
 
 /// The end of one character that starts at `at` and passes the test.
 #[inline]
-fn step(text: &[u8], at: usize, test: impl Fn(u32) -> bool) -> Option<usize> {
+fn one(text: &[u8], at: usize, test: impl Fn(u32) -> bool) -> Option<usize> {
     let (code, len) = first_code(text.get(at..).filter(|rest| !rest.is_empty())?);
     test(code).then_some(at + len)
 }
@@ -69,7 +69,7 @@ fn step(text: &[u8], at: usize, test: impl Fn(u32) -> bool) -> Option<usize> {
 /// The end of the run of characters from `at` that pass the test.
 #[inline]
 fn skip(text: &[u8], mut at: usize, test: impl Fn(u32) -> bool) -> usize {
-    while let Some(next) = step(text, at, &test) {
+    while let Some(next) = one(text, at, &test) {
         at = next;
     }
     at
@@ -86,7 +86,7 @@ fn is_letter(code: u32) -> bool {
 }
 
 fn is_number(code: u32) -> bool {
-    class(code) == Class::Number
+    class(code) == CharClass::Number
 }
 
 fn is_symbol(code: u32) -> bool {
@@ -114,13 +114,13 @@ fn spare_last_space(text: &[u8], end: usize) -> usize {
 fn clip(pattern: KnownPattern, text: &[u8]) -> usize {
     contraction(text, pattern == KnownPattern::Clip)
         .or_else(|| run(text, 0, is_letter))
-        .or_else(|| step(text, 0, is_number))
+        .or_else(|| one(text, 0, is_number))
         .unwrap_or_else(|| skip(text, 0, |code| is_symbol(code) && !pattern.is_gap(code)))
 }
 
 /// `[^\r\n\p{L}\p{N}]?`
 fn prefix(text: &[u8]) -> usize {
-    step(text, 0, |code| !is_newline(code) && !is_letter(code) && !is_number(code)).unwrap_or(0)
+    one(text, 0, |code| !is_newline(code) && !is_letter(code) && !is_number(code)).unwrap_or(0)
 }
 
 fn word(text: &[u8]) -> Option<usize> {
@@ -129,12 +129,14 @@ fn word(text: &[u8]) -> Option<usize> {
 
 /// o200k's two kinds of word. Marks and caseless letters count as upper and as lower case.
 fn cased_word(text: &[u8]) -> Option<usize> {
-    let is_upper = |code| matches!(class(code), Class::Upper | Class::Caseless | Class::Mark);
-    let is_lower = |code| matches!(class(code), Class::Lower | Class::Caseless | Class::Mark);
+    let is_upper =
+        |code| matches!(class(code), CharClass::Upper | CharClass::Caseless | CharClass::Mark);
+    let is_lower =
+        |code| matches!(class(code), CharClass::Lower | CharClass::Caseless | CharClass::Mark);
     let ending_in_lower = |mut at| {
         let mut last_lower = None;
-        while let Some(next) = step(text, at, is_upper) {
-            last_lower = step(text, at, is_lower).or(last_lower);
+        while let Some(next) = one(text, at, is_upper) {
+            last_lower = one(text, at, is_lower).or(last_lower);
             at = next;
         }
         run(text, at, is_lower).or(last_lower)
@@ -155,11 +157,11 @@ fn deepseek(text: &[u8]) -> usize {
     }
     let is_inside = |code| !is_number(code) && is_cjk(code) == is_cjk(first);
     let is_control = |code| properties(code).class_index() == Properties::CONTROL;
-    let is_word = |code| is_inside(code) && (is_letter(code) || class(code) == Class::Mark);
-    let is_sign = |code| is_inside(code) && class(code) == Class::Other && !is_control(code);
+    let is_word = |code| is_inside(code) && (is_letter(code) || class(code) == CharClass::Mark);
+    let is_sign = |code| is_inside(code) && class(code) == CharClass::Other && !is_control(code);
     let is_prefix = |code| is_control(code) || is_space(code) && !is_newline(code);
     let after_sign = || run(text, 1, |code| code < 0x80 && is_letter(code));
-    let word = || run(text, step(text, 0, is_prefix).unwrap_or(0), is_word);
+    let word = || run(text, one(text, 0, is_prefix).unwrap_or(0), is_word);
     let signs = || run(text, usize::from(text[0] == b' '), is_sign);
     let with_newlines = |end| skip(text, end, |code| is_newline(code) && is_inside(code));
     let matched = text[0].is_ascii_punctuation().then(after_sign).flatten();
@@ -169,7 +171,7 @@ fn deepseek(text: &[u8]) -> usize {
     // What no alternative matches stays together, but for a character that a word takes.
     let end = run(text, 0, is_space)
         .unwrap_or_else(|| skip(text, 0, |code| is_control(code) && is_inside(code)));
-    let is_followed_by = |test: &dyn Fn(u32) -> bool| step(text, end, test).is_some();
+    let is_followed_by = |test: &dyn Fn(u32) -> bool| one(text, end, test).is_some();
     let spares_last = || is_followed_by(if is_space(first) { &is_inside } else { &is_word });
     match text[..end].iter().rposition(|&byte| is_newline(byte.into())) {
         Some(newline) => newline + 1,
@@ -180,13 +182,13 @@ fn deepseek(text: &[u8]) -> usize {
 
 /// The numbers, punctuation and whitespace of cl100k and its relatives.
 fn non_word(pattern: KnownPattern, text: &[u8]) -> usize {
-    if let Some(first) = step(text, 0, is_number) {
+    if let Some(first) = one(text, 0, is_number) {
         let more = match pattern {
             KnownPattern::Cl100kWholeNumbers => return skip(text, first, is_number),
             KnownPattern::Qwen2 => 0,
             _ => 2,
         };
-        return (0..more).fold(first, |at, _| step(text, at, is_number).unwrap_or(at));
+        return (0..more).fold(first, |at, _| one(text, at, is_number).unwrap_or(at));
     }
     if let Some(end) = run(text, usize::from(text[0] == b' '), is_symbol) {
         let slashes = pattern == KnownPattern::O200k;

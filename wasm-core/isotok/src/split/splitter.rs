@@ -43,11 +43,11 @@ impl Piece {
 }
 
 impl Splitter {
-    /// Replaces `pieces`. `parsed` are the markers that count, if any do.
+    /// Replaces `pieces`. `allowed` are the markers that count, if any do.
     pub fn split(
         &self,
         text: &[u8],
-        parsed: Option<Allowed>,
+        allowed: Option<Allowed>,
         pieces: &mut Vec<Piece>,
         work: &mut Work,
     ) -> Result<()> {
@@ -55,17 +55,17 @@ impl Splitter {
         work.spend(text.len())?;
         match self {
             &Self::Pattern { ref finder, behavior, invert } => {
-                let mut joiner = Joiner::new(pieces, behavior, invert);
+                let mut builder = PieceBuilder::new(pieces, behavior, invert);
                 finder.find_all(text, work, &mut |found, _| {
-                    joiner.add_match(found);
+                    builder.add_match(found);
                     Ok(())
                 })?;
-                joiner.add_gap(text.len());
+                builder.add_gap(text.len());
             }
             &Self::Characters(test, behavior) => {
-                let mut joiner = Joiner::new(pieces, behavior, false);
-                codes(text).filter(|char| test(char.0)).for_each(|char| joiner.add_match(char.1));
-                joiner.add_gap(text.len());
+                let mut builder = PieceBuilder::new(pieces, behavior, false);
+                codes(text).filter(|char| test(char.0)).for_each(|char| builder.add_match(char.1));
+                builder.add_gap(text.len());
             }
             &Self::FixedLength(length) => {
                 let starts = codes(text).step_by(length).map(|(_, bytes)| bytes.start);
@@ -88,7 +88,7 @@ impl Splitter {
             }
             Self::Clip(markers) => {
                 let mut at = 0;
-                while let Some(allowed) = parsed
+                while let Some(allowed) = allowed
                     && let Some((found, id)) = markers.next(text, at, allowed, work)?
                 {
                     clip_words(&text[..found.start], at, pieces);
@@ -118,7 +118,7 @@ fn clip_words(text: &[u8], mut at: usize, pieces: &mut Vec<Piece>) {
 }
 
 /// Makes pieces of the matches and the gaps between them.
-struct Joiner<'a> {
+struct PieceBuilder<'a> {
     pieces: &'a mut Vec<Piece>,
     behavior: Behavior,
     invert: bool,
@@ -126,7 +126,7 @@ struct Joiner<'a> {
     was_match: bool,
 }
 
-impl<'a> Joiner<'a> {
+impl<'a> PieceBuilder<'a> {
     fn new(pieces: &'a mut Vec<Piece>, behavior: Behavior, invert: bool) -> Self {
         Self { pieces, behavior, invert, done: 0, was_match: false }
     }

@@ -4,9 +4,9 @@ use super::splitter::{Piece, Splitter};
 use super::{ClipMarkers, KnownPattern};
 use crate::base::error::Result;
 use crate::base::limits::{Limits, Work};
-use crate::base::old_unicode::{Flag, has};
+use crate::base::old_unicode::{CharFlag, has};
 use crate::base::regex::{Dialect, Finder, Pattern};
-use crate::base::unicode::{Class, class, is_python_punctuation, is_space, properties};
+use crate::base::unicode::{CharClass, class, is_python_punctuation, is_space, properties};
 use crate::definition::patterns::GPT2;
 use crate::definition::stages::{Behavior, Metaspace, Normalizer, PreTokenizer, PrependScheme};
 use crate::normalize::Normalizers;
@@ -31,7 +31,7 @@ pub fn steps_of(stages: Vec<PreTokenizer>, limits: Limits, work: &mut Work) -> R
     let rewrite =
         |stage, work: &mut Work| Normalizers::new(vec![stage], limits, work).map(Step::Rewrite);
     let without_spaces = || by_characters(is_space, Behavior::Removed);
-    let punctuation = |behavior| by_characters(|code| has(code, Flag::Punctuation), behavior);
+    let punctuation = |behavior| by_characters(|code| has(code, CharFlag::Punctuation), behavior);
     let mut steps = Vec::new();
     for stage in stages {
         match stage {
@@ -48,7 +48,7 @@ pub fn steps_of(stages: Vec<PreTokenizer>, limits: Limits, work: &mut Work) -> R
             }
             PreTokenizer::Digits { individual } => {
                 let behavior = if individual { Behavior::Isolated } else { Behavior::Contiguous };
-                steps.push(by_characters(|code| class(code) == Class::Number, behavior));
+                steps.push(by_characters(|code| class(code) == CharClass::Number, behavior));
             }
             PreTokenizer::Bert => steps.extend([without_spaces(), punctuation(Behavior::Isolated)]),
             PreTokenizer::Whitespace => {

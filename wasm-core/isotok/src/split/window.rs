@@ -7,7 +7,7 @@ use super::Joins;
 use super::scalar::IOTA_SUBSCRIPT;
 use crate::base::bits::positions;
 use crate::base::text::{Text, first_code};
-use crate::base::unicode::{Class, Properties, properties};
+use crate::base::unicode::{CharClass, Properties, properties};
 use crate::base::vector::bitmask;
 
 #[derive(Default)]
@@ -69,23 +69,25 @@ impl<'a> Window<'a> {
     #[inline(always)]
     fn classify_beyond_ascii(&mut self, bytes: [u8; 68], joins: Option<&Joins>) {
         self.continuation = self.mask(|bytes| within(bytes, 0x80, 0xbf));
-        let kinds = kinds(&bytes, self.mask(|bytes| bytes) & !self.continuation, joins);
+        let classes = classes_at(&bytes, self.mask(|bytes| bytes) & !self.continuation, joins);
         let continuation = self.continuation;
-        let whole = |low: Class, high: Class| {
-            let firsts =
-                bitmask(kinds, |kinds| within(kinds & i8x16::splat(7), low as u8, high as u8));
+        let whole = |low: CharClass, high: CharClass| {
+            let firsts = bitmask(classes, |classes| {
+                within(classes & i8x16::splat(7), low as u8, high as u8)
+            });
             firsts | runs_from(firsts << 1, continuation)
         };
         let only = |class| whole(class, class);
-        self.letter |= whole(Class::Upper, Class::Caseless);
-        self.number |= only(Class::Number);
-        self.space |= only(Class::Space);
-        self.mark = only(Class::Mark);
-        self.caseless = only(Class::Caseless);
-        self.upper_beyond_ascii = only(Class::Upper);
+        self.letter |= whole(CharClass::Upper, CharClass::Caseless);
+        self.number |= only(CharClass::Number);
+        self.space |= only(CharClass::Space);
+        self.mark = only(CharClass::Mark);
+        self.caseless = only(CharClass::Caseless);
+        self.upper_beyond_ascii = only(CharClass::Upper);
         let control = i8x16::splat(Properties::CONTROL as i8);
-        self.control_beyond_ascii = bitmask(kinds, |kinds| (kinds & control).simd_eq(control));
-        self.apart = bitmask(kinds, |kinds| kinds);
+        self.control_beyond_ascii =
+            bitmask(classes, |classes| (classes & control).simd_eq(control));
+        self.apart = bitmask(classes, |classes| classes);
     }
 
     #[inline(always)]
@@ -177,8 +179,8 @@ fn ascii_letters(bytes: i8x16) -> i8x16 {
 
 /// The class of each character that starts at one of `firsts`, with the top bit set if it is apart.
 #[inline(always)]
-fn kinds(bytes: &[u8; 68], firsts: u64, joins: Option<&Joins>) -> [i8x16; 4] {
-    let mut kinds = [0u8; 64];
+fn classes_at(bytes: &[u8; 68], firsts: u64, joins: Option<&Joins>) -> [i8x16; 4] {
+    let mut classes = [0u8; 64];
     for at in positions(firsts).map(|at| at % 64) {
         let [a, b, c] = [0, 1, 2].map(|step| u32::from(bytes[at + step]));
         let two = (a & 0x1f) << 6 | b & 0x3f;
@@ -188,7 +190,7 @@ fn kinds(bytes: &[u8; 68], firsts: u64, joins: Option<&Joins>) -> [i8x16; 4] {
             if a < 0xf0 { properties(code) } else { properties(first_code(&bytes[at..]).0) };
         let before = bytes[at.wrapping_sub(1) % 64];
         let is_apart = joins.is_some_and(|joins| !joins.may_join(before, bytes[at]));
-        kinds[at] = found.class_index() as u8 | u8::from(is_apart) << 7;
+        classes[at] = found.class_index() as u8 | u8::from(is_apart) << 7;
     }
-    bytemuck::cast(kinds)
+    bytemuck::cast(classes)
 }

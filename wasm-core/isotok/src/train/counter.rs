@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::counts::Counts;
-use super::merger::check_room;
-use super::{Options, definition};
+use super::trainer::check_room;
+use super::{TrainOptions, definition};
 use crate::base::error::Result;
 use crate::base::limits::Limits;
 use crate::base::regex::{Dialect, Finder, Pattern};
@@ -15,7 +15,7 @@ use crate::definition::stages::Behavior;
 use crate::pipeline::Tokenizer;
 use crate::split::{Ends, Joins, KnownPattern, Splitter};
 
-enum Splitting {
+enum PieceFinder {
     Vector(KnownPattern, Ends, Joins),
     General(Splitter),
 }
@@ -24,27 +24,27 @@ pub struct Counter {
     pub counts: Counts,
     /// The tokenizer before any merge. It knows where a long text can be divided.
     untrained: Tokenizer,
-    splitting: Splitting,
+    piece_finder: PieceFinder,
     /// The end of a text that arrives in parts, from its last safe boundary on.
     held: Vec<u8>,
     limits: Limits,
 }
 
 impl Counter {
-    pub fn new(options: &Options, seed: &mut Seed) -> Result<Self> {
+    pub fn new(options: &TrainOptions, seed: &mut Seed) -> Result<Self> {
         let (limits, untrained) =
             (*options.alphabet.limits(), definition(options, &options.alphabet, &[]));
         let untrained = Tokenizer::new(untrained, true, seed, &mut limits.work_for_loading())?;
-        let splitting = match untrained.known_pattern() {
-            Some(known) => Splitting::Vector(known, Ends::default(), Joins::everywhere()),
+        let piece_finder = match untrained.known_pattern() {
+            Some(known) => PieceFinder::Vector(known, Ends::default(), Joins::everywhere()),
             None => {
                 let pattern = Pattern::Regex(options.pattern.clone(), Dialect::Oniguruma);
                 let finder = Finder::new(&pattern, &mut limits.work_for_loading())?;
                 let behavior = Behavior::Isolated;
-                Splitting::General(Splitter::Pattern { finder, behavior, invert: false })
+                PieceFinder::General(Splitter::Pattern { finder, behavior, invert: false })
             }
         };
-        Ok(Self { counts: Counts::new(seed), untrained, splitting, held: Vec::new(), limits })
+        Ok(Self { counts: Counts::new(seed), untrained, piece_finder, held: Vec::new(), limits })
     }
 
     /// Takes the next part of a long text. `count` ends that text.
@@ -72,13 +72,13 @@ impl Counter {
             Cow::Borrowed(_) => *text,
             Cow::Owned(repaired) => repaired.as_str().into(),
         });
-        match &mut self.splitting {
-            Splitting::Vector(pattern, ends, joins) => {
+        match &mut self.piece_finder {
+            PieceFinder::Vector(pattern, ends, joins) => {
                 for text in texts {
                     count_known(text, *pattern, ends, joins, &mut self.counts);
                 }
             }
-            Splitting::General(splitter) => {
+            PieceFinder::General(splitter) => {
                 let mut all = Vec::new();
                 for text in texts {
                     let (mut pieces, work) = (Vec::new(), &mut self.limits.work_for(text.len()));

@@ -14,21 +14,21 @@ use crate::base::text::Text;
 
 const SHARDS: usize = 256;
 const RECENT_BITS: u32 = 15;
-const LONGEST_KEY: usize = 16;
+const LONGEST_PACKED: usize = 16;
 
 /// A short piece, filled up with 0xff, which no text holds.
-type Key = (u64, u64);
+type PackedPiece = (u64, u64);
 
 #[derive(Default)]
 struct Shard {
-    short: HashTable<(Key, u64)>,
+    short: HashTable<(PackedPiece, u64)>,
     long: HashTable<(Box<[u8]>, u64)>,
 }
 
 pub struct Counts {
     shards: Box<[Shard; SHARDS]>,
     /// Counts that are not yet in the shards. Each piece has one slot, which others may take.
-    recent: Box<[(Key, u64); 1 << RECENT_BITS]>,
+    recent: Box<[(PackedPiece, u64); 1 << RECENT_BITS]>,
     hasher: SeedableRandomState,
     /// How many distinct pieces there are. Until `flush`, some recent ones are left out.
     pub pieces: u64,
@@ -37,9 +37,9 @@ pub struct Counts {
 }
 
 /// A key's bytes, and how many of them are the piece.
-fn unpack((low, high): Key) -> ([u8; LONGEST_KEY], usize) {
-    let bytes: [u8; LONGEST_KEY] = bytemuck::cast([low, high]);
-    (bytes, bytes.iter().position(|&byte| byte == 0xff).unwrap_or(LONGEST_KEY))
+fn unpack((low, high): PackedPiece) -> ([u8; LONGEST_PACKED], usize) {
+    let bytes: [u8; LONGEST_PACKED] = bytemuck::cast([low, high]);
+    (bytes, bytes.iter().position(|&byte| byte == 0xff).unwrap_or(LONGEST_PACKED))
 }
 
 /// The tables themselves use a hash's lowest and highest bits.
@@ -56,7 +56,7 @@ impl Counts {
 
     #[inline]
     pub fn add(&mut self, piece: Text, count: u64) {
-        if piece.len() > LONGEST_KEY {
+        if piece.len() > LONGEST_PACKED {
             return self.add_long(piece.bytes(), count);
         }
         let places = i8x16::from(std::array::from_fn(|place| place as i8 + 1));
@@ -82,7 +82,7 @@ impl Counts {
     }
 
     #[inline(never)]
-    fn add_short(&mut self, key: Key, count: u64) {
+    fn add_short(&mut self, key: PackedPiece, count: u64) {
         let hasher = &self.hasher;
         let hash = hasher.hash_one(key);
         let table = &mut self.shards[shard_of(hash)].short;

@@ -1,6 +1,6 @@
 //! The tokenizer that a trained vocabulary makes.
 
-use super::Options;
+use super::TrainOptions;
 use super::pairs::Pair;
 use crate::base::regex::{Dialect, Pattern};
 use crate::definition::added::AddedToken;
@@ -11,7 +11,7 @@ use crate::definition::stages::{Behavior, PreTokenizer};
 use crate::definition::vocab::Vocab;
 use crate::definition::{Definition, roles};
 
-pub fn definition(options: &Options, vocab: &Vocab, pairs: &[Pair]) -> Definition {
+pub fn definition(options: &TrainOptions, vocab: &Vocab, pairs: &[Pair]) -> Definition {
     let merge = |&[left, right]: &Pair| {
         let result = vocab.id(&[vocab.name(left)?, vocab.name(right)?].concat())?;
         Some(Merge { left, right, result })

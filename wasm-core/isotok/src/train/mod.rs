@@ -1,7 +1,7 @@
 //! Trains a byte-level BPE vocabulary with the result of `BpeTrainer` in `tokenizers`.
 //!
 //! ```text
-//! texts -> counter -> counts -> pairs and merger -> definition
+//! texts -> counter -> counts -> pairs and trainer -> definition
 //! ```
 //!
 //! Every step is short, so that a host can report progress or stop between two.
@@ -9,11 +9,11 @@
 mod counter;
 mod counts;
 mod definition;
-mod merger;
 mod options;
 mod pairs;
+mod trainer;
 
 pub use counter::Counter;
 pub use definition::definition;
-pub use merger::{Merger, out_of_memory};
-pub use options::Options;
+pub use options::TrainOptions;
+pub use trainer::{Trainer, out_of_memory};

@@ -10,7 +10,7 @@ use crate::definition::patterns;
 use crate::definition::vocab::Vocab;
 use crate::load::read_pattern;
 
-pub struct Options {
+pub struct TrainOptions {
     pub vocab_size: u32,
     pub min_frequency: u64,
     /// A regular expression, as `tokenizers` reads it.
@@ -21,7 +21,7 @@ pub struct Options {
     pub alphabet: Vocab,
 }
 
-impl Options {
+impl TrainOptions {
     pub fn read(
         fields: &mut Fields,
         markers: &[&str],

@@ -30,14 +30,14 @@ pub struct Candidate {
     pub places: Box<[u32]>,
 }
 
-pub struct Pairs {
+pub struct PairQueue {
     /// By the left token, then by the right one. Small tables grow without a long pause.
     counts: Vec<HashMap<u32, u64, SeedableRandomState>>,
     queue: BinaryHeap<Candidate>,
     least: u64,
 }
 
-impl Pairs {
+impl PairQueue {
     pub fn new(tokens: usize, min_frequency: u64, hasher: SeedableRandomState) -> Self {
         let counts = (0..tokens).map(|_| HashMap::with_hasher(hasher.clone())).collect();
         Self { counts, queue: BinaryHeap::new(), least: min_frequency.max(1) }

@@ -177,14 +177,14 @@ pub fn tree(json: &str) -> Result<Value> {
 
 /// The type of a field.
 pub trait Field: Sized {
-    const KIND: &str;
+    const EXPECTED: &str;
     fn from(value: Value) -> Option<Self>;
 }
 
 macro_rules! field {
-    ($type:ty, $kind:literal, $pattern:pat => $result:expr) => {
+    ($type:ty, $expected:literal, $pattern:pat => $result:expr) => {
         impl Field for $type {
-            const KIND: &str = $kind;
+            const EXPECTED: &str = $expected;
             #[allow(irrefutable_let_patterns, reason = "any value is a `Value`")]
             fn from(value: Value) -> Option<Self> {
                 if let $pattern = value { $result } else { None }
@@ -204,7 +204,8 @@ field!(Fields, "an object", Value::Object(map) => Some(Fields(map)));
 field!(Value, "any value", any => Some(any));
 
 pub fn typed<T: Field>(value: Value, name: &str) -> Result<T> {
-    T::from(value).ok_or_else(|| error!(Vocabulary, "{} must be {}", printable(name, 60), T::KIND))
+    T::from(value)
+        .ok_or_else(|| error!(Vocabulary, "{} must be {}", printable(name, 60), T::EXPECTED))
 }
 
 /// An object whose fields are taken one by one, so that what is left can be refused by name.

@@ -6,7 +6,7 @@ use super::syntax::{Parser, unsupported};
 use crate::base::error::{Result, fail, quoted};
 use crate::base::unicode::Properties;
 
-enum Item {
+enum CharOrSet {
     Char(char),
     Set(CharSet),
 }
@@ -18,23 +18,23 @@ impl Parser<'_> {
         }
         let is_class = self.rest.starts_with('[');
         match self.item(false)? {
-            Item::Char(char) => self.folded(CharSet::range(char, char)),
-            Item::Set(set) if is_class => Ok(set),
-            Item::Set(set) => self.folded(set),
+            CharOrSet::Char(char) => self.folded(CharSet::range(char, char)),
+            CharOrSet::Set(set) if is_class => Ok(set),
+            CharOrSet::Set(set) => self.folded(set),
         }
     }
 
-    fn item(&mut self, in_brackets: bool) -> Result<Item> {
+    fn item(&mut self, in_brackets: bool) -> Result<CharOrSet> {
         let item = match self.next()? {
             '[' if in_brackets && self.rest.starts_with(':') && self.rest.contains(":]") => {
                 return unsupported("a POSIX class such as [:alpha:]");
             }
-            '[' => Item::Set(self.nested(Self::brackets)?),
+            '[' => CharOrSet::Set(self.nested(Self::brackets)?),
             '\\' => self.escape(in_brackets)?,
-            char => Item::Char(char),
+            char => CharOrSet::Char(char),
         };
         // Reading a Unicode table takes thousands of steps.
-        self.work.spend(if let Item::Set(_) = item { 20_000 } else { 200 })?;
+        self.work.spend(if let CharOrSet::Set(_) = item { 20_000 } else { 200 })?;
         Ok(item)
     }
 
@@ -50,14 +50,14 @@ impl Parser<'_> {
                 return unsupported("a difference of classes");
             }
             let more = match self.item(true)? {
-                Item::Set(more) => more,
-                Item::Char(first) if !self.rest.starts_with("-]") && self.eat("-") => {
+                CharOrSet::Set(more) => more,
+                CharOrSet::Char(first) if !self.rest.starts_with("-]") && self.eat("-") => {
                     match self.item(true)? {
-                        Item::Char(last) if first <= last => CharSet::range(first, last),
+                        CharOrSet::Char(last) if first <= last => CharSet::range(first, last),
                         _ => fail!(Vocabulary, "a range in brackets is empty"),
                     }
                 }
-                Item::Char(char) => CharSet::range(char, char),
+                CharOrSet::Char(char) => CharSet::range(char, char),
             };
             self.work.spend(4 * set.0.len())?;
             set = set.union(&more);
@@ -66,22 +66,22 @@ impl Parser<'_> {
     }
 
     /// What follows a backslash.
-    fn escape(&mut self, in_brackets: bool) -> Result<Item> {
+    fn escape(&mut self, in_brackets: bool) -> Result<CharOrSet> {
         let letter = self.next()?;
         let set = match letter {
             's' | 'S' => CharSet::spaces(),
             'd' | 'D' => CharSet::having(Properties::is_decimal),
             'w' | 'W' => self.word_characters(in_brackets),
             'p' | 'P' => self.property()?,
-            'x' | 'u' => return self.code_point(letter).map(Item::Char),
+            'x' | 'u' => return self.code_point(letter).map(CharOrSet::Char),
             '1'..='9' | 'k' => return unsupported("a back-reference"),
             _ if let Some(at) = "nrtfvae".find(letter) => {
-                return Ok(Item::Char(b"\n\r\t\x0c\x0b\x07\x1b"[at].into()));
+                return Ok(CharOrSet::Char(b"\n\r\t\x0c\x0b\x07\x1b"[at].into()));
             }
-            _ if !letter.is_ascii_alphanumeric() => return Ok(Item::Char(letter)),
+            _ if !letter.is_ascii_alphanumeric() => return Ok(CharOrSet::Char(letter)),
             _ => return unsupported(&format!("the escape \\{letter}")),
         };
-        Ok(Item::Set(set.inverted_if(letter.is_ascii_uppercase())))
+        Ok(CharOrSet::Set(set.inverted_if(letter.is_ascii_uppercase())))
     }
 
     fn braced(&mut self) -> Option<&str> {

@@ -15,8 +15,8 @@ const LARGEST_TABLE: usize = 1 << 20;
 pub const DEAD: usize = 0;
 
 pub struct Dfa {
-    /// By state plus symbol: twice the next state, plus one if a match ends before the character.
-    /// A symbol is a class, plus the place's marks times the number of classes.
+    /// By state plus column: twice the next state, plus one if a match ends before the character.
+    /// A column is a class, plus the place's marks times the number of classes.
     table: Vec<u32>,
     /// By the class of the character before.
     pub starts: Vec<usize>,
@@ -25,14 +25,14 @@ pub struct Dfa {
 /// The instructions that are under way, and the class of the character before.
 type State = (Vec<u32>, usize);
 
-struct Builder<'a> {
+struct DfaBuilder<'a> {
     nfa: &'a Nfa,
     classes: &'a Classes,
-    symbols: usize,
+    columns: usize,
     looks_behind: bool,
     is_scan: bool,
     states: Vec<State>,
-    numbers: BTreeMap<State, usize>,
+    offsets: BTreeMap<State, usize>,
     /// The last round of `step` that came to each instruction.
     visited: Vec<usize>,
     round: usize,
@@ -45,28 +45,28 @@ impl Dfa {
         let looks_behind = nfa.instructions.iter().any(|instruction| {
             matches!(instruction, Instruction::Require { condition: Condition::Previous(_), .. })
         });
-        let mut builder = Builder {
+        let mut builder = DfaBuilder {
             nfa,
             classes,
-            symbols: classes.count() << if is_scan { 0 } else { nfa.scans.len() },
+            columns: classes.count() << if is_scan { 0 } else { nfa.scans.len() },
             looks_behind,
             is_scan,
             states: vec![State::default()],
-            numbers: BTreeMap::new(),
+            offsets: BTreeMap::new(),
             visited: vec![0; nfa.instructions.len()],
             round: 0,
         };
-        let starts = (0..classes.count()).map(|class| builder.number(vec![start], class));
+        let starts = (0..classes.count()).map(|class| builder.offset_of(vec![start], class));
         let (starts, mut table) = (starts.collect::<Result<_>>()?, Vec::new());
-        while table.len() < builder.states.len() * builder.symbols {
-            let (state, symbol) = (table.len() / builder.symbols, table.len() % builder.symbols);
-            let (mut threads, matched) = builder.step(state, symbol, work)?;
+        while table.len() < builder.states.len() * builder.columns {
+            let (state, column) = (table.len() / builder.columns, table.len() % builder.columns);
+            let (mut threads, matched) = builder.follow(state, column, work)?;
             if is_scan {
                 threads.push(start);
                 threads.sort_unstable();
                 threads.dedup();
             }
-            let next = builder.number(threads, symbol % classes.count())?;
+            let next = builder.offset_of(threads, column % classes.count())?;
             table.push(2 * next as u32 + u32::from(matched));
         }
         Ok(Self { table, starts })
@@ -74,32 +74,32 @@ impl Dfa {
 
     /// The next state, and whether a match ends before the character.
     #[inline(always)]
-    pub fn step(&self, state: usize, symbol: usize) -> (usize, bool) {
-        let entry = self.table[state + symbol];
+    pub fn advance(&self, state: usize, column: usize) -> (usize, bool) {
+        let entry = self.table[state + column];
         (entry as usize / 2, entry % 2 == 1)
     }
 }
 
-impl Builder<'_> {
-    fn number(&mut self, threads: Vec<u32>, previous: usize) -> Result<usize> {
+impl DfaBuilder<'_> {
+    fn offset_of(&mut self, threads: Vec<u32>, previous: usize) -> Result<usize> {
         if threads.is_empty() {
             return Ok(DEAD);
         }
         let state = (threads, if self.looks_behind { previous } else { 0 });
-        let first = self.states.len() * self.symbols;
+        let first = self.states.len() * self.columns;
         if first > LARGEST_TABLE {
             fail!(Limit, "its automaton needs more than {LARGEST_TABLE} transitions");
         }
-        Ok(*self.numbers.entry(state).or_insert_with_key(|state| {
+        Ok(*self.offsets.entry(state).or_insert_with_key(|state| {
             self.states.push(state.clone());
             first
         }))
     }
 
-    /// The instructions that go on after a symbol, and whether one matched before it.
-    fn step(&mut self, state: usize, symbol: usize, work: &mut Work) -> Result<(Vec<u32>, bool)> {
+    /// The instructions that go on after a column, and whether one matched before it.
+    fn follow(&mut self, state: usize, column: usize, work: &mut Work) -> Result<(Vec<u32>, bool)> {
         let Self { nfa, classes, .. } = *self;
-        let (class, marks) = (symbol % classes.count(), symbol / classes.count());
+        let (class, scan_bits) = (column % classes.count(), column / classes.count());
         let holds = |set: usize, class: usize| {
             class > 0 && nfa.sets[set].contains(classes.examples[class - 1])
         };
@@ -123,7 +123,7 @@ impl Builder<'_> {
                     let is_met = match condition {
                         Condition::Next(set) => holds(set, class),
                         Condition::Previous(set) => holds(set, *previous),
-                        Condition::Marked(scan) => marks >> scan & 1 == 1,
+                        Condition::Scanned(scan) => scan_bits >> scan & 1 == 1,
                     };
                     pending.extend((is_met != negated).then_some(next));
                 }

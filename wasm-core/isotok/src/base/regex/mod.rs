@@ -19,9 +19,9 @@ pub use translate::for_oniguruma;
 
 const LONGEST_SOURCE: usize = 1 << 16;
 /// A string of up to so many bytes is compared wherever its first one stands.
-const SHORT: usize = 4;
+const SHORT_STRING: usize = 4;
 /// A search that reads this far past its last match is remembered, so that none repeats it.
-const FAR: usize = 32;
+const FAR_AHEAD: usize = 32;
 
 /// Whose reading of a regular expression to follow.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,7 +48,7 @@ pub enum Finder {
 }
 
 /// Is given each match in turn.
-pub type Found<'a> = &'a mut dyn FnMut(Range<usize>, &mut Work) -> Result<()>;
+pub type OnMatch<'a> = &'a mut dyn FnMut(Range<usize>, &mut Work) -> Result<()>;
 
 impl Finder {
     pub fn new(pattern: &Pattern, work: &mut Work) -> Result<Self> {
@@ -63,7 +63,7 @@ impl Finder {
     }
 
     /// Reports the matches from left to right. They do not overlap, and an empty text has none.
-    pub fn find_all(&self, text: &[u8], work: &mut Work, found: Found) -> Result<()> {
+    pub fn find_all(&self, text: &[u8], work: &mut Work, found: OnMatch) -> Result<()> {
         work.spend(text.len())?;
         match self {
             _ if text.is_empty() => Ok(()),
@@ -76,7 +76,7 @@ impl Finder {
                 }
                 Ok(())
             }
-            Self::String(wanted) if (1..=SHORT).contains(&wanted.len()) => {
+            Self::String(wanted) if (1..=SHORT_STRING).contains(&wanted.len()) => {
                 let (wanted, mut at) = (wanted.as_bytes(), 0);
                 while let Some(skipped) = find_byte(&text[at..], wanted[0]) {
                     at += skipped;
@@ -125,15 +125,15 @@ impl Regex {
         let may_start = std::array::from_fn(|byte| match byte {
             ..0x80 if scans.is_empty() => {
                 let class = classes.of(byte as u32);
-                dfa.starts.iter().any(|&start| dfa.step(start, class) != (DEAD, false))
+                dfa.starts.iter().any(|&start| dfa.advance(start, class) != (DEAD, false))
             }
             _ => !(0x80..0xc0).contains(&byte),
         });
         Ok(Self { classes, dfa, scans, may_start })
     }
 
-    fn find_all(&self, text: &[u8], work: &mut Work, found: Found) -> Result<()> {
-        let (marks, mut dead_end) = (self.mark(text, work)?, DeadEnd::default());
+    fn find_all(&self, text: &[u8], work: &mut Work, found: OnMatch) -> Result<()> {
+        let (scanned, mut dead_end) = (self.run_scans(text, work)?, DeadEnd::default());
         let (mut at, mut last_end) = (0, None);
         while at <= text.len() {
             let may_start = |&byte: &u8| self.may_start[usize::from(byte)];
@@ -141,11 +141,11 @@ impl Regex {
             let is_known = |at: usize, state: usize| {
                 dead_end.states.get(at.wrapping_sub(dead_end.start)) == Some(&(state as u32))
             };
-            let (end, reached) = self.search(text, &marks, at, is_known);
+            let (end, reached) = self.search(text, &scanned, at, is_known);
             work.spend(1 + reached - at)?;
-            if reached - end.unwrap_or(at) > FAR {
+            if reached - end.unwrap_or(at) > FAR_AHEAD {
                 let mut states = vec![0; reached - at];
-                self.search(text, &marks, at, |place, state| {
+                self.search(text, &scanned, at, |place, state| {
                     states.get_mut(place - at).map(|slot| *slot = state as u32).is_none()
                 });
                 let start = end.map_or(at, |end| end + 1);
@@ -168,16 +168,16 @@ impl Regex {
     fn search(
         &self,
         text: &[u8],
-        marks: &[u8],
+        scanned: &[u8],
         mut at: usize,
         mut stops: impl FnMut(usize, usize) -> bool,
     ) -> (Option<usize>, usize) {
         let (mut state, mut end) = (self.dfa.starts[self.class_before(text, at).0], None);
         while !stops(at, state) {
             let (class, len) = self.class_at(text, at);
-            let marks = marks.get(at).map_or(0, |&marks| usize::from(marks));
+            let scanned = scanned.get(at).map_or(0, |&scanned| usize::from(scanned));
             let matched;
-            (state, matched) = self.dfa.step(state, class + marks * self.classes.count());
+            (state, matched) = self.dfa.advance(state, class + scanned * self.classes.count());
             end = if matched { Some(at) } else { end };
             if state == DEAD {
                 break;
@@ -202,8 +202,8 @@ impl Regex {
     }
 
     /// For each place in the text, a bit for each long look-around that holds there.
-    fn mark(&self, text: &[u8], work: &mut Work) -> Result<Vec<u8>> {
-        let mut marks = vec![0; if self.scans.is_empty() { 0 } else { text.len() + 1 }];
+    fn run_scans(&self, text: &[u8], work: &mut Work) -> Result<Vec<u8>> {
+        let mut scanned = vec![0; if self.scans.is_empty() { 0 } else { text.len() + 1 }];
         for (bit, &(ref dfa, backwards)) in self.scans.iter().enumerate() {
             work.spend(text.len())?;
             let (mut state, mut at) = (dfa.starts[0], if backwards { text.len() } else { 0 });
@@ -211,15 +211,15 @@ impl Regex {
                 let (class, len) =
                     if backwards { self.class_before(text, at) } else { self.class_at(text, at) };
                 let matched;
-                (state, matched) = dfa.step(state, class);
-                marks[at] |= u8::from(matched) << bit;
+                (state, matched) = dfa.advance(state, class);
+                scanned[at] |= u8::from(matched) << bit;
                 if len == 0 {
                     break;
                 }
                 at = if backwards { at - len } else { at + len };
             }
         }
-        Ok(marks)
+        Ok(scanned)
     }
 }
 

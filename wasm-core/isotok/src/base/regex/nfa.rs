@@ -27,7 +27,7 @@ pub enum Condition {
     Next(usize),
     Previous(usize),
     /// The scan with this number has marked the place.
-    Marked(usize),
+    Scanned(usize),
 }
 
 /// A look-around of more than one character. A pass over the whole text marks where it holds.
@@ -62,7 +62,7 @@ impl Nfa {
         Ok(self.instructions.len() as u32 - 1)
     }
 
-    fn number(&mut self, set: &CharSet, work: &mut Work) -> Result<usize> {
+    fn index_of(&mut self, set: &CharSet, work: &mut Work) -> Result<usize> {
         work.spend(self.sets.len() + set.0.len())?;
         Ok(self.sets.iter().position(|known| known == set).unwrap_or_else(|| {
             self.sets.push(set.clone());
@@ -76,7 +76,7 @@ impl Nfa {
         let backwards = self.scanning == Some(true);
         match node {
             Node::Set(set) => {
-                let set = self.number(set, work)?;
+                let set = self.index_of(set, work)?;
                 next = self.push(Instruction::Take { set, next })?;
             }
             Node::Concatenation(nodes) => {
@@ -113,10 +113,10 @@ impl Nfa {
             &Node::Look { ref node, behind, negated } => {
                 let condition = match &**node {
                     Node::Set(set) if behind == backwards => {
-                        Condition::Next(self.number(set, work)?)
+                        Condition::Next(self.index_of(set, work)?)
                     }
-                    Node::Set(set) => Condition::Previous(self.number(set, work)?),
-                    longer => Condition::Marked(self.add_scan(longer, !behind, work)?),
+                    Node::Set(set) => Condition::Previous(self.index_of(set, work)?),
+                    longer => Condition::Scanned(self.add_scan(longer, !behind, work)?),
                 };
                 next = self.push(Instruction::Require { condition, negated, next })?;
             }

@@ -1,7 +1,7 @@
 //! Sets of characters, as sorted ranges of code points.
 
 use crate::base::tables::unicode::{CATEGORIES, CATEGORY_NAMES, PROPERTIES, SCRIPT_NAMES, SCRIPTS};
-use crate::base::unicode::{Class, Properties};
+use crate::base::unicode::{CharClass, Properties};
 
 const END: u32 = 0x11_0000;
 
@@ -71,7 +71,7 @@ impl CharSet {
     }
 
     pub fn spaces() -> Self {
-        Self::having(|found| found.class_index() == Class::Space as usize)
+        Self::having(|found| found.class_index() == CharClass::Space as usize)
     }
 
     /// What `\p{name}` matches, for a general category or a script.

@@ -18,12 +18,12 @@ use crate::base::unicode::is_python_digit;
 use crate::definition::added::AddedToken;
 use crate::definition::sentencepiece::{self as definition, Kind, ModelFile, SPACE};
 use crate::normalize::Output;
-use crate::normalize::sentencepiece::Normalizer;
+use crate::normalize::sentencepiece::SentencePieceNormalizer;
 use numbering::Numbering;
 use segmenter::Segmenter;
 
 pub struct SentencePiece {
-    normalizer: Normalizer,
+    normalizer: SentencePieceNormalizer,
     segmenter: Segmenter,
     numbering: Numbering,
     /// With the number of its ids.
@@ -65,7 +65,7 @@ impl SentencePiece {
         let kinds = kinds_without_special(file, &ids, vocab);
         let kept = file.pieces.iter().filter(|(id, _)| kinds[*id as usize] == Kind::UserDefined);
         let kept = Trie::new(kept.map(|(id, name)| (name.as_bytes(), id)).collect());
-        let normalizer = Normalizer::new(&file.normalizer, kept, *vocab.limits());
+        let normalizer = SentencePieceNormalizer::new(&file.normalizer, kept, *vocab.limits());
         let mut this = Self {
             segmenter: Segmenter::new(file, kinds, &normalizer, by_words, seed, work)?,
             normalizer,

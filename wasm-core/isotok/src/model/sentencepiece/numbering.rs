@@ -8,7 +8,7 @@ use super::segmenter::Lexicon;
 use crate::base::ids::Ids;
 use crate::definition::sentencepiece::{PieceIds, SentencePiece};
 use crate::model::Sink;
-use crate::normalize::sentencepiece::Normalizer;
+use crate::normalize::sentencepiece::SentencePieceNormalizer;
 
 /// Set on a piece's id if it stands for the replacement with that number.
 const REPLACED: u32 = 1 << 31;
@@ -81,7 +81,7 @@ impl Numbering {
         text: &[u8],
         mut pieces: &[u32],
         lexicon: &Lexicon,
-        normalizer: &Normalizer,
+        normalizer: &SentencePieceNormalizer,
         sink: &mut Sink,
     ) {
         let mut end = 0;

@@ -15,7 +15,7 @@ use crate::base::text::Text;
 use crate::base::trie::Trie;
 use crate::definition::sentencepiece::{Kind, ModelFile};
 use crate::model::cache::Cache;
-use crate::normalize::sentencepiece::Normalizer;
+use crate::normalize::sentencepiece::SentencePieceNormalizer;
 use crate::split::Ends;
 
 /// In the cache, marks the first piece of a word.
@@ -67,7 +67,7 @@ impl Segmenter {
     pub fn new(
         model: &ModelFile,
         kinds: Vec<Kind>,
-        normalizer: &Normalizer,
+        normalizer: &SentencePieceNormalizer,
         by_words: bool,
         seed: &mut Seed,
         work: &mut Work,

@@ -5,13 +5,13 @@
 
 use crate::base::tables::badness::{FIRST, FIRST_AT_START, LAST, POSITIONS, WORD};
 use crate::base::tables::{in_runs, spell_out};
-use crate::base::unicode::{Class, class};
+use crate::base::unicode::{CharClass, class};
 
 static LATIN_1: [u128; 256] = spell_out(&POSITIONS);
 
 /// Python's `\w`.
 fn is_word(code: u32) -> bool {
-    class(code).is_letter() || class(code) == Class::Number || code == u32::from('_')
+    class(code).is_letter() || class(code) == CharClass::Number || code == u32::from('_')
 }
 
 pub fn is_bad(codes: impl Iterator<Item = u32>) -> bool {

@@ -8,7 +8,7 @@ mod plain;
 
 pub use plain::{lowercase_if_plain, lowercase_if_unbroken};
 
-use super::chars::{Char, Origin, Spaces};
+use super::chars::{Char, Origin, SpaceCollapser};
 use super::{Output, case};
 use crate::base::error::Result;
 use crate::base::limits::Work;
@@ -21,21 +21,21 @@ pub fn clean_up<O: Origin>(
     out: &mut Output,
     work: &mut Work,
 ) -> Result<()> {
-    let mut spaces = Spaces::default();
-    let mut finish = |mut part: Vec<Char<O>>| {
-        entities::unescape(&mut part);
-        entities::unescape(&mut part);
+    let mut spaces = SpaceCollapser::default();
+    let mut finish = |mut stretch: Vec<Char<O>>| {
+        entities::unescape(&mut stretch);
+        entities::unescape(&mut stretch);
         if matches!(clean, ClipCleanUp::WhitespaceUnderscore | ClipCleanUp::Canonicalize) {
-            part.iter_mut().filter(|char| char.is('_')).for_each(|char| char.code = ' '.into());
+            stretch.iter_mut().filter(|char| char.is('_')).for_each(|char| char.code = ' '.into());
         }
         if clean == ClipCleanUp::Canonicalize {
-            part.retain(|char| !char.ascii().is_some_and(|byte| byte.is_ascii_punctuation()));
+            stretch.retain(|char| !char.ascii().is_some_and(|byte| byte.is_ascii_punctuation()));
         }
         if matches!(clean, ClipCleanUp::OpenAi | ClipCleanUp::Canonicalize) {
-            case::lowercase(&mut part);
+            case::lowercase(&mut stretch);
         }
-        spaces.collapse(&mut part);
-        out.extend(&part);
+        spaces.collapse(&mut stretch);
+        out.extend(&stretch);
     };
     let mut pending = Vec::new();
     ftfy::fix_text(text, work, |mut segment| {

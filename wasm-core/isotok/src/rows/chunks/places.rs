@@ -1,7 +1,7 @@
 //! The places in a text at which a chunk may start or end.
 
 use crate::base::text::{code_before, codes, first_code, is_continuation, join_surrogates};
-use crate::base::unicode::{Class, class, is_space};
+use crate::base::unicode::{CharClass, class, is_space};
 
 /// The kinds of place, the best first. Each includes those before it.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +38,7 @@ pub fn may_stop(text: &[u8], at: usize, direction: Direction, kind: Between) -> 
         _ if is_space(outside) => true,
         Between::Words => false,
         Between::Phrases => {
-            class(before) == Class::Other && !is_in_cluster(text, at, before, after)
+            class(before) == CharClass::Other && !is_in_cluster(text, at, before, after)
         }
         Between::Clusters => !is_in_cluster(text, at, before, after),
         Between::Characters => true,
@@ -57,7 +57,7 @@ fn is_in_cluster(text: &[u8], at: usize, before: u32, after: u32) -> bool {
     let extends = matches!(after, 0x1160..=0x11ff | 0x1f3fb..=0x1f3ff | 0xe0020..=0xe007f);
     is_flag
         || extends
-        || class(after) == Class::Mark
+        || class(after) == CharClass::Mark
         || [before, after].contains(&ZERO_WIDTH_JOINER)
 }
 

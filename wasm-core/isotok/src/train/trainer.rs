@@ -4,9 +4,9 @@
 //! and its last byte, so both neighbours are one step away and nothing is ever moved. A merge
 //! visits only the places of its pair, however long their pieces are.
 
-use super::Options;
+use super::TrainOptions;
 use super::counts::Counts;
-use super::pairs::{Candidate, Occurrences, Pair, Pairs};
+use super::pairs::{Candidate, Occurrences, Pair, PairQueue};
 use crate::base::alphabet;
 use crate::base::error::{Result, fail, quoted};
 use crate::base::limits::{ID_BITS, Limits};
@@ -16,15 +16,15 @@ use crate::definition::vocab::Vocab;
 /// In place of an id: between two pieces, or inside a token.
 const NO_TOKEN: u32 = (1 << ID_BITS) - 1;
 /// The symbols or places that one step visits.
-const STEP: usize = 1 << 19;
+const PLACES_PER_CALL: usize = 1 << 19;
 /// Taking one entry from the queue counts as visiting so many places.
 const POP_COST: usize = 8;
 
 /// An id, and above it the count of its piece, so that one read from memory gives both.
 #[derive(Clone, Copy)]
-struct Symbol(u64);
+struct CountedSymbol(u64);
 
-impl Symbol {
+impl CountedSymbol {
     fn new(id: u32, count: u64) -> Self {
         Self(count << ID_BITS | u64::from(id))
     }
@@ -41,7 +41,7 @@ impl Symbol {
 /// Fails once the symbols and their first pairs cannot fit, so that a hopeless run ends before its
 /// last text.
 pub fn check_room(counts: &Counts, limits: &Limits) -> Result<()> {
-    let symbols = (counts.bytes + counts.pieces + 1) * size_of::<Symbol>() as u64;
+    let symbols = (counts.bytes + counts.pieces + 1) * size_of::<CountedSymbol>() as u64;
     let places = (counts.bytes - counts.pieces) * size_of::<u32>() as u64;
     // No allocation may pass 2 GiB.
     if symbols > i32::MAX as u64 {
@@ -94,7 +94,7 @@ impl Neighbours {
     }
 }
 
-pub struct Merger {
+pub struct Trainer {
     pub vocab: Vocab,
     pub merges: Vec<Pair>,
     /// How many distinct pieces the texts have.
@@ -102,17 +102,17 @@ pub struct Merger {
     /// By id, the bytes in a token. It is 0 for a marker that no text gives.
     lens: Vec<u32>,
     byte_ids: [u32; 256],
-    symbols: Vec<Symbol>,
+    symbols: Vec<CountedSymbol>,
     /// By their two bytes, until all pieces are laid out.
     first_pairs: Neighbours,
-    pairs: Pairs,
+    pairs: PairQueue,
     before: Neighbours,
     after: Neighbours,
     has_passed_over: bool,
 }
 
-impl Merger {
-    pub fn new(options: &Options, counts: &mut Counts, seed: &mut Seed) -> Result<Self> {
+impl Trainer {
+    pub fn new(options: &TrainOptions, counts: &mut Counts, seed: &mut Seed) -> Result<Self> {
         counts.flush();
         check_room(counts, options.alphabet.limits())?;
         if counts.pieces == 0 {
@@ -125,7 +125,7 @@ impl Merger {
         let mut lens = vec![0; tokens];
         byte_ids.iter().for_each(|&id| lens[id as usize] = 1);
         let mut symbols = Vec::with_capacity((counts.bytes + counts.pieces + 1) as usize);
-        symbols.push(Symbol::new(NO_TOKEN, 0));
+        symbols.push(CountedSymbol::new(NO_TOKEN, 0));
         Ok(Self {
             vocab,
             merges: Vec::new(),
@@ -134,7 +134,7 @@ impl Merger {
             byte_ids,
             symbols,
             first_pairs: Neighbours::new(1 << 16),
-            pairs: Pairs::new(tokens, options.min_frequency, seed.hasher()),
+            pairs: PairQueue::new(tokens, options.min_frequency, seed.hasher()),
             before: Neighbours::new(tokens),
             after: Neighbours::new(tokens),
             has_passed_over: false,
@@ -142,8 +142,8 @@ impl Merger {
     }
 
     /// Does a short stretch of the work, and returns whether that was the last. Empties `counts`.
-    pub fn step(&mut self, counts: &mut Counts) -> Result<bool> {
-        let end = self.symbols.len() + STEP;
+    pub fn advance(&mut self, counts: &mut Counts) -> Result<bool> {
+        let end = self.symbols.len() + PLACES_PER_CALL;
         while counts.pieces > 0 {
             counts.take_some(&mut |piece, count| self.lay_out(piece, count));
             if self.symbols.len() > end {
@@ -156,7 +156,7 @@ impl Merger {
         }
         let mut done = 0;
         while (self.vocab.size() as usize) < self.lens.len() && !self.pairs.is_empty() {
-            if done > STEP {
+            if done > PLACES_PER_CALL {
                 return Ok(false);
             }
             done += POP_COST;
@@ -175,7 +175,7 @@ impl Merger {
             self.first_pairs.add(u32::from(two[0]) << 8 | u32::from(two[1]), place, count);
         }
         let ids = piece.iter().map(|&byte| self.byte_ids[usize::from(byte)]);
-        self.symbols.extend(ids.chain([NO_TOKEN]).map(|id| Symbol::new(id, count)));
+        self.symbols.extend(ids.chain([NO_TOKEN]).map(|id| CountedSymbol::new(id, count)));
     }
 
     /// The pair's token, unless it is too long to be loaded again.
@@ -204,8 +204,8 @@ impl Merger {
             }
             let count = symbols[start].count();
             let (previous, next) = (symbols[start - 1].id(), symbols[end].id());
-            symbols[middle] = Symbol::new(NO_TOKEN, count);
-            symbols[start] = Symbol::new(id, count);
+            symbols[middle] = CountedSymbol::new(NO_TOKEN, count);
+            symbols[start] = CountedSymbol::new(id, count);
             symbols[end - 1] = symbols[start];
             if previous != NO_TOKEN {
                 before.add(previous, start - len(previous), count);
@@ -226,7 +226,7 @@ impl Merger {
     }
 
     /// How the result is other than a user would expect.
-    pub fn warnings(&self, options: &Options) -> Vec<String> {
+    pub fn warnings(&self, options: &TrainOptions) -> Vec<String> {
         let (size, wanted, mut warnings) = (self.vocab.size(), options.vocab_size, Vec::new());
         if size < wanted {
             let cure = if options.min_frequency > 1 { ", or lower min_frequency" } else { "" };
