@@ -4,7 +4,8 @@ const fn is_visible(byte: u8) -> bool {
     matches!(byte, b'!'..=b'~' | 0xa1..=0xac | 0xae..=0xff)
 }
 
-/// Visible bytes stand for themselves. The others take the code points from U+0100 on.
+/// By byte, its letter. Visible bytes stand for themselves. The others take the code points from
+/// U+0100 on, which makes a space "Ġ".
 static LETTERS: [char; 256] = {
     let mut letters = ['\0'; 256];
     let (mut byte, mut next) = (0, 0x100);
@@ -43,7 +44,7 @@ pub fn in_id_order() -> impl Iterator<Item = char> {
     ('\0'..'\u{144}').filter(|&letter| byte(letter).is_some())
 }
 
-/// Whether every letter is a token, also with `suffix` after it.
+/// Whether a vocabulary can spell any byte: each letter is a token, alone and before `suffix`.
 pub fn is_whole(suffix: &str, is_token: impl Fn(&str) -> bool) -> bool {
     in_id_order().all(|letter| ["", suffix].iter().all(|end| is_token(&format!("{letter}{end}"))))
 }

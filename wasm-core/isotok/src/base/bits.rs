@@ -1,6 +1,6 @@
-//! Bit masks as sets of places.
+//! Bit masks as sets of positions.
 
-/// The place of each set bit, the lowest first.
+/// The position of each set bit, the lowest first: 1 and 3 for `0b1010`.
 #[inline(always)]
 pub fn positions(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {

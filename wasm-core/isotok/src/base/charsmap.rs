@@ -1,8 +1,10 @@
-//! The precompiled character map: a double-array trie over bytes, then the replacements.
+//! SentencePiece's precompiled character map, from keys such as "ﬁ" to replacements such as "fi".
+//! The keys are a double-array trie of 32-bit units: a node's child for a byte is at `base ^ byte`.
+//! A file has the trie's size, the trie, and then the replacements, each ended by a NUL.
 
 use crate::base::error::{Result, fail};
 
-/// SentencePiece keeps only so many of the matches at one place.
+/// SentencePiece looks at only this many of the keys that start at one place.
 const MOST_MATCHES: usize = 32;
 
 #[derive(Clone, Default, PartialEq)]
@@ -11,6 +13,7 @@ pub struct Charsmap {
     replacements: String,
 }
 
+/// The byte that leads to a node. A leaf has the top bit set, so that it equals no byte.
 fn label(unit: u32) -> u32 {
     unit & 0x8000_00ff
 }
@@ -37,7 +40,7 @@ impl Charsmap {
         }
     }
 
-    /// What `new` reads.
+    /// The map as a file has it, which `new` reads.
     pub fn to_blob(&self) -> Vec<u8> {
         let size = [4 * self.units.len() as u32];
         let words = size.iter().chain(&self.units).flat_map(|word| word.to_le_bytes());
@@ -68,7 +71,7 @@ impl Charsmap {
             && self.units.iter().enumerate().all(is_sound)
     }
 
-    /// Where the children of a node lie after one more byte, and whether a key ends there.
+    /// Goes to the child for `byte`. Returns that child's base, and whether a key ends there.
     #[inline]
     fn follow(&self, base: usize, byte: u8) -> Option<(usize, bool)> {
         let at = base ^ usize::from(byte);
@@ -80,7 +83,7 @@ impl Charsmap {
         self.units.first().map_or(0, |&unit| offset(unit))
     }
 
-    /// The length of the longest key that starts `text` with its replacement, and the steps taken.
+    /// The longest key that starts `text`, as its length and its replacement, and the work done.
     #[inline]
     pub fn longest(&self, text: &[u8]) -> (Option<(usize, &[u8])>, usize) {
         let (mut base, mut longest, mut matches, mut len) = (self.root(), None, 0, 0);

@@ -16,7 +16,7 @@ impl Ids {
         &mut self.buffer[self.len..]
     }
 
-    /// All the ids, and `room` after them.
+    /// Like `room`, but the slice starts with the ids so far.
     #[inline]
     pub fn with_room(&mut self, count: usize) -> &mut [u32] {
         self.room(count);

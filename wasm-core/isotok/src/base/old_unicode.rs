@@ -11,8 +11,8 @@ use super::vector::matches_nibbles;
 
 static BASIC_PLANE: [u8; 0x10000] = spell_out(&FLAGS);
 
-/// By normal form, the bytes from 0xc0 on that may start an unstable character: at the low four bits of
-/// each, a bit for its next two.
+/// For each normal form, a bitmap of the lead bytes of UTF-8 that may start an unstable character.
+/// Byte `0xc0 + n` is bit `n / 16` of entry `n % 16`. All bytes from 0xf0 on are in it.
 static FIRST_BYTES: [[u8; 16]; 4] = {
     let (mut bytes, mut step) = ([[0b1000; 16]; 4], 0);
     while step < 4 * 0x10000 {
@@ -48,8 +48,8 @@ pub fn has(code: impl Into<u32>, flag: CharFlag) -> bool {
     flags >> flag as u8 & 1 != 0
 }
 
-/// Where the next character that is unstable in a normal form starts. Most scripts have none, and
-/// their first bytes show it.
+/// Where the next character with this `Unstable…` flag starts. Most scripts have none, which their
+/// lead bytes show, so only a few characters are looked up.
 pub fn find_unstable(text: &[u8], at: usize, flag: CharFlag) -> Option<usize> {
     let by_low = u8x16::from(FIRST_BYTES[flag as usize]);
     let by_high = u8x16::from([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8]);

@@ -10,7 +10,7 @@ use foldhash::fast::SeedableRandomState;
 pub struct Seed(pub u64);
 
 impl Seed {
-    /// An odd multiplier.
+    /// The next key. It is odd, so that it can be a hash's multiplier.
     pub fn key(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);

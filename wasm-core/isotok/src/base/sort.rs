@@ -1,9 +1,9 @@
-//! One sort for all lists that are not sorted for speed. The standard one is compiled anew for each
-//! type and comparison, which makes the module, and so the first start, a tenth longer.
+//! One sort for all lists whose sorting takes no time to speak of. The standard sort is compiled
+//! anew for each type and comparison, which would add a tenth to the module and to the first start.
 
 use std::cmp::Ordering;
 
-/// It is stable.
+/// Equal items keep their order.
 pub fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
     let swaps = swaps(items.len(), &|a, b| compare(&items[a], &items[b]));
     swaps.into_iter().enumerate().for_each(|(at, other)| items.swap(at, other));
@@ -17,7 +17,7 @@ pub fn sort<T: Ord>(items: &mut [T]) {
     sort_by(items, T::cmp);
 }
 
-/// For each place in turn, the place to swap it with.
+/// The swaps that sort `len` items: item 0 with item `swaps[0]`, then item 1 with `swaps[1]`, …
 #[inline(never)]
 fn swaps(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut order: Vec<_> = (0..len).collect();

@@ -20,8 +20,8 @@ pub fn join(a: Span, b: Span) -> Span {
     [a[0].min(b[0]), a[1].max(b[1])]
 }
 
-/// Where a span of a rewritten text came from. `origins` has a span for each of its bytes, or is
-/// empty if no byte moved.
+/// Takes a span of a rewritten text back to the earlier text. `origins` has the earlier span of
+/// each rewritten byte, or is empty if no byte moved. An empty span stays empty.
 pub fn trace(origins: &[Span], span: Span) -> Span {
     let Some(&[_, last]) = origins.last() else { return span };
     let joined = origins[range(span)].iter().copied().reduce(join);

@@ -13,7 +13,7 @@ use crate::base::error::{Result, fail};
 /// Readable bytes that a buffer keeps after its text, so that vector loads need no special case.
 pub const SLACK: usize = 64;
 
-/// Some bytes, and whatever follows them in memory.
+/// A text of `len` bytes and whatever follows it in memory, so that a load may read past its end.
 #[derive(Clone, Copy)]
 pub struct Text<'a> {
     padded: &'a [u8],
@@ -25,7 +25,7 @@ impl<'a> Text<'a> {
         Self { padded, len }
     }
 
-    /// Pads `buffer` and views what it held.
+    /// Appends `SLACK` zeros to `buffer`, and returns the text that it held before.
     #[inline]
     pub fn padding(buffer: &'a mut Vec<u8>) -> Self {
         let len = buffer.len();
@@ -51,13 +51,12 @@ impl<'a> Text<'a> {
         Self::new(&self.padded[range.start..], range.len())
     }
 
-    /// The validator of UTF-8 is slow on so few bytes.
+    /// Whether this is at most 64 bytes of ASCII, on which the validator of UTF-8 would be slow.
     #[inline(always)]
     pub fn is_short_ascii(self) -> bool {
         let vectors: [u8x16; 4] = bytemuck::cast(self.load::<64>(0));
-        let beyond_ascii =
-            vectors.iter().rev().fold(0, |bits, v| bits << 16 | u64::from(v.to_bitmask()));
-        beyond_ascii.trailing_zeros() as usize >= self.len
+        let high = vectors.iter().rev().fold(0, |bits, v| bits << 16 | u64::from(v.to_bitmask()));
+        high.trailing_zeros() as usize >= self.len
     }
 
     /// `N` bytes from `at`. Those past the end of the text are arbitrary.
@@ -68,7 +67,7 @@ impl<'a> Text<'a> {
     }
 }
 
-/// Without padding, so for the normalizers only: the cache needs it.
+/// The result has no `SLACK`. The normalizers and splitters accept that, but the cache does not.
 impl<'a> From<&'a str> for Text<'a> {
     fn from(text: &'a str) -> Self {
         Self::new(text.as_bytes(), text.len())
@@ -84,7 +83,7 @@ fn zero_filled<const N: usize>(bytes: &[u8]) -> [u8; N] {
 
 pub const REPLACEMENT: u32 = 0xfffd;
 
-/// The code point at the start of `bytes`, and its length. The bytes must have been checked.
+/// The first code point of `bytes`, and its length. They must be UTF-8, but may hold surrogates.
 #[inline(always)]
 pub fn first_code(bytes: &[u8]) -> (u32, usize) {
     let tail = |byte: u8| u32::from(byte & 0x3f);
@@ -97,7 +96,7 @@ pub fn first_code(bytes: &[u8]) -> (u32, usize) {
     }
 }
 
-/// Each code point of checked bytes, with where it lies.
+/// Each code point, as `first_code` reads it, with the range of its bytes.
 pub fn codes(bytes: &[u8]) -> impl Iterator<Item = (u32, Range<usize>)> {
     let mut at = 0;
     std::iter::from_fn(move || {
@@ -124,7 +123,7 @@ pub fn as_str(text: &[u8]) -> &str {
     simdutf8::basic::from_utf8(text).expect("stages pass UTF-8 on")
 }
 
-/// How many of the last bytes begin a character that they do not finish.
+/// The length of an unfinished character at the end of `bytes`: 2 for the E2 82 of "€" (E2 82 AC).
 pub fn begun_character(bytes: &[u8]) -> usize {
     let is_begun = |len: &usize| {
         str::from_utf8(&bytes[bytes.len() - len..])
@@ -168,7 +167,7 @@ pub fn well_formed(mut bytes: &[u8]) -> Result<Cow<'_, str>> {
     }
 }
 
-/// How many bytes start `text` that are from `first` to `last`.
+/// The length of the run of bytes in `first..=last` at the start of `text`.
 #[inline]
 pub fn len_within(text: &[u8], first: u8, last: u8) -> usize {
     let (vectors, rest) = text.as_chunks::<16>();
@@ -182,7 +181,6 @@ pub fn len_within(text: &[u8], first: u8, last: u8) -> usize {
     16 * vectors.len() + rest.iter().take_while(|byte| (first..=last).contains(byte)).count()
 }
 
-/// Where the first such byte is.
 #[inline]
 pub fn find_byte(text: &[u8], byte: u8) -> Option<usize> {
     let (vectors, rest) = text.as_chunks::<16>();
@@ -195,7 +193,7 @@ pub fn find_byte(text: &[u8], byte: u8) -> Option<usize> {
     Some(16 * vectors.len() + rest.iter().position(|&other| other == byte)?)
 }
 
-/// Where such a byte first stands before another.
+/// Where `byte` first stands twice in a row.
 #[inline]
 pub fn find_twice(text: &[u8], byte: u8) -> Option<usize> {
     let mut at = 0;

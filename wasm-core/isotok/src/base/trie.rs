@@ -8,7 +8,7 @@ use super::limits::Work;
 use super::vector::matches_nibbles;
 
 const NO_VALUE: u32 = u32::MAX;
-/// About a node's bytes, so that the limit on work bounds a trie's memory too.
+/// About the size of a node in bytes, so that the limit on work bounds a trie's memory too.
 const STEPS_PER_NODE: usize = 6;
 
 #[derive(Clone)]
@@ -19,13 +19,13 @@ struct TrieNode {
 
 #[derive(Clone)]
 pub struct Trie {
-    /// In breadth-first order, so the next node's first child ends this node's children.
+    /// In breadth-first order: the children of node `n` end where those of node `n + 1` start.
     nodes: Vec<TrieNode>,
     /// The byte that leads to each node.
     labels: Vec<u8>,
     /// The root's child for each byte, or 0.
     starts: [u16; 256],
-    /// By a byte's low and its high four bits, masks that overlap if a key may start with it.
+    /// The tables with which `matches_nibbles` finds the bytes that may start a key.
     nibbles: [[u8; 16]; 2],
 }
 
@@ -59,7 +59,7 @@ impl Trie {
         Self { nodes, labels, starts, nibbles }
     }
 
-    /// As `new`, for keys from a file.
+    /// Like `new`, but charges `work` first, since the keys come from a stranger's file.
     pub fn metered(keys: Vec<(&[u8], u32)>, work: &mut Work) -> Result<Self> {
         work.spend(keys.iter().map(|key| key.0.len()).sum::<usize>().saturating_mul(2))?;
         let (keys, mut previous) = (sorted(keys), &[][..]);
@@ -126,7 +126,7 @@ impl Trie {
     }
 }
 
-/// Comparing slices goes byte by byte, so their first eight bytes are compared as one number.
+/// Comparing slices goes byte by byte, so this sorts by the first eight bytes as one number first.
 fn sorted(keys: Vec<(&[u8], u32)>) -> Vec<(&[u8], u32)> {
     let head =
         |key: &[u8]| (0..8).fold(0, |head, at| head << 8 | u64::from(*key.get(at).unwrap_or(&0)));

@@ -77,10 +77,10 @@ pub fn is_python_punctuation(code: u32) -> bool {
 }
 
 impl Properties {
-    /// In place of `CharClass::Other`, for what is neither punctuation nor a symbol: `\p{C}`.
+    /// The `class_index` of `\p{C}`. `class` calls those `Other`, like punctuation and symbols.
     pub const CONTROL: usize = 7;
 
-    /// `CharClass as usize` or `CONTROL`, visibly below 8.
+    /// `CharClass as usize`, or `CONTROL`.
     #[inline(always)]
     pub fn class_index(self) -> usize {
         usize::from(self.0 & 7)

@@ -1,4 +1,4 @@
-//! Steps that several scans take, on sixteen bytes at a time.
+//! What several scans do to vectors of sixteen bytes.
 
 use wide::{i8x16, u8x16, u16x8};
 
@@ -9,8 +9,8 @@ pub fn bitmask(vectors: [i8x16; 4], test: impl Fn(i8x16) -> i8x16) -> u64 {
     bits(0) | bits(1) | bits(2) | bits(3)
 }
 
-/// A bit for each byte whose two masks overlap. Its low four bits pick one, and its high four the
-/// other.
+/// Tests sixteen bytes for membership in a set, with two table look-ups. The bit for a byte is set
+/// if `by_low[byte % 16] & by_high[byte / 16]` is not zero.
 #[inline(always)]
 pub fn matches_nibbles(bytes: u8x16, [by_low, by_high]: [u8x16; 2]) -> u16 {
     let shifted: u8x16 = bytemuck::cast(bytemuck::cast::<_, u16x8>(bytes) >> 4);

@@ -2,12 +2,12 @@
 
 use wide::{ShuffleExt, u8x16};
 
-/// In the table: this byte needs the full rules.
+/// In an `AsciiMap`, for a byte that the table cannot rewrite. All other bytes are "plain".
 pub const SLOW: u8 = 0x80;
-/// The output is checked against its limit after so many bytes.
+/// `copy` returns after this many bytes, so that its caller can check the output's size.
 const MOST_PER_CALL: usize = 4096;
 
-/// For each set of bytes to drop among eight, the places of the others.
+/// For each mask of bytes to drop among eight, the shuffle that moves the others to the front.
 static KEPT: [[u8; 8]; 256] = {
     let mut kept = [[0; 8]; 256];
     let mut dropped = 0;
@@ -33,8 +33,8 @@ impl AsciiMap {
         self.0.get(usize::from(byte)).is_some_and(|&mapped| mapped != SLOW)
     }
 
-    /// Rewrites some plain bytes, never the last of `text`, and returns how many. `after_space` is
-    /// none where spaces may repeat.
+    /// Rewrites plain bytes from the start of `text`, never its last one, and returns how many.
+    /// `after_space` tracks whether the output ends with a space. With `None`, spaces may repeat.
     #[inline(never)]
     pub fn copy(&self, text: &[u8], after_space: Option<&mut bool>, out: &mut Vec<u8>) -> usize {
         let [low, high]: [[u8x16; 4]; 2] = bytemuck::cast(self.0);
@@ -52,7 +52,7 @@ impl AsciiMap {
             let bytes = u8x16::from(*bytes);
             let mapped =
                 low.shuffle_zeroing(bytes) | high.shuffle_zeroing(bytes ^ u8x16::splat(64));
-            // A byte also depends on the next, which may combine with it.
+            // A byte before a character beyond ASCII is not plain: "e" may combine with an accent.
             let before_non_ascii = (bytes.to_bitmask() | u32::from(next >> 7) << 16) >> 1;
             let slow = (mapped | bytes).to_bitmask() | before_non_ascii;
             let spaces = mapped.simd_eq(u8x16::splat(b' ')).to_bitmask() & collapsed;
@@ -72,7 +72,7 @@ impl AsciiMap {
     }
 }
 
-/// Returns how many bytes are kept.
+/// Writes the bytes whose bit in `dropped` is clear, and returns their number.
 #[inline(always)]
 fn write_kept(bytes: u8x16, dropped: u32, out: &mut [u8; 16]) -> usize {
     let halves = [dropped as u8, (dropped >> 8) as u8];

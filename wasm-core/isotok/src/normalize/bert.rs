@@ -1,4 +1,5 @@
-//! BERT's four passes in one. They treat each character alone, so what they make of it is kept.
+//! BERT's four passes in one: clean-up, NFD, dropping accents and lower case. They treat nearly
+//! every character on its own, so they run once for each distinct one, and the result is kept.
 
 use wide::i8x16;
 
@@ -11,13 +12,13 @@ use crate::definition::stages::Bert;
 
 /// A character's new bytes, and in the last byte their number.
 type Replacement = [u8; 16];
-/// In place of that number: the order of marks around this character matters.
+/// In place of that number: the passes must see the whole text, as for a mark that NFD may move.
 const DEPENDS: u8 = 0xff;
 
 pub struct BertShortcut {
     bert: Bert,
     passes: Normalizers,
-    /// By character of the basic plane: 0, or one more than its place in `replacements`.
+    /// By character of the basic plane: 0 until it is seen, then 1 + its index in `replacements`.
     places: Vec<u16>,
     replacements: Vec<Replacement>,
 }
@@ -63,7 +64,7 @@ impl BertShortcut {
     #[cold]
     fn new_replacement(&mut self, code: u32, char: &[u8]) -> Replacement {
         let mut replacement = [DEPENDS; 16];
-        // After an error the passes run on the whole text, and give it themselves.
+        // An error is dropped here: it comes again when the passes run on the whole text.
         if let Ok((new, _)) = self.passes.run(Text::new(char, char.len()), false, &mut Work::paid())
             && let bytes = new.bytes()
             && bytes.len() < 16
@@ -72,7 +73,7 @@ impl BertShortcut {
             replacement[..bytes.len()].copy_from_slice(bytes);
             replacement[15] = bytes.len() as u8;
         }
-        // Surrogates never come, so the places do not run out.
+        // The text has no surrogates, so fewer than 65,535 characters need an index.
         if let Some(place) = self.places.get_mut(code as usize) {
             self.replacements.push(replacement);
             *place = self.replacements.len() as u16;

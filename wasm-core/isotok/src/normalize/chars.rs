@@ -1,4 +1,5 @@
-//! Text under repair: code points (or bytes, midway), each with where it came from.
+//! Text as a list of code points with their origins, for CLIP's and ALBERT's many small edits.
+//! While mojibake is undone, a `Char` may hold a byte instead.
 
 use std::ops::Range;
 
@@ -6,7 +7,7 @@ use super::Output;
 use crate::base::spans::{self, Span};
 use crate::base::unicode::is_space;
 
-/// Where a character came from. Plain encoding uses `()`, which costs nothing.
+/// Where a character came from: a `Span` if the text is traced, and else `()`, which costs nothing.
 pub trait Origin: Copy + Default {
     fn at(bytes: Range<usize>) -> Self;
     fn join(self, other: Self) -> Self;
@@ -100,6 +101,7 @@ pub fn substitute<O: Origin>(
 #[derive(Default)]
 pub struct SpaceCollapser<O> {
     started: bool,
+    /// The origin of a space that is written only if more text follows, perhaps in a later stretch.
     owed: Option<O>,
 }
 

@@ -27,10 +27,11 @@ pub fn combines(code: u32) -> bool {
     char::from_u32(code).is_some_and(|char| canonical_combining_class(char) != 0)
 }
 
-/// A character, and by how many it made the text longer.
+/// A character of the result, and by how many characters it made the text longer: 0 if it replaces
+/// one, 1 for the accent that NFD takes off "é", and -1 for an "é" that NFC makes of two.
 type NewChar = (char, isize);
 
-/// A normal form as `tokenizers` has it, by Unicode 9. Returns false if the text is in it.
+/// A normal form as `tokenizers` has it, by Unicode 9. Returns false if nothing changes.
 pub fn normalize(form: Form, text: &[u8], out: &mut Output) -> bool {
     let (unstable, decomposed) = match form {
         Form::Nfc => (CharFlag::UnstableInNfc, CharFlag::UnstableInNfd),
@@ -72,7 +73,7 @@ pub fn normalize(form: Form, text: &[u8], out: &mut Output) -> bool {
     out.keep_rest(text, done)
 }
 
-/// NFC by today's Unicode. All of a stretch that changed comes from all of the old one.
+/// NFC by Unicode 16, for ftfy. Each character of a changed stretch has that stretch as its origin.
 pub fn to_nfc<O: Origin>(text: &mut Vec<Char<O>>) {
     if codes(text).all(is_stable) {
         return;
@@ -107,6 +108,8 @@ fn reorder(chars: &mut [NewChar], class: impl Fn(char) -> u8) {
     }
 }
 
+/// Unicode's canonical composition: joins each character to the last starter (of class 0), unless a
+/// mark between the two has the same class or a higher one.
 fn recompose(
     chars: &mut Vec<NewChar>,
     class: impl Fn(char) -> u8,

@@ -30,12 +30,13 @@ use simple::remove;
 #[derive(Default)]
 pub struct Normalizers {
     passes: Vec<Pass>,
-    /// May stand for the passes where no origins are wanted.
+    /// Runs in place of the passes if the text is not traced.
     shortcut: Option<Box<bert::BertShortcut>>,
-    /// CLIP's pattern drops whitespace, so on text that needs no repair its whole clean-up comes down
-    /// to lower-casing. The planner turns this on where that holds.
+    /// CLIP's pattern drops whitespace, so on text that needs no repair its whole clean-up comes
+    /// down to lower-casing. The planner turns this on where that holds.
     pub may_only_lowercase: bool,
     limits: Limits,
+    /// The text so far. A pass writes to `next`, and then the two are swapped.
     current: Output,
     next: Output,
 }
@@ -71,7 +72,7 @@ impl Normalizers {
         Ok(Self { passes, limits, ..Self::default() })
     }
 
-    /// As `new`, with a shortcut if the stages have one.
+    /// Like `new`, but BERT's normalizer gets its shortcut if it is the only stage.
     pub fn tuned(stages: Vec<Normalizer>, limits: Limits, work: &mut Work) -> Result<Self> {
         let shortcut = match stages[..] {
             [Normalizer::Bert(bert)] => {
@@ -83,7 +84,7 @@ impl Normalizers {
         Ok(Self { shortcut, ..Self::new(stages, limits, work)? })
     }
 
-    /// The normalized text. With `traced`, also where its bytes came from, unless none moved.
+    /// The normalized text and its origins, which are empty if not `traced` or if nothing changed.
     #[inline]
     pub fn run<'a>(
         &'a mut self,
@@ -97,7 +98,7 @@ impl Normalizers {
         Ok((Text::padding(&mut self.current.bytes), &self.current.origins))
     }
 
-    /// As `run`, for a text that is split next. The result may differ in what splitting drops.
+    /// Like `run`, for a text that is split next. It may keep whitespace that CLIP's pattern drops.
     #[inline]
     pub fn run_for_splitting<'a>(
         &'a mut self,
@@ -117,7 +118,8 @@ impl Normalizers {
         self.run(text, traced, work)
     }
 
-    /// Appends what `run_for_splitting` gives, if one quick scan does it. `text` may be any bytes.
+    /// Appends what `run_for_splitting` gives, if `text` is a plain ASCII caption for CLIP, and
+    /// else returns false. `text` need not have been checked for UTF-8.
     #[inline]
     pub fn append_if_plain(&self, text: Text, out: &mut Vec<u8>) -> bool {
         self.may_only_lowercase && clip::lowercase_if_plain(text, out)

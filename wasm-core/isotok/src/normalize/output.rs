@@ -43,7 +43,7 @@ impl Output {
         self.note(origin);
     }
 
-    /// Appends a part of the input as it is.
+    /// Appends a range of the input unchanged. Each character is its own origin.
     #[inline]
     pub fn keep(&mut self, input: &[u8], range: Range<usize>) {
         let (start, len) = (range.start, self.bytes.len() + range.len());
@@ -60,7 +60,7 @@ impl Output {
         }
     }
 
-    /// Ends a normalizer that has edited the input up to `done`, and returns whether it did at all.
+    /// Appends the input after `done`, where the last edit ended. Returns false if there was none.
     #[inline]
     pub fn keep_rest(&mut self, input: &[u8], done: usize) -> bool {
         if done > 0 {
@@ -69,9 +69,9 @@ impl Output {
         done > 0
     }
 
-    /// Gives origins as `tokenizers` does, to the bytes that have none yet. They were made from
-    /// `part` of the input, and `growths` says by how many characters each of theirs made the text
-    /// longer. Each comes from the one old character at its place.
+    /// Gives origins to the bytes that have none yet, which were made from `range` of the input. As
+    /// in `tokenizers`, new characters are paired with old ones in order. One whose growth is 0
+    /// takes the next old character, -1 takes that and skips another, and 1 repeats the last taken.
     pub fn note_by_position(
         &mut self,
         input: &[u8],

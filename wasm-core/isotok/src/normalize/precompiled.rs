@@ -1,6 +1,6 @@
-//! SentencePiece's character map as `tokenizers` walks it. A short grapheme that starts with a key
-//! is replaced whole, by what the shortest such key stands for. Any other goes character by
-//! character.
+//! SentencePiece's character map as `tokenizers` applies it. A grapheme of up to five bytes that
+//! starts with a key is replaced whole, by the replacement of the shortest such key. Any other
+//! grapheme is looked up character by character.
 
 use unicode_segmentation::{GraphemeCursor, UnicodeSegmentation};
 
@@ -15,7 +15,7 @@ const LONGEST_GRAPHEME: usize = 5;
 
 pub struct Precompiled {
     map: Charsmap,
-    /// No printable ASCII character is a key, so such a one stays if another follows it.
+    /// No printable ASCII character is a key, so a run of them can be skipped up to its last one.
     keeps_ascii: bool,
 }
 
@@ -74,7 +74,7 @@ impl Precompiled {
 
 /// The length of a short grapheme of several characters, if one starts at `at`.
 fn short_grapheme(text: &str, at: usize) -> Option<usize> {
-    // Line ends are keys, and of ASCII only CR and LF make a grapheme together.
+    // Spares each line end, which is a key, the slow search: of ASCII, only CR LF is one grapheme.
     if let [first @ ..0x80, second @ ..0x80, ..] = text.as_bytes()[at..]
         && [first, second] != *b"\r\n"
     {

@@ -16,7 +16,7 @@ use crate::definition::sentencepiece::{Rules, SPACE, Spaces};
 pub struct SentencePieceNormalizer {
     pub spaces: Spaces,
     charsmap: Charsmap,
-    /// These pieces are never rewritten.
+    /// The model's user-defined pieces, which are never rewritten.
     user_defined: Trie,
     ascii: AsciiMap,
     limits: Limits,
@@ -44,13 +44,13 @@ impl SentencePieceNormalizer {
         Ok(match found {
             _ if kept > 0 => (kept, &text[..kept]),
             Some(found) => found,
-            // A key ended inside this character.
+            // A key ended in the middle of a character, so the rest of that is no UTF-8.
             None if is_continuation(text[0]) => (1, "\u{fffd}".as_bytes()),
             None => (first_code(text).1, &text[..first_code(text).1]),
         })
     }
 
-    /// Replaces `out`. With `traced`, it says where each byte came from.
+    /// Empties `out` and writes the normalized text there, with its origins if it is `traced`.
     pub fn run(&self, text: &[u8], traced: bool, out: &mut Output, work: &mut Work) -> Result<()> {
         let Spaces { add_dummy, dummy_is_suffix, remove_extra, escape } = self.spaces;
         let mut at = 0;
@@ -98,7 +98,8 @@ impl SentencePieceNormalizer {
         Ok(())
     }
 
-    /// Whether a single space is kept, and a text can be made to start with one.
+    /// Whether a space between words always stays one, and the text after it can be normalized on
+    /// its own with a space in front. Only then can a long text be divided at spaces.
     pub fn keeps_spaces(&self) -> bool {
         let Spaces { add_dummy, dummy_is_suffix, remove_extra, .. } = self.spaces;
         !dummy_is_suffix
@@ -113,13 +114,14 @@ impl SentencePieceNormalizer {
         !matches!(char, ' ' | SPACE) && (self.charsmap.is_empty() || is_alone)
     }
 
-    /// A normalized text as the model's pieces spell it.
+    /// A normalized text as the model's pieces spell it: " a" is "▁a".
     pub fn spell(&self, text: &[u8]) -> String {
         let text = String::from_utf8_lossy(text);
         if self.spaces.escape { text.replace(' ', "▁") } else { text.into_owned() }
     }
 
-    /// A piece as normalized text spells it, if it can occur there.
+    /// Appends a piece as normalized text spells it: "▁a" is " a". Appends nothing for a piece that
+    /// cannot occur there, because it has a real space.
     pub fn unspell(&self, piece: &str, out: &mut String) {
         match self.spaces.escape {
             true if piece.contains(' ') => {}

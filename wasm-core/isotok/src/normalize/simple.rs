@@ -12,10 +12,10 @@ use crate::base::text::{code_before, codes, first_code, len_within};
 use crate::base::unicode::{is_space, properties};
 use crate::definition::stages::Bert;
 
-/// So a chain of replacements that each double the text runs out of work early.
+/// Charged for writing, so that a chain of replacements that each double the text ends early.
 const STEPS_PER_NEW_BYTE: usize = 4;
 
-/// Each character on its own, so a final Σ is like any other.
+/// Lower-cases each character on its own, as `tokenizers` does, so a final Σ becomes σ and not ς.
 pub fn lowercase(text: &[u8], out: &mut Output) {
     let mut at = 0;
     while at < text.len() {
@@ -39,7 +39,8 @@ pub fn each_lowercase(code: u32, mut each: impl FnMut(u32)) {
     }
 }
 
-/// Has `edit` write what stands for each character that it `changes`. None is printable ASCII.
+/// Copies the text, but lets `edit` write in place of each character for which `changes` holds.
+/// Printable ASCII is never asked about. Returns false, and writes nothing, if there was no edit.
 #[inline]
 fn edit_each(
     text: &[u8],
@@ -124,7 +125,8 @@ pub fn byte_level(text: &[u8], out: &mut Output) {
     }
 }
 
-/// A replacement comes from the last character of its match. Returns false if nothing matched.
+/// Replaces each match, and returns false if there is none. The origin of `content` is the last
+/// character of the match.
 pub fn replace(
     text: &[u8],
     finder: &Finder,

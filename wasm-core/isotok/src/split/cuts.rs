@@ -4,13 +4,14 @@
 use super::window;
 use crate::base::text::{Text, is_continuation};
 
-/// Bytes that no text holds. A place before the first or after the second is always safe.
+/// Two bytes that no text holds, which `loops::Words` puts around an added token's id. A text is
+/// always cut before the first and after the second.
 pub const BRACKETS: [u8; 2] = [0xfd, 0xfc];
 
 pub struct Cuts {
-    /// By the byte after the place, above the byte before it.
+    /// 1 where a cut is safe, at `after << 8 | before`.
     by_pair: Box<[u8; 1 << 16]>,
-    /// Any place before a space is safe. The one before the last of a run is used.
+    /// Also cut before the last space of each run, so that only one space stays with the word.
     splits_spaces: bool,
 }
 
@@ -27,11 +28,12 @@ impl Cuts {
         Self { by_pair: by_pair.try_into().expect("one for each pair"), splits_spaces }
     }
 
+    /// Whether a cut between these two bytes is safe.
     pub fn is_between(&self, before: u8, after: u8) -> bool {
         self.by_pair[usize::from(u16::from_le_bytes([before, after]))] != 0
     }
 
-    /// A bit for each of 64 bytes that starts a piece. The first bit means nothing.
+    /// A bit for each of the 64 bytes from `at` on, set if it starts a piece. Bit 0 means nothing.
     #[inline(always)]
     pub fn starts(&self, text: Text, at: usize) -> u64 {
         let (bytes, mut starts) = (text.load::<65>(at), 0);

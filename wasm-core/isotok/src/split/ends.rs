@@ -2,22 +2,22 @@
 //!
 //! No pattern looks behind, so nothing carries over from one piece to the next. A splitter
 //! therefore classifies 64 bytes from a piece's start (`window`), derives the starts that those
-//! bytes make certain (`starts`), and goes on from the last. Where it finds none, `scalar` finds
-//! one piece; it is also the ground truth in the tests.
+//! bytes make certain (`starts`), and goes on from the last of them. Where it finds none, `scalar`
+//! finds one piece. The tests compare the two.
 
 use super::scalar::piece_len;
 use super::window::{self, Window};
 use super::{Cuts, Joins, KnownPattern, starts};
 use crate::base::text::Text;
 
-/// The pieces in one block. Splitting and encoding each run in a loop of their own.
+/// The most pieces in one block. A whole block is split first, and then encoded.
 pub const MOST_PIECES: usize = 1024;
 const FULL: usize = MOST_PIECES - 64;
 
-/// Where some pieces in a row end.
+/// A block: pieces that follow one another in a text, given by where they end.
 pub struct Ends {
     pub count: usize,
-    /// Where the first starts, then where each ends. Those past `count` are arbitrary.
+    /// Piece `n` is `bounds[n]..bounds[n + 1]`. The entries after `bounds[count]` are arbitrary.
     pub bounds: Box<[u32; MOST_PIECES + 1]>,
 }
 
@@ -28,7 +28,7 @@ impl Default for Ends {
 }
 
 impl Ends {
-    /// Empties the block. The next starts at `at`.
+    /// Empties the block. Its first piece will start at `at`.
     pub fn restart(&mut self, at: usize) {
         (self.bounds[0], self.count) = (at as u32, 0);
     }
@@ -39,8 +39,8 @@ impl Ends {
         self.count >= FULL
     }
 
-    /// Adds pieces until it is full or `text` ends, and returns where they end. GPT-2's words are
-    /// also split where no merge can join them.
+    /// Adds pieces until the block is full or `text` ends, and returns where the last one ends.
+    /// GPT-2's words are also split before each letter beyond ASCII that no merge `joins` to them.
     #[inline]
     pub fn split(&mut self, pattern: KnownPattern, joins: &Joins, text: Text) -> usize {
         match pattern {
@@ -82,8 +82,8 @@ impl Ends {
         at
     }
 
-    /// Holds the next few words, and returns where they end. A word starts at each run of spaces,
-    /// and with `edges` wherever an ASCII letter meets another ASCII character.
+    /// Refills the block with words from `at` on, and returns where the last ends. A word starts at
+    /// each run of spaces, and with `edges` where a letter meets other ASCII: "a-b" is three words.
     #[inline(never)]
     pub fn split_words(&mut self, text: Text, at: usize, edges: bool) -> usize {
         let (mut base, mut count) = (at, 0);
@@ -102,7 +102,7 @@ impl Ends {
         self.start_of(count)
     }
 
-    /// Holds the next few pieces that `cuts` makes from `at` on, and returns where they end.
+    /// Refills the block with the pieces that `cuts` makes, and returns where the last one ends.
     #[inline(never)]
     pub fn split_at(&mut self, cuts: &Cuts, text: Text, at: usize) -> usize {
         let (mut base, mut count) = (at, 0);
@@ -123,14 +123,14 @@ impl Ends {
         self.bounds[self.count] = end as u32;
     }
 
-    /// As `push`, without a branch.
+    /// `push` if `is_end`, without a branch.
     #[inline(always)]
     pub fn push_if(&mut self, is_end: bool, end: usize) {
         self.bounds[self.count + 1] = end as u32;
         self.count += usize::from(is_end);
     }
 
-    /// Holds just this piece, and returns where it ends.
+    /// Makes this the block's only piece, and returns where it ends.
     pub fn only(&mut self, piece: std::ops::Range<usize>) -> usize {
         (self.bounds[0], self.bounds[1], self.count) = (piece.start as u32, piece.end as u32, 1);
         piece.end
@@ -147,7 +147,7 @@ impl Ends {
     }
 }
 
-/// Writes the place of each bit, and returns their number.
+/// Writes `base` plus the position of each set bit, and returns their number.
 #[inline(always)]
 fn write_ends(ends: &mut [u32], base: usize, mut bits: u64) -> usize {
     let found = bits.count_ones() as usize;

@@ -1,5 +1,5 @@
-//! The one table of where a BPE's merges can join two neighbours. Anywhere else a text can be divided
-//! without changing its ids, and shorter parts are more often in the cache.
+//! The one table of where a BPE's merges can join two neighbours. Anywhere else a text can be
+//! divided without changing its ids, and shorter parts are more often in the cache.
 
 use crate::base::alphabet;
 use crate::definition::model::Merge;
@@ -8,11 +8,11 @@ use crate::definition::vocab::Vocab;
 const HASH_BITS: u32 = 19;
 
 pub struct Joins {
-    /// A bit for each byte that may end a merge's left side with each that may start its right one.
-    /// The index is the second byte's top two bits, then the first byte. The bit is the second's rest.
+    /// A bit for each two bytes that some merge joins: `last` ends its left token, and `first`
+    /// starts its right one. It is bit `first % 64` of `by_two[first / 64][last]`.
     by_two: Box<[[u64; 256]; 4]>,
-    /// A bit for the hash of three bytes on each side, for merges that `by_two` leaves out. Two bytes
-    /// say too little where each character has three, as in Chinese.
+    /// A bit for the hash of three bytes on each side, for merges that `by_two` leaves out. Two
+    /// bytes say too little where each character has three, as in Chinese.
     by_six: Vec<u8>,
 }
 
@@ -22,7 +22,7 @@ pub fn starts_wide(byte: u8) -> bool {
     byte >> 4 == 0xe
 }
 
-/// It needs no secret, since a collision only keeps two parts together.
+/// This hash needs no secret, since a collision only keeps two parts together.
 #[inline(always)]
 fn hash([a, b, c, d, e, f]: [u8; 6]) -> usize {
     let six = u64::from_le_bytes([a, b, c, d, e, f, 0, 0]);
@@ -43,8 +43,9 @@ impl Joins {
         self.by_two[usize::from(first >> 6)][usize::from(last)] |= 1 << (first % 64);
     }
 
-    /// For byte-level BPE in which each token is spelled as its bytes. Only the places in front of a
-    /// character beyond ASCII are known. With `looks_further`, ask `may_join_wide`, and else `may_join`.
+    /// For byte-level BPE in which each token is spelled as its bytes. The table answers only for
+    /// the place before a character beyond ASCII. With `looks_further`, `by_six` is filled, and
+    /// `may_join_wide` must be asked in place of `may_join`.
     pub fn of_bytes(merges: &[Merge], vocab: &Vocab, looks_further: bool) -> Self {
         let by_six = vec![0; usize::from(looks_further) << HASH_BITS >> 3];
         let mut joins = Self { by_six, ..Self::filled(0) };
@@ -65,8 +66,8 @@ impl Joins {
         joins
     }
 
-    /// For BPE on characters, whose tokens write a space as `space`, such as "▁". The places are
-    /// unknown if a merge takes one of the `unspelled` tokens, which do not spell their text.
+    /// For BPE on characters, whose tokens write a space as `space`, such as "▁". Returns `None` if
+    /// a merge takes an `unspelled` token, such as `<0x0A>` or `<unk>`, whose name is not its text.
     pub fn of_characters(
         merges: &[Merge],
         vocab: &Vocab,
@@ -95,7 +96,7 @@ impl Joins {
         self.by_two[usize::from(first >> 6)][usize::from(last)] >> (first % 64) & 1 != 0
     }
 
-    /// For the place in the middle of six bytes, if the fourth `starts_wide`.
+    /// Whether a merge may join `around[2]` to `around[3]`, a byte that `starts_wide`.
     #[inline(always)]
     pub fn may_join_wide(&self, around: [u8; 6]) -> bool {
         let hash = hash(around);

@@ -14,7 +14,7 @@ pub struct ClipMarkers {
 }
 
 impl ClipMarkers {
-    /// The first piece from `at` on that is a marker, and its id if it is spelled exactly.
+    /// The next piece that is a marker if case is ignored, and its id if it is spelled exactly.
     #[inline]
     pub fn next(
         &self,
@@ -27,7 +27,7 @@ impl ClipMarkers {
             return Ok(None);
         }
         while at < text.len() {
-            // In a `tokenizer.json` they are only part of the pattern, and have no ids.
+            // In a `tokenizer.json` (`CasedClip`) the markers have no ids that could be disallowed.
             let counts = |marker: &&AddedToken| {
                 self.pattern != KnownPattern::Clip || allowed.contains(marker.id)
             };
@@ -37,8 +37,8 @@ impl ClipMarkers {
                 tokens.clone().find_map(|one| folded_prefix(rest, &one.content, &mut steps));
             work.spend(steps)?;
             if let Some(len) = found {
-                // OpenAI's pattern ignores case and its look-up does not: "<|ſtartoftext|>" is one
-                // word.
+                // OpenAI's pattern ignores case, but its look-up does not. So "<|ſtartoftext|>" is
+                // one piece, which is encoded like any word.
                 let exact = tokens.find(|marker| *marker.content.as_bytes() == rest[..len]);
                 if exact.is_some() || self.pattern == KnownPattern::Clip {
                     return Ok(Some((at..at + len, exact.map(|marker| marker.id))));
@@ -62,8 +62,7 @@ impl ClipMarkers {
     }
 }
 
-/// The length of `marker` at the start of `text`, ignoring case. Each letter that
-/// matches adds to `steps`.
+/// The length of `marker` at the start of `text`, ignoring case. Adds the work done to `steps`.
 fn folded_prefix(text: &[u8], marker: &str, steps: &mut usize) -> Option<usize> {
     let (mut wanted, mut len) = (marker.as_bytes(), 0);
     while let Some((letter, wanted_len)) = fold_case(wanted) {

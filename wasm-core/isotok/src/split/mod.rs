@@ -24,7 +24,7 @@ pub use steps::{Prefix, Step, steps_of};
 pub enum KnownPattern {
     Gpt2,
     Cl100k,
-    /// tiktoken's spelling of cl100k as `tokenizers` reads it: there `{1,3}+` takes any number of digits.
+    /// tiktoken's cl100k as `tokenizers` misreads it: there `{1,3}+` takes any number of digits.
     Cl100kWholeNumbers,
     /// As `Cl100k`, but whitespace that ends the text is split like any other.
     Llama3,
@@ -33,7 +33,7 @@ pub enum KnownPattern {
     O200k,
     /// Three patterns, of which the first two take out numbers and Chinese or Japanese text.
     DeepSeek,
-    /// Whitespace belongs to no piece. Here it trails the piece before it, and the caller trims it.
+    /// Whitespace belongs to no piece. Here it trails the piece before it, until `without_gap`.
     Clip,
     /// As `Clip`, but it does not ignore case.
     CasedClip,

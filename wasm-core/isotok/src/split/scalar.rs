@@ -1,4 +1,4 @@
-//! The split patterns, one character at a time.
+//! The known patterns, one character at a time: the plain twin of the bit algebra in `starts`.
 
 use super::KnownPattern;
 use crate::base::text::{codes, first_code, is_continuation};
@@ -75,7 +75,7 @@ fn skip(text: &[u8], mut at: usize, test: impl Fn(u32) -> bool) -> usize {
     at
 }
 
-/// The same for a run of at least one character.
+/// Like `skip`, but the run must have at least one character.
 #[inline]
 fn run(text: &[u8], at: usize, test: impl Fn(u32) -> bool) -> Option<usize> {
     Some(skip(text, at, test)).filter(|&end| end > at)
@@ -105,7 +105,7 @@ fn gpt2(text: &[u8]) -> usize {
     .unwrap_or_else(|| spare_last_space(text, skip(text, 0, is_space)))
 }
 
-/// `\s+(?!\S)|\s`: the last space before a word is left for that word.
+/// `\s+(?!\S)|\s`: of the whitespace up to `end`, the last character is left for the word after it.
 fn spare_last_space(text: &[u8], end: usize) -> usize {
     let last = text[..end].iter().rposition(|&byte| !is_continuation(byte));
     last.filter(|&last| last > 0 && end < text.len()).unwrap_or(end)
@@ -127,7 +127,8 @@ fn word(text: &[u8]) -> Option<usize> {
     run(text, prefix(text), is_letter)
 }
 
-/// o200k's two kinds of word. Marks and caseless letters count as upper and as lower case.
+/// o200k's words: capitals and then lower case ("HTTPServer"), or else only capitals, each with any
+/// contraction. Marks and caseless letters count as upper and as lower case.
 fn cased_word(text: &[u8]) -> Option<usize> {
     let is_upper =
         |code| matches!(class(code), CharClass::Upper | CharClass::Caseless | CharClass::Mark);
@@ -148,7 +149,8 @@ fn cased_word(text: &[u8]) -> Option<usize> {
     Some(end + contraction(&text[end..], true).unwrap_or(0))
 }
 
-/// The last pattern sees only one segment: the text between two places where the first two split.
+/// DeepSeek's three patterns in one. The first two cut out numbers and Chinese or Japanese text, so
+/// the third sees only the characters up to the next such cut, which `is_inside` accepts.
 fn deepseek(text: &[u8]) -> usize {
     let is_cjk = |code| matches!(code, 0x3040..=0x30ff | 0x4e00..=0x9fa5);
     let first = first_code(text).0;
@@ -168,7 +170,7 @@ fn deepseek(text: &[u8]) -> usize {
     if let Some(end) = matched.or_else(word).or_else(|| signs().map(with_newlines)) {
         return end;
     }
-    // What no alternative matches stays together, but for a character that a word takes.
+    // Whitespace is left, or controls, which no alternative matches and which stay together.
     let end = run(text, 0, is_space)
         .unwrap_or_else(|| skip(text, 0, |code| is_control(code) && is_inside(code)));
     let is_followed_by = |test: &dyn Fn(u32) -> bool| one(text, end, test).is_some();

@@ -14,25 +14,25 @@ use crate::definition::added::Allowed;
 use crate::definition::stages::Behavior;
 
 pub enum Splitter {
-    Pattern {
-        finder: Finder,
-        behavior: Behavior,
-        invert: bool,
-    },
+    /// `behavior` says what becomes of the matches, or with `invert` of the text between them.
+    Pattern { finder: Finder, behavior: Behavior, invert: bool },
     /// Each character that passes the test is a match.
     Characters(fn(u32) -> bool, Behavior),
     /// Into pieces of so many characters.
     FixedLength(usize),
+    /// Wherever the script changes, as from Latin to Han.
     UnicodeScripts,
+    /// Takes Marian's ">>fr<<" off the start of a text.
     LanguageCode,
+    /// OpenAI's pattern for CLIP, with its markers.
     Clip(ClipMarkers),
 }
 
-/// A part of a text. It may be empty.
+/// A stretch of a text that splitting gives the next step, or the model. It may be empty.
 #[derive(Clone, Copy)]
 pub struct Piece {
     pub span: Span,
-    /// It is looked up whole, and no later stage sees it.
+    /// The piece is looked up whole in the vocabulary, and no later step sees it.
     pub is_token: bool,
 }
 
@@ -43,7 +43,7 @@ impl Piece {
 }
 
 impl Splitter {
-    /// Replaces `pieces`. `allowed` are the markers that count, if any do.
+    /// Refills `pieces`. `allowed` says which of CLIP's markers count; with `None`, none does.
     pub fn split(
         &self,
         text: &[u8],

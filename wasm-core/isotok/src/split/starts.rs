@@ -1,5 +1,6 @@
-//! The split patterns as bit algebra. Each function returns the piece starts that one window makes
-//! certain, and the end of the text if it is one of them. `mask << 1` reads "the byte before".
+//! The known patterns as bit algebra. Each public function returns a bit for each piece start that
+//! one window makes certain, and for the end of the text if that is in the window. `mask << 1` has
+//! the bytes that follow one of `mask`: `letter & space << 1` is each letter after whitespace.
 
 use super::scalar::contraction;
 use super::window::{Window, runs_from};
@@ -11,14 +12,15 @@ fn firsts(mask: u64) -> u64 {
     mask & !(mask << 1)
 }
 
-/// Adds the end of the text, and drops what depends on bytes past the window: where whitespace is
-/// cut depends on what ends it.
+/// Adds the end of the text to `starts`, and drops those within whitespace that reaches the end of
+/// the window, since where whitespace is cut depends on what follows it.
 #[inline(always)]
 fn certain(window: &Window, starts: u64) -> u64 {
     let solid = window.inside & !window.space;
     (starts | window.inside.wrapping_add(1)) & (up_to_last(solid) << 1 | 1)
 }
 
+/// Every bit up to the highest one of `mask`: `0b0111` for `0b0100`.
 #[inline(always)]
 fn up_to_last(mask: u64) -> u64 {
     u64::MAX.checked_shr(mask.leading_zeros()).unwrap_or(0)
@@ -80,7 +82,8 @@ pub fn o200k(window: &Window) -> u64 {
             starts = starts & !(((1 << len) - 1) << at) | after_contraction;
         }
     }
-    // Here the pattern backtracks, or reads a mark as punctuation. Both are rare.
+    // The pattern backtracks at a capital after a caseless letter or a mark, and may read a mark as
+    // punctuation. Both are rare, so only the starts before the first such place are returned.
     let doubtful =
         upper & (window.caseless | window.mark) << 1 | window.mark & (!(word << 1) | starts);
     certain(window, starts) & doubtful.wrapping_sub(1) & !doubtful
@@ -101,16 +104,16 @@ pub fn deepseek(window: &Window) -> u64 {
     let words = word & !taken & !after(word & !taken) & !after(blank);
     let spaces = space_starts(window, tail, blank) | last_spaces(window, blank & !(edges >> 1));
     let starts = words | symbols | number_starts::<3>(window) | spaces;
-    // Control characters are rare, and what a cut character is may depend on its last bytes.
+    // Stop at a control character, which is rare, and before the last bytes, where `cjk` may err.
     let doubtful = window.control() | if window.rest.len() > 61 { 1 << 61 } else { 0 };
     let sure = doubtful.wrapping_sub(1) & !doubtful;
     let solid = window.inside & !window.space & sure;
     certain(window, starts) & sure & if doubtful == 0 { !0 } else { up_to_last(solid) }
 }
 
-/// What cl100k and its relatives share: a word takes one character before it, digits come in
-/// groups (of any size for 0), punctuation takes the newlines (and `slash`) after it, and whitespace breaks after its
-/// last newline.
+/// What cl100k and its relatives share. A word takes one character before it. Digits come in groups
+/// of `DIGITS`, or of any size for 0. Punctuation takes the newlines and `slash` after it, which
+/// are its `tail`. Whitespace breaks after its last newline; `blank` is the rest of whitespace.
 #[inline(always)]
 fn prefixed<const DIGITS: usize>(window: &Window, word: u64, slash: u64) -> u64 {
     let newline = window.newline();
@@ -137,11 +140,13 @@ fn number_starts<const DIGITS: usize>(window: &Window) -> u64 {
     numbers
 }
 
-/// Where whitespace starts, and where it goes on after its last newline. Symbols took `tail`.
+/// Where whitespace starts, and where it goes on after its last newline. The newlines in `tail`
+/// belong to the punctuation before them.
 #[inline(always)]
 fn space_starts(window: &Window, tail: u64, blank: u64) -> u64 {
     let newline = window.space & !blank;
     let mut indents = blank & newline << 1;
+    // The addition carries through each indent. One that ends at a newline was not the last.
     for line_end in positions(blank.wrapping_add(indents) & newline) {
         let before = indents & ((1 << line_end) - 1);
         indents &= !(1 << before.ilog2());

@@ -1,4 +1,4 @@
-//! Every pre-tokenizer is a few steps of three kinds.
+//! Every pre-tokenizer is a few steps, each of which splits a piece, rewrites it or prefixes it.
 
 use super::splitter::{Piece, Splitter};
 use super::{ClipMarkers, KnownPattern};
@@ -18,7 +18,7 @@ pub enum Step {
     Prefix(Prefix),
 }
 
-/// Puts a character in front of a piece that starts with neither it nor a space.
+/// Puts a character, such as "▁", before a piece that starts with neither that nor a space.
 pub struct Prefix {
     pub text: String,
     /// Only a piece that comes from the very start of the text gets it.

@@ -12,7 +12,7 @@ use crate::base::vector::bitmask;
 
 #[derive(Default)]
 pub struct Window<'a> {
-    /// The text from the window's start to its own end.
+    /// The text from the window's start on, which may be longer than the window.
     pub rest: &'a [u8],
     vectors: [i8x16; 4],
     /// The bytes that belong to the text. The masks hold no others.
@@ -26,7 +26,7 @@ pub struct Window<'a> {
     pub mark: u64,
     upper_beyond_ascii: u64,
     control_beyond_ascii: u64,
-    /// The characters beyond ASCII that no merge joins to the byte before them.
+    /// The first byte of each character beyond ASCII that no merge joins to the byte before it.
     pub apart: u64,
 }
 
@@ -42,7 +42,7 @@ fn equal(bytes: i8x16, byte: u8) -> i8x16 {
     bytes.simd_eq(i8x16::splat(byte as i8))
 }
 
-/// The runs of `mask`, each from its first bit in `seeds` on.
+/// The runs of `mask`, each from its first bit in `seeds` on: `0b0110` for `0b0010` in `0b0111`.
 #[inline(always)]
 pub fn runs_from(seeds: u64, mask: u64) -> u64 {
     let seeds = seeds & mask;
@@ -127,7 +127,8 @@ impl<'a> Window<'a> {
         ascii & !self.space | self.control_beyond_ascii
     }
 
-    /// U+3040 to U+30FF and U+4E00 to U+9FA5. The window's last two bytes may be wrong.
+    /// DeepSeek's Chinese and Japanese: U+3040 to U+30FF and U+4E00 to U+9FA5. The bits of the
+    /// window's last two bytes may be wrong, since their character may end outside it.
     #[inline(always)]
     pub fn cjk(&self) -> u64 {
         if self.continuation == 0 {
@@ -177,7 +178,7 @@ fn ascii_letters(bytes: i8x16) -> i8x16 {
     within(bytes | i8x16::splat(0x20), b'a', b'z')
 }
 
-/// The class of each character that starts at one of `firsts`, with the top bit set if it is apart.
+/// At each of `firsts`, the `class_index` of the character there, plus 0x80 if it is `apart`.
 #[inline(always)]
 fn classes_at(bytes: &[u8; 68], firsts: u64, joins: Option<&Joins>) -> [i8x16; 4] {
     let mut classes = [0u8; 64];

@@ -47,7 +47,8 @@ impl Counter {
         Ok(Self { counts: Counts::new(seed), untrained, piece_finder, held: Vec::new(), limits })
     }
 
-    /// Takes the next part of a long text. `count` ends that text.
+    /// Takes the next part of a long text, and counts up to its first safe boundary. The rest waits
+    /// in `held`, for the next part or for `count`.
     pub fn count_part(&mut self, part: &[u8]) -> Result<()> {
         self.limits.check_text(self.held.len() + part.len())?;
         let boundary = self.untrained.safe_boundary(part)?;
@@ -60,7 +61,7 @@ impl Counter {
         Ok(())
     }
 
-    /// If one of the texts is refused, none is counted.
+    /// Counts `held` and each of `texts`. If one of them is refused, none is counted.
     pub fn count(&mut self, texts: &[Text]) -> Result<()> {
         let held = std::mem::take(&mut self.held);
         let mut checked = Vec::new();

@@ -1,7 +1,7 @@
-//! How often each distinct piece occurs. Its memory follows the pieces, however long the text.
+//! How often each distinct piece occurs. The memory grows with the distinct pieces, not the text.
 //!
-//! The pieces are spread over many tables. So none takes long to grow or to hand over, and growing
-//! needs little spare memory. Most additions reach only a small table of recent pieces in front.
+//! The pieces are spread over many tables (shards), so that none takes long to grow or to export,
+//! and growing needs little spare memory. Most additions reach only the small table `recent`.
 
 use std::hash::BuildHasher;
 
@@ -16,7 +16,7 @@ const SHARDS: usize = 256;
 const RECENT_BITS: u32 = 15;
 const LONGEST_PACKED: usize = 16;
 
-/// A short piece, filled up with 0xff, which no text holds.
+/// A piece of up to 16 bytes, filled up with 0xff, which UTF-8 never holds.
 type PackedPiece = (u64, u64);
 
 #[derive(Default)]
@@ -27,12 +27,12 @@ struct Shard {
 
 pub struct Counts {
     shards: Box<[Shard; SHARDS]>,
-    /// Counts that are not yet in the shards. Each piece has one slot, which others may take.
+    /// Counts that are not yet in the shards. A piece has one slot, and pushes out what was there.
     recent: Box<[(PackedPiece, u64); 1 << RECENT_BITS]>,
     hasher: SeedableRandomState,
     /// How many distinct pieces there are. Until `flush`, some recent ones are left out.
     pub pieces: u64,
-    /// Their length in all.
+    /// The total length of those distinct pieces.
     pub bytes: u64,
 }
 
@@ -42,7 +42,7 @@ fn unpack((low, high): PackedPiece) -> ([u8; LONGEST_PACKED], usize) {
     (bytes, bytes.iter().position(|&byte| byte == 0xff).unwrap_or(LONGEST_PACKED))
 }
 
-/// The tables themselves use a hash's lowest and highest bits.
+/// Uses a hash's middle bits, since `HashTable` uses the lowest and the highest.
 fn shard_of(hash: u64) -> usize {
     (hash >> 40) as usize % SHARDS
 }
@@ -62,7 +62,7 @@ impl Counts {
         let places = i8x16::from(std::array::from_fn(|place| place as i8 + 1));
         let past_end: u8x16 = bytemuck::cast(places.simd_gt(i8x16::splat(piece.len() as i8)));
         let [low, high]: [u64; 2] = bytemuck::cast(u8x16::from(piece.load(0)) | past_end);
-        // Texts that aim at this fixed hash only reach the shards more often.
+        // This hash needs no secret: a collision only sends a count to the shards sooner.
         let hash = (low ^ high.rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let slot = &mut self.recent[(hash >> (64 - RECENT_BITS)) as usize];
         if slot.0 == (low, high) {
@@ -114,7 +114,7 @@ impl Counts {
         self.bytes += len as u64;
     }
 
-    /// Removes some of the shards' pieces, and gives each to `take` with its count.
+    /// Empties one shard, and gives each of its pieces to `take` with its count.
     pub fn take_some(&mut self, take: &mut dyn FnMut(&[u8], u64)) {
         let is_used = |shard: &&mut Shard| !shard.short.is_empty() || !shard.long.is_empty();
         let shard = self.shards.iter_mut().find(is_used).map(std::mem::take).unwrap_or_default();
@@ -130,7 +130,7 @@ impl Counts {
         shard.long.iter().for_each(|(piece, count)| take(piece, *count));
     }
 
-    /// As `take_some`, in a form that `import` reads: each piece after its count and its length.
+    /// Empties one shard into `out` for `import`: each piece after its count and its length.
     pub fn export_some(&mut self, out: &mut Vec<u8>) {
         if self.pieces == 0 {
             self.flush();

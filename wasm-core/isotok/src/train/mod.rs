@@ -4,7 +4,7 @@
 //! texts -> counter -> counts -> pairs and trainer -> definition
 //! ```
 //!
-//! Every step is short, so that a host can report progress or stop between two.
+//! Every call is short, so that a host can report progress or stop between two.
 
 mod counter;
 mod counts;

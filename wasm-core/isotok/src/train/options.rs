@@ -1,4 +1,4 @@
-//! The options of `train`. All are judged before any text is read.
+//! The options of `train`. All are checked before any text is read.
 
 use crate::base::alphabet;
 use crate::base::error::{Result, Within, fail, quoted};
@@ -15,7 +15,7 @@ pub struct TrainOptions {
     pub min_frequency: u64,
     /// A regular expression, as `tokenizers` reads it.
     pub pattern: String,
-    /// So many of the first ids are markers.
+    /// The number of markers, which take the first ids.
     pub markers: u32,
     /// The markers, then the 256 bytes.
     pub alphabet: Vocab,
@@ -50,11 +50,12 @@ impl TrainOptions {
     }
 }
 
-/// The option means what it does in `load`, but the files are for `tokenizers` too.
+/// The option `pattern` is read as tiktoken would, as in `load`. It is respelled for Oniguruma,
+/// since `tokenizers` must read the trained files too.
 fn pattern_of(fields: &mut Fields, limits: &Limits) -> Result<String> {
     let source = read_pattern(fields)?.unwrap_or(patterns::GPT2.into());
     let (place, work) = (format!("the pattern {}", quoted(&source)), limits.work_for_loading());
-    // What cannot run is refused in the user's own spelling.
+    // Compiled before it is respelled, so that an error quotes what the user wrote.
     Finder::new(&Pattern::Regex(source.clone(), Dialect::Tiktoken), &mut work.clone())?;
     patterns::for_oniguruma(&source, &mut work.clone()).within(&place)
 }

@@ -12,7 +12,7 @@ use hashbrown::HashMap;
 
 pub type Pair = [u32; 2];
 
-/// The occurrences of a new pair, from left to right.
+/// Where a new pair stands, from left to right, and the sum of the counts of the pieces there.
 #[derive(Clone, Default)]
 pub struct Occurrences {
     pub count: u64,
@@ -64,7 +64,8 @@ impl PairQueue {
         }
     }
 
-    /// Takes the best pair, or else brings one entry of the queue up to date.
+    /// Takes the most frequent pair. If the top entry's count is out of date, it corrects or drops
+    /// that entry instead and returns `None`, so call it again.
     pub fn try_pop(&mut self) -> Option<Candidate> {
         let top @ Candidate { pair: Reverse([left, right]), .. } = self.queue.pop()?;
         let counts = &mut self.counts[left as usize];

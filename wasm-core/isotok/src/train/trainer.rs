@@ -1,8 +1,8 @@
 //! Merges the most frequent pair, again and again.
 //!
-//! The distinct pieces lie end to end, with a symbol for each byte. A token's id stands at its first
-//! and its last byte, so both neighbours are one step away and nothing is ever moved. A merge
-//! visits only the places of its pair, however long their pieces are.
+//! The distinct pieces lie end to end in `symbols`, one entry (a place) for each byte. A token's id
+//! stands at its first and its last byte, so both its neighbours are next to it and nothing is ever
+//! moved. A merge visits only the places of its pair, however long their pieces are.
 
 use super::TrainOptions;
 use super::counts::Counts;
@@ -15,12 +15,12 @@ use crate::definition::vocab::Vocab;
 
 /// In place of an id: between two pieces, or inside a token.
 const NO_TOKEN: u32 = (1 << ID_BITS) - 1;
-/// The symbols or places that one step visits.
+/// About how many places one call of `advance` visits.
 const PLACES_PER_CALL: usize = 1 << 19;
 /// Taking one entry from the queue counts as visiting so many places.
 const POP_COST: usize = 8;
 
-/// An id, and above it the count of its piece, so that one read from memory gives both.
+/// An id, and in the higher bits the count of its piece, so that one read from memory gives both.
 #[derive(Clone, Copy)]
 struct CountedSymbol(u64);
 
@@ -59,7 +59,7 @@ pub fn check_room(counts: &Counts, limits: &Limits) -> Result<()> {
     Ok(())
 }
 
-/// What to say when the memory runs out in the middle of a step.
+/// The error for a host to give if the module runs out of memory while it trains.
 pub fn out_of_memory(limits: &Limits) -> String {
     format!(
         "the texts' distinct pieces and their pairs need more than {} bytes of memory; raise min_frequency so that rare pairs are not kept, raise the limit memory, or train on a sample",
@@ -67,7 +67,7 @@ pub fn out_of_memory(limits: &Limits) -> String {
     )
 }
 
-/// The pairs that one merge makes on one side of its token, by the other token.
+/// The new pairs on one side of a merged token, by the id of the neighbour. `ids` lists those used.
 #[derive(Default)]
 struct Neighbours {
     by_id: Vec<Occurrences>,
@@ -99,11 +99,11 @@ pub struct Trainer {
     pub merges: Vec<Pair>,
     /// How many distinct pieces the texts have.
     pub pieces: u64,
-    /// By id, the bytes in a token. It is 0 for a marker that no text gives.
+    /// By id, a token's length in bytes. It is 0 for a marker, unless a byte or a merge spells it.
     lens: Vec<u32>,
     byte_ids: [u32; 256],
     symbols: Vec<CountedSymbol>,
-    /// By their two bytes, until all pieces are laid out.
+    /// The pairs of single bytes, by `left << 8 | right`, until all pieces are laid out.
     first_pairs: Neighbours,
     pairs: PairQueue,
     before: Neighbours,
@@ -141,7 +141,8 @@ impl Trainer {
         })
     }
 
-    /// Does a short stretch of the work, and returns whether that was the last. Empties `counts`.
+    /// Does a little of the work, and returns whether all is done. The first calls move the pieces
+    /// from `counts` to `symbols`, and the later ones merge.
     pub fn advance(&mut self, counts: &mut Counts) -> Result<bool> {
         let end = self.symbols.len() + PLACES_PER_CALL;
         while counts.pieces > 0 {
@@ -178,7 +179,7 @@ impl Trainer {
         self.symbols.extend(ids.chain([NO_TOKEN]).map(|id| CountedSymbol::new(id, count)));
     }
 
-    /// The pair's token, unless it is too long to be loaded again.
+    /// Records a merge and returns its token's id, unless `load` would refuse so long a token.
     fn add_token(&mut self, pair @ [left, right]: Pair) -> Result<Option<u32>> {
         let [start, end] = pair.map(|id| self.vocab.name(id).unwrap_or(""));
         if (start.len() + end.len()) as u64 > self.vocab.limits().token_length {
@@ -193,6 +194,8 @@ impl Trainer {
         Ok(Some(id))
     }
 
+    /// Writes `id` wherever the pair still stands, and moves the counts of the pairs on either side
+    /// to the new token: in "xab", merging "a" and "b" turns (x, a) into (x, ab).
     #[inline(never)]
     fn merge(&mut self, best: &Candidate, id: u32) {
         let Self { symbols, lens, pairs, before, after, .. } = self;
@@ -214,7 +217,8 @@ impl Trainer {
                 after.add(next, start, count);
             }
         }
-        // In "abab", the first merge makes a pair that the second takes away. So these come first.
+        // In "abab", the first merge makes (ab, a), which the second takes away again. A pair must
+        // be inserted before it is subtracted from, so `after` goes first.
         while let Some((next, occurrences)) = after.pop() {
             pairs.subtract([right, next], occurrences.count);
             pairs.insert([id, next], occurrences);
@@ -225,7 +229,7 @@ impl Trainer {
         }
     }
 
-    /// How the result is other than a user would expect.
+    /// Says where the result differs from what a user would expect.
     pub fn warnings(&self, options: &TrainOptions) -> Vec<String> {
         let (size, wanted, mut warnings) = (self.vocab.size(), options.vocab_size, Vec::new());
         if size < wanted {

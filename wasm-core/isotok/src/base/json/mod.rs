@@ -90,8 +90,8 @@ pub fn entries<'json>(
     each(json, &mut take)
 }
 
-/// An object without the lists and objects under these keys, which are left empty, and each of
-/// those still as JSON. What remains is then small enough for `tree`.
+/// Cuts the lists and objects under `keys` out of an object, so that the rest is small enough for
+/// `tree`. With the key "a", `{"a": [1, 2], "b": 3}` gives `{"a": [], "b": 3}` and `[1, 2]`.
 pub fn take_members<'json, const N: usize>(
     json: &'json str,
     keys: &[&str; N],
@@ -126,7 +126,8 @@ pub fn items<'json>(
     each(json, &mut |_, item| take(item))
 }
 
-/// Hands over each item of a long list in one pass, or nothing for the first that is no `T`.
+/// Parses a long list in one pass, and hands over each item. At the first item that is not a `T`,
+/// `take` gets `None`, so that it can word the error.
 pub fn typed_items<'json, T: Deserialize<'json>>(
     json: &'json str,
     mut take: impl FnMut(Option<T>) -> Result<()>,
@@ -175,7 +176,7 @@ pub fn tree(json: &str) -> Result<Value> {
     serde_json::from_str(json).map_err(broken)
 }
 
-/// The type of a field.
+/// A type that a field can have. `EXPECTED` ends the error "unk_id must be …".
 pub trait Field: Sized {
     const EXPECTED: &str;
     fn from(value: Value) -> Option<Self>;
@@ -231,7 +232,7 @@ impl Fields {
         typed(self.value(key).unwrap_or_default(), key)
     }
 
-    /// A number of things. One that 32 bits cannot hold is as good as the largest that they can.
+    /// A count, such as `max_input_chars_per_word`. One beyond 32 bits becomes `u32::MAX`.
     pub fn count(&mut self, key: &str) -> Result<u32> {
         let is_huge = |value: &Value| value.as_u64() > Some(u32::MAX.into());
         if self.0.get(key).is_some_and(is_huge) { Ok(u32::MAX) } else { self.need(key) }
@@ -251,7 +252,7 @@ impl Fields {
         fail!(Vocabulary, "{key} must be one of {}, not {}", names.join(", "), quoted(&given))
     }
 
-    /// A choice that may also be false, for `off`, or true, for the first.
+    /// Like `choice`, but false means `off` and true the first choice, as in `padding=True`.
     pub fn switch<T: Copy>(
         &mut self,
         key: &str,
@@ -264,6 +265,7 @@ impl Fields {
         }
     }
 
+    /// Refuses any field that was not taken.
     pub fn finish(self) -> Result<()> {
         match self.0.iter().find(|(_, value)| !value.is_null()) {
             Some((key, _)) => fail!(Vocabulary, "the setting {} is not supported", quoted(key)),
@@ -272,7 +274,7 @@ impl Fields {
     }
 }
 
-/// Reads a call's options.
+/// Parses a call's options, lets `read` take those that it knows, and refuses any others.
 pub fn options<T>(json: &[u8], read: impl FnOnce(&mut Fields) -> Result<T>) -> Result<T> {
     let all = || {
         let mut fields = Fields::parse(&String::from_utf8_lossy(json), "the options")?;
@@ -282,7 +284,7 @@ pub fn options<T>(json: &[u8], read: impl FnOnce(&mut Fields) -> Result<T>) -> R
     blame_caller(all())
 }
 
-/// For JSON that comes from the caller, and not from a file.
+/// Errors here blame a vocabulary's file. This makes them errors of input, for a caller's JSON.
 pub fn blame_caller<T>(result: Result<T>) -> Result<T> {
     result.map_err(|error| error.blamed(ErrorKind::Vocabulary, ErrorKind::Input))
 }

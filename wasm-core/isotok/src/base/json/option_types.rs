@@ -1,11 +1,11 @@
-//! Checks the types of a call's options, so that no host has to. Their readers judge the values.
+//! Checks the types of a call's options, so that no host has to. Their values are checked later.
 
 use isotok_shared::protocol::OptionType;
 
 use super::Fields;
 use crate::base::error::{Result, fail};
 
-/// Keys may come in camelCase, and an error names one as it came. They leave in snake_case.
+/// Also renames JavaScript's `maxLength` to `max_length`. An error names a key as it was given.
 pub fn check_types(options: &mut Fields, types: &[(&str, OptionType)]) -> Result<()> {
     let mut renamed = Vec::new();
     for (key, value) in &options.0 {
@@ -30,7 +30,7 @@ pub fn check_types(options: &mut Fields, types: &[(&str, OptionType)]) -> Result
     Ok(())
 }
 
-/// What both spellings of a name have in common.
+/// A name without case and underscores, which is the same for `maxLength` and `max_length`.
 fn letters(name: &str) -> impl Iterator<Item = u8> {
     name.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
 }

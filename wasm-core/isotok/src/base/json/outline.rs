@@ -10,8 +10,8 @@ use crate::base::error::{Result, fail};
 use crate::base::text::Text;
 use crate::base::vector::{bitmask, splat};
 
-/// As `entries`, but an object or a list is handed over unchecked. `check` says better why a text
-/// is not JSON.
+/// Like `entries`, but a value that is an object or a list is not checked. Its error is only
+/// "bad JSON", so call `check` after one to learn what is wrong and where.
 pub fn outline<'json>(json: &'json str, take: OnEntry<'_, 'json>) -> Result<()> {
     let Some(mut rest) = after(json, '{') else { return super::entries(json, take) };
     let mut is_first = true;
@@ -24,13 +24,13 @@ pub fn outline<'json>(json: &'json str, take: OnEntry<'_, 'json>) -> Result<()> 
     Ok(())
 }
 
-/// What follows a sign, without whitespace on either side of it.
+/// The text after `sign`, if `json` starts with it. Whitespace on both sides of it is skipped.
 fn after(json: &str, sign: char) -> Option<&str> {
     let whitespace = [' ', '\t', '\r', '\n'];
     Some(json.trim_start_matches(whitespace).strip_prefix(sign)?.trim_start_matches(whitespace))
 }
 
-/// A key, its value and the rest.
+/// Splits `"key": value, …` into the key, the value as JSON, and the text after the value.
 fn first_entry(json: &str) -> Option<(Str<'_>, &str, &str)> {
     let (key, key_len) = first_value::<Str>(json)?;
     let json = after(&json[key_len..], ':')?;
@@ -46,7 +46,8 @@ fn first_value<'json, T: Deserialize<'json>>(json: &'json str) -> Option<(T, usi
     Some((values.next()?.ok()?, values.byte_offset()))
 }
 
-/// Where the bracket that starts `json` is closed, 64 bytes at a time.
+/// The length of the object or list that starts `json`. 64 bytes at a time become masks of
+/// backslashes, quotes and brackets, and the brackets outside strings are counted.
 fn bracketed_len(json: Text) -> Option<usize> {
     let (mut depth, mut in_string, mut first_is_escaped) = (0, 0, 0);
     for at in (0..json.len()).step_by(64) {
@@ -57,9 +58,10 @@ fn bracketed_len(json: Text) -> Option<usize> {
             escaped |= (!escaped & 1 << backslash) << 1;
         }
         let quotes = mask(0, b'"') & !(escaped as u64);
+        // A running XOR sets the bits from each opening quote up to its closing one.
         let quoted = in_string ^ [1, 2, 4, 8, 16, 32].iter().fold(quotes, |it, by| it ^ it << by);
         (first_is_escaped, in_string) = (escaped >> 64, (quoted >> 63).wrapping_neg());
-        // A square bracket differs from a curly one in one bit.
+        // With bit 0x20 ignored, `[` equals `{` and `]` equals `}`.
         let [opening, closing] = [b'{', b'}'].map(|bracket| mask(0x20, bracket) & !quoted);
         for bracket in positions(opening | closing) {
             depth += if opening >> bracket & 1 != 0 { 1 } else { -1 };

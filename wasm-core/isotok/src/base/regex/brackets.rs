@@ -38,7 +38,7 @@ impl Parser<'_> {
         Ok(item)
     }
 
-    /// What follows an opening bracket.
+    /// Parses a class after its `[`. With `&&`, as in `[\p{L}&&[^a]]`, all sides must match.
     fn brackets(&mut self) -> Result<CharSet> {
         let negated = self.eat("^");
         let (mut allowed, mut set, mut is_first) = (CharSet::all(), CharSet::default(), true);
@@ -65,7 +65,7 @@ impl Parser<'_> {
         Ok(self.folded(allowed.intersection(&set))?.inverted_if(negated))
     }
 
-    /// What follows a backslash.
+    /// Parses an escape after its backslash.
     fn escape(&mut self, in_brackets: bool) -> Result<CharOrSet> {
         let letter = self.next()?;
         let set = match letter {

@@ -1,8 +1,8 @@
 //! Turns instructions into a table with one step per character (the subset construction).
 //!
-//! A state lists the instructions that are under way, by priority, so the match is the one that a
-//! backtracking engine finds. The whole table is built on loading: a pattern whose automaton
-//! explodes is refused there, and matching never depends on earlier texts.
+//! A state lists the instructions that are under way (its threads) by priority, so the match is the
+//! one that a backtracking engine finds. The whole table is built on loading: a pattern whose
+//! automaton explodes is refused there, and matching never depends on earlier texts.
 
 use std::collections::BTreeMap;
 
@@ -15,10 +15,11 @@ const LARGEST_TABLE: usize = 1 << 20;
 pub const DEAD: usize = 0;
 
 pub struct Dfa {
-    /// By state plus column: twice the next state, plus one if a match ends before the character.
-    /// A column is a class, plus the place's marks times the number of classes.
+    /// `table[state + column]` is twice the next state, plus one if a match ends before the
+    /// character. The column is `class + scan_bits * classes.count()`, with a bit for each `Scan`
+    /// that holds here. A state is the offset of its first column.
     table: Vec<u32>,
-    /// By the class of the character before.
+    /// The state in which a search starts, by the class of the character before its start.
     pub starts: Vec<usize>,
 }
 
@@ -33,7 +34,7 @@ struct DfaBuilder<'a> {
     is_scan: bool,
     states: Vec<State>,
     offsets: BTreeMap<State, usize>,
-    /// The last round of `step` that came to each instruction.
+    /// For each instruction, the last call of `follow` that reached it. `round` counts those calls.
     visited: Vec<usize>,
     round: usize,
 }
@@ -81,6 +82,7 @@ impl Dfa {
 }
 
 impl DfaBuilder<'_> {
+    /// Where this state starts in the table. A state that is new is queued in `states`.
     fn offset_of(&mut self, threads: Vec<u32>, previous: usize) -> Result<usize> {
         if threads.is_empty() {
             return Ok(DEAD);
@@ -96,7 +98,7 @@ impl DfaBuilder<'_> {
         }))
     }
 
-    /// The instructions that go on after a column, and whether one matched before it.
+    /// The threads of a state that survive one character, and whether a match ended before it.
     fn follow(&mut self, state: usize, column: usize, work: &mut Work) -> Result<(Vec<u32>, bool)> {
         let Self { nfa, classes, .. } = *self;
         let (class, scan_bits) = (column % classes.count(), column / classes.count());

@@ -1,5 +1,5 @@
 //! Finds the matches of a file's pattern without backtracking: `syntax` parses it, `nfa` compiles
-//! it, and `dfa` makes a table with one step per character. Every step counts against `work`.
+//! it, and `dfa` makes a table with one look-up per character. All of that counts against `work`.
 
 mod brackets;
 mod dfa;
@@ -18,9 +18,9 @@ use nfa::{Classes, Nfa};
 pub use translate::for_oniguruma;
 
 const LONGEST_SOURCE: usize = 1 << 16;
-/// A string of up to so many bytes is compared wherever its first one stands.
+/// A string of up to this many bytes is found by a scan for its first byte, which needs no set-up.
 const SHORT_STRING: usize = 4;
-/// A search that reads this far past its last match is remembered, so that none repeats it.
+/// A search that reads more than this many bytes in vain is remembered as a `DeadEnd`.
 const FAR_AHEAD: usize = 32;
 
 /// Whose reading of a regular expression to follow.
@@ -28,7 +28,7 @@ const FAR_AHEAD: usize = 32;
 pub enum Dialect {
     /// That of `tokenizers`.
     Oniguruma,
-    /// `$` is only the end of the text, and `{1,3}+` is possessive.
+    /// Unlike in Oniguruma, `$` is only the end of the text, and `{1,3}+` is possessive.
     Tiktoken,
 }
 
@@ -47,7 +47,6 @@ pub enum Finder {
     Regex(Box<Regex>),
 }
 
-/// Is given each match in turn.
 pub type OnMatch<'a> = &'a mut dyn FnMut(Range<usize>, &mut Work) -> Result<()>;
 
 impl Finder {
@@ -97,13 +96,14 @@ impl Finder {
 pub struct Regex {
     classes: Classes,
     dfa: Dfa,
-    /// Each long look-around's automaton, and whether it reads backwards.
+    /// The automaton of each `Scan`, and whether it reads backwards.
     scans: Vec<(Dfa, bool)>,
     /// False for the bytes at which no match starts.
     may_start: [bool; 256],
 }
 
-/// The states, by byte from `start` on, through which a search went without another match.
+/// The state at each byte, from `start` on, of a search that found no further match. A later search
+/// in the same state at the same byte can stop. Without this, `\s+$` on many spaces is quadratic.
 #[derive(Default)]
 struct DeadEnd {
     start: usize,
@@ -163,7 +163,8 @@ impl Regex {
         Ok(())
     }
 
-    /// The end of the match that starts at `at`, and how far the search read.
+    /// The end of the match that starts at `at`, and how far the search read. `stops` is asked at
+    /// each character, with its place and the state.
     #[inline(always)]
     fn search(
         &self,
@@ -201,7 +202,7 @@ impl Regex {
         code_before(text, at).map_or((0, 0), |(code, len)| (self.classes.of(code), len))
     }
 
-    /// For each place in the text, a bit for each long look-around that holds there.
+    /// For each place in the text, a bit for each `Scan` whose look-around holds there.
     fn run_scans(&self, text: &[u8], work: &mut Work) -> Result<Vec<u8>> {
         let mut scanned = vec![0; if self.scans.is_empty() { 0 } else { text.len() + 1 }];
         for (bit, &(ref dfa, backwards)) in self.scans.iter().enumerate() {

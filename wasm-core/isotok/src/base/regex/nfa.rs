@@ -1,5 +1,5 @@
 //! Compiles a parsed expression into instructions (Thompson's construction), and sorts characters
-//! into the classes that those tell apart.
+//! into classes, within which no instruction tells them apart.
 
 use super::sets::CharSet;
 use super::syntax::{Node, unsupported};
@@ -8,7 +8,7 @@ use crate::base::limits::Work;
 use crate::base::tables::in_runs;
 
 const MOST_INSTRUCTIONS: usize = 20_000;
-/// Each one doubles the automaton's table.
+/// Each scan doubles the automaton's table.
 const MOST_SCANS: usize = 4;
 
 /// `Take` reads a character of `Nfa::sets[set]`, `Require` only tests, and `Fork` goes two ways, of
@@ -23,17 +23,18 @@ pub enum Instruction {
 
 #[derive(Clone, Copy)]
 pub enum Condition {
-    /// The character that will be read next is in this set.
+    /// The next character is in the set with this index.
     Next(usize),
     Previous(usize),
-    /// The scan with this number has marked the place.
+    /// The look-around of `Nfa::scans[index]` holds here.
     Scanned(usize),
 }
 
-/// A look-around of more than one character. A pass over the whole text marks where it holds.
+/// A look-around of more than one character, such as `(?<=ab)`. An automaton of its own first reads
+/// the whole text, and notes each place where the look-around holds.
 pub struct Scan {
     pub start: u32,
-    /// A look-ahead is found from the text's end.
+    /// A look-ahead is read from the text's end, so that a match ends where it is needed.
     pub backwards: bool,
 }
 
@@ -43,7 +44,7 @@ pub struct Nfa {
     pub sets: Vec<CharSet>,
     pub scans: Vec<Scan>,
     pub start: u32,
-    /// The direction of the scan that is being compiled, if one is.
+    /// While a scan is being compiled, its `backwards`.
     scanning: Option<bool>,
 }
 
@@ -70,7 +71,8 @@ impl Nfa {
         }))
     }
 
-    /// Returns where `node` starts. After it comes `next`.
+    /// Adds instructions that match `node` and go on to `next`, and returns the first of them. So a
+    /// sequence is compiled from its end.
     fn compile(&mut self, node: &Node, mut next: u32, work: &mut Work) -> Result<u32> {
         work.spend(16)?;
         let backwards = self.scanning == Some(true);
@@ -137,7 +139,8 @@ impl Nfa {
     }
 }
 
-/// Characters that are in the same sets share a class. Class 0 stands for the edge of the text.
+/// Characters that are in the same sets share a class, and so a column of the automaton's table.
+/// `[a-z]+\d` has three: a to z, the digits, and the rest. Class 0 stands for the edge of the text.
 pub struct Classes {
     basic_plane: Vec<u16>,
     runs: Vec<(u32, u16)>,
@@ -146,6 +149,7 @@ pub struct Classes {
 }
 
 impl Classes {
+    /// Starts with one class, and lets each set divide each class into its members and the others.
     pub fn new(sets: &[CharSet], work: &mut Work) -> Result<Self> {
         let mut edges: Vec<u32> = sets.iter().flat_map(|set| set.0.iter().copied()).collect();
         edges.push(0);

@@ -5,7 +5,7 @@ use crate::base::unicode::{CharClass, Properties};
 
 const END: u32 = 0x11_0000;
 
-/// The first code point of each range, then the one after its last, and so on.
+/// The code points at which membership changes: `[a-cx]` is a, d, x, y.
 #[derive(Clone, Default, PartialEq)]
 pub struct CharSet(pub Vec<u32>);
 

@@ -31,7 +31,7 @@ impl Node {
         }
     }
 
-    /// Whether it can match in only one way, so that there is nothing to give back.
+    /// Whether it can match in only one way, so that an atomic group around it changes nothing.
     fn has_no_choice(&self) -> bool {
         match self {
             Self::Set(_) | Self::Look { .. } => true,
@@ -165,17 +165,17 @@ impl<'a> Parser<'a> {
         if self.dialect == Dialect::Tiktoken {
             return word;
         }
-        // Oniguruma leaves out the joiners, and outside brackets uses a table of Latin-1.
+        // Oniguruma leaves out the zero-width joiners, and outside brackets adds six of Latin-1.
         let latin = CharSet::of(if in_brackets { "" } else { "²³¹¼½¾" });
         word.without(&CharSet::of("\u{200c}\u{200d}")).union(&latin)
     }
 
-    /// What follows an opening parenthesis.
+    /// Parses a group after its `(`.
     fn group(&mut self) -> Result<Node> {
         let outer_case = self.ignores_case;
         if self.eat("?i)") {
             self.ignores_case = true;
-            // Oniguruma wraps the rest of the enclosing group, alternatives and all.
+            // To Oniguruma, `a(?i)b|c` is `a(?i:b|c)`.
             return match self.dialect {
                 Dialect::Oniguruma => self.alternation(),
                 Dialect::Tiktoken => Ok(Node::Concatenation(Vec::new())),
@@ -221,6 +221,7 @@ impl<'a> Parser<'a> {
         Some((least, most, inside.contains(',')))
     }
 
+    /// Applies the repeats that follow `node`, such as `*?` or `{2,3}`, if there are any.
     fn repeats(&mut self, mut node: Node) -> Result<Node> {
         // In Oniguruma, `{1,3}+` and `{2}?` are one repeat of another. In tiktoken they are a
         // possessive and a lazy repeat.
@@ -251,7 +252,8 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// A repeat gives nothing back if it stops only at its limit, or where no more would match.
+/// Writes a possessive repeat as a plain one that may stop only at its limit, or where no more
+/// would match: `a++` is `a+(?!a)`, and `a{1,3}+` is `a{3}|a{1,3}(?!a)`.
 fn possessive(node: Node, least: u32, most: Option<u32>) -> Result<Node> {
     let Node::Set(set) = &node else { return unsupported("a possessive repeat of a group") };
     let stop = next_is(set, false);

@@ -5,7 +5,7 @@ use super::syntax::{Parser, parse};
 use crate::base::error::{Result, fail};
 use crate::base::limits::Work;
 
-/// Oniguruma's `\w` lacks the two joiners. Outside brackets it also differs in Latin-1.
+/// tiktoken's `\w` in Oniguruma's spelling. See `Parser::word_characters`.
 const WORD: &str = r"[\w\x{200c}\x{200d}]";
 const NOT_WORD: &str = r"[^\w\x{200c}\x{200d}]";
 
@@ -23,7 +23,7 @@ pub fn for_oniguruma(source: &str, work: &mut Work) -> Result<String> {
     Ok(respelled)
 }
 
-/// The pattern must be valid.
+/// Copies a valid pattern, with new spellings for possessive counts, anchors and some escapes.
 fn respell(parser: &mut Parser) -> Result<String> {
     // A possessive repeat follows a single set, which starts here in `out`.
     let (mut out, mut set_start) = (String::new(), 0);
@@ -46,7 +46,7 @@ fn respell(parser: &mut Parser) -> Result<String> {
         } else if parser.eat("(?P<") {
             out += "(?<";
         } else {
-            // The other signs of groups and repeats pass as literals do.
+            // Signs such as `(`, `|` and `*` are read like literals here, and so are copied.
             parser.set()?;
             set_start = out.len();
             respell_escapes(taken(parser), &mut out);

@@ -1,7 +1,7 @@
 //! ftfy's test for mojibake: a few dozen unlikely sequences of characters.
 //!
-//! All are matched at once by shift-and. Each position of each sequence is one bit, and the table
-//! says which positions a character can take.
+//! All are matched at once by shift-and. Each position of each sequence is one bit, and `POSITIONS`
+//! has the bits that a character can take. A match moves up a bit per character, until `LAST`.
 
 use crate::base::tables::badness::{FIRST, FIRST_AT_START, LAST, POSITIONS, WORD};
 use crate::base::tables::{in_runs, spell_out};

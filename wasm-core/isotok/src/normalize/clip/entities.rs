@@ -12,7 +12,7 @@ type Names = LazyLock<Vec<(&'static str, &'static str)>>;
 static STANDARD: Names = LazyLock::new(|| index(ENTITIES));
 static UPPER: Names = LazyLock::new(|| index(UPPER_ENTITIES));
 
-/// The longest name that needs no semicolon, and the longest of all.
+/// The length of the longest name that needs no semicolon, such as `&eacute`.
 const LONGEST_BARE_NAME: usize = 6;
 const LONGEST_NAME: usize = 32;
 
@@ -20,7 +20,7 @@ fn index(table: &'static str) -> Vec<(&'static str, &'static str)> {
     table.lines().filter_map(|line| line.split_once(' ')).collect()
 }
 
-/// Pushes what `name` stands for, and returns its length with the `&`.
+/// If `name`, such as "amp;", is known, pushes its characters and returns its length with the `&`.
 fn named<O>(names: &Names, name: &[Char<O>], out: &mut Vec<u32>) -> Option<usize> {
     let found = names.binary_search_by(|entry| entry.0.bytes().map(u32::from).cmp(codes(name)));
     let code_points = names[found.ok()?].1.split(' ');
@@ -82,7 +82,7 @@ pub fn unescape_closed<O: Origin>(text: &mut Vec<Char<O>>) {
         if !has(text, end, ';') {
             None
         } else if is_numeric {
-            // ftfy takes a semicolon in the result as a sign that only a part was read.
+            // ftfy leaves a reference alone if it is read only in part, or stands for a semicolon.
             numeric(text, out).filter(|&len| len == end + 1 && *out != [u32::from(';')])
         } else {
             named(&STANDARD, &text[1..=end], out).or_else(|| named(&UPPER, &text[1..=end], out))

@@ -11,7 +11,7 @@ use crate::normalize::forms;
 
 /// Each pass undoes one layer of damage, so endless layers would take quadratic time.
 const MOST_PASSES: usize = 64;
-/// ftfy cuts longer lines into segments of this many code points.
+/// ftfy repairs a text line by line, and cuts longer lines into segments of this many code points.
 const LONGEST_SEGMENT: usize = 1_000_000;
 
 pub fn fix_text<O: Origin>(
@@ -81,8 +81,8 @@ fn fix_once<O: Origin>(text: &mut Vec<Char<O>>, unescape: bool, work: &mut Work)
     Ok(())
 }
 
-/// C1 controls, ligatures, widths, quotes, line breaks and surrogates. ftfy takes them in turn;
-/// only a quote can come out of one step and be changed by a later one.
+/// Replaces a C1 control, ligature, full-width form, curly quote, line break or surrogate. ftfy has
+/// a pass for each, but one does here: only a quote can come out of one and be changed by the next.
 fn fix_character<O>(text: &[Char<O>], at: usize, out: &mut Vec<u32>) -> Option<usize> {
     let (code, next) = (text[at].code, text.get(at + 1).map_or(0, |char| char.code));
     let mut len = 1;
@@ -106,7 +106,7 @@ fn fix_character<O>(text: &[Char<O>], at: usize, out: &mut Vec<u32>) -> Option<u
     Some(len)
 }
 
-/// Whether ftfy keeps this character in any line that is no mojibake and has only such characters.
+/// Whether ftfy leaves a line of only such characters as it is, provided that it is no mojibake.
 pub fn keeps(code: u32) -> bool {
     let alone = [Char { code, origin: () }];
     !is_control(code)

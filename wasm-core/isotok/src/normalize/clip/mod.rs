@@ -39,7 +39,7 @@ pub fn clean_up<O: Origin>(
     };
     let mut pending = Vec::new();
     ftfy::fix_text(text, work, |mut segment| {
-        // No entity and no word reaches across a space or a newline.
+        // No entity or word reaches across a space or a newline, so a stretch may end at one.
         match segment.iter().rposition(|char| char.is(' ') || char.is('\n')) {
             _ if pending.is_empty() && segment.last().is_some_and(|char| char.is('\n')) => {
                 finish(segment)

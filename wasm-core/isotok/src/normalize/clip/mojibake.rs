@@ -1,5 +1,5 @@
-//! `ftfy.fix_encoding`: undoes UTF-8 that was read in a one-byte encoding, by writing the text in
-//! each likely encoding and seeing whether the bytes are UTF-8.
+//! `ftfy.fix_encoding`: undoes UTF-8 that was read in a one-byte encoding, as "Ã©" is for "é", by
+//! writing the text in each likely encoding and seeing whether the bytes are UTF-8.
 
 use super::badness::is_bad;
 use super::ftfy::{check_depth, until_stable};
@@ -10,14 +10,15 @@ use crate::base::tables::in_runs;
 use crate::base::text::REPLACEMENT;
 use crate::normalize::chars::{Char, Origin, codes, origin, same, starts_with, substitute};
 
-/// Positions in `CODECS`. The sloppy Windows code pages write U+FFFD as `LOST`.
+/// Indices in `CODECS`. ftfy's "sloppy" Windows code pages write U+FFFD as the byte `LOST`.
 const LATIN_1: usize = 0;
 const WINDOWS_1252: usize = 1;
 const SLOPPY: std::ops::RangeInclusive<usize> = 1..=6;
 const MAC_ROMAN: usize = 8;
 const LOST: u8 = 0x1a;
 
-/// The bits of `UTF8_ROLES`: what a character's byte could be in UTF-8.
+/// The bits of `UTF8_ROLES`, which say what a character's byte could have been in UTF-8. `FIRST_OF`
+/// pairs the bit for a lead byte with the length of its sequence.
 const FIRST_OF: [(u8, usize); 3] = [(1, 2), (2, 3), (4, 4)];
 const CONTINUATION: u8 = 8;
 const SURE_CONTINUATION: u8 = 16;
@@ -36,6 +37,8 @@ pub fn fix_encoding<O: Origin>(
     })
 }
 
+/// Tries three repairs in turn: the whole text as UTF-8, stretches of it as UTF-8, and C1 controls
+/// as the characters that Windows-1252 has for their bytes.
 fn undo_one_layer<O: Origin>(text: &mut Vec<Char<O>>, depth: usize, work: &mut Work) -> Result<()> {
     if let Some(decoded) = (0..CODECS.len()).find_map(|codec| read_as_utf8(text, codec)) {
         *text = decoded;
@@ -113,7 +116,8 @@ fn decode_variant(bytes: &[u8; 6], left: usize) -> Option<(u32, usize)> {
     }
 }
 
-/// Byte A0 reads as a no-break space, which often becomes a plain one on the way.
+/// Puts byte A0 back into UTF-8 sequences. It reads as a no-break space, which other programs often
+/// turn into a plain one: "à" (C3 A0) ends up as "Ã ".
 fn restore_no_break_spaces<O: Origin>(bytes: &mut Vec<Char<O>>) {
     let (is_lead, is_c3) = (|byte| byte >= 0xc2, |byte| byte == 0xc3);
     let is_spaced = |at: usize| spaced_sequence(&peek(&bytes[at..])).is_some();

@@ -1,4 +1,4 @@
-//! One vector scan proves that most captions need no repair, and a plain scan most of the others.
+//! Shortcuts for the captions that need no repair, so that CLIP's clean-up only lower-cases them.
 
 use wide::i8x16;
 
@@ -35,8 +35,9 @@ pub fn lowercase_if_plain(text: Text, out: &mut Vec<u8>) -> bool {
     true
 }
 
-/// The same, into an empty `out`, for one line in which ftfy finds nothing to repair. It may hold
-/// an `&` that starts no entity, and characters beyond ASCII, so its length may change.
+/// A second, slower try after `lowercase_if_plain`, for one line in which ftfy would repair
+/// nothing. It may hold an `&` that starts no entity, and characters beyond ASCII, whose lower case
+/// may be of another length. `out` must be empty, and is useless if the result is false.
 #[inline(never)]
 pub fn lowercase_if_unbroken(text: &[u8], out: &mut Vec<u8>) -> bool {
     let mut rest = text;
@@ -62,7 +63,7 @@ pub fn lowercase_if_unbroken(text: &[u8], out: &mut Vec<u8>) -> bool {
     text.is_ascii() || !badness::is_bad(codes(text).map(|(code, _)| code))
 }
 
-/// Takes up to 16 bytes of printable ASCII other than `&`, and returns how many.
+/// Appends up to 16 bytes of printable ASCII other than `&` in lower case, and returns how many.
 #[inline(always)]
 fn lowercase_run(text: &[u8], out: &mut Vec<u8>) -> usize {
     let Some(&bytes) = text.first_chunk::<16>() else { return 0 };
