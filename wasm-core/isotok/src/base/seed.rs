@@ -10,7 +10,7 @@ use foldhash::fast::SeedableRandomState;
 pub struct Seed(pub u64);
 
 impl Seed {
-    /// An odd multiplier.
+    /// The next key. It is odd, so that it can be a hash's multiplier.
     pub fn key(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -22,9 +22,7 @@ impl Seed {
         // With foldhash's public shared seed, some inputs collide whatever the other seed is.
         static SHARED: OnceLock<SharedSeed> = OnceLock::new();
         let shared = self.key();
-        SeedableRandomState::with_seed(
-            self.key(),
-            SHARED.get_or_init(|| SharedSeed::from_u64(shared)),
-        )
+        let shared = SHARED.get_or_init(|| SharedSeed::from_u64(shared));
+        SeedableRandomState::with_seed(self.key(), shared)
     }
 }

@@ -8,24 +8,24 @@ use super::limits::Work;
 use super::vector::matches_nibbles;
 
 const NO_VALUE: u32 = u32::MAX;
-/// About a node's bytes, so that the limit on work bounds a trie's memory too.
+/// About the size of a node in bytes, so that the limit on work bounds a trie's memory too.
 const STEPS_PER_NODE: usize = 6;
 
 #[derive(Clone)]
-struct Node {
+struct TrieNode {
     first_child: u32,
     value: u32,
 }
 
 #[derive(Clone)]
 pub struct Trie {
-    /// In breadth-first order, so the next node's first child ends this node's children.
-    nodes: Vec<Node>,
+    /// In breadth-first order: the children of node `n` end where those of node `n + 1` start.
+    nodes: Vec<TrieNode>,
     /// The byte that leads to each node.
     labels: Vec<u8>,
     /// The root's child for each byte, or 0.
     starts: [u16; 256],
-    /// By a byte's low and its high four bits, masks that overlap if a key may start with it.
+    /// The tables with which `matches_nibbles` finds the bytes that may start a key.
     nibbles: [[u8; 16]; 2],
 }
 
@@ -41,13 +41,13 @@ impl Trie {
         while let Some((below, depth)) = pending.pop_front() {
             let (ended, longer) = below.split_at(below.partition_point(|key| key.0.len() == depth));
             let value = ended.first().map_or(NO_VALUE, |key| key.1);
-            nodes.push(Node { first_child: labels.len() as u32, value });
+            nodes.push(TrieNode { first_child: labels.len() as u32, value });
             for child in longer.chunk_by(|a, b| a.0[depth] == b.0[depth]) {
                 labels.push(child[0].0[depth]);
                 pending.push_back((child, depth + 1));
             }
         }
-        nodes.push(Node { first_child: labels.len() as u32, value: NO_VALUE });
+        nodes.push(TrieNode { first_child: labels.len() as u32, value: NO_VALUE });
         let (mut starts, mut nibbles) = ([0; 256], [[0; 16]; 2]);
         for (child, &byte) in (1..).zip(&labels[1..nodes[1].first_child as usize]) {
             let byte = usize::from(byte);
@@ -59,17 +59,15 @@ impl Trie {
         Self { nodes, labels, starts, nibbles }
     }
 
-    /// As `new`, for keys from a file.
+    /// Like `new`, but charges `work` first, since the keys come from a stranger's file.
     pub fn metered(keys: Vec<(&[u8], u32)>, work: &mut Work) -> Result<Self> {
         work.spend(keys.iter().map(|key| key.0.len()).sum::<usize>().saturating_mul(2))?;
-        let (keys, mut last) = (sorted(keys), &[][..]);
+        let (keys, mut previous) = (sorted(keys), &[][..]);
         for &(key, _) in &keys {
             // Each byte past the start that a key shares with the one before it takes a node.
-            work.spend(
-                STEPS_PER_NODE
-                    * (key.len() - key.iter().zip(last).take_while(|(a, b)| a == b).count()),
-            )?;
-            last = key;
+            let shared = key.iter().zip(previous).take_while(|(a, b)| a == b).count();
+            work.spend(STEPS_PER_NODE * (key.len() - shared))?;
+            previous = key;
         }
         Ok(Self::of_sorted(&keys))
     }
@@ -86,14 +84,14 @@ impl Trie {
     /// The first place at which a key may start.
     #[inline]
     pub fn next_start(&self, text: &[u8]) -> Option<usize> {
-        let (nibbles, (blocks, _)) = (self.nibbles.map(u8x16::from), text.as_chunks::<16>());
-        for (at, &block) in blocks.iter().enumerate() {
-            let starts = matches_nibbles(block.into(), nibbles);
+        let (nibbles, (vectors, _)) = (self.nibbles.map(u8x16::from), text.as_chunks::<16>());
+        for (at, &vector) in vectors.iter().enumerate() {
+            let starts = matches_nibbles(vector.into(), nibbles);
             if starts != 0 {
                 return Some(16 * at + starts.trailing_zeros() as usize);
             }
         }
-        (16 * blocks.len()..text.len()).find(|&at| self.can_start(text[at]))
+        (16 * vectors.len()..text.len()).find(|&at| self.can_start(text[at]))
     }
 
     #[inline]
@@ -128,7 +126,7 @@ impl Trie {
     }
 }
 
-/// Comparing slices goes byte by byte, so their first eight bytes are compared as one number.
+/// Comparing slices goes byte by byte, so this sorts by the first eight bytes as one number first.
 fn sorted(keys: Vec<(&[u8], u32)>) -> Vec<(&[u8], u32)> {
     let head =
         |key: &[u8]| (0..8).fold(0, |head, at| head << 8 | u64::from(*key.get(at).unwrap_or(&0)));

@@ -1,9 +1,16 @@
-//! Steps that several scans take, on sixteen bytes at a time.
+//! What several scans do to vectors of sixteen bytes.
 
 use wide::{i8x16, u8x16, u16x8};
 
-/// A bit for each byte whose two masks overlap. Its low four bits pick one, and its high four the
-/// other.
+/// A bit for each of 64 bytes, set where the result of `test` has the byte's top bit set.
+#[inline(always)]
+pub fn bitmask(vectors: [i8x16; 4], test: impl Fn(i8x16) -> i8x16) -> u64 {
+    let bits = |index: usize| u64::from(test(vectors[index]).to_bitmask()) << (16 * index);
+    bits(0) | bits(1) | bits(2) | bits(3)
+}
+
+/// Tests sixteen bytes for membership in a set, with two table look-ups. The bit for a byte is set
+/// if `by_low[byte % 16] & by_high[byte / 16]` is not zero.
 #[inline(always)]
 pub fn matches_nibbles(bytes: u8x16, [by_low, by_high]: [u8x16; 2]) -> u16 {
     let shifted: u8x16 = bytemuck::cast(bytemuck::cast::<_, u16x8>(bytes) >> 4);

@@ -18,7 +18,7 @@ use crate::definition::Definition;
 use crate::definition::added::AddedToken;
 use crate::definition::sentencepiece::{Detokenizer, Joining, PieceKind, SPACE, Spacing};
 use crate::normalize::Output;
-use crate::normalize::sentencepiece::Normalizer;
+use crate::normalize::sentencepiece::SentencePieceNormalizer;
 
 pub struct SentencePieceDecoder {
     settings: Detokenizer,
@@ -26,7 +26,7 @@ pub struct SentencePieceDecoder {
     /// run as words, so that a text keeps its own spaces around them.
     apart: Vec<u32>,
     words: Vec<u32>,
-    denormalizer: Option<Normalizer>,
+    denormalizer: Option<SentencePieceNormalizer>,
     limits: Limits,
 }
 
@@ -79,8 +79,8 @@ impl SentencePieceDecoder {
         let words = added.iter().filter(is_word).map(|token| token.id).collect();
         let limits = *vocab.limits();
         let denormalizer = settings.file.denormalizer.as_ref();
-        let denormalizer =
-            denormalizer.map(|own| Normalizer::new(own, Trie::new(Vec::new()), limits));
+        let denormalizer = denormalizer
+            .map(|own| SentencePieceNormalizer::new(own, Trie::new(Vec::new()), limits));
         Self { settings, apart, words, denormalizer, limits }
     }
 

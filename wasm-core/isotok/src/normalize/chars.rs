@@ -1,14 +1,18 @@
-//! Text under repair: code points (or bytes, midway), each with where it came from.
+//! Text as a list of code points with their origins, for CLIP's and ALBERT's many small edits.
+//! While mojibake is undone, a `Char` may hold a byte instead.
 
 use std::ops::Range;
 
+use super::Output;
 use crate::base::spans::{self, Span};
 use crate::base::unicode::is_space;
 
-/// Where a character came from. Plain encoding uses `()`, which costs nothing.
+/// Where a character came from: a `Span` if the text is traced, and else `()`, which costs nothing.
 pub trait Origin: Copy + Default {
     fn at(bytes: Range<usize>) -> Self;
     fn join(self, other: Self) -> Self;
+    /// Records this as the origin of the bytes that `out` has just been given.
+    fn note(self, _: &mut Output) {}
 }
 
 impl Origin for () {
@@ -23,6 +27,10 @@ impl Origin for Span {
 
     fn join(self, other: Self) -> Self {
         spans::join(self, other)
+    }
+
+    fn note(self, out: &mut Output) {
+        out.note(self);
     }
 }
 
@@ -91,12 +99,13 @@ pub fn substitute<O: Origin>(
 
 /// Turns each run of whitespace into one space, and drops those at the ends of the whole text.
 #[derive(Default)]
-pub struct Spaces<O> {
+pub struct SpaceCollapser<O> {
     started: bool,
+    /// The origin of a space that is written only if more text follows, perhaps in a later stretch.
     owed: Option<O>,
 }
 
-impl<O: Origin> Spaces<O> {
+impl<O: Origin> SpaceCollapser<O> {
     pub fn collapse(&mut self, text: &mut Vec<Char<O>>) {
         let mut collapsed = Vec::with_capacity(text.len() + 1);
         for &char in text.iter() {

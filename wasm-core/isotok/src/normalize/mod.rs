@@ -18,41 +18,36 @@ pub use simple::replace;
 
 use crate::base::error::Result;
 use crate::base::limits::{Limits, STEPS_PER_CALL, Work};
-use crate::base::old_unicode::Flag;
+use crate::base::old_unicode::CharFlag;
 use crate::base::regex::Finder;
 use crate::base::spans::{Span, span, trace};
 use crate::base::text::{Text, first_code};
-use crate::definition::stages::{Albert, Bert, ClipCleanUp, Form, Normalizer};
+use crate::definition::stages::{Form, Normalizer};
 use precompiled::Precompiled;
+use simple::remove;
 
 /// A list of normalizers that is ready to run.
+#[derive(Default)]
 pub struct Normalizers {
     passes: Vec<Pass>,
-    /// May stand for the passes where no origins are wanted.
-    shortcut: Option<Box<bert::OnePass>>,
-    /// CLIP's pattern drops whitespace, so on text that needs no repair its whole clean-up comes down
-    /// to lower-casing. The planner turns this on where that holds.
+    /// Runs in place of the passes if the text is not traced.
+    shortcut: Option<Box<bert::BertShortcut>>,
+    /// CLIP's pattern drops whitespace, so on text that needs no repair its whole clean-up comes
+    /// down to lower-casing. The planner turns this on where that holds.
     pub may_only_lowercase: bool,
     limits: Limits,
+    /// The text so far. A pass writes to `next`, and then the two are swapped.
     current: Output,
     next: Output,
 }
 
-/// One pass over the text. A normalizer is one or a few.
+/// One pass over the text. A normalizer is one pass, except for BERT's, which is up to four.
 enum Pass {
-    Form(Form),
-    Lowercase,
-    Strip { left: bool, right: bool },
-    Remove(Flag),
-    Nmt,
-    BertCleanUp(Bert),
-    Prepend(String),
     Precompiled(Precompiled),
     Replace(Finder, String),
-    ByteLevel,
-    Insert(char),
-    Clip(ClipCleanUp),
-    Albert(Albert),
+    RemoveNonspacingMarks,
+    /// A normalizer that needs no preparing. Of BERT's, this is only the clean-up.
+    Plain(Normalizer),
 }
 
 impl Normalizers {
@@ -60,52 +55,36 @@ impl Normalizers {
         let mut passes = Vec::new();
         for stage in stages {
             passes.push(match stage {
-                Normalizer::Form(form) => Pass::Form(form),
-                Normalizer::Lowercase => Pass::Lowercase,
-                Normalizer::Strip { left, right } => Pass::Strip { left, right },
-                Normalizer::StripAccents => Pass::Remove(Flag::Mark),
-                Normalizer::Nmt => Pass::Nmt,
-                Normalizer::Bert(bert) => Pass::BertCleanUp(bert),
-                Normalizer::Prepend(prefix) => Pass::Prepend(prefix),
                 Normalizer::Precompiled(map) => Pass::Precompiled(Precompiled::new(map)),
                 Normalizer::Replace { pattern, content } => {
                     Pass::Replace(Finder::new(&pattern, work)?, content)
                 }
-                Normalizer::ByteLevel => Pass::ByteLevel,
-                Normalizer::Insert(char) => Pass::Insert(char),
-                Normalizer::Clip(mode) => Pass::Clip(mode),
-                Normalizer::Albert(rules) => Pass::Albert(rules),
+                plain => Pass::Plain(plain),
             });
-            if let Some(&Pass::BertCleanUp(bert)) = passes.last() {
+            if let Some(&Pass::Plain(Normalizer::Bert(bert))) = passes.last() {
                 if bert.strips_accents() {
-                    passes.extend([Pass::Form(Form::Nfd), Pass::Remove(Flag::NonspacingMark)]);
+                    let decompose = Pass::Plain(Normalizer::Form(Form::Nfd));
+                    passes.extend([decompose, Pass::RemoveNonspacingMarks]);
                 }
-                passes.extend(bert.lowercase.then_some(Pass::Lowercase));
+                passes.extend(bert.lowercase.then_some(Pass::Plain(Normalizer::Lowercase)));
             }
         }
-        Ok(Self {
-            passes,
-            shortcut: None,
-            may_only_lowercase: false,
-            limits,
-            current: Output::default(),
-            next: Output::default(),
-        })
+        Ok(Self { passes, limits, ..Self::default() })
     }
 
-    /// As `new`, with a shortcut if the stages have one.
+    /// Like `new`, but BERT's normalizer gets its shortcut if it is the only stage.
     pub fn tuned(stages: Vec<Normalizer>, limits: Limits, work: &mut Work) -> Result<Self> {
         let shortcut = match stages[..] {
             [Normalizer::Bert(bert)] => {
                 let passes = Self::new(vec![Normalizer::Bert(bert)], limits, work)?;
-                Some(Box::new(bert::OnePass::new(bert, passes)))
+                Some(Box::new(bert::BertShortcut::new(bert, passes)))
             }
             _ => None,
         };
         Ok(Self { shortcut, ..Self::new(stages, limits, work)? })
     }
 
-    /// The normalized text. With `traced`, also where its bytes came from, unless none moved.
+    /// The normalized text and its origins, which are empty if not `traced` or if nothing changed.
     #[inline]
     pub fn run<'a>(
         &'a mut self,
@@ -119,7 +98,7 @@ impl Normalizers {
         Ok((Text::padding(&mut self.current.bytes), &self.current.origins))
     }
 
-    /// As `run`, for a text that is split next. The result may differ in what splitting drops.
+    /// Like `run`, for a text that is split next. It may keep whitespace that CLIP's pattern drops.
     #[inline]
     pub fn run_for_splitting<'a>(
         &'a mut self,
@@ -139,7 +118,8 @@ impl Normalizers {
         self.run(text, traced, work)
     }
 
-    /// Appends what `run_for_splitting` gives, if one quick scan does it. `text` may be any bytes.
+    /// Appends what `run_for_splitting` gives, if `text` is a plain ASCII caption for CLIP, and
+    /// else returns false. `text` need not have been checked for UTF-8.
     #[inline]
     pub fn append_if_plain(&self, text: Text, out: &mut Vec<u8>) -> bool {
         self.may_only_lowercase && clip::lowercase_if_plain(text, out)
@@ -176,43 +156,39 @@ impl Normalizers {
     }
 }
 
-/// Runs a function that hands over parts of characters, with origins only if they are wanted.
-macro_rules! in_parts {
-    ($out:ident, $function:path, $($argument:expr),+) => {
-        match $out.is_traced {
-            true => $function($($argument),+, |part| $out.extend_traced(part)),
-            false => $function($($argument),+, |part| $out.extend(part)),
-        }
-    };
-}
-
 impl Pass {
     /// May return false, and write nothing, if the text stays as it is.
     fn run(&self, text: &[u8], out: &mut Output, limits: &Limits, work: &mut Work) -> Result<bool> {
-        match self {
-            &Self::Form(form) => return Ok(forms::normalize(form, text, out)),
-            &Self::Strip { left, right } => return Ok(simple::strip(text, left, right, out)),
-            &Self::Remove(flag) => return Ok(simple::remove(text, flag, out)),
-            Self::Nmt => return Ok(simple::nmt(text, out)),
-            &Self::BertCleanUp(bert) => return Ok(simple::bert_clean_up(text, bert, out)),
+        use Normalizer::*;
+        let plain = match self {
             Self::Precompiled(map) => return map.normalize(text, out, limits, work),
-            Self::Replace(finder, content) => {
-                return replace(text, finder, content, out, limits, work);
-            }
-            Self::Prepend(_) if text.is_empty() => return Ok(false),
-            Self::Prepend(prefix) => {
+            Self::Replace(finder, with) => return replace(text, finder, with, out, limits, work),
+            Self::RemoveNonspacingMarks => return Ok(remove(text, CharFlag::NonspacingMark, out)),
+            Self::Plain(plain) => plain,
+        };
+        match *plain {
+            Form(form) => return Ok(forms::normalize(form, text, out)),
+            Strip { left, right } => return Ok(simple::strip(text, left, right, out)),
+            StripAccents => return Ok(remove(text, CharFlag::Mark, out)),
+            Nmt => return Ok(simple::nmt(text, out)),
+            Bert(bert) => return Ok(simple::bert_clean_up(text, bert, out)),
+            Prepend(_) if text.is_empty() => return Ok(false),
+            Prepend(ref prefix) => {
                 work.spend(prefix.len())?;
                 out.push_str(prefix.as_bytes(), span(0..first_code(text).1));
                 out.keep(text, 0..text.len());
             }
-            Self::Lowercase => simple::lowercase(text, out),
-            Self::ByteLevel => simple::byte_level(text, out),
-            &Self::Insert(char) => {
+            Lowercase => simple::lowercase(text, out),
+            ByteLevel => simple::byte_level(text, out),
+            Insert(char) => {
                 out.push(char, [0, 0]);
                 out.keep(text, 0..text.len());
             }
-            &Self::Clip(mode) => in_parts!(out, clip::clean_up, mode, text, work)?,
-            &Self::Albert(rules) => in_parts!(out, albert::albert, text, rules),
+            Clip(mode) if out.is_traced => clip::clean_up::<Span>(mode, text, out, work)?,
+            Clip(mode) => clip::clean_up::<()>(mode, text, out, work)?,
+            Albert(flags) if out.is_traced => albert::albert::<Span>(text, flags, out),
+            Albert(flags) => albert::albert::<()>(text, flags, out),
+            Precompiled(_) | Replace { .. } => unreachable!("they have passes of their own"),
         }
         Ok(true)
     }
@@ -221,7 +197,7 @@ impl Pass {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::definition::stages::{Albert, ClipCleanUp};
+    use crate::definition::stages::{Albert, Bert, ClipCleanUp};
 
     pub fn ready(stages: Vec<Normalizer>) -> Normalizers {
         let limits = Limits::default();

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::chars::Char;
+use super::chars::{Char, Origin};
 use crate::base::spans::{Span, span};
 use crate::base::text::{codes, push_code};
 
@@ -43,24 +43,24 @@ impl Output {
         self.note(origin);
     }
 
-    /// Appends a part of the input as it is.
+    /// Appends a range of the input unchanged. Each character is its own origin.
     #[inline]
-    pub fn keep(&mut self, input: &[u8], part: Range<usize>) {
-        let (start, len) = (part.start, self.bytes.len() + part.len());
+    pub fn keep(&mut self, input: &[u8], range: Range<usize>) {
+        let (start, len) = (range.start, self.bytes.len() + range.len());
         match input[start..].first_chunk::<16>() {
-            Some(&sixteen) if part.len() <= 16 => self.bytes.extend(sixteen),
-            _ => self.bytes.extend(&input[part.clone()]),
+            Some(&sixteen) if range.len() <= 16 => self.bytes.extend(sixteen),
+            _ => self.bytes.extend(&input[range.clone()]),
         }
         self.bytes.truncate(len);
         if self.is_traced {
-            for (_, bytes) in codes(&input[part]) {
+            for (_, bytes) in codes(&input[range]) {
                 let origin = span(start + bytes.start..start + bytes.end);
                 self.origins.extend(bytes.map(|_| origin));
             }
         }
     }
 
-    /// Ends a normalizer that has edited the input up to `done`, and returns whether it did at all.
+    /// Appends the input after `done`, where the last edit ended. Returns false if there was none.
     #[inline]
     pub fn keep_rest(&mut self, input: &[u8], done: usize) -> bool {
         if done > 0 {
@@ -69,21 +69,21 @@ impl Output {
         done > 0
     }
 
-    /// Gives origins as `tokenizers` does, to the bytes that have none yet. They were made from
-    /// `part` of the input, and `growths` says by how many characters each of theirs made the text
-    /// longer. Each comes from the one old character at its place.
+    /// Gives origins to the bytes that have none yet, which were made from `range` of the input. As
+    /// in `tokenizers`, new characters are paired with old ones in order. One whose growth is 0
+    /// takes the next old character, -1 takes that and skips another, and 1 repeats the last taken.
     pub fn note_by_position(
         &mut self,
         input: &[u8],
-        part: Range<usize>,
+        range: Range<usize>,
         growths: impl Iterator<Item = isize>,
     ) {
         if !self.is_traced {
             return;
         }
-        let mut old = codes(&input[part.clone()])
-            .map(|(_, bytes)| span(part.start + bytes.start..part.start + bytes.end));
-        let mut last_taken = span(part.start..part.start);
+        let mut old = codes(&input[range.clone()])
+            .map(|(_, bytes)| span(range.start + bytes.start..range.start + bytes.end));
+        let mut last_taken = span(range.start..range.start);
         for ((_, bytes), grown) in codes(&self.bytes[self.origins.len()..]).zip(growths) {
             let mut taken = old.by_ref().take((1 - grown) as usize);
             let origin = taken.next().unwrap_or(last_taken);
@@ -92,11 +92,10 @@ impl Output {
         }
     }
 
-    pub fn extend(&mut self, chars: &[Char<()>]) {
-        chars.iter().for_each(|char| push_code(&mut self.bytes, char.code));
-    }
-
-    pub fn extend_traced(&mut self, chars: &[Char<Span>]) {
-        chars.iter().for_each(|char| self.push(char.code, char.origin));
+    pub fn extend<O: Origin>(&mut self, chars: &[Char<O>]) {
+        for char in chars {
+            push_code(&mut self.bytes, char.code);
+            char.origin.note(self);
+        }
     }
 }

@@ -13,16 +13,16 @@ use crate::base::text::{first_code, is_continuation};
 use crate::base::trie::Trie;
 use crate::definition::sentencepiece::{NormalizerSpec, SPACE, SpaceFlags};
 
-pub struct Normalizer {
+pub struct SentencePieceNormalizer {
     pub spaces: SpaceFlags,
     charsmap: Charsmap,
-    /// These pieces are never rewritten.
+    /// The model's user-defined pieces, which are never rewritten.
     user_defined: Trie,
     ascii: AsciiMap,
     limits: Limits,
 }
 
-impl Normalizer {
+impl SentencePieceNormalizer {
     pub fn new(rules: &NormalizerSpec, user_defined: Trie, limits: Limits) -> Self {
         let (charsmap, spaces) = (rules.charsmap.clone(), rules.spaces);
         let ascii =
@@ -44,13 +44,13 @@ impl Normalizer {
         Ok(match found {
             _ if kept > 0 => (kept, &text[..kept]),
             Some(found) => found,
-            // A key ended inside this character.
+            // A key ended in the middle of a character, so the rest of that is no UTF-8.
             None if is_continuation(text[0]) => (1, "\u{fffd}".as_bytes()),
             None => (first_code(text).1, &text[..first_code(text).1]),
         })
     }
 
-    /// Replaces `out`. With `traced`, it says where each byte came from.
+    /// Empties `out` and writes the normalized text there, with its origins if it is `traced`.
     pub fn run(&self, text: &[u8], traced: bool, out: &mut Output, work: &mut Work) -> Result<()> {
         let SpaceFlags { add_dummy, dummy_is_suffix, remove_extra, escape } = self.spaces;
         let mut at = 0;
@@ -71,11 +71,8 @@ impl Normalizer {
         let mut after_space = remove_extra;
         while at < text.len() {
             if !traced && self.ascii.is_plain(text[at]) {
-                at += self.ascii.copy(
-                    &text[at..],
-                    remove_extra.then_some(&mut after_space),
-                    &mut out.bytes,
-                );
+                let collapsing = remove_extra.then_some(&mut after_space);
+                at += self.ascii.copy(&text[at..], collapsing, &mut out.bytes);
             }
             let (len, mut rewritten) = self.prefix(&text[at..], work)?;
             while after_space && let [b' ', rest @ ..] = rewritten {
@@ -101,7 +98,8 @@ impl Normalizer {
         Ok(())
     }
 
-    /// Whether a single space is kept, and a text can be made to start with one.
+    /// Whether a space between words always stays one, and the text after it can be normalized on
+    /// its own with a space in front. Only then can a long text be divided at spaces.
     pub fn keeps_spaces(&self) -> bool {
         let SpaceFlags { add_dummy, dummy_is_suffix, remove_extra, .. } = self.spaces;
         !dummy_is_suffix
@@ -116,13 +114,14 @@ impl Normalizer {
         !matches!(char, ' ' | SPACE) && (self.charsmap.is_empty() || is_alone)
     }
 
-    /// A normalized text as the model's pieces spell it.
+    /// A normalized text as the model's pieces spell it: " a" is "▁a".
     pub fn spell(&self, text: &[u8]) -> String {
         let text = String::from_utf8_lossy(text);
         if self.spaces.escape { text.replace(' ', "▁") } else { text.into_owned() }
     }
 
-    /// A piece as normalized text spells it, if it can occur there.
+    /// Appends a piece as normalized text spells it: "▁a" is " a". Appends nothing for a piece that
+    /// cannot occur there, because it has a real space.
     pub fn unspell(&self, piece: &str, out: &mut String) {
         match self.spaces.escape {
             true if piece.contains(' ') => {}
@@ -144,7 +143,7 @@ mod tests {
             let [add_dummy, dummy_is_suffix, remove_extra, escape] = [0; 4].map(|_| random.bool());
             let spaces = SpaceFlags { add_dummy, dummy_is_suffix, remove_extra, escape };
             let user_defined = Trie::new(vec![(b"x  y", 0)]);
-            let normalizer = Normalizer::new(
+            let normalizer = SentencePieceNormalizer::new(
                 &NormalizerSpec { charsmap: Charsmap::default(), spaces },
                 user_defined,
                 limits,
@@ -152,10 +151,8 @@ mod tests {
             let parts = ["a", "A plain  {word} ~   ", " ", " ", "é", "▁", "x  y", "x", "\n"];
             let text: String = (0..random.usize(..30)).map(|_| parts[random.usize(..9)]).collect();
             let [fast, full] = [false, true].map(|traced| {
-                let mut out = Output::default();
-                normalizer
-                    .run(text.as_bytes(), traced, &mut out, &mut limits.work_for(999))
-                    .unwrap();
+                let (mut out, work) = (Output::default(), &mut limits.work_for(999));
+                normalizer.run(text.as_bytes(), traced, &mut out, work).unwrap();
                 out.bytes
             });
             assert_eq!(fast, full);

@@ -5,17 +5,17 @@ use super::Output;
 use crate::base::alphabet;
 use crate::base::error::Result;
 use crate::base::limits::{Limits, Work};
-use crate::base::old_unicode::{Flag, has};
+use crate::base::old_unicode::{CharFlag, has};
 use crate::base::regex::Finder;
 use crate::base::spans::{Span, span};
 use crate::base::text::{code_before, codes, first_code, len_within};
 use crate::base::unicode::{is_space, properties};
 use crate::definition::stages::Bert;
 
-/// So a chain of replacements that each double the text runs out of work early.
+/// Charged for writing, so that a chain of replacements that each double the text ends early.
 const STEPS_PER_NEW_BYTE: usize = 4;
 
-/// Each character on its own, so a final Σ is like any other.
+/// Lower-cases each character on its own, as `tokenizers` does, so a final Σ becomes σ and not ς.
 pub fn lowercase(text: &[u8], out: &mut Output) {
     let mut at = 0;
     while at < text.len() {
@@ -39,7 +39,8 @@ pub fn each_lowercase(code: u32, mut each: impl FnMut(u32)) {
     }
 }
 
-/// Has `edit` write what stands for each character that it `changes`. None is printable ASCII.
+/// Copies the text, but lets `edit` write in place of each character for which `changes` holds.
+/// Printable ASCII is never asked about. Returns false, and writes nothing, if there was no edit.
 #[inline]
 fn edit_each(
     text: &[u8],
@@ -62,7 +63,7 @@ fn edit_each(
     out.keep_rest(text, done)
 }
 
-pub fn remove(text: &[u8], flag: Flag, out: &mut Output) -> bool {
+pub fn remove(text: &[u8], flag: CharFlag, out: &mut Output) -> bool {
     edit_each(text, out, |code| has(code, flag), |_, _, _| {})
 }
 
@@ -83,7 +84,7 @@ pub fn nmt(text: &[u8], out: &mut Output) -> bool {
 
 /// The first two steps of BERT's normalizer: `clean_text` and `handle_chinese_chars`.
 pub fn bert_clean_up(text: &[u8], bert: Bert, out: &mut Output) -> bool {
-    let is_unclean = |code| bert.clean_text && (has(code, Flag::Control) || is_space(code));
+    let is_unclean = |code| bert.clean_text && (has(code, CharFlag::Control) || is_space(code));
     let is_chinese = |code| {
         bert.handle_chinese_chars
             && (matches!(code, 0x3400..=0x4dbf | 0x4e00..=0x9fff | 0xf900..=0xfaff)
@@ -92,7 +93,7 @@ pub fn bert_clean_up(text: &[u8], bert: Bert, out: &mut Output) -> bool {
     };
     let edit = |code, origin, out: &mut Output| match code {
         _ if is_chinese(code) => [0x20, code, 0x20].into_iter().for_each(|it| out.push(it, origin)),
-        _ if has(code, Flag::Control) => {}
+        _ if has(code, CharFlag::Control) => {}
         _ => out.push(' ', origin),
     };
     edit_each(text, out, |code| is_unclean(code) || is_chinese(code), edit)
@@ -124,7 +125,8 @@ pub fn byte_level(text: &[u8], out: &mut Output) {
     }
 }
 
-/// A replacement comes from the last character of its match. Returns false if nothing matched.
+/// Replaces each match, and returns false if there is none. The origin of `content` is the last
+/// character of the match.
 pub fn replace(
     text: &[u8],
     finder: &Finder,

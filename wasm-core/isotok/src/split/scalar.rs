@@ -1,8 +1,8 @@
-//! The split patterns, one character at a time.
+//! The known patterns, one character at a time: the plain twin of the bit algebra in `starts`.
 
 use super::KnownPattern;
 use crate::base::text::{codes, first_code, is_continuation};
-use crate::base::unicode::{Class, Properties, class, is_space, properties};
+use crate::base::unicode::{CharClass, Properties, class, is_space, properties};
 
 /// OpenAI's CLIP pattern ignores case, so this mark, which folds to a letter, matches nothing.
 pub const IOTA_SUBSCRIPT: u32 = 0x345;
@@ -61,7 +61,7 @@ pub fn contraction(text: &[u8], ignore_case: bool) -> Option<usize> {
 
 /// The end of one character that starts at `at` and passes the test.
 #[inline]
-fn step(text: &[u8], at: usize, test: impl Fn(u32) -> bool) -> Option<usize> {
+fn one(text: &[u8], at: usize, test: impl Fn(u32) -> bool) -> Option<usize> {
     let (code, len) = first_code(text.get(at..).filter(|rest| !rest.is_empty())?);
     test(code).then_some(at + len)
 }
@@ -69,13 +69,13 @@ fn step(text: &[u8], at: usize, test: impl Fn(u32) -> bool) -> Option<usize> {
 /// The end of the run of characters from `at` that pass the test.
 #[inline]
 fn skip(text: &[u8], mut at: usize, test: impl Fn(u32) -> bool) -> usize {
-    while let Some(next) = step(text, at, &test) {
+    while let Some(next) = one(text, at, &test) {
         at = next;
     }
     at
 }
 
-/// The same for a run of at least one character.
+/// Like `skip`, but the run must have at least one character.
 #[inline]
 fn run(text: &[u8], at: usize, test: impl Fn(u32) -> bool) -> Option<usize> {
     Some(skip(text, at, test)).filter(|&end| end > at)
@@ -86,7 +86,7 @@ fn is_letter(code: u32) -> bool {
 }
 
 fn is_number(code: u32) -> bool {
-    class(code) == Class::Number
+    class(code) == CharClass::Number
 }
 
 fn is_symbol(code: u32) -> bool {
@@ -105,7 +105,7 @@ fn gpt2(text: &[u8]) -> usize {
     .unwrap_or_else(|| spare_last_space(text, skip(text, 0, is_space)))
 }
 
-/// `\s+(?!\S)|\s`: the last space before a word is left for that word.
+/// `\s+(?!\S)|\s`: of the whitespace up to `end`, the last character is left for the word after it.
 fn spare_last_space(text: &[u8], end: usize) -> usize {
     let last = text[..end].iter().rposition(|&byte| !is_continuation(byte));
     last.filter(|&last| last > 0 && end < text.len()).unwrap_or(end)
@@ -114,27 +114,30 @@ fn spare_last_space(text: &[u8], end: usize) -> usize {
 fn clip(pattern: KnownPattern, text: &[u8]) -> usize {
     contraction(text, pattern == KnownPattern::Clip)
         .or_else(|| run(text, 0, is_letter))
-        .or_else(|| step(text, 0, is_number))
+        .or_else(|| one(text, 0, is_number))
         .unwrap_or_else(|| skip(text, 0, |code| is_symbol(code) && !pattern.is_gap(code)))
 }
 
 /// `[^\r\n\p{L}\p{N}]?`
 fn prefix(text: &[u8]) -> usize {
-    step(text, 0, |code| !is_newline(code) && !is_letter(code) && !is_number(code)).unwrap_or(0)
+    one(text, 0, |code| !is_newline(code) && !is_letter(code) && !is_number(code)).unwrap_or(0)
 }
 
 fn word(text: &[u8]) -> Option<usize> {
     run(text, prefix(text), is_letter)
 }
 
-/// o200k's two kinds of word. Marks and caseless letters count as upper and as lower case.
+/// o200k's words: capitals and then lower case ("HTTPServer"), or else only capitals, each with any
+/// contraction. Marks and caseless letters count as upper and as lower case.
 fn cased_word(text: &[u8]) -> Option<usize> {
-    let is_upper = |code| matches!(class(code), Class::Upper | Class::Caseless | Class::Mark);
-    let is_lower = |code| matches!(class(code), Class::Lower | Class::Caseless | Class::Mark);
+    let is_upper =
+        |code| matches!(class(code), CharClass::Upper | CharClass::Caseless | CharClass::Mark);
+    let is_lower =
+        |code| matches!(class(code), CharClass::Lower | CharClass::Caseless | CharClass::Mark);
     let ending_in_lower = |mut at| {
         let mut last_lower = None;
-        while let Some(next) = step(text, at, is_upper) {
-            last_lower = step(text, at, is_lower).or(last_lower);
+        while let Some(next) = one(text, at, is_upper) {
+            last_lower = one(text, at, is_lower).or(last_lower);
             at = next;
         }
         run(text, at, is_lower).or(last_lower)
@@ -146,7 +149,8 @@ fn cased_word(text: &[u8]) -> Option<usize> {
     Some(end + contraction(&text[end..], true).unwrap_or(0))
 }
 
-/// The last pattern sees only one segment: the text between two places where the first two split.
+/// DeepSeek's three patterns in one. The first two cut out numbers and Chinese or Japanese text, so
+/// the third sees only the characters up to the next such cut, which `is_inside` accepts.
 fn deepseek(text: &[u8]) -> usize {
     let is_cjk = |code| matches!(code, 0x3040..=0x30ff | 0x4e00..=0x9fa5);
     let first = first_code(text).0;
@@ -155,56 +159,48 @@ fn deepseek(text: &[u8]) -> usize {
     }
     let is_inside = |code| !is_number(code) && is_cjk(code) == is_cjk(first);
     let is_control = |code| properties(code).class_index() == Properties::CONTROL;
-    let is_word = |code| is_inside(code) && (is_letter(code) || class(code) == Class::Mark);
-    let is_sign = |code| is_inside(code) && class(code) == Class::Other && !is_control(code);
+    let is_word = |code| is_inside(code) && (is_letter(code) || class(code) == CharClass::Mark);
+    let is_sign = |code| is_inside(code) && class(code) == CharClass::Other && !is_control(code);
     let is_prefix = |code| is_control(code) || is_space(code) && !is_newline(code);
     let after_sign = || run(text, 1, |code| code < 0x80 && is_letter(code));
-    let word = || run(text, step(text, 0, is_prefix).unwrap_or(0), is_word);
+    let word = || run(text, one(text, 0, is_prefix).unwrap_or(0), is_word);
     let signs = || run(text, usize::from(text[0] == b' '), is_sign);
     let with_newlines = |end| skip(text, end, |code| is_newline(code) && is_inside(code));
     let matched = text[0].is_ascii_punctuation().then(after_sign).flatten();
     if let Some(end) = matched.or_else(word).or_else(|| signs().map(with_newlines)) {
         return end;
     }
-    // What no alternative matches stays together, but for a character that a word takes.
+    // Whitespace is left, or controls, which no alternative matches and which stay together.
     let end = run(text, 0, is_space)
         .unwrap_or_else(|| skip(text, 0, |code| is_control(code) && is_inside(code)));
+    let is_followed_by = |test: &dyn Fn(u32) -> bool| one(text, end, test).is_some();
+    let spares_last = || is_followed_by(if is_space(first) { &is_inside } else { &is_word });
     match text[..end].iter().rposition(|&byte| is_newline(byte.into())) {
         Some(newline) => newline + 1,
-        None if step(
-            text,
-            end,
-            if is_space(first) { &is_inside as &dyn Fn(u32) -> bool } else { &is_word },
-        )
-        .is_some() =>
-        {
-            spare_last_space(text, end)
-        }
+        None if spares_last() => spare_last_space(text, end),
         None => end,
     }
 }
 
 /// The numbers, punctuation and whitespace of cl100k and its relatives.
 fn non_word(pattern: KnownPattern, text: &[u8]) -> usize {
-    if let Some(first) = step(text, 0, is_number) {
+    if let Some(first) = one(text, 0, is_number) {
         let more = match pattern {
             KnownPattern::Cl100kWholeNumbers => return skip(text, first, is_number),
             KnownPattern::Qwen2 => 0,
             _ => 2,
         };
-        return (0..more).fold(first, |at, _| step(text, at, is_number).unwrap_or(at));
+        return (0..more).fold(first, |at, _| one(text, at, is_number).unwrap_or(at));
     }
     if let Some(end) = run(text, usize::from(text[0] == b' '), is_symbol) {
         let slashes = pattern == KnownPattern::O200k;
         return skip(text, end, |code| is_newline(code) || (slashes && code == u32::from(b'/')));
     }
     let end = skip(text, 0, is_space);
+    // cl100k's `\s++$` keeps the whitespace at the end of a text together.
+    let keeps_end = matches!(pattern, KnownPattern::Cl100k | KnownPattern::Cl100kWholeNumbers);
     match text[..end].iter().rposition(|&byte| is_newline(byte.into())) {
-        _ if end == text.len()
-            && matches!(pattern, KnownPattern::Cl100k | KnownPattern::Cl100kWholeNumbers) =>
-        {
-            end
-        }
+        _ if keeps_end && end == text.len() => end,
         Some(newline) => newline + 1,
         None => spare_last_space(text, end),
     }

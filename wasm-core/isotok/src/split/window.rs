@@ -7,10 +7,12 @@ use super::Joins;
 use super::scalar::IOTA_SUBSCRIPT;
 use crate::base::bits::positions;
 use crate::base::text::{Text, first_code};
-use crate::base::unicode::{Class, Properties, properties};
+use crate::base::unicode::{CharClass, Properties, properties};
+use crate::base::vector::bitmask;
 
+#[derive(Default)]
 pub struct Window<'a> {
-    /// The text from the window's start to its own end.
+    /// The text from the window's start on, which may be longer than the window.
     pub rest: &'a [u8],
     vectors: [i8x16; 4],
     /// The bytes that belong to the text. The masks hold no others.
@@ -24,7 +26,7 @@ pub struct Window<'a> {
     pub mark: u64,
     upper_beyond_ascii: u64,
     control_beyond_ascii: u64,
-    /// The characters beyond ASCII that no merge joins to the byte before them.
+    /// The first byte of each character beyond ASCII that no merge joins to the byte before it.
     pub apart: u64,
 }
 
@@ -40,13 +42,7 @@ fn equal(bytes: i8x16, byte: u8) -> i8x16 {
     bytes.simd_eq(i8x16::splat(byte as i8))
 }
 
-#[inline(always)]
-fn bitmask(vectors: [i8x16; 4], test: impl Fn(i8x16) -> i8x16) -> u64 {
-    let bits = |index: usize| u64::from(test(vectors[index]).to_bitmask()) << (16 * index);
-    bits(0) | bits(1) | bits(2) | bits(3)
-}
-
-/// The runs of `mask`, each from its first bit in `seeds` on.
+/// The runs of `mask`, each from its first bit in `seeds` on: `0b0110` for `0b0010` in `0b0111`.
 #[inline(always)]
 pub fn runs_from(seeds: u64, mask: u64) -> u64 {
     let seeds = seeds & mask;
@@ -57,20 +53,9 @@ impl<'a> Window<'a> {
     #[inline(always)]
     pub fn at(text: Text<'a>, at: usize, joins: Option<&Joins>) -> Self {
         let rest = &text.bytes()[at..];
-        let mut window = Self {
-            rest,
-            vectors: bytemuck::cast(text.load::<64>(at)),
-            inside: if rest.len() < 64 { (1 << rest.len()) - 1 } else { !0 },
-            letter: 0,
-            number: 0,
-            space: 0,
-            continuation: 0,
-            caseless: 0,
-            mark: 0,
-            upper_beyond_ascii: 0,
-            control_beyond_ascii: 0,
-            apart: 0,
-        };
+        let vectors = bytemuck::cast(text.load::<64>(at));
+        let inside = if rest.len() < 64 { (1 << rest.len()) - 1 } else { !0 };
+        let mut window = Self { rest, vectors, inside, ..Self::default() };
         window.letter = window.mask(ascii_letters);
         window.number = window.mask(|bytes| within(bytes, b'0', b'9'));
         window.space = window.mask(|bytes| within(bytes, b'\t', b'\r')) | window.bytes(b' ');
@@ -84,23 +69,25 @@ impl<'a> Window<'a> {
     #[inline(always)]
     fn classify_beyond_ascii(&mut self, bytes: [u8; 68], joins: Option<&Joins>) {
         self.continuation = self.mask(|bytes| within(bytes, 0x80, 0xbf));
-        let kinds = kinds(&bytes, self.mask(|bytes| bytes) & !self.continuation, joins);
+        let classes = classes_at(&bytes, self.mask(|bytes| bytes) & !self.continuation, joins);
         let continuation = self.continuation;
-        let whole = |low: Class, high: Class| {
-            let firsts =
-                bitmask(kinds, |kinds| within(kinds & i8x16::splat(7), low as u8, high as u8));
+        let whole = |low: CharClass, high: CharClass| {
+            let firsts = bitmask(classes, |classes| {
+                within(classes & i8x16::splat(7), low as u8, high as u8)
+            });
             firsts | runs_from(firsts << 1, continuation)
         };
         let only = |class| whole(class, class);
-        self.letter |= whole(Class::Upper, Class::Caseless);
-        self.number |= only(Class::Number);
-        self.space |= only(Class::Space);
-        self.mark = only(Class::Mark);
-        self.caseless = only(Class::Caseless);
-        self.upper_beyond_ascii = only(Class::Upper);
+        self.letter |= whole(CharClass::Upper, CharClass::Caseless);
+        self.number |= only(CharClass::Number);
+        self.space |= only(CharClass::Space);
+        self.mark = only(CharClass::Mark);
+        self.caseless = only(CharClass::Caseless);
+        self.upper_beyond_ascii = only(CharClass::Upper);
         let control = i8x16::splat(Properties::CONTROL as i8);
-        self.control_beyond_ascii = bitmask(kinds, |kinds| (kinds & control).simd_eq(control));
-        self.apart = bitmask(kinds, |kinds| kinds);
+        self.control_beyond_ascii =
+            bitmask(classes, |classes| (classes & control).simd_eq(control));
+        self.apart = bitmask(classes, |classes| classes);
     }
 
     #[inline(always)]
@@ -140,7 +127,8 @@ impl<'a> Window<'a> {
         ascii & !self.space | self.control_beyond_ascii
     }
 
-    /// U+3040 to U+30FF and U+4E00 to U+9FA5. The window's last two bytes may be wrong.
+    /// DeepSeek's Chinese and Japanese: U+3040 to U+30FF and U+4E00 to U+9FA5. The bits of the
+    /// window's last two bytes may be wrong, since their character may end outside it.
     #[inline(always)]
     pub fn cjk(&self) -> u64 {
         if self.continuation == 0 {
@@ -190,10 +178,10 @@ fn ascii_letters(bytes: i8x16) -> i8x16 {
     within(bytes | i8x16::splat(0x20), b'a', b'z')
 }
 
-/// The class of each character that starts at one of `firsts`, with the top bit set if it is apart.
+/// At each of `firsts`, the `class_index` of the character there, plus 0x80 if it is `apart`.
 #[inline(always)]
-fn kinds(bytes: &[u8; 68], firsts: u64, joins: Option<&Joins>) -> [i8x16; 4] {
-    let mut kinds = [0u8; 64];
+fn classes_at(bytes: &[u8; 68], firsts: u64, joins: Option<&Joins>) -> [i8x16; 4] {
+    let mut classes = [0u8; 64];
     for at in positions(firsts).map(|at| at % 64) {
         let [a, b, c] = [0, 1, 2].map(|step| u32::from(bytes[at + step]));
         let two = (a & 0x1f) << 6 | b & 0x3f;
@@ -203,7 +191,7 @@ fn kinds(bytes: &[u8; 68], firsts: u64, joins: Option<&Joins>) -> [i8x16; 4] {
             if a < 0xf0 { properties(code) } else { properties(first_code(&bytes[at..]).0) };
         let before = bytes[at.wrapping_sub(1) % 64];
         let is_apart = joins.is_some_and(|joins| !joins.may_join(before, bytes[at]));
-        kinds[at] = found.class_index() as u8 | u8::from(is_apart) << 7;
+        classes[at] = found.class_index() as u8 | u8::from(is_apart) << 7;
     }
-    bytemuck::cast(kinds)
+    bytemuck::cast(classes)
 }

@@ -29,23 +29,29 @@ fn broken(error: serde_json::Error) -> Error {
 #[derive(Deserialize)]
 pub struct Str<'json>(#[serde(borrow)] pub Cow<'json, str>);
 
-struct Each<'a, 'json> {
-    take: &'a mut dyn FnMut(&str, &'json str) -> Result<()>,
+/// A visitor that hands each value of an object or a list to `take`, with its key or with "".
+struct Each<'a, T, F> {
+    take: F,
+    /// serde's errors cannot carry one of ours, so the error of `take` is left here.
     refusal: &'a mut Result<()>,
+    value: PhantomData<T>,
 }
 
-impl<'json> Each<'_, 'json> {
-    fn offer<E: de::Error>(&mut self, key: &str, value: &'json RawValue) -> Result<(), E> {
-        *self.refusal = (self.take)(key, value.get());
+impl<T, F: FnMut(&str, T) -> Result<()>> Each<'_, T, F> {
+    fn offer<E: de::Error>(&mut self, key: &str, value: T) -> Result<(), E> {
+        *self.refusal = (self.take)(key, value);
         self.refusal.as_ref().map(|_| ()).map_err(|_| E::custom(""))
     }
 }
 
-impl<'json> Visitor<'json> for Each<'_, 'json> {
+impl<'json, T: Deserialize<'json>, F: FnMut(&str, T) -> Result<()>> Visitor<'json>
+    for Each<'_, T, F>
+{
     type Value = ();
 
+    // Only `typed_items` can meet another type: the other callers look at the first character.
     fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str("an object or a list")
+        formatter.write_str("a list")
     }
 
     fn visit_map<A: MapAccess<'json>>(mut self, mut map: A) -> Result<(), A::Error> {
@@ -63,12 +69,13 @@ impl<'json> Visitor<'json> for Each<'_, 'json> {
     }
 }
 
-fn each<'json>(
-    json: &'json str,
-    take: &mut dyn FnMut(&str, &'json str) -> Result<()>,
-) -> Result<()> {
+/// Is given a key and its value, still as JSON. It is `dyn` so that the parser is compiled once.
+type OnEntry<'a, 'json> = &'a mut dyn FnMut(&str, &'json str) -> Result<()>;
+
+fn each<'json>(json: &'json str, take: OnEntry<'_, 'json>) -> Result<()> {
     let (mut reader, mut refusal) = (serde_json::Deserializer::from_str(json), Ok(()));
-    let read = reader.deserialize_any(Each { take, refusal: &mut refusal });
+    let take = |key: &str, value: &'json RawValue| take(key, value.get());
+    let read = reader.deserialize_any(Each { take, refusal: &mut refusal, value: PhantomData });
     refusal.and(read.and_then(|()| reader.end()).map_err(broken))
 }
 
@@ -83,8 +90,8 @@ pub fn entries<'json>(
     each(json, &mut take)
 }
 
-/// An object without the lists and objects under these keys, which are left empty, and each of
-/// those still as JSON. What remains is then small enough for `tree`.
+/// Cuts the lists and objects under `keys` out of an object, so that the rest is small enough for
+/// `tree`. With the key "a", `{"a": [1, 2], "b": 3}` gives `{"a": [], "b": 3}` and `[1, 2]`.
 pub fn take_members<'json, const N: usize>(
     json: &'json str,
     keys: &[&str; N],
@@ -119,41 +126,20 @@ pub fn items<'json>(
     each(json, &mut |_, item| take(item))
 }
 
-/// Hands over each item of a long list in one pass, or nothing for the first that is no `T`.
+/// Parses a long list in one pass, and hands over each item. At the first item that is not a `T`,
+/// `take` gets `None`, so that it can word the error.
 pub fn typed_items<'json, T: Deserialize<'json>>(
     json: &'json str,
-    take: impl FnMut(Option<T>) -> Result<()>,
+    mut take: impl FnMut(Option<T>) -> Result<()>,
 ) -> Result<()> {
-    struct Items<F, T> {
-        take: F,
-        refusal: Result<()>,
-        item: PhantomData<T>,
+    let (mut refusal, take_item) = (Ok(()), |_: &str, item| take(Some(item)));
+    let visitor = Each { take: take_item, refusal: &mut refusal, value: PhantomData };
+    let read = serde_json::Deserializer::from_str(json).deserialize_seq(visitor);
+    refusal?;
+    if read.is_err() && json.trim_start().starts_with('[') {
+        take(None)?;
     }
-
-    impl<'json, T: Deserialize<'json>, F: FnMut(Option<T>) -> Result<()>> Visitor<'json>
-        for &mut Items<F, T>
-    {
-        type Value = ();
-
-        fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-            formatter.write_str("a list")
-        }
-
-        fn visit_seq<A: SeqAccess<'json>>(self, mut items: A) -> Result<(), A::Error> {
-            while let Some(item) = items.next_element().transpose() {
-                let is_bad = item.is_err();
-                self.refusal = (self.take)(item.ok());
-                if is_bad || self.refusal.is_err() {
-                    return Err(de::Error::custom("an item is of another type"));
-                }
-            }
-            Ok(())
-        }
-    }
-
-    let mut visitor = Items { take, refusal: Ok(()), item: PhantomData };
-    let read = serde_json::Deserializer::from_str(json).deserialize_seq(&mut visitor);
-    visitor.refusal.and(read.map_err(broken))
+    read.map_err(broken)
 }
 
 /// Python writes `NaN` and `Infinity`, which are not JSON. This makes them null.
@@ -161,25 +147,20 @@ pub fn without_non_finite(json: &str) -> String {
     let (mut out, mut rest) = (String::with_capacity(json.len()), json);
     while !rest.is_empty() {
         let (outside, after) = rest.split_at(rest.find('"').unwrap_or(rest.len()));
-        match outside.contains(['I', 'N']) {
-            true => {
-                out += &["-Infinity", "Infinity", "NaN"]
-                    .iter()
-                    .fold(outside.to_owned(), |text, word| text.replace(word, "null"))
-            }
-            false => out += outside,
+        if outside.contains(['I', 'N']) {
+            let words = ["-Infinity", "Infinity", "NaN"];
+            out += &words.iter().fold(outside.to_owned(), |text, word| text.replace(word, "null"));
+        } else {
+            out += outside;
         }
-        let mut is_escaped = true;
-        let closes = |byte| {
-            !std::mem::replace(&mut is_escaped, false) && {
-                is_escaped = byte == b'\\';
-                byte == b'"'
-            }
-        };
-        let string;
-        (string, rest) =
-            after.split_at(after.bytes().position(closes).map_or(after.len(), |at| at + 1));
-        out += string;
+        // A string is copied as it is, up to the first quote that no backslash escapes.
+        let mut closing = 1;
+        while let Some(&byte) = after.as_bytes().get(closing).filter(|&&byte| byte != b'"') {
+            closing += if byte == b'\\' { 2 } else { 1 };
+        }
+        let len = after.len().min(closing + 1);
+        out += &after[..len];
+        rest = &after[len..];
     }
     out
 }
@@ -195,16 +176,17 @@ pub fn tree(json: &str) -> Result<Value> {
     serde_json::from_str(json).map_err(broken)
 }
 
-/// The type of a field.
+/// A type that a field can have. `EXPECTED` ends the error "unk_id must be …".
 pub trait Field: Sized {
-    const KIND: &str;
+    const EXPECTED: &str;
     fn from(value: Value) -> Option<Self>;
 }
 
 macro_rules! field {
-    ($type:ty, $kind:literal, $pattern:pat => $result:expr) => {
+    ($type:ty, $expected:literal, $pattern:pat => $result:expr) => {
         impl Field for $type {
-            const KIND: &str = $kind;
+            const EXPECTED: &str = $expected;
+            #[allow(irrefutable_let_patterns, reason = "any value is a `Value`")]
             fn from(value: Value) -> Option<Self> {
                 if let $pattern = value { $result } else { None }
             }
@@ -220,19 +202,11 @@ field!(char, "one character", Value::String(text) => text.parse().ok());
 field!(String, "a string", Value::String(text) => Some(text));
 field!(Vec<Value>, "a list", Value::Array(list) => Some(list));
 field!(Fields, "an object", Value::Object(map) => Some(Fields(map)));
-
-impl Field for Value {
-    const KIND: &str = "any value";
-    fn from(value: Value) -> Option<Self> {
-        Some(value)
-    }
-}
+field!(Value, "any value", any => Some(any));
 
 pub fn typed<T: Field>(value: Value, name: &str) -> Result<T> {
-    let Some(typed) = T::from(value) else {
-        fail!(Vocabulary, "{} must be {}", printable(name, 60), T::KIND)
-    };
-    Ok(typed)
+    T::from(value)
+        .ok_or_else(|| error!(Vocabulary, "{} must be {}", printable(name, 60), T::EXPECTED))
 }
 
 /// An object whose fields are taken one by one, so that what is left can be refused by name.
@@ -258,7 +232,7 @@ impl Fields {
         typed(self.value(key).unwrap_or_default(), key)
     }
 
-    /// A number of things. One that 32 bits cannot hold is as good as the largest that they can.
+    /// A count, such as `max_input_chars_per_word`. One beyond 32 bits becomes `u32::MAX`.
     pub fn count(&mut self, key: &str) -> Result<u32> {
         let is_huge = |value: &Value| value.as_u64() > Some(u32::MAX.into());
         if self.0.get(key).is_some_and(is_huge) { Ok(u32::MAX) } else { self.need(key) }
@@ -278,7 +252,7 @@ impl Fields {
         fail!(Vocabulary, "{key} must be one of {}, not {}", names.join(", "), quoted(&given))
     }
 
-    /// A choice that may also be false, for `off`, or true, for the first.
+    /// Like `choice`, but false means `off` and true the first choice, as in `padding=True`.
     pub fn switch<T: Copy>(
         &mut self,
         key: &str,
@@ -291,6 +265,7 @@ impl Fields {
         }
     }
 
+    /// Refuses any field that was not taken.
     pub fn finish(self) -> Result<()> {
         match self.0.iter().find(|(_, value)| !value.is_null()) {
             Some((key, _)) => fail!(Vocabulary, "the setting {} is not supported", quoted(key)),
@@ -299,7 +274,7 @@ impl Fields {
     }
 }
 
-/// Reads a call's options.
+/// Parses a call's options, lets `read` take those that it knows, and refuses any others.
 pub fn options<T>(json: &[u8], read: impl FnOnce(&mut Fields) -> Result<T>) -> Result<T> {
     let all = || {
         let mut fields = Fields::parse(&String::from_utf8_lossy(json), "the options")?;
@@ -309,7 +284,7 @@ pub fn options<T>(json: &[u8], read: impl FnOnce(&mut Fields) -> Result<T>) -> R
     blame_caller(all())
 }
 
-/// For JSON that comes from the caller, and not from a file.
+/// Errors here blame a vocabulary's file. This makes them errors of input, for a caller's JSON.
 pub fn blame_caller<T>(result: Result<T>) -> Result<T> {
     result.map_err(|error| error.blamed(ErrorKind::Vocabulary, ErrorKind::Input))
 }

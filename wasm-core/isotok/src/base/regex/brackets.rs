@@ -2,11 +2,11 @@
 
 use super::Dialect;
 use super::sets::CharSet;
-use super::syntax::Parser;
+use super::syntax::{Parser, unsupported};
 use crate::base::error::{Result, fail, quoted};
 use crate::base::unicode::Properties;
 
-enum Item {
+enum CharOrSet {
     Char(char),
     Set(CharSet),
 }
@@ -18,27 +18,27 @@ impl Parser<'_> {
         }
         let is_class = self.rest.starts_with('[');
         match self.item(false)? {
-            Item::Char(char) => self.folded(CharSet::range(char, char)),
-            Item::Set(set) if is_class => Ok(set),
-            Item::Set(set) => self.folded(set),
+            CharOrSet::Char(char) => self.folded(CharSet::range(char, char)),
+            CharOrSet::Set(set) if is_class => Ok(set),
+            CharOrSet::Set(set) => self.folded(set),
         }
     }
 
-    fn item(&mut self, in_brackets: bool) -> Result<Item> {
+    fn item(&mut self, in_brackets: bool) -> Result<CharOrSet> {
         let item = match self.next()? {
             '[' if in_brackets && self.rest.starts_with(':') && self.rest.contains(":]") => {
-                fail!(Vocabulary, "a POSIX class such as [:alpha:] is not supported")
+                return unsupported("a POSIX class such as [:alpha:]");
             }
-            '[' => Item::Set(self.nested(Self::brackets)?),
+            '[' => CharOrSet::Set(self.nested(Self::brackets)?),
             '\\' => self.escape(in_brackets)?,
-            char => Item::Char(char),
+            char => CharOrSet::Char(char),
         };
         // Reading a Unicode table takes thousands of steps.
-        self.work.spend(if let Item::Set(_) = item { 20_000 } else { 200 })?;
+        self.work.spend(if let CharOrSet::Set(_) = item { 20_000 } else { 200 })?;
         Ok(item)
     }
 
-    /// What follows an opening bracket.
+    /// Parses a class after its `[`. With `&&`, as in `[\p{L}&&[^a]]`, all sides must match.
     fn brackets(&mut self) -> Result<CharSet> {
         let negated = self.eat("^");
         let (mut allowed, mut set, mut is_first) = (CharSet::all(), CharSet::default(), true);
@@ -47,17 +47,17 @@ impl Parser<'_> {
                 allowed = allowed.intersection(&std::mem::take(&mut set));
                 continue;
             } else if self.dialect == Dialect::Tiktoken && (self.eat("--") || self.eat("~~")) {
-                fail!(Vocabulary, "a difference of classes is not supported");
+                return unsupported("a difference of classes");
             }
             let more = match self.item(true)? {
-                Item::Set(more) => more,
-                Item::Char(first) if !self.rest.starts_with("-]") && self.eat("-") => {
+                CharOrSet::Set(more) => more,
+                CharOrSet::Char(first) if !self.rest.starts_with("-]") && self.eat("-") => {
                     match self.item(true)? {
-                        Item::Char(last) if first <= last => CharSet::range(first, last),
+                        CharOrSet::Char(last) if first <= last => CharSet::range(first, last),
                         _ => fail!(Vocabulary, "a range in brackets is empty"),
                     }
                 }
-                Item::Char(char) => CharSet::range(char, char),
+                CharOrSet::Char(char) => CharSet::range(char, char),
             };
             self.work.spend(4 * set.0.len())?;
             set = set.union(&more);
@@ -65,26 +65,23 @@ impl Parser<'_> {
         Ok(self.folded(allowed.intersection(&set))?.inverted_if(negated))
     }
 
-    /// What follows a backslash.
-    fn escape(&mut self, in_brackets: bool) -> Result<Item> {
+    /// Parses an escape after its backslash.
+    fn escape(&mut self, in_brackets: bool) -> Result<CharOrSet> {
         let letter = self.next()?;
         let set = match letter {
             's' | 'S' => CharSet::spaces(),
             'd' | 'D' => CharSet::having(Properties::is_decimal),
             'w' | 'W' => self.word_characters(in_brackets),
             'p' | 'P' => self.property()?,
-            'x' | 'u' => return self.code_point(letter).map(Item::Char),
-            '1'..='9' | 'k' => fail!(Vocabulary, "a back-reference is not supported"),
-            _ => {
-                let controls = "nrtfvae".chars().zip("\n\r\t\x0c\x0b\x07\x1b".chars());
-                return match controls.into_iter().find(|control| control.0 == letter) {
-                    Some((_, control)) => Ok(Item::Char(control)),
-                    None if !letter.is_ascii_alphanumeric() => Ok(Item::Char(letter)),
-                    None => fail!(Vocabulary, "the escape \\{letter} is not supported"),
-                };
+            'x' | 'u' => return self.code_point(letter).map(CharOrSet::Char),
+            '1'..='9' | 'k' => return unsupported("a back-reference"),
+            _ if let Some(at) = "nrtfvae".find(letter) => {
+                return Ok(CharOrSet::Char(b"\n\r\t\x0c\x0b\x07\x1b"[at].into()));
             }
+            _ if !letter.is_ascii_alphanumeric() => return Ok(CharOrSet::Char(letter)),
+            _ => return unsupported(&format!("the escape \\{letter}")),
         };
-        Ok(Item::Set(set.inverted_if(letter.is_ascii_uppercase())))
+        Ok(CharOrSet::Set(set.inverted_if(letter.is_ascii_uppercase())))
     }
 
     fn braced(&mut self) -> Option<&str> {
@@ -132,7 +129,7 @@ impl Parser<'_> {
         self.work.spend(40_000)?;
         let foreign = CharSet::having(Properties::is_cased).without(&CharSet::range('A', 'z'));
         if foreign.intersection(&set) != CharSet::default() {
-            fail!(Vocabulary, "ignoring the case of letters beyond ASCII is not supported");
+            return unsupported("ignoring the case of letters beyond ASCII");
         }
         for lower in 'a'..='z' {
             // The long s and the Kelvin sign fold to ASCII.

@@ -1,5 +1,5 @@
 //! Finds the matches of a file's pattern without backtracking: `syntax` parses it, `nfa` compiles
-//! it, and `dfa` makes a table with one step per character. Every step counts against `work`.
+//! it, and `dfa` makes a table with one look-up per character. All of that counts against `work`.
 
 mod brackets;
 mod dfa;
@@ -18,17 +18,17 @@ use nfa::{Classes, Nfa};
 pub use translate::for_oniguruma;
 
 const LONGEST_SOURCE: usize = 1 << 16;
-/// A string of up to so many bytes is compared wherever its first one stands.
-const SHORT: usize = 4;
-/// A search that reads this far past its last match is remembered, so that none repeats it.
-const FAR: usize = 32;
+/// A string of up to this many bytes is found by a scan for its first byte, which needs no set-up.
+const SHORT_STRING: usize = 4;
+/// A search that reads more than this many bytes in vain is remembered as a `DeadEnd`.
+const FAR_AHEAD: usize = 32;
 
 /// Whose reading of a regular expression to follow.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
     /// That of `tokenizers`.
     Oniguruma,
-    /// `$` is only the end of the text, and `{1,3}+` is possessive.
+    /// Unlike in Oniguruma, `$` is only the end of the text, and `{1,3}+` is possessive.
     Tiktoken,
 }
 
@@ -47,8 +47,7 @@ pub enum Finder {
     Regex(Box<Regex>),
 }
 
-/// Is given each match in turn.
-pub type Found<'a> = &'a mut dyn FnMut(Range<usize>, &mut Work) -> Result<()>;
+pub type OnMatch<'a> = &'a mut dyn FnMut(Range<usize>, &mut Work) -> Result<()>;
 
 impl Finder {
     pub fn new(pattern: &Pattern, work: &mut Work) -> Result<Self> {
@@ -63,7 +62,7 @@ impl Finder {
     }
 
     /// Reports the matches from left to right. They do not overlap, and an empty text has none.
-    pub fn find_all(&self, text: &[u8], work: &mut Work, found: Found) -> Result<()> {
+    pub fn find_all(&self, text: &[u8], work: &mut Work, found: OnMatch) -> Result<()> {
         work.spend(text.len())?;
         match self {
             _ if text.is_empty() => Ok(()),
@@ -76,7 +75,7 @@ impl Finder {
                 }
                 Ok(())
             }
-            Self::String(wanted) if (1..=SHORT).contains(&wanted.len()) => {
+            Self::String(wanted) if (1..=SHORT_STRING).contains(&wanted.len()) => {
                 let (wanted, mut at) = (wanted.as_bytes(), 0);
                 while let Some(skipped) = find_byte(&text[at..], wanted[0]) {
                     at += skipped;
@@ -97,13 +96,14 @@ impl Finder {
 pub struct Regex {
     classes: Classes,
     dfa: Dfa,
-    /// Each long look-around's automaton, and whether it reads backwards.
+    /// The automaton of each `Scan`, and whether it reads backwards.
     scans: Vec<(Dfa, bool)>,
     /// False for the bytes at which no match starts.
     may_start: [bool; 256],
 }
 
-/// The states, by byte from `start` on, through which a search went without another match.
+/// The state at each byte, from `start` on, of a search that found no further match. A later search
+/// in the same state at the same byte can stop. Without this, `\s+$` on many spaces is quadratic.
 #[derive(Default)]
 struct DeadEnd {
     start: usize,
@@ -117,23 +117,23 @@ impl Regex {
         }
         let nfa = Nfa::new(&syntax::parse(source, dialect, work)?, work)?;
         let classes = Classes::new(&nfa.sets, work)?;
-        let dfa = Dfa::new(&nfa, &classes, nfa.start, false, work)?;
+        let dfa = Dfa::new(&nfa, &classes, None, work)?;
         let mut scans = Vec::new();
         for scan in &nfa.scans {
-            scans.push((Dfa::new(&nfa, &classes, scan.start, true, work)?, scan.backwards));
+            scans.push((Dfa::new(&nfa, &classes, Some(scan), work)?, scan.backwards));
         }
         let may_start = std::array::from_fn(|byte| match byte {
             ..0x80 if scans.is_empty() => {
                 let class = classes.of(byte as u32);
-                dfa.starts.iter().any(|&start| dfa.step(start, class) != (DEAD, false))
+                dfa.starts.iter().any(|&start| dfa.advance(start, class) != (DEAD, false))
             }
             _ => !(0x80..0xc0).contains(&byte),
         });
         Ok(Self { classes, dfa, scans, may_start })
     }
 
-    fn find_all(&self, text: &[u8], work: &mut Work, found: Found) -> Result<()> {
-        let (marks, mut dead_end) = (self.mark(text, work)?, DeadEnd::default());
+    fn find_all(&self, text: &[u8], work: &mut Work, found: OnMatch) -> Result<()> {
+        let (scanned, mut dead_end) = (self.run_scans(text, work)?, DeadEnd::default());
         let (mut at, mut last_end) = (0, None);
         while at <= text.len() {
             let may_start = |&byte: &u8| self.may_start[usize::from(byte)];
@@ -141,11 +141,11 @@ impl Regex {
             let is_known = |at: usize, state: usize| {
                 dead_end.states.get(at.wrapping_sub(dead_end.start)) == Some(&(state as u32))
             };
-            let (end, reached) = self.search(text, &marks, at, is_known);
+            let (end, reached) = self.search(text, &scanned, at, is_known);
             work.spend(1 + reached - at)?;
-            if reached - end.unwrap_or(at) > FAR {
+            if reached - end.unwrap_or(at) > FAR_AHEAD {
                 let mut states = vec![0; reached - at];
-                self.search(text, &marks, at, |place, state| {
+                self.search(text, &scanned, at, |place, state| {
                     states.get_mut(place - at).map(|slot| *slot = state as u32).is_none()
                 });
                 let start = end.map_or(at, |end| end + 1);
@@ -163,21 +163,22 @@ impl Regex {
         Ok(())
     }
 
-    /// The end of the match that starts at `at`, and how far the search read.
+    /// The end of the match that starts at `at`, and how far the search read. `stops` is asked at
+    /// each character, with its place and the state.
     #[inline(always)]
     fn search(
         &self,
         text: &[u8],
-        marks: &[u8],
+        scanned: &[u8],
         mut at: usize,
         mut stops: impl FnMut(usize, usize) -> bool,
     ) -> (Option<usize>, usize) {
         let (mut state, mut end) = (self.dfa.starts[self.class_before(text, at).0], None);
         while !stops(at, state) {
             let (class, len) = self.class_at(text, at);
-            let marks = marks.get(at).map_or(0, |&marks| usize::from(marks));
+            let scanned = scanned.get(at).map_or(0, |&scanned| usize::from(scanned));
             let matched;
-            (state, matched) = self.dfa.step(state, class + marks * self.classes.count());
+            (state, matched) = self.dfa.advance(state, class + scanned * self.classes.count());
             end = if matched { Some(at) } else { end };
             if state == DEAD {
                 break;
@@ -201,9 +202,9 @@ impl Regex {
         code_before(text, at).map_or((0, 0), |(code, len)| (self.classes.of(code), len))
     }
 
-    /// For each place in the text, a bit for each long look-around that holds there.
-    fn mark(&self, text: &[u8], work: &mut Work) -> Result<Vec<u8>> {
-        let mut marks = vec![0; if self.scans.is_empty() { 0 } else { text.len() + 1 }];
+    /// For each place in the text, a bit for each `Scan` whose look-around holds there.
+    fn run_scans(&self, text: &[u8], work: &mut Work) -> Result<Vec<u8>> {
+        let mut scanned = vec![0; if self.scans.is_empty() { 0 } else { text.len() + 1 }];
         for (bit, &(ref dfa, backwards)) in self.scans.iter().enumerate() {
             work.spend(text.len())?;
             let (mut state, mut at) = (dfa.starts[0], if backwards { text.len() } else { 0 });
@@ -211,15 +212,15 @@ impl Regex {
                 let (class, len) =
                     if backwards { self.class_before(text, at) } else { self.class_at(text, at) };
                 let matched;
-                (state, matched) = dfa.step(state, class);
-                marks[at] |= u8::from(matched) << bit;
+                (state, matched) = dfa.advance(state, class);
+                scanned[at] |= u8::from(matched) << bit;
                 if len == 0 {
                     break;
                 }
                 at = if backwards { at - len } else { at + len };
             }
         }
-        Ok(marks)
+        Ok(scanned)
     }
 }
 
@@ -229,10 +230,9 @@ mod tests {
     use crate::base::limits::Limits;
 
     fn matches<'a>(source: &str, dialect: Dialect, text: &'a str) -> Result<Vec<&'a str>> {
-        let limits = Limits::default();
+        let (limits, mut all) = (Limits::default(), Vec::new());
         let pattern = Pattern::Regex(source.into(), dialect);
-        let (finder, mut all) =
-            (Finder::new(&pattern, &mut limits.work_for_loading())?, Vec::new());
+        let finder = Finder::new(&pattern, &mut limits.work_for_loading())?;
         finder.find_all(text.as_bytes(), &mut limits.work_for(text.len()), &mut |found, _| {
             all.push(&text[found]);
             Ok(())

@@ -1,63 +1,56 @@
 //! Compiles a parsed expression into instructions (Thompson's construction), and sorts characters
-//! into the classes that those tell apart.
+//! into classes, within which no instruction tells them apart.
 
 use super::sets::CharSet;
-use super::syntax::Node;
+use super::syntax::{Node, unsupported};
 use crate::base::error::{Result, fail};
 use crate::base::limits::Work;
 use crate::base::tables::in_runs;
 
 const MOST_INSTRUCTIONS: usize = 20_000;
-/// Each one doubles the automaton's table.
+/// Each scan doubles the automaton's table.
 const MOST_SCANS: usize = 4;
 
-/// Numbers are places in `Nfa::instructions`, except for a set's.
+/// `Take` reads a character of `Nfa::sets[set]`, `Require` only tests, and `Fork` goes two ways, of
+/// which the first has priority. Each `u32` is the index of the instruction to go on with.
 #[derive(Clone, Copy)]
 pub enum Instruction {
     Match,
-    Take {
-        set: usize,
-        next: u32,
-    },
-    /// The first has priority.
+    Take { set: usize, next: u32 },
     Fork(u32, u32),
-    Require {
-        condition: Condition,
-        negated: bool,
-        next: u32,
-    },
+    Require { condition: Condition, negated: bool, next: u32 },
 }
 
 #[derive(Clone, Copy)]
 pub enum Condition {
-    /// The character that will be read next is in this set.
+    /// The next character is in the set with this index.
     Next(usize),
     Previous(usize),
-    /// The scan with this number has marked the place.
-    Marked(usize),
+    /// The look-around of `Nfa::scans[index]` holds here.
+    Scanned(usize),
 }
 
-/// A look-around of more than one character. A pass over the whole text marks where it holds.
+/// A look-around of more than one character, such as `(?<=ab)`. An automaton of its own first reads
+/// the whole text, and notes each place where the look-around holds.
 pub struct Scan {
     pub start: u32,
-    /// A look-ahead is found from the text's end.
+    /// A look-ahead is read from the text's end, so that a match ends where it is needed.
     pub backwards: bool,
 }
 
+#[derive(Default)]
 pub struct Nfa {
     pub instructions: Vec<Instruction>,
     pub sets: Vec<CharSet>,
     pub scans: Vec<Scan>,
     pub start: u32,
-    /// The direction of the scan that is being compiled, if one is.
+    /// While a scan is being compiled, its `backwards`.
     scanning: Option<bool>,
 }
 
 impl Nfa {
     pub fn new(node: &Node, work: &mut Work) -> Result<Self> {
-        let instructions = vec![Instruction::Match];
-        let mut nfa =
-            Self { instructions, sets: Vec::new(), scans: Vec::new(), start: 0, scanning: None };
+        let mut nfa = Self { instructions: vec![Instruction::Match], ..Self::default() };
         nfa.start = nfa.compile(node, 0, work)?;
         Ok(nfa)
     }
@@ -70,7 +63,7 @@ impl Nfa {
         Ok(self.instructions.len() as u32 - 1)
     }
 
-    fn number(&mut self, set: &CharSet, work: &mut Work) -> Result<usize> {
+    fn index_of(&mut self, set: &CharSet, work: &mut Work) -> Result<usize> {
         work.spend(self.sets.len() + set.0.len())?;
         Ok(self.sets.iter().position(|known| known == set).unwrap_or_else(|| {
             self.sets.push(set.clone());
@@ -78,13 +71,14 @@ impl Nfa {
         }))
     }
 
-    /// Returns where `node` starts. After it comes `next`.
+    /// Adds instructions that match `node` and go on to `next`, and returns the first of them. So a
+    /// sequence is compiled from its end.
     fn compile(&mut self, node: &Node, mut next: u32, work: &mut Work) -> Result<u32> {
         work.spend(16)?;
         let backwards = self.scanning == Some(true);
         match node {
             Node::Set(set) => {
-                let set = self.number(set, work)?;
+                let set = self.index_of(set, work)?;
                 next = self.push(Instruction::Take { set, next })?;
             }
             Node::Concatenation(nodes) => {
@@ -94,13 +88,11 @@ impl Nfa {
                 }
             }
             Node::Alternation(nodes) => {
-                let mut later = None;
-                for node in nodes.iter().rev() {
-                    let start = self.compile(node, next, work)?;
-                    let fork = later.map(|later| self.push(Instruction::Fork(start, later)));
-                    later = Some(fork.unwrap_or(Ok(start))?);
+                let exit = next;
+                for (at, node) in nodes.iter().rev().enumerate() {
+                    let start = self.compile(node, exit, work)?;
+                    next = if at == 0 { start } else { self.push(Instruction::Fork(start, next))? };
                 }
-                next = later.unwrap_or(next);
             }
             &Node::Repeat { ref node, least, most, is_lazy } => {
                 let exit = next;
@@ -123,10 +115,10 @@ impl Nfa {
             &Node::Look { ref node, behind, negated } => {
                 let condition = match &**node {
                     Node::Set(set) if behind == backwards => {
-                        Condition::Next(self.number(set, work)?)
+                        Condition::Next(self.index_of(set, work)?)
                     }
-                    Node::Set(set) => Condition::Previous(self.number(set, work)?),
-                    longer => Condition::Marked(self.add_scan(longer, !behind, work)?),
+                    Node::Set(set) => Condition::Previous(self.index_of(set, work)?),
+                    longer => Condition::Scanned(self.add_scan(longer, !behind, work)?),
                 };
                 next = self.push(Instruction::Require { condition, negated, next })?;
             }
@@ -136,10 +128,7 @@ impl Nfa {
 
     fn add_scan(&mut self, node: &Node, backwards: bool, work: &mut Work) -> Result<usize> {
         if self.scanning.replace(backwards).is_some() {
-            fail!(
-                Vocabulary,
-                "a look-around of several characters inside another is not supported"
-            );
+            return unsupported("a look-around of several characters inside another");
         } else if self.scans.len() == MOST_SCANS {
             fail!(Limit, "it has more than {MOST_SCANS} look-arounds of several characters");
         }
@@ -150,7 +139,8 @@ impl Nfa {
     }
 }
 
-/// Characters that are in the same sets share a class. Class 0 stands for the edge of the text.
+/// Characters that are in the same sets share a class, and so a column of the automaton's table.
+/// `[a-z]+\d` has three: a to z, the digits, and the rest. Class 0 stands for the edge of the text.
 pub struct Classes {
     basic_plane: Vec<u16>,
     runs: Vec<(u32, u16)>,
@@ -159,6 +149,7 @@ pub struct Classes {
 }
 
 impl Classes {
+    /// Starts with one class, and lets each set divide each class into its members and the others.
     pub fn new(sets: &[CharSet], work: &mut Work) -> Result<Self> {
         let mut edges: Vec<u32> = sets.iter().flat_map(|set| set.0.iter().copied()).collect();
         edges.push(0);

@@ -8,7 +8,7 @@ use super::segmenter::Lexicon;
 use crate::base::ids::Ids;
 use crate::definition::sentencepiece::{PieceIds, SentencePiece};
 use crate::model::Sink;
-use crate::normalize::sentencepiece::Normalizer;
+use crate::normalize::sentencepiece::SentencePieceNormalizer;
 
 /// In `ids`, this bit says that the rest is an index into `replacements`.
 const REPLACED: u32 = 1 << 31;
@@ -82,7 +82,7 @@ impl IdMap {
         text: &[u8],
         mut pieces: &[u32],
         lexicon: &Lexicon,
-        normalizer: &Normalizer,
+        normalizer: &SentencePieceNormalizer,
         sink: &mut Sink,
     ) {
         let mut end = 0;

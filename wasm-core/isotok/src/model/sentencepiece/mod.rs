@@ -18,12 +18,12 @@ use crate::base::unicode::is_python_digit;
 use crate::definition::added::AddedToken;
 use crate::definition::sentencepiece::{ModelFile, PieceKind, SPACE, SentencePiece};
 use crate::normalize::Output;
-use crate::normalize::sentencepiece::Normalizer;
+use crate::normalize::sentencepiece::SentencePieceNormalizer;
 use id_map::IdMap;
 use segmenter::Segmenter;
 
 pub struct SentencePieceEncoder {
-    normalizer: Normalizer,
+    normalizer: SentencePieceNormalizer,
     segmenter: Segmenter,
     id_map: IdMap,
     /// The definition's `anchor`, with the number of ids that it takes.
@@ -67,7 +67,8 @@ impl SentencePieceEncoder {
             file.pieces.iter().filter(|(id, _)| kinds[*id as usize] == PieceKind::UserDefined);
         let user_defined =
             Trie::new(user_defined.map(|(id, name)| (name.as_bytes(), id)).collect());
-        let normalizer = Normalizer::new(&file.normalizer, user_defined, *vocab.limits());
+        let normalizer =
+            SentencePieceNormalizer::new(&file.normalizer, user_defined, *vocab.limits());
         let mut this = Self {
             segmenter: Segmenter::new(file, kinds, &normalizer, by_words, seed, work)?,
             normalizer,

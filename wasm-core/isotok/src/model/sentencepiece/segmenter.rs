@@ -15,7 +15,7 @@ use crate::base::text::Text;
 use crate::base::trie::Trie;
 use crate::definition::sentencepiece::{ModelFile, PieceKind};
 use crate::model::cache::Cache;
-use crate::normalize::sentencepiece::Normalizer;
+use crate::normalize::sentencepiece::SentencePieceNormalizer;
 use crate::split::Ends;
 
 /// In the cache, this bit marks the first piece of a word.
@@ -68,7 +68,7 @@ impl Segmenter {
     pub fn new(
         file: &ModelFile,
         kinds: Vec<PieceKind>,
-        normalizer: &Normalizer,
+        normalizer: &SentencePieceNormalizer,
         by_words: bool,
         seed: &mut Seed,
         work: &mut Work,

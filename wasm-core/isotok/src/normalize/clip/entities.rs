@@ -5,14 +5,14 @@ use std::sync::LazyLock;
 use crate::base::tables::ftfy::WINDOWS_C1;
 use crate::base::tables::{ENTITIES, UPPER_ENTITIES};
 use crate::base::text::REPLACEMENT;
-use crate::normalize::chars::{Char, Origin, substitute};
+use crate::normalize::chars::{Char, Origin, codes, substitute};
 
 type Names = LazyLock<Vec<(&'static str, &'static str)>>;
 
 static STANDARD: Names = LazyLock::new(|| index(ENTITIES));
 static UPPER: Names = LazyLock::new(|| index(UPPER_ENTITIES));
 
-/// The longest name that needs no semicolon, and the longest of all.
+/// The length of the longest name that needs no semicolon, such as `&eacute`.
 const LONGEST_BARE_NAME: usize = 6;
 const LONGEST_NAME: usize = 32;
 
@@ -20,22 +20,17 @@ fn index(table: &'static str) -> Vec<(&'static str, &'static str)> {
     table.lines().filter_map(|line| line.split_once(' ')).collect()
 }
 
-/// Pushes what `name` stands for, and returns its length with the `&`.
+/// If `name`, such as "amp;", is known, pushes its characters and returns its length with the `&`.
 fn named<O>(names: &Names, name: &[Char<O>], out: &mut Vec<u32>) -> Option<usize> {
-    let at = names
-        .binary_search_by(|entry| {
-            entry.0.bytes().map(u32::from).cmp(crate::normalize::chars::codes(name))
-        })
-        .ok()?;
-    out.extend(names[at].1.split(' ').filter_map(|hex| u32::from_str_radix(hex, 16).ok()));
+    let found = names.binary_search_by(|entry| entry.0.bytes().map(u32::from).cmp(codes(name)));
+    let code_points = names[found.ok()?].1.split(' ');
+    out.extend(code_points.filter_map(|hex| u32::from_str_radix(hex, 16).ok()));
     Some(1 + name.len())
 }
 
 fn alphanumerics<O>(text: &[Char<O>], most: usize) -> usize {
-    text.iter()
-        .take(most)
-        .take_while(|char| char.ascii().is_some_and(|byte| byte.is_ascii_alphanumeric()))
-        .count()
+    let bytes = text.iter().take(most).map_while(Char::ascii);
+    bytes.take_while(u8::is_ascii_alphanumeric).count()
 }
 
 fn has<O>(text: &[Char<O>], at: usize, wanted: char) -> bool {
@@ -87,7 +82,7 @@ pub fn unescape_closed<O: Origin>(text: &mut Vec<Char<O>>) {
         if !has(text, end, ';') {
             None
         } else if is_numeric {
-            // ftfy takes a semicolon in the result as a sign that only a part was read.
+            // ftfy leaves a reference alone if it is read only in part, or stands for a semicolon.
             numeric(text, out).filter(|&len| len == end + 1 && *out != [u32::from(';')])
         } else {
             named(&STANDARD, &text[1..=end], out).or_else(|| named(&UPPER, &text[1..=end], out))

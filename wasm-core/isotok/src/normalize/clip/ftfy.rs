@@ -11,7 +11,7 @@ use crate::normalize::forms;
 
 /// Each pass undoes one layer of damage, so endless layers would take quadratic time.
 const MOST_PASSES: usize = 64;
-/// ftfy cuts longer lines into segments of this many code points.
+/// ftfy repairs a text line by line, and cuts longer lines into segments of this many code points.
 const LONGEST_SEGMENT: usize = 1_000_000;
 
 pub fn fix_text<O: Origin>(
@@ -44,26 +44,26 @@ pub fn until_stable<O: Origin>(
     work: &mut Work,
     mut pass: impl FnMut(&mut Vec<Char<O>>, &mut Work) -> Result<()>,
 ) -> Result<()> {
-    for _ in 0..MOST_PASSES {
+    for passes in 0.. {
+        check_depth(passes)?;
         work.spend(text.len())?;
         let before = text.clone();
         pass(text, work)?;
         if same(text, &before) {
-            return Ok(());
+            break;
         }
     }
-    too_deep()
+    Ok(())
 }
 
 pub fn check_depth(depth: usize) -> Result<()> {
-    if depth < MOST_PASSES { Ok(()) } else { too_deep() }
-}
-
-fn too_deep() -> Result<()> {
-    fail!(
-        Limit,
-        "the text is still changing after {MOST_PASSES} passes of CLIP's clean-up; its entities or mojibake are nested too deeply"
-    )
+    if depth >= MOST_PASSES {
+        fail!(
+            Limit,
+            "the text is still changing after {MOST_PASSES} passes of CLIP's clean-up; its entities or mojibake are nested too deeply"
+        );
+    }
+    Ok(())
 }
 
 fn fix_once<O: Origin>(text: &mut Vec<Char<O>>, unescape: bool, work: &mut Work) -> Result<()> {
@@ -81,8 +81,8 @@ fn fix_once<O: Origin>(text: &mut Vec<Char<O>>, unescape: bool, work: &mut Work)
     Ok(())
 }
 
-/// C1 controls, ligatures, widths, quotes, line breaks and surrogates. ftfy takes them in turn;
-/// only a quote can come out of one step and be changed by a later one.
+/// Replaces a C1 control, ligature, full-width form, curly quote, line break or surrogate. ftfy has
+/// a pass for each, but one does here: only a quote can come out of one and be changed by the next.
 fn fix_character<O>(text: &[Char<O>], at: usize, out: &mut Vec<u32>) -> Option<usize> {
     let (code, next) = (text[at].code, text.get(at + 1).map_or(0, |char| char.code));
     let mut len = 1;
@@ -106,7 +106,7 @@ fn fix_character<O>(text: &[Char<O>], at: usize, out: &mut Vec<u32>) -> Option<u
     Some(len)
 }
 
-/// Whether ftfy keeps this character in any line that is no mojibake and has only such characters.
+/// Whether ftfy leaves a line of only such characters as it is, provided that it is no mojibake.
 pub fn keeps(code: u32) -> bool {
     let alone = [Char { code, origin: () }];
     !is_control(code)
@@ -125,9 +125,8 @@ fn uncurl(code: u32) -> u32 {
 /// The length of an ANSI escape such as `ESC[1;31m`.
 fn terminal_escape<O>(text: &[Char<O>]) -> Option<usize> {
     text.get(1).filter(|char| char.is('['))?;
-    let end = 2 + text[2..]
-        .iter()
-        .position(|char| !char.is(';') && !properties(char.code).is_decimal())?;
+    let ends_numbers = |char: &Char<O>| !char.is(';') && !properties(char.code).is_decimal();
+    let end = 2 + text[2..].iter().position(ends_numbers)?;
     text[end].ascii()?.is_ascii_alphabetic().then_some(end + 1)
 }
 

@@ -8,38 +8,38 @@ mod plain;
 
 pub use plain::{lowercase_if_plain, lowercase_if_unbroken};
 
-use super::case;
-use super::chars::{Char, Origin, Spaces};
+use super::chars::{Char, Origin, SpaceCollapser};
+use super::{Output, case};
 use crate::base::error::Result;
 use crate::base::limits::Work;
 use crate::definition::stages::ClipCleanUp;
 
-/// Hands over the result part by part, so that a long text needs little memory.
+/// Goes stretch by stretch, so that a long text needs little memory.
 pub fn clean_up<O: Origin>(
     clean: ClipCleanUp,
     text: &[u8],
+    out: &mut Output,
     work: &mut Work,
-    mut each: impl FnMut(&[Char<O>]),
 ) -> Result<()> {
-    let mut spaces = Spaces::default();
-    let mut finish = |mut part: Vec<Char<O>>| {
-        entities::unescape(&mut part);
-        entities::unescape(&mut part);
+    let mut spaces = SpaceCollapser::default();
+    let mut finish = |mut stretch: Vec<Char<O>>| {
+        entities::unescape(&mut stretch);
+        entities::unescape(&mut stretch);
         if matches!(clean, ClipCleanUp::WhitespaceUnderscore | ClipCleanUp::Canonicalize) {
-            part.iter_mut().filter(|char| char.is('_')).for_each(|char| char.code = ' '.into());
+            stretch.iter_mut().filter(|char| char.is('_')).for_each(|char| char.code = ' '.into());
         }
         if clean == ClipCleanUp::Canonicalize {
-            part.retain(|char| !char.ascii().is_some_and(|byte| byte.is_ascii_punctuation()));
+            stretch.retain(|char| !char.ascii().is_some_and(|byte| byte.is_ascii_punctuation()));
         }
         if matches!(clean, ClipCleanUp::OpenAi | ClipCleanUp::Canonicalize) {
-            case::lowercase(&mut part);
+            case::lowercase(&mut stretch);
         }
-        spaces.collapse(&mut part);
-        each(&part);
+        spaces.collapse(&mut stretch);
+        out.extend(&stretch);
     };
     let mut pending = Vec::new();
     ftfy::fix_text(text, work, |mut segment| {
-        // No entity and no word reaches across a space or a newline.
+        // No entity or word reaches across a space or a newline, so a stretch may end at one.
         match segment.iter().rposition(|char| char.is(' ') || char.is('\n')) {
             _ if pending.is_empty() && segment.last().is_some_and(|char| char.is('\n')) => {
                 finish(segment)

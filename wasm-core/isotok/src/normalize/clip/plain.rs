@@ -1,11 +1,12 @@
-//! One vector scan proves that most captions need no repair, and a plain scan most of the others.
+//! Shortcuts for the captions that need no repair, so that CLIP's clean-up only lower-cases them.
 
 use wide::i8x16;
 
 use super::{badness, ftfy};
 use crate::base::text::{Text, codes, first_code, push_code};
-use crate::base::unicode::{is_space, properties};
+use crate::base::unicode::is_space;
 use crate::base::vector::{lowercase, splat};
+use crate::normalize::simple::each_lowercase;
 
 /// Appends the lower-cased text to `out` if that is all the clean-up would do besides collapsing
 /// whitespace: the text is printable ASCII, tabs and line breaks, with no `&`.
@@ -34,8 +35,9 @@ pub fn lowercase_if_plain(text: Text, out: &mut Vec<u8>) -> bool {
     true
 }
 
-/// The same, into an empty `out`, for one line in which ftfy finds nothing to repair. It may hold
-/// an `&` that starts no entity, and characters beyond ASCII, so its length may change.
+/// A second, slower try after `lowercase_if_plain`, for one line in which ftfy would repair
+/// nothing. It may hold an `&` that starts no entity, and characters beyond ASCII, whose lower case
+/// may be of another length. `out` must be empty, and is useless if the result is false.
 #[inline(never)]
 pub fn lowercase_if_unbroken(text: &[u8], out: &mut Vec<u8>) -> bool {
     let mut rest = text;
@@ -53,12 +55,7 @@ pub fn lowercase_if_unbroken(text: &[u8], out: &mut Vec<u8>) -> bool {
                 {
                     return false;
                 }
-                match char::from_u32(code).filter(|_| properties(code).changes_when_lowercased()) {
-                    Some(upper) => {
-                        upper.to_lowercase().for_each(|char| push_code(out, char.into()))
-                    }
-                    None => push_code(out, code),
-                }
+                each_lowercase(code, |lower| push_code(out, lower));
                 &rest[len..]
             }
         };
@@ -66,7 +63,7 @@ pub fn lowercase_if_unbroken(text: &[u8], out: &mut Vec<u8>) -> bool {
     text.is_ascii() || !badness::is_bad(codes(text).map(|(code, _)| code))
 }
 
-/// Takes up to 16 bytes of printable ASCII other than `&`, and returns how many.
+/// Appends up to 16 bytes of printable ASCII other than `&` in lower case, and returns how many.
 #[inline(always)]
 fn lowercase_run(text: &[u8], out: &mut Vec<u8>) -> usize {
     let Some(&bytes) = text.first_chunk::<16>() else { return 0 };

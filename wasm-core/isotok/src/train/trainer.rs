@@ -1,12 +1,12 @@
 //! Merges the most frequent pair, again and again.
 //!
-//! The distinct pieces lie end to end, with a symbol for each byte. A token's id stands at its first
-//! and its last byte, so both neighbours are one step away and nothing is ever moved. A merge
-//! visits only the places of its pair, however long their pieces are.
+//! The distinct pieces lie end to end in `symbols`, one entry (a place) for each byte. A token's id
+//! stands at its first and its last byte, so both its neighbours are next to it and nothing is ever
+//! moved. A merge visits only the places of its pair, however long their pieces are.
 
-use super::Options;
+use super::TrainOptions;
 use super::counts::Counts;
-use super::pairs::{Candidate, Occurrences, Pair, Pairs};
+use super::pairs::{Candidate, Occurrences, Pair, PairQueue};
 use crate::base::alphabet;
 use crate::base::error::{Result, fail, quoted};
 use crate::base::limits::{ID_BITS, Limits};
@@ -15,16 +15,16 @@ use crate::definition::vocab::Vocab;
 
 /// In place of an id: between two pieces, or inside a token.
 const NO_TOKEN: u32 = (1 << ID_BITS) - 1;
-/// The symbols or places that one step visits.
-const STEP: usize = 1 << 19;
-/// What an entry of the queue costs, in places.
+/// About how many places one call of `advance` visits.
+const PLACES_PER_CALL: usize = 1 << 19;
+/// Taking one entry from the queue counts as visiting so many places.
 const POP_COST: usize = 8;
 
-/// An id, and above it the count of its piece, so that one read from memory gives both.
+/// An id, and in the higher bits the count of its piece, so that one read from memory gives both.
 #[derive(Clone, Copy)]
-struct Symbol(u64);
+struct CountedSymbol(u64);
 
-impl Symbol {
+impl CountedSymbol {
     fn new(id: u32, count: u64) -> Self {
         Self(count << ID_BITS | u64::from(id))
     }
@@ -41,7 +41,7 @@ impl Symbol {
 /// Fails once the symbols and their first pairs cannot fit, so that a hopeless run ends before its
 /// last text.
 pub fn check_room(counts: &Counts, limits: &Limits) -> Result<()> {
-    let symbols = (counts.bytes + counts.pieces + 1) * size_of::<Symbol>() as u64;
+    let symbols = (counts.bytes + counts.pieces + 1) * size_of::<CountedSymbol>() as u64;
     let places = (counts.bytes - counts.pieces) * size_of::<u32>() as u64;
     // No allocation may pass 2 GiB.
     if symbols > i32::MAX as u64 {
@@ -59,7 +59,7 @@ pub fn check_room(counts: &Counts, limits: &Limits) -> Result<()> {
     Ok(())
 }
 
-/// What to say when the memory runs out in the middle of a step.
+/// The error for a host to give if the module runs out of memory while it trains.
 pub fn out_of_memory(limits: &Limits) -> String {
     format!(
         "the texts' distinct pieces and their pairs need more than {} bytes of memory; raise min_frequency so that rare pairs are not kept, raise the limit memory, or train on a sample",
@@ -67,7 +67,7 @@ pub fn out_of_memory(limits: &Limits) -> String {
     )
 }
 
-/// The pairs that one merge makes on one side of its token, by the other token.
+/// The new pairs on one side of a merged token, by the id of the neighbour. `ids` lists those used.
 #[derive(Default)]
 struct Neighbours {
     by_id: Vec<Occurrences>,
@@ -85,7 +85,8 @@ impl Neighbours {
         if occurrences.places.is_empty() {
             self.ids.push(id);
         }
-        occurrences.add(place, count);
+        occurrences.count += count;
+        occurrences.places.push(place as u32);
     }
 
     fn pop(&mut self) -> Option<(u32, Occurrences)> {
@@ -93,25 +94,25 @@ impl Neighbours {
     }
 }
 
-pub struct Merger {
+pub struct Trainer {
     pub vocab: Vocab,
     pub merges: Vec<Pair>,
     /// How many distinct pieces the texts have.
     pub pieces: u64,
-    /// By id, the bytes in a token. It is 0 for a marker that no text gives.
+    /// By id, a token's length in bytes. It is 0 for a marker, unless a byte or a merge spells it.
     lens: Vec<u32>,
     byte_ids: [u32; 256],
-    symbols: Vec<Symbol>,
-    /// By their two bytes, until all pieces are laid out.
+    symbols: Vec<CountedSymbol>,
+    /// The pairs of single bytes, by `left << 8 | right`, until all pieces are laid out.
     first_pairs: Neighbours,
-    pairs: Pairs,
+    pairs: PairQueue,
     before: Neighbours,
     after: Neighbours,
     has_passed_over: bool,
 }
 
-impl Merger {
-    pub fn new(options: &Options, counts: &mut Counts, seed: &mut Seed) -> Result<Self> {
+impl Trainer {
+    pub fn new(options: &TrainOptions, counts: &mut Counts, seed: &mut Seed) -> Result<Self> {
         counts.flush();
         check_room(counts, options.alphabet.limits())?;
         if counts.pieces == 0 {
@@ -124,7 +125,7 @@ impl Merger {
         let mut lens = vec![0; tokens];
         byte_ids.iter().for_each(|&id| lens[id as usize] = 1);
         let mut symbols = Vec::with_capacity((counts.bytes + counts.pieces + 1) as usize);
-        symbols.push(Symbol::new(NO_TOKEN, 0));
+        symbols.push(CountedSymbol::new(NO_TOKEN, 0));
         Ok(Self {
             vocab,
             merges: Vec::new(),
@@ -133,16 +134,17 @@ impl Merger {
             byte_ids,
             symbols,
             first_pairs: Neighbours::new(1 << 16),
-            pairs: Pairs::new(tokens, options.min_frequency, seed.hasher()),
+            pairs: PairQueue::new(tokens, options.min_frequency, seed.hasher()),
             before: Neighbours::new(tokens),
             after: Neighbours::new(tokens),
             has_passed_over: false,
         })
     }
 
-    /// Does a short stretch of the work, and returns whether that was the last. Empties `counts`.
-    pub fn step(&mut self, counts: &mut Counts) -> Result<bool> {
-        let end = self.symbols.len() + STEP;
+    /// Does a little of the work, and returns whether all is done. The first calls move the pieces
+    /// from `counts` to `symbols`, and the later ones merge.
+    pub fn advance(&mut self, counts: &mut Counts) -> Result<bool> {
+        let end = self.symbols.len() + PLACES_PER_CALL;
         while counts.pieces > 0 {
             counts.take_some(&mut |piece, count| self.lay_out(piece, count));
             if self.symbols.len() > end {
@@ -155,12 +157,12 @@ impl Merger {
         }
         let mut done = 0;
         while (self.vocab.size() as usize) < self.lens.len() && !self.pairs.is_empty() {
-            if done > STEP {
+            if done > PLACES_PER_CALL {
                 return Ok(false);
             }
             done += POP_COST;
             if let Some(best) = self.pairs.try_pop()
-                && let Some(id) = self.add_token(best.pair)?
+                && let Some(id) = self.add_token(best.pair.0)?
             {
                 done += best.places.len();
                 self.merge(&best, id);
@@ -174,10 +176,10 @@ impl Merger {
             self.first_pairs.add(u32::from(two[0]) << 8 | u32::from(two[1]), place, count);
         }
         let ids = piece.iter().map(|&byte| self.byte_ids[usize::from(byte)]);
-        self.symbols.extend(ids.chain([NO_TOKEN]).map(|id| Symbol::new(id, count)));
+        self.symbols.extend(ids.chain([NO_TOKEN]).map(|id| CountedSymbol::new(id, count)));
     }
 
-    /// The pair's token, unless it is too long to be loaded again.
+    /// Records a merge and returns its token's id, unless `load` would refuse so long a token.
     fn add_token(&mut self, pair @ [left, right]: Pair) -> Result<Option<u32>> {
         let [start, end] = pair.map(|id| self.vocab.name(id).unwrap_or(""));
         if (start.len() + end.len()) as u64 > self.vocab.limits().token_length {
@@ -192,10 +194,12 @@ impl Merger {
         Ok(Some(id))
     }
 
+    /// Writes `id` wherever the pair still stands, and moves the counts of the pairs on either side
+    /// to the new token: in "xab", merging "a" and "b" turns (x, a) into (x, ab).
     #[inline(never)]
     fn merge(&mut self, best: &Candidate, id: u32) {
         let Self { symbols, lens, pairs, before, after, .. } = self;
-        let ([left, right], len) = (best.pair, |id: u32| lens[id as usize] as usize);
+        let ([left, right], len) = (best.pair.0, |id: u32| lens[id as usize] as usize);
         for start in best.places.iter().map(|&place| place as usize) {
             let (middle, end) = (start + len(left), start + len(id));
             if symbols[start].id() != left || symbols[middle].id() != right {
@@ -203,8 +207,8 @@ impl Merger {
             }
             let count = symbols[start].count();
             let (previous, next) = (symbols[start - 1].id(), symbols[end].id());
-            symbols[middle] = Symbol::new(NO_TOKEN, count);
-            symbols[start] = Symbol::new(id, count);
+            symbols[middle] = CountedSymbol::new(NO_TOKEN, count);
+            symbols[start] = CountedSymbol::new(id, count);
             symbols[end - 1] = symbols[start];
             if previous != NO_TOKEN {
                 before.add(previous, start - len(previous), count);
@@ -213,7 +217,8 @@ impl Merger {
                 after.add(next, start, count);
             }
         }
-        // In "abab", the first merge makes a pair that the second takes away. So these come first.
+        // In "abab", the first merge makes (ab, a), which the second takes away again. A pair must
+        // be inserted before it is subtracted from, so `after` goes first.
         while let Some((next, occurrences)) = after.pop() {
             pairs.subtract([right, next], occurrences.count);
             pairs.insert([id, next], occurrences);
@@ -224,8 +229,8 @@ impl Merger {
         }
     }
 
-    /// How the result is other than a user would expect.
-    pub fn warnings(&self, options: &Options) -> Vec<String> {
+    /// Says where the result differs from what a user would expect.
+    pub fn warnings(&self, options: &TrainOptions) -> Vec<String> {
         let (size, wanted, mut warnings) = (self.vocab.size(), options.vocab_size, Vec::new());
         if size < wanted {
             let cure = if options.min_frequency > 1 { ", or lower min_frequency" } else { "" };
