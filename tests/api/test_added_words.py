@@ -18,6 +18,7 @@ ANYWHERE = ["met tovik.", "atovikb", "a  tovik  b", "a\ntovik\nb", "(tovik) 🦊
 SOME = [
     "llama2",
     "mistral-v0.1",
+    "mistral-v3-spm",
     "phi-3-mini",
     "qwen3",
     "albert-base-v2",

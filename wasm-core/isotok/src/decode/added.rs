@@ -52,12 +52,14 @@ impl SpaceHandling {
             })
         };
         let space = SPACE.to_string();
+        // A `.model` file that `save` wrote as JSON prepends " ", which then becomes `▁`.
+        let prepends_space = |stage: &Normalizer| matches!(stage, Normalizer::Prepend(it) if *it == space || it == " ");
         match (&pre_tokenizers[..], model) {
             (_, Model::Bpe(bpe)) if !bpe.suffix.is_empty() && reads_as_space(&bpe.suffix) => {
                 Self::DroppedAndSuffixed(bpe.suffix.clone())
             }
             _ if !reads_as_space(&space) => Self::Kept,
-            _ if normalizers.contains(&Normalizer::Prepend(space)) => Self::Prepended,
+            _ if normalizers.iter().any(prepends_space) => Self::Prepended,
             ([PreTokenizer::WhitespaceSplit, PreTokenizer::Metaspace(metaspace)], _)
                 if metaspace.prepend == PrependScheme::Always =>
             {

@@ -9,7 +9,7 @@ mod tokenizer_json;
 
 use std::collections::BTreeMap;
 
-use record::{Kept, Record};
+use record::{Record, SourceFile};
 
 use crate::base::error::{Result, fail, quoted};
 use crate::base::limits::Work;
@@ -74,7 +74,7 @@ pub fn folder(definition: &Definition, source: &Source) -> Result<Files> {
         } else if let Some((name, file)) = copy {
             written.insert(name.into(), file.bytes.to_vec());
         }
-        kept.push(Kept { name, given, saved_as: copy.map(|it| it.0), replaced });
+        kept.push(SourceFile { name, given, saved_as: copy.map(|it| it.0), replaced });
     }
     if family.is_none() && !written.contains_key(TOKENIZER_JSON) {
         written

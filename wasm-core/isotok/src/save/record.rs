@@ -11,7 +11,7 @@ use crate::load::choose::choose;
 use crate::load::record::{Members, VERSION, checksum};
 
 /// One of the source's files.
-pub struct Kept<'a> {
+pub struct SourceFile<'a> {
     pub name: &'a str,
     pub given: &'a [u8],
     pub saved_as: Option<&'a str>,
@@ -22,7 +22,7 @@ pub struct Kept<'a> {
 pub struct Record<'a> {
     /// As JSON.
     pub options: String,
-    pub files: Vec<Kept<'a>>,
+    pub files: Vec<SourceFile<'a>>,
     /// The files for transformers may give other ids.
     pub is_lossy: bool,
 }
@@ -36,7 +36,7 @@ impl Record<'_> {
             .filter(|name| !chat::is_template(name))
             .map(|name| (name.into(), checksum(&written[name]).into()))
             .collect();
-        let file = |file: &Kept| {
+        let file = |file: &SourceFile| {
             let name = ("name", json!(file.name).to_string());
             match file.saved_as.filter(|&name| checksums.contains_key(name)) {
                 Some(saved_as) => object([

@@ -107,46 +107,26 @@ const GEMMA: Class = Class {
     ..LLAMA
 };
 
+#[rustfmt::skip]
 const CLASSES: &[Class] = &[
     BERT,
     Class { names: "distilbert retribert dprreader", has_types: false, ..BERT },
-    Class {
-        names: "layoutlmv2 splinter",
-        rules: Rules::Bert { sets_chinese: false },
-        needs_json: true,
-        ..BERT
-    },
-    Class {
-        names: "funnel",
-        needs_json: true,
-        roles: ["<s>", "</s>", "<unk>", "<sep>", "<pad>", "<cls>", "<mask>"],
-        ..BERT
-    },
-    Class {
-        names: "mpnet",
-        rules: Rules::Mpnet,
-        mask_strips: true,
-        roles: ["<s>", "</s>", "[UNK]", "</s>", "<pad>", "<s>", "<mask>"],
-        ..UNTYPED
-    },
+    Class { names: "layoutlmv2 splinter", rules: Rules::Bert { sets_chinese: false },
+        needs_json: true, ..BERT },
+    Class { names: "funnel", needs_json: true,
+        roles: ["<s>", "</s>", "<unk>", "<sep>", "<pad>", "<cls>", "<mask>"], ..BERT },
+    Class { names: "mpnet", rules: Rules::Mpnet, mask_strips: true,
+        roles: ["<s>", "</s>", "[UNK]", "</s>", "<pad>", "<s>", "<mask>"], ..UNTYPED },
     Class { names: "roformer", rules: Rules::Needs("rjieba"), ..BERT },
     Class { names: "cpm", rules: Rules::Needs("rjieba"), ..GENERIC },
     Class { names: "bertjapanese", rules: Rules::Needs("fugashi"), ..BERT },
     LLAMA,
     Class { names: "codellama", rules: Rules::Markers { adds_bos: true }, family: None, ..LLAMA },
     GEMMA,
-    Class {
-        names: "cohere ayavision cohere2",
-        rules: Rules::Cohere,
-        family: None,
-        roles: ["<BOS_TOKEN>", "<|END_OF_TURN_TOKEN|>", "<UNK>", "", "", "", ""],
-        ..LLAMA
-    },
-    Class {
-        names: "gptneox falconmamba mamba mamba2 mpt olmo olmo2 olmoe rwkv stablelm xlstm",
-        rules: Rules::Markers { adds_bos: false },
-        ..LIKE_GPT2
-    },
+    Class { names: "cohere ayavision cohere2", rules: Rules::Cohere, family: None,
+        roles: ["<BOS_TOKEN>", "<|END_OF_TURN_TOKEN|>", "<UNK>", "", "", "", ""], ..LLAMA },
+    Class { names: "gptneox falconmamba mamba mamba2 mpt olmo olmo2 olmoe rwkv stablelm xlstm",
+        rules: Rules::Markers { adds_bos: false }, ..LIKE_GPT2 },
     Class {
         names: "gpt2 codegen blip2 dbrx emu3 exaone4 flexolmo gptbigcode gptneo gptj \
             instructblip instructblipvideo minimax olmo3 opt phi starcoder2",
@@ -167,152 +147,62 @@ const CLASSES: &[Class] = &[
         rules: Rules::Roberta,
         ..LIKE_ROBERTA
     },
-    Class {
-        names: "deberta",
-        rules: Rules::Deberta,
-        roles: ["[CLS]", "[SEP]", "[UNK]", "[SEP]", "[PAD]", "[CLS]", "[MASK]"],
-        ..GENERIC
-    },
+    Class { names: "deberta", rules: Rules::Deberta,
+        roles: ["[CLS]", "[SEP]", "[UNK]", "[SEP]", "[PAD]", "[CLS]", "[MASK]"], ..GENERIC },
     Class { names: "blenderbot layoutxlm", ..LIKE_ROBERTA },
-    Class {
-        names: "xglm seamlessm4t seamlessm4tv2",
-        roles: ["<s>", "</s>", "<unk>", "</s>", "<pad>", "<s>", ""],
-        ..UNTYPED
-    },
-    Class {
-        names: "herbert",
-        roles: ["", "", "<unk>", "</s>", "<pad>", "<s>", "<mask>"],
-        ..GENERIC
-    },
+    Class { names: "xglm seamlessm4t seamlessm4tv2",
+        roles: ["<s>", "</s>", "<unk>", "</s>", "<pad>", "<s>", ""], ..UNTYPED },
+    Class { names: "herbert", roles: ["", "", "<unk>", "</s>", "<pad>", "<s>", "<mask>"],
+        ..GENERIC },
     Class { names: "openaigpt", roles: ["", "", "<unk>", "", "", "", ""], ..UNTYPED },
     Class { names: "udop", roles: ["", "</s>", "<unk>", "</s>", "<pad>", "", ""], ..UNTYPED },
-    Class {
-        names: "fnet",
-        mask_strips: true,
-        roles: ["", "", "<unk>", "[SEP]", "<pad>", "[CLS]", "[MASK]"],
-        ..GENERIC
-    },
-    Class {
-        names: "rembert",
-        mask_strips: true,
-        roles: ["[CLS]", "[SEP]", "<unk>", "[SEP]", "<pad>", "[CLS]", "[MASK]"],
-        ..GENERIC
-    },
-    Class {
-        names: "bloom",
-        rules: Rules::Bloom,
-        roles: ["<s>", "</s>", "<unk>", "", "<pad>", "", ""],
-        ..UNTYPED
-    },
-    Class {
-        names: "t5 mt5 longt5 musicgen musicgenmelody pix2struct switchtransformers umt5",
-        rules: Rules::T5,
-        family: Some(&families::T5),
-        roles: ["", "</s>", "<unk>", "", "<pad>", "", ""],
-        ..UNTYPED
-    },
-    Class {
-        names: "mbart",
-        rules: Rules::Language { default: "en_XX", is_first: false },
-        ..LIKE_ROBERTA
-    },
-    Class {
-        names: "mbart50",
-        rules: Rules::Language { default: "en_XX", is_first: true },
+    Class { names: "fnet", mask_strips: true,
+        roles: ["", "", "<unk>", "[SEP]", "<pad>", "[CLS]", "[MASK]"], ..GENERIC },
+    Class { names: "rembert", mask_strips: true,
+        roles: ["[CLS]", "[SEP]", "<unk>", "[SEP]", "<pad>", "[CLS]", "[MASK]"], ..GENERIC },
+    Class { names: "bloom", rules: Rules::Bloom,
+        roles: ["<s>", "</s>", "<unk>", "", "<pad>", "", ""], ..UNTYPED },
+    Class { names: "t5 mt5 longt5 musicgen musicgenmelody pix2struct switchtransformers umt5",
+        rules: Rules::T5, family: Some(&families::T5),
+        roles: ["", "</s>", "<unk>", "", "<pad>", "", ""], ..UNTYPED },
+    Class { names: "mbart", rules: Rules::Language { default: "en_XX", is_first: false },
+        ..LIKE_ROBERTA },
+    Class { names: "mbart50", rules: Rules::Language { default: "en_XX", is_first: true },
         roles: ["", "</s>", "<unk>", "</s>", "<pad>", "<s>", "<mask>"],
-        family: Some(&families::MBART50),
-        ..LIKE_ROBERTA
-    },
-    Class {
-        names: "nllb nllbmoe",
-        rules: Rules::Language { default: "eng_Latn", is_first: true },
-        ..LIKE_ROBERTA
-    },
-    Class {
-        names: "albert nystromformer yoso",
+        family: Some(&families::MBART50), ..LIKE_ROBERTA },
+    Class { names: "nllb nllbmoe", rules: Rules::Language { default: "eng_Latn", is_first: true },
+        ..LIKE_ROBERTA },
+    Class { names: "albert nystromformer yoso",
         roles: ["[CLS]", "[SEP]", "<unk>", "[SEP]", "<pad>", "[CLS]", "[MASK]"],
-        family: Some(&families::ALBERT),
-        ..MASKED
-    },
-    Class {
-        names: "barthez",
-        roles: LIKE_ROBERTA.roles,
-        family: Some(&families::BARTHEZ),
-        ..MASKED
-    },
-    Class {
-        names: "bertgeneration",
-        roles: ["<s>", "</s>", "<unk>", "<::::>", "<pad>", "", ""],
-        family: Some(&families::BERT_GENERATION),
-        ..GENERIC
-    },
-    Class {
-        names: "bigbird",
-        roles: ["<s>", "</s>", "<unk>", "[SEP]", "<pad>", "[CLS]", "[MASK]"],
-        family: Some(&families::BIG_BIRD),
-        ..MASKED
-    },
-    Class {
-        names: "camembert",
-        roles: LIKE_ROBERTA.roles,
-        family: Some(&families::CAMEMBERT),
-        ..MASKED
-    },
-    Class {
-        names: "debertav2",
+        family: Some(&families::ALBERT), ..MASKED },
+    Class { names: "barthez", roles: LIKE_ROBERTA.roles, family: Some(&families::BARTHEZ),
+        ..MASKED },
+    Class { names: "bertgeneration", roles: ["<s>", "</s>", "<unk>", "<::::>", "<pad>", "", ""],
+        family: Some(&families::BERT_GENERATION), ..GENERIC },
+    Class { names: "bigbird", roles: ["<s>", "</s>", "<unk>", "[SEP]", "<pad>", "[CLS]", "[MASK]"],
+        family: Some(&families::BIG_BIRD), ..MASKED },
+    Class { names: "camembert", roles: LIKE_ROBERTA.roles, family: Some(&families::CAMEMBERT),
+        ..MASKED },
+    Class { names: "debertav2",
         roles: ["[CLS]", "[SEP]", "[UNK]", "[SEP]", "[PAD]", "[CLS]", "[MASK]"],
-        family: Some(&families::DEBERTA_V2),
-        ..GENERIC
-    },
-    Class {
-        names: "m2m100",
-        roles: ["<s>", "</s>", "<unk>", "</s>", "<pad>", "", ""],
-        family: Some(&families::M2M_100),
-        ..GENERIC
-    },
-    Class {
-        names: "marian",
-        roles: ["", "</s>", "<unk>", "", "<pad>", "", ""],
-        family: Some(&families::MARIAN),
-        ..GENERIC
-    },
-    Class {
-        names: "pegasus pegasusx",
-        roles: ["", "</s>", "<unk>", "", "<pad>", "", "<mask_2>"],
-        family: Some(&families::PEGASUS),
-        ..GENERIC
-    },
-    Class {
-        names: "reformer",
-        roles: ["", "</s>", "<unk>", "", "", "", ""],
-        family: Some(&families::REFORMER),
-        ..GENERIC
-    },
-    Class {
-        names: "speechtotext speech2text",
-        roles: ["<s>", "</s>", "<unk>", "", "<pad>", "", ""],
-        family: Some(&families::SPEECH_TO_TEXT),
-        ..GENERIC
-    },
-    Class {
-        names: "xlmprophetnet",
+        family: Some(&families::DEBERTA_V2), ..GENERIC },
+    Class { names: "m2m100", roles: ["<s>", "</s>", "<unk>", "</s>", "<pad>", "", ""],
+        family: Some(&families::M2M_100), ..GENERIC },
+    Class { names: "marian", roles: ["", "</s>", "<unk>", "", "<pad>", "", ""],
+        family: Some(&families::MARIAN), ..GENERIC },
+    Class { names: "pegasus pegasusx", roles: ["", "</s>", "<unk>", "", "<pad>", "", "<mask_2>"],
+        family: Some(&families::PEGASUS), ..GENERIC },
+    Class { names: "reformer", roles: ["", "</s>", "<unk>", "", "", "", ""],
+        family: Some(&families::REFORMER), ..GENERIC },
+    Class { names: "speechtotext speech2text", roles: ["<s>", "</s>", "<unk>", "", "<pad>", "", ""],
+        family: Some(&families::SPEECH_TO_TEXT), ..GENERIC },
+    Class { names: "xlmprophetnet",
         roles: ["[SEP]", "[SEP]", "[UNK]", "[SEP]", "[PAD]", "[CLS]", "[MASK]"],
-        family: Some(&families::XLM_PROPHETNET),
-        ..GENERIC
-    },
-    Class {
-        names: "xlmroberta xlmrobertaxl xmod",
-        roles: LIKE_ROBERTA.roles,
-        family: Some(&families::XLM_ROBERTA),
-        ..MASKED
-    },
-    Class {
-        names: "xlnet",
-        roles: ["<s>", "</s>", "<unk>", "<sep>", "<pad>", "<cls>", "<mask>"],
-        family: Some(&families::XLNET),
-        pads_left: true,
-        ..MASKED
-    },
+        family: Some(&families::XLM_PROPHETNET), ..GENERIC },
+    Class { names: "xlmroberta xlmrobertaxl xmod", roles: LIKE_ROBERTA.roles,
+        family: Some(&families::XLM_ROBERTA), ..MASKED },
+    Class { names: "xlnet", roles: ["<s>", "</s>", "<unk>", "<sep>", "<pad>", "<cls>", "<mask>"],
+        family: Some(&families::XLNET), pads_left: true, ..MASKED },
 ];
 
 impl Class {
