@@ -64,7 +64,10 @@ export class Instance {
       throw new LimitError(messages.noRoom(), { cause });
     }
     this.#mapMemory();
-    this.#bytes.set(other.#bytes);
+    // The buffer for requests may be as large as the files, and its content is not needed again.
+    const afterBuffer = other.#bufferAt + other.#capacity;
+    this.#bytes.set(other.#bytes.subarray(0, other.#bufferAt));
+    this.#bytes.set(other.#bytes.subarray(afterBuffer), afterBuffer);
     this.#textSize = other.#textSize;
   }
 

@@ -93,7 +93,9 @@ class Instance:
         except wasmtime.WasmtimeError:
             raise LimitError(messages.no_room()) from None
         self._map_memory()
-        ctypes.memmove(self._address, other._address, other.size)
+        # The buffer for requests may be as large as the files, and its content is not needed again.
+        for start, end in [(0, other._buffer_at), (other._buffer_at + other._capacity, other.size)]:
+            ctypes.memmove(self._address + start, other._address + start, end - start)
         self._work, self._file_size = other._work, other._file_size
 
     def prepare(self, request: Mapping[str, object]) -> Any:
