@@ -1,7 +1,6 @@
 """What each class does on top of its files, against AutoTokenizer."""
 
 import json
-import shutil
 
 import numpy as np
 import pytest
@@ -9,6 +8,7 @@ import pytest
 import isotok
 from helpers.comparing import assert_same
 from helpers.conformance import reported_cases
+from helpers.folders import configured
 from helpers.marks import FULL
 from helpers.outside import shared
 from helpers.texts import random_texts
@@ -68,16 +68,6 @@ def check(folder, decodes=True, **options):
 
 
 KEYS = ["input_ids", "offset_mapping"]
-
-
-def configured(model, folder, without=(), **settings):
-    """A copy of a zoo model's folder, with other settings."""
-    ignore = shutil.ignore_patterns(*without)
-    shutil.copytree(zoo(model), folder, dirs_exist_ok=True, ignore=ignore)
-    path = folder / "tokenizer_config.json"
-    old = json.loads(path.read_bytes()) if path.exists() else {}
-    path.write_text(json.dumps({**old, **settings}))
-    return folder
 
 
 def tiny_folder(folder, kind, document=None, **settings):

@@ -77,6 +77,10 @@ def render(folder, messages, **options):
     return _tokenizer(folder).apply_chat_template(messages, tokenize=False, **options)
 
 
+def encode(folder, texts, **options):
+    return _tokenizer(folder)(texts, **options)["input_ids"]
+
+
 def generation_blocks(messages, **options):
     """The text, and the spans that its `{% generation %}` blocks printed."""
     from transformers.utils import chat_template_utils as chats

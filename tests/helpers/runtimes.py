@@ -58,6 +58,14 @@ def node(*arguments, cwd=ROOT, stdin=None):
     return result.stdout
 
 
+def in_node(body):
+    """What an async function returns that has the package's `load` and `fromPretrained`."""
+    script = f"""
+        import {{ fromPretrained, load }} from "{(ROOT / "js/src/index.js").as_uri()}";
+        console.log(JSON.stringify((await (async () => {{ {body} }})()) ?? null));"""
+    return json.loads(node("--input-type=module", stdin=script))
+
+
 @contextlib.contextmanager
 def chromium():
     """A Playwright browser."""

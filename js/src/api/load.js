@@ -4,7 +4,7 @@ import { compiled } from "../files/assets.js";
 import { encodingFiles } from "../files/encodings.js";
 import { HubModel } from "../files/hub.js";
 import { asking } from "../files/names.js";
-import { folderOf, offersOf } from "../files/offers.js";
+import { folderOf, offersOf, vocabBeside } from "../files/offers.js";
 import { readWhole } from "../files/reading.js";
 import { Instance } from "../runtime/instance.js";
 import { LOAD_OPTIONS } from "../runtime/protocol.js";
@@ -40,11 +40,13 @@ import { Tokenizer } from "./tokenizer.js";
  * @property {boolean} [stripAccents] BERT: take accents off. By default, as `doLowerCase`.
  * @property {boolean} [tokenizeChineseChars] BERT: make each Chinese character a word.
  * @property {boolean} [addPrefixSpace] Put a space before the text, so its first word is like any.
- * @property {boolean} [addBosToken] Llama, Gemma: `addSpecial` puts the start marker in front.
- * @property {boolean} [addEosToken] Llama, Gemma: `addSpecial` appends the end marker.
+ * @property {boolean} [addBosToken] `addSpecial` puts the start marker in front.
+ * @property {boolean} [addEosToken] `addSpecial` appends the end marker.
  * @property {string} [language] Whisper: the speech's language, such as "de" or "german".
  * @property {"transcribe" | "translate"} [task] Whisper: what the model is to do.
  * @property {boolean} [predictTimestamps] Whisper: leave out `<|notimestamps|>`.
+ * @property {boolean} [fixMistralRegex] Mistral: split as its own tokenizer does, whatever the
+ *   `tokenizer.json` says.
  * @property {Partial<Limits>} [limits] Caps on what a file or a text may cost.
  * @property {Bytes | URL | string | WebAssembly.Module} [module] `isotok.wasm`, or its URL.
  * @property {Bytes | URL | string | WebAssembly.Module} [chatModule] The same for `chat.wasm`.
@@ -60,14 +62,16 @@ const OPTIONS = ["vocab", ...LOAD_OPTIONS.map(camelCase), "limits", "module", "c
  */
 export async function load(source, options) {
   const {
-    vocab,
+    vocab: givenVocab,
     limits: wanted,
     module: given,
     chatModule,
     ...rest
   } = checkedOptions(options, OPTIONS);
   const limits = forModule(new Limits(wanted));
-  const settings = forModule({ ...rest, hasVocab: vocab ? true : undefined });
+  const vocab = givenVocab ?? (await vocabBeside(source));
+  const aboutVocab = vocab ? { [givenVocab ? "hasVocab" : "hasVocabBeside"]: true } : {};
+  const settings = forModule({ ...rest, ...aboutVocab, isNew: true });
   const [path, module] = await Promise.all([folderOf(source), compiled(given)]);
   const instance = new Instance(module);
   const read = async () => {

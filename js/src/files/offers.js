@@ -2,7 +2,7 @@
 
 import { VocabularyError } from "../errors.js";
 import * as messages from "../runtime/messages.js";
-import { HUB_NAME, TEMPLATE_FOLDER } from "../runtime/protocol.js";
+import { HUB_NAME, TEMPLATE_FOLDER, VOCABS_BESIDE } from "../runtime/protocol.js";
 import { entriesOf } from "../runtime/values.js";
 import { shippedBytes } from "./assets.js";
 import { copyBytes, download, hasFileSystem, isBytes, nodeModule, readFile } from "./read.js";
@@ -78,6 +78,19 @@ export async function folderOf(source) {
   if (typeof source === "string" && (await shippedBytes(source))) return undefined;
   const path = await pathOf(source);
   return path !== undefined && (await stat(path)).isDirectory() ? path : undefined;
+}
+
+/**
+ * The path of the JSON with the ids, if the source is the path of a merges file that has one.
+ * @param {unknown} source
+ */
+export async function vocabBeside(source) {
+  const path = hasFileSystem() ? await pathOf(source) : undefined;
+  for (const [end, other] of VOCABS_BESIDE) {
+    const beside = path?.endsWith(end) ? path.slice(0, -end.length) + other : undefined;
+    if (beside && (await stat(beside).catch(() => undefined))?.isFile()) return beside;
+  }
+  return undefined;
 }
 
 /**

@@ -76,6 +76,7 @@ export const CLASS_OPTIONS = [
     "language",
     "task",
     "predict_timestamps",
+    "fix_mistral_regex",
 ];
 export const ROW_OPTIONS = [
     "max_length",
@@ -112,6 +113,12 @@ export const MOST_FOLDER_READS = 100;
 export const CLASS_FILES = [
     "tokenizer_config.json",
     "config.json",
+];
+export const VOCABS_BESIDE = [
+    ["merges.txt", "vocab.json"],
+    ["merges.txt", "encoder.json"],
+    ["vocab.bpe", "encoder.json"],
+    ["vocab.bpe", "vocab.json"],
 ];
 export const HUB_RETRY_STATUSES = [
     408,
@@ -180,6 +187,7 @@ export const LOAD_OPTIONS = [
     "language",
     "task",
     "predict_timestamps",
+    "fix_mistral_regex",
 ];
 export const DEFAULT_FILE_SIZE = 134217728;
 export const DEFAULT_ENTRIES = 1000000;

@@ -12,6 +12,14 @@ import { ADD_TOKENS, LOAD, MOST_GROWTH } from "./protocol.js";
  * @property {unknown} [chatModule] The option of `load`.
  */
 
+/**
+ * A source as `LOAD` takes it.
+ * @param {Pick<Source, "files" | "options">} source
+ */
+export function sourceParts({ files, options }) {
+  return [JSON.stringify({ names: [...files.keys()], ...options }), ...files.values()];
+}
+
 export class Runner {
   /** @type {Record<string, any>} What the module says of the source. */
   description = {};
@@ -29,6 +37,15 @@ export class Runner {
     this.module = module;
     this.source = source;
     this.#instance = instance && isLoaded ? this.#adopt(instance) : this.#build(instance);
+    if (source.options.is_new) this.#keepGuesses(this.description.guesses);
+  }
+
+  /** @param {{options: object, needless: string | null, warnings: string[]}} guesses */
+  #keepGuesses({ options: guessed, needless, warnings }) {
+    const { is_new, has_vocab_beside, ...options } = this.source.options;
+    const files = new Map([...this.source.files].filter(([name]) => name !== needless));
+    this.source = { ...this.source, files, options: { ...options, ...guessed } };
+    for (const message of warnings) console.warn(`isotok: ${message}`);
   }
 
   /**
@@ -64,12 +81,6 @@ export class Runner {
     );
   }
 
-  /** The source as `LOAD` takes it. */
-  sourceParts() {
-    const { files, options } = this.source;
-    return [JSON.stringify({ names: [...files.keys()], ...options }), ...files.values()];
-  }
-
   #ready() {
     if (!this.#instance?.isSound) this.#instance = this.#build();
     return this.#instance;
@@ -77,7 +88,7 @@ export class Runner {
 
   #build(instance = new Instance(this.module)) {
     instance.prepare({ limits: this.source.limits });
-    instance.request(LOAD, this.sourceParts());
+    instance.request(LOAD, sourceParts(this.source));
     return this.#adopt(instance);
   }
 

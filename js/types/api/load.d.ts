@@ -82,11 +82,11 @@ export type LoadOptions = {
    */
   addPrefixSpace?: boolean;
   /**
-   * Llama, Gemma: `addSpecial` puts the start marker in front.
+   * `addSpecial` puts the start marker in front.
    */
   addBosToken?: boolean;
   /**
-   * Llama, Gemma: `addSpecial` appends the end marker.
+   * `addSpecial` appends the end marker.
    */
   addEosToken?: boolean;
   /**
@@ -101,6 +101,11 @@ export type LoadOptions = {
    * Whisper: leave out `<|notimestamps|>`.
    */
   predictTimestamps?: boolean;
+  /**
+   * Mistral: split as its own tokenizer does, whatever the
+   * `tokenizer.json` says.
+   */
+  fixMistralRegex?: boolean;
   /**
    * Caps on what a file or a text may cost.
    */

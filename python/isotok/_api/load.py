@@ -10,7 +10,7 @@ from isotok._api.tokenizer import Tokenizer
 from isotok._files import encodings
 from isotok._files.hub import HubModel
 from isotok._files.names import prepare
-from isotok._files.offers import File, folder_of, offers_of
+from isotok._files.offers import File, folder_of, offers_of, vocab_beside
 from isotok._files.reading import read_whole
 from isotok._runtime.pool import Source
 from isotok._runtime.protocol import LOAD_OPTIONS
@@ -49,6 +49,7 @@ def load(
     language: str | None = None,
     task: str | None = None,
     predict_timestamps: bool | None = None,
+    fix_mistral_regex: bool | None = None,
     limits: Limits | None = None,
 ) -> Tokenizer:
     """Load "gpt2", "clip", a file, a model's folder, a file's bytes, or files by name.
@@ -59,6 +60,8 @@ def load(
     options = {name: arguments[name] for name in LOAD_OPTIONS if arguments[name] is not None}
     if vocab is not None:
         options["has_vocab"] = True
+    elif vocab := vocab_beside(source):
+        options["has_vocab_beside"] = True
     return Tokenizer(source_of(source, vocab, options, _checked_limits(limits)))
 
 

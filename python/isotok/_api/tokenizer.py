@@ -3,6 +3,7 @@
 import json
 import os
 import struct
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, SupportsIndex, cast
 
@@ -51,7 +52,9 @@ class Tokenizer:
     def __init__(self, source: Source) -> None:
         if not isinstance(source, Source):
             raise TypeError(messages.not_from_load())
-        self._pool = Pool(MODULE_PATH, source)
+        self._pool = Pool(MODULE_PATH, source, is_new=True)
+        for message in self._pool.description["guesses"]["warnings"]:
+            warnings.warn(message, stacklevel=3)
 
     def __repr__(self) -> str:
         return f"<isotok.Tokenizer: {self._pool.description['summary']}>"

@@ -11,7 +11,7 @@ from isotok._errors import VocabularyError
 from isotok._files import encodings
 from isotok._files.shipped import VOCABULARIES
 from isotok._runtime import messages
-from isotok._runtime.protocol import HUB_NAME, TEMPLATE_FOLDER
+from isotok._runtime.protocol import HUB_NAME, TEMPLATE_FOLDER, VOCABS_BESIDE
 
 Bytes = bytes | bytearray | memoryview
 File = str | os.PathLike[str] | Bytes
@@ -80,6 +80,15 @@ def folder_of(source: object) -> Path | None:
         return None
     # Unlike `Path`, this takes no empty string for the current folder.
     return Path(source) if os.path.isdir(source) else None  # noqa: PTH112
+
+
+def vocab_beside(source: object) -> Path | None:
+    """The JSON with the ids, if the source is the path of a merges file that has one."""
+    if not isinstance(source, (str, os.PathLike)):
+        return None
+    path = os.fspath(source)
+    beside = (path.removesuffix(end) + other for end, other in VOCABS_BESIDE if path.endswith(end))
+    return next(map(Path, filter(os.path.isfile, beside)), None)
 
 
 def _folder_offers(folder: Path) -> list[Offer]:

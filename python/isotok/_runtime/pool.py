@@ -26,24 +26,34 @@ class Source(NamedTuple):
     options: dict[str, Any]
     limits: dict[str, int]
 
-    def parts(self) -> list[bytes]:
+    def parts(self, is_new: bool = False) -> list[bytes]:
         """As `LOAD` takes them."""
-        return [json_bytes({"names": list(self.files), **self.options}), *self.files.values()]
+        options = {**self.options, "is_new": True} if is_new else self.options
+        return [json_bytes({"names": list(self.files), **options}), *self.files.values()]
+
+    def with_guesses(self, guesses: dict[str, Any]) -> "Source":
+        files = {name: data for name, data in self.files.items() if name != guesses["needless"]}
+        options = {**self.options, **guesses["options"]}
+        options.pop("has_vocab_beside", None)
+        return Source(files, options, self.limits)
 
 
 class Pool:
     instance_type = Instance
 
-    def __init__(self, module: Path, source: Source) -> None:
+    def __init__(self, module: Path, source: Source, is_new: bool = False) -> None:
+        """`is_new` says that a caller gave the source, so that the module may infer options."""
         self.module, self.source = module, source
-        self.idle = [self.grow()]
+        self.idle = [self.grow(is_new)]
+        if is_new:
+            self.source = source.with_guesses(self.description["guesses"])
 
-    def grow(self) -> Instance:
+    def grow(self, is_new: bool = False) -> Instance:
         limits = self.source.limits
         instance = self.instance_type(self.module, limits["memory"])
         try:
             instance.prepare({"limits": limits})
-            instance.request(LOAD, self.source.parts())
+            instance.request(LOAD, self.source.parts(is_new))
             self.description = json.loads(bytes(instance.part(0)))
         except BaseException:
             instance.close()

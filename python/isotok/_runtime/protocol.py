@@ -76,6 +76,7 @@ CLASS_OPTIONS = [
     "language",
     "task",
     "predict_timestamps",
+    "fix_mistral_regex",
 ]
 ROW_OPTIONS = [
     "max_length",
@@ -112,6 +113,12 @@ MOST_FOLDER_READS = 100
 CLASS_FILES = [
     "tokenizer_config.json",
     "config.json",
+]
+VOCABS_BESIDE = [
+    ["merges.txt", "vocab.json"],
+    ["merges.txt", "encoder.json"],
+    ["vocab.bpe", "encoder.json"],
+    ["vocab.bpe", "vocab.json"],
 ]
 HUB_RETRY_STATUSES = [
     408,
@@ -180,6 +187,7 @@ LOAD_OPTIONS = [
     "language",
     "task",
     "predict_timestamps",
+    "fix_mistral_regex",
 ]
 DEFAULT_FILE_SIZE = 134217728
 DEFAULT_ENTRIES = 1000000

@@ -12,8 +12,9 @@ _MOST_MERGES = 48_894
 _MOST_IDS = 49_408
 
 
-def source_of(bpe_path: BpePath) -> str | Path:
-    return "clip" if bpe_path is None else Path(bpe_path)
+def source_of(bpe_path: BpePath) -> str | dict[str, Path]:
+    """Both projects read the merges alone, whatever vocabulary lies beside them."""
+    return "clip" if bpe_path is None else {Path(bpe_path).name: Path(bpe_path)}
 
 
 def load_merges(bpe_path: BpePath) -> isotok.Tokenizer:

@@ -21,6 +21,14 @@ pub const LONGEST_SAVE_SECONDS: u32 = 20;
 pub const MOST_FOLDER_READS: u32 = 100;
 /// The files that name a tokenizer's class, and so tell which other files the hub's cache must hold.
 pub const CLASS_FILES: &[&str] = &["tokenizer_config.json", "config.json"];
+/// How the name of a merges file ends, and how that of its vocabulary may end in its place. A host
+/// that gets the path of the merges offers the first such file that lies beside them.
+pub const VOCABS_BESIDE: &[(&str, &str)] = &[
+    ("merges.txt", "vocab.json"),
+    ("merges.txt", "encoder.json"),
+    ("vocab.bpe", "encoder.json"),
+    ("vocab.bpe", "vocab.json"),
+];
 /// The hub's answers that are worth another try.
 pub const HUB_RETRY_STATUSES: &[u32] = &[408, 429, 500, 502, 503, 504];
 /// The seconds before each further try, unless the hub asks for another time.

@@ -9,6 +9,7 @@ pub const RESERVE: u32 = 0;
 /// JSON, as in `Preparation` -> JSON: the `limits`, and which files to read.
 pub const PREPARE: u32 = 1;
 /// JSON with the files' `names` and the options, then each file -> JSON that describes the result.
+/// With the option `is_new`, that has the `guesses` of `load/guess.rs`, which the host adds to them.
 pub const LOAD: u32 = 2;
 /// Texts -> ids; where each text's ids end.
 pub const ENCODE: u32 = 3;
@@ -49,8 +50,9 @@ pub const ADD_TOKENS: u32 = 16;
 pub const CHUNKS: u32 = 17;
 /// Rows of ids, then the name of an error handler -> their texts; where each ends.
 pub const DECODE_BATCH: u32 = 18;
-/// The parts of this instance's `LOAD` -> items; where each ends. The first is JSON, a list of the files' names, and
-/// then comes each file to write.
+/// The parts of this instance's `LOAD`, and then the same parts for those of its files and of
+/// `CLASS_FILES` that the target folder has -> items; where each ends. The first is JSON, a list of
+/// the files' names, and then comes each file to write.
 pub const SAVE: u32 = 19;
 
 // Operations on chats. `chat.wasm` renders one, and the tokenizer's module encodes the result.
@@ -174,6 +176,7 @@ pub const CLASS_OPTIONS: &[&str] = &[
     "language",
     "task",
     "predict_timestamps",
+    "fix_mistral_regex",
 ];
 
 /// The type that an option's value must have.

@@ -320,7 +320,7 @@ class Tokenizer(Calling):
         copies = self.save_vocabulary(save_directory, filename_prefix)
         # The rest is configuration, or the vocabulary once more.
         wanted = {"tokenizer.json", *self._slow_file_names()}
-        files = saved_files(self._tokenizer.core._pool)
+        files = saved_files(self._tokenizer.core._pool, Path(save_directory))
         files = {name: content for name, content in files.items() if name in wanted}
         copies += _written(files, save_directory, filename_prefix)
         return (*file_names, *sorted(set(copies)))

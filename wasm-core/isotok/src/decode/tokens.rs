@@ -9,7 +9,7 @@ use crate::base::regex::{Finder, Pattern};
 use crate::base::text::{as_str, begun_character};
 use crate::definition::sentencepiece::SPACE;
 use crate::definition::stages::{Decoder, PrependScheme};
-use crate::normalize::{Output, replace};
+use crate::normalize::{Output, lowercase, replace};
 
 pub struct Chain {
     /// Each decoder, with a finder for what it replaces, if it replaces anything.
@@ -147,8 +147,14 @@ impl StageRun<'_, '_> {
             }
             Decoder::JoinWithSpaces => self.wordpiece(list, None, false)?,
             Decoder::Bpe { suffix } => self.end_of_word(list, finder(), suffix)?,
-            Decoder::Ctc { pad_token, word_delimiter, cleanup } => {
+            Decoder::Ctc { pad_token, word_delimiter, cleanup, .. } => {
                 self.ctc(list, pad_token, cleanup.then_some(word_delimiter))?;
+            }
+            Decoder::Lowercase => {
+                for token in list.iter() {
+                    lowercase(token, &mut self.out.text);
+                    self.out.end_token();
+                }
             }
             Decoder::ByteFallback => self.byte_fallback(list)?,
             &Decoder::Strip { content, start, stop } => {

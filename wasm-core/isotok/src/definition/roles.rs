@@ -107,6 +107,10 @@ pub fn by_letters(markers: &[AddedToken]) -> Roles {
     roles
 }
 
+pub fn starts_like_roberta(vocab: &Vocab) -> bool {
+    ["<s>", "<pad>", "</s>", "<unk>"].map(|name| vocab.id(name)) == [0, 1, 2, 3].map(Some)
+}
+
 /// Guesses what a list of merges does not say. The special tokens are those in angle brackets that
 /// no merge makes, such as `<|endoftext|>`. The template is RoBERTa's if the first four ids are.
 pub fn of_unmerged(vocab: &Vocab, is_merged: &[bool]) -> (Vec<AddedToken>, Template) {
@@ -115,9 +119,7 @@ pub fn of_unmerged(vocab: &Vocab, is_merged: &[bool]) -> (Vec<AddedToken>, Templ
     };
     let token =
         |(id, name)| AddedToken { lstrip: name == "<mask>", ..AddedToken::special(name, id) };
-    let template = match ["<s>", "<pad>", "</s>", "<unk>"].map(|name| vocab.id(name)) {
-        [Some(0), Some(1), Some(2), Some(3)] => Template::roberta(0, 2),
-        _ => Template::default(),
-    };
+    let template =
+        if starts_like_roberta(vocab) { Template::roberta(0, 2) } else { Template::default() };
     (vocab.iter().filter(is_special).map(token).collect(), template)
 }

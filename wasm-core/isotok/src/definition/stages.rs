@@ -23,6 +23,7 @@ pub enum Normalizer {
     ByteLevel,
     /// Puts a character in front. Its span is empty, while `Prepend`'s is the first character's.
     Insert(char),
+    Uppercase,
     Clip(ClipCleanUp),
     Albert(Albert),
 }
@@ -138,13 +139,16 @@ pub enum Decoder {
     WordPiece { prefix: String, cleanup: bool },
     Metaspace(Metaspace),
     Bpe { suffix: String },
-    Ctc { pad_token: String, word_delimiter: String, cleanup: bool },
+    /// With `needs_pad`, `skip_special` leaves the pad to this stage, where it parts the two L of
+    /// "HELLO".
+    Ctc { pad_token: String, word_delimiter: String, cleanup: bool, needs_pad: bool },
     ByteFallback,
     Fuse,
     /// Takes up to `start` and `stop` of these characters off each token's two ends.
     Strip { content: char, start: u32, stop: u32 },
     /// What `tokenizers` does if a file has no decoder.
     JoinWithSpaces,
+    Lowercase,
     SentencePiece(Detokenizer),
 }
 
@@ -159,6 +163,18 @@ impl Normalizer {
 impl PreTokenizer {
     /// Spells each byte as a letter of GPT-2's alphabet, and splits nothing.
     pub const BYTES: Self = Self::ByteLevel { add_prefix_space: false, use_regex: false };
+
+    /// Each match is a piece, and so is each stretch between two, as in most `tokenizer.json`.
+    pub fn isolating(regex: &str) -> Self {
+        let pattern = Pattern::Regex(regex.into(), Dialect::Oniguruma);
+        Self::Split { pattern, behavior: Behavior::Isolated, invert: false }
+    }
+
+    /// Whether it leaves a text without spaces as it is.
+    pub fn only_splits_at_spaces(&self) -> bool {
+        matches!(self, Self::Split { pattern: Pattern::String(text), behavior, invert: false }
+            if text == " " && *behavior != Behavior::Removed)
+    }
 
     /// Keeps the matches and nothing else, as tiktoken does.
     pub fn matches_of(regex: &str) -> Self {

@@ -72,6 +72,20 @@ impl Template {
         }
     }
 
+    /// Whether the two have the same markers in the same places, whatever their token types.
+    pub fn has_slots_of(&self, other: &Self) -> bool {
+        let slots = |layout: &Layout| {
+            let plain = |slot| if let Slot::Once(id) = slot { Slot::Id(id) } else { slot };
+            Vec::from_iter(layout.iter().map(|it| plain(it.0)))
+        };
+        slots(&self.single) == slots(&other.single) && slots(&self.pair) == slots(&other.pair)
+    }
+
+    /// Whether `add_bos_token` and `add_eos_token` can say all that it does.
+    pub fn is_around_each(&self) -> bool {
+        self.has_slots_of(&Self::around_each(self.opening(), self.closing()))
+    }
+
     pub fn validate(&self, is_token: impl Fn(u32) -> bool) -> Result<()> {
         for (layout, second_texts) in [(&self.single, 0), (&self.pair, 1)] {
             Self::check_size(layout)?;

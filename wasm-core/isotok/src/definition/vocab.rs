@@ -27,6 +27,8 @@ pub struct Vocab {
     has_twins: bool,
     /// Where an added token has the name of a model's token: from the added id to the model's.
     shadowed: BTreeMap<u32, u32>,
+    /// Some of the model's tokens have other names than in its file.
+    pub has_renamed: bool,
     hasher: SeedableRandomState,
     limits: Limits,
 }
@@ -57,8 +59,9 @@ fn same_bytes(a: &[u8], b: &[u8]) -> bool {
 impl Vocab {
     pub fn new(expected: usize, limits: Limits, seed: &mut Seed) -> Self {
         let index = HashTable::with_capacity(expected.min(limits.entries as usize));
-        let (names, spans, is_added, has_twins, shadowed) = Default::default();
-        Self { names, spans, index, is_added, has_twins, shadowed, hasher: seed.hasher(), limits }
+        let (names, spans, is_added, has_twins, shadowed, has_renamed) = Default::default();
+        let hasher = seed.hasher();
+        Self { names, spans, index, is_added, has_twins, shadowed, has_renamed, hasher, limits }
     }
 
     /// An empty vocabulary with the same limits, and room for this one's tokens and `more`.

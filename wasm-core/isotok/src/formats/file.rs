@@ -21,6 +21,8 @@ pub enum FileKind {
     TokenizerJson,
     Vocab,
     WordList,
+    /// No file: ByT5's tokens are the bytes.
+    Bytes,
 }
 
 impl fmt::Display for FileKind {
@@ -32,6 +34,7 @@ impl fmt::Display for FileKind {
             Self::TokenizerJson => "a tokenizer.json",
             Self::Vocab => "a vocabulary JSON",
             Self::WordList => "a vocab.txt",
+            Self::Bytes => "ByT5's",
         })
     }
 }

@@ -11,7 +11,7 @@ use crate::base::error::{Result, Within};
 use crate::base::limits::Limits;
 use crate::definition::sentencepiece::PieceIds;
 use crate::formats::file::File;
-use crate::transformers::Config;
+use crate::transformers::{Config, Rules};
 
 const TOKENIZER_JSON: &str = "tokenizer.json";
 const TEMPLATE: &str = "chat_template.jinja";
@@ -39,6 +39,8 @@ struct Needs {
     /// It lists the added tokens, so the two older files for them are ignored.
     lists_tokens: bool,
     has_template: bool,
+    /// A `vocab.json` goes with merges.
+    has_merges: bool,
     /// The files that the class's SentencePiece family reads, or any model if there is no class.
     family_files: Vec<&'static str>,
     /// A SentencePiece model is read in place of a `tokenizer.json` beside it.
@@ -66,6 +68,9 @@ impl Cached {
         let has = |key| config.written.get(key).is_some_and(|value| !value.is_null());
         let [names_class, lists_tokens, has_template] =
             ["tokenizer_class", "added_tokens_decoder", "chat_template"].map(has);
+        // Only the model's type tells SigLIP 2, which names Gemma's class, from Gemma.
+        let may_be_siglip2 =
+            has("do_lower_case") && config.class().family.is_some_and(|it| it.name == "gemma");
         let family = config.slow_class().ok().and_then(|class| class.family);
         let others: &[&str] = match family {
             Some(it) if it.has_two_models => &["target.spm", "vocab.json", "target_vocab.json"],
@@ -74,7 +79,8 @@ impl Cached {
             _ => &[],
         };
         Ok(Needs {
-            names_class,
+            names_class: names_class && !may_be_siglip2,
+            has_merges: config.class().rules != Rules::Letters,
             lists_tokens,
             has_template,
             family_files: family
@@ -96,7 +102,7 @@ impl Cached {
             vec![TOKENIZER_JSON],
             only_if(has("*merges.txt") && !has_vocab, "vocab.json"),
             only_if(has("*vocab.bpe") && !has_vocab, "encoder.json"),
-            only_if(has("vocab.json") && !has("*merges.txt"), "merges.txt"),
+            only_if(needs.has_merges && has("vocab.json") && !has("*merges.txt"), "merges.txt"),
             needs.family_files.clone(),
             Config::NAMES.to_vec(),
             // Without a template in the configuration, a chat fails rather than use another.
@@ -124,9 +130,6 @@ impl Cached {
             "special_tokens_map.json" | "added_tokens.json" => !needs.lists_tokens,
             // The last resort for a template, which transformers' tokenizers never fetch.
             "chat_template.json" => false,
-            TOKENIZER_JSON => {
-                !(needs.reads_model && needs.lists_tokens && MODELS.into_iter().any(has))
-            }
             _ if MODELS.contains(&name) => needs.reads_model || !has(TOKENIZER_JSON),
             _ => !Config::NAMES.contains(&name) && !embedder::is_config(name),
         }

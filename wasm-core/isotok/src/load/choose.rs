@@ -1,7 +1,7 @@
 //! Picks a tokenizer's files from a folder's listing, so that a host reads no others.
 
 use super::{chat, embedder, record, shown};
-use crate::base::error::{Result, Within, fail, printable};
+use crate::base::error::{Error, Result, Within, error, fail, printable};
 use crate::base::limits::Limits;
 use crate::base::sort::{sort, sort_by_key};
 use crate::transformers::Config;
@@ -30,7 +30,7 @@ const KNOWN_NAMES: &[&[&str]] = &[
     &["*bpe_simple_vocab_16e6.txt"],
     &["*.model"],
     &["vocab.txt"],
-    &Config::NAMES,
+    &["vocab.json"],
 ];
 
 pub fn matches(pattern: &str, name: &str) -> bool {
@@ -41,14 +41,23 @@ pub fn matches(pattern: &str, name: &str) -> bool {
 }
 
 fn goes_with_any_vocabulary(name: &str) -> bool {
-    chat::is_template(name) || embedder::is_config(name) || name == record::NAME
+    Config::NAMES.contains(&name)
+        || chat::is_template(name)
+        || embedder::is_config(name)
+        || name == record::NAME
+}
+
+pub fn no_vocabulary() -> Error {
+    error!(
+        Vocabulary + Path,
+        "found no tokenizer.json, vocab.txt, merges.txt, vocab.bpe, .tiktoken or .model file; load a file of another name by its own path"
+    )
 }
 
 /// The places in `names` of the files to read. Outside a folder, a file or two may have any name.
 pub fn choose(names: &[String], is_folder: bool) -> Result<Vec<usize>> {
-    let (configs, others): (Vec<usize>, Vec<usize>) = (0..names.len()).partition(|&at| {
-        Config::NAMES.contains(&&*names[at]) || goes_with_any_vocabulary(&names[at])
-    });
+    let (configs, others): (Vec<usize>, Vec<usize>) =
+        (0..names.len()).partition(|&at| goes_with_any_vocabulary(&names[at]));
     if !is_folder && others.len() <= 2 && !others.iter().any(|&at| names[at] == "tokenizer.json") {
         return Ok((0..names.len()).collect());
     }
@@ -56,10 +65,9 @@ pub fn choose(names: &[String], is_folder: bool) -> Result<Vec<usize>> {
     let Some(set) =
         KNOWN_NAMES.iter().find(|set| set.iter().all(|name| find(name).next().is_some()))
     else {
-        fail!(
-            Vocabulary + Path,
-            "found no tokenizer.json, vocab.txt, merges.txt, vocab.bpe, .tiktoken or .model file; load a file of another name by its own path"
-        )
+        // The class may be one that needs no file.
+        let has_class = configs.iter().any(|&at| names[at] == Config::NAMES[0]);
+        return if has_class { Ok(configs) } else { Err(no_vocabulary()) };
     };
     let mut chosen = Vec::new();
     for pattern in *set {
@@ -114,7 +122,8 @@ impl Offers {
 
 /// The names that `choose` looks for, without the patterns, and that are not among `names`.
 pub fn absent(names: &[String]) -> Vec<String> {
-    let mut known = [&KNOWN_NAMES.concat()[..], &chat::NAMES, &[record::NAME]].concat();
+    let mut known =
+        [&KNOWN_NAMES.concat()[..], &Config::NAMES, &chat::NAMES, &[record::NAME]].concat();
     sort(&mut known);
     known.dedup();
     known.retain(|known| !known.contains('*') && !names.iter().any(|name| name == known));

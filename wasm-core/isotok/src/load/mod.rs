@@ -5,6 +5,7 @@ pub mod cached;
 pub mod chat;
 pub mod choose;
 pub mod embedder;
+mod guess;
 pub mod new_tokens;
 mod options;
 pub mod record;
@@ -13,6 +14,7 @@ mod source;
 #[cfg(test)]
 pub mod tests;
 
+pub use guess::Guesses;
 pub use options::{Options, read_pattern};
 pub use source::Source;
 
@@ -20,11 +22,12 @@ use crate::base::error::{Result, Within, fail, printable};
 use crate::base::limits::Limits;
 use crate::base::sort::sort_by_key;
 use crate::definition::Definition;
-use crate::definition::added::{AddedToken, NewToken};
+use crate::definition::added::AddedToken;
+use crate::definition::patterns::KIMI;
 use crate::definition::roles::Role;
 use crate::formats::file::{File, FileKind};
 use crate::formats::{Budget, merges, tiktoken, tokenizer_json, word_list};
-use crate::transformers::{self, Config, MainFile};
+use crate::transformers::{self, Config, MainFile, Rules, characters, mistral};
 
 /// A source whose files are unpacked and told apart.
 pub struct Opened<'a> {
@@ -34,8 +37,31 @@ pub struct Opened<'a> {
     pub files: Vec<(FileKind, File<'a>)>,
     /// A SentencePiece model that lies beside the `tokenizer.json` that is read in its place.
     pub unread: Option<File<'a>>,
+    /// The files that `config` was read from.
+    configs: Vec<File<'a>>,
     embedder_length: Option<u32>,
-    new_tokens: &'a [NewToken],
+    source: &'a Source<'a>,
+}
+
+pub struct Loaded {
+    pub definition: Definition,
+    /// The option `general_loop` is off.
+    pub is_tuned: bool,
+    pub guesses: Guesses,
+}
+
+pub fn load(mut source: Source, budget: &mut Budget) -> Result<Loaded> {
+    let (limits, mut guesses) = (budget.limits, Guesses::default());
+    let opened = Opened::new(&source, &limits)?;
+    if source.has_new_files {
+        guesses = Guesses::about(&opened, &source.options, budget)?;
+    }
+    if guesses.options.is_empty() && guesses.needless.is_none() {
+        return opened.define(guesses, budget);
+    }
+    source.options.extend(guesses.options.clone());
+    source.files.retain(|file| guesses.needless.as_ref() != Some(&shown(&file.0)));
+    Opened::new(&source, &limits)?.define(guesses, budget)
 }
 
 /// A file's name as errors show it, and as `Opened` knows it.
@@ -47,13 +73,17 @@ impl<'a> Opened<'a> {
     pub fn new(source: &'a Source, limits: &Limits) -> Result<Self> {
         let options = source.load_options()?;
         let (mut files, mut configs, mut embedder_length) = (Vec::new(), Vec::new(), None);
+        // Alone, a file with a configuration's name may still be a vocabulary.
+        let is_config = |file: &File| {
+            Config::NAMES.contains(&&*file.name) && (source.files.len() > 1 || file.kind().is_err())
+        };
         for (name, bytes) in source.files.iter().filter(|file| !chat::is_template(&file.0)) {
             let name = &shown(name);
             let file = File::open(name, bytes, limits).within(name)?;
             if embedder::is_config(name) {
                 let length = embedder::read_length(&file).within(name)?;
                 embedder_length = embedder_length.into_iter().chain(length).min();
-            } else if Config::NAMES.contains(&name.as_str()) && source.files.len() > 1 {
+            } else if is_config(&file) {
                 configs.push(file);
             } else {
                 files.push((file.kind().within(name)?, file));
@@ -61,7 +91,13 @@ impl<'a> Opened<'a> {
         }
         let mut config = Config::read(&configs, &options.settings)?;
         match &files[..] {
-            [] => fail!(Vocabulary, "none of the files is a vocabulary"),
+            [] if config.class().rules == Rules::Bytes => {
+                files.push((
+                    FileKind::Bytes,
+                    File { name: "its class".into(), bytes: [].as_slice().into() },
+                ));
+            }
+            [] => return Err(choose::no_vocabulary()),
             [(FileKind::Vocab, first), (FileKind::Merges, second)] if options.has_vocab => fail!(
                 Vocabulary,
                 "{} is a vocabulary JSON and {} holds merges; are the two arguments swapped?",
@@ -75,10 +111,14 @@ impl<'a> Opened<'a> {
             matches!(files[..], [(FileKind::SentencePiece, _), (FileKind::TokenizerJson, _)]);
         let reads_json = has_both && (options.prefers_json || config.slow_class().is_err());
         let unread = reads_json.then(|| files.remove(0).1);
-        Ok(Self { options, config, files, unread, embedder_length, new_tokens: &source.new_tokens })
+        Ok(Self { options, config, files, unread, configs, embedder_length, source })
     }
 
-    pub fn define(mut self, budget: &mut Budget) -> Result<Definition> {
+    fn config_without_options(&self) -> Result<Config> {
+        Config::read(&self.configs, &Default::default())
+    }
+
+    fn define(mut self, mut guesses: Guesses, budget: &mut Budget) -> Result<Loaded> {
         let (mut definition, has_pre_tokenizer_sequence) = self.read_vocabulary(budget)?;
         let (options, (kind, file)) = (self.options, &self.files[0]);
         if options.family.is_some() && *kind != FileKind::SentencePiece {
@@ -86,22 +126,32 @@ impl<'a> Opened<'a> {
         }
         let has_pattern = options.pattern.is_some();
         let main = MainFile { kind: *kind, has_pre_tokenizer_sequence, has_pattern };
-        transformers::apply(&mut definition, self.config, main)?;
+        transformers::apply(&mut definition, &mut self.config, main)?;
+        let (source, config, is_tuned) = (self.source, &self.config, !options.general_loop);
+        if config.settings.unused_option().is_some() && (source.has_new_options || options.insists)
+        {
+            transformers::insist_on_options(&mut definition, config, *kind)?;
+            guesses.options.insert("insists".into(), true.into());
+        }
+        if source.has_new_files && !has_pattern && mistral::needs_warning(config, &definition) {
+            guesses.warnings.push(mistral::WARNING);
+        }
         apply_options(&mut definition, options, *kind)?;
-        definition.add_new_tokens(self.new_tokens)?;
+        definition.add_new_tokens(&source.new_tokens)?;
         definition.row_options.embedder_length = self.embedder_length;
         definition.provenance.file = file.name.clone();
         definition
             .template
             .validate(|id| definition.vocab.name(id).is_some())
             .within(&file.name)?;
-        Ok(definition)
+        Ok(Loaded { definition, is_tuned, guesses })
     }
 
     /// The files as their format has them, and `MainFile::has_pre_tokenizer_sequence`.
     fn read_vocabulary(&mut self, budget: &mut Budget) -> Result<(Definition, bool)> {
         use FileKind::*;
         let Options { num_merges, ref pattern, .. } = self.options;
+        let rules = self.config.class().rules;
         let definition = match &self.files[..] {
             [(TokenizerJson, file)] => {
                 return tokenizer_json::read(file, budget).within(&file.name);
@@ -111,7 +161,14 @@ impl<'a> Opened<'a> {
             [(Merges, file), (Vocab, vocab)] => {
                 merges::read(file, Some(vocab), num_merges, budget)?
             }
-            [(Tiktoken, file)] => tiktoken::read(file, pattern.as_deref(), budget)?,
+            [(Tiktoken, file)] => {
+                let of_class = (rules == Rules::Kimi).then_some(KIMI);
+                tiktoken::read(file, pattern.as_deref().or(of_class), budget)?
+            }
+            [(Bytes, _)] => characters::bytes(&self.config, budget)?,
+            [(Vocab, file)] if rules == Rules::Letters => {
+                characters::read_letters(file, &self.config, budget)?
+            }
             [(WordList, file)] => {
                 let unknown = self.config.tokens.content(Role::Unk).unwrap_or("[UNK]");
                 word_list::read(file, unknown, budget).within(&file.name)?

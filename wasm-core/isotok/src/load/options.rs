@@ -20,6 +20,11 @@ const CLEAN_UPS: [(&str, ClipCleanUp); 4] = [
 pub struct Options {
     /// The second file was given as `vocab`.
     pub has_vocab: bool,
+    /// The host found the second file beside the merges, whose path it was given.
+    pub has_vocab_beside: bool,
+    /// An option works, or is refused, also where the class of transformers would ignore it.
+    /// Tokenizers that were stored without this keep their ids.
+    pub insists: bool,
     pub family: Option<&'static Family>,
     /// Where there is a `.model` file too, read the `tokenizer.json`.
     pub prefers_json: bool,
@@ -47,6 +52,8 @@ impl Options {
                 .filter_map(|&name| Some((name.into(), fields.value(name)?)))
                 .collect(),
             has_vocab: fields.flag("has_vocab", false)?,
+            has_vocab_beside: fields.flag("has_vocab_beside", false)?,
+            insists: fields.flag("insists", false)?,
             family: fields.choice("family", &families)?,
             prefers_json: fields.choice("prefer", &[("tokenizer.json", ())])?.is_some(),
             clean_up: fields.take("clean_up")?,

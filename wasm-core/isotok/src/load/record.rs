@@ -119,6 +119,7 @@ pub fn restore<'a>(mut saved: Source<'a>, limits: &Limits) -> Result<Source<'a>>
         }
     }
     source.new_tokens.extend(saved.new_tokens);
+    source.has_new_options = saved.has_new_options;
     Ok(source)
 }
 

@@ -17,20 +17,40 @@ pub struct Source<'a> {
     pub options: Map<String, Value>,
     /// The option `new_tokens`.
     pub new_tokens: Vec<NewToken>,
+    /// The files, or the options, come from a caller, and not from a stored tokenizer.
+    pub has_new_files: bool,
+    pub has_new_options: bool,
 }
 
 impl<'a> Source<'a> {
     /// A saved folder gives the source that it was saved from, with the caller's options on top.
     pub fn new(options: &[u8], contents: &[&'a [u8]], limits: &Limits) -> Result<Self> {
-        let read = || {
-            let mut source = Self::of_options(&String::from_utf8_lossy(options), limits)?;
-            let names = source.options.remove("names").unwrap_or_default();
-            for (name, &bytes) in typed::<Vec<Value>>(names, "names")?.into_iter().zip(contents) {
-                source.files.push((typed(name, "a file's name")?, Cow::Borrowed(bytes)));
-            }
-            Ok(source)
-        };
-        record::restore(json::blame_caller(read())?, limits).within(record::NAME)
+        let given = json::blame_caller(Self::as_given(options, contents, limits))?;
+        record::restore(given, limits).within(record::NAME)
+    }
+
+    pub fn as_given(options: &[u8], contents: &[&'a [u8]], limits: &Limits) -> Result<Self> {
+        let mut source = Self::of_options(&String::from_utf8_lossy(options), limits)?;
+        let names = source.options.remove("names").unwrap_or_default();
+        source.has_new_files = source.options.remove("is_new").is_some();
+        source.has_new_options = source.has_new_files && !source.options.is_empty();
+        for (name, &bytes) in typed::<Vec<Value>>(names, "names")?.into_iter().zip(contents) {
+            source.files.push((typed(name, "a file's name")?, Cow::Borrowed(bytes)));
+        }
+        Ok(source)
+    }
+
+    /// How many of a request's `parts` make the first source: its options, and its files.
+    pub fn part_count(parts: &[&[u8]]) -> Result<usize> {
+        let mut count = 1;
+        json::entries(&String::from_utf8_lossy(parts[0]), |key, names| match key {
+            "names" => json::items(names, |_| {
+                count += 1;
+                Ok(())
+            }),
+            _ => Ok(()),
+        })?;
+        Ok(count.min(parts.len()))
     }
 
     /// A source without files. `new_tokens` and `special_tokens` may be too long for one tree of

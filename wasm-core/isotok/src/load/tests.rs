@@ -8,9 +8,10 @@ use crate::definition::template::Slot;
 /// Reads files, given by name, with the options of `load`.
 pub fn read(files: &[(&str, &[u8])], mut options: Value) -> Result<Definition> {
     options["names"] = files.iter().map(|file| file.0).collect();
+    options["is_new"] = true.into();
     let (contents, limits) = (Vec::from_iter(files.iter().map(|file| file.1)), Limits::default());
     let source = Source::new(options.to_string().as_bytes(), &contents, &limits)?;
-    Opened::new(&source, &limits)?.define(&mut Budget::new(limits, Seed(1)))
+    load(source, &mut Budget::new(limits, Seed(1))).map(|loaded| loaded.definition)
 }
 
 /// A Unigram `.model` file: `<unk>`, `</s>`, and then the pieces.

@@ -14,7 +14,7 @@ mod simple;
 
 pub use forms::is_stable;
 pub use output::Output;
-pub use simple::replace;
+pub use simple::{lowercase, replace};
 
 use crate::base::error::Result;
 use crate::base::limits::{Limits, STEPS_PER_CALL, Work};
@@ -179,6 +179,7 @@ impl Pass {
                 out.keep(text, 0..text.len());
             }
             Lowercase => simple::lowercase(text, out),
+            Uppercase => simple::uppercase(text, out),
             ByteLevel => simple::byte_level(text, out),
             Insert(char) => {
                 out.push(char, [0, 0]);

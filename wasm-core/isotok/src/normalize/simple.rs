@@ -31,6 +31,13 @@ pub fn lowercase(text: &[u8], out: &mut Output) {
     }
 }
 
+pub fn uppercase(text: &[u8], out: &mut Output) {
+    for (code, bytes) in codes(text) {
+        let capitals = char::from_u32(code).into_iter().flat_map(char::to_uppercase);
+        capitals.for_each(|capital| out.push(capital, span(bytes.clone())));
+    }
+}
+
 #[inline]
 pub fn each_lowercase(code: u32, mut each: impl FnMut(u32)) {
     match char::from_u32(code).filter(|_| properties(code).changes_when_lowercased()) {

@@ -7,37 +7,20 @@ use serde_json::{Map, Value};
 use crate::definition::Definition;
 use crate::definition::added::AddedToken;
 use crate::definition::roles::Role;
-use crate::definition::stages::PreTokenizer;
-use crate::transformers::Family;
+use crate::definition::stages::{Normalizer, PreTokenizer};
+use crate::transformers::{Class, Rules};
 
 /// It takes a `tokenizer.json` as it is.
 pub const ANY_CLASS: &str = "PreTrainedTokenizerFast";
-/// These lead to other files, to a model's own code, or to the rules of transformers 5.
-const REFERENCES: [&str; 7] = [
-    "auto_map",
-    "backend",
-    "name_or_path",
-    "tokenizer_file",
-    "vocab_file",
-    "merges_file",
-    "special_tokens_map_file",
-];
 
-/// `settings` are those that the tokenizer was loaded with, and `options` those of `load`.
+/// `settings` are the keys to start from, and `options` those of `load`.
 pub fn settings(
     mut settings: Map<String, Value>,
+    class: &str,
     options: &Map<String, Value>,
     definition: &Definition,
     added: &[AddedToken],
-    family: Option<&Family>,
 ) -> Value {
-    let named = settings.get("tokenizer_class").and_then(Value::as_str);
-    // A class would undo a pattern. In version 5, whose folders name a backend, it does less.
-    let is_plain = ["auto_map", "backend"].iter().any(|&key| settings.contains_key(key))
-        || options.contains_key("pattern");
-    let named = named.filter(|_| !is_plain);
-    let class = family.map(|family| family.class).or(named).unwrap_or(ANY_CLASS).to_owned();
-    settings.retain(|key, _| !REFERENCES.contains(&key.as_str()));
     let options = options.iter().filter(|option| CLASS_OPTIONS.contains(&option.0.as_str()));
     settings.extend(options.map(|(name, value)| (name.clone(), value.clone())));
     name_tokens(&mut settings, definition, added);
@@ -51,7 +34,7 @@ pub fn settings(
     if let Some(most) = rows.max_length {
         set("model_max_length", most.into());
     }
-    // transformers overwrites the file's setting with this one.
+    // transformers overwrites the file's stages with this setting, and some classes with those below.
     if let [PreTokenizer::ByteLevel { add_prefix_space, .. }] = definition.pre_tokenizers[..] {
         set("add_prefix_space", add_prefix_space.into());
     }
@@ -60,7 +43,18 @@ pub fn settings(
         let names = [Some("input_ids"), types, Some("attention_mask")];
         set("model_input_names", names.into_iter().flatten().collect());
     }
-    set("tokenizer_class", class.into());
+    match (Class::named(class).rules, &definition.normalizers[..]) {
+        (Rules::Markers { .. } | Rules::Llama | Rules::Cohere, _) => {
+            set("add_bos_token", definition.template.opening().is_some().into());
+            set("add_eos_token", definition.template.closing().is_some().into());
+        }
+        (Rules::Bert { .. } | Rules::Mpnet, [Normalizer::Bert(bert)]) => {
+            set("do_lower_case", bert.lowercase.into());
+            set("strip_accents", bert.strip_accents.into());
+            set("tokenize_chinese_chars", bert.handle_chinese_chars.into());
+        }
+        _ => {}
+    }
     Value::Object(settings)
 }
 

@@ -1,6 +1,7 @@
 //! The folder that `save` writes: files for transformers, and `isotok.json`, which leads back from
 //! those to the very files and options that the tokenizer was loaded from.
 
+mod class;
 mod config;
 mod model;
 mod record;
@@ -31,20 +32,23 @@ const MODEL_CONFIG: &str = "config.json";
 /// By name, the contents of the files to write.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
-/// The folder for a `definition` that was loaded from `source`.
-pub fn folder(definition: &Definition, source: &Source) -> Result<Files> {
+/// The folder for a `definition` that was loaded from `source`. `existing` has some of the files
+/// that the target holds now.
+pub fn folder(definition: &Definition, source: &Source, existing: &Source) -> Result<Files> {
     let limits = definition.vocab.limits();
     let (opened, work) = (Opened::new(source, limits)?, &mut limits.work_for_loading());
     let (main_kind, added) = (opened.files[0].0, added_tokens(definition));
     let is_sentencepiece = main_kind == FileKind::SentencePiece;
     let family = if is_sentencepiece { opened.config.slow_class()?.family } else { None };
-    let settings =
-        config::settings(opened.config.written, &source.options, definition, &added, family);
+    // These classes have no fast form, which would read a `tokenizer.json`.
+    let is_slow = family.is_some() || main_kind == FileKind::Vocab;
+    let (base, class) = class::choose(&opened, source, existing, family, limits);
     // A class does to the file what it did before, but Whisper's ignores its settings.
-    let class = settings["tokenizer_class"].as_str().unwrap_or_default();
     let keeps_stages = class != config::ANY_CLASS
-        && Class::named(class).rules != Rules::Whisper
+        && opened.config.class_name.is_some()
+        && Class::named(&class).rules != Rules::Whisper
         && source.options.keys().all(|name| name.ends_with("_tokens") || name == "prefer");
+    let settings = config::settings(base, &class, &source.options, definition, &added);
     let mut written = Files::from([(SETTINGS.into(), format!("{settings:#}\n").into_bytes())]);
 
     let mut kept = Vec::new();
@@ -59,7 +63,7 @@ pub fn folder(definition: &Definition, source: &Source) -> Result<Files> {
         let read = opened.files.iter().find(|file| file.1.name == shown(name));
         let unread = opened.unread.as_ref().filter(|file| file.name == shown(name));
         let copy = match read {
-            Some((kind, file)) => name_for(*kind, file, family).zip(Some(file)),
+            Some((kind, file)) => name_for(*kind, file, family, is_slow).zip(Some(file)),
             None => Family::all().map(|it| it.file).find(|it| it == name).zip(unread),
         };
         let mut replaced = Vec::new();
@@ -76,7 +80,7 @@ pub fn folder(definition: &Definition, source: &Source) -> Result<Files> {
         }
         kept.push(SourceFile { name, given, saved_as: copy.map(|it| it.0), replaced });
     }
-    if family.is_none() && !written.contains_key(TOKENIZER_JSON) {
+    if !is_slow && !written.contains_key(TOKENIZER_JSON) {
         written
             .insert(TOKENIZER_JSON.into(), tokenizer_json::whole(definition, &added, work)?.into());
     }
@@ -98,7 +102,8 @@ pub fn folder(definition: &Definition, source: &Source) -> Result<Files> {
 /// The names and texts of the two files for a `definition` that came from none, as a trained one.
 pub fn plain_files(definition: &Definition) -> Result<[(&'static str, String); 2]> {
     let (added, none) = (added_tokens(definition), serde_json::Map::new());
-    let settings = config::settings(none.clone(), &none, definition, &added, None);
+    let base = serde_json::Map::from_iter([(class::KEY.into(), config::ANY_CLASS.into())]);
+    let settings = config::settings(base, config::ANY_CLASS, &none, definition, &added);
     let json = tokenizer_json::whole(definition, &added, &mut Work::paid())?;
     Ok([(TOKENIZER_JSON, json), (SETTINGS, format!("{settings:#}\n"))])
 }
@@ -114,7 +119,12 @@ fn added_tokens(definition: &Definition) -> Vec<AddedToken> {
 }
 
 /// The name under which transformers looks for a file, if it has a use for it.
-fn name_for(kind: FileKind, file: &File, family: Option<&Family>) -> Option<&'static str> {
+fn name_for(
+    kind: FileKind,
+    file: &File,
+    family: Option<&Family>,
+    is_slow: bool,
+) -> Option<&'static str> {
     let is_target = family.is_some_and(|it| it.has_two_models) && file.name.contains("target");
     match kind {
         FileKind::TokenizerJson => Some(TOKENIZER_JSON),
@@ -122,8 +132,8 @@ fn name_for(kind: FileKind, file: &File, family: Option<&Family>) -> Option<&'st
         FileKind::SentencePiece => family.map(|family| family.file),
         FileKind::WordList => Some("vocab.txt"),
         FileKind::Vocab if is_target => Some("target_vocab.json"),
-        FileKind::Vocab => family.and(Some("vocab.json")),
-        FileKind::Merges | FileKind::Tiktoken => None,
+        FileKind::Vocab => is_slow.then_some("vocab.json"),
+        FileKind::Merges | FileKind::Tiktoken | FileKind::Bytes => None,
     }
 }
 

@@ -95,8 +95,8 @@ fn add_normalizer(stage: &Normalizer, stages: &mut Vec<Value>) {
         }
         Normalizer::Replace { pattern: from, content } => replace(pattern(from), content),
         &Normalizer::Clip(mode) => return add_clean_up(mode, stages),
-        // Only the families have these, and they are saved as their own files.
-        Normalizer::Insert(_) | Normalizer::Albert(_) => return,
+        // Only slow classes have these, and they are saved as their own files.
+        Normalizer::Insert(_) | Normalizer::Uppercase | Normalizer::Albert(_) => return,
     };
     stages.push(json);
 }

@@ -43,8 +43,9 @@ pub fn added_members(
     let is_numbered_alike = |token: &AddedToken| {
         vocab.model_id(&token.content).is_none() && Some(token.id) == next_ids.next()
     };
-    if has_map && !new.all(is_numbered_alike) {
-        members.push(("model", model::write(definition, true, work)?));
+    let holds_added = has_map && !new.all(is_numbered_alike);
+    if holds_added || vocab.has_renamed && !matches!(definition.model, Model::SentencePiece(_)) {
+        members.push(("model", model::write(definition, holds_added, work)?));
     }
     Ok(members)
 }

@@ -20,7 +20,7 @@ use crate::base::limits::Limits;
 use crate::base::seed::Seed;
 use crate::base::text::{SLACK, Text};
 use crate::formats::Budget;
-use crate::load::{Opened, Source, new_tokens};
+use crate::load::{self, Loaded, Source, new_tokens};
 use crate::pipeline::Tokenizer;
 use crate::save;
 
@@ -101,20 +101,18 @@ impl Session {
         Ok(Reply::json(&preparation.answer(json)?, &mut self.out.bytes))
     }
 
-    /// From the options and the files, as `LOAD` has them.
-    fn source(&self, request: Request) -> Result<Source<'_>> {
-        let parts = Vec::from_iter(Call { request, buffer: &self.buffer }.parts().map(Text::bytes));
-        Source::new(parts[0], &parts[1..], &self.limits)
+    fn parts(&self, request: Request) -> Vec<&[u8]> {
+        Call { request, buffer: &self.buffer }.parts().map(Text::bytes).collect()
     }
 
     fn load(&mut self, request: Request) -> Result<Reply<'_>> {
-        let (source, mut budget) =
-            (self.source(request)?, Budget::new(self.limits, Seed(self.seed)));
-        let opened = Opened::new(&source, &self.limits)?;
-        let is_tuned = !opened.options.general_loop;
-        let definition = opened.define(&mut budget)?;
+        let (parts, mut budget) = (self.parts(request), Budget::new(self.limits, Seed(self.seed)));
+        let source = Source::new(parts[0], &parts[1..], &self.limits)?;
+        let Loaded { definition, is_tuned, guesses } = load::load(source, &mut budget)?;
         let tokenizer = Tokenizer::new(definition, is_tuned, &mut budget.seed, &mut budget.work)?;
-        Ok(Reply::json(&self.tokenizer.insert(tokenizer).describe(), &mut self.out.bytes))
+        let mut description = self.tokenizer.insert(tokenizer).describe();
+        description["guesses"] = serde_json::json!(guesses);
+        Ok(Reply::json(&description, &mut self.out.bytes))
     }
 
     fn add_tokens(&mut self, request: Request) -> Result<Reply<'_>> {
@@ -129,7 +127,14 @@ impl Session {
 
     fn save(&mut self, request: Request) -> Result<Reply<'_>> {
         let tokenizer = self.tokenizer.as_ref().ok_or_else(not_loaded)?;
-        let files = save::folder(&tokenizer.definition, &self.source(request)?)?;
+        let parts = self.parts(request);
+        let (own, existing) = parts.split_at(Source::part_count(&parts)?);
+        let source = Source::new(own[0], &own[1..], &self.limits)?;
+        let existing = match existing {
+            [names, files @ ..] => Source::as_given(names, files, &self.limits)?,
+            [] => Source::default(),
+        };
+        let files = save::folder(&tokenizer.definition, &source, &existing)?;
         let tokenizer::Buffers { bytes, numbers: ends, .. } = &mut self.out;
         *bytes = serde_json::Value::from_iter(files.keys().cloned()).to_string().into_bytes();
         *ends = vec![bytes.len() as u32];

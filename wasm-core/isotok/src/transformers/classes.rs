@@ -33,6 +33,14 @@ pub enum Rules {
         default: &'static str,
         is_first: bool,
     },
+    /// As `Language`, with tokens such as `__eng__`. The target side starts with the end marker.
+    Seamless,
+    /// Kimi's own class, around a `.tiktoken` file.
+    Kimi,
+    /// Wav2Vec2's: each character is a token of a `vocab.json`.
+    Letters,
+    /// ByT5's: each byte is a token.
+    Bytes,
     /// It splits words with this Python package.
     Needs(&'static str),
 }
@@ -76,7 +84,7 @@ const LIKE_ROBERTA: Class = Class {
     ..UNTYPED
 };
 
-pub const BERT: Class = Class {
+const BERT: Class = Class {
     names: "bert convbert electra layoutlm lxmert mobilebert squeezebert realm \
             dprquestionencoder dprcontextencoder align bark blip bros chineseclip dpr ernie \
             git groundingdino megatronbert mmgroundingdino nezha qdqbert tvp vilt visualbert",
@@ -150,8 +158,13 @@ const CLASSES: &[Class] = &[
     Class { names: "deberta", rules: Rules::Deberta,
         roles: ["[CLS]", "[SEP]", "[UNK]", "[SEP]", "[PAD]", "[CLS]", "[MASK]"], ..GENERIC },
     Class { names: "blenderbot layoutxlm", ..LIKE_ROBERTA },
-    Class { names: "xglm seamlessm4t seamlessm4tv2",
+    Class { names: "xglm", roles: ["<s>", "</s>", "<unk>", "</s>", "<pad>", "<s>", ""], ..UNTYPED },
+    Class { names: "seamlessm4t seamlessm4tv2", rules: Rules::Seamless,
         roles: ["<s>", "</s>", "<unk>", "</s>", "<pad>", "<s>", ""], ..UNTYPED },
+    Class { names: "tiktoken", rules: Rules::Kimi, ..UNTYPED },
+    Class { names: "wav2vec2ctc wav2vec2 wav2vec2bert wav2vec2conformer data2vecaudio hubert",
+        rules: Rules::Letters, roles: ["<s>", "</s>", "<unk>", "", "<pad>", "", ""], ..UNTYPED },
+    Class { names: "byt5", rules: Rules::Bytes, ..UNTYPED },
     Class { names: "herbert", roles: ["", "", "<unk>", "</s>", "<pad>", "<s>", "<mask>"],
         ..GENERIC },
     Class { names: "openaigpt", roles: ["", "", "<unk>", "", "", "", ""], ..UNTYPED },
@@ -205,11 +218,16 @@ const CLASSES: &[Class] = &[
         family: Some(&families::XLNET), pads_left: true, ..MASKED },
 ];
 
+/// A name as `Class::names` has it.
+pub fn stem(written: &str) -> String {
+    let stem = written.trim_end_matches("Fast").trim_end_matches("Tokenizer");
+    stem.replace(['-', '_'], "").to_ascii_lowercase()
+}
+
 impl Class {
     /// By the name of a tokenizer's class, such as "T5TokenizerFast", or of a model's type.
     pub fn named(written: &str) -> &'static Self {
-        let stem = written.trim_end_matches("Fast").trim_end_matches("Tokenizer");
-        let stem = stem.replace(['-', '_'], "").to_ascii_lowercase();
+        let stem = stem(written);
         CLASSES.iter().find(|class| class.names.split(' ').any(|it| it == stem)).unwrap_or(&GENERIC)
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::classes::{Class, GENERIC};
+use super::classes::{Class, GENERIC, stem};
 use super::settings::Settings;
 use super::tokens::{BY_ID, ConfigTokens, LISTS};
 use crate::base::error::{Result, Within, fail, quoted};
@@ -14,6 +14,9 @@ pub struct Config {
     pub exists: bool,
     /// The tokenizer's class or else the model's type, as it is written.
     pub class_name: Option<String>,
+    /// From `config.json`: the model's type, and whether a transformers before 5 wrote that file.
+    pub model_type: Option<String>,
+    pub is_model_before_5: bool,
     pub settings: Settings,
     pub tokens: ConfigTokens,
     /// The keys of `tokenizer_config.json` as they are written, with its lists of tokens empty.
@@ -67,6 +70,10 @@ impl Config {
             .within(&file.name)?;
         }
         let written = main.fields.0.clone();
+        let text = |key| model.0.get(key).and_then(Value::as_str);
+        let major = text("transformers_version").and_then(|it| it.split('.').next()?.parse().ok());
+        let is_model_before_5 = !model.0.is_empty() && major < Some(5u32);
+        let model_type = text("model_type").map(String::from);
         let mut class_name = || {
             let named = main.fields.take("tokenizer_class")?.or(model.take("tokenizer_class")?);
             Ok(named.or(model.take("model_type")?))
@@ -83,7 +90,21 @@ impl Config {
         }
         let settings = Settings::new(&main.fields.0, options, &model);
         let tokens = ConfigTokens::new(main.fields, main.by_id, main.lists, added_tokens);
-        Ok(Self { exists: !files.is_empty(), class_name, settings, tokens, written })
+        let exists = !files.is_empty();
+        Ok(Self { exists, class_name, model_type, is_model_before_5, settings, tokens, written })
+    }
+
+    pub fn class(&self) -> &'static Class {
+        self.class_name.as_deref().map_or(&GENERIC, Class::named)
+    }
+
+    /// SigLIP 2 was trained on lower case. Most of its models name Gemma's class, whose vocabulary
+    /// it has, and the type of the first SigLIP.
+    pub fn is_siglip2(&self) -> bool {
+        match (self.class_name.as_deref().map(stem).as_deref(), self.model_type.as_deref()) {
+            (Some("gemma"), model_type) => matches!(model_type, Some("siglip" | "siglip2")),
+            (class, _) => class == Some("siglip2"),
+        }
     }
 
     /// The class that reads a SentencePiece model. One without a family keeps SentencePiece's ids.

@@ -68,6 +68,8 @@ pub struct Family {
     pub splits_commas: bool,
     /// It has `split_by_punct`.
     pub may_split_punctuation: bool,
+    /// The `tokenizer.json` that transformers makes of it also strips the start of a text.
+    pub converter_strips_left: bool,
     /// It has `legacy` and `add_prefix_space`.
     pub has_legacy: bool,
     /// A leading `>>fr<<` is one token.
@@ -102,6 +104,7 @@ pub const PLAIN: Family = Family {
     has_albert_clean_up: false,
     splits_commas: false,
     may_split_punctuation: false,
+    converter_strips_left: false,
     has_legacy: false,
     reads_language_code: false,
     spacing: Spacing::Plain,
@@ -168,6 +171,7 @@ pub const DEBERTA_V2: Family = Family {
     file: "spm.model",
     lower_case: Some(false),
     may_split_punctuation: true,
+    converter_strips_left: true,
     ..LIKE_BERT
 };
 pub const GEMMA: Family = Family {

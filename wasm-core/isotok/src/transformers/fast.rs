@@ -1,13 +1,13 @@
 //! What a fast class does on top of a `tokenizer.json`, merges or a `vocab.txt`, by its `Rules`.
 
-use super::classes::{BERT, Class, GENERIC, Rules};
+use super::classes::{Class, GENERIC, Rules};
 use super::settings::{Setting, Settings};
 use super::tokens::ConfigTokens;
-use super::{Config, MainFile, prefix_space, whisper};
+use super::{Config, MainFile, mistral, prefix_space, whisper};
 use crate::base::error::{Result, fail, quoted};
 use crate::definition::added::AddedToken;
 use crate::definition::patterns::QWEN2;
-use crate::definition::roles::{Role, SURELY_SPECIAL};
+use crate::definition::roles::{self, Role, SURELY_SPECIAL};
 use crate::definition::rows::RowOptions;
 use crate::definition::stages::{Normalizer, PreTokenizer};
 use crate::definition::template::Template;
@@ -16,11 +16,16 @@ use crate::definition::{Definition, byte_level};
 use crate::formats::file::FileKind;
 
 pub fn apply(definition: &mut Definition, config: &mut Config, file: MainFile) -> Result<()> {
+    mend_published_files(definition, config)?;
     let (kind, settings) = (file.kind, &mut config.settings);
     let named = config.class_name.as_deref();
-    let class = named.map(Class::named).or((kind == FileKind::WordList).then_some(&BERT));
+    let of_word_list = if roles::starts_like_roberta(&definition.vocab) { "mpnet" } else { "bert" };
+    let class = named.or((kind == FileKind::WordList).then_some(of_word_list)).map(Class::named);
     named.into_iter().try_for_each(|name| check(name, file, definition))?;
     add_tokens(&mut config.tokens, class, kind, definition)?;
+    if class.is_some_and(|class| class.rules == Rules::Kimi) && kind == FileKind::Tiktoken {
+        reserve_like_kimi(definition)?;
+    }
     if config.exists {
         keep_defaults_only(class.unwrap_or(&GENERIC), &mut definition.row_options);
     }
@@ -38,6 +43,9 @@ pub fn apply(definition: &mut Definition, config: &mut Config, file: MainFile) -
             .for_each(Setting::ignore_in_files);
     }
     let rules = class.filter(|_| !is_final).map(|class| class.rules);
+    if is_final && settings.src_lang.unused()?.or(settings.side.unused()?).is_some() {
+        set_template(class.map(|class| class.rules), false, settings, definition)?;
+    }
     let is_bare = kind != FileKind::TokenizerJson;
     set_template(rules, is_bare, settings, definition)?;
     set_normalizer(rules, is_bare, settings, definition)?;
@@ -47,6 +55,38 @@ pub fn apply(definition: &mut Definition, config: &mut Config, file: MainFile) -
         settings.clean_up_tokenization_spaces.or(config.exists && kind == FileKind::WordList)?;
     definition.cleans_up = cleans_up && !byte_level::spells_bytes(&definition.pre_tokenizers);
     settings.apply_to_rows(definition)
+}
+
+/// Where a model's `tokenizer.json` is not what it was trained with. Only options count here, since
+/// `load/guess.rs` makes options of the configuration's keys.
+fn mend_published_files(definition: &mut Definition, config: &Config) -> Result<()> {
+    config.settings.fix_mistral_regex.try_use(|on| {
+        let can_fix = mistral::can_fix(config, definition);
+        if on && can_fix {
+            mistral::fix(definition);
+        }
+        can_fix
+    })?;
+    if config.is_siglip2() {
+        config.settings.do_lower_case.try_use(|on| {
+            definition.normalizers.retain(|stage| *stage != Normalizer::Lowercase);
+            definition.normalizers.splice(..0, on.then_some(Normalizer::Lowercase));
+            true
+        })?;
+    }
+    Ok(())
+}
+
+/// Kimi's class makes a marker of each of the 256 ids after the ranks, named or not.
+fn reserve_like_kimi(definition: &mut Definition) -> Result<()> {
+    let first = definition.vocab.model_tokens().count() as u32;
+    for id in first..first + 256 {
+        if definition.vocab.name(id).is_none() {
+            definition
+                .add_token_at(AddedToken::special(&format!("<|reserved_token_{id}|>"), id))?;
+        }
+    }
+    Ok(())
 }
 
 /// Refuses a class whose ids the files do not decide.
@@ -64,7 +104,7 @@ fn check(name: &str, file: MainFile, definition: &Definition) -> Result<()> {
             Vocabulary + Path,
             "the tokenizer class {class} is not supported without a tokenizer.json; load vocab.txt by its own path for BERT's rules"
         ),
-        (Gpt2 | Qwen2 | Roberta | Deberta | Whisper, _) => Ok(()),
+        (Gpt2 | Qwen2 | Roberta | Deberta | Whisper, _) | (Kimi, FileKind::Tiktoken) => Ok(()),
         _ if file.has_pattern || !definition.is_like_gpt2() => Ok(()),
         _ => fail!(
             Vocabulary + Pattern,
@@ -150,11 +190,9 @@ fn set_template(
             row_options.has_types = true;
         }
         Rules::Qwen2 if is_bare => *template = Template::default(),
-        Rules::Gpt2 => {
+        Rules::Gpt2 if is_bare => {
             let start = marker(&settings.add_bos_token, false, Role::Bos)?;
-            if is_bare {
-                *template = start.map(|id| Template::around(&[id], &[id], &[])).unwrap_or_default();
-            }
+            *template = start.map(|id| Template::around(&[id], &[id], &[])).unwrap_or_default();
         }
         rules @ (Rules::Markers { .. } | Rules::Llama | Rules::Cohere) => {
             let start = marker(
@@ -176,6 +214,15 @@ fn set_template(
                 true => Template::around(&[language], &[], &[id(Role::Eos)?]),
                 false => Template::around(&[], &[], &[id(Role::Eos)?, language]),
             };
+        }
+        Rules::Seamless => {
+            let ((language, key), is_target) = (settings.own_language()?, settings.is_target()?);
+            let code = language.or(if is_target { "fra" } else { "eng" }.into())?;
+            let Some(language) = vocab.id(&format!("__{}__", code.trim_matches('_'))) else {
+                fail!(Input, "{key} must be one of the model's languages, such as eng")
+            };
+            let end = id(Role::Eos)?;
+            *template = Template::around(&[end, language][usize::from(!is_target)..], &[], &[end]);
         }
         _ => {}
     }
@@ -204,9 +251,8 @@ fn set_normalizer(
     }
     bert.lowercase = settings.do_lower_case.or(bert.lowercase)?;
     bert.strip_accents = settings.strip_accents.get()?.or(bert.strip_accents);
-    let chinese = settings.tokenize_chinese_chars.or(bert.handle_chinese_chars)?;
     if is_bare || matches!(rules, None | Some(Rules::Bert { sets_chinese: true })) {
-        bert.handle_chinese_chars = chinese;
+        bert.handle_chinese_chars = settings.tokenize_chinese_chars.or(bert.handle_chinese_chars)?;
     }
     Ok(())
 }
@@ -224,20 +270,24 @@ fn set_prefix_space(
         _ => file.kind == FileKind::Merges && definition.is_like_gpt2(),
     };
     definition.row_options.glues_words = needs_prefix && given != Some(true);
-    if rules.is_some() || given.is_some_and(|on| prefix_space::as_asked(on, definition)) {
-        settings.add_prefix_space.mark_used();
-    }
-    let Some(rules) = rules else { return Ok(()) };
+    let Some(rules) = rules else {
+        if given.is_some_and(|on| prefix_space::as_asked(on, definition)) {
+            settings.add_prefix_space.mark_used();
+        }
+        return Ok(());
+    };
     let has_legacy = matches!(rules, Llama | T5);
-    let is_legacy = !has_legacy || settings.legacy.or(true)?;
+    let is_legacy = !has_legacy || settings.legacy.peek()?.unwrap_or(true);
     let setting = given.or((!settings.add_prefix_space.is_null() && !has_legacy).then_some(false));
-    prefix_space::as_in_class(
-        rules,
-        setting,
-        is_legacy,
-        file.has_pre_tokenizer_sequence,
-        definition,
-    );
+    let is_sequence = file.has_pre_tokenizer_sequence;
+    if setting
+        .is_some_and(|on| prefix_space::as_in_class(rules, on, is_legacy, is_sequence, definition))
+    {
+        settings.add_prefix_space.mark_used();
+        if has_legacy && !definition.is_like_gpt2() {
+            settings.legacy.mark_used();
+        }
+    }
     if rules == Roberta && matches!(definition.pre_tokenizers[..], [PreTokenizer::ByteLevel { .. }])
     {
         let trims = settings.trim_offsets.or(true)?;

@@ -51,6 +51,19 @@ impl<T: Field> Setting<T> {
         Ok(self.get()?.unwrap_or(default))
     }
 
+    /// The caller's value, if it has had no effect so far.
+    pub fn unused(&self) -> Result<Option<T>> {
+        if self.is_unused_option.get() { self.peek() } else { Ok(None) }
+    }
+
+    /// Hands an `unused` value to `apply`, which says whether it could use that.
+    pub fn try_use(&self, apply: impl FnOnce(T) -> bool) -> Result<()> {
+        if self.unused()?.is_some_and(apply) {
+            self.mark_used();
+        }
+        Ok(())
+    }
+
     pub fn is_present(&self) -> bool {
         self.value.is_some()
     }
@@ -83,6 +96,8 @@ macro_rules! settings {
         }
 
         impl Settings {
+            pub const KEYS: &[&str] = &[$($(stringify!($name)),+),+];
+
             pub fn new(files: &Map<String, Value>, options: &Map<String, Value>, model: &Fields) -> Self {
                 let model_pad_id = whole_number(model.0.get("pad_token_id").cloned());
                 Self { $($($name: Setting::new(stringify!($name), files, options),)+)+ model_pad_id }
@@ -99,11 +114,12 @@ macro_rules! settings {
 
 settings! {
     bool: add_bos_token add_eos_token add_prefix_space clean_up_tokenization_spaces do_lower_case
-        do_upper_case keep_accents legacy legacy_behaviour predict_timestamps remove_space
-        separate_vocabs split_by_punct strip_accents tokenize_chinese_chars trim_offsets;
+        do_upper_case fix_mistral_regex keep_accents legacy legacy_behaviour predict_timestamps
+        remove_space separate_vocabs split_by_punct strip_accents tokenize_chinese_chars
+        trim_offsets;
     u32: extra_ids;
-    String: lang_codes language language_codes padding_side side src_lang task tgt_lang
-        truncation_side;
+    String: lang_codes language language_codes padding_side replace_word_delimiter_char side
+        src_lang task tgt_lang truncation_side;
     Vec<Value>: model_input_names;
     Value: backend mask_token_sent max_len model_max_length offset sp_model_kwargs;
 }

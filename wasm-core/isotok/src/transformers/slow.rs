@@ -22,7 +22,7 @@ pub fn apply(definition: &mut Definition, config: &mut Config, class: &Class) ->
     let (family, settings) = (class.family.unwrap_or(&PLAIN), &config.settings);
     refuse_unsupported(settings)?;
     // SentencePiece takes its control pieces for special tokens. A class names its own.
-    let controls = std::mem::take(&mut definition.added);
+    let mut controls = std::mem::take(&mut definition.added);
     shift_ids(family, definition)?;
     let piece_count = definition.vocab.size();
     let language = series::add(family, settings, definition)?;
@@ -30,7 +30,9 @@ pub fn apply(definition: &mut Definition, config: &mut Config, class: &Class) ->
     let own_size =
         if family.series == Series::Mbart { definition.vocab.size() } else { piece_count };
     let named = add_special_tokens(class, &mut config.tokens, definition)?;
-    definition.added.extend(controls.into_iter().filter(|_| class.family.is_none()));
+    let has_its_name = |token: &AddedToken| definition.vocab.name(token.id) == Some(&token.content);
+    controls.retain(|token| class.family.is_none() && has_its_name(token));
+    definition.added.extend(controls);
 
     set_template(family, settings, language, definition)?;
     let rows = &mut definition.row_options;
@@ -185,8 +187,12 @@ fn set_stages(
     }
     let is_legacy = !family.has_legacy || settings.legacy.or(true)?;
     // The fast classes save null, which the slow ones take for false.
-    let has_prefix =
-        family.has_legacy && settings.add_prefix_space.or(!settings.add_prefix_space.is_null())?;
+    let prefix = &settings.add_prefix_space;
+    let has_prefix = family.has_legacy && prefix.peek()?.unwrap_or(!prefix.is_null());
+    // With `legacy`, SentencePiece adds the space in any case.
+    if has_prefix || !is_legacy {
+        prefix.mark_used();
+    }
     if !is_legacy {
         // The class puts the `▁` in front itself, so that the text after an added token gets none.
         for file in [&mut model.file, &mut decoder.file] {

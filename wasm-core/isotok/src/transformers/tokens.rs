@@ -4,6 +4,7 @@
 use serde_json::{Value, json};
 
 use super::classes::Class;
+use super::placeholders;
 use crate::base::error::{Result, Within, quoted};
 use crate::base::json::{self, Fields, typed};
 use crate::base::limits::Limits;
@@ -66,6 +67,20 @@ impl ConfigTokens {
         token.get("content").unwrap_or(token).as_str()
     }
 
+    /// The name under a key such as `word_delimiter_token`, which then makes no special token.
+    pub fn take_content(&mut self, key: &str) -> Option<String> {
+        let token = self.keys.0.remove(key)?;
+        token.get("content").unwrap_or(&token).as_str().map(Into::into)
+    }
+
+    /// Has a role's token swallow the whitespace on both sides, unless the files give its flags.
+    pub fn name_with_strip(&mut self, role: Role, usual: &str) {
+        let value = self.keys.0.entry(role.key()).or_insert(usual.into());
+        if value.is_string() {
+            *value = json!({ "content": value.take(), "lstrip": true, "rstrip": true });
+        }
+    }
+
     /// Whether the files list this token with an id.
     pub fn lists(&self, content: &str) -> Result<bool> {
         let mut is_listed = self.borrowed.iter().any(|token| token.content == content);
@@ -115,9 +130,14 @@ impl ConfigTokens {
     /// Adds the listed tokens and the named ones to a file of this `kind`, and gives out the roles.
     pub fn add_to(&mut self, definition: &mut Definition, kind: FileKind) -> Result<Named> {
         let named = self.named_tokens(definition.vocab.limits())?;
+        // `added_tokens.json` is often left over from another vocabulary, so it renames nothing.
+        let has_ids = self.keys.0.contains_key(BY_ID);
         let mut listed = self.listed_tokens(definition, kind, &named)?;
         listed.append(&mut self.borrowed);
         sort_by_key(&mut listed, |token| token.id);
+        if has_ids {
+            placeholders::rename(definition, &listed)?;
+        }
         for token in listed {
             match kind {
                 // A fast class takes only the order of the listed ids, and gives out the next ones.

@@ -169,6 +169,7 @@ pub fn decoders(fields: &mut Fields) -> Result<Vec<Decoder>> {
                 pad_token: fields.need("pad_token")?,
                 word_delimiter: fields.need("word_delimiter_token")?,
                 cleanup: fields.need("cleanup")?,
+                needs_pad: false,
             },
             "Strip" => Decoder::Strip {
                 content: fields.need("content")?,

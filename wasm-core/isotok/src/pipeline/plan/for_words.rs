@@ -7,9 +7,7 @@ use crate::base::regex::Pattern;
 use crate::base::seed::Seed;
 use crate::definition::added::AddedToken;
 use crate::definition::model::{Bpe, Merge};
-use crate::definition::stages::{
-    self, Behavior, Metaspace, Normalizer, PreTokenizer, PrependScheme,
-};
+use crate::definition::stages::{self, Metaspace, Normalizer, PreTokenizer, PrependScheme};
 use crate::loops::{Encoder, ModelLoop, Words};
 use crate::model::bpe::CharBpe;
 use crate::model::cache::Cache;
@@ -75,10 +73,7 @@ impl Planner<'_> {
     /// can take it word by word. If that holds here, this takes off the stages that replace spaces.
     pub fn take_spaces(&mut self, bpe: &Bpe, merges: &[Merge]) -> Option<ReplacedSpaces> {
         // Gemma splits at spaces, but its normalizer has replaced them all by then.
-        let is_idle = |stage: &PreTokenizer| {
-            matches!(stage, PreTokenizer::Split { pattern, behavior, invert: false }
-                if is_space(pattern) && *behavior != Behavior::Removed)
-        };
+        let is_idle = PreTokenizer::only_splits_at_spaces;
         let (replacement, metaspace) = match (self.normalizers.last(), &self.stages[..]) {
             _ if !self.is_tuned || bpe.ignore_merges || bpe.prefix.len() + bpe.suffix.len() > 0 => {
                 None
