@@ -114,17 +114,29 @@ def measurements(statement):
             return
 
 
+def in_new_instance(statement, a, b):
+    pool.cache_clear()
+    cost(repeated(statement), passes=0)
+    return cost(repeated(statement), a_is=a, b_is=b, passes=passes(a, b))
+
+
+def excess(whole, setup):
+    """A list with the fuel for each step and the steps, if that is too much."""
+    fuel, steps = whole.fuel - setup.fuel, max(whole.steps - setup.steps, 1)
+    # An error ends the render, so it may cost what its operands did.
+    free_steps = 100 + setup.steps if whole.error else 50
+    return [(fuel // steps, steps)] if fuel > FUEL_PER_STEP * (steps + free_steps) else []
+
+
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_an_operation_is_charged_for_the_fuel_that_it_burns(operation):
     faults, has_run = [], False
     for statement in OPERATIONS[operation]:
         for operands, whole, setup in measurements(statement):
-            fuel, steps = whole.fuel - setup.fuel, max(whole.steps - setup.steps, 1)
-            # An error ends the render, so it may cost what its operands did.
-            # The allocator's share varies by some 30,000 with what earlier calls left behind.
-            free_steps = 100 + setup.steps if whole.error else 50
-            if fuel > FUEL_PER_STEP * (steps + free_steps):
-                faults.append((fuel // steps, steps, statement, *operands))
+            # The allocator's share varies with what earlier calls left behind.
+            if excess(whole, setup):
+                fresh = [in_new_instance(it, *operands) for it in (statement, "")]
+                faults += [(*rate, statement, *operands) for rate in excess(*fresh)]
             has_run |= not whole.error
     assert sorted(faults, key=lambda fault: -fault[0])[:3] == []
     assert has_run or operation.split()[1] in REFUSED, "no case suits it; see template_costs"

@@ -1,7 +1,9 @@
 """A loopback server that answers as the Hugging Face hub does, with a folder's ORG/NAME folders."""
 
+import contextlib
 import hashlib
 import json
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
@@ -23,6 +25,11 @@ class HubState:
     """Anyone may list the files, but a download needs the token."""
     failures: dict = field(default_factory=dict)
     """By a part of the URL: the status and headers of the next answers. Status 0 hangs up."""
+    obeys_ranges: bool = True
+    files_at: str = ""
+    """The address of another server, to which a request for a GGUF file is sent on."""
+    sent: int = 0
+    """The bytes of GGUF files."""
     requests: list = field(default_factory=list)
     """The path and the Authorization header of each."""
 
@@ -55,6 +62,8 @@ class HubHandler(QuietHandler):
             self.answer(200, json.dumps(self.listing(parts, model, file)).encode())
         elif state.is_gated and not has_token and not is_api:
             self.answer(401, error="GatedRepo")
+        elif file.is_file() and file.suffix == ".gguf":
+            self.answer_in_part(file)
         elif file.is_file():
             self.answer(200, file.read_bytes())
         else:
@@ -72,14 +81,29 @@ class HubHandler(QuietHandler):
         siblings = [{"rfilename": name} for name in files]
         return {"id": "/".join(parts[:2]), "sha": self.state.commit, "siblings": siblings}
 
+    def answer_in_part(self, file):
+        size, state = file.stat().st_size, self.state
+        if state.files_at:
+            headers = {"Location": state.files_at + self.path, "X-Linked-Size": str(size)}
+            return self.answer(302, headers=headers)
+        wanted = state.obeys_ranges and re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers["Range"] or "")
+        start, end = (int(wanted[1]), min(int(wanted[2]) + 1, size)) if wanted else (0, size)
+        if start >= size:
+            return self.answer(416)
+        headers = {"Content-Range": f"bytes {start}-{end - 1}/{size}"} if wanted else {}
+        self.answer(206 if wanted else 200, headers={**headers, "Content-Length": str(end - start)})
+        with file.open("rb") as content, contextlib.suppress(ConnectionError):
+            for at in range(content.seek(start), end if self.command == "GET" else start, 1 << 16):
+                state.sent += self.wfile.write(content.read(min(1 << 16, end - at)))
+        return None
+
     def answer(self, status, body=b"", error="", headers=None):
         self.send_response(status)
         self.send_header("Access-Control-Allow-Origin", "*")
-        self.send_header("Content-Length", str(len(body)))
         self.send_header("ETag", f'"{hashlib.sha256(body).hexdigest()}"')
         self.send_header("X-Repo-Commit", self.state.commit)
         self.send_header("X-Error-Code", error)
-        for name, value in (headers or {}).items():
+        for name, value in {"Content-Length": str(len(body)), **(headers or {})}.items():
             self.send_header(name, value)
         self.end_headers()
         if self.command == "GET":

@@ -19,6 +19,7 @@ import pytest
 from filelock import FileLock
 
 from helpers.made_files import RECIPES
+from isotok._files.download import keep
 from helpers.paths import CACHE, ROOT
 from helpers.registries import CLIENTS
 
@@ -65,6 +66,8 @@ class OutsideFiles:
     def find_beside(self, name):
         """Its path in ../shared, or None. A model's folder is an archive there, and is unpacked."""
         path, archive = self.beside / name, self.beside / f"{name}.tar.xz"
+        if (packed := self.beside / f"{name}.xz").exists():
+            return self._unpacked(packed, self.cache_folder / "zoo" / name)
         if not archive.exists():
             return path if path.exists() else None
         root = self.cache_folder / "zoo" / str(archive.stat().st_size)
@@ -76,6 +79,11 @@ class OutsideFiles:
                 with contextlib.suppress(OSError):
                     Path(partial, path.name).rename(root / path.name)
         return root / path.name
+
+    def _unpacked(self, packed, path):
+        if not path.exists():
+            keep(lzma.decompress(packed.read_bytes()), path)
+        return path
 
     def _is_cached(self, name):
         path, entry = self.cache_folder / "outside" / name, self.source_of[name]["files"][name]

@@ -5,6 +5,7 @@ import { runnerOf } from "../../js/src/api/internals.js";
 import { compiled } from "../../js/src/files/assets.js";
 import { HubModel } from "../../js/src/files/hub.js";
 import { Folder } from "../../js/src/files/offers.js";
+import { readChosen } from "../../js/src/files/starts.js";
 import { load, VocabularyError } from "../../js/src/index.js";
 import { Instance } from "../../js/src/runtime/instance.js";
 
@@ -70,18 +71,6 @@ export async function hubFiles(name, module) {
   const parts = name.split("/");
   const model = new HubModel(parts.slice(0, 2).join("/"), { subfolder: parts.slice(2).join("/") });
   const { offers, folder } = (await model.onHub()).files;
-  const files = offers.map((offer) => [offer.name, offer.size]);
-  const { chosen, limits } = new Instance(await compiled(module)).prepare({
-    limits: {},
-    files,
-    folder,
-  });
-  const fetched = [];
-  for (const [place, fileName] of chosen) {
-    const bytes = /** @type {Uint8Array<ArrayBuffer>} */ (
-      await offers[place].read(limits.file_size)
-    );
-    fetched.push(new File([bytes], fileName));
-  }
-  return fetched;
+  const files = await readChosen(new Instance(await compiled(module)), offers, { limits: {}, folder });
+  return [...files].map(([name, bytes]) => new File([/** @type {Uint8Array<ArrayBuffer>} */ (bytes)], name));
 }

@@ -115,7 +115,10 @@ export class Chats {
     const { source, description } = this.#tokenizer;
     const module = await compiledForChats(source.chatModule);
     const isNeeded = (/** @type {string} */ name) => CHAT_FILES.some((at) => name.startsWith(at));
-    const files = new Map([...source.files].filter(([name]) => isNeeded(name)));
+    const files = new Map([
+      ...description.chat_templates,
+      ...[...source.files].filter(([name]) => isNeeded(name)),
+    ]);
     const options = { roles: description.role_tokens };
     this.#templates ??= new Runner(module, { files, options, limits: source.limits });
     return this.#templates;

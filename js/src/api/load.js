@@ -6,6 +6,7 @@ import { HubModel } from "../files/hub.js";
 import { asking } from "../files/names.js";
 import { folderOf, offersOf, vocabBeside } from "../files/offers.js";
 import { readWhole } from "../files/reading.js";
+import { ofStart, readChosen } from "../files/starts.js";
 import { Instance } from "../runtime/instance.js";
 import { LOAD_OPTIONS } from "../runtime/protocol.js";
 import { Runner } from "../runtime/runner.js";
@@ -76,13 +77,7 @@ export async function load(source, options) {
   const instance = new Instance(module);
   const read = async () => {
     const { offers, folder } = await offersOf(source, vocab);
-    const listing = offers.map(({ name, size }) => [name, size]);
-    const request = { limits, files: listing, folder, has_vocab: Boolean(vocab) };
-    const files = new Map();
-    for (const [place, name] of instance.prepare(request).chosen) {
-      files.set(name, await offers[place].read(limits.file_size));
-    }
-    return files;
+    return readChosen(instance, offers, { limits, folder, has_vocab: Boolean(vocab) });
   };
   const files = await (path === undefined ? read() : readWhole(path, asking(module), read));
   return new Tokenizer(
@@ -92,6 +87,7 @@ export async function load(source, options) {
 
 /**
  * @typedef {object} HubOptions
+ * @property {string} [file] One file of the model, such as a GGUF file.
  * @property {string} [revision] A branch, a tag or a commit. "main" by default.
  * @property {string} [subfolder] Where in the model the tokenizer is, such as "tokenizer".
  * @property {string | boolean} [token] For a private model. In Node, by default `HF_TOKEN` or that
@@ -101,7 +97,7 @@ export async function load(source, options) {
  * @property {string | URL} [endpoint] The hub's address. In Node, `HF_ENDPOINT` by default.
  */
 
-const HUB_OPTIONS = ["revision", "subfolder", "token", "cacheDir", "localFilesOnly", "endpoint"];
+const HUB_OPTIONS = ["file", "revision", "subfolder", "token", "cacheDir", "localFilesOnly", "endpoint"];
 
 /**
  * Loads a model's tokenizer from the Hugging Face hub, or one of tiktoken's encodings.
@@ -113,10 +109,15 @@ export async function fromPretrained(repo, options) {
   const given = checkedOptions(options, [...HUB_OPTIONS, ...OPTIONS]);
   const forLoad = Object.entries(given).filter(([name]) => !HUB_OPTIONS.includes(name));
   const loadFrom = (/** @type {any} */ files) => load(files, Object.fromEntries(forLoad));
-  const encoding = await encodingFiles(repo, given);
+  const encoding = given.file === undefined && (await encodingFiles(repo, given));
   if (encoding) return loadFrom(encoding);
   const model = new HubModel(repo, given);
   const limits = forModule(new Limits(given.limits));
-  const ask = asking(await compiled(given.module), limits);
-  return model.read(loadFrom, ask, limits.file_size, given.prefer === "tokenizer.json");
+  const module = await compiled(given.module);
+  if (given.file !== undefined) {
+    const instance = new Instance(module);
+    instance.prepare({ limits, question: { known: [] } });
+    return loadFrom(await model.file(given.file, limits.file_size, ofStart(instance, given.file, 0)));
+  }
+  return model.read(loadFrom, asking(module, limits), limits.file_size, given.prefer === "tokenizer.json");
 }

@@ -1,6 +1,6 @@
 // One model's folder in the cache of huggingface_hub, so that Node and Python share downloads.
 
-import { CLASS_FILES, HUB_COMMIT, TEMPLATE_FOLDER } from "../runtime/protocol.js";
+import { CLASS_FILES, HUB_COMMIT, HUB_STARTS_FOLDER, TEMPLATE_FOLDER } from "../runtime/protocol.js";
 import { listing, reading } from "./offers.js";
 import { keep, nodeModule, readFile } from "./read.js";
 
@@ -103,6 +103,36 @@ export class HubCache {
       await this.#store(this.#inside("refs", revision), commit);
     }
   }
+
+  /**
+   * The path of what was read of one file when the revision was last asked for, or of the whole file.
+   * @param {string} revision
+   * @param {string} name
+   * @returns {Promise<string | undefined>}
+   */
+  async startOf(revision, name) {
+    const note = this.#starts("refs", revision, name);
+    const noted = await this.#fs.promises.readFile(note, "utf8").catch(() => "");
+    return [noted, revision, await this.commitOf(revision)]
+      .filter((commit) => COMMIT.test(commit))
+      .flatMap((commit) => [this.#starts("starts", commit, name), this.path(commit, name)])
+      .find((path) => this.#fs.statSync(path, { throwIfNoEntry: false })?.isFile());
+  }
+
+  /**
+   * The revision's own ref stays, since the model's other files may be of an earlier commit.
+   * @param {string} revision
+   * @param {string} commit
+   * @param {string} name
+   * @param {string | Uint8Array} start Its path, if the cache has it.
+   */
+  async rememberStart(revision, commit, name, start) {
+    if (typeof start !== "string") await this.#store(this.#starts("starts", commit, name), start);
+    await this.#store(this.#starts("refs", revision, name), commit);
+  }
+
+  /** @type {(kind: string, revision: string, name: string) => string} */
+  #starts = (kind, revision, name) => this.#inside(HUB_STARTS_FOLDER, kind, revision, this.#prefix, name);
 
   /**
    * `snapshot_download` of huggingface_hub 2 keeps a list of the model's files.

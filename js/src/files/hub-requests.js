@@ -1,5 +1,6 @@
 // One request to the hub, with its time limit, and its retries on the schedule of huggingface_hub 2.
 
+import { IsotokError } from "../errors.js";
 import {
   HUB_LONGEST_WAIT_SECONDS,
   HUB_RATE_LIMIT,
@@ -7,6 +8,9 @@ import {
   HUB_RETRY_STATUSES,
 } from "../runtime/protocol.js";
 import { download } from "./read.js";
+import { growing } from "./starts.js";
+
+const [PART, PAST_THE_END] = [206, 416];
 
 /** @typedef {Error & {status?: number, headers?: Headers}} Failure With the answer, if one came. */
 
@@ -17,21 +21,59 @@ import { download } from "./read.js";
  * @param {number} most
  * @param {string} token
  * @param {number} timeout Milliseconds of silence.
+ * @param {{range: string, reader: NonNullable<Parameters<typeof download>[2]>["reader"]}} [part]
  */
-export async function request(url, most, token, timeout) {
+export async function request(url, most, token, timeout, part) {
   const stall = new AbortController();
   const giveUp = () => stall.abort(new Error(`nothing arrived for ${timeout / 1000} seconds`));
   /** @type {Record<string, string>} */
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
+  if (part) headers.Range = part.range;
   let timer = setTimeout(giveUp, timeout);
   try {
-    return await download(url, most, { headers, signal: stall.signal }, () => {
+    const onProgress = () => {
       clearTimeout(timer);
       timer = setTimeout(giveUp, timeout);
-    });
+    };
+    const request = { headers, signal: stall.signal };
+    return await download(url, most, { request, onProgress, reader: part?.reader });
+  } catch (error) {
+    if (part && /** @type {Failure} */ (error).status === PAST_THE_END) return new Uint8Array();
+    throw error;
   } finally {
     clearTimeout(timer);
   }
+}
+
+/**
+ * What `reader` takes of a file, through range requests. From a server that ignores the range, it
+ * takes that out of the first answer.
+ * @param {import("./starts.js").Reader} reader
+ * @param {(part: Parameters<typeof request>[4]) => Promise<Uint8Array>} ask Makes one request.
+ */
+export async function inRanges(reader, ask) {
+  /** @type {Uint8Array | undefined} */
+  let whole;
+  /** @type {(at: number, end: number) => Promise<Uint8Array | undefined>} */
+  const next = async (at, end) => {
+    if (whole) return undefined;
+    return ask({
+      range: `bytes=${at}-${end - 1}`,
+      reader: async (first, { status, headers }) => {
+        if (status !== PART) {
+          whole = await reader(first);
+          return new Uint8Array();
+        }
+        // A page sees this header only if the server allows it.
+        if (headers.get("Content-Range")?.startsWith(`bytes ${at}-`) === false) {
+          throw Object.assign(new Error("the server sent another part of the file"), { status });
+        }
+        return first(end - at);
+      },
+    });
+  };
+  const start = await reader(growing(next));
+  return whole ?? start;
 }
 
 /**
@@ -44,6 +86,7 @@ export async function withRetries(attempt, wasReached) {
     try {
       return await attempt();
     } catch (error) {
+      if (error instanceof IsotokError) throw error;
       const { status, headers } = /** @type {Failure} */ (error);
       const isPassing = status ? HUB_RETRY_STATUSES.includes(status) : wasReached;
       const wait = wantedWait(status, headers) ?? usualWait;

@@ -5,7 +5,7 @@ import * as messages from "../runtime/messages.js";
 import { HUB_NAME } from "../runtime/protocol.js";
 import { checkedText } from "../runtime/values.js";
 import { COMMIT, HubCache, namesUnder } from "./hub-cache.js";
-import { request, withRetries } from "./hub-requests.js";
+import { inRanges, request, withRetries } from "./hub-requests.js";
 import { cacheRoot, endpointOf, isOffline, timeoutMilliseconds, tokenOf } from "./hub-settings.js";
 import { Listing, listing } from "./offers.js";
 import { hasFileSystem, nodeModule } from "./read.js";
@@ -69,31 +69,78 @@ export class HubModel {
    * @param {boolean} prefersJson
    */
   async read(load, ask, most, prefersJson) {
-    const { cacheDir, localFilesOnly } = this.#options;
-    if (hasFileSystem()) {
-      this.#cache = await HubCache.open(await cacheRoot(cacheDir), this.#repo, this.#prefix);
-    }
-    const cached = await this.#inCache(ask, most, prefersJson);
-    this.#isPatient = !(cached instanceof Listing);
-    if (!localFilesOnly && !isOffline()) {
+    await this.#openCache();
+    return this.#newest(await this.#inCache(ask, most, prefersJson), load, async () => {
+      const { commit, files } = await this.onHub();
+      const known = ask({ known: files.offers.map(({ name }) => name) });
+      if (!known.length) throw new VocabularyError(messages.noFilesOnHub(this.#place()));
+      const offers = files.offers.filter(({ name }) => known.includes(name));
+      const result = await load(new Listing(offers, files.folder));
+      // The revision's ref moves last, so a failure leaves the cache at the earlier commit.
+      await this.#cache?.remember(this.#revision, commit, ask({ absent: known }));
+      return result;
+    });
+  }
+
+  /**
+   * One file by its name, as `load` takes it. Of a GGUF file, it is just the start.
+   * @param {string} name
+   * @param {number} most The largest file's size.
+   * @param {import("./starts.js").Reader} reader
+   */
+  async file(name, most, reader) {
+    if (!isInside(checkedText(name, "file"))) throw new InputError(messages.badFile());
+    await this.#openCache();
+    const named = async (/** @type {string | Uint8Array} */ file) => ({ [name.replace(/.*\//, "")]: file });
+    return this.#newest(await this.#cache?.startOf(this.#revision, name), named, async () => {
+      const { commit, token } = await this.#onHubNow();
+      const cached = await this.#cache?.startOf(commit, name);
+      const start = cached ?? (await this.#fetch(commit, name, most, token, reader));
+      await this.#cache?.rememberStart(this.#revision, commit, name, start);
+      return named(start);
+    });
+  }
+
+  async #openCache() {
+    if (!hasFileSystem()) return;
+    this.#cache = await HubCache.open(await cacheRoot(this.#options.cacheDir), this.#repo, this.#prefix);
+  }
+
+  /**
+   * What `download` gives, or else what `use` makes of the cache's files.
+   * @template Cached, T
+   * @param {Cached | Error | undefined} cached
+   * @param {(cached: Cached) => Promise<T>} use
+   * @param {() => Promise<T>} download
+   */
+  async #newest(cached, use, download) {
+    this.#isPatient = !cached || cached instanceof Error;
+    if (!this.#options.localFilesOnly && !isOffline()) {
       try {
-        const { commit, files } = await this.onHub();
-        const result = await load(files);
-        // The revision's ref moves last, so a failure leaves the cache at the earlier commit.
-        const absent = ask({ absent: files.offers.map(({ name }) => name) });
-        await this.#cache?.remember(this.#revision, commit, absent);
-        return result;
+        return await download();
       } catch (error) {
         const isGone = this.#failed?.cause.headers?.get("X-Error-Code") === "RevisionNotFound";
         if (error !== this.#failed?.error || isGone) throw error;
       }
     }
-    if (cached instanceof Listing) return load(cached);
-    throw await this.#withoutFiles(cached);
+    if (cached && !(cached instanceof Error)) return use(cached);
+    throw await this.#withoutFiles(cached instanceof Error ? cached : undefined);
   }
 
   /** The files are downloaded as they are read. */
   async onHub() {
+    const { commit, paths, token } = await this.#onHubNow();
+    /** @type {import("./offers.js").Offer[]} */
+    const offers = namesUnder(this.#prefix, paths).map((name) => ({
+      name,
+      size: 0,
+      read: (most, reader) => this.#fetch(commit, name, most, token, reader),
+    }));
+    return { commit, files: new Listing(offers, this.#place()) };
+  }
+
+  /** The revision's commit, and the paths of its files. */
+  async #onHubNow() {
     const token = await tokenOf(this.#options.token);
     const revision = encodeURIComponent(this.#revision);
     const url = `${endpointOf(this.#options.endpoint)}/api/models/${this.#repo}/revision/${revision}`;
@@ -106,12 +153,7 @@ export class HubModel {
       }
       return { commit: sha, paths: siblings.map((file) => file?.rfilename).filter(isInside) };
     });
-    const offers = namesUnder(this.#prefix, paths).map((name) => ({
-      name,
-      size: 0,
-      read: (/** @type {number} */ most) => this.#fetch(commit, name, most, token),
-    }));
-    return { commit, files: new Listing(offers, this.#place()) };
+    return { commit, paths, token };
   }
 
   /**
@@ -157,15 +199,19 @@ export class HubModel {
    * @param {string} name
    * @param {number} most
    * @param {string} token
+   * @param {import("./starts.js").Reader} [reader]
    */
-  async #fetch(commit, name, most, token) {
+  async #fetch(commit, name, most, token, reader) {
     const [cache, path] = [this.#cache, this.#prefix + name];
-    if (cache?.has(commit, name)) return cache.read(commit, name, most);
+    if (!reader && cache?.has(commit, name)) return cache.read(commit, name, most);
     const inUrl = path.split("/").map(encodeURIComponent).join("/");
     const url = `${endpointOf(this.#options.endpoint)}/${this.#repo}/resolve/${commit}/${inUrl}`;
     const timeout = timeoutMilliseconds("HF_HUB_DOWNLOAD_TIMEOUT");
     const place = `${this.#repo}/${path}`;
-    const bytes = await this.#attempt(place, true, () => request(url, most, token, timeout));
+    const ask = (/** @type {Parameters<typeof request>[4]} */ part) =>
+      this.#attempt(place, true, () => request(url, most, token, timeout, part));
+    if (reader) return inRanges(reader, ask);
+    const bytes = await ask(undefined);
     if (bytes.length <= most) await cache?.write(commit, name, bytes);
     return bytes;
   }
@@ -180,6 +226,7 @@ export class HubModel {
     try {
       return await (this.#isPatient ? withRetries(attempt, wasReached) : attempt());
     } catch (thrown) {
+      if (thrown instanceof IsotokError) throw thrown;
       const cause = /** @type {Failure} */ (thrown);
       const hint = REFUSALS.includes(cause.status ?? 0)
         ? "; check the name and the revision, and give a token if the model is private or gated"

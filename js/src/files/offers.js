@@ -1,6 +1,6 @@
 // Lists a source's files with their sizes, so that the module can choose before any is read.
 
-import { VocabularyError } from "../errors.js";
+import { IsotokError, VocabularyError } from "../errors.js";
 import * as messages from "../runtime/messages.js";
 import { HUB_NAME, TEMPLATE_FOLDER, VOCABS_BESIDE } from "../runtime/protocol.js";
 import { entriesOf } from "../runtime/values.js";
@@ -13,7 +13,8 @@ import { copyBytes, download, hasFileSystem, isBytes, nodeModule, readFile } fro
  * @property {string} name
  * @property {number} size
  * @property {string} [stamp] In a folder: changes when the file is replaced or written to.
- * @property {(most: number) => Promise<Uint8Array>} read Stops soon after `most` bytes.
+ * @property {(most: number, reader?: import("./starts.js").Reader) => Promise<Uint8Array>} read
+ *   Stops soon after `most` bytes, or where the `reader` does.
  */
 
 /**
@@ -113,18 +114,18 @@ async function describe(file, argument) {
   if (isBytes(file)) {
     const name = file instanceof File ? file.name : "";
     const size = file instanceof Blob ? file.size : file.byteLength;
-    return { name, size, read: () => reading(name || argument, copyBytes(file)) };
+    return { name, size, read: (_, reader) => reading(name || argument, copyBytes(file, reader)) };
   }
   const path = await pathOf(file);
   if (path !== undefined) {
     const { size } = await stat(path);
     const name = (await nodeModule("path")).basename(path);
-    return { name, size, read: (most) => reading(path, readFile(path, most)) };
+    return { name, size, read: (most, reader) => reading(path, readFile(path, most, reader)) };
   }
   if (!(file instanceof URL)) throw new TypeError(`${argument} must be a path, a URL or bytes`);
   // A server's word on the size cannot be trusted, so only the cap on reading holds.
   const name = file.pathname.split("/").slice(1).at(-1) ?? "";
-  return { name, size: 0, read: (most) => reading(file.href, download(file.href, most)) };
+  return { name, size: 0, read: (most, reader) => reading(file.href, download(file.href, most, { reader })) };
 }
 
 /**
@@ -155,6 +156,7 @@ async function stat(path) {
  */
 export async function listing(folder, prefix = "") {
   const [fs, { join }] = await Promise.all([nodeModule("fs/promises"), nodeModule("path")]);
+  /** @type {Offer[]} */
   const offers = [];
   for (const name of (await reading(folder, fs.readdir(folder))).sort()) {
     const path = join(folder, name);
@@ -165,7 +167,7 @@ export async function listing(folder, prefix = "") {
         name: printable(prefix + name),
         size: status.size,
         stamp: [status.ino, status.size, status.ctimeMs].join(),
-        read: (/** @type {number} */ most) => reading(path, readFile(path, most)),
+        read: (most, reader) => reading(path, readFile(path, most, reader)),
       });
     }
     if (status?.isDirectory() && prefix + name === TEMPLATE_FOLDER) {
@@ -192,6 +194,7 @@ function absent(path) {
  */
 export function reading(place, result) {
   return result.catch((cause) => {
+    if (cause instanceof IsotokError) throw cause;
     if (cause.code === "ENOENT") throw absent(place);
     throw new VocabularyError(messages.unreadable(place, cause.message), { cause });
   });

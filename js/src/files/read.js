@@ -1,6 +1,9 @@
 // Bytes from the places where users keep them.
 
 import { IsotokError } from "../errors.js";
+import { growing } from "./starts.js";
+
+/** @typedef {import("./starts.js").Reader} Reader */
 
 export function hasFileSystem() {
   // Some bundlers give a page a `process` without versions.
@@ -36,13 +39,16 @@ export function isBytes(value) {
 /**
  * A copy, since a tokenizer may have to load its files again after the user has reused them.
  * @param {ArrayBufferView | ArrayBuffer | Blob} bytes
- * @returns {Promise<Uint8Array<ArrayBuffer>>}
+ * @param {Reader} [reader]
  */
-export async function copyBytes(bytes) {
-  if (ArrayBuffer.isView(bytes)) {
-    return new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength).slice();
-  }
-  return new Uint8Array(bytes instanceof Blob ? await bytes.arrayBuffer() : bytes.slice(0));
+export async function copyBytes(bytes, reader = (first) => first(Infinity)) {
+  return reader(async (length) => {
+    if (bytes instanceof Blob) {
+      return new Uint8Array(await bytes.slice(0, Math.min(length, bytes.size)).arrayBuffer());
+    }
+    const [buffer, at] = ArrayBuffer.isView(bytes) ? [bytes.buffer, bytes.byteOffset] : [bytes, 0];
+    return new Uint8Array(buffer, at, Math.min(length, bytes.byteLength)).slice();
+  });
 }
 
 /**
@@ -63,10 +69,19 @@ export async function readAsset(url) {
  * Stops after `most` bytes, because a pipe has no size and a file may have grown.
  * @param {string | URL} path
  * @param {number} most
+ * @param {Reader} [reader]
  */
-export async function readFile(path, most) {
-  const fs = await nodeModule("fs");
-  return joined(await fs.createReadStream(path, { end: most, highWaterMark: 1 << 20 }).toArray());
+export async function readFile(path, most, reader = (first) => first(most + 1)) {
+  const file = await (await nodeModule("fs/promises")).open(path);
+  const next = async (/** @type {number} */ at, /** @type {number} */ end) => {
+    const chunk = new Uint8Array(Math.min(end - at, 1 << 20));
+    return chunk.subarray(0, (await file.read(chunk, 0, chunk.length, null)).bytesRead);
+  };
+  try {
+    return await reader(growing(next));
+  } finally {
+    await file.close();
+  }
 }
 
 /**
@@ -88,15 +103,17 @@ export async function keep(path, content, cache) {
 }
 
 /**
- * Hangs up once it has more than `most` bytes.
+ * Hangs up once `reader` has what it wants, which by default is a byte more than `most`.
  * @param {string} url
  * @param {number} most
- * @param {RequestInit} [request]
- * @param {() => void} [onProgress] Called whenever something arrives.
+ * @param {object} [options]
+ * @param {RequestInit} [options.request]
+ * @param {() => void} [options.onProgress] Called whenever something arrives.
+ * @param {(first: import("./starts.js").First, response: Response) => Promise<Uint8Array>} [options.reader]
  */
-export async function download(url, most, request, onProgress) {
+export async function download(url, most, { request, onProgress, reader } = {}) {
   const response = await fetch(url, request);
-  const reader = response.body?.getReader();
+  const body = response.body?.getReader();
   try {
     const { ok, status, headers } = response;
     if (!ok) throw Object.assign(new Error(`the server answered ${status}`), { status, headers });
@@ -104,27 +121,12 @@ export async function download(url, most, request, onProgress) {
     if (headers.get("Content-Type")?.startsWith("text/html")) {
       throw Object.assign(new Error("the server sent a web page instead"), { status });
     }
-    const chunks = [];
-    for (let size = 0; size <= most; ) {
+    const first = growing(async () => {
       onProgress?.();
-      const chunk = (await reader?.read())?.value;
-      if (!chunk) break;
-      chunks.push(chunk);
-      size += chunk.length;
-    }
-    return joined(chunks);
+      return (await body?.read())?.value;
+    });
+    return await (reader ? reader(first, response) : first(most + 1));
   } finally {
-    await reader?.cancel();
+    await body?.cancel();
   }
-}
-
-/** @param {Uint8Array[]} chunks */
-function joined(chunks) {
-  const bytes = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
-  let at = 0;
-  for (const chunk of chunks) {
-    bytes.set(chunk, at);
-    at += chunk.length;
-  }
-  return bytes;
 }

@@ -47,7 +47,9 @@ export const loadAsItIs = (folder) => `, or, if the model has no such files, giv
 /** @type {() => string} */
 export const badRevision = () => `revision must be a branch, tag or commit`;
 /** @type {(place: unknown) => string} */
-export const noFilesOnHub = (place) => `found no tokenizer's files in ${place}; does it need another subfolder?`;
+export const noFilesOnHub = (place) => `found no tokenizer's files in ${place}; does it need another subfolder, or the name of a GGUF file as file?`;
+/** @type {() => string} */
+export const badFile = () => `file must be the path of a file inside the model's folder`;
 /** @type {() => string} */
 export const badSubfolder = () => `subfolder must be a path inside the model's folder`;
 /** @type {(call: unknown) => string} */

@@ -21,6 +21,7 @@ export const ADD_TOKENS = 16;
 export const CHUNKS = 17;
 export const DECODE_BATCH = 18;
 export const SAVE = 19;
+export const MEASURE = 20;
 export const RENDER_CHAT = 32;
 export const ENCODE_CHAT = 33;
 export const CHAT_WORK = 34;
@@ -120,6 +121,8 @@ export const VOCABS_BESIDE = [
     ["vocab.bpe", "encoder.json"],
     ["vocab.bpe", "vocab.json"],
 ];
+export const FIRST_READ = 65536;
+export const HUB_STARTS_FOLDER = "isotok";
 export const HUB_RETRY_STATUSES = [
     408,
     429,

@@ -76,6 +76,8 @@ class Chats:
         files, _, limits = tokenizer.source
         starts = tuple(protocol.CHAT_FILES)
         files = {name: data for name, data in files.items() if name.startswith(starts)}
+        inside = {name: text.encode() for name, text in tokenizer.description["chat_templates"]}
+        files = {**inside, **files}
         options = {"roles": tokenizer.description.get("role_tokens")}
         self._tokenizer = tokenizer
         self._templates = Pool(CHAT_MODULE_PATH, Source(files, options, limits))

@@ -9,7 +9,7 @@ from isotok._api.limits import Limits
 from isotok._api.tokenizer import Tokenizer
 from isotok._files import encodings
 from isotok._files.hub import HubModel
-from isotok._files.names import prepare
+from isotok._files.names import prepared
 from isotok._files.offers import File, folder_of, offers_of, vocab_beside
 from isotok._files.reading import read_whole
 from isotok._runtime.pool import Source
@@ -74,8 +74,12 @@ def source_of(
     def read() -> dict[str, bytes]:
         offers, folder = offers_of(source, vocab)
         sizes = [(offer.name, offer.size) for offer in offers]
-        reply = prepare(limits=caps, files=sizes, folder=folder, has_vocab=vocab is not None)
-        return {name: offers[place].read(limits.file_size) for place, name in reply["chosen"]}
+        request = {"files": sizes, "folder": folder, "has_vocab": vocab is not None}
+        with prepared(limits=caps, **request) as (instance, reply):
+            return {
+                name: offers[place].read_start(instance) if may_be_gguf else offers[place].read(limits.file_size)
+                for place, name, may_be_gguf in reply["chosen"]
+            }
 
     folder = folder_of(source)
     return Source(read_whole(folder, read) if folder else read(), options, caps)
@@ -84,6 +88,7 @@ def source_of(
 def from_pretrained(
     repo: str,
     *,
+    file: str | None = None,
     revision: str | None = None,
     subfolder: str | None = None,
     cache_dir: str | os.PathLike[str] | None = None,
@@ -93,11 +98,13 @@ def from_pretrained(
 ) -> Tokenizer:
     """Load a model's tokenizer from the Hugging Face hub, or one of tiktoken's encodings.
 
-    `options` are those of `load`.
+    `file` names one file of the model, such as a GGUF file. `options` are those of `load`.
     """
     limits = _checked_limits(options.get("limits"))
-    if repo in encodings.FILES:
+    if repo in encodings.FILES and file is None:
         return load(encodings.encoding_files(repo, cache_dir, local_files_only), **options)
     model = HubModel(repo, revision, subfolder, cache_dir, token, local_files_only)
+    if file is not None:
+        return load(model.file(file, dataclasses.asdict(limits)), **options)
     prefers_json = options.get("prefer") == "tokenizer.json"
     return load(model.folder(dataclasses.asdict(limits), prefers_json), **options)

@@ -4,22 +4,28 @@ Its `snapshot_download` is of no use here. That moves the revision's ref before 
 Offline, it accepts a cache whatever it lacks, or in version 2 may refuse it for a needless file.
 """
 
+import contextlib
 import functools
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from isotok._errors import InputError, IsotokError, VocabularyError
 from isotok._files.hub_cache import HubCache, names_under
-from isotok._files.names import ask
+from isotok._files.names import ask, prepared
 from isotok._files.offers import is_hub_name
+from isotok._files.ranges import Attempt, RemoteFile
 from isotok._files.retries import with_retries
+from isotok._files.starts import read_start
 from isotok._runtime import messages
 from isotok._runtime.protocol import HUB_COMMIT
+
+T = TypeVar("T")
 
 # The hub may cut short a longer list of a model's files.
 _MOST_SIBLINGS = 50_000
@@ -48,13 +54,28 @@ class HubModel:
     def folder(self, limits: dict[str, int], prefers_json: bool) -> Path:
         """The folder in the hub's cache, with every file of the model that may change the ids."""
         self._check_names()
-        hub, cache = _client(), self._cache()
+        cache = self._cache()
         commit = cache.commit_of(self._revision)
         cached = _cached_folder(self.repo, cache, commit, limits, prefers_json) if commit else None
-        failure = None
+        return self._newest(cached, functools.partial(self._download, cache))
+
+    def file(self, name: str, limits: dict[str, int]) -> Mapping[str, Path | bytes]:
+        """One file by its name, as `load` takes it. Of a GGUF file, it is just the start."""
+        self._check_names()
+        if not isinstance(name, str):
+            raise TypeError(messages.not_a_string("file"))
+        if not PurePosixPath(name).name or _leads_outside(name):
+            raise InputError(messages.bad_file())
+        cache = self._cache()
+        download = functools.partial(self._download_start, cache, name, limits)
+        return {PurePosixPath(name).name: self._newest(cache.start_of(self._revision, name), download)}
+
+    def _newest(self, cached: Path | IsotokError | None, download: Callable[[bool], T]) -> Path | T:
+        """What the hub gives, or else what the cache has. `download` is told whether to be patient."""
+        hub, failure = _client(), None
         if not (self.local_files_only or hub.constants.HF_HUB_OFFLINE):
             try:
-                return self._download(cache, is_patient=not isinstance(cached, Path))
+                return download(not isinstance(cached, Path))
             except (IsotokError, hub.utils.RevisionNotFoundError):
                 raise
             # Each version's HTTP library has errors of its own.
@@ -102,6 +123,25 @@ class HubModel:
             list(threads.map(fetch, [cache.prefix + name for name in names]))
         cache.remember(self._revision, commit, ask(absent=names))
         return cache.folder(commit)
+
+    def _download_start(self, cache: HubCache, name: str, limits: dict[str, int], is_patient: bool) -> Path | bytes:
+        hub = _client()
+        attempt: Attempt = with_retries if is_patient else lambda request: request()
+        url = hub.hf_hub_url(self.repo, cache.prefix + name, revision=self._revision)
+        timeout = max(hub.constants.HF_HUB_ETAG_TIMEOUT, _PATIENT_SECONDS if is_patient else 0)
+        found = attempt(lambda: hub.get_hf_file_metadata(url, token=self.token, timeout=timeout))
+        if not re.match(HUB_COMMIT, str(found.commit_hash)):
+            raise OSError("the hub's answer names no commit")
+        start: Path | bytes | None = cache.start_of(found.commit_hash, name)
+        if start is None:
+            # Large files lie on another host, which must not get the token.
+            is_on_hub = urlsplit(found.location)[:2] == urlsplit(url)[:2]
+            headers = hub.utils.build_hf_headers(token=self.token if is_on_hub else False)
+            remote = RemoteFile(hub, found.location, headers, attempt)
+            with contextlib.closing(remote), prepared(limits=limits, question={"known": []}) as (instance, _):
+                start = read_start(remote.first, name, found.size or 0, instance)
+        cache.remember_start(self._revision, found.commit_hash, name, start)
+        return start
 
     @property
     def _revision(self) -> str:

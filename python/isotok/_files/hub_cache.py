@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from isotok._files.offers import listing
-from isotok._runtime.protocol import CLASS_FILES, HUB_COMMIT, TEMPLATE_FOLDER
+from isotok._runtime.protocol import CLASS_FILES, HUB_COMMIT, HUB_STARTS_FOLDER, TEMPLATE_FOLDER
 
 
 def names_under(prefix: str, paths: Iterable[str]) -> list[str]:
@@ -63,6 +63,29 @@ class HubCache:
         with contextlib.suppress(OSError):
             if commit != self.commit_of(revision):
                 keep(commit.encode(), self.root / "refs" / revision)
+
+    def start_of(self, revision: str, name: str) -> Path | None:
+        """What was read of one file when the revision was last asked for, or the whole file."""
+        note = self._starts("refs", revision, name)
+        noted = note.read_text(errors="replace") if note.is_file() else None
+        for commit in (noted, revision, self.commit_of(revision)):
+            if commit and re.match(HUB_COMMIT, commit):
+                for path in (self._starts("starts", commit, name), self.folder(commit) / name):
+                    if path.is_file():
+                        return path
+        return None
+
+    def remember_start(self, revision: str, commit: str, name: str, start: Path | bytes) -> None:
+        """The revision's own ref stays, since the model's other files may be of an earlier commit."""
+        from isotok._files.download import keep
+
+        with contextlib.suppress(OSError):
+            if isinstance(start, bytes):
+                keep(start, self._starts("starts", commit, name))
+            keep(commit.encode(), self._starts("refs", revision, name))
+
+    def _starts(self, kind: str, revision: str, name: str) -> Path:
+        return self.root / HUB_STARTS_FOLDER / kind / revision / self.prefix / name
 
     def _absences(self, commit: str) -> Path:
         return self.root / ".no_exist" / commit / self.prefix

@@ -1,6 +1,7 @@
 """Asks the module about the names of files. The core's session/prepare.rs lists the questions."""
 
 import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 from isotok._files.shipped import MODULE_PATH
@@ -8,10 +9,13 @@ from isotok._runtime.instance import Instance
 from isotok._runtime.protocol import DEFAULT_MEMORY
 
 
-def prepare(**request: object) -> Any:
+@contextlib.contextmanager
+def prepared(**request: object) -> Iterator[tuple[Instance, Any]]:
+    """An instance without a tokenizer, and its reply."""
     with contextlib.closing(Instance(MODULE_PATH, DEFAULT_MEMORY)) as instance:
-        return instance.prepare({"limits": {}, **request})
+        yield instance, instance.prepare(request)
 
 
 def ask(limits: object = None, **question: object) -> list[str]:
-    return list(prepare(limits=limits or {}, question=question)["names"])
+    with prepared(limits=limits or {}, question=question) as (_, reply):
+        return list(reply["names"])

@@ -7,11 +7,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from isotok._errors import VocabularyError
+from isotok._errors import IsotokError, VocabularyError
 from isotok._files import encodings
 from isotok._files.shipped import VOCABULARIES
+from isotok._files.starts import read_start
 from isotok._runtime import messages
-from isotok._runtime.protocol import HUB_NAME, TEMPLATE_FOLDER, VOCABS_BESIDE
+from isotok._runtime.instance import Instance
+from isotok._runtime.protocol import FIRST_READ, HUB_NAME, TEMPLATE_FOLDER, VOCABS_BESIDE
 
 Bytes = bytes | bytearray | memoryview
 File = str | os.PathLike[str] | Bytes
@@ -31,6 +33,25 @@ class Offer(NamedTuple):
             # A pipe has no size, and a file may have grown.
             return file.read(most + 1)
 
+    def read_start(self, instance: Instance) -> bytes:
+        """As much as the module wants of a file that may be GGUF."""
+        content, start = self.content, b""
+        if not isinstance(content, Path):
+            view = memoryview(content)
+            flat = view.cast("B") if view.c_contiguous else view.tobytes()
+            return read_start(lambda length: bytes(flat[:length]), self.name, self.size, instance)
+
+        def first(length: int) -> bytes:
+            nonlocal start
+            # Reading a short start again is quicker than joining a long rest to it.
+            if len(start) <= FIRST_READ and file.seekable():
+                start = start[: file.seek(0)]
+            start += file.read(length - len(start))
+            return start
+
+        with reading(content), content.open("rb") as file:
+            return read_start(first, self.name, self.size, instance)
+
 
 def is_hub_name(name: str) -> bool:
     return bool(re.match(HUB_NAME, name))
@@ -45,6 +66,8 @@ def reading(path: Path) -> Iterator[None]:
         hint = messages.seems_on_hub("from_pretrained") if is_name else ""
         hint = messages.is_an_encoding("from_pretrained") if str(path) in encodings.FILES else hint
         raise VocabularyError(messages.no_such_file(path) + hint) from None
+    except IsotokError:
+        raise
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise VocabularyError(messages.unreadable(path, reason)) from error

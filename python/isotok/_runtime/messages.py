@@ -94,7 +94,11 @@ def bad_revision() -> str:
 
 
 def no_files_on_hub(place: object) -> str:
-    return f"found no tokenizer's files in {place}; does it need another subfolder?"
+    return f"found no tokenizer's files in {place}; does it need another subfolder, or the name of a GGUF file as file?"
+
+
+def bad_file() -> str:
+    return "file must be the path of a file inside the model's folder"
 
 
 def bad_subfolder() -> str:

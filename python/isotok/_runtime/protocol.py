@@ -21,6 +21,7 @@ ADD_TOKENS = 16
 CHUNKS = 17
 DECODE_BATCH = 18
 SAVE = 19
+MEASURE = 20
 RENDER_CHAT = 32
 ENCODE_CHAT = 33
 CHAT_WORK = 34
@@ -120,6 +121,8 @@ VOCABS_BESIDE = [
     ["vocab.bpe", "encoder.json"],
     ["vocab.bpe", "vocab.json"],
 ]
+FIRST_READ = 65536
+HUB_STARTS_FOLDER = "isotok"
 HUB_RETRY_STATUSES = [
     408,
     429,

@@ -29,6 +29,11 @@ pub const VOCABS_BESIDE: &[(&str, &str)] = &[
     ("vocab.bpe", "encoder.json"),
     ("vocab.bpe", "vocab.json"),
 ];
+/// How many bytes a host reads of a file that may be GGUF, before it asks how many more.
+pub const FIRST_READ: u32 = 65_536;
+/// The folder, in a model's part of the hub's cache, with what was read of its GGUF files. In
+/// `snapshots`, other programs would take those for the whole files.
+pub const HUB_STARTS_FOLDER: &str = "isotok";
 /// The hub's answers that are worth another try.
 pub const HUB_RETRY_STATUSES: &[u32] = &[408, 429, 500, 502, 503, 504];
 /// The seconds before each further try, unless the hub asks for another time.

@@ -54,6 +54,8 @@ pub const DECODE_BATCH: u32 = 18;
 /// `CLASS_FILES` that the target folder has -> items; where each ends. The first is JSON, a list of
 /// the files' names, and then comes each file to write.
 pub const SAVE: u32 = 19;
+/// JSON with a file's name and its size, then its first bytes -> JSON, as in `Wanted`.
+pub const MEASURE: u32 = 20;
 
 // Operations on chats. `chat.wasm` renders one, and the tokenizer's module encodes the result.
 

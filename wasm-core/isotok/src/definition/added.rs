@@ -109,7 +109,7 @@ pub fn keep_last_of_each(added: &mut Vec<AddedToken>) {
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum AddedSearch {
     /// As in `tokenizers`: before, except that a `normalized` token is itself normalized, and
-    /// looked for after. The other variants are those of transformers' slow classes.
+    /// looked for after. The next three variants are those of transformers' slow classes.
     #[default]
     ByToken,
     BeforeNormalizers,
@@ -118,6 +118,9 @@ pub enum AddedSearch {
     /// With `do_lower_case`: special tokens both before and after, so that "[MASK]" is found before
     /// it is lower-cased. The other tokens count as `normalized`.
     SpecialTwice,
+    /// Before the normalizers. Of two tokens that overlap, the longer wins and not the earlier, and
+    /// only ASCII whitespace is swallowed.
+    LikeLlamaCpp,
 }
 
 /// The special tokens that `parse_special` finds: all if `None`, or those with these sorted ids.

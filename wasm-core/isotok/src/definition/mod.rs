@@ -43,6 +43,10 @@ pub struct Definition {
     pub roles: Roles,
     /// No class is known, so a special token with a usual name, such as `<s>`, gets its role.
     pub guesses_roles: bool,
+    /// The ids that end a reply, besides that of the role `Eos`.
+    pub stop_ids: Vec<u32>,
+    /// Those inside the vocabulary's own file: the name that each would have in a folder, and its text.
+    pub chat_templates: Vec<(String, String)>,
 }
 
 /// Where a definition came from. It is only ever shown to people.
@@ -71,6 +75,8 @@ impl Definition {
             row_options: RowOptions::default(),
             roles: Roles::default(),
             guesses_roles: false,
+            stop_ids: Vec::new(),
+            chat_templates: Vec::new(),
         }
     }
 

@@ -27,10 +27,12 @@ pub struct WordPiece {
 /// The Unigram of `tokenizers`, which adds scores in f64. SentencePiece's own adds them in f32.
 #[derive(Clone)]
 pub struct Unigram {
-    /// By id.
+    /// By id. No text gives a token whose score is minus infinity.
     pub scores: Arc<[f64]>,
     pub unknown: Option<u32>,
     pub byte_fallback: bool,
+    /// The score that an unknown character falls short of, if that is not the lowest of all.
+    pub lowest_score: Option<f32>,
 }
 
 impl Model {
@@ -59,6 +61,8 @@ pub struct Bpe {
     pub suffix: String,
     /// A piece that is a token takes its id, whatever the merges would give.
     pub ignore_merges: bool,
+    /// A character without a token is dropped only after merging, so its neighbours stay apart.
+    pub keeps_gaps: bool,
 }
 
 #[derive(Clone)]

@@ -36,6 +36,15 @@ pub const DEEPSEEK: [&str; 3] = [
     r##"[!"#$%&'()*+,\-./:;<=>?@\[\\\]^_`{|}~][A-Za-z]+|[^\r\n\p{L}\p{P}\p{S}]?[\p{L}\p{M}]+| ?[\p{P}\p{S}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"##,
 ];
 
+// What llama.cpp makes of those patterns. To it, only ASCII letters have a case, so "'ſ" is no
+// contraction and "éÉ" is one word. Marks are no letters, and `~` is no symbol.
+pub const GGUF_LLAMA3: &str = r"'[sStTmMdD]|'[rRvV][eE]|'[lL][lL]|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+";
+pub const GGUF_QWEN2: &str = r"'[sStTmMdD]|'[rRvV][eE]|'[lL][lL]|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+";
+pub const GGUF_O200K: &str = r"[^\r\n\p{L}\p{N}]?(?:[\p{L}&&[^a-z]]*[\p{L}&&[^A-Z]]+|[A-Z]+)(?:'[sStTmMdD]|'[rRvV][eE]|'[lL][lL])?|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+";
+pub const GGUF_TEKKEN: &str = r"[^\r\n\p{L}\p{N}]?(?:[\p{L}&&[^a-z]]*[\p{L}&&[^A-Z]]+|[A-Z]+)|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+";
+/// In place of the last of `DEEPSEEK`.
+pub const GGUF_DEEPSEEK: &str = r"[!-/:-@\[-`{-~][A-Za-z]+|(?:[^\r\n\p{L}\p{P}\p{S}]|~)?[\p{L}\p{M}]+| ?[[\p{P}\p{S}]&&[^~]]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+";
+
 /// Respells one of tiktoken's patterns so that `tokenizers` reads it the same way. A published
 /// pattern gets a spelling that we recognize, so that a saved file keeps its vector splitter.
 pub fn for_oniguruma(pattern: &str, work: &mut Work) -> Result<String> {

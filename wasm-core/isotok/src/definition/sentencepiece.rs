@@ -38,7 +38,7 @@ pub enum PieceKind {
 }
 
 /// How SentencePiece rewrites a text: by a map of characters, and by its flags for spaces.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct NormalizerSpec {
     pub charsmap: Charsmap,
     pub spaces: SpaceFlags,
@@ -46,7 +46,7 @@ pub struct NormalizerSpec {
 
 /// SentencePiece's `add_dummy_prefix`, `treat_whitespace_as_suffix`, `remove_extra_whitespaces` and
 /// `escape_whitespaces`. With the defaults, "a  b " becomes "▁a▁b", whose first `▁` is the dummy.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct SpaceFlags {
     pub add_dummy: bool,
     pub dummy_is_suffix: bool,

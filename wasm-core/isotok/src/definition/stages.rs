@@ -2,7 +2,7 @@
 //! last in each list.
 
 use super::added::AddedToken;
-use super::sentencepiece::Detokenizer;
+use super::sentencepiece::{Detokenizer, NormalizerSpec};
 use crate::base::charsmap::Charsmap;
 use crate::base::regex::{Dialect, Pattern};
 
@@ -26,6 +26,9 @@ pub enum Normalizer {
     Uppercase,
     Clip(ClipCleanUp),
     Albert(Albert),
+    /// By the longest keys of its map, where `Precompiled` goes by graphemes.
+    SentencePiece(NormalizerSpec),
+    LlamaCppBert,
 }
 
 /// Unicode's normal forms.

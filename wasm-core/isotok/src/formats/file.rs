@@ -21,8 +21,17 @@ pub enum FileKind {
     TokenizerJson,
     Vocab,
     WordList,
+    Gguf,
+    Tekken,
     /// No file: ByT5's tokens are the bytes.
     Bytes,
+}
+
+impl FileKind {
+    /// Whether the file holds all of a tokenizer, to which no class of transformers adds a rule.
+    pub fn is_complete(self) -> bool {
+        matches!(self, Self::Gguf | Self::Tekken)
+    }
 }
 
 impl fmt::Display for FileKind {
@@ -34,6 +43,8 @@ impl fmt::Display for FileKind {
             Self::TokenizerJson => "a tokenizer.json",
             Self::Vocab => "a vocabulary JSON",
             Self::WordList => "a vocab.txt",
+            Self::Gguf => "a GGUF file",
+            Self::Tekken => "a tekken.json",
             Self::Bytes => "ByT5's",
         })
     }
@@ -135,6 +146,9 @@ impl<'a> File<'a> {
     }
 
     pub fn kind(&self) -> Result<FileKind> {
+        if self.bytes.starts_with(super::gguf::MAGIC) {
+            return Ok(FileKind::Gguf);
+        }
         // The first protobuf tag, 0x0a, is also a line break, but no text holds the later tags.
         if let [0x0a | 0x12 | 0x1a, rest @ ..] = &self.bytes[..]
             && rest.iter().any(|byte| matches!(byte, 0x12 | 0x15 | 0x18 | 0x1a))
@@ -177,21 +191,27 @@ impl<'a> File<'a> {
         Ok(!first.contains(' ') && (is_named || self.lines()?.any(|line| line.1 == "[UNK]")))
     }
 
-    /// A `tokenizer.json` has a `model` object, and in a vocabulary nearly all values are numbers.
+    /// A `tokenizer.json` has a `model` object, and a `tekken.json` a `config` object beside its
+    /// list `vocab`. In a vocabulary nearly all values are numbers.
     fn json_kind(&self) -> Result<FileKind> {
         let (mut has_model, mut ids, mut others) = (false, 0, 0);
+        let (mut has_config, mut has_list) = (false, false);
         let text = self.text()?;
         let outlined = json::outline(text, &mut |key, value| {
             has_model |= key == "model" && value.starts_with('{');
+            has_config |= key == "config" && value.starts_with('{');
+            has_list |= key == "vocab" && value.starts_with('[');
             let is_number = value.starts_with(|first: char| first == '-' || first.is_ascii_digit());
             *if is_number { &mut ids } else { &mut others } += 1;
             Ok(())
         });
-        if outlined.is_err() || !has_model {
+        let is_tekken = has_config && has_list;
+        if outlined.is_err() || !(has_model || is_tekken) {
             json::check(text).and(outlined)?;
         }
         match has_model {
             true => Ok(FileKind::TokenizerJson),
+            false if is_tekken => Ok(FileKind::Tekken),
             false if ids > 10 * others => Ok(FileKind::Vocab),
             false => fail!(
                 Vocabulary,

@@ -3,8 +3,10 @@
 
 mod encodings;
 pub mod file;
+pub mod gguf;
 pub mod merges;
 pub mod sentencepiece;
+pub mod tekken;
 pub mod tiktoken;
 pub mod tokenizer_json;
 pub mod tokens;

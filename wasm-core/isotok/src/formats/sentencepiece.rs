@@ -12,6 +12,7 @@ use crate::definition::added::AddedToken;
 use crate::definition::model::Model;
 use crate::definition::sentencepiece::{PieceKind::*, *};
 use crate::definition::stages::Decoder;
+use crate::definition::vocab::Vocab;
 
 /// Reads the tokenizer as SentencePiece itself runs it, with no class. `vocab` is a `vocab.json`
 /// that gives the pieces other ids. `decoder` is the model of the other language, as in Marian.
@@ -23,8 +24,18 @@ pub fn read(
 ) -> Result<Definition> {
     let mut open = |file: &File| read_model(&file.bytes, budget).within(&file.name).map(Arc::new);
     let (file, decoder) = (open(encoder)?, decoder.map(open).transpose()?);
+    let vocab = vocab.map(|file| tokens::read_vocab_file(file, budget)).transpose()?;
+    Ok(define(file, decoder, vocab))
+}
+
+/// As `read`, for files that have been read.
+pub fn define(
+    file: Arc<ModelFile>,
+    decoder: Option<Arc<ModelFile>>,
+    vocab: Option<Vocab>,
+) -> Definition {
     let (vocab, ids) = match vocab {
-        Some(vocab) => (tokens::read_vocab_file(vocab, budget)?.into(), PieceIds::ByName),
+        Some(vocab) => (vocab.into(), PieceIds::ByName),
         None => (file.pieces.clone(), PieceIds::Own),
     };
     let detokenizer = Detokenizer {
@@ -44,11 +55,11 @@ pub fn read(
     let mut definition = Definition::new(vocab, Model::SentencePiece(model));
     (definition.added, definition.decoders) = (added, vec![Decoder::SentencePiece(detokenizer)]);
     definition.provenance.format = "SentencePiece";
-    Ok(definition)
+    definition
 }
 
 /// SentencePiece refuses pieces of this many bytes.
-const TOO_LONG: usize = 8000;
+pub const TOO_LONG: usize = 8000;
 
 enum WireValue<'a> {
     Number(u64),

@@ -30,6 +30,7 @@ const KNOWN_NAMES: &[&[&str]] = &[
     &["*bpe_simple_vocab_16e6.txt"],
     &["*.model"],
     &["vocab.txt"],
+    &["tekken.json"],
     &["vocab.json"],
 ];
 
@@ -50,7 +51,7 @@ fn goes_with_any_vocabulary(name: &str) -> bool {
 pub fn no_vocabulary() -> Error {
     error!(
         Vocabulary + Path,
-        "found no tokenizer.json, vocab.txt, merges.txt, vocab.bpe, .tiktoken or .model file; load a file of another name by its own path"
+        "found no tokenizer.json, tekken.json, vocab.txt, merges.txt, vocab.bpe, .tiktoken or .model file; load any other file, such as one GGUF file of several, by its own path"
     )
 }
 
@@ -97,8 +98,9 @@ pub struct Offers {
 }
 
 impl Offers {
-    /// The place of each file to read, and the name to load it under.
-    pub fn choose(self, limits: &Limits) -> Result<Vec<(usize, String)>> {
+    /// The place of each file to read, the name to load it under, and whether it may be GGUF, of
+    /// which `start.rs` says how much to read.
+    pub fn choose(self, limits: &Limits) -> Result<Vec<(usize, String, bool)>> {
         let (mut names, sizes): (Vec<_>, Vec<_>) = self.files.into_iter().unzip();
         if self.has_vocab {
             let ([merges, vocab], None) = (&mut names[..], &self.folder) else {
@@ -110,14 +112,33 @@ impl Offers {
             }
         }
         let places = match &self.folder {
-            Some(folder) => choose(&names, true).within(&printable(folder, 4096))?,
+            Some(folder) => choose_in_folder(&names).within(&printable(folder, 4096))?,
             None => choose(&names, false)?,
         };
-        for &at in places.iter().filter(|&&at| !chat::is_template(&names[at])) {
+        let is_alone = |&at: &usize| !goes_with_any_vocabulary(&names[at]);
+        let main = Vec::from_iter(places.iter().copied().filter(is_alone));
+        let may_be_gguf =
+            |at: usize| main == [at] && (self.folder.is_none() || is_gguf(&names[at]));
+        for &at in places.iter().filter(|&&at| !chat::is_template(&names[at]) && !may_be_gguf(at)) {
             limits.check_file(sizes[at]).within(&shown(&names[at]))?;
         }
-        Ok(places.into_iter().map(|at| (at, names[at].clone())).collect())
+        Ok(places.into_iter().map(|at| (at, names[at].clone(), may_be_gguf(at))).collect())
     }
+}
+
+fn is_gguf(name: &str) -> bool {
+    // A projector and the later parts of a split model hold no tokenizer.
+    let is_later_part = name.contains("-of-0") && !name.contains("-00001-of-");
+    matches("*.gguf", name) && !name.contains("mmproj") && !is_later_part
+}
+
+/// A folder's only GGUF file counts if it has no other vocabulary. It is not among `KNOWN_NAMES`,
+/// since hosts download all of those.
+fn choose_in_folder(names: &[String]) -> Result<Vec<usize>> {
+    let chosen = choose(names, true);
+    let has_vocabulary = chosen.iter().flatten().any(|&at| !goes_with_any_vocabulary(&names[at]));
+    let models = Vec::from_iter((0..names.len()).filter(|&at| is_gguf(&names[at])));
+    if models.len() == 1 && !has_vocabulary { Ok(models) } else { chosen }
 }
 
 /// The names that `choose` looks for, without the patterns, and that are not among `names`.

@@ -11,6 +11,7 @@ mod options;
 pub mod record;
 mod sides;
 mod source;
+pub mod start;
 #[cfg(test)]
 pub mod tests;
 
@@ -26,7 +27,7 @@ use crate::definition::added::AddedToken;
 use crate::definition::patterns::KIMI;
 use crate::definition::roles::Role;
 use crate::formats::file::{File, FileKind};
-use crate::formats::{Budget, merges, tiktoken, tokenizer_json, word_list};
+use crate::formats::{Budget, gguf, merges, tekken, tiktoken, tokenizer_json, word_list};
 use crate::transformers::{self, Config, MainFile, Rules, characters, mistral};
 
 /// A source whose files are unpacked and told apart.
@@ -165,6 +166,8 @@ impl<'a> Opened<'a> {
                 let of_class = (rules == Rules::Kimi).then_some(KIMI);
                 tiktoken::read(file, pattern.as_deref().or(of_class), budget)?
             }
+            [(Gguf, file)] => gguf::read(file, pattern.as_deref(), budget)?,
+            [(Tekken, file)] => tekken::read(file, budget).within(&file.name)?,
             [(Bytes, _)] => characters::bytes(&self.config, budget)?,
             [(Vocab, file)] if rules == Rules::Letters => {
                 characters::read_letters(file, &self.config, budget)?

@@ -42,13 +42,16 @@ impl Path {
 
 impl UnigramEncoder {
     pub fn new(model: Unigram, vocab: &ModelVocab, work: &mut Work) -> Result<Self> {
-        let keys = vocab.found_tokens().map(|(id, name)| vocab.trie_entry(name, id));
+        let usable = vocab.found_tokens().filter(|it| model.scores[it.0 as usize].is_finite());
+        let keys = usable.map(|(id, name)| vocab.trie_entry(name, id));
         let lowest = model.scores.iter().copied().fold(f64::INFINITY, f64::min);
+        // llama.cpp subtracts in f32.
+        let given = model.lowest_score.map(|it| f64::from(it - UNKNOWN_PENALTY as f32));
         Ok(Self {
             trie: Trie::metered(keys.collect(), work)?,
             scores: model.scores,
             unknown: model.unknown,
-            unknown_score: lowest - UNKNOWN_PENALTY,
+            unknown_score: given.unwrap_or(lowest - UNKNOWN_PENALTY),
             byte_tokens: model.byte_fallback.then(|| vocab.byte_tokens()),
             best: Vec::new(),
             tokens: Vec::new(),
@@ -112,7 +115,7 @@ impl UnigramEncoder {
             let tokens = self.byte_tokens.as_ref()?;
             text.iter().map(|&byte| tokens[usize::from(byte)]).collect::<Option<Vec<_>>>()
         };
-        if let Some(id) = sink.vocab.id_of_piece(as_str(text)) {
+        if let Some(id) = sink.vocab.id_of_piece(as_str(text)).filter(|&id| self.scores[id as usize].is_finite()) {
             sink.push(id, bytes);
         } else if let Some(ids) = in_bytes() {
             ids.into_iter().for_each(|id| sink.push(id, bytes.clone()));

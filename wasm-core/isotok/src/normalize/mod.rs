@@ -7,6 +7,7 @@ mod case;
 mod chars;
 mod clip;
 mod forms;
+mod llama_cpp;
 mod output;
 mod precompiled;
 pub mod sentencepiece;
@@ -22,8 +23,10 @@ use crate::base::old_unicode::CharFlag;
 use crate::base::regex::Finder;
 use crate::base::spans::{Span, span, trace};
 use crate::base::text::{Text, first_code};
+use crate::base::trie::Trie;
 use crate::definition::stages::{Form, Normalizer};
 use precompiled::Precompiled;
+use sentencepiece::SentencePieceNormalizer;
 use simple::remove;
 
 /// A list of normalizers that is ready to run.
@@ -45,6 +48,7 @@ pub struct Normalizers {
 enum Pass {
     Precompiled(Precompiled),
     Replace(Finder, String),
+    SentencePiece(Box<SentencePieceNormalizer>),
     RemoveNonspacingMarks,
     /// A normalizer that needs no preparing. Of BERT's, this is only the clean-up.
     Plain(Normalizer),
@@ -59,6 +63,9 @@ impl Normalizers {
                 Normalizer::Replace { pattern, content } => {
                     Pass::Replace(Finder::new(&pattern, work)?, content)
                 }
+                Normalizer::SentencePiece(rules) => Pass::SentencePiece(
+                    SentencePieceNormalizer::new(&rules, Trie::new(Vec::new()), limits).into(),
+                ),
                 plain => Pass::Plain(plain),
             });
             if let Some(&Pass::Plain(Normalizer::Bert(bert))) = passes.last() {
@@ -163,6 +170,9 @@ impl Pass {
         let plain = match self {
             Self::Precompiled(map) => return map.normalize(text, out, limits, work),
             Self::Replace(finder, with) => return replace(text, finder, with, out, limits, work),
+            Self::SentencePiece(rules) => {
+                return rules.run(text, out.is_traced, out, work).map(|()| true);
+            }
             Self::RemoveNonspacingMarks => return Ok(remove(text, CharFlag::NonspacingMark, out)),
             Self::Plain(plain) => plain,
         };
@@ -189,7 +199,10 @@ impl Pass {
             Clip(mode) => clip::clean_up::<()>(mode, text, out, work)?,
             Albert(flags) if out.is_traced => albert::albert::<Span>(text, flags, out),
             Albert(flags) => albert::albert::<()>(text, flags, out),
-            Precompiled(_) | Replace { .. } => unreachable!("they have passes of their own"),
+            LlamaCppBert => llama_cpp::bert(text, out, work)?,
+            Precompiled(_) | Replace { .. } | SentencePiece(_) => {
+                unreachable!("they have passes of their own")
+            }
         }
         Ok(true)
     }

@@ -89,15 +89,18 @@ pub fn nmt(text: &[u8], out: &mut Output) -> bool {
     edit_each(text, out, |code| is_dropped(code) || is_blank(code), edit)
 }
 
+/// The ideographs that BERT makes a word of each.
+#[inline]
+pub fn is_chinese(code: u32) -> bool {
+    matches!(code, 0x3400..=0x4dbf | 0x4e00..=0x9fff | 0xf900..=0xfaff)
+        || matches!(code, 0x20000..=0x2a6df | 0x2a700..=0x2b81f | 0x2b920..=0x2ceaf)
+        || matches!(code, 0x2f800..=0x2fa1f)
+}
+
 /// The first two steps of BERT's normalizer: `clean_text` and `handle_chinese_chars`.
 pub fn bert_clean_up(text: &[u8], bert: Bert, out: &mut Output) -> bool {
     let is_unclean = |code| bert.clean_text && (has(code, CharFlag::Control) || is_space(code));
-    let is_chinese = |code| {
-        bert.handle_chinese_chars
-            && (matches!(code, 0x3400..=0x4dbf | 0x4e00..=0x9fff | 0xf900..=0xfaff)
-                || matches!(code, 0x20000..=0x2a6df | 0x2a700..=0x2b81f | 0x2b920..=0x2ceaf)
-                || matches!(code, 0x2f800..=0x2fa1f))
-    };
+    let is_chinese = |code| bert.handle_chinese_chars && is_chinese(code);
     let edit = |code, origin, out: &mut Output| match code {
         _ if is_chinese(code) => [0x20, code, 0x20].into_iter().for_each(|it| out.push(it, origin)),
         _ if has(code, CharFlag::Control) => {}

@@ -14,6 +14,9 @@ use crate::loops::Encoder;
 use crate::model::Sink;
 use crate::normalize::Normalizers;
 
+/// `unbeaten_at` follows a chain of ever longer tokens that overlap only so far, to bound the stack.
+const MOST_OVERLAPS: usize = 64;
+
 /// Two matchers: for the text as it is given, and for the normalized text.
 pub fn matchers(
     definition: &Definition,
@@ -23,7 +26,7 @@ pub fn matchers(
     let (search, mut raw, mut normalized) = (definition.added_search, Vec::new(), Vec::new());
     for mut token in definition.added.iter().cloned() {
         match search {
-            AddedSearch::BeforeNormalizers => raw.push(token),
+            AddedSearch::LikeLlamaCpp | AddedSearch::BeforeNormalizers => raw.push(token),
             AddedSearch::ByToken if !token.normalized => raw.push(token),
             AddedSearch::AfterNormalizers => normalized.push(token),
             AddedSearch::SpecialTwice if token.special => {
@@ -37,8 +40,7 @@ pub fn matchers(
             }
         }
     }
-    let by_token = search == AddedSearch::ByToken;
-    Ok([Matcher::new(raw, by_token, work)?, Matcher::new(normalized, by_token, work)?])
+    Ok([Matcher::new(raw, search, work)?, Matcher::new(normalized, search, work)?])
 }
 
 /// Which of the added tokens count in one call.
@@ -53,6 +55,7 @@ pub struct Matcher {
     tokens: Vec<AddedToken>,
     trie: Trie,
     all_special: bool,
+    is_like_llama_cpp: bool,
     /// `tokenize` shows a token as the text that it took, such as " <mask>" with its space.
     pub shows_match: bool,
     /// The most bytes in a token.
@@ -60,14 +63,15 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    fn new(tokens: Vec<AddedToken>, by_token: bool, work: &mut Work) -> Result<Self> {
+    fn new(tokens: Vec<AddedToken>, search: AddedSearch, work: &mut Work) -> Result<Self> {
         let keys = tokens.iter().map(|token| token.content.as_bytes()).zip(0..);
         let trie = Trie::metered(keys.collect(), work)?;
         let longest = tokens.iter().map(|token| token.content.len()).max().unwrap_or(0);
         let all_special = tokens.iter().all(|token| token.special);
         let may_differ = |token: &AddedToken| token.lstrip || token.rstrip || token.normalized;
-        let shows_match = by_token && tokens.iter().any(may_differ);
-        Ok(Self { longest, all_special, shows_match, tokens, trie })
+        let shows_match = search == AddedSearch::ByToken && tokens.iter().any(may_differ);
+        let is_like_llama_cpp = search == AddedSearch::LikeLlamaCpp;
+        Ok(Self { is_like_llama_cpp, longest, all_special, shows_match, tokens, trie })
     }
 
     #[inline(always)]
@@ -130,7 +134,9 @@ impl Matcher {
         Search { parse_special, guard }: Search,
         Sink { allowed, work, .. }: &mut Sink,
     ) -> Result<Option<(Range<usize>, &AddedToken)>> {
-        while let Some((found, token)) = self.find(text, *searched, work)? {
+        let counts =
+            |token: &AddedToken| !token.special || parse_special && allowed.contains(token.id);
+        while let Some((found, token)) = self.find(text, *searched, &counts, work)? {
             if let Some(guard) = guard
                 && !guard.allows(token.id, found.clone(), work)?
             {
@@ -138,9 +144,8 @@ impl Matcher {
                 continue;
             }
             *searched = found.end;
-            let is_text = token.special && !(parse_special && allowed.contains(token.id));
-            if !(is_text || token.single_word && in_word(text, &found)) {
-                let taken = with_whitespace(text, found, token, done);
+            if counts(token) && !(token.single_word && in_word(text, &found)) {
+                let taken = with_whitespace(text, found, token, done, self.is_like_llama_cpp);
                 work.spend(taken.len() + STEPS_PER_CALL)?;
                 return Ok(Some((taken, token)));
             }
@@ -153,14 +158,47 @@ impl Matcher {
         &self,
         text: &[u8],
         mut at: usize,
+        counts: &dyn Fn(&AddedToken) -> bool,
         work: &mut Work,
     ) -> Result<Option<(Range<usize>, &AddedToken)>> {
         while let Some(skipped) = self.trie.next_start(&text[at..]) {
             at += skipped;
-            if let Some((len, token)) = self.longest_at(&text[at..], work)? {
+            let found = match self.is_like_llama_cpp {
+                true => self.unbeaten_at(&text[at..], 0, MOST_OVERLAPS, counts, work)?,
+                false => self.longest_at(&text[at..], work)?,
+            };
+            if let Some((len, token)) = found {
                 return Ok(Some((at..at + len, token)));
             }
             at += 1;
+        }
+        Ok(None)
+    }
+
+    /// The longest token of more than `least` bytes that `counts` and starts `text`, and inside
+    /// which no longer one starts that is unbeaten itself. llama.cpp would take that one out first.
+    fn unbeaten_at(
+        &self,
+        text: &[u8],
+        least: usize,
+        depth: usize,
+        counts: &dyn Fn(&AddedToken) -> bool,
+        work: &mut Work,
+    ) -> Result<Option<(usize, &AddedToken)>> {
+        let mut found = Vec::new();
+        work.spend(self.trie.prefixes(text, |len, index| {
+            found.extend(
+                Some((len, &self.tokens[index as usize])).filter(|it| len > least && counts(it.1)),
+            );
+        }))?;
+        'candidates: while let Some((len, token)) = found.pop() {
+            for at in (1..len).filter(|_| depth > 0 && len < self.longest) {
+                work.spend(1)?;
+                if self.unbeaten_at(&text[at..], len, depth - 1, counts, work)?.is_some() {
+                    continue 'candidates;
+                }
+            }
+            return Ok(Some((len, token)));
         }
         Ok(None)
     }
@@ -180,9 +218,11 @@ fn with_whitespace(
     found: Range<usize>,
     token: &AddedToken,
     done: usize,
+    only_ascii: bool,
 ) -> Range<usize> {
     let Range { mut start, mut end } = found;
-    let space = |(code, len): (u32, usize)| is_space(code).then_some(len);
+    let space =
+        |(code, len): (u32, usize)| (is_space(code) && (len == 1 || !only_ascii)).then_some(len);
     while token.lstrip
         && start > done
         && let Some(len) = code_before(text, start).and_then(space)

@@ -45,6 +45,7 @@ impl Tokenizer {
             "mask_id": id(Role::Mask),
             "start_marker": self.roles.start_marker,
             "end_marker": self.roles.end_marker,
+            "chat_templates": self.definition.chat_templates,
             "why_no_boundary": self.why_no_boundary(),
         })
     }

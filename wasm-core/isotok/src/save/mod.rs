@@ -51,6 +51,8 @@ pub fn folder(definition: &Definition, source: &Source, existing: &Source) -> Re
     let settings = config::settings(base, &class, &source.options, definition, &added);
     let mut written = Files::from([(SETTINGS.into(), format!("{settings:#}\n").into_bytes())]);
 
+    written.extend(definition.chat_templates.iter().map(|it| (it.0.clone(), it.1.clone().into())));
+
     let mut kept = Vec::new();
     for (name, given) in &source.files {
         if chat::is_template(name) {
@@ -91,6 +93,7 @@ pub fn folder(definition: &Definition, source: &Source, existing: &Source) -> Re
     }
     let is_lossy = matches!(definition.normalizers[..], [Normalizer::Clip(_)])
         || is_sentencepiece && family.is_none()
+        || main_kind == FileKind::Gguf
         || source.new_tokens.iter().any(|token| token.has_own_id)
         || source.options.get("side").is_some_and(|side| side == "target");
     let record =
@@ -133,7 +136,11 @@ fn name_for(
         FileKind::WordList => Some("vocab.txt"),
         FileKind::Vocab if is_target => Some("target_vocab.json"),
         FileKind::Vocab => is_slow.then_some("vocab.json"),
-        FileKind::Merges | FileKind::Tiktoken | FileKind::Bytes => None,
+        FileKind::Merges
+        | FileKind::Tiktoken
+        | FileKind::Bytes
+        | FileKind::Gguf
+        | FileKind::Tekken => None,
     }
 }
 

@@ -55,7 +55,7 @@ pub fn write(
             (json!({ "type": "WordLevel", "unk_token": name(unknown) }), map(), None)
         }
         Model::Unigram(model) => {
-            (unigram(model.unknown, model.byte_fallback), scored(&|id| model.scores[id]), None)
+            (unigram(model.unknown, model.byte_fallback), scored(&|id| model.scores[id].max(f32::MIN.into())), None)
         }
         Model::SentencePiece(model) if !model.file.is_bpe => {
             let file = &model.file;

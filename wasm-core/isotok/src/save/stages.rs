@@ -11,7 +11,7 @@ use crate::definition::model::Model;
 use crate::definition::patterns::{CLIP, for_oniguruma};
 use crate::definition::sentencepiece::{ModelFile, NormalizerSpec};
 use crate::definition::stages::{
-    Behavior, ClipCleanUp, Decoder, Form, Metaspace, Normalizer, PreTokenizer, PrependScheme,
+    Behavior, Bert, ClipCleanUp, Decoder, Form, Metaspace, Normalizer, PreTokenizer, PrependScheme,
 };
 use crate::formats::tokenizer_json::BEHAVIORS;
 
@@ -54,19 +54,19 @@ fn sentencepiece(definition: &Definition) -> Option<&ModelFile> {
 pub fn normalizer(definition: &Definition) -> Value {
     let mut stages = Vec::new();
     definition.normalizers.iter().for_each(|stage| add_normalizer(stage, &mut stages));
-    if let Some(ModelFile { normalizer: NormalizerSpec { charsmap, spaces }, .. }) =
-        sentencepiece(definition)
-    {
-        if !charsmap.is_empty() {
-            add_normalizer(&Normalizer::Precompiled(charsmap.clone()), &mut stages);
-        }
-        if spaces.remove_extra {
-            stages.extend([replace_matches(" +", " "), replace_matches(r"\A | \z", "")]);
-        }
-        stages.extend(spaces.add_dummy.then(|| json!({ "type": "Prepend", "prepend": " " })));
-        stages.extend(spaces.escape.then(|| replace(json!({ "String": " " }), "▁")));
-    }
+    sentencepiece(definition).into_iter().for_each(|it| add_rules(&it.normalizer, &mut stages));
     sequence("normalizers", stages)
+}
+
+fn add_rules(NormalizerSpec { charsmap, spaces }: &NormalizerSpec, stages: &mut Vec<Value>) {
+    if !charsmap.is_empty() {
+        add_normalizer(&Normalizer::Precompiled(charsmap.clone()), stages);
+    }
+    if spaces.remove_extra {
+        stages.extend([replace_matches(" +", " "), replace_matches(r"\A | \z", "")]);
+    }
+    stages.extend(spaces.add_dummy.then(|| json!({ "type": "Prepend", "prepend": " " })));
+    stages.extend(spaces.escape.then(|| replace(json!({ "String": " " }), "▁")));
 }
 
 fn add_normalizer(stage: &Normalizer, stages: &mut Vec<Value>) {
@@ -95,6 +95,17 @@ fn add_normalizer(stage: &Normalizer, stages: &mut Vec<Value>) {
         }
         Normalizer::Replace { pattern: from, content } => replace(pattern(from), content),
         &Normalizer::Clip(mode) => return add_clean_up(mode, stages),
+        Normalizer::SentencePiece(rules) => return add_rules(rules, stages),
+        Normalizer::LlamaCppBert => {
+            let bert = Bert {
+                clean_text: true,
+                handle_chinese_chars: true,
+                strip_accents: None,
+                lowercase: true,
+            };
+            add_normalizer(&Normalizer::Bert(bert), stages);
+            replace_matches(r"(?=[\p{P}!-/:-@\[-`{-~])|(?<=[\p{P}!-/:-@\[-`{-~])", " ")
+        }
         // Only slow classes have these, and they are saved as their own files.
         Normalizer::Insert(_) | Normalizer::Uppercase | Normalizer::Albert(_) => return,
     };
@@ -192,6 +203,14 @@ pub fn decoder(definition: &Definition) -> Value {
                 let unescape = replace(json!({ "String": "▁" }), " ");
                 stages.extend([unescape, named("ByteFallback"), named("Fuse"), strip]);
             }
+            Decoder::ByteFallback => stages.push(named("ByteFallback")),
+            Decoder::Fuse => stages.push(named("Fuse")),
+            Decoder::Strip { content, start, stop } => {
+                stages.push(
+                    json!({ "type": "Strip", "content": content, "start": start, "stop": stop }),
+                );
+            }
+            &Decoder::Metaspace(settings) => stages.push(metaspace(settings)),
             _ => {}
         }
     }

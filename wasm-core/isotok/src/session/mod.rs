@@ -71,6 +71,7 @@ impl Session {
         match request.op {
             RESERVE => self.reserve(request.len),
             PREPARE => self.prepare(request),
+            MEASURE => self.measure(request),
             LOAD => self.load(request),
             SAVE => self.save(request),
             START_TRAINING => self.start_training(request),
@@ -103,6 +104,13 @@ impl Session {
 
     fn parts(&self, request: Request) -> Vec<&[u8]> {
         Call { request, buffer: &self.buffer }.parts().map(Text::bytes).collect()
+    }
+
+    fn measure(&mut self, request: Request) -> Result<Reply<'_>> {
+        let call = Call { request, buffer: &self.buffer };
+        let (name, size): (String, u64) = prepare::parse(call.part(0).bytes())?;
+        let wanted = load::start::wanted(&name, size, call.part(1).bytes(), &self.limits)?;
+        Ok(Reply::json(&wanted, &mut self.out.bytes))
     }
 
     fn load(&mut self, request: Request) -> Result<Reply<'_>> {

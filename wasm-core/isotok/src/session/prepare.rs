@@ -44,7 +44,7 @@ impl Question {
     }
 }
 
-fn parse<T: serde::de::DeserializeOwned>(json: &[u8]) -> Result<T> {
+pub fn parse<T: serde::de::DeserializeOwned>(json: &[u8]) -> Result<T> {
     serde_json::from_slice(json).map_err(|it| error!(Input, "{}", printable(&it.to_string(), 300)))
 }
 

@@ -43,17 +43,17 @@ impl Ends {
     /// GPT-2's words are also split before each letter beyond ASCII that no merge `joins` to them.
     #[inline]
     pub fn split(&mut self, pattern: KnownPattern, joins: &Joins, text: Text) -> usize {
+        use KnownPattern::*;
         match pattern {
-            KnownPattern::Gpt2 => self.fill(pattern, text, Some(joins), starts::gpt2),
-            KnownPattern::Clip => self.fill(pattern, text, None, starts::clip::<true>),
-            KnownPattern::CasedClip => self.fill(pattern, text, None, starts::clip::<false>),
-            KnownPattern::Cl100kWholeNumbers => self.fill(pattern, text, None, starts::cl100k::<0>),
-            KnownPattern::O200k => self.fill(pattern, text, None, starts::o200k),
-            KnownPattern::DeepSeek => self.fill(pattern, text, None, starts::deepseek),
-            KnownPattern::Qwen2 => self.fill(pattern, text, None, starts::cl100k::<1>),
-            KnownPattern::Cl100k | KnownPattern::Llama3 => {
-                self.fill(pattern, text, None, starts::cl100k::<3>)
-            }
+            Gpt2 => self.fill(pattern, text, Some(joins), |window, _| starts::gpt2(window)),
+            Clip => self.fill(pattern, text, None, |window, _| starts::clip::<true>(window)),
+            CasedClip => self.fill(pattern, text, None, |window, _| starts::clip::<false>(window)),
+            Cl100kWholeNumbers => self.fill(pattern, text, None, starts::cl100k::<0>),
+            O200k | GgufO200k => self.fill(pattern, text, None, starts::o200k::<3>),
+            Tekken | GgufTekken => self.fill(pattern, text, None, starts::o200k::<1>),
+            DeepSeek | GgufDeepSeek => self.fill(pattern, text, None, starts::deepseek),
+            Qwen2 | GgufQwen2 => self.fill(pattern, text, None, starts::cl100k::<1>),
+            Cl100k | Llama3 | GgufLlama3 => self.fill(pattern, text, None, starts::cl100k::<3>),
         }
     }
 
@@ -63,12 +63,12 @@ impl Ends {
         pattern: KnownPattern,
         text: Text,
         joins: Option<&Joins>,
-        starts: impl Fn(&Window) -> u64,
+        starts: impl Fn(&Window, KnownPattern) -> u64,
     ) -> usize {
         let (mut at, mut count) = (self.start_of(self.count), self.count);
         let ends = &mut self.bounds[1..];
         while at < text.len() && count < FULL {
-            let bits = starts(&Window::at(text, at, joins)) & !1;
+            let bits = starts(&Window::at(text, at, joins), pattern) & !1;
             if bits == 0 {
                 at += piece_len(pattern, &text.bytes()[at..]);
                 ends[count] = at as u32;
@@ -195,10 +195,10 @@ mod tests {
             " ", " ", "\n", "\r", "\t", "\u{a0}", "\u{3000}", "\u{85}", "a", "word", "A", "Z", "é",
             "É", "ǅ", "中", "𝒜", "\u{301}", "\u{345}", "7", "٣", "½", "𝟘", "'", "'s", "'S", "'ſ",
             "'ll", "'rE", "'l", ".", "/", "—", "😀", "\0", "\u{1c}", "@", "[", "`", "{", ":", "か",
-            "・", "\u{3040}", "\u{3099}", "龥", "龦", "䷿", "\u{200b}",
+            "・", "\u{3040}", "\u{3099}", "龥", "龦", "䷿", "\u{200b}", "~",
         ];
         let mut random = fastrand::Rng::with_seed(2);
-        for _ in 0..30_000 {
+        for _ in 0..20_000 {
             // A few kinds per text make the rare neighbourhoods common.
             let few = random.choose_multiple(parts, random.clone().usize(2..9));
             let mut text = String::new();
@@ -211,6 +211,8 @@ mod tests {
             let (padded, bytes) = (Text::new(text.as_bytes(), len), &text.as_bytes()[..len]);
             for pattern in
                 [Gpt2, Cl100k, Cl100kWholeNumbers, Llama3, Qwen2, O200k, DeepSeek, Clip, CasedClip]
+                    .into_iter()
+                    .chain([Tekken, GgufLlama3, GgufQwen2, GgufO200k, GgufTekken, GgufDeepSeek])
             {
                 let found = fast(pattern, padded);
                 assert_eq!(found, plain(pattern, bytes), "{pattern:?} {:?}", &text[..len]);

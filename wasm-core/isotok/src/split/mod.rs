@@ -31,10 +31,49 @@ pub enum KnownPattern {
     /// As `Llama3`, but with single digits.
     Qwen2,
     O200k,
+    /// As `O200k`, but with single digits, and no rule for contractions.
+    Tekken,
     /// Three patterns, of which the first two take out numbers and Chinese or Japanese text.
     DeepSeek,
     /// Whitespace belongs to no piece. Here it trails the piece before it, until `without_gap`.
     Clip,
     /// As `Clip`, but it does not ignore case.
     CasedClip,
+    /// Five of those as llama.cpp runs them. `definition/patterns.rs` has the differences.
+    GgufLlama3,
+    GgufQwen2,
+    GgufO200k,
+    GgufTekken,
+    GgufDeepSeek,
+}
+
+impl KnownPattern {
+    #[inline(always)]
+    fn is_gguf(self) -> bool {
+        self as u8 >= Self::GgufLlama3 as u8
+    }
+
+    fn is_tekken(self) -> bool {
+        matches!(self, Self::Tekken | Self::GgufTekken)
+    }
+
+    fn is_like_o200k(self) -> bool {
+        matches!(self, Self::O200k | Self::GgufO200k) || self.is_tekken()
+    }
+
+    /// For the patterns whose contractions ignore case.
+    #[inline(always)]
+    fn case(self) -> Case {
+        if self.is_gguf() { Case::IgnoredInAscii } else { Case::Ignored }
+    }
+}
+
+/// How a pattern matches a contraction such as "'s".
+#[derive(Clone, Copy, PartialEq)]
+enum Case {
+    Kept,
+    /// "'S" is one too.
+    IgnoredInAscii,
+    /// So is "'ſ".
+    Ignored,
 }

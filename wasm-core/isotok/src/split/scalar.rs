@@ -1,6 +1,6 @@
 //! The known patterns, one character at a time: the plain twin of the bit algebra in `starts`.
 
-use super::KnownPattern;
+use super::{Case, KnownPattern};
 use crate::base::text::{codes, first_code, is_continuation};
 use crate::base::unicode::{CharClass, Properties, class, is_space, properties};
 
@@ -10,13 +10,15 @@ pub const IOTA_SUBSCRIPT: u32 = 0x345;
 /// The length of the piece that starts `text`, which is not empty.
 pub fn piece_len(pattern: KnownPattern, text: &[u8]) -> usize {
     match pattern {
-        KnownPattern::Gpt2 => contraction(text, false).unwrap_or_else(|| gpt2(text)),
+        KnownPattern::Gpt2 => contraction(text, Case::Kept).unwrap_or_else(|| gpt2(text)),
         KnownPattern::Clip | KnownPattern::CasedClip => {
             skip(text, clip(pattern, text), |code| pattern.is_gap(code))
         }
-        KnownPattern::DeepSeek => deepseek(text),
-        KnownPattern::O200k => cased_word(text).unwrap_or_else(|| non_word(pattern, text)),
-        _ => contraction(text, true)
+        KnownPattern::DeepSeek | KnownPattern::GgufDeepSeek => deepseek(text, pattern.is_gguf()),
+        _ if pattern.is_like_o200k() => {
+            cased_word(pattern, text).unwrap_or_else(|| non_word(pattern, text))
+        }
+        _ => contraction(text, pattern.case())
             .or_else(|| word(text))
             .unwrap_or_else(|| non_word(pattern, text)),
     }
@@ -47,10 +49,13 @@ pub fn fold_case(text: &[u8]) -> Option<(u8, usize)> {
 
 /// `'s|'t|'m|'d|'re|'ve|'ll`
 #[inline]
-pub fn contraction(text: &[u8], ignore_case: bool) -> Option<usize> {
+pub(super) fn contraction(text: &[u8], case: Case) -> Option<usize> {
     let rest = text.strip_prefix(b"'")?;
-    let letter =
-        |at: usize| if ignore_case { fold_case(&rest[at..]) } else { Some((*rest.get(at)?, 1)) };
+    let letter = |at: usize| match case {
+        Case::Kept => Some((*rest.get(at)?, 1)),
+        Case::IgnoredInAscii => Some((rest.get(at)?.to_ascii_lowercase(), 1)),
+        Case::Ignored => fold_case(&rest[at..]),
+    };
     match letter(0)? {
         (b's' | b't' | b'm' | b'd', len) => Some(1 + len),
         (b'r' | b'v', _) if letter(1)?.0 == b'e' => Some(3),
@@ -112,7 +117,7 @@ fn spare_last_space(text: &[u8], end: usize) -> usize {
 }
 
 fn clip(pattern: KnownPattern, text: &[u8]) -> usize {
-    contraction(text, pattern == KnownPattern::Clip)
+    contraction(text, if pattern == KnownPattern::Clip { Case::Ignored } else { Case::Kept })
         .or_else(|| run(text, 0, is_letter))
         .or_else(|| one(text, 0, is_number))
         .unwrap_or_else(|| skip(text, 0, |code| is_symbol(code) && !pattern.is_gap(code)))
@@ -129,7 +134,12 @@ fn word(text: &[u8]) -> Option<usize> {
 
 /// o200k's words: capitals and then lower case ("HTTPServer"), or else only capitals, each with any
 /// contraction. Marks and caseless letters count as upper and as lower case.
-fn cased_word(text: &[u8]) -> Option<usize> {
+fn cased_word(pattern: KnownPattern, text: &[u8]) -> Option<usize> {
+    let class = |code: u32| match class(code) {
+        class if code < 0x80 || !pattern.is_gguf() => class,
+        class if class.is_letter() => CharClass::Caseless,
+        _ => CharClass::Other,
+    };
     let is_upper =
         |code| matches!(class(code), CharClass::Upper | CharClass::Caseless | CharClass::Mark);
     let is_lower =
@@ -146,19 +156,26 @@ fn cased_word(text: &[u8]) -> Option<usize> {
     let end = ending_in_lower(start)
         .or_else(|| ending_in_lower(0))
         .or_else(|| run(text, start, is_upper))?;
-    Some(end + contraction(&text[end..], true).unwrap_or(0))
+    Some(
+        end + contraction(&text[end..], pattern.case())
+            .filter(|_| !pattern.is_tekken())
+            .unwrap_or(0),
+    )
 }
 
 /// DeepSeek's three patterns in one. The first two cut out numbers and Chinese or Japanese text, so
 /// the third sees only the characters up to the next such cut, which `is_inside` accepts.
-fn deepseek(text: &[u8]) -> usize {
+fn deepseek(text: &[u8], tilde_is_control: bool) -> usize {
     let is_cjk = |code| matches!(code, 0x3040..=0x30ff | 0x4e00..=0x9fa5);
     let first = first_code(text).0;
     if is_number(first) {
         return non_word(KnownPattern::Llama3, text);
     }
     let is_inside = |code| !is_number(code) && is_cjk(code) == is_cjk(first);
-    let is_control = |code| properties(code).class_index() == Properties::CONTROL;
+    let is_control = |code| {
+        properties(code).class_index() == Properties::CONTROL
+            || tilde_is_control && code == u32::from(b'~')
+    };
     let is_word = |code| is_inside(code) && (is_letter(code) || class(code) == CharClass::Mark);
     let is_sign = |code| is_inside(code) && class(code) == CharClass::Other && !is_control(code);
     let is_prefix = |code| is_control(code) || is_space(code) && !is_newline(code);
@@ -187,13 +204,14 @@ fn non_word(pattern: KnownPattern, text: &[u8]) -> usize {
     if let Some(first) = one(text, 0, is_number) {
         let more = match pattern {
             KnownPattern::Cl100kWholeNumbers => return skip(text, first, is_number),
-            KnownPattern::Qwen2 => 0,
+            KnownPattern::Qwen2 | KnownPattern::GgufQwen2 => 0,
+            _ if pattern.is_tekken() => 0,
             _ => 2,
         };
         return (0..more).fold(first, |at, _| one(text, at, is_number).unwrap_or(at));
     }
     if let Some(end) = run(text, usize::from(text[0] == b' '), is_symbol) {
-        let slashes = pattern == KnownPattern::O200k;
+        let slashes = pattern.is_like_o200k();
         return skip(text, end, |code| is_newline(code) || (slashes && code == u32::from(b'/')));
     }
     let end = skip(text, 0, is_space);

@@ -4,6 +4,7 @@
 
 use super::scalar::contraction;
 use super::window::{Window, runs_from};
+use super::{Case, KnownPattern};
 use crate::base::bits::positions;
 
 /// The first bit of each run.
@@ -36,9 +37,9 @@ fn last_spaces(window: &Window, spaces: u64) -> u64 {
 
 /// Makes a piece of each contraction whose apostrophe starts a piece.
 #[inline(always)]
-fn with_contractions(window: &Window, mut starts: u64, ignore_case: bool) -> u64 {
+fn with_contractions(window: &Window, mut starts: u64, case: Case) -> u64 {
     for at in positions(window.bytes(b'\'') & starts) {
-        if let Some(len) = contraction(&window.rest[at..], ignore_case) {
+        if let Some(len) = contraction(&window.rest[at..], case) {
             starts = starts & !(2 << at) | (1 << len) << at;
         }
     }
@@ -50,7 +51,7 @@ pub fn gpt2(window: &Window) -> u64 {
     let runs = firsts(window.letter) | firsts(window.number) | firsts(window.symbol());
     let spaces = firsts(window.space) | last_spaces(window, window.space);
     let starts = runs & !(window.bytes(b' ') << 1) | spaces;
-    certain(window, with_contractions(window, starts, false) | window.apart & window.letter)
+    certain(window, with_contractions(window, starts, Case::Kept) | window.apart & window.letter)
 }
 
 #[inline(always)]
@@ -60,23 +61,30 @@ pub fn clip<const IGNORE_CASE: bool>(window: &Window) -> u64 {
         | window.number & !window.continuation
         | firsts(window.symbol() & !gap);
     // A contraction that whitespace follows ends where the next piece starts.
-    with_contractions(window, starts, IGNORE_CASE) & !gap | window.inside.wrapping_add(1)
+    with_contractions(window, starts, if IGNORE_CASE { Case::Ignored } else { Case::Kept }) & !gap
+        | window.inside.wrapping_add(1)
 }
 
 #[inline(always)]
-pub fn cl100k<const DIGITS: usize>(window: &Window) -> u64 {
+pub fn cl100k<const DIGITS: usize>(window: &Window, pattern: KnownPattern) -> u64 {
     let starts = prefixed::<DIGITS>(window, window.letter, 0);
-    certain(window, with_contractions(window, starts, true))
+    certain(window, with_contractions(window, starts, pattern.case()))
 }
 
 #[inline(always)]
-pub fn o200k(window: &Window) -> u64 {
-    let (word, upper) = (window.letter | window.mark, window.upper());
-    let mut starts = prefixed::<3>(window, word, window.bytes(b'/')) | upper & (word & !upper) << 1;
+pub fn o200k<const DIGITS: usize>(window: &Window, pattern: KnownPattern) -> u64 {
+    let (upper, caseless, mark) = match pattern.is_gguf() {
+        true => (window.upper() & !window.beyond_ascii(), window.letter & window.beyond_ascii(), 0),
+        false => (window.upper(), window.caseless, window.mark),
+    };
+    let word = window.letter | mark;
+    let mut starts =
+        prefixed::<DIGITS>(window, word, window.bytes(b'/')) | upper & (word & !upper) << 1;
     let mut after_contraction = 0;
-    for at in positions(window.bytes(b'\'') & word << 1) {
+    // Tekken, which has single digits, has no contractions.
+    for at in positions(if DIGITS == 1 { 0 } else { window.bytes(b'\'') & word << 1 }) {
         if after_contraction != 1 << at
-            && let Some(len) = contraction(&window.rest[at..], true)
+            && let Some(len) = contraction(&window.rest[at..], pattern.case())
         {
             after_contraction = (1 << len) << at;
             starts = starts & !(((1 << len) - 1) << at) | after_contraction;
@@ -84,13 +92,12 @@ pub fn o200k(window: &Window) -> u64 {
     }
     // The pattern backtracks at a capital after a caseless letter or a mark, and may read a mark as
     // punctuation. Both are rare, so only the starts before the first such place are returned.
-    let doubtful =
-        upper & (window.caseless | window.mark) << 1 | window.mark & (!(word << 1) | starts);
+    let doubtful = upper & (caseless | mark) << 1 | mark & (!(word << 1) | starts);
     certain(window, starts) & doubtful.wrapping_sub(1) & !doubtful
 }
 
 #[inline(always)]
-pub fn deepseek(window: &Window) -> u64 {
+pub fn deepseek(window: &Window, pattern: KnownPattern) -> u64 {
     let (word, newline, cjk) = (window.letter | window.mark, window.newline(), window.cjk());
     let (symbol, blank) = (window.symbol() & !word, window.space & !newline);
     // No piece reaches across the places where the first two patterns split.
@@ -105,7 +112,8 @@ pub fn deepseek(window: &Window) -> u64 {
     let spaces = space_starts(window, tail, blank) | last_spaces(window, blank & !(edges >> 1));
     let starts = words | symbols | number_starts::<3>(window) | spaces;
     // Stop at a control character, which is rare, and before the last bytes, where `cjk` may err.
-    let doubtful = window.control() | if window.rest.len() > 61 { 1 << 61 } else { 0 };
+    let control = window.control() | if pattern.is_gguf() { window.bytes(b'~') } else { 0 };
+    let doubtful = control | if window.rest.len() > 61 { 1 << 61 } else { 0 };
     let sure = doubtful.wrapping_sub(1) & !doubtful;
     let solid = window.inside & !window.space & sure;
     certain(window, starts) & sure & if doubtful == 0 { !0 } else { up_to_last(solid) }

@@ -18,7 +18,7 @@ use crate::formats::file::FileKind;
 pub fn apply(definition: &mut Definition, config: &mut Config, file: MainFile) -> Result<()> {
     mend_published_files(definition, config)?;
     let (kind, settings) = (file.kind, &mut config.settings);
-    let named = config.class_name.as_deref();
+    let named = config.class_name.as_deref().filter(|_| !kind.is_complete());
     let of_word_list = if roles::starts_like_roberta(&definition.vocab) { "mpnet" } else { "bert" };
     let class = named.or((kind == FileKind::WordList).then_some(of_word_list)).map(Class::named);
     named.into_iter().try_for_each(|name| check(name, file, definition))?;
@@ -26,13 +26,14 @@ pub fn apply(definition: &mut Definition, config: &mut Config, file: MainFile) -
     if class.is_some_and(|class| class.rules == Rules::Kimi) && kind == FileKind::Tiktoken {
         reserve_like_kimi(definition)?;
     }
-    if config.exists {
+    if config.exists && !kind.is_complete() {
         keep_defaults_only(class.unwrap_or(&GENERIC), &mut definition.row_options);
     }
     definition.row_options.has_types &= class.is_none_or(|class| class.has_types);
 
     // transformers 5 saves the stages as its class made them, and not all that it made them from.
-    let is_final = kind == FileKind::TokenizerJson && settings.backend.is_present();
+    let is_final =
+        kind == FileKind::TokenizerJson && settings.backend.is_present() || kind.is_complete();
     if is_final {
         let Settings { add_prefix_space, add_bos_token, add_eos_token, .. } = settings;
         let Settings { do_lower_case, strip_accents, tokenize_chinese_chars, .. } = settings;
@@ -46,13 +47,13 @@ pub fn apply(definition: &mut Definition, config: &mut Config, file: MainFile) -
     if is_final && settings.src_lang.unused()?.or(settings.side.unused()?).is_some() {
         set_template(class.map(|class| class.rules), false, settings, definition)?;
     }
-    let is_bare = kind != FileKind::TokenizerJson;
+    let is_bare = kind != FileKind::TokenizerJson && !kind.is_complete();
     set_template(rules, is_bare, settings, definition)?;
     set_normalizer(rules, is_bare, settings, definition)?;
     set_prefix_space(rules, file, settings, definition)?;
     // The slow classes that read a vocab.txt clean up by default. Byte-level text stays whole.
-    let cleans_up =
-        settings.clean_up_tokenization_spaces.or(config.exists && kind == FileKind::WordList)?;
+    let by_default = definition.cleans_up || config.exists && kind == FileKind::WordList;
+    let cleans_up = settings.clean_up_tokenization_spaces.or(by_default)?;
     definition.cleans_up = cleans_up && !byte_level::spells_bytes(&definition.pre_tokenizers);
     settings.apply_to_rows(definition)
 }

@@ -50,7 +50,7 @@ impl MainFile {
 
 /// Does what the class does with the settings, and with those of the caller's options that it knows.
 pub fn apply(definition: &mut Definition, config: &mut Config, file: MainFile) -> Result<()> {
-    definition.guesses_roles = config.class_name.is_none();
+    definition.guesses_roles = config.class_name.is_none() && !file.kind.is_complete();
     let class = config.class();
     match file.kind {
         FileKind::SentencePiece => {

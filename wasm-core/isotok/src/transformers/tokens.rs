@@ -160,7 +160,10 @@ impl ConfigTokens {
             token.special |= is_named[token.id as usize];
         }
         let named = Named(named);
-        definition.roles = Role::ALL.map(|(role, _)| definition.vocab.id(named.content(role)?));
+        definition.roles = Role::ALL.map(|(role, _)| match named.content(role) {
+            Some(name) => definition.vocab.id(name),
+            None => definition.roles[role as usize].filter(|_| !self.names(role)),
+        });
         Ok(named)
     }
 

@@ -56,7 +56,12 @@ pub fn read(
                 fail!(Vocabulary, "the unk_id {id} is not in the vocab; was the file edited?");
             }
             let byte_fallback = fields.flag("byte_fallback", false)?;
-            Model::Unigram(Unigram { scores: scores.into(), unknown, byte_fallback })
+            Model::Unigram(Unigram {
+                scores: scores.into(),
+                unknown,
+                byte_fallback,
+                lowest_score: None,
+            })
         }
     };
     Ok(Definition::new(vocab, model))
@@ -100,6 +105,7 @@ fn read_bpe(mut fields: Fields, merges: &str, vocab: &Vocab, is_byte_level: bool
         byte_fallback,
         prefix,
         suffix,
+        keeps_gaps: false,
     })
 }
 

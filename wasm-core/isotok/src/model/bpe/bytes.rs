@@ -1,19 +1,17 @@
 //! BPE on a piece's bytes, for a vocabulary that is spelled in GPT-2's alphabet.
 
-use super::SymbolMerger;
 use super::parts::{ClauseParts, is_clause};
 use super::whole::WholeTokens;
+use super::{MISSING, SymbolMerger};
 use crate::base::alphabet;
 use crate::base::error::Result;
 use crate::base::ids::Ids;
-use crate::base::limits::{ID_BITS, Work};
+use crate::base::limits::Work;
 use crate::base::seed::Seed;
 use crate::base::spans::span;
 use crate::definition::model::{Bpe, Merge};
 use crate::model::{ModelVocab, Sink, one_by_one};
 
-/// The symbol of a byte that has no token. Such bytes are dropped, as `tokenizers` does.
-const MISSING: u32 = (1 << ID_BITS) - 2;
 /// While pieces merge, `ends` holds each one's lane. With this bit it holds the whole piece's id,
 const WHOLE: usize = 1 << 30;
 /// and with this bit the piece's number as a clause in `ClauseParts`.
@@ -35,6 +33,7 @@ struct ByteMerger {
     byte_pairs: Box<[[u32; 256]; 256]>,
     symbols: Vec<u32>,
     has_every_byte: bool,
+    keeps_gaps: bool,
 }
 
 impl ByteBpe {
@@ -45,7 +44,8 @@ impl ByteBpe {
                 vocab.model_id(&name).or(bpe.unknown).unwrap_or(MISSING)
             })
         });
-        let byte_merger = ByteMerger::new(SymbolMerger::new(merges, vocab, seed), bytes);
+        let byte_merger =
+            ByteMerger::new(SymbolMerger::new(merges, vocab, seed), bytes, bpe.keeps_gaps);
         let whole = bpe.ignore_merges.then(|| WholeTokens::new(vocab));
         Self { byte_merger, parts: None, whole, unknown: bpe.unknown }
     }
@@ -110,7 +110,8 @@ impl ByteBpe {
         }
         self.byte_merger.find_symbols(piece);
         let ByteMerger { merger, symbols, .. } = &mut self.byte_merger;
-        merger.merge_without_special(symbols, &mut Vec::new(), sink)
+        let mut runs = symbols.split(|&symbol| symbol == MISSING).filter(|run| !run.is_empty());
+        runs.try_for_each(|run| merger.merge_without_special(run, &mut Vec::new(), sink))
     }
 
     pub fn encode(&mut self, piece: &[u8], sink: &mut Sink) -> Result<()> {
@@ -140,12 +141,12 @@ impl ByteBpe {
 }
 
 impl ByteMerger {
-    fn new(merger: SymbolMerger, bytes: [[u32; 256]; 2]) -> Self {
+    fn new(merger: SymbolMerger, bytes: [[u32; 256]; 2], keeps_gaps: bool) -> Self {
         let row = |&left: &u32| bytes[0].map(|right| merger.pairs.rank(left, right));
         let byte_pairs: Box<[_]> = bytes[0].iter().map(row).collect();
         let byte_pairs = byte_pairs.try_into().expect("there are 256 bytes");
         let has_every_byte = !bytes.as_flattened().contains(&MISSING);
-        Self { merger, bytes, byte_pairs, symbols: Vec::new(), has_every_byte }
+        Self { merger, bytes, byte_pairs, symbols: Vec::new(), has_every_byte, keeps_gaps }
     }
 
     /// Writes the ids of all pieces, and where they end. `ends` comes in with 0 for each piece that
@@ -198,7 +199,13 @@ impl ByteMerger {
 
     fn encode_long(&mut self, piece: &[u8], out: &mut Ids) {
         self.find_symbols(piece);
-        self.merger.tournament.merge(&self.merger.pairs, &mut self.symbols, out);
+        let SymbolMerger { tournament, pairs, .. } = &mut self.merger;
+        if !self.keeps_gaps {
+            return tournament.merge(pairs, &mut self.symbols, out);
+        }
+        for run in self.symbols.split(|&symbol| symbol == MISSING) {
+            tournament.merge(pairs, &mut run.to_vec(), out);
+        }
     }
 
     /// Replaces `symbols` with the tokens of a piece's bytes.
@@ -208,6 +215,6 @@ impl ByteMerger {
         self.symbols.reserve(piece.len());
         self.symbols.extend(inner.iter().map(|&byte| self.bytes[0][usize::from(byte)]));
         self.symbols.push(self.bytes[1][usize::from(last)]);
-        self.symbols.retain(|&symbol| symbol != MISSING);
+        self.symbols.retain(|&symbol| symbol != MISSING || self.keeps_gaps);
     }
 }

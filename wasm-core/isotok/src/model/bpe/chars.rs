@@ -1,6 +1,6 @@
 //! BPE on a piece's characters. Those without a token are treated as `tokenizers` treats them.
 
-use super::SymbolMerger;
+use super::{MISSING, SymbolMerger};
 use crate::base::error::Result;
 use crate::base::ids::Ids;
 use crate::base::limits::Work;
@@ -52,7 +52,7 @@ impl CharBpe {
             return Ok(());
         }
         self.find_symbols(piece, sink.vocab, sink.is_traced(), &mut sink.work)?;
-        let mut sizes = Vec::new();
+        let (mut sizes, first_id) = (Vec::new(), sink.ids.len());
         if self.merger.makes_special {
             self.merger.merge_without_special(&self.symbols, &mut sizes, sink)?;
         } else {
@@ -65,11 +65,18 @@ impl CharBpe {
         if let Some(alignment) = &mut sink.alignment {
             // A dropped character shifts the spans after it, as in `tokenizers`.
             let (mut lens, mut end) = (self.lens.iter(), 0);
-            alignment.spans.extend(sizes.into_iter().map(|size| {
+            let ids = &sink.ids[first_id..];
+            alignment.spans.extend(sizes.into_iter().zip(ids).filter_map(|(size, &id)| {
                 let start = end;
                 end += lens.by_ref().take(size).sum::<u32>();
-                [start, end].map(|place| place.min(piece.len() as u32))
+                (id != MISSING).then(|| [start, end].map(|place| place.min(piece.len() as u32)))
             }));
+        }
+        if self.bpe.keeps_gaps {
+            let kept =
+                Vec::from_iter(sink.ids[first_id..].iter().copied().filter(|&id| id != MISSING));
+            sink.ids.truncate(first_id);
+            sink.ids.extend(&kept);
         }
         Ok(())
     }
@@ -84,7 +91,7 @@ impl CharBpe {
         out: &mut Ids,
         work: &mut Work,
     ) -> Result<()> {
-        if self.merger.makes_special {
+        if self.merger.makes_special || self.bpe.keeps_gaps {
             return one_by_one(pieces, ends, vocab, out, work, |piece, sink| {
                 self.encode(piece, sink)
             });
@@ -172,6 +179,8 @@ impl CharBpe {
                 *run += len;
             } else if let Some(id) = bpe.unknown {
                 unknown.replace((id, len)).into_iter().for_each(&mut push);
+            } else if bpe.keeps_gaps {
+                push((MISSING, len));
             }
         }
         unknown.into_iter().for_each(push);

@@ -18,7 +18,7 @@ pub use chars::CharBpe;
 use std::sync::Arc;
 
 use crate::base::error::Result;
-use crate::base::limits::Work;
+use crate::base::limits::{ID_BITS, Work};
 use crate::base::seed::Seed;
 use crate::definition::model::{Bpe, Merge, Merges};
 use crate::definition::vocab::Vocab;
@@ -26,6 +26,9 @@ use crate::model::{ModelVocab, Sink};
 use lanes::Lanes;
 use pairs::Pairs;
 use tournament::Tournament;
+
+/// The symbol of a byte or a character that has no token. No merge takes it.
+const MISSING: u32 = (1 << ID_BITS) - 2;
 
 /// Takes the merges out of `bpe`. For tiktoken it derives them, and sets `ignore_merges` if some
 /// token can only be found as a whole piece.

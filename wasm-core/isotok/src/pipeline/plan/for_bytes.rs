@@ -55,8 +55,12 @@ fn take_byte_level(stages: &mut Vec<PreTokenizer>) -> Option<Splitting> {
         return None;
     };
     stages.pop();
-    if !add_prefix_space && !use_regex && take_deepseek(stages) {
-        return Some(Some((KnownPattern::DeepSeek, None)));
+    for (last, pattern) in
+        [(DEEPSEEK[2], KnownPattern::DeepSeek), (GGUF_DEEPSEEK, KnownPattern::GgufDeepSeek)]
+    {
+        if !add_prefix_space && !use_regex && take_three(stages, [DEEPSEEK[0], DEEPSEEK[1], last]) {
+            return Some(Some((pattern, None)));
+        }
     }
     let known = stages.last().filter(|_| !add_prefix_space).and_then(|it| known(it, use_regex));
     if known.is_some() {
@@ -66,13 +70,13 @@ fn take_byte_level(stages: &mut Vec<PreTokenizer>) -> Option<Splitting> {
     Some(known.or(use_regex.then_some((KnownPattern::Gpt2, None))))
 }
 
-fn take_deepseek(stages: &mut Vec<PreTokenizer>) -> bool {
+fn take_three(stages: &mut Vec<PreTokenizer>, patterns: [&str; 3]) -> bool {
     let is_it = |(stage, wanted): (&PreTokenizer, &str)| {
         matches!(stage, PreTokenizer::Split { pattern: Pattern::Regex(source, _), behavior: Behavior::Isolated, .. }
             if with_escapes(source) == wanted)
     };
-    let found = stages.last_chunk::<3>().is_some_and(|last| last.iter().zip(DEEPSEEK).all(is_it));
-    stages.truncate(stages.len() - if found { DEEPSEEK.len() } else { 0 });
+    let found = stages.last_chunk::<3>().is_some_and(|last| last.iter().zip(patterns).all(is_it));
+    stages.truncate(stages.len() - if found { patterns.len() } else { 0 });
     found
 }
 
@@ -112,6 +116,11 @@ fn known(stage: &PreTokenizer, splits_again: bool) -> Splitting {
         CL100K => KnownPattern::Cl100kWholeNumbers,
         QWEN2 => KnownPattern::Qwen2,
         O200K => KnownPattern::O200k,
+        TEKKEN => KnownPattern::Tekken,
+        GGUF_LLAMA3 => KnownPattern::GgufLlama3,
+        GGUF_QWEN2 => KnownPattern::GgufQwen2,
+        GGUF_O200K => KnownPattern::GgufO200k,
+        GGUF_TEKKEN => KnownPattern::GgufTekken,
         _ => return None,
     };
     Some((pattern, None))

@@ -64,7 +64,7 @@ impl SafeSpaces {
 /// Whether the stage treats the text on each side of whitespace alone, and leaves whitespace there.
 fn keeps_whitespace(stage: &Normalizer) -> bool {
     use Normalizer::*;
-    matches!(stage, Form(_) | Lowercase | StripAccents | Nmt | Bert(_))
+    matches!(stage, Form(_) | Lowercase | StripAccents | Nmt | Bert(_) | LlamaCppBert)
 }
 
 /// Whether the stage keeps `PLAIN` characters, and a space between them still starts a word.

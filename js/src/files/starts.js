@@ -1,0 +1,74 @@
+// Reads no more of a file than the module needs. Of a GGUF model, that is its first megabytes.
+
+import { FIRST_READ, MEASURE } from "../runtime/protocol.js";
+
+/**
+ * Gives at least so many of a file's first bytes, or all if it is shorter. The numbers only grow.
+ * @typedef {(length: number) => Promise<Uint8Array>} First
+ */
+/** @typedef {(first: First) => Promise<Uint8Array>} Reader Takes what it wants of a file. */
+
+/**
+ * Reads the files that the module chooses among `offers`.
+ * @param {import("../runtime/instance.js").Instance} instance
+ * @param {import("./offers.js").Offer[]} offers
+ * @param {object} request The rest of the core's `Offers`, and the limits.
+ */
+export async function readChosen(instance, offers, request) {
+  const listing = offers.map(({ name, size }) => [name, size]);
+  const { chosen, limits } = instance.prepare({ ...request, files: listing });
+  /** @type {Map<string, Uint8Array>} */
+  const files = new Map();
+  for (const [place, name, mayBeGguf] of chosen) {
+    const { size, read } = offers[place];
+    files.set(name, await read(limits.file_size, mayBeGguf ? ofStart(instance, name, size) : undefined));
+  }
+  return files;
+}
+
+/**
+ * @param {import("../runtime/instance.js").Instance} instance
+ * @param {string} name
+ * @param {number} size
+ * @returns {Reader}
+ */
+export function ofStart(instance, name, size) {
+  return async (first) => {
+    for (let length = FIRST_READ; ; ) {
+      const start = await first(length);
+      instance.request(MEASURE, [JSON.stringify([name, size]), start]);
+      const [hasEnded, wanted] = [start.length < length, instance.json(0)];
+      length = wanted.length;
+      if (length < start.length) return start.slice(0, length);
+      if (hasEnded || length === start.length) return start;
+      if (wanted.is_final) return first(length);
+    }
+  };
+}
+
+/**
+ * @param {(at: number, end: number) => Promise<Uint8Array | undefined>} next Gives the bytes from
+ *   `at` on, of which those up to `end` are wanted, or none if the file has ended.
+ * @returns {First}
+ */
+export function growing(next) {
+  let start = new Uint8Array();
+  return async (length) => {
+    /** @type {Uint8Array[]} */
+    const chunks = [start];
+    let size = start.length;
+    while (size < length) {
+      const chunk = await next(size, length);
+      if (!chunk?.length) break;
+      chunks.push(chunk);
+      size += chunk.length;
+    }
+    start = new Uint8Array(size);
+    size = 0;
+    for (const chunk of chunks) {
+      start.set(chunk, size);
+      size += chunk.length;
+    }
+    return start;
+  };
+}
