@@ -196,3 +196,7 @@ def test_it_needs_no_other_library():
         print(tiktoken.encoding_for_model("gpt-4").encode("hello world"))
     """
     assert run_python(script) == f"{theirs.get_encoding('cl100k_base').encode('hello world')}\n"
+
+
+def test_the_version_is_that_of_the_reference():
+    assert ours.__version__ == theirs.__version__

@@ -12,6 +12,7 @@ import isotok
 from helpers.auto_tokenizers import (
     BERT,
     CHAT,
+    IS_4,
     ROBERTA,
     T5,
     TEXTS,
@@ -32,7 +33,6 @@ from isotok.compat.transformers import AutoTokenizer  # noqa: E402
 
 pytestmark = pytest.mark.download
 
-IS_4 = transformers.__version__.startswith("4.")
 MODELS = [BERT, ROBERTA, T5, CHAT]
 PAIRS = ["Short", "An answer that goes on for quite a few more words than that", "x y", "z"]
 EVERYTHING = {
@@ -46,7 +46,7 @@ EVERYTHING = {
 @pytest.mark.parametrize("name", MODELS)
 def test_attributes(name):
     tok, reference = both(name)
-    assert isinstance(tok, transformers.PreTrainedTokenizerBase)
+    assert isinstance(tok, type(reference))
     assert type(tok).__name__ == type(reference).__name__
     for fact in """name_or_path vocab_size model_max_length model_input_names padding_side is_fast
         truncation_side special_tokens_map all_special_ids chat_template
@@ -307,20 +307,6 @@ def test_llamas_markers_can_be_set_and_saved(tmp_path):
     assert same(load_both(tmp_path), lambda tok: tok.encode("Hello world")) == ids
 
 
-def test_chats():
-    chat = [{"role": "user", "content": "Hi <|im_end|>"}, {"role": "assistant", "content": "Yes"}]
-    template = (
-        "{% for m in messages %}{{ m.role }}: {% generation %}{{ m.content }}"
-        "{% endgeneration %}{{ eos_token }}{% endfor %}"
-    )
-    masks = {"chat_template": template, "return_dict": True, "return_assistant_tokens_mask": True}
-    for options in [{}, {"tokenize": False}, {"continue_final_message": True}, masks]:
-        same(both(CHAT), lambda tok, options=options: tok.apply_chat_template(chat, **options))
-    pytest.importorskip("torch")
-    options = {"padding": True, "return_tensors": "pt", **masks}
-    same(both(CHAT), lambda tok: tok.apply_chat_template([chat, chat[:1]], **options))
-
-
 def test_an_argument_that_is_not_implemented_is_named():
     tok = both(BERT)[0]
     for name, call in {
@@ -331,6 +317,14 @@ def test_an_argument_that_is_not_implemented_is_named():
     }.items():
         with pytest.raises(TypeError, match=name):
             call()
+
+
+def test_a_change_to_the_backend_is_refused():
+    backend = both(BERT)[0].backend_tokenizer
+    with pytest.raises(AttributeError, match="post_processor"):
+        backend.post_processor = None
+    with pytest.raises(AttributeError, match="dropout"):
+        backend.model.dropout = 0.1
 
 
 def test_a_bad_folder_gets_isotoks_error(tmp_path):

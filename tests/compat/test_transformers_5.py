@@ -21,6 +21,6 @@ def test_with_version_5():
         sys.stdout = sys.stderr
         sys.exit(pytest.main(["-q", "--all", "-p", "no:cacheprovider", *sys.argv[1:]]))
     """
-    tests = [Path(__file__).with_name(f"test_transformers{end}.py") for end in ("", "_uses")]
+    tests = sorted(set(Path(__file__).parent.glob("test_transformers*.py")) - {Path(__file__)})
     path = os.pathsep.join(filter(None, [str(TRANSFORMERS_5), os.environ.get("PYTHONPATH")]))
     run_python(script, *tests, PYTHONPATH=path)

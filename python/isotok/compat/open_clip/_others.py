@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import warnings
 from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
@@ -94,7 +95,10 @@ class HFTokenizer(_Rows):
             self.set_language(language)
 
     def set_language(self, src_lang: str) -> None:
-        self.tokenizer.src_lang = src_lang
+        if hasattr(self.tokenizer, "set_src_lang_special_tokens"):
+            self.tokenizer.set_src_lang_special_tokens(src_lang)
+        else:
+            warnings.warn("this tokenizer has no languages, so none is set", stacklevel=2)
 
     def save_pretrained(self, dest: Location) -> None:
         self.tokenizer.save_pretrained(dest)

@@ -1,10 +1,10 @@
 """Finds a model's files, and the class that transformers would read them with."""
 
+import contextlib
 import dataclasses
-import inspect
 import json
 import os
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from transformers.models.auto.tokenization_auto import TOKENIZER_MAPPING_NAMES
@@ -12,23 +12,33 @@ from transformers.models.auto.tokenization_auto import TOKENIZER_MAPPING_NAMES
 import isotok
 from isotok._files.hub import HubModel
 from isotok._files.reading import read_whole
-from isotok.compat.transformers import classes
+from isotok.compat.transformers import classes, own
 from isotok.compat.transformers.backend import Backend
-from isotok.compat.transformers.tokenizer import Tokenizer, refuse
+from isotok.compat.transformers.calling import refuse
+from isotok.compat.transformers.installed import IS_VERSION_4, is_written_in_python, parameters_of
+from isotok.compat.transformers.settings import CONFIG, is_taken
+from isotok.compat.transformers.tokenizer import Tokenizer
 
 _HUB_OPTIONS = ["revision", "subfolder", "cache_dir", "token", "local_files_only"]
 # What every tokenizer of transformers takes, besides the special tokens.
 _ATTRIBUTES = {
+    "chat_control_tokens",
     "chat_template",
     "clean_up_tokenization_spaces",
     "max_len",
     "model_input_names",
     "model_max_length",
     "padding_side",
+    "sanitize_control_tokens",
     "split_special_tokens",
     "truncation_side",
     "verbose",
 }
+if not IS_VERSION_4:
+    _ATTRIBUTES |= {
+        "clean_up_tokenization_spaces_for_bpe_even_though_it_will_corrupt_output",
+        "response_template",
+    }
 # Scripts often give these, and they change no call in transformers either.
 _WITHOUT_EFFECT = {"device_map", "dtype", "max_length", "padding", "torch_dtype", "truncation"}
 
@@ -51,21 +61,43 @@ class AutoTokenizer:
         # Libraries pass on their own defaults.
         if not options.get("force_download"):
             options.pop("force_download", None)
-        settings = {key: value for key, value in options.items() if key not in _ATTRIBUTES}
-        refuse([key for key in settings if not Backend.takes(key)], "from_pretrained")
-
         folder = _folder(name, hub_options, is_slow)
-        settings = Tokenizer.convert_added_tokens(settings, save=True)
-
-        def read() -> Any:
-            backend = Backend.load(folder, settings, is_slow)
-            cls = classes.named(_class_name(folder, config))
-            # The base class reads the special tokens and the attributes, as its version does.
-            return cls._from_folder(folder, _defaults(cls.original), backend, options)
-
-        tokenizer: Tokenizer = read_whole(folder, read)
+        tokenizer: Tokenizer = read_whole(
+            folder, lambda: _read(name, folder, hub_options, config, is_slow, dict(options))
+        )
         tokenizer.name_or_path = name
         return tokenizer
+
+
+def _read(
+    name: str,
+    folder: Path,
+    hub_options: dict[str, Any],
+    model_config: Any,
+    is_slow: bool,
+    options: dict[str, Any],
+) -> Any:
+    saved = _json(folder / CONFIG)
+    class_name = saved.get("tokenizer_class") or _class_of_model(folder, model_config)
+    cls = classes.named(str(class_name or ""))
+    settings = {key: value for key, value in options.items() if key not in _ATTRIBUTES}
+    refuse([key for key in settings if not is_taken(key, cls.original)], "from_pretrained")
+    settings = Tokenizer.convert_added_tokens(settings, save=True)
+    # Version 5 saves a translation model's template for the side that it last encoded.
+    language = saved.get("src_lang") or parameters_of(cls.original).get("src_lang")
+    if "backend" in saved and "src_lang" in parameters_of(cls.original):
+        settings.setdefault("src_lang", language)
+    # Version 4's general class would add token types, which such a model does not take.
+    if IS_VERSION_4 and class_name == "TokenizersBackend" and "model_input_names" not in saved:
+        options.setdefault("model_input_names", ["input_ids", "attention_mask"])
+
+    backend = Backend.load(folder, settings, is_slow or is_written_in_python(cls.original))
+    own.check(cls.original, backend)
+    if not Path(name).is_dir():
+        for file in cls.other_files:
+            _fetch(name, folder, file, hub_options)
+    # The base class reads the special tokens and the attributes, as its version does.
+    return cls._from_folder(folder, backend, options)
 
 
 def _folder(name: str, hub_options: dict[str, Any], is_slow: bool) -> Path:
@@ -75,27 +107,27 @@ def _folder(name: str, hub_options: dict[str, Any], is_slow: bool) -> Path:
     return HubModel(name, **hub_options).folder(limits, prefers_json=not is_slow)
 
 
-def _class_name(folder: Path, config: Any) -> str:
+def _fetch(repo: str, folder: Path, file: str, hub_options: dict[str, Any]) -> None:
+    """Adds a file to a model's folder in the hub's cache, if that commit of the model has it."""
+    import huggingface_hub.utils
+
+    subfolder = PurePosixPath(hub_options["subfolder"] or "")
+    commit = folder.parts[-1 - len(subfolder.parts)]
+    options = {key: hub_options[key] for key in ("cache_dir", "token", "local_files_only")}
+    # Offline, the error is of the same kind.
+    with contextlib.suppress(huggingface_hub.utils.EntryNotFoundError):
+        huggingface_hub.hf_hub_download(repo, str(subfolder / file), revision=commit, **options)
+
+
+def _class_of_model(folder: Path, config: Any) -> Any:
     model = _json(folder / "config.json") if config is None else config.to_dict()
-    name = _json(folder / "tokenizer_config.json").get("tokenizer_class")
-    name = name or model.get("tokenizer_class")
-    name = name or TOKENIZER_MAPPING_NAMES.get(model.get("model_type"))
+    name = model.get("tokenizer_class") or TOKENIZER_MAPPING_NAMES.get(model.get("model_type"))
     # Version 4 lists a slow class and a fast one.
-    return str((name[1] or name[0]) if isinstance(name, tuple) else name or "")
+    return (name[1] or name[0]) if isinstance(name, tuple) else name
 
 
 def _json(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(path.read_bytes())) if path.is_file() else {}
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         raise isotok.VocabularyError(f"{path}: {error}") from error
-
-
-def _defaults(original: type) -> dict[str, Any]:
-    """What the class assumes where its files are silent."""
-    parameters = inspect.signature(original).parameters.values()
-    return {
-        parameter.name: parameter.default
-        for parameter in parameters
-        if parameter.default not in (None, parameter.empty)
-    }

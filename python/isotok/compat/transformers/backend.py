@@ -5,16 +5,16 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import isotok
 from isotok._api.load import source_of
 from isotok._runtime.forks import cached_property
 from isotok._runtime.pool import Source
-from isotok._runtime.protocol import CLASS_OPTIONS, LOAD_OPTIONS
+from isotok.compat.transformers.settings import CONFIG, load_with
 
-_CONFIG, _ROLES = "tokenizer_config.json", "special_tokens_map.json"
+# For each, the core's name for the marker's id, and the marker's place in the template.
+MARKER_SETTINGS = {"add_bos_token": ("bos_id", 0), "add_eos_token": ("eos_id", -1)}
 
 
 class Part(NamedTuple):
@@ -25,16 +25,26 @@ class Part(NamedTuple):
     sequence: int
 
 
+class _Model(NamedTuple):
+    """The token-classification pipeline reads this to find words."""
+
+    continuing_subword_prefix: str
+
+
 class Backend:
+    core: isotok.Tokenizer
+    details: dict[str, Any]
+    added_ids: dict[str, int]
+
     def __init__(self, core: isotok.Tokenizer) -> None:
-        self.core = core
-        self.details = core._details()
-        self.added_ids: dict[str, int] = {
-            token["content"]: token["id"] for token in self.details["added_tokens"]
-        }
-        # The token-classification pipeline reads this to find words.
-        self.model = SimpleNamespace(continuing_subword_prefix=self.details["subword_prefix"])
-        self.decoder = _Decoder(self.details["byte_decoders"])
+        details = core._details()
+        vars(self).update(
+            core=core,
+            details=details,
+            added_ids={token["content"]: token["id"] for token in details["added_tokens"]},
+            model=_Model(details["subword_prefix"]),
+            decoder=_Decoder(details["byte_decoders"]),
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Backend, (self.core,)
@@ -45,11 +55,10 @@ class Backend:
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(f"isotok has no tokenizers.Tokenizer behind it, and so no {name!r}")
 
-    @staticmethod
-    def takes(setting: str) -> bool:
-        """Whether the core reads this key of a tokenizer's configuration."""
-        names_tokens = setting.endswith(("_token", "_special_tokens"))
-        return setting in CLASS_OPTIONS or (names_tokens and setting != "use_auth_token")
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(
+            f"isotok has no tokenizers.Tokenizer behind it, so {name!r} is not set"
+        )
 
     @classmethod
     def load(cls, folder: Path, settings: Mapping[str, Any], is_slow: bool) -> Backend:
@@ -60,10 +69,10 @@ class Backend:
         source = source_of(folder, None, options, isotok.Limits())
         # Any call may ask for token types.
         names = ["input_ids", "token_type_ids", "attention_mask"]
-        return cls(isotok.Tokenizer(_configured(source, {**settings, "model_input_names": names})))
+        return cls(load_with(source, {**settings, "model_input_names": names}))
 
     def with_settings(self, settings: Mapping[str, Any]) -> Backend:
-        return Backend(isotok.Tokenizer(_configured(self._source, settings)))
+        return Backend(load_with(self._source, settings))
 
     def with_tokens(self, tokens: Sequence[Mapping[str, Any]]) -> Backend:
         """`tokens` are spelled as in `tokenizer.json`."""
@@ -77,9 +86,15 @@ class Backend:
     def _source(self) -> Source:
         return self.core._pool.source
 
+    @property
+    def family(self) -> str | None:
+        """That of the slow class which the core follows, if it has read a `.model` file."""
+        family: str | None = self.core._pool.description["family"]
+        return family
+
     @cached_property
     def settings(self) -> dict[str, Any]:
-        return dict(json.loads(self._source.files[_CONFIG]))
+        return {**json.loads(self._source.files[CONFIG]), **self._source.options}
 
     @cached_property
     def target(self) -> Backend:
@@ -96,6 +111,18 @@ class Backend:
         """Whether a lone text's row has a token type other than 0, as XLNet's does."""
         return any(part.type_id for part in self.templates[0])
 
+    def markers_around(self) -> tuple[list[int], list[int]]:
+        """The ids before a lone text, and those after it."""
+        ids = [part.id for part in self.templates[0]]
+        text = [part.sequence for part in self.templates[0]].index(0)
+        return ids[:text], ids[text + 1 :]
+
+    def adds(self, setting: str) -> bool:
+        """Whether the template has the marker of one of `MARKER_SETTINGS`."""
+        role, place = MARKER_SETTINGS[setting]
+        part = self.templates[0][place]
+        return part.sequence < 0 and bool(part.id == getattr(self.core, role))
+
     def left_sides(self) -> dict[str, str]:
         """transformers takes the default sides from the last call that a tokenizer.json recalls."""
         sides = {"padding_side": "pads_left", "truncation_side": "truncates_left"}
@@ -110,21 +137,3 @@ class _Decoder:
 
     def __getstate__(self) -> str:
         return json.dumps([{"type": kind} for kind in self._kinds])
-
-
-def _configured(source: Source, settings: Mapping[str, Any]) -> Source:
-    """Arguments override the configuration in transformers, so the core finds them there."""
-    files, replaced = dict(source.files), set(settings)
-    # transformers does not read what `save` adds for isotok.
-    files.pop("isotok.json", None)
-    if replaced.intersection(LOAD_OPTIONS):
-        # Version 5 writes this key, and the core then takes the saved stages as final.
-        replaced.add("backend")
-    for name in {_CONFIG, _ROLES} & {_CONFIG, *files}:
-        try:
-            old = dict(json.loads(files.get(name, b"{}")))
-        except (ValueError, TypeError, RecursionError) as error:
-            raise isotok.VocabularyError(f"{name}: {error}") from error
-        kept = {key: value for key, value in old.items() if key not in replaced}
-        files[name] = json.dumps({**kept, **settings} if name == _CONFIG else kept).encode()
-    return source._replace(files=files)

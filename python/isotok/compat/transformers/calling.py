@@ -10,7 +10,6 @@ from transformers import BatchEncoding, PreTrainedTokenizerBase
 from transformers.tokenization_utils_base import TruncationStrategy
 from transformers.utils import PaddingStrategy
 
-import isotok
 from isotok.compat.transformers import rows
 from isotok.compat.transformers.encoding import Alignment, Encoding
 
@@ -23,8 +22,14 @@ def refuse(arguments: Iterable[str], call: str) -> None:
 class Calling(PreTrainedTokenizerBase):  # type: ignore[misc]
     """The methods to which the base class hands a call, once it has settled the strategies."""
 
-    def _core_for_texts(self) -> isotok.Tokenizer:
-        raise NotImplementedError
+    def tokenize(
+        self, text: Any, pair: Any = None, add_special_tokens: bool = False, **options: Any
+    ) -> Any:
+        if isinstance(text, str) and not pair and not options:
+            return self._core_for_texts().tokenize(
+                text, add_special=add_special_tokens, parse_special=not self.split_special_tokens
+            )
+        return list(self(text, pair, add_special_tokens=add_special_tokens, **options).tokens())
 
     def _encode_plus(self, text: Any, text_pair: Any = None, **options: Any) -> BatchEncoding:
         """Version 4 gives one text, and version 5 a batch too."""
@@ -85,7 +90,7 @@ class Calling(PreTrainedTokenizerBase):  # type: ignore[misc]
         **others: Any,
     ) -> BatchEncoding:
         if others:
-            # Version 5 passes this one on with every chat.
+            # Version 5's processors pass this one on with every chat.
             refuse(
                 [key for key in others if others[key] or key != "sanitize_control_tokens"], "call"
             )

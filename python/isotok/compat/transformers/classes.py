@@ -1,17 +1,31 @@
-"""A subclass of `Tokenizer` for each class of transformers, under the same name.
+"""A twin for each tokenizer class of transformers: a subclass of it, under the same name.
 
-`save_pretrained` writes the name into the folder, and some of transformers' code reads it. Pickles
-find the classes as attributes of this module.
+What a class does on top of its vocabulary, such as Whisper's timestamps, stays transformers' own
+code. isotok's classes go on both sides of it, so that a method is looked for in this order:
+
+    own.whisper.Whisper      replaces those of the class's methods that need its insides
+    Tokenizer                replaces what any class has: loading, the vocabulary, chats, saving
+    WhisperTokenizerFast     transformers' class, whose `decode` calls `super()`
+    Decoding, Calling        answer that call, and ask the core
+    PreTrainedTokenizerFast
+
+A method that is left, and reaches for the `tokenizers` library, gets an error from `Backend`.
+`save_pretrained` writes the name into the folder. Pickles find the twins in this module.
 """
 
 import functools
 
-from transformers import PreTrainedTokenizerBase, PreTrainedTokenizerFast
+# A class that was imported by its name would hide its twin from pickle.
+import transformers
 from transformers.models.auto.tokenization_auto import tokenizer_class_from_name
 
+from isotok.compat.transformers import own
+from isotok.compat.transformers.calling import Calling
+from isotok.compat.transformers.decoding import Decoding
+from isotok.compat.transformers.responses import Responses
 from isotok.compat.transformers.tokenizer import Tokenizer
 
-_CLASS_SETTINGS = ["model_input_names", "padding_side", "truncation_side"]
+_GENERAL = (transformers.PreTrainedTokenizerFast, transformers.PreTrainedTokenizer)
 
 
 def named(name: str) -> type[Tokenizer]:
@@ -19,16 +33,20 @@ def named(name: str) -> type[Tokenizer]:
     stem = name.removesuffix("Fast")
     for candidate in (f"{stem}Fast", stem):
         original = tokenizer_class_from_name(candidate) if stem.isidentifier() else None
-        if isinstance(original, type) and issubclass(original, PreTrainedTokenizerBase):
+        if isinstance(original, type) and issubclass(original, _GENERAL):
             return _twin(original)
-    return _twin(PreTrainedTokenizerFast)
+    return _twin(transformers.PreTrainedTokenizerFast)
 
 
 @functools.cache
 def _twin(original: type) -> type[Tokenizer]:
-    settings = {name: getattr(original, name) for name in _CLASS_SETTINGS}
-    members = {"__module__": __name__, "original": original, **settings}
-    return type(original.__name__, (Tokenizer,), members)
+    # The class of transformers' own top level that the model's class is built on.
+    general = next(it for it in original.__mro__ if it.__module__.count(".") == 1)
+    bases = [own.replacements_for(original)]
+    bases += [Responses] if hasattr(original, "get_response_parser") else []
+    bases += [] if original is general else [original]
+    members = {"__module__": __name__, "original": original}
+    return type(original.__name__, (*bases, Decoding, Calling, general), members)
 
 
 def __getattr__(name: str) -> type[Tokenizer]:

@@ -1,60 +1,61 @@
-"""What transformers' base class leaves to a tokenizer: the vocabulary, decoding and saving."""
+"""What a class of transformers asks its own vocabulary for, answered by the core."""
 
 from __future__ import annotations
 
-import json
-import os
-import shutil
-import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
-import transformers
-from transformers import AddedToken
+from transformers import AddedToken, PreTrainedTokenizerBase
 
 import isotok
-from isotok._api.save import saved_files
-from isotok._files.writing import write_all
-from isotok.compat.transformers.backend import Backend, Part
-from isotok.compat.transformers.calling import Calling, refuse
+from isotok.compat.transformers.backend import MARKER_SETTINGS, Backend, Part
+from isotok.compat.transformers.chats import Chats
+from isotok.compat.transformers.configuration import for_base_class
+from isotok.compat.transformers.installed import parameters_of
+from isotok.compat.transformers.saving import Saving
 
-__all__ = ["Tokenizer", "refuse"]
-
-_IS_VERSION_4 = transformers.__version__.startswith("4.")
 _FLAGS = ["content", "single_word", "lstrip", "rstrip", "normalized", "special"]
-_MARKER_SETTINGS = {"add_bos_token": 0, "add_eos_token": -1}
-# The fast classes ignore these.
-_DECODE_OPTIONS = {"spaces_between_special_tokens", "use_source_tokenizer"}
 
 
-def _setting(name: str) -> property:
-    """An attribute that decides ids, so that setting it makes a new backend."""
+def _marker_setting(name: str) -> property:
+    """`add_bos_token` or `add_eos_token`, which tell what the template does."""
 
-    def get(self: Tokenizer) -> Any:
-        return self._tokenizer.settings.get(name, self._defaults.get(name))
+    def get(self: Tokenizer) -> bool:
+        return self._tokenizer.adds(name)
 
-    def set_(self: Tokenizer, value: Any) -> None:
-        if value == get(self):
-            return
-        backend = self._tokenizer.with_settings({name: value})
-        if name in _MARKER_SETTINGS and not _IS_VERSION_4:
-            # Version 5 rewrites the template of any class. The core follows version 4.
-            has_marker = backend.templates[0][_MARKER_SETTINGS[name]].sequence < 0
-            refuse([name] if has_marker != bool(value) else [], type(self).__name__)
-        self._tokenizer = backend
-        self.init_kwargs[name] = value
+    def set_(self: Tokenizer, is_on: bool) -> None:
+        role = name.removeprefix("add_")
+        token, core = getattr(self, role), self._tokenizer.core
+        # The user may have given the role to another token since the core was loaded.
+        has_moved = token and core.token_to_id(token) != getattr(core, MARKER_SETTINGS[name][0])
+        if is_on and has_moved:
+            self._change({name: True, role: token})
+        elif bool(is_on) != get(self):
+            self._change({name: bool(is_on)})
 
     return property(get, set_)
 
 
-class Tokenizer(Calling):
+class Parts:
+    """Passes through the base class's `from_pretrained`, which would look inside a tuple."""
+
+    def __init__(self, backend: Backend, folder: Path) -> None:
+        self.backend, self.folder = backend, folder
+
+
+class Tokenizer(Chats, Saving):
     """`classes` has a subclass of this for each of transformers' classes, its `original`."""
 
     original: Any
     is_fast = True
-    add_bos_token, add_eos_token = _setting("add_bos_token"), _setting("add_eos_token")
-    src_lang, tgt_lang = _setting("src_lang"), _setting("tgt_lang")
+    # The files that the class reads and the core does not.
+    other_files: tuple[str, ...] = ()
+    # With the original's values, `from_pretrained` would load the vocabulary outside the sandbox.
+    vocab_files_names: ClassVar[dict[str, str]] = {}
+    slow_tokenizer_class = None
+    add_bos_token = _marker_setting("add_bos_token")
+    add_eos_token = _marker_setting("add_eos_token")
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, **options: Any) -> Tokenizer:
@@ -63,32 +64,65 @@ class Tokenizer(Calling):
         return AutoTokenizer.from_pretrained(pretrained_model_name_or_path, **options)
 
     @classmethod
-    def _from_folder(
-        cls, folder: Path, defaults: dict[str, Any], backend: Backend, options: dict[str, Any]
-    ) -> Any:
-        return super().from_pretrained(folder, _parts=_Parts(backend, folder, defaults), **options)
+    def _from_folder(cls, folder: Path, backend: Backend, options: dict[str, Any]) -> Any:
+        return super().from_pretrained(folder, _parts=Parts(backend, folder), **options)
 
-    def __init__(self, _parts: _Parts, **settings: Any) -> None:
-        self.__dict__.update(
-            _tokenizer=_parts.backend,
-            _folder=_parts.folder,
-            _defaults={key: _parts.defaults.get(key) for key in ("src_lang", *_MARKER_SETTINGS)},
-            _encodes_target=False,
-        )
-        roles = {key: value for key, value in _parts.defaults.items() if key.endswith("_token")}
-        settings = {key: value for key, value in roles.items() if isinstance(value, str)} | settings
-        for key in ("added_tokens_decoder", "tokenizer_file", "vocab_file", "__slow_tokenizer"):
-            settings.pop(key, None)
-        lists = ("additional_special_tokens", "extra_special_tokens")
-        sentinels = settings.get("extra_ids", _parts.defaults.get("extra_ids"))
-        if sentinels and not any(settings.get(key) for key in lists):
-            settings[lists[0]] = [f"<extra_id_{number}>" for number in range(sentinels)]
-        super().__init__(**_parts.backend.left_sides() | settings)
-        self.add_prefix_space = settings.get("add_prefix_space", False)
-        if "do_lower_case" in _parts.defaults:
-            self.do_lower_case = settings.get("do_lower_case", _parts.defaults["do_lower_case"])
+    @classmethod
+    def convert_to_native_format(cls, **settings: Any) -> dict[str, Any]:
+        """Here version 5 would read the files with `tokenizers`."""
+        return settings
+
+    def __init__(self, _parts: Parts, **settings: Any) -> None:
+        backend = _parts.backend
+        vars(self).update(_tokenizer=backend, _folder=_parts.folder, _encodes_target=False)
+        settings = backend.left_sides() | for_base_class(self.original, settings)
+        vars(self).update(self._attributes(settings))
+        # The original's `__init__` would build a tokenizer of its own.
+        PreTrainedTokenizerBase.__init__(self, **settings)
         added = self.added_tokens_encoder
         self.add_tokens([token for token in self.all_special_tokens if token not in added], True)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # An earlier release's pickle has fewer attributes.
+        vars(self).update(self._attributes(state["init_kwargs"]) | state)
+
+    def _attributes(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """What the original's `__init__` would set, and the base class's does not."""
+        named_tokens = given.get("model_specific_special_tokens") or {}
+        settings = {**parameters_of(self.original), **given, **named_tokens}
+        names = ["sanitize_control_tokens", "chat_control_tokens"]
+        names += ["do_lower_case"] if "do_lower_case" in parameters_of(self.original) else []
+        return {
+            "add_prefix_space": given.get(
+                "add_prefix_space", bool(settings.get("add_prefix_space"))
+            ),
+            **{name: settings[name] for name in names if name in settings},
+            **self._own_attributes(settings),
+        }
+
+    def _own_attributes(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """Those that the methods of one class read."""
+        return {}
+
+    def _change(self, settings: Mapping[str, Any]) -> None:
+        """Loads the core again with other settings."""
+        backend = self._tokenizer.with_settings(settings)
+        # The configuration's tokens get their ids before those that were added later.
+        if backend.added_ids != self._tokenizer.added_ids:
+            raise isotok.InputError(
+                f"{' and '.join(settings)} would change the ids of the added tokens; "
+                "call save_pretrained, and give them to from_pretrained"
+            )
+        self._tokenizer: Backend = backend
+        self.init_kwargs.update(settings)
+
+    def update_post_processor(self) -> None:
+        """Puts the present `bos_token` and `eos_token` where the template has the earlier ones."""
+        for name in MARKER_SETTINGS:
+            setattr(self, name, getattr(self, name))
 
     @property
     def backend_tokenizer(self) -> Backend:
@@ -125,6 +159,8 @@ class Tokenizer(Calling):
     def added_tokens_encoder(self) -> dict[str, int]:
         return dict(self._tokenizer.added_ids)
 
+    _added_tokens_decoder, _added_tokens_encoder = added_tokens_decoder, added_tokens_encoder
+
     def get_added_vocab(self) -> dict[str, int]:
         return self.added_tokens_encoder
 
@@ -144,7 +180,7 @@ class Tokenizer(Calling):
                 known.add(flags)
                 new.append(dict(zip(_FLAGS, flags, strict=True)))
         if new:
-            self._tokenizer: Backend = self._tokenizer.with_tokens(new)
+            self._tokenizer = self._tokenizer.with_tokens(new)
         return len(new)
 
     def convert_tokens_to_ids(self, tokens: str | Iterable[str]) -> Any:
@@ -166,18 +202,12 @@ class Tokenizer(Calling):
         return [self._convert_id_to_token(id) for id in map(int, ids) if id not in skipped]
 
     def _convert_id_to_token(self, index: int) -> str | None:
-        return self._tokenizer.core.id_to_token(index)
+        return self._backend_for_ids().core.id_to_token(index)
 
-    # Texts and templates
+    def convert_tokens_to_string(self, tokens: Iterable[str]) -> Any:
+        return self._backend_for_ids().core.convert_tokens_to_string(tokens)
 
-    def tokenize(
-        self, text: Any, pair: Any = None, add_special_tokens: bool = False, **options: Any
-    ) -> list[str]:
-        if isinstance(text, str) and not pair and not options:
-            return self._core_for_texts().tokenize(
-                text, add_special=add_special_tokens, parse_special=not self.split_special_tokens
-            )
-        return list(self(text, pair, add_special_tokens=add_special_tokens, **options).tokens())
+    # The template
 
     def num_special_tokens_to_add(self, pair: bool = False) -> int:
         return sum(part.sequence < 0 for part in self._backend_for_texts().templates[pair])
@@ -209,7 +239,7 @@ class Tokenizer(Calling):
             return list(super().get_special_tokens_mask(token_ids_0, token_ids_1, True))
         return [int(part.sequence < 0) for part in self._filled_template(token_ids_0, token_ids_1)]
 
-    # Translation models
+    # The two sides of a translation
 
     def _switch_to_input_mode(self) -> None:
         self.__dict__["_encodes_target"] = False
@@ -223,119 +253,5 @@ class Tokenizer(Calling):
     def _core_for_texts(self) -> isotok.Tokenizer:
         return self._backend_for_texts().core
 
-    @property
-    def _build_translation_inputs(self) -> Any:
-        """The translation pipeline uses this where there is one."""
-        return self._translation_inputs if hasattr(self.original, "src_lang") else None
-
-    def _translation_inputs(self, texts: Any, src_lang: str, tgt_lang: str, **options: Any) -> Any:
-        if not src_lang or not tgt_lang:
-            raise ValueError("this model needs a src_lang and a tgt_lang to translate")
-        self.src_lang = src_lang
-        inputs = self(texts, **options)
-        inputs["forced_bos_token_id"] = self.get_lang_id(tgt_lang)
-        return inputs
-
-    def get_lang_id(self, lang: str) -> int:
-        ids = self._tokenizer.added_ids
-        return ids[lang] if lang in ids else ids[f"__{lang}__"]
-
-    # Decoding
-
-    def convert_tokens_to_string(self, tokens: Iterable[str]) -> str:
-        return self._tokenizer.core.convert_tokens_to_string(tokens)
-
-    def _decode(
-        self,
-        token_ids: Any,
-        skip_special_tokens: bool = False,
-        clean_up_tokenization_spaces: bool | None = None,
-        **others: Any,
-    ) -> str:
-        refuse(others.keys() - _DECODE_OPTIONS, "decode")
-        if isinstance(token_ids, dict):
-            token_ids = token_ids["input_ids"]
-        ids = [token_ids] if isinstance(token_ids, int) else token_ids
-        text = self._tokenizer.core.decode(ids, skip_special=skip_special_tokens, skip_unknown=True)
-        cleans = clean_up_tokenization_spaces
-        cleans = self.clean_up_tokenization_spaces if cleans is None else cleans
-        if cleans and self._tokenizer.details["is_bpe"] and not _IS_VERSION_4:
-            cleans = self.clean_up_tokenization_spaces_for_bpe_even_though_it_will_corrupt_output
-        return str(self.clean_up_tokenization(text)) if cleans else text
-
-    # Saving
-
-    def _slow_file_names(self) -> list[str]:
-        names = self.original.vocab_files_names.values()
-        return [name for name in names if name not in ("tokenizer.json", "tokenizer_config.json")]
-
-    def save_vocabulary(
-        self, save_directory: str | os.PathLike[str], filename_prefix: str | None = None
-    ) -> tuple[str, ...]:
-        """Copies the files of the slow class, such as vocab.txt, if they are still there."""
-        sources = [self._folder / name for name in self._slow_file_names()]
-        files = {path.name: path.read_bytes() for path in sources if path.is_file()}
-        return _written(files, save_directory, filename_prefix)
-
-    def save_pretrained(
-        self,
-        save_directory: str | os.PathLike[str],
-        legacy_format: bool | None = None,
-        filename_prefix: str | None = None,
-        push_to_hub: bool = False,
-        **options: Any,
-    ) -> tuple[str, ...]:
-        """The base class overwrites files one by one, so it gets a folder of its own."""
-        options.update(legacy_format=legacy_format, filename_prefix=filename_prefix)
-        with tempfile.TemporaryDirectory() as temporary:
-            # `push_to_hub` names the repository after the folder.
-            folder = Path(temporary, Path(os.path.abspath(save_directory)).name)  # noqa: PTH100
-            saved = super().save_pretrained(str(folder), **options)
-            paths = sorted(path for path in folder.rglob("*") if path.is_file())
-            files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-            write_all(Path(save_directory), files)
-            # Last, so that a failed upload leaves the saved files. Only changed files are sent.
-            if push_to_hub:
-                shutil.rmtree(folder)
-                super().save_pretrained(str(folder), push_to_hub=True, **options)
-        return tuple(str(Path(save_directory, Path(path).relative_to(folder))) for path in saved)
-
-    def _save_pretrained(
-        self,
-        save_directory: str | os.PathLike[str],
-        file_names: tuple[str, ...],
-        legacy_format: bool | None = None,
-        filename_prefix: str | None = None,
-    ) -> tuple[str, ...]:
-        """The base class has written the configuration and the chat templates."""
-        refuse(["legacy_format"] if legacy_format else [], "save_pretrained")
-        # Version 5 leaves these out, and version 4 would then assume its class's defaults.
-        path, settings = Path(file_names[0]), self._tokenizer.settings
-        markers = {key: settings[key] for key in _MARKER_SETTINGS if key in settings}
-        # transformers keeps these in tokenizer.json, as its last call left them.
-        sides = {"padding_side": self.padding_side, "truncation_side": self.truncation_side}
-        config = json.loads(path.read_bytes()) | markers | sides
-        path.write_bytes(json.dumps(config, indent=2, ensure_ascii=False).encode() + b"\n")
-
-        copies = self.save_vocabulary(save_directory, filename_prefix)
-        # The rest is configuration, or the vocabulary once more.
-        wanted = {"tokenizer.json", *self._slow_file_names()}
-        files = saved_files(self._tokenizer.core._pool, Path(save_directory))
-        files = {name: content for name, content in files.items() if name in wanted}
-        copies += _written(files, save_directory, filename_prefix)
-        return (*file_names, *sorted(set(copies)))
-
-
-class _Parts:
-    """Passes through the base class's `from_pretrained`, which would look inside a tuple."""
-
-    def __init__(self, backend: Backend, folder: Path, defaults: dict[str, Any]) -> None:
-        self.backend, self.folder, self.defaults = backend, folder, defaults
-
-
-def _written(
-    files: Mapping[str, bytes], folder: str | os.PathLike[str], prefix: str | None
-) -> tuple[str, ...]:
-    files = {f"{prefix}-{name}" if prefix else name: content for name, content in files.items()}
-    write_all(Path(folder), files)
-    return tuple(str(Path(folder, name)) for name in files)
+    def _backend_for_ids(self) -> Backend:
+        return self._tokenizer
