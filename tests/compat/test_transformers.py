@@ -319,12 +319,45 @@ def test_an_argument_that_is_not_implemented_is_named():
             call()
 
 
+def test_none_is_no_text():
+    for tok in both(BERT):
+        with pytest.raises(TypeError if IS_4 else ValueError):
+            tok.encode(None)
+
+
+def test_the_files_of_each_format(tmp_path):
+    tok = fresh(BERT)[0]
+    tok.add_tokens("<new>")
+    slow = {"vocab.txt", "added_tokens.json"} if IS_4 else {"vocab.txt"}
+    fast = {"tokenizer.json"}
+    for legacy, wanted in {None: slow | fast, True: slow, False: fast}.items():
+        folder = tmp_path / str(legacy)
+        tok.save_pretrained(folder, legacy_format=legacy)
+        names = {path.name for path in folder.iterdir()}
+        assert names - {"tokenizer_config.json", "special_tokens_map.json"} == wanted
+        assert same(load_both(folder), lambda saved: saved.encode("<new>")) == [101, 30522, 102]
+
+
+def test_the_backend_gives_its_tokenizer_json(tmp_path):
+    tokenizers = pytest.importorskip("tokenizers")
+    tok = fresh(BERT)[0]
+    tok.add_tokens("<new>")
+    tok.backend_tokenizer.save(str(tmp_path / "one.json"))
+    for opened in [
+        tokenizers.Tokenizer.from_str(tok.backend_tokenizer.to_str()),
+        tokenizers.Tokenizer.from_file(str(tmp_path / "one.json")),
+    ]:
+        assert opened.encode("A <new>").ids == [101, 1037, 30522, 102]
+
+
 def test_a_change_to_the_backend_is_refused():
     backend = both(BERT)[0].backend_tokenizer
     with pytest.raises(AttributeError, match="post_processor"):
         backend.post_processor = None
     with pytest.raises(AttributeError, match="dropout"):
         backend.model.dropout = 0.1
+    with pytest.raises(NotImplementedError, match=r"isotok\.train"):
+        both(BERT)[0].train_new_from_iterator(TEXTS, 100)
 
 
 def test_a_bad_folder_gets_isotoks_error(tmp_path):

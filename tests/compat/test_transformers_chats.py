@@ -217,4 +217,4 @@ if not IS_4:
     def test_parsing_leaves_the_template_to_the_sandbox(tok, monkeypatch):
         monkeypatch.delattr(jinja2.Environment, "_parse")
         tok.chat_template = "{{ raise_exception('no') }}[private]"
-        assert tok.parse_response([CALL, PAD, END], RESPONSE, prefix="") == {"call": ""}
+        assert tok.parse_response([*tok.encode("a"), END], RESPONSE, prefix="") == {"content": "a"}

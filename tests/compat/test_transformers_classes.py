@@ -49,6 +49,7 @@ def test_seamless_m4t(tmp_path):
     same(tokenizers, ids_of([""], text_target=[""], src_lang="fra", tgt_lang="__eng__"))
     assert same(tokenizers, lambda tok: [tok.src_lang, tok.tgt_lang]) == ["__fra__", "__eng__"]
     same(tokenizers, lambda tok: tok._build_translation_inputs("", "np", "eng", "deu"))
+    assert tokenizers[0].tokenize("a", "bc") == ["a", "b", "c"]
     with pytest.raises(isotok.InputError, match="src_lang"):
         tokenizers[0]("", src_lang="xx")
 
@@ -88,17 +89,19 @@ def test_marian_decodes_with_the_targets_vocabulary(tmp_path):
 
 
 def test_a_slow_class_without_spaces_around_added_tokens(tmp_path):
-    tokenizers = load_both(
-        slow_folder(tmp_path / "b", "bert_generation", "BertGenerationTokenizer")
-    )
+    folder = slow_folder(tmp_path / "b", "bert_generation", "BertGenerationTokenizer")
+    tokenizers = load_both(folder)
     same(tokenizers, lambda tok: tok.add_tokens("<new>"))
-    ids = same(tokenizers, lambda tok: tok.encode("a <new>"))
-    text = (
-        same(tokenizers, lambda tok: tok.decode(ids, spaces_between_special_tokens=False))
-        if IS_4
-        else "a<new>"
-    )
-    assert text == "a<new>"
+    word, new = tokenizers[1].encode("a"), tokenizers[1].convert_tokens_to_ids("<new>")
+    ids = [*word, new, *word]
+    # Version 5 adds no spaces, so it has none to leave out.
+    if IS_4:
+        decode = operator.methodcaller("decode", ids, spaces_between_special_tokens=False)
+        assert same(tokenizers, decode) == "a<new>a"
+    tokenizers[0].save_pretrained(tmp_path / "saved")
+    assert same(load_both(tmp_path / "saved"), lambda tok: tok.encode("<new>"))[-1] == new
+    with pytest.raises(isotok.InputError, match=r"no tokenizer\.json"):
+        tokenizers[0].backend_tokenizer.to_str()
 
 
 def test_byt5(tmp_path):
@@ -141,7 +144,9 @@ def test_t5s_sentinels(tmp_path):
     (tmp_path / "spiece.model").write_bytes(trained("t5"))
     (tmp_path / "tokenizer_config.json").write_text('{"tokenizer_class": "T5Tokenizer"}')
     tok = AutoTokenizer.from_pretrained(tmp_path, extra_ids=2)
-    assert sorted(tok.get_sentinel_tokens()) == ["<extra_id_0>", "<extra_id_1>"]
+    # Version 5's method fails on an attribute that it has renamed.
+    sentinels = tok.get_sentinel_tokens() if IS_4 else tok.extra_special_tokens
+    assert sorted(sentinels) == ["<extra_id_0>", "<extra_id_1>"]
 
 
 def test_code_llama_refuses_to_fill_in(tmp_path):

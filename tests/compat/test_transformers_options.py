@@ -49,6 +49,7 @@ def test_a_marker_is_the_token_that_has_the_role_now(tmp_path):
     with pytest.raises(isotok.InputError, match="save_pretrained"):
         tok.update_post_processor()
     assert tok.convert_tokens_to_ids(["word", "<c>"]) == [258, 259]
+    tok.add_eos_token = False
     tok.save_pretrained(tmp_path / "cured")
     assert AutoTokenizer.from_pretrained(tmp_path / "cured", add_eos_token=True).encode("") == [259]
 

@@ -8,7 +8,7 @@ import random
 import numpy as np
 import pytest
 
-from helpers.auto_tokenizers import AutoTokenizer, both, fresh, load_both, same, transformers
+from helpers.auto_tokenizers import IS_4, AutoTokenizer, both, fresh, load_both, same, transformers
 
 pytestmark = pytest.mark.download
 
@@ -118,7 +118,11 @@ def test_wav2vec2_in_the_pipeline(timestamps):
     assert len(heard["chunks" if timestamps else "text"]) > 1
 
 
-@pytest.mark.parametrize("options", [{}, {"do_lower_case": True, "word_delimiter_token": "'"}])
+# Version 5 ignores another delimiter.
+OTHER_LETTERS = {"do_lower_case": True, "word_delimiter_token": "'" if IS_4 else "|"}
+
+
+@pytest.mark.parametrize("options", [{}, OTHER_LETTERS])
 def test_wav2vec2(options, tmp_path):
     tokenizers, chance = load_both(WAV2VEC2, **options), random.Random(0)
     same(tokenizers, lambda tok: [len(tok), tok.vocab_size, tok.word_delimiter_token_id])

@@ -109,13 +109,13 @@ def _folder(name: str, hub_options: dict[str, Any], is_slow: bool) -> Path:
 
 def _fetch(repo: str, folder: Path, file: str, hub_options: dict[str, Any]) -> None:
     """Adds a file to a model's folder in the hub's cache, if that commit of the model has it."""
-    import huggingface_hub.utils
+    import huggingface_hub.errors
 
     subfolder = PurePosixPath(hub_options["subfolder"] or "")
     commit = folder.parts[-1 - len(subfolder.parts)]
     options = {key: hub_options[key] for key in ("cache_dir", "token", "local_files_only")}
     # Offline, the error is of the same kind.
-    with contextlib.suppress(huggingface_hub.utils.EntryNotFoundError):
+    with contextlib.suppress(huggingface_hub.errors.EntryNotFoundError):
         huggingface_hub.hf_hub_download(repo, str(subfolder / file), revision=commit, **options)
 
 

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import isotok
 from isotok._api.load import source_of
+from isotok._api.save import saved_files
+from isotok._files.writing import write_all
 from isotok._runtime.forks import cached_property
 from isotok._runtime.pool import Source
 from isotok.compat.transformers.settings import CONFIG, load_with
@@ -77,6 +80,17 @@ class Backend:
     def with_tokens(self, tokens: Sequence[Mapping[str, Any]]) -> Backend:
         """`tokens` are spelled as in `tokenizer.json`."""
         return Backend(self.core._with_added(tokens))
+
+    def to_str(self, pretty: bool = False) -> str:
+        """The tokenizer.json, which libraries for constrained decoding read."""
+        files = saved_files(self.core._pool, Path(os.devnull))
+        if "tokenizer.json" not in files:
+            raise isotok.InputError("this model has no tokenizer.json; use save_pretrained")
+        document = json.loads(files["tokenizer.json"])
+        return json.dumps(document, ensure_ascii=False, indent=2 if pretty else None)
+
+    def save(self, path: str | os.PathLike[str], pretty: bool = True) -> None:
+        write_all(Path(path).parent, {Path(path).name: self.to_str(pretty).encode()})
 
     def _with_options(self, **options: Any) -> Backend:
         source = self._source

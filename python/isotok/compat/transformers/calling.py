@@ -12,6 +12,7 @@ from transformers.utils import PaddingStrategy
 
 from isotok.compat.transformers import rows
 from isotok.compat.transformers.encoding import Alignment, Encoding
+from isotok.compat.transformers.installed import IS_VERSION_4
 
 
 def refuse(arguments: Iterable[str], call: str) -> None:
@@ -25,16 +26,21 @@ class Calling(PreTrainedTokenizerBase):  # type: ignore[misc]
     def tokenize(
         self, text: Any, pair: Any = None, add_special_tokens: bool = False, **options: Any
     ) -> Any:
+        if text is None:
+            raise TypeError("tokenize needs a text")
         if isinstance(text, str) and not pair and not options:
             return self._core_for_texts().tokenize(
                 text, add_special=add_special_tokens, parse_special=not self.split_special_tokens
             )
-        return list(self(text, pair, add_special_tokens=add_special_tokens, **options).tokens())
+        # Not `self(...)`, since SeamlessM4T's call pads by default.
+        row = super().__call__(text, pair, add_special_tokens=add_special_tokens, **options)
+        return list(row.tokens())
 
     def _encode_plus(self, text: Any, text_pair: Any = None, **options: Any) -> BatchEncoding:
         """Version 4 gives one text, and version 5 a batch too."""
         if not isinstance(text, (str, list, tuple)):
-            raise ValueError("text input must be of type `str`, `list[str]` or `list[list[str]]`")
+            error = TypeError if IS_VERSION_4 else ValueError
+            raise error("text input must be of type `str`, `list[str]` or `list[list[str]]`")
         if options.get("is_split_into_words"):
             is_batch = bool(text) and isinstance(text[0], (list, tuple))
         else:

@@ -26,6 +26,7 @@ from isotok.compat.transformers.responses import Responses
 from isotok.compat.transformers.tokenizer import Tokenizer
 
 _GENERAL = (transformers.PreTrainedTokenizerFast, transformers.PreTrainedTokenizer)
+_GENERAL_MODULES = "transformers.tokenization_"
 
 
 def named(name: str) -> type[Tokenizer]:
@@ -40,8 +41,7 @@ def named(name: str) -> type[Tokenizer]:
 
 @functools.cache
 def _twin(original: type) -> type[Tokenizer]:
-    # The class of transformers' own top level that the model's class is built on.
-    general = next(it for it in original.__mro__ if it.__module__.count(".") == 1)
+    general = next(it for it in original.__mro__ if it.__module__.startswith(_GENERAL_MODULES))
     bases = [own.replacements_for(original)]
     bases += [Responses] if hasattr(original, "get_response_parser") else []
     bases += [] if original is general else [original]

@@ -10,11 +10,13 @@ from typing import Any
 
 from transformers import PreTrainedTokenizerBase
 
+import isotok
 from isotok._api.save import saved_files
 from isotok._files.writing import write_all
 from isotok.compat.transformers.backend import MARKER_SETTINGS
-from isotok.compat.transformers.calling import refuse
-from isotok.compat.transformers.installed import is_written_in_python
+from isotok.compat.transformers.installed import IS_VERSION_4, is_written_in_python
+
+_JSON = "tokenizer.json"
 
 
 class Saving(PreTrainedTokenizerBase):  # type: ignore[misc]
@@ -23,7 +25,7 @@ class Saving(PreTrainedTokenizerBase):  # type: ignore[misc]
 
     def _slow_file_names(self) -> list[str]:
         names = self.original.vocab_files_names.values()
-        return [name for name in names if name not in ("tokenizer.json", "tokenizer_config.json")]
+        return [name for name in names if name not in (_JSON, "tokenizer_config.json")]
 
     def save_vocabulary(
         self, save_directory: str | os.PathLike[str], filename_prefix: str | None = None
@@ -64,19 +66,33 @@ class Saving(PreTrainedTokenizerBase):  # type: ignore[misc]
         filename_prefix: str | None = None,
     ) -> tuple[str, ...]:
         """The base class has written the configuration and the chat templates."""
-        refuse(["legacy_format"] if legacy_format else [], "save_pretrained")
         path = Path(file_names[0])
         config = json.loads(path.read_bytes()) | self._left_out_of_config()
-        path.write_bytes(json.dumps(config, indent=2, ensure_ascii=False).encode() + b"\n")
+        path.write_bytes(json_file(config))
 
-        copies = self.save_vocabulary(save_directory, filename_prefix)
-        # The rest is configuration, or the vocabulary once more.
-        wanted = self._slow_file_names()
-        wanted += [] if is_written_in_python(self.original) else ["tokenizer.json"]
-        files = saved_files(self._tokenizer.core._pool, Path(save_directory))
-        files = {name: content for name, content in files.items() if name in wanted}
-        copies += written(files, save_directory, filename_prefix)
-        return (*file_names, *sorted(set(copies)))
+        # The rest of these is configuration.
+        made = saved_files(self._tokenizer.core._pool, Path(save_directory))
+        is_slow = is_written_in_python(self.original)
+        paths: tuple[str, ...] = ()
+        if is_slow or legacy_format is not False:
+            paths += self._save_slow_files(made, save_directory, filename_prefix)
+        if not is_slow and not legacy_format and _JSON in made:
+            paths += written({_JSON: made[_JSON]}, save_directory, filename_prefix)
+        if not is_slow and not paths:
+            raise isotok.InputError(f"this tokenizer has no files for {legacy_format=}; give None")
+        return (*file_names, *paths)
+
+    def _save_slow_files(
+        self, made: Mapping[str, bytes], folder: str | os.PathLike[str], prefix: str | None
+    ) -> tuple[str, ...]:
+        paths = self.save_vocabulary(folder, prefix)
+        files = {name: made[name] for name in self._slow_file_names() if name in made}
+        # Converters to other formats read this file, which version 5 no longer writes.
+        size = self.vocab_size
+        added = {token: id for token, id in self.added_tokens_encoder.items() if id >= size}
+        if IS_VERSION_4 and added and (paths or files):
+            files["added_tokens.json"] = json_file(added)
+        return tuple(dict.fromkeys(paths + written(files, folder, prefix)))
 
     def _left_out_of_config(self) -> dict[str, Any]:
         # Version 5 leaves these out, and version 4 would then assume its class's defaults.
@@ -88,6 +104,10 @@ class Saving(PreTrainedTokenizerBase):  # type: ignore[misc]
         return {name: getattr(self, name) for name in names} | {
             "added_tokens_decoder": {str(id): flags for id, flags in added.items()}
         }
+
+
+def json_file(value: object) -> bytes:
+    return json.dumps(value, indent=2, ensure_ascii=False).encode() + b"\n"
 
 
 def written(

@@ -74,9 +74,9 @@ class Tokenizer(Chats, Saving):
 
     def __init__(self, _parts: Parts, **settings: Any) -> None:
         backend = _parts.backend
-        vars(self).update(_tokenizer=backend, _folder=_parts.folder, _encodes_target=False)
+        self.__dict__.update(_tokenizer=backend, _folder=_parts.folder, _encodes_target=False)
         settings = backend.left_sides() | for_base_class(self.original, settings)
-        vars(self).update(self._attributes(settings))
+        self.__dict__.update(self._attributes(settings))
         # The original's `__init__` would build a tokenizer of its own.
         PreTrainedTokenizerBase.__init__(self, **settings)
         added = self.added_tokens_encoder
@@ -87,7 +87,7 @@ class Tokenizer(Chats, Saving):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # An earlier release's pickle has fewer attributes.
-        vars(self).update(self._attributes(state["init_kwargs"]) | state)
+        self.__dict__.update(self._attributes(state["init_kwargs"]) | state)
 
     def _attributes(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """What the original's `__init__` would set, and the base class's does not."""
@@ -123,6 +123,12 @@ class Tokenizer(Chats, Saving):
         """Puts the present `bos_token` and `eos_token` where the template has the earlier ones."""
         for name in MARKER_SETTINGS:
             setattr(self, name, getattr(self, name))
+
+    def train_new_from_iterator(self, *arguments: Any, **options: Any) -> None:
+        raise NotImplementedError(
+            "this would hand the model's files to the tokenizers library; "
+            "use isotok.train, or transformers' own AutoTokenizer"
+        )
 
     @property
     def backend_tokenizer(self) -> Backend:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import isotok
-from isotok.compat.transformers.saving import written
+from isotok.compat.transformers.saving import json_file, written
 from isotok.compat.transformers.tokenizer import Parts, Tokenizer
 
 _SPELLINGS = "normalizer.json"
@@ -56,6 +56,6 @@ class Whisper(Tokenizer):
     ) -> tuple[str, ...]:
         paths = super().save_vocabulary(save_directory, filename_prefix)
         if self.english_spelling_normalizer is not None:
-            spellings = json.dumps(self.english_spelling_normalizer, indent=2).encode() + b"\n"
+            spellings = json_file(self.english_spelling_normalizer)
             paths += written({_SPELLINGS: spellings}, save_directory, filename_prefix)
         return tuple(dict.fromkeys(paths))
