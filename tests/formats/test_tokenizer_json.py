@@ -283,7 +283,7 @@ REFUSED = {
     "unk_token": {"model": {**LACKING, "unk_token": "<unk>"}},
     "unk_id 1": {"model": {"type": "Unigram", "vocab": [["a", -1.0]], "unk_id": 1}},
     "entry 2": {"model": {"type": "Unigram", "vocab": [["a", -1.0], ["b", None]]}},
-    "version": {"version": "2.0"},
+    "version": {"version": "3.0"},
     'normalizer "Jieba"': {"normalizer": {"type": "Sequence", "normalizers": [{"type": "Jieba"}]}},
     "behavior": {"pre_tokenizer": after_split(GPT2, behavior="Doubled")},
     "length": {"pre_tokenizer": {"type": "FixedLength", "length": 0}},

@@ -170,6 +170,48 @@ def other_kinds() -> list[dict[str, object]]:
     ]
 
 
+def version_2_cases() -> list[bytes]:
+    """Each model, with what only version 2.0 of tokenizer.json has."""
+
+    def cut(source: str, syntax: str) -> dict[str, object]:
+        return {"type": "Split", "pattern": {"Regex": {"pattern": source, "syntax": syntax}}}
+
+    def spaces(prepend: str, match: str) -> dict[str, object]:
+        settings = {"prepend": prepend, "whitespace_match": match}
+        return {"type": "Metaspace", "replacement": "▁", **settings}
+
+    single = [{"ids": [1, 2]}, {"seq": "A"}]
+    template = {"single": single, "pair": [*single, {"seq": "B", "type_id": 1}]}
+    at_start = cut(r"\A", "oniguruma") | {"type": "Replace", "content": " "}
+    strip = {"type": "Strip", "strip_left": True, "strip_right": True}
+    common = {
+        "version": "2.0",
+        "role_to_token": {"eos_token": "<s>", "pad_token": "a"},
+        "added_tokens": [
+            {"content": "<s>", "control": True, "rstrip": True},
+            {"content": "it", "single_word": True},
+        ],
+        "normalizer": sequence("normalizers", {"type": "NFKC"}, strip, at_start),
+        "post_processor": {"type": "TemplateProcessing", **template},
+    }
+    in_bytes = {"vocab": vocab([*"theaĠÃ©12#"], GPT2_MERGES), "byte_level": True}
+    in_bytes |= {"type": "BPE", "merges": [merge.split() for merge in GPT2_MERGES]}
+    bpe, _, unigram, pieces, words = (kind["model"] for kind in other_kinds())
+    before = {"type": "Split", "pattern": {"String": "▁"}, "behavior": "MergedWithNext"}
+    stages = [
+        (in_bytes, {"type": "PrefixSpace"}, cut(QWEN_SPLIT, "oniguruma")),
+        (in_bytes, None, cut(REGEXES[0], "fancy_regex")),
+        (bpe, spaces("first", "only_space"), None),
+        (unigram, spaces("always", "any_unicode"), before),
+        (pieces, None, {"type": "BertPreTokenizer"}),
+        (words, spaces("never", "any_unicode"), cut(REGEXES[1], "oniguruma")),
+    ]
+    keys = ["model", "piece_normalizer", "pre_tokenizer"]
+    files = [common | dict(zip(keys, values, strict=True)) for values in stages]
+    llama = {"tokenizer_class": "LlamaTokenizer", "legacy": False}
+    return [*map(case, files), case(files[0], choice=1), case(files[2], llama)]
+
+
 def field(number: int, value: int | bytes) -> bytes:
     """One field of a protobuf message."""
 
@@ -257,6 +299,7 @@ def seeds() -> dict[str, list[bytes]]:
             *(case(file, choice=n) for file in tokenizer_jsons() for n in (0, 1)),
             *map(case, other_kinds()),
         ],
+        "tokenizer_json_2": version_2_cases(),
         "regex": [as_bytes(f"{regex}\n{TEXT}") for regex in [QWEN_SPLIT, CLIP_SPLIT, *REGEXES]],
         "vocab_txt": [case(WORDS), case(WORDS, {"tokenizer_class": "MPNetTokenizer"}, choice=1)],
         "folder": [

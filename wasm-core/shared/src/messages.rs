@@ -33,8 +33,7 @@ pub const NOT_CACHED: &str = "the hub's cache lacks {names} of {repo}, which may
 pub const LOAD_AS_IT_IS: &str =
     ", or, if the model has no such files, give load the folder {folder}";
 pub const BAD_REVISION: &str = "revision must be a branch, tag or commit";
-pub const NO_FILES_ON_HUB: &str =
-    "found no tokenizer's files in {place}; does it need another subfolder, or the name of a GGUF file as file?";
+pub const NO_FILES_ON_HUB: &str = "found no tokenizer's files in {place}; does it need another subfolder, or the name of a GGUF file as file?";
 pub const BAD_FILE: &str = "file must be the path of a file inside the model's folder";
 pub const BAD_SUBFOLDER: &str = "subfolder must be a path inside the model's folder";
 pub const IS_AN_ENCODING: &str = "; for tiktoken's encoding of that name, use {call}";

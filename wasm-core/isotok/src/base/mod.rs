@@ -5,6 +5,7 @@ pub mod bits;
 pub mod charsmap;
 pub mod ids;
 pub mod json;
+pub mod newer_unicode;
 pub mod old_unicode;
 pub mod regex;
 pub mod seed;

@@ -49,8 +49,13 @@ pub fn has(code: impl Into<u32>, flag: CharFlag) -> bool {
 }
 
 /// Where the next character with this `Unstable…` flag starts. Most scripts have none, which their
-/// lead bytes show, so only a few characters are looked up.
-pub fn find_unstable(text: &[u8], at: usize, flag: CharFlag) -> Option<usize> {
+/// lead bytes show, so `is_it` is asked about only a few characters.
+pub fn find_unstable(
+    text: &[u8],
+    at: usize,
+    flag: CharFlag,
+    is_it: impl Fn(u32) -> bool,
+) -> Option<usize> {
     let by_low = u8x16::from(FIRST_BYTES[flag as usize]);
     let by_high = u8x16::from([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8]);
     let suspects = |bytes| u64::from(matches_nibbles(bytes, [by_low, by_high]));
@@ -58,7 +63,7 @@ pub fn find_unstable(text: &[u8], at: usize, flag: CharFlag) -> Option<usize> {
         // Past the end, this reads zeros.
         let [a, b, c, d] = bytemuck::cast(Text::new(text, text.len()).load::<64>(start));
         let bits = suspects(a) | suspects(b) << 16 | suspects(c) << 32 | suspects(d) << 48;
-        positions(bits).map(|bit| start + bit).find(|&at| has(first_code(&text[at..]).0, flag))
+        positions(bits).map(|bit| start + bit).find(|&at| is_it(first_code(&text[at..]).0))
     })
 }
 

@@ -98,6 +98,7 @@ impl Decoders {
         let mut is_special = vec![false; vocab.size() as usize];
         let added = definition.added.iter().chain(definition.clip_markers());
         added.for_each(|token| is_special[token.id as usize] = token.special);
+        definition.unskipped.iter().for_each(|&id| is_special[id as usize] = false);
         if let [Decoder::Ctc { pad_token, needs_pad: true, .. }, ..] = &definition.decoders[..] {
             vocab.id(pad_token).into_iter().for_each(|id| is_special[id as usize] = false);
         }

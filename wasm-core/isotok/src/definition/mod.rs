@@ -3,6 +3,7 @@
 
 pub mod added;
 pub mod byte_level;
+pub mod edition;
 pub mod model;
 pub mod patterns;
 pub mod roles;
@@ -15,6 +16,7 @@ pub mod vocab;
 use std::sync::Arc;
 
 use added::{AddedSearch, AddedToken};
+use edition::Edition;
 use model::Model;
 use roles::Roles;
 use rows::RowOptions;
@@ -26,9 +28,12 @@ use vocab::Vocab;
 #[derive(Clone)]
 pub struct Definition {
     pub provenance: Provenance,
+    pub edition: Edition,
     pub vocab: Arc<Vocab>,
     pub added: Vec<AddedToken>,
     pub added_search: AddedSearch,
+    /// The ids of special tokens that decoding keeps even with `skip_special`.
+    pub unskipped: Vec<u32>,
     pub normalizers: Vec<Normalizer>,
     pub pre_tokenizers: Vec<PreTokenizer>,
     pub model: Model,
@@ -62,9 +67,11 @@ impl Definition {
     pub fn new(vocab: impl Into<Arc<Vocab>>, model: Model) -> Self {
         Self {
             provenance: Provenance::default(),
+            edition: Edition::default(),
             vocab: vocab.into(),
             added: Vec::new(),
             added_search: AddedSearch::default(),
+            unskipped: Vec::new(),
             normalizers: Vec::new(),
             pre_tokenizers: Vec::new(),
             model,

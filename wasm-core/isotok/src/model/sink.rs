@@ -9,6 +9,7 @@ use crate::base::ids::Ids;
 use crate::base::limits::Work;
 use crate::base::spans::{Span, span, trace};
 use crate::definition::added::Allowed;
+use crate::definition::edition::Edition;
 
 /// What ties a list of ids to their text. A place is an index into that list.
 #[derive(Default)]
@@ -52,13 +53,25 @@ pub struct Sink<'a> {
     /// How many leading bytes of the current stage's text come from the first byte of the caller's.
     /// It is 0 further on, where `PrependScheme::First` puts no `▁` in front.
     pub from_start: usize,
+    /// In `Edition::One`, a rewritten text keeps its `from_start`, wherever its bytes came from.
+    pub edition: Edition,
     next_word: u32,
 }
 
 impl<'a> Sink<'a> {
     pub fn new(ids: &'a mut Ids, vocab: &'a ModelVocab, work: Work) -> Self {
-        let (first_id, allowed) = (ids.len(), Allowed(None));
-        Self { ids, first_id, alignment: None, vocab, work, allowed, from_start: 1, next_word: 0 }
+        let (first_id, allowed, edition) = (ids.len(), Allowed(None), Edition::Zero);
+        Self {
+            ids,
+            first_id,
+            alignment: None,
+            vocab,
+            work,
+            allowed,
+            from_start: 1,
+            edition,
+            next_word: 0,
+        }
     }
 
     #[inline(always)]
@@ -139,6 +152,7 @@ impl<'a> Sink<'a> {
     pub fn rewritten<T>(&mut self, origins: &[Span], stage: impl FnOnce(&mut Self) -> T) -> T {
         let from_start = match origins {
             [] => self.from_start,
+            _ if self.edition == Edition::One => self.from_start,
             _ => origins.iter().take_while(|span| (span[0] as usize) < self.from_start).count(),
         };
         self.mapped(|span| trace(origins, span), from_start, stage)

@@ -115,7 +115,9 @@ impl UnigramEncoder {
             let tokens = self.byte_tokens.as_ref()?;
             text.iter().map(|&byte| tokens[usize::from(byte)]).collect::<Option<Vec<_>>>()
         };
-        if let Some(id) = sink.vocab.id_of_piece(as_str(text)).filter(|&id| self.scores[id as usize].is_finite()) {
+        if let Some(id) =
+            sink.vocab.id_of_piece(as_str(text)).filter(|&id| self.scores[id as usize].is_finite())
+        {
             sink.push(id, bytes);
         } else if let Some(ids) = in_bytes() {
             ids.into_iter().for_each(|id| sink.push(id, bytes.clone()));

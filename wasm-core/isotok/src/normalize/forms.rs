@@ -8,8 +8,10 @@ use unicode_normalization::{IsNormalized, is_nfc_quick};
 
 use super::Output;
 use super::chars::{Char, Origin, codes, origin};
+use crate::base::newer_unicode::may_be_unstable;
 use crate::base::old_unicode::{CharFlag, find_unstable, has};
 use crate::base::text::{self, code_before, push_code};
+use crate::definition::edition::Edition;
 use crate::definition::stages::Form;
 
 /// Whether nothing before this character can combine with it or with anything after it.
@@ -31,16 +33,18 @@ pub fn combines(code: u32) -> bool {
 /// one, 1 for the accent that NFD takes off "é", and -1 for an "é" that NFC makes of two.
 type NewChar = (char, isize);
 
-/// A normal form as `tokenizers` has it, by Unicode 9. Returns false if nothing changes.
-pub fn normalize(form: Form, text: &[u8], out: &mut Output) -> bool {
+/// A normal form as `tokenizers` has it: by Unicode 9 before 1.0. Returns false if nothing changes.
+pub fn normalize(form: Form, edition: Edition, text: &[u8], out: &mut Output) -> bool {
     let (unstable, decomposed) = match form {
         Form::Nfc => (CharFlag::UnstableInNfc, CharFlag::UnstableInNfd),
         Form::Nfd => (CharFlag::UnstableInNfd, CharFlag::UnstableInNfd),
         Form::Nfkc => (CharFlag::UnstableInNfkc, CharFlag::UnstableInNfkd),
         Form::Nfkd => (CharFlag::UnstableInNfkd, CharFlag::UnstableInNfkd),
     };
+    let has = |code: u32, flag| has(code, flag) || edition == Edition::One && may_be_unstable(code);
+    let decomposes = |char: char| has(char.into(), decomposed);
     let (mut chars, mut done, mut at) = (Vec::new(), 0, 0);
-    while let Some(first) = find_unstable(text, at, unstable) {
+    while let Some(first) = find_unstable(text, at, unstable, |code| has(code, unstable)) {
         // The stable character in front may take up the marks that follow it.
         let start = first - code_before(text, first).map_or(0, |(_, len)| len);
         let run = text::codes(&text[first..]).take_while(|char| has(char.0, unstable));
@@ -51,16 +55,16 @@ pub fn normalize(form: Form, text: &[u8], out: &mut Output) -> bool {
             let first = chars.len();
             let mut push = |new| chars.push((new, (chars.len() > first).into()));
             match form {
-                _ if !has(char, decomposed) => push(char),
+                _ if !decomposes(char) => push(char),
                 Form::Nfc | Form::Nfd => decompose_canonical(char, push),
                 Form::Nfkc | Form::Nfkd => decompose_compatible(char, push),
             }
         }
         // A character that Unicode 9 lacks combines with nothing.
-        let class = |char| if has(char, decomposed) { canonical_combining_class(char) } else { 0 };
+        let class = |char| if decomposes(char) { canonical_combining_class(char) } else { 0 };
         reorder(&mut chars, class);
         if matches!(form, Form::Nfc | Form::Nfkc) {
-            recompose(&mut chars, class, |a, b| compose(a, b).filter(|&it| has(it, decomposed)));
+            recompose(&mut chars, class, |a, b| compose(a, b).filter(|&it| decomposes(it)));
         }
         let is_same = chars.iter().all(|it| it.1 == 0) && chars.iter().map(|it| it.0).eq(old());
         if !is_same {

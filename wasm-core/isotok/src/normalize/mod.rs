@@ -24,6 +24,7 @@ use crate::base::regex::Finder;
 use crate::base::spans::{Span, span, trace};
 use crate::base::text::{Text, first_code};
 use crate::base::trie::Trie;
+use crate::definition::edition::Edition;
 use crate::definition::stages::{Form, Normalizer};
 use precompiled::Precompiled;
 use sentencepiece::SentencePieceNormalizer;
@@ -38,6 +39,7 @@ pub struct Normalizers {
     /// CLIP's pattern drops whitespace, so on text that needs no repair its whole clean-up comes
     /// down to lower-casing. The planner turns this on where that holds.
     pub may_only_lowercase: bool,
+    edition: Edition,
     limits: Limits,
     /// The text so far. A pass writes to `next`, and then the two are swapped.
     current: Output,
@@ -55,7 +57,12 @@ enum Pass {
 }
 
 impl Normalizers {
-    pub fn new(stages: Vec<Normalizer>, limits: Limits, work: &mut Work) -> Result<Self> {
+    pub fn new(
+        stages: Vec<Normalizer>,
+        edition: Edition,
+        limits: Limits,
+        work: &mut Work,
+    ) -> Result<Self> {
         let mut passes = Vec::new();
         for stage in stages {
             passes.push(match stage {
@@ -76,19 +83,24 @@ impl Normalizers {
                 passes.extend(bert.lowercase.then_some(Pass::Plain(Normalizer::Lowercase)));
             }
         }
-        Ok(Self { passes, limits, ..Self::default() })
+        Ok(Self { passes, edition, limits, ..Self::default() })
     }
 
     /// Like `new`, but BERT's normalizer gets its shortcut if it is the only stage.
-    pub fn tuned(stages: Vec<Normalizer>, limits: Limits, work: &mut Work) -> Result<Self> {
+    pub fn tuned(
+        stages: Vec<Normalizer>,
+        edition: Edition,
+        limits: Limits,
+        work: &mut Work,
+    ) -> Result<Self> {
         let shortcut = match stages[..] {
             [Normalizer::Bert(bert)] => {
-                let passes = Self::new(vec![Normalizer::Bert(bert)], limits, work)?;
+                let passes = Self::new(vec![Normalizer::Bert(bert)], edition, limits, work)?;
                 Some(Box::new(bert::BertShortcut::new(bert, passes)))
             }
             _ => None,
         };
-        Ok(Self { shortcut, ..Self::new(stages, limits, work)? })
+        Ok(Self { shortcut, ..Self::new(stages, edition, limits, work)? })
     }
 
     /// The normalized text and its origins, which are empty if not `traced` or if nothing changed.
@@ -135,7 +147,7 @@ impl Normalizers {
     /// Leaves the result in `current`, or returns false if no stage changed the text.
     #[inline(never)]
     fn rewrite(&mut self, text: &[u8], traced: bool, work: &mut Work) -> Result<bool> {
-        let Self { passes, shortcut, limits, current, next, .. } = self;
+        let Self { passes, shortcut, edition, limits, current, next, .. } = self;
         if let Some(shortcut) = shortcut.as_mut().filter(|_| !traced) {
             current.restart(false);
             if shortcut.run(text, &mut current.bytes) {
@@ -147,7 +159,7 @@ impl Normalizers {
             let input = if has_changed { &current.bytes } else { text };
             work.spend(input.len() + STEPS_PER_CALL)?;
             next.restart(traced);
-            if !pass.run(input, next, limits, work)? {
+            if !pass.run(input, next, *edition, limits, work)? {
                 continue;
             }
             if next.bytes.len() > input.len() {
@@ -165,10 +177,21 @@ impl Normalizers {
 
 impl Pass {
     /// May return false, and write nothing, if the text stays as it is.
-    fn run(&self, text: &[u8], out: &mut Output, limits: &Limits, work: &mut Work) -> Result<bool> {
+    fn run(
+        &self,
+        text: &[u8],
+        out: &mut Output,
+        edition: Edition,
+        limits: &Limits,
+        work: &mut Work,
+    ) -> Result<bool> {
         use Normalizer::*;
         let plain = match self {
             Self::Precompiled(map) => return map.normalize(text, out, limits, work),
+            Self::Replace(finder, with) if text.is_empty() && edition == Edition::One => {
+                out.push_str(with.as_bytes(), [0, 0]);
+                return finder.matches_empty_text(work);
+            }
             Self::Replace(finder, with) => return replace(text, finder, with, out, limits, work),
             Self::SentencePiece(rules) => {
                 return rules.run(text, out.is_traced, out, work).map(|()| true);
@@ -177,7 +200,7 @@ impl Pass {
             Self::Plain(plain) => plain,
         };
         match *plain {
-            Form(form) => return Ok(forms::normalize(form, text, out)),
+            Form(form) => return Ok(forms::normalize(form, edition, text, out)),
             Strip { left, right } => return Ok(simple::strip(text, left, right, out)),
             StripAccents => return Ok(remove(text, CharFlag::Mark, out)),
             Nmt => return Ok(simple::nmt(text, out)),
@@ -215,7 +238,7 @@ mod tests {
 
     pub fn ready(stages: Vec<Normalizer>) -> Normalizers {
         let limits = Limits::default();
-        Normalizers::new(stages, limits, &mut limits.work_for_loading()).unwrap()
+        Normalizers::new(stages, Edition::Zero, limits, &mut limits.work_for_loading()).unwrap()
     }
 
     /// The text, and the origin of each character.

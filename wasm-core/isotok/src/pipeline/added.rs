@@ -5,11 +5,13 @@ use std::ops::Range;
 use super::chat::Guard;
 use crate::base::error::Result;
 use crate::base::limits::{STEPS_PER_CALL, Work};
+use crate::base::newer_unicode;
 use crate::base::text::{Text, code_before, first_code};
 use crate::base::trie::Trie;
 use crate::base::unicode::{is_space, properties};
 use crate::definition::Definition;
 use crate::definition::added::{AddedSearch, AddedToken};
+use crate::definition::edition::Edition;
 use crate::loops::Encoder;
 use crate::model::Sink;
 use crate::normalize::Normalizers;
@@ -132,7 +134,7 @@ impl Matcher {
         searched: &mut usize,
         done: usize,
         Search { parse_special, guard }: Search,
-        Sink { allowed, work, .. }: &mut Sink,
+        Sink { allowed, work, edition, .. }: &mut Sink,
     ) -> Result<Option<(Range<usize>, &AddedToken)>> {
         let counts =
             |token: &AddedToken| !token.special || parse_special && allowed.contains(token.id);
@@ -144,10 +146,15 @@ impl Matcher {
                 continue;
             }
             *searched = found.end;
-            if counts(token) && !(token.single_word && in_word(text, &found)) {
+            if counts(token) && !(token.single_word && in_word(text, &found, *edition)) {
                 let taken = with_whitespace(text, found, token, done, self.is_like_llama_cpp);
                 work.spend(taken.len() + STEPS_PER_CALL)?;
+                if *edition == Edition::One {
+                    *searched = taken.end;
+                }
                 return Ok(Some((taken, token)));
+            } else if counts(token) && *edition == Edition::One {
+                *searched = found.start + 1;
             }
         }
         Ok(None)
@@ -208,9 +215,12 @@ fn code_after(text: &[u8], at: usize) -> Option<(u32, usize)> {
     (at < text.len()).then(|| first_code(&text[at..]))
 }
 
-fn in_word(text: &[u8], found: &Range<usize>) -> bool {
+fn in_word(text: &[u8], found: &Range<usize>, edition: Edition) -> bool {
     let neighbours = [code_before(text, found.start), code_after(text, found.end)];
-    neighbours.into_iter().flatten().any(|(code, _)| properties(code).is_word())
+    neighbours.into_iter().flatten().any(|(code, _)| match edition {
+        Edition::Zero => properties(code).is_word(),
+        Edition::One => newer_unicode::is_word(code),
+    })
 }
 
 fn with_whitespace(

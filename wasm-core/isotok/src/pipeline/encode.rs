@@ -67,6 +67,7 @@ impl Tokenizer {
         let search = Search { parse_special: options.parse_special, guard };
         let sink = &mut Sink::new(ids, vocab, self.limits.work_for(text.len()));
         (sink.alignment, sink.allowed) = (alignment.as_deref_mut(), options.allowed);
+        sink.edition = self.definition.edition;
 
         let pushed = before_normalizing.split(
             text,

@@ -17,8 +17,10 @@ use crate::base::limits::Work;
 use crate::base::sort::sort_by_key;
 use crate::definition::Definition;
 use crate::definition::added::AddedToken;
+use crate::definition::edition::Edition;
 use crate::definition::stages::Normalizer;
 use crate::formats::file::{File, FileKind};
+use crate::formats::tokenizer_json::is_version_2;
 use crate::load::choose::choose;
 use crate::load::record::{NAME as RECORD, with_members};
 use crate::load::{Opened, Source, chat, embedder, shown};
@@ -65,6 +67,8 @@ pub fn folder(definition: &Definition, source: &Source, existing: &Source) -> Re
         let read = opened.files.iter().find(|file| file.1.name == shown(name));
         let unread = opened.unread.as_ref().filter(|file| file.name == shown(name));
         let copy = match read {
+            // transformers cannot read it, so `whole` below writes one of version 1.0.
+            Some((FileKind::TokenizerJson, file)) if is_version_2(file) => None,
             Some((kind, file)) => name_for(*kind, file, family, is_slow).zip(Some(file)),
             None => Family::all().map(|it| it.file).find(|it| it == name).zip(unread),
         };
@@ -94,6 +98,7 @@ pub fn folder(definition: &Definition, source: &Source, existing: &Source) -> Re
     let is_lossy = matches!(definition.normalizers[..], [Normalizer::Clip(_)])
         || is_sentencepiece && family.is_none()
         || main_kind == FileKind::Gguf
+        || definition.edition == Edition::One && definition.depends_on_edition()
         || source.new_tokens.iter().any(|token| token.has_own_id)
         || source.options.get("side").is_some_and(|side| side == "target");
     let record =

@@ -54,9 +54,11 @@ pub fn write(
         &Model::WordLevel(unknown) => {
             (json!({ "type": "WordLevel", "unk_token": name(unknown) }), map(), None)
         }
-        Model::Unigram(model) => {
-            (unigram(model.unknown, model.byte_fallback), scored(&|id| model.scores[id].max(f32::MIN.into())), None)
-        }
+        Model::Unigram(model) => (
+            unigram(model.unknown, model.byte_fallback),
+            scored(&|id| model.scores[id].max(f32::MIN.into())),
+            None,
+        ),
         Model::SentencePiece(model) if !model.file.is_bpe => {
             let file = &model.file;
             (

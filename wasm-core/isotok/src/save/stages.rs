@@ -54,6 +54,11 @@ fn sentencepiece(definition: &Definition) -> Option<&ModelFile> {
 pub fn normalizer(definition: &Definition) -> Value {
     let mut stages = Vec::new();
     definition.normalizers.iter().for_each(|stage| add_normalizer(stage, &mut stages));
+    for stage in &definition.pre_tokenizers {
+        if let PreTokenizer::Normalize(stage) = stage {
+            add_normalizer(stage, &mut stages);
+        }
+    }
     sentencepiece(definition).into_iter().for_each(|it| add_rules(&it.normalizer, &mut stages));
     sequence("normalizers", stages)
 }
@@ -175,9 +180,10 @@ pub fn pre_tokenizer(definition: &Definition) -> Value {
                 split: false,
             }),
             PreTokenizer::Clip { .. } => split(json!({ "Regex": CLIP }), Behavior::Removed, true),
+            // It is written among the normalizers.
+            PreTokenizer::Normalize(_) => return None,
             // No definition that is saved as a `tokenizer.json` has these.
             PreTokenizer::MetaspacePrefix(_)
-            | PreTokenizer::Normalize(_)
             | PreTokenizer::PythonPunctuation
             | PreTokenizer::LanguageCode => return None,
         })
@@ -185,7 +191,7 @@ pub fn pre_tokenizer(definition: &Definition) -> Value {
     sequence("pretokenizers", definition.pre_tokenizers.iter().filter_map(write).collect())
 }
 
-/// For the formats other than `tokenizer.json`, which keeps its own.
+/// For all formats but version 1.0 of `tokenizer.json`, which keeps its own.
 pub fn decoder(definition: &Definition) -> Value {
     let mut stages = Vec::new();
     for stage in &definition.decoders {
@@ -203,16 +209,22 @@ pub fn decoder(definition: &Definition) -> Value {
                 let unescape = replace(json!({ "String": "▁" }), " ");
                 stages.extend([unescape, named("ByteFallback"), named("Fuse"), strip]);
             }
+            Decoder::Metaspace(settings) => stages.push(metaspace(*settings)),
+            Decoder::Bpe { suffix } => {
+                stages.push(json!({ "type": "BPEDecoder", "suffix": suffix }))
+            }
+            Decoder::Ctc { pad_token, word_delimiter, cleanup, .. } => stages.push(json!({
+                "type": "CTC", "pad_token": pad_token, "word_delimiter_token": word_delimiter,
+                "cleanup": cleanup,
+            })),
             Decoder::ByteFallback => stages.push(named("ByteFallback")),
             Decoder::Fuse => stages.push(named("Fuse")),
-            Decoder::Strip { content, start, stop } => {
-                stages.push(
-                    json!({ "type": "Strip", "content": content, "start": start, "stop": stop }),
-                );
-            }
-            &Decoder::Metaspace(settings) => stages.push(metaspace(settings)),
-            _ => {}
+            Decoder::Strip { content, start, stop } => stages
+                .push(json!({ "type": "Strip", "content": content, "start": start, "stop": stop })),
+            Decoder::JoinWithSpaces | Decoder::Lowercase => {}
         }
     }
+    // A file without a decoder would put spaces between the tokens.
+    stages.extend(definition.decoders.is_empty().then(|| named("Fuse")));
     sequence("decoders", stages)
 }

@@ -4,9 +4,11 @@ use super::splitter::{Piece, Splitter};
 use super::{ClipMarkers, KnownPattern};
 use crate::base::error::Result;
 use crate::base::limits::{Limits, Work};
+use crate::base::newer_unicode;
 use crate::base::old_unicode::{CharFlag, has};
 use crate::base::regex::{Dialect, Finder, Pattern};
 use crate::base::unicode::{CharClass, class, is_python_punctuation, is_space, properties};
+use crate::definition::edition::Edition;
 use crate::definition::patterns::GPT2;
 use crate::definition::stages::{Behavior, Metaspace, Normalizer, PreTokenizer, PrependScheme};
 use crate::normalize::Normalizers;
@@ -27,11 +29,23 @@ pub struct Prefix {
 }
 
 /// Turns each pre-tokenizer into steps. `Metaspace`, for one, is a prefix, a rewrite and a split.
-pub fn steps_of(stages: Vec<PreTokenizer>, limits: Limits, work: &mut Work) -> Result<Vec<Step>> {
-    let rewrite =
-        |stage, work: &mut Work| Normalizers::new(vec![stage], limits, work).map(Step::Rewrite);
+pub fn steps_of(
+    stages: Vec<PreTokenizer>,
+    edition: Edition,
+    limits: Limits,
+    work: &mut Work,
+) -> Result<Vec<Step>> {
+    let rewrite = |stage, work: &mut Work| {
+        Normalizers::new(vec![stage], edition, limits, work).map(Step::Rewrite)
+    };
     let without_spaces = || by_characters(is_space, Behavior::Removed);
-    let punctuation = |behavior| by_characters(|code| has(code, CharFlag::Punctuation), behavior);
+    let punctuation = |behavior| match (edition, behavior) {
+        // For the other behaviors, `tokenizers` 1.0 has kept the old table.
+        (Edition::One, Behavior::Isolated | Behavior::Removed) => {
+            by_characters(newer_unicode::is_punctuation, behavior)
+        }
+        _ => by_characters(|code| has(code, CharFlag::Punctuation), behavior),
+    };
     let mut steps = Vec::new();
     for stage in stages {
         match stage {

@@ -35,7 +35,7 @@ pub fn apply_to_letters(
 ) -> Result<()> {
     let Config { settings, tokens, .. } = config;
     let word_delimiter = tokens.take_content("word_delimiter_token").unwrap_or("|".into());
-    tokens.name_by_default(class, false, |_| true);
+    tokens.name_by_default(class, false, |_, _| true);
     let named = tokens.add_to(definition, FileKind::Vocab)?;
     // The class adds each longer token, so that it is found whole. The delimiter is no marker.
     definition.added.retain(|token| token.content != word_delimiter);
@@ -92,7 +92,7 @@ pub fn apply_to_bytes(
     for (role, usual) in BEFORE_BYTES {
         tokens.name_with_strip(role, usual);
     }
-    tokens.name_by_default(class, false, |_| true);
+    tokens.name_by_default(class, false, |_, _| true);
     if !tokens.add_to(definition, FileKind::Bytes)?.has_additional() {
         for number in 0..settings.extra_ids.or(125)? {
             definition.push_token(AddedToken::special(&format!("<extra_id_{number}>"), 0))?;

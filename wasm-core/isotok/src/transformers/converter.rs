@@ -5,6 +5,7 @@ use super::families::{Family, Series};
 use crate::base::regex::Pattern;
 use crate::definition::Definition;
 use crate::definition::added::AddedToken;
+use crate::definition::edition::Edition;
 use crate::definition::model::{Bpe, Merges, Model};
 use crate::definition::sentencepiece::{PieceKind, SPACE, SentencePiece};
 use crate::definition::stages::{
@@ -17,8 +18,9 @@ const COMMA_PENALTY: f64 = 100.0;
 /// `fast` is the JSON alone, and `slow` the `.model` file with its family's rules.
 pub fn makes(fast: &Definition, slow: &Definition, family: &Family) -> bool {
     let Model::SentencePiece(model) = &slow.model else { return false };
-    // A class with languages makes its own template.
-    (family.series == Series::Mbart || fast.template.has_slots_of(&slow.template))
+    // The converter saves version 1.0, and a class with languages makes its own template.
+    fast.edition == Edition::Zero
+        && (family.series == Series::Mbart || fast.template.has_slots_of(&slow.template))
         && has_same_tokens(fast, slow, model)
         && has_same_scores(fast, slow, model)
         && has_same_normalizers(fast, slow, model, family)

@@ -129,11 +129,16 @@ fn add_tokens(
     let class = class.unwrap_or(&GENERIC);
     // Only DeBERTa's slow class, which reads the merges, has its mask strip.
     let mask_strips = class.mask_strips || class.rules == Rules::Deberta && !is_fast;
+    // A role that the vocabulary's file has given outranks the class's own token.
+    let is_open = |role: Role| definition.roles[role as usize].is_none();
     let has_own_flags = Role::ALL.map(|(role, _)| {
-        (class.rules == Rules::Qwen2 || role == Role::Mask && mask_strips) && !tokens.names(role)
+        (class.rules == Rules::Qwen2 || role == Role::Mask && mask_strips)
+            && !tokens.names(role)
+            && is_open(role)
     });
-    tokens
-        .name_by_default(class, mask_strips, |name| is_fast || definition.vocab.id(name).is_some());
+    tokens.name_by_default(class, mask_strips, |role, name| {
+        is_open(role) && (is_fast || definition.vocab.id(name).is_some())
+    });
     tokens.add_to(definition, kind)?;
     // A class's own flags override those of the vocabulary's file. A token's first role decides.
     for token in &mut definition.added {

@@ -37,7 +37,7 @@ pub fn as_asked(on: bool, definition: &mut Definition) -> bool {
             [PreTokenizer::ByteLevel { add_prefix_space, .. }] => *add_prefix_space = on,
             [.., PreTokenizer::ByteLevel { add_prefix_space: has_it @ true, .. }] => *has_it = on,
             _ if on => definition.pre_tokenizers.insert(0, PreTokenizer::PrefixSpace),
-            _ => {}
+            _ => definition.pre_tokenizers.retain(|it| !matches!(it, PreTokenizer::PrefixSpace)),
         }
         return true;
     }

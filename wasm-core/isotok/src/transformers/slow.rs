@@ -89,7 +89,7 @@ fn add_special_tokens(
     if let Some(last) = family.last.filter(|&name| definition.vocab.id(name).is_none()) {
         definition.vocab_mut().add(last, next_id)?;
     }
-    tokens.name_by_default(class, class.mask_strips, |_| true);
+    tokens.name_by_default(class, class.mask_strips, |_, _| true);
     let replaced = replaced_ids(family, tokens)?;
     let named = tokens.add_to(definition, FileKind::SentencePiece)?;
     definition.added.retain(|token| !replaced.contains(&token.id));

@@ -100,10 +100,10 @@ impl ConfigTokens {
         &mut self,
         class: &Class,
         mask_strips: bool,
-        is_wanted: impl Fn(&str) -> bool,
+        is_wanted: impl Fn(Role, &str) -> bool,
     ) {
         for ((role, key), name) in Role::ALL.into_iter().zip(class.roles) {
-            if !name.is_empty() && is_wanted(name) {
+            if !name.is_empty() && is_wanted(role, name) {
                 let value = self.keys.0.entry(key).or_insert(name.into());
                 if role == Role::Mask && mask_strips && value.is_string() {
                     *value = json!({ "content": value.take(), "lstrip": true });

@@ -61,6 +61,16 @@ impl Finder {
         })
     }
 
+    /// Whether the pattern would match in an empty text, as `\A` does.
+    pub fn matches_empty_text(&self, work: &mut Work) -> Result<bool> {
+        let (Self::Regex(regex), mut matches) = (self, false) else { return Ok(false) };
+        regex.find_all(b"", work, &mut |_, _| {
+            matches = true;
+            Ok(())
+        })?;
+        Ok(matches)
+    }
+
     /// Reports the matches from left to right. They do not overlap, and an empty text has none.
     pub fn find_all(&self, text: &[u8], work: &mut Work, found: OnMatch) -> Result<()> {
         work.spend(text.len())?;

@@ -1,15 +1,20 @@
-//! Hugging Face's `tokenizer.json`, read as `tokenizers` reads it, so unknown keys are ignored.
+//! Hugging Face's `tokenizer.json`, read as `tokenizers` reads it: version 1.0 as 0.22 does, and
+//! version 2.0 as 1.0 does. Unknown keys are ignored, except at the top level of 2.0.
 
 mod model;
 mod processors;
 mod stages;
+mod syntax;
+mod version_2;
 
 pub use stages::BEHAVIORS;
 
 use super::file::File;
 use super::{Budget, tokens};
-use crate::base::error::{Result, Within, fail};
+use crate::base::error::{Result, Within, fail, quoted};
 use crate::base::json::{self, Fields};
+use crate::definition::added::AddedToken;
+use crate::definition::edition::Edition;
 use crate::definition::model::Model;
 use crate::definition::{Definition, byte_level};
 
@@ -23,6 +28,8 @@ struct Sections<'a> {
     model: Fields,
     vocab: Option<&'a str>,
     merges: Option<&'a str>,
+    /// The first key of the top level that no version has, in quotes.
+    unknown: Option<String>,
     settings_len: usize,
 }
 
@@ -56,15 +63,21 @@ impl<'a> Sections<'a> {
                 }
                 fields.0.insert(key.into(), json::tree(value).within(key)?);
             }
-            _ => json::check(value)?,
+            _ => {
+                json::check(value)?;
+                if !in_model && key != "model" && self.unknown.is_none() {
+                    self.unknown = Some(quoted(key));
+                }
+            }
         }
         Ok(())
     }
 }
 
 #[rustfmt::skip]
-const SETTINGS: [&str; 7] = [
+const SETTINGS: [&str; 9] = [
     "version", "normalizer", "pre_tokenizer", "post_processor", "decoder", "truncation", "padding",
+    "piece_normalizer", "role_to_token",
 ];
 
 /// The flag says whether the file's pre-tokenizer is a `Sequence`, even of one stage. The
@@ -75,22 +88,46 @@ pub fn read(file: &File, budget: &mut Budget) -> Result<(Definition, bool)> {
     define(json, budget).or_else(|error| json::check(json).and(Err(error)))
 }
 
+/// Whether the file has the version that only `tokenizers` 1.0 reads.
+pub fn is_version_2(file: &File) -> bool {
+    let edition = || read_version(&mut Sections::read(file.text()?)?.settings);
+    edition().is_ok_and(|edition| edition == Edition::One)
+}
+
 fn define(json: &str, budget: &mut Budget) -> Result<(Definition, bool)> {
-    let Sections { settings: mut fields, added_tokens, model, vocab, merges, .. } =
+    let Sections { settings: mut fields, added_tokens, mut model, vocab, merges, unknown, .. } =
         Sections::read(json)?;
+    let edition = read_version(&mut fields)?;
+    if let (Edition::One, Some(key)) = (edition, unknown) {
+        fail!(Vocabulary, "version 2.0 has no key {key}; remove it, or upgrade isotok");
+    }
     let Some(vocab) = vocab else {
         fail!(Vocabulary, "it has no model with a vocab; is it a tokenizer.json?")
     };
-    fields.choice("version", &[("1.0", ())])?;
     let is_sequence =
         fields.0.get("pre_tokenizer").is_some_and(|stage| stage.get("pretokenizers").is_some());
-    let normalizers = stages::normalizers(&mut fields)?;
-    let pre_tokenizers = stages::pre_tokenizers(&mut fields)?;
-    let decoders = stages::decoders(&mut fields)?;
-    let is_byte_level = byte_level::spells_bytes(&pre_tokenizers);
+    let normalizers = stages::normalizers(&mut fields, edition)?;
+    let pre_tokenizers = stages::pre_tokenizers(&mut fields, edition)?;
+    let decoders = stages::decoders(&mut fields, edition)?;
+    let has_flag = model.flag("byte_level", false).within("model")?;
+    if edition == Edition::One && has_flag && merges.is_some() {
+        // A byte that such a BPE lacks is unknown, even if there is a token such as `<0xE2>`.
+        model.value("byte_fallback");
+    }
+    let is_byte_level = has_flag || byte_level::spells_bytes(&pre_tokenizers);
     let model = model::read(model, vocab, merges, is_byte_level, budget).within("model")?;
-    let mut definition = Definition { normalizers, pre_tokenizers, decoders, ..model };
+    let mut definition = Definition { edition, normalizers, pre_tokenizers, decoders, ..model };
     definition.provenance.format = "tokenizer.json";
+    if edition == Edition::One {
+        version_2::join_stages(&mut fields, has_flag, &mut definition)?;
+    } else if fields.value("piece_normalizer").is_some()
+        || has_flag && definition.byte_bpe().is_none()
+    {
+        fail!(
+            Vocabulary,
+            "piece_normalizer and byte_level need the version \"2.0\"; was it edited?"
+        );
+    }
     if definition.is_clip() {
         definition.decoders = byte_level::clip_decoders();
     }
@@ -99,7 +136,25 @@ fn define(json: &str, budget: &mut Budget) -> Result<(Definition, bool)> {
     if let Some(added) = added_tokens {
         read_added_tokens(added, &mut definition).within("added_tokens")?;
     }
+    if edition == Edition::One {
+        version_2::check_spelling(&definition)?;
+        let roles = fields.take("role_to_token")?.unwrap_or_default();
+        version_2::read_roles(roles, &mut definition).within("role_to_token")?;
+    }
     Ok((definition, is_sequence))
+}
+
+/// The edition of `tokenizers` that saves the file's version.
+fn read_version(fields: &mut Fields) -> Result<Edition> {
+    match fields.take::<String>("version")?.as_deref() {
+        None | Some("1.0") => Ok(Edition::Zero),
+        Some("2.0") => Ok(Edition::One),
+        Some(other) => fail!(
+            Vocabulary,
+            "the version {} is not supported, only 1.0 and 2.0 are; upgrade isotok",
+            quoted(other)
+        ),
+    }
 }
 
 /// `tokenizers` numbers new tokens itself, whatever ids the file gives.
@@ -109,10 +164,16 @@ fn read_added_tokens(json: &str, definition: &mut Definition) -> Result<()> {
         _ => definition.vocab.name_count(),
     };
     json::items(json, |token| {
-        let token = tokens::read_added(Fields::parse(token, "a token")?, false)?;
+        let mut fields = Fields::parse(token, "a token")?;
+        let is_control = definition.edition == Edition::One && fields.flag("control", false)?;
+        let token = tokens::read_added(fields, false)?;
         let is_new = definition.vocab.id(&token.content).is_none();
         if !token.content.is_empty() {
-            definition.add_token(token, next_id)?;
+            // `tokenizers` only stores `control`. Making the token special keeps it from users' text.
+            let is_unskipped = is_control && !token.special;
+            let token = AddedToken { special: token.special || is_control, ..token };
+            let id = definition.add_token(token, next_id)?;
+            definition.unskipped.extend(is_unskipped.then_some(id));
             next_id += u32::from(is_new);
         }
         Ok(())

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
+use serde_json::Value;
 
 use crate::base::alphabet;
 use crate::base::error::{Result, Within, fail};
@@ -14,9 +15,9 @@ use crate::definition::vocab::Vocab;
 use crate::formats::{Budget, tokens};
 
 #[rustfmt::skip]
-pub const SETTINGS: [&str; 10] = [
+pub const SETTINGS: [&str; 11] = [
     "type", "dropout", "unk_token", "unk_id", "fuse_unk", "byte_fallback", "ignore_merges",
-    "continuing_subword_prefix", "end_of_word_suffix", "max_input_chars_per_word",
+    "continuing_subword_prefix", "end_of_word_suffix", "max_input_chars_per_word", "byte_level",
 ];
 
 const TYPES: [&str; 4] = ["BPE", "WordPiece", "WordLevel", "Unigram"];
@@ -45,7 +46,11 @@ pub fn read(
         "WordPiece" => Model::WordPiece(WordPiece {
             unknown: tokens::unk_token_id(&fields.need::<String>("unk_token")?, &vocab)?,
             prefix: fields.need("continuing_subword_prefix")?,
-            most_characters: fields.count("max_input_chars_per_word")?,
+            most_characters: match fields.0.get("max_input_chars_per_word") {
+                // This is how version 2.0 says that there is no limit.
+                Some(Value::Null) => u32::MAX,
+                _ => fields.count("max_input_chars_per_word")?,
+            },
         }),
         "WordLevel" => {
             Model::WordLevel(tokens::unk_token_id(&fields.need::<String>("unk_token")?, &vocab)?)

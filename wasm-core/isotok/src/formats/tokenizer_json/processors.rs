@@ -6,6 +6,7 @@ use super::stages::read_list;
 use crate::base::error::{Result, Within, fail, quoted};
 use crate::base::json::{Fields, typed};
 use crate::definition::Definition;
+use crate::definition::edition::Edition;
 use crate::definition::rows::{Padding, RowOptions, Truncation};
 use crate::definition::template::{Layout, Slot, Template};
 
@@ -13,6 +14,11 @@ pub fn post_process(fields: &mut Fields, definition: &mut Definition) -> Result<
     let processors = read_list(fields, ["post_processor", "processors"], |stage_type, fields| {
         let mut id = |key| typed(fields.need::<Vec<Value>>(key)?.pop().unwrap_or_default(), key);
         let template = match stage_type {
+            "TemplateProcessing" if definition.edition == Edition::One => {
+                let mut layout = |key| read_flat_layout(fields.need(key)?).within(key);
+                Some(Template { single: layout("single")?, pair: layout("pair")? })
+            }
+            _ if definition.edition == Edition::One => return Ok(None),
             "ByteLevel" => None,
             "BertProcessing" => Some(Template::bert(id("cls")?, id("sep")?)),
             "RobertaProcessing" => Some(Template::roberta(id("cls")?, id("sep")?)),
@@ -86,6 +92,26 @@ fn read_layout(items: Vec<Value>, tokens: &Fields) -> Result<Layout> {
             for id in ids {
                 layout.push((Slot::Id(typed(id.clone(), "an id")?), type_id));
             }
+        }
+        Template::check_size(&layout)?;
+    }
+    Ok(layout)
+}
+
+/// The same in version 2.0, where a piece is `{"seq": "A"}` or has its own ids: `{"ids": [1, 2]}`.
+fn read_flat_layout(items: Vec<Value>) -> Result<Layout> {
+    let mut layout = Layout::new();
+    for item in items {
+        let mut item: Fields = typed(item, "a piece")?;
+        let type_id = item.take("type_id")?.unwrap_or(0);
+        if let Some(text) = item.choice("seq", &[("A", Slot::A), ("B", Slot::B)])? {
+            layout.push((text, type_id));
+        } else if let Some(ids) = item.take::<Vec<Value>>("ids")? {
+            for id in ids {
+                layout.push((Slot::Id(typed(id, "an id")?), type_id));
+            }
+        } else {
+            fail!(Vocabulary, "in version 2.0, a piece must have seq or ids");
         }
         Template::check_size(&layout)?;
     }

@@ -4,10 +4,12 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
+use super::syntax;
 use crate::base::charsmap::Charsmap;
 use crate::base::error::{Result, Within, fail, quoted};
 use crate::base::json::{Fields, typed};
 use crate::base::regex::{Dialect, Pattern};
+use crate::definition::edition::Edition;
 use crate::definition::stages::{
     Behavior, Bert, Decoder, Form, Metaspace, Normalizer, PreTokenizer, PrependScheme,
 };
@@ -35,7 +37,8 @@ const TYPE_BY_KEY: [(&str, &str); 15] = [
 ];
 
 /// Reads the stage under `key` as a flat list: a `Sequence` gives way to the stages under its
-/// `list_key`. `read` gets each stage's type and fields, and returns `None` for an unknown type.
+/// `list_key`, unless that is empty. `read` gets each stage's type and fields, and returns `None` for
+/// an unknown type.
 pub fn read_list<T>(
     fields: &mut Fields,
     [key, list_key]: [&str; 2],
@@ -50,7 +53,7 @@ pub fn read_list<T>(
             None => stage.need::<String>("type").within(key)?,
         };
         let place = format!("the {key} {}", quoted(&stage_type));
-        if stage_type == "Sequence" {
+        if stage_type == "Sequence" && !list_key.is_empty() {
             pending.extend(stage.need::<Vec<Value>>(list_key).within(&place)?.into_iter().rev());
         } else if stages.len() == MOST_STAGES {
             fail!(Limit, "a {key} of more than {MOST_STAGES} stages is not run");
@@ -59,14 +62,14 @@ pub fn read_list<T>(
         } else {
             fail!(
                 Vocabulary,
-                "{place} is not one that tokenizers 0.22 has; was the file saved by a later version, or does the model bring code of its own?"
+                "{place} is not one that this version of tokenizer.json has; was the file edited or saved by a later tokenizers, or does the model bring code of its own?"
             );
         }
     }
     Ok(stages)
 }
 
-pub fn normalizers(fields: &mut Fields) -> Result<Vec<Normalizer>> {
+pub fn normalizers(fields: &mut Fields, edition: Edition) -> Result<Vec<Normalizer>> {
     read_list(fields, ["normalizer", "normalizers"], |stage_type, fields| {
         Ok(Some(match stage_type {
             "NFC" => Normalizer::Form(Form::Nfc),
@@ -82,9 +85,10 @@ pub fn normalizers(fields: &mut Fields) -> Result<Vec<Normalizer>> {
                 left: fields.need("strip_left")?,
                 right: fields.need("strip_right")?,
             },
-            "Replace" => {
-                Normalizer::Replace { pattern: pattern(fields)?, content: fields.need("content")? }
-            }
+            "Replace" => Normalizer::Replace {
+                pattern: pattern(fields, edition)?,
+                content: fields.need("content")?,
+            },
             "BertNormalizer" | "Bert" => Normalizer::Bert(Bert {
                 lowercase: fields.need("lowercase")?,
                 clean_text: fields.need("clean_text")?,
@@ -111,18 +115,27 @@ pub const BEHAVIORS: [(&str, Behavior); 5] = [
     ("Contiguous", Behavior::Contiguous),
 ];
 
-pub fn pre_tokenizers(fields: &mut Fields) -> Result<Vec<PreTokenizer>> {
+pub fn pre_tokenizers(fields: &mut Fields, edition: Edition) -> Result<Vec<PreTokenizer>> {
     read_list(fields, ["pre_tokenizer", "pretokenizers"], |stage_type, fields| {
+        // In version 2.0 these flags may be left out.
+        let flag = |fields: &mut Fields, key| match edition {
+            Edition::Zero => fields.need(key),
+            Edition::One => fields.flag(key, false),
+        };
         let mut behavior =
             || Ok(fields.choice("behavior", &BEHAVIORS)?.unwrap_or(Behavior::Isolated));
         Ok(Some(match stage_type {
+            "Metaspace" | "ByteLevel" if edition == Edition::One => fail!(
+                Vocabulary,
+                "version 2.0 has no such stage; use the file of version 1.0 that this was made from"
+            ),
             "BertPreTokenizer" => PreTokenizer::Bert,
             "Whitespace" => PreTokenizer::Whitespace,
             "WhitespaceSplit" => PreTokenizer::WhitespaceSplit,
             "UnicodeScripts" => PreTokenizer::UnicodeScripts,
             "Punctuation" => PreTokenizer::Punctuation(behavior()?),
             "Metaspace" => PreTokenizer::Metaspace(metaspace(fields)?),
-            "Digits" => PreTokenizer::Digits { individual: fields.need("individual_digits")? },
+            "Digits" => PreTokenizer::Digits { individual: flag(fields, "individual_digits")? },
             // Only the post-processor's `trim_offsets` has an effect.
             "ByteLevel" => PreTokenizer::ByteLevel {
                 add_prefix_space: fields.need("add_prefix_space")?,
@@ -130,8 +143,8 @@ pub fn pre_tokenizers(fields: &mut Fields) -> Result<Vec<PreTokenizer>> {
             },
             "Split" => PreTokenizer::Split {
                 behavior: behavior()?,
-                pattern: pattern(fields)?,
-                invert: fields.need("invert")?,
+                pattern: pattern(fields, edition)?,
+                invert: flag(fields, "invert")?,
             },
             "CharDelimiterSplit" => PreTokenizer::Split {
                 pattern: Pattern::String(fields.need::<char>("delimiter")?.into()),
@@ -147,7 +160,7 @@ pub fn pre_tokenizers(fields: &mut Fields) -> Result<Vec<PreTokenizer>> {
     })
 }
 
-pub fn decoders(fields: &mut Fields) -> Result<Vec<Decoder>> {
+pub fn decoders(fields: &mut Fields, edition: Edition) -> Result<Vec<Decoder>> {
     if fields.0.get("decoder").is_none_or(Value::is_null) {
         return Ok(vec![Decoder::JoinWithSpaces]);
     }
@@ -158,9 +171,10 @@ pub fn decoders(fields: &mut Fields) -> Result<Vec<Decoder>> {
             "Fuse" => Decoder::Fuse,
             "Metaspace" => Decoder::Metaspace(metaspace(fields)?),
             "BPEDecoder" => Decoder::Bpe { suffix: fields.need("suffix")? },
-            "Replace" => {
-                Decoder::Replace { pattern: pattern(fields)?, content: fields.need("content")? }
-            }
+            "Replace" => Decoder::Replace {
+                pattern: pattern(fields, edition)?,
+                content: fields.need("content")?,
+            },
             "WordPiece" => Decoder::WordPiece {
                 prefix: fields.need("prefix")?,
                 cleanup: fields.need("cleanup")?,
@@ -181,20 +195,26 @@ pub fn decoders(fields: &mut Fields) -> Result<Vec<Decoder>> {
     })
 }
 
-fn pattern(fields: &mut Fields) -> Result<Pattern> {
+fn pattern(fields: &mut Fields, edition: Edition) -> Result<Pattern> {
     let mut pattern: Fields = fields.need("pattern")?;
-    Ok(match pattern.take("Regex")? {
-        Some(regex) => Pattern::Regex(regex, Dialect::Oniguruma),
-        None => Pattern::String(pattern.need("String")?),
+    Ok(match (pattern.value("Regex"), edition) {
+        (Some(regex), Edition::Zero) => Pattern::Regex(typed(regex, "Regex")?, Dialect::Oniguruma),
+        (Some(regex), Edition::One) => syntax::read(typed(regex, "in version 2.0, Regex")?)?,
+        (None, _) => Pattern::String(pattern.need("String")?),
     })
 }
 
+pub const SCHEMES: [(&str, PrependScheme); 3] = [
+    ("always", PrependScheme::Always),
+    ("first", PrependScheme::First),
+    ("never", PrependScheme::Never),
+];
+
 fn metaspace(fields: &mut Fields) -> Result<Metaspace> {
     use PrependScheme::{Always, First, Never};
-    let schemes = [("always", Always), ("first", First), ("never", Never)];
     // Older files have only `add_prefix_space`.
     let prepend =
-        match (fields.take("add_prefix_space")?, fields.choice("prepend_scheme", &schemes)?) {
+        match (fields.take("add_prefix_space")?, fields.choice("prepend_scheme", &SCHEMES)?) {
             (Some(false), Some(Always | First)) => {
                 fail!(Vocabulary, "add_prefix_space is false, so prepend_scheme must be \"never\"")
             }

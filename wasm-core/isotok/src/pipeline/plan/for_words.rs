@@ -6,6 +6,7 @@ use crate::base::limits::Work;
 use crate::base::regex::Pattern;
 use crate::base::seed::Seed;
 use crate::definition::added::AddedToken;
+use crate::definition::edition::Edition;
 use crate::definition::model::{Bpe, Merge};
 use crate::definition::stages::{self, Metaspace, Normalizer, PreTokenizer, PrependScheme};
 use crate::loops::{Encoder, ModelLoop, Words};
@@ -22,6 +23,7 @@ pub struct Planner<'a> {
     pub deferred: Vec<Normalizer>,
     pub vocab: &'a ModelVocab,
     pub added: &'a [AddedToken],
+    pub edition: Edition,
     pub is_tuned: bool,
     pub seed: &'a mut Seed,
     pub work: &'a mut Work,
@@ -140,7 +142,7 @@ impl Planner<'_> {
         cuts: Cuts,
         skips_steps: bool,
     ) -> Result<ModelLoop> {
-        let steps = steps_of(stages, *self.vocab.limits(), self.work)?;
+        let steps = steps_of(stages, self.edition, *self.vocab.limits(), self.work)?;
         Ok(ModelLoop::Words(Box::new(Words {
             inner: Encoder { steps, model_loop: ModelLoop::general(model, false, self.seed) },
             skips_steps,

@@ -65,26 +65,27 @@ impl Plan {
         work: &mut Work,
     ) -> Result<Self> {
         let Definition { normalizers, pre_tokenizers, added, model, .. } = definition;
+        let edition = definition.edition;
         let safe_spaces = SafeSpaces::of(normalizers, pre_tokenizers);
         let (normalizers, stages, deferred) =
             (normalizers.clone(), pre_tokenizers.clone(), Vec::new());
         let mut planner =
-            Planner { normalizers, stages, deferred, vocab, added, is_tuned, seed, work };
+            Planner { normalizers, stages, deferred, vocab, added, edition, is_tuned, seed, work };
         let model_loop = planner.model_loop(model.clone())?;
 
         let (Planner { normalizers, stages, deferred, .. }, limits) = (planner, *vocab.limits());
         let boundaries = boundaries(&normalizers, &stages, &model_loop, safe_spaces);
-        let steps = steps_of(stages, limits, work)?;
+        let steps = steps_of(stages, edition, limits, work)?;
         let may_only_lowercase =
             steps.is_empty() && may_only_lowercase(&normalizers, &model_loop, added);
         let takes_surrogates = matches!(normalizers[..], [Normalizer::Clip(_), ..]);
         let mut normalizers = match is_tuned {
-            true => Normalizers::tuned(normalizers, limits, work)?,
-            false => Normalizers::new(normalizers, limits, work)?,
+            true => Normalizers::tuned(normalizers, edition, limits, work)?,
+            false => Normalizers::new(normalizers, edition, limits, work)?,
         };
         normalizers.may_only_lowercase = may_only_lowercase;
         Ok(Self {
-            deferred: Normalizers::new(deferred, limits, work)?,
+            deferred: Normalizers::new(deferred, edition, limits, work)?,
             encoder: Encoder { steps, model_loop },
             has_surfaces: matches!(model, Model::Unigram(_) | Model::SentencePiece(_)),
             normalizers,
