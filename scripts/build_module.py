@@ -73,6 +73,8 @@ def build(module: Module, workspace: Path, *, names: bool = False) -> bytes:
         "-Ctarget-feature=+simd128",
         *module.flags,
         f"-Cstrip={'debuginfo' if names else 'symbols'}",
+        # The linker would otherwise write each function's index and each address in five bytes.
+        "-Clink-arg=--compress-relocations",
         f"-Clink-arg=-zstack-size={module.stack}",
         *(f"--remap-path-prefix={path}=/crates" for path in cargo_home.glob("registry/src/*")),
         f"--remap-path-prefix={workspace}=/isotok",

@@ -310,7 +310,7 @@ def test_llamas_markers_can_be_set_and_saved(tmp_path):
 def test_an_argument_that_is_not_implemented_is_named():
     tok = both(BERT)[0]
     for name, call in {
-        "gguf_file": lambda: AutoTokenizer.from_pretrained(BERT, gguf_file="a.gguf"),
+        "max_tokens": lambda: AutoTokenizer.from_pretrained(BERT, max_tokens=5),
         "boxes": lambda: tok("a", boxes=[[0, 0, 1, 1]]),
         "entities": lambda: tok(["a"], entities=[]),
         "output_offsets": lambda: tok.decode([1], output_offsets=True),

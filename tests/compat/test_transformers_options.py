@@ -10,6 +10,7 @@ from helpers import reference_5
 from helpers.auto_tokenizers import IS_4, AutoTokenizer, load_both, same, tiny_folder, transformers
 from helpers.conformance import reported_case
 from helpers.folders import configured, edit_json
+from helpers.gguf_files import bpe_keys, published, with_weights, write_gguf
 from helpers.tiny import byte_level, sequence, split
 from helpers.zoo import zoo
 
@@ -154,3 +155,27 @@ def test_version_5_saves_a_translation_model_on_its_target_side(tmp_path):
     tok = AutoTokenizer.from_pretrained(saved_by_5(source, tmp_path / "new"))
     rows = tok("", text_target="", padding=False, pad_to_multiple_of=None)
     assert (rows["input_ids"], rows["labels"]) == ([260, 257], [257, 261, 257])
+
+
+def test_a_gguf_file(tmp_path):
+    keys = bpe_keys(**{"tokenizer.chat_template.tool_use": "{{ 'ab' }}", "add_bos_token": True})
+    with_weights(write_gguf(tmp_path / "model.gguf", keys))
+    tok = AutoTokenizer.from_pretrained(tmp_path, gguf_file="model.gguf", pad_token="<|im_end|>")
+    ab, start, end, chat = 257, 259, 260, [{"role": "user", "content": "ab"}]
+    assert (tok.bos_token, tok.eos_token_id, tok.model_max_length) == ("<|im_start|>", end, 64)
+    assert dict(tok(["ab", ""], padding=True)) == {
+        "input_ids": [[start, ab], [start, end]],
+        "attention_mask": [[1, 1], [1, 0]],
+    }
+    assert tok.apply_chat_template(chat, return_dict=False) == [start, ab, end]
+    assert tok.apply_chat_template(chat, chat_template="tool_use", tokenize=False) == "ab"
+    assert survives(tok, tmp_path / "saved", "ab") == [start, ab]
+
+
+def test_a_published_gguf_file_gives_the_ids_of_the_models_folder():
+    path, text = published("llama-spm"), "Größe: 12 🦊"
+    tok = AutoTokenizer.from_pretrained(path.parent, gguf_file=path.name, add_eos_token=True)
+    folder = transformers.AutoTokenizer.from_pretrained(zoo("llama2"))
+    ids = folder.encode(text)
+    assert tok.encode(text) == [*ids, folder.eos_token_id]
+    assert tok.decode(ids, skip_special_tokens=True) == text

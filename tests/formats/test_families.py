@@ -223,7 +223,7 @@ def test_a_saved_folder_with_added_tokens_and_clean_up(family, tmp_path):
         ("gemma", None, {"add_bos_token": False, "add_eos_token": True}),
         ("llama", None, {"legacy": False}),
         ("llama", None, {"legacy": False, "add_prefix_space": False}),
-        ("llama", None, {"add_prefix_space": False, "add_eos_token": True}),
+        ("llama", None, {"add_eos_token": True}),
         ("llama", BYTES, {"legacy": False, "add_bos_token": False}),
         ("m2m_100", None, {"src_lang": "zu", "tgt_lang": "fr"}),
         ("marian", "verbatim", {}),
@@ -426,8 +426,9 @@ def test_the_model_is_preferred_to_a_tokenizer_json(tmp_path):
     """The JSON gives only its added tokens, and only if the configuration lists none."""
     slow = slow_class("t5")(**write_files(tmp_path, "t5"), legacy=False, extra_ids=2)
     slow.save_pretrained(folder := tmp_path / "saved")
-    added = [{"id": 402, "content": "NEW", "rstrip": True, "special": False}]
-    (folder / "tokenizer.json").write_text(json.dumps({"added_tokens": added, "model": {}}))
+    fast = transformers.T5TokenizerFast.from_pretrained(folder)
+    fast.add_tokens(transformers.AddedToken("NEW", rstrip=True))
+    fast.backend_tokenizer.save(str(folder / "tokenizer.json"))
     check(isotok.load(folder), type(slow).from_pretrained(folder))
     assert isotok.load(folder).token_to_id("NEW") is None
 

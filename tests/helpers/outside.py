@@ -19,9 +19,9 @@ import pytest
 from filelock import FileLock
 
 from helpers.made_files import RECIPES
-from isotok._files.download import keep
 from helpers.paths import CACHE, ROOT
 from helpers.registries import CLIENTS
+from isotok._files.download import keep
 
 SOURCES = json.loads(Path(__file__).with_name("outside.json").read_bytes())
 

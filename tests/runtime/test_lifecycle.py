@@ -14,7 +14,7 @@ import wasmtime
 
 import isotok
 from helpers.processes import run_python
-from isotok._runtime import fastcall
+from isotok._runtime import fastcall, lending
 
 TEXTS = [f"Caption {n}: a café's {'very ' * (n % 50)}small cat 🐈" for n in range(400)]
 
@@ -160,6 +160,7 @@ def test_a_tokenizer_that_outlives_wasmtime_prints_nothing():
 
 
 def test_threads_get_copies_that_keep_the_limits_and_the_ids(monkeypatch):
+    monkeypatch.setattr(lending, "usable_cpus", lambda: 3)
     tok = isotok.load("gpt2", limits=isotok.Limits(text_size=1 << 20))
     texts = [f"{number} words " * 50_000 for number in range(8)]
     expected = tok.encode_batch(texts, threads=1).tolist()

@@ -71,6 +71,11 @@ export async function hubFiles(name, module) {
   const parts = name.split("/");
   const model = new HubModel(parts.slice(0, 2).join("/"), { subfolder: parts.slice(2).join("/") });
   const { offers, folder } = (await model.onHub()).files;
-  const files = await readChosen(new Instance(await compiled(module)), offers, { limits: {}, folder });
-  return [...files].map(([name, bytes]) => new File([/** @type {Uint8Array<ArrayBuffer>} */ (bytes)], name));
+  const files = await readChosen(new Instance(await compiled(module)), offers, {
+    limits: {},
+    folder,
+  });
+  return [...files].map(
+    ([name, bytes]) => new File([/** @type {Uint8Array<ArrayBuffer>} */ (bytes)], name),
+  );
 }

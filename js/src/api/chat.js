@@ -3,11 +3,11 @@
 import { InputError } from "../errors.js";
 import { compiledForChats } from "../files/assets.js";
 import * as words from "../runtime/messages.js";
-import { CHAT_FILES, ENCODE_CHAT, RENDER_CHAT } from "../runtime/protocol.js";
+import { CHAT_FILES, CHAT_TURNS, ENCODE_CHAT, FIT, RENDER_CHAT } from "../runtime/protocol.js";
 import { Runner } from "../runtime/runner.js";
 import { readText } from "../runtime/text.js";
 import { checkedText } from "../runtime/values.js";
-import { encodingRequest } from "./options.js";
+import { encodingRequest, givenOptions } from "./options.js";
 
 /** @typedef {import("./tokenizer.js").RenderChatOptions} RenderChatOptions */
 /** @typedef {import("./tokenizer.js").EncodeChatOptions} EncodeChatOptions */
@@ -59,6 +59,15 @@ function chatRequest(messages, options) {
 }
 
 /**
+ * @param {unknown} maxLength
+ * @param {unknown} truncation
+ */
+function chatBudget(maxLength, truncation) {
+  if ((maxLength ?? null) === null && (truncation ?? false) === false) return "";
+  return JSON.stringify(givenOptions({ maxLength, truncation }));
+}
+
+/**
  * @template {object} T
  * @param {T | undefined} options
  * @returns {Partial<T>}
@@ -97,17 +106,66 @@ export class Chats {
    * @param {EncodeChatOptions} [options]
    */
   async encode(messages, options, flags = 0) {
-    const { parseSpecial, ...rest } = anyOptions(options);
-    const { flags: parsing, markers } = encodingRequest(false, parseSpecial);
+    const { parseSpecial, maxLength, truncation, ...rest } = anyOptions(options);
+    const parsing = encodingRequest(false, parseSpecial);
     const request = chatRequest(messages, rest);
     const templates = this.#templates ?? (await this.#load());
+    return this.#encode(templates, request, parsing, flags, chatBudget(maxLength, truncation));
+  }
+
+  /**
+   * Tries the last 1, 2, 4, ... turns and then bisects, so that no render is much too long.
+   * @template T
+   * @param {readonly T[]} messages
+   * @param {import("./tokenizer.js").FitChatOptions} [options]
+   */
+  async fit(messages, options) {
+    const { parseSpecial, maxLength, ...rest } = anyOptions(options);
+    const [parsing, budget] = [encodingRequest(false, parseSpecial), chatBudget(maxLength, true)];
+    const whole = chatRequest(messages, rest);
+    const listed = Array.isArray(messages) ? [...messages] : [];
+    const templates = this.#templates ?? (await this.#load());
+    const starts = templates.request(CHAT_TURNS, whole).numbers(0);
+    const last = (/** @type {number} */ turns) =>
+      listed.slice(0, starts[0]).concat(listed.slice(starts.at(-turns)));
+    let [fitting, tooMany, count, most] = [0, starts.length + 1, 0, 0];
+    while (fitting + 1 < tooMany) {
+      const isGrowing = tooMany > starts.length;
+      const turns = isGrowing
+        ? Math.min(2 * fitting || 1, starts.length)
+        : (fitting + tooMany) >> 1;
+      try {
+        [count, most] = this.#encode(
+          templates,
+          chatRequest(last(turns), rest),
+          parsing,
+          FIT,
+          budget,
+        ).ids;
+      } catch (error) {
+        // The whole chat's error names a message by the index that the caller knows.
+        if (error instanceof InputError) templates.request(RENDER_CHAT, whole);
+        throw error;
+      }
+      if (count <= most) fitting = turns;
+      else tooMany = turns;
+    }
+    if (!fitting) throw new InputError(words.noTurnFits(count, most));
+    return last(fitting);
+  }
+
+  /**
+   * @param {Runner} templates
+   * @param {string[]} request
+   * @param {ReturnType<typeof encodingRequest>} parsing
+   * @param {number} flags
+   * @param {string} budget
+   */
+  #encode(templates, request, parsing, flags, budget) {
     const rendered = templates.request(RENDER_CHAT, request, flags);
-    const parts = [0, 1, 2, 3].map((index) => rendered.part(index));
-    const reply = this.#tokenizer.request(
-      ENCODE_CHAT,
-      markers ? [...parts, markers] : parts,
-      flags | parsing,
-    );
+    const parts = [...[0, 1, 2, 3].map((index) => rendered.part(index)), budget];
+    if (parsing.markers) parts.push(parsing.markers);
+    const reply = this.#tokenizer.request(ENCODE_CHAT, parts, flags | parsing.flags);
     return { ids: reply.numbers(0), mask: reply.part(1).slice() };
   }
 

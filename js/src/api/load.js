@@ -97,7 +97,15 @@ export async function load(source, options) {
  * @property {string | URL} [endpoint] The hub's address. In Node, `HF_ENDPOINT` by default.
  */
 
-const HUB_OPTIONS = ["file", "revision", "subfolder", "token", "cacheDir", "localFilesOnly", "endpoint"];
+const HUB_OPTIONS = [
+  "file",
+  "revision",
+  "subfolder",
+  "token",
+  "cacheDir",
+  "localFilesOnly",
+  "endpoint",
+];
 
 /**
  * Loads a model's tokenizer from the Hugging Face hub, or one of tiktoken's encodings.
@@ -117,7 +125,14 @@ export async function fromPretrained(repo, options) {
   if (given.file !== undefined) {
     const instance = new Instance(module);
     instance.prepare({ limits, question: { known: [] } });
-    return loadFrom(await model.file(given.file, limits.file_size, ofStart(instance, given.file, 0)));
+    return loadFrom(
+      await model.file(given.file, limits.file_size, ofStart(instance, given.file, 0)),
+    );
   }
-  return model.read(loadFrom, asking(module, limits), limits.file_size, given.prefer === "tokenizer.json");
+  return model.read(
+    loadFrom,
+    asking(module, limits),
+    limits.file_size,
+    given.prefer === "tokenizer.json",
+  );
 }

@@ -1,82 +1,128 @@
-// Decoding one id at a time.
+// Decoding ids as they arrive.
 
-import { DECODE, LONG_HELD, MORE, PROBE } from "../runtime/protocol.js";
+import * as protocol from "../runtime/protocol.js";
 import { Runner } from "../runtime/runner.js";
 import { readText } from "../runtime/text.js";
-import { oneIdBytes } from "../runtime/values.js";
+import { checkedList, checkedText, idBytes, isSequence, oneIdBytes } from "../runtime/values.js";
+
+/**
+ * @param {Runner} runner
+ * @param {number} op
+ * @param {import("../runtime/values.js").Part[]} parts
+ * @param {number} flags
+ */
+function ask(runner, op, parts, flags) {
+  const reply = runner.request(op, parts, flags);
+  return { text: readText(reply.part(0)), state: reply.part(1).slice() };
+}
+
+/**
+ * The module gets only as much of the prompt's end as it needs.
+ * @param {Runner} runner
+ * @param {Iterable<number | bigint> | null} prompt
+ * @param {string | Iterable<string>} stop
+ * @param {number} flags
+ * @param {string} errors
+ */
+export function firstState(runner, prompt, stop, flags, errors) {
+  const stops = typeof stop === "string" ? [stop] : checkedList(stop, "stop");
+  const settings = [errors, ...stops.map((text) => checkedText(text, "a stop string"))];
+  const canSlice = Array.isArray(prompt) || ArrayBuffer.isView(prompt);
+  const ids = /** @type {number[]} */ (
+    canSlice ? prompt : new Int32Array(idBytes(prompt ?? []).buffer)
+  );
+  const all = flags | (prompt === null ? 0 : protocol.PROMPTED);
+  for (let size = protocol.PROMPT_TAIL; ; size *= 8) {
+    const parts = [idBytes(ids.slice(-size)), ...settings];
+    const { text, state } = ask(runner, protocol.START_STREAM, parts, all);
+    if (text || size >= ids.length) return state;
+  }
+}
 
 /** Made by `Tokenizer.decodeStream`. Its pieces and its `flush` add up to `decode`. */
 export class DecodeStream {
   #runner;
-  #flags;
-  #errors;
-  #held = new Uint8Array();
-  #probed = this.#held;
+  #first;
+  #state;
   /** @type {number[]} The bytes of the ids that only a probe has seen. */
   #waiting = [];
+  /** The probe's state after those. */
+  #probed = new Uint8Array();
 
   /**
    * @param {unknown} runner
-   * @param {number} flags
-   * @param {string} errors
+   * @param {Uint8Array<ArrayBuffer>} state
    */
-  constructor(runner, flags, errors) {
+  constructor(runner, state) {
     if (!(runner instanceof Runner)) throw new TypeError("streams are made by decodeStream");
     this.#runner = runner;
-    this.#flags = flags;
-    this.#errors = errors;
-    // Refuses a bad option now, not at the first id.
-    this.flush();
+    this.#first = state;
+    this.#state = state;
   }
 
   /**
-   * The text that `id` settles, which may be none yet.
-   * @param {number | bigint} id
+   * Whether a stop string has come. From then on, the stream gives no text.
+   * @returns {boolean}
+   */
+  get stopped() {
+    return this.#state.length === 0;
+  }
+
+  /**
+   * The text that an id, or several, settle. That may be none yet.
+   * @param {number | bigint | Iterable<number | bigint>} id
    * @returns {string}
    */
   step(id) {
-    const ids = oneIdBytes(id);
+    let ids = isSequence(id) ? idBytes(id) : oneIdBytes(id);
     // Sending a long run with each id would take quadratic time.
-    if (this.#held.length > LONG_HELD) {
-      const { text, held } = this.#decode(ids, this.#probed, MORE | PROBE);
+    if (this.#state.length > protocol.LONG_STATE) {
+      const before = this.#waiting.length ? this.#probed : this.#state;
+      const { text, state } = this.#ask(ids, before, protocol.MORE | protocol.PROBE);
       if (!text) {
-        this.#probed = held;
-        this.#waiting.push(...ids);
+        this.#probed = state;
+        for (const byte of ids) this.#waiting.push(byte);
         return "";
       }
+      ids = Uint8Array.from([...this.#waiting, ...ids]);
     }
-    const all = this.#waiting.length ? Uint8Array.from([...this.#waiting, ...ids]) : ids;
-    const { text, held } = this.#decode(all, this.#held, MORE);
-    this.#keep(held);
+    const { text, state } = this.#ask(ids, this.#state, protocol.MORE);
+    this.#state = state;
+    this.#waiting = [];
     return text;
   }
 
   /**
-   * The text that was held back. The stream then starts anew.
+   * The text that was held back. Unless it has stopped, the stream then starts anew.
    * @returns {string}
    */
   flush() {
-    try {
-      return this.#decode(Uint8Array.from(this.#waiting), this.#held, 0).text;
-    } finally {
-      this.#keep(new Uint8Array());
-    }
+    const [ids, before] = [Uint8Array.from(this.#waiting), this.#state];
+    this.#state = this.#first;
+    this.#waiting = [];
+    const { text, state } = this.#ask(ids, before, 0);
+    if (!state.length) this.#state = state;
+    return text;
   }
 
-  /** @param {Uint8Array<ArrayBuffer>} held */
-  #keep(held) {
-    this.#held = held;
-    this.#probed = held;
-    this.#waiting = [];
+  /**
+   * A stream that goes on from here by itself, as for another beam.
+   * @returns {DecodeStream}
+   */
+  copy() {
+    const twin = new DecodeStream(this.#runner, this.#first);
+    twin.#state = this.#state;
+    twin.#waiting = [...this.#waiting];
+    twin.#probed = this.#probed;
+    return twin;
   }
 
   /**
    * @param {Uint8Array} ids
-   * @param {Uint8Array} held
+   * @param {Uint8Array} state
    * @param {number} flags
    */
-  #decode(ids, held, flags) {
-    const reply = this.#runner.request(DECODE, [ids, this.#errors, held], this.#flags | flags);
-    return { text: readText(reply.part(0)), held: reply.part(1).slice() };
+  #ask(ids, state, flags) {
+    return ask(this.#runner, protocol.STREAM, [ids, state], flags);
   }
 }

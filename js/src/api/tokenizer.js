@@ -13,13 +13,14 @@ import {
 } from "../runtime/values.js";
 import { Callable } from "./call.js";
 import { Chats } from "./chat.js";
-import { CHATS, RUNNERS } from "./internals.js";
+import { CHATS, RUNNERS, tokenBytes } from "./internals.js";
 import { refuseSettings, showInNode } from "./members.js";
 import { camelCase, encodingRequest, givenOptions } from "./options.js";
 import { makeRows } from "./rows.js";
 import { save } from "./save.js";
 import { decodeBatch, encodeBatch } from "./slices.js";
-import { DecodeStream } from "./stream.js";
+import { DecodeStream, firstState } from "./stream.js";
+import { truncate } from "./truncate.js";
 
 /**
  * @typedef {object} EncodeOptions
@@ -51,12 +52,25 @@ import { DecodeStream } from "./stream.js";
 
 /**
  * `parseSpecial` reads markers in the messages too: all, or those listed.
- * @typedef {RenderChatOptions & {parseSpecial?: boolean | Iterable<string>}} EncodeChatOptions
+ * @typedef {RenderChatOptions & {parseSpecial?: boolean | Iterable<string>, maxLength?: number}}
+ *   FitChatOptions
+ */
+
+/**
+ * More than `maxLength` ids are an error, or with `truncation` are cut.
+ * @typedef {FitChatOptions & {truncation?: boolean}} EncodeChatOptions
+ */
+
+/**
+ * @typedef {object} StreamOptions
+ * @property {Iterable<number | bigint> | null} [prompt] The text starts after that of these ids.
+ * @property {string | Iterable<string> | null} [stop] The text ends before the first of these.
  */
 
 const ENCODE_OPTIONS = ["addSpecial", "parseSpecial"];
 const SKIP_OPTIONS = ["skipSpecial", "skipUnknown"];
 const DECODE_OPTIONS = [...SKIP_OPTIONS, "errors"];
+const STREAM_OPTIONS = ["prompt", "stop", ...DECODE_OPTIONS];
 const CHUNK_OPTIONS = protocol.CHUNK_OPTIONS.map(camelCase);
 
 /** @param {EncodeOptions | undefined} options */
@@ -153,6 +167,16 @@ export class Tokenizer extends Callable {
   }
 
   /**
+   * As much of `text` as fits `maxLength` with its markers. `side` is where it is cut.
+   * @param {string} text
+   * @param {{maxLength?: number, side?: "right" | "left"}} [options]
+   * @returns {string}
+   */
+  truncate(text, options) {
+    return truncate(this.#runner, text, options);
+  }
+
+  /**
    * The number of ids that `encode` would return.
    * @param {string} text
    * @param {EncodeOptions} [options]
@@ -217,12 +241,14 @@ export class Tokenizer extends Callable {
   }
 
   /**
-   * A decoder for ids that arrive one by one. It never emits part of a character.
-   * @param {DecodeOptions} [options]
+   * A decoder for ids as they arrive. It never emits part of a character.
+   * @param {DecodeOptions & StreamOptions} [options]
    * @returns {DecodeStream}
    */
   decodeStream(options) {
-    return new DecodeStream(this.#runner, ...decoding(options));
+    const { prompt = null, stop, ...rest } = checkedOptions(options, STREAM_OPTIONS);
+    const state = firstState(this.#runner, prompt, stop ?? [], ...decoding(rest));
+    return new DecodeStream(this.#runner, state);
   }
 
   /**
@@ -263,6 +289,32 @@ export class Tokenizer extends Callable {
    */
   encodeChatWithMask(messages, options) {
     return this.#chats.encode(messages, options, protocol.MASK);
+  }
+
+  /**
+   * The system's messages and the latest turns, as many as `encodeChat` fits in `maxLength`. A turn
+   * starts where a user speaks, so no call is parted from its results.
+   * @template {object} T
+   * @param {readonly T[]} messages
+   * @param {FitChatOptions} [options]
+   * @returns {Promise<T[]>}
+   */
+  fitChat(messages, options) {
+    return this.#chats.fit(messages, options);
+  }
+
+  /**
+   * A new tokenizer whose only chat template is `text`. It is saved with it.
+   * @param {string} text
+   * @returns {Tokenizer}
+   */
+  withChatTemplate(text) {
+    const { module, source } = this.#runner;
+    const parts = [checkedText(text), ...source.files.keys()];
+    const kept = this.#runner.request(protocol.KEPT_WITH_TEMPLATE, parts).part(0);
+    const files = new Map([...source.files].filter((_, at) => kept[at]));
+    files.set(protocol.TEMPLATE_FILE, new TextEncoder().encode(text));
+    return new Tokenizer(new Runner(module, { ...source, files }));
   }
 
   /**
@@ -333,6 +385,14 @@ export class Tokenizer extends Callable {
   }
 
   /**
+   * Every id that ends a model's reply, with `eosId`.
+   * @returns {number[]}
+   */
+  get stopIds() {
+    return [...this.#runner.request(protocol.STOP_IDS, [""]).numbers(0)];
+  }
+
+  /**
    * The id that pads rows, or null.
    * @returns {number | null}
    */
@@ -372,6 +432,29 @@ export class Tokenizer extends Callable {
    */
   idToToken(id) {
     return this.#runner.request(protocol.ID_TO_TOKEN, [oneIdBytes(id)]).json(0);
+  }
+
+  /**
+   * What a token adds in the middle of a text: " a" for `▁a`, which alone decodes to "a".
+   * @param {number | bigint} id
+   * @returns {Uint8Array}
+   */
+  tokenBytes(id) {
+    return this.#runner
+      .request(protocol.TOKEN_BYTES, [oneIdBytes(id)])
+      .part(0)
+      .slice();
+  }
+
+  /**
+   * The `tokenBytes` of every id. One that has no token has no bytes.
+   * @returns {Uint8Array[]}
+   */
+  vocabBytes() {
+    return tokenBytes(
+      this,
+      new Uint32Array(this.vocabSize).map((_, id) => id),
+    );
   }
 
   /**

@@ -1,6 +1,11 @@
 // One model's folder in the cache of huggingface_hub, so that Node and Python share downloads.
 
-import { CLASS_FILES, HUB_COMMIT, HUB_STARTS_FOLDER, TEMPLATE_FOLDER } from "../runtime/protocol.js";
+import {
+  CLASS_FILES,
+  HUB_COMMIT,
+  HUB_STARTS_FOLDER,
+  TEMPLATE_FOLDER,
+} from "../runtime/protocol.js";
 import { listing, reading } from "./offers.js";
 import { keep, nodeModule, readFile } from "./read.js";
 
@@ -132,7 +137,8 @@ export class HubCache {
   }
 
   /** @type {(kind: string, revision: string, name: string) => string} */
-  #starts = (kind, revision, name) => this.#inside(HUB_STARTS_FOLDER, kind, revision, this.#prefix, name);
+  #starts = (kind, revision, name) =>
+    this.#inside(HUB_STARTS_FOLDER, kind, revision, this.#prefix, name);
 
   /**
    * `snapshot_download` of huggingface_hub 2 keeps a list of the model's files.

@@ -91,7 +91,9 @@ export class HubModel {
   async file(name, most, reader) {
     if (!isInside(checkedText(name, "file"))) throw new InputError(messages.badFile());
     await this.#openCache();
-    const named = async (/** @type {string | Uint8Array} */ file) => ({ [name.replace(/.*\//, "")]: file });
+    const named = async (/** @type {string | Uint8Array} */ file) => ({
+      [name.replace(/.*\//, "")]: file,
+    });
     return this.#newest(await this.#cache?.startOf(this.#revision, name), named, async () => {
       const { commit, token } = await this.#onHubNow();
       const cached = await this.#cache?.startOf(commit, name);
@@ -103,7 +105,11 @@ export class HubModel {
 
   async #openCache() {
     if (!hasFileSystem()) return;
-    this.#cache = await HubCache.open(await cacheRoot(this.#options.cacheDir), this.#repo, this.#prefix);
+    this.#cache = await HubCache.open(
+      await cacheRoot(this.#options.cacheDir),
+      this.#repo,
+      this.#prefix,
+    );
   }
 
   /**

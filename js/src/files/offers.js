@@ -13,7 +13,7 @@ import { copyBytes, download, hasFileSystem, isBytes, nodeModule, readFile } fro
  * @property {string} name
  * @property {number} size
  * @property {string} [stamp] In a folder: changes when the file is replaced or written to.
- * @property {(most: number, reader?: import("./starts.js").Reader) => Promise<Uint8Array>} read
+ * @property {(most: number, reader?: import("./starts.js").Reader) => Promise<Uint8Array<ArrayBuffer>>} read
  *   Stops soon after `most` bytes, or where the `reader` does.
  */
 
@@ -125,7 +125,11 @@ async function describe(file, argument) {
   if (!(file instanceof URL)) throw new TypeError(`${argument} must be a path, a URL or bytes`);
   // A server's word on the size cannot be trusted, so only the cap on reading holds.
   const name = file.pathname.split("/").slice(1).at(-1) ?? "";
-  return { name, size: 0, read: (most, reader) => reading(file.href, download(file.href, most, { reader })) };
+  return {
+    name,
+    size: 0,
+    read: (most, reader) => reading(file.href, download(file.href, most, { reader })),
+  };
 }
 
 /**

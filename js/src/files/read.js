@@ -109,7 +109,7 @@ export async function keep(path, content, cache) {
  * @param {object} [options]
  * @param {RequestInit} [options.request]
  * @param {() => void} [options.onProgress] Called whenever something arrives.
- * @param {(first: import("./starts.js").First, response: Response) => Promise<Uint8Array>} [options.reader]
+ * @param {(first: import("./starts.js").First, response: Response) => Promise<Uint8Array<ArrayBuffer>>} [options.reader]
  */
 export async function download(url, most, { request, onProgress, reader } = {}) {
   const response = await fetch(url, request);

@@ -4,9 +4,9 @@ import { FIRST_READ, MEASURE } from "../runtime/protocol.js";
 
 /**
  * Gives at least so many of a file's first bytes, or all if it is shorter. The numbers only grow.
- * @typedef {(length: number) => Promise<Uint8Array>} First
+ * @typedef {(length: number) => Promise<Uint8Array<ArrayBuffer>>} First
  */
-/** @typedef {(first: First) => Promise<Uint8Array>} Reader Takes what it wants of a file. */
+/** @typedef {(first: First) => Promise<Uint8Array<ArrayBuffer>>} Reader Takes what it wants of a file. */
 
 /**
  * Reads the files that the module chooses among `offers`.
@@ -21,7 +21,10 @@ export async function readChosen(instance, offers, request) {
   const files = new Map();
   for (const [place, name, mayBeGguf] of chosen) {
     const { size, read } = offers[place];
-    files.set(name, await read(limits.file_size, mayBeGguf ? ofStart(instance, name, size) : undefined));
+    files.set(
+      name,
+      await read(limits.file_size, mayBeGguf ? ofStart(instance, name, size) : undefined),
+    );
   }
   return files;
 }

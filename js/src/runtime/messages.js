@@ -14,6 +14,8 @@ export const notIds = () => `ids must be a flat sequence of integers`;
 export const notJson = (kind) => `a chat can hold only what JSON can, not a value of type ${kind}; give tools as JSON schemas`;
 /** @type {() => string} */
 export const endlessChat = () => `the chat holds itself, or is nested too deeply`;
+/** @type {(count: unknown, most: unknown) => string} */
+export const noTurnFits = (count, most) => `the system message and the last turn alone take ${count} ids, which is more than the max_length of ${most}`;
 /** @type {() => string} */
 export const notRowsOfIds = () => `rows must be a sequence of sequences of integers`;
 /** @type {(row: unknown) => string} */

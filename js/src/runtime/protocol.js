@@ -22,9 +22,15 @@ export const CHUNKS = 17;
 export const DECODE_BATCH = 18;
 export const SAVE = 19;
 export const MEASURE = 20;
+export const START_STREAM = 21;
+export const STREAM = 22;
+export const STOP_IDS = 23;
+export const TRUNCATE = 25;
+export const KEPT_WITH_TEMPLATE = 26;
 export const RENDER_CHAT = 32;
 export const ENCODE_CHAT = 33;
 export const CHAT_WORK = 34;
+export const CHAT_TURNS = 35;
 export const BY_TEMPLATE = 0;
 export const BY_ASSISTANT = 1;
 export const BY_OTHERS = 2;
@@ -34,6 +40,8 @@ export const CHAT_FILES = [
     "tokenizer_config.json",
     "special_tokens_map.json",
 ];
+export const TEMPLATE_FILE = "chat_template.jinja";
+export const GENERATION_CONFIG = "generation_config.json";
 export const TEMPLATE_FOLDER = "additional_chat_templates";
 export const START_TRAINING = 48;
 export const COUNT_PIECES = 49;
@@ -49,7 +57,9 @@ export const MORE = 32;
 export const SKIP_UNKNOWN = 64;
 export const PARSE_LISTED = 128;
 export const PROBE = 256;
-export const LONG_HELD = 1024;
+export const LONG_STATE = 1024;
+export const PROMPTED = 512;
+export const FIT = 2048;
 export const MASK = 4096;
 export const AUTHORS = 8192;
 export const VOCABULARY_ERROR = 1;
@@ -98,11 +108,17 @@ export const CHUNK_OPTIONS = [
     "max_length",
     "overlap",
 ];
+export const TRUNCATE_OPTIONS = [
+    "max_length",
+    "side",
+];
 export const TRAIN_OPTIONS = [
     "vocab_size",
     "pattern",
     "min_frequency",
 ];
+export const PROMPT_TAIL = 64;
+export const TRUNCATE_PART = 8192;
 export const SLICE_CHARACTERS = 262144;
 export const SLICE_ROWS = 8192;
 export const MOST_GROWTH = 201326592;

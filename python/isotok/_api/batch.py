@@ -123,7 +123,7 @@ def encode_batch(
             instance.request(ENCODE, parts, flags, rows.start + 1)
             collector.take(rows.start, instance)
 
-        pool.run(job)
+        pool.run(job, characters)
 
     slices.for_each(pool, encode, ranges, threads)
     collector.ids.resize(collector.offsets[-1], refcheck=False)

@@ -3,8 +3,8 @@
 import dataclasses
 import json
 import time
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
 from isotok._errors import InputError
 from isotok._files.shipped import CHAT_MODULE_PATH
@@ -12,8 +12,9 @@ from isotok._runtime import messages as words
 from isotok._runtime import protocol
 from isotok._runtime.instance import Instance
 from isotok._runtime.pool import Pool, Source
-from isotok._runtime.values import Markers, encoding_request, text_bytes
+from isotok._runtime.values import Markers, encoding_request, given_options, text_bytes
 
+T = TypeVar("T")
 Dicts = Sequence[Mapping[str, Any]]
 Messages = Sequence[object]
 """Each is a mapping, a dataclass or a pydantic model."""
@@ -69,6 +70,12 @@ def chat_request(
     return [data] if template is None else [data, text_bytes(template, "template")]
 
 
+def chat_budget(max_length: int | None, truncation: bool | str | None) -> bytes:
+    if max_length is None and (truncation is False or truncation is None):
+        return b""
+    return given_options(max_length=max_length, truncation=truncation)
+
+
 class Chats:
     """What a tokenizer makes when it first gets a chat."""
 
@@ -86,9 +93,9 @@ class Chats:
         return self._templates.ask(protocol.RENDER_CHAT, request).decode()
 
     def encode(
-        self, request: list[bytes], parse_special: Markers, flags: int = 0
+        self, request: list[bytes], parse_special: Markers, flags: int = 0, budget: bytes = b""
     ) -> tuple[list[int], list[int]]:
-        """The ids, and with the flag `MASK` the mask."""
+        """The ids, and with the flag `MASK` the mask. `budget` is from `chat_budget`."""
         parsing, markers = encoding_request(False, parse_special)
 
         def render(instance: Instance) -> list[bytes]:
@@ -96,8 +103,43 @@ class Chats:
             return [bytes(instance.part(index)) for index in range(4)]
 
         def encode(instance: Instance) -> tuple[list[int], list[int]]:
-            instance.request(protocol.ENCODE_CHAT, rendered + markers, flags | parsing)
+            instance.request(protocol.ENCODE_CHAT, [*rendered, budget, *markers], flags | parsing)
             return instance.part(0).cast("I").tolist(), instance.part(1).tolist()
 
         rendered = self._templates.run(render)
         return self._tokenizer.run(encode)
+
+    def fit(
+        self,
+        messages: Sequence[T],
+        request: Callable[[Messages], list[bytes]],
+        parse_special: Markers,
+        max_length: int | None,
+    ) -> list[T]:
+        """Tries the last 1, 2, 4, ... turns and then bisects, so no render is much too long."""
+        whole = request(messages)
+        starts = memoryview(self._templates.ask(protocol.CHAT_TURNS, whole)).cast("I")
+        listed, budget = (
+            list(getattr(messages, "messages", messages)),
+            chat_budget(max_length, True),
+        )
+        # An iterator would be spent by the first try.
+        parsed = list(parse_special) if isinstance(parse_special, Iterator) else parse_special
+
+        def last(turns: int) -> list[T]:
+            return listed[: starts[0]] + listed[starts[-turns] :]
+
+        fitting, too_many = 0, len(starts) + 1
+        while fitting + 1 < too_many:
+            is_growing = too_many > len(starts)
+            turns = min(2 * fitting or 1, len(starts)) if is_growing else (fitting + too_many) // 2
+            try:
+                count, most = self.encode(request(last(turns)), parsed, protocol.FIT, budget)[0]
+            except InputError:
+                # The whole chat's error names a message by the index that the caller knows.
+                self.render(whole)
+                raise
+            fitting, too_many = (turns, too_many) if count <= most else (fitting, turns)
+        if not fitting:
+            raise InputError(words.no_turn_fits(count, most))
+        return last(fitting)

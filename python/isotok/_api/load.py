@@ -77,7 +77,9 @@ def source_of(
         request = {"files": sizes, "folder": folder, "has_vocab": vocab is not None}
         with prepared(limits=caps, **request) as (instance, reply):
             return {
-                name: offers[place].read_start(instance) if may_be_gguf else offers[place].read(limits.file_size)
+                name: offers[place].read_start(instance)
+                if may_be_gguf
+                else offers[place].read(limits.file_size)
                 for place, name, may_be_gguf in reply["chosen"]
             }
 

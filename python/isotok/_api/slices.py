@@ -3,7 +3,6 @@
 Slices stay in the processor's cache, and Ctrl-C waits for one at most.
 """
 
-import os
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from itertools import accumulate
@@ -14,7 +13,7 @@ from isotok._errors import InputError
 from isotok._runtime import messages
 from isotok._runtime.pool import Pool
 from isotok._runtime.protocol import SLICE_CHARACTERS, SLICE_ROWS
-from isotok._runtime.threads import in_threads
+from isotok._runtime.threads import in_threads, usable_cpus
 from isotok._runtime.values import text_bytes
 
 T = TypeVar("T")
@@ -73,11 +72,6 @@ def row_ranges(texts: Sequence[Sized], pairs: Sequence[Sized] = ()) -> tuple[lis
         slices.append(range(start, stop))
         start = stop
     return slices, ends[-1]
-
-
-def usable_cpus() -> int:
-    usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
-    return len(usable) if usable else os.cpu_count() or 1
 
 
 def thread_count(threads: int | None, characters: int) -> int:

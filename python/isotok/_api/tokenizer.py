@@ -4,19 +4,22 @@ import json
 import os
 import struct
 import warnings
-from collections.abc import Iterable, Mapping
-from typing import Any, Literal, SupportsIndex, cast
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
+from typing import Any, Literal, SupportsIndex, TypeVar, cast
 
 from isotok._api.batch import Batch, encode_batch
-from isotok._api.chat import Chats, Dicts, Messages, chat_request
+from isotok._api.chat import Chats, Dicts, Messages, chat_budget, chat_request
 from isotok._api.decode import decode_batch
 from isotok._api.rows import Texts, make_rows
 from isotok._api.save import save
 from isotok._api.slices import as_list, tokens_bytes
-from isotok._api.stream import DecodeStream
+from isotok._api.stream import DecodeStream, Steps, first_state
+from isotok._api.truncate import truncate
 from isotok._errors import VocabularyError
 from isotok._files.shipped import MODULE_PATH
 from isotok._runtime import messages, protocol
+from isotok._runtime.forks import cached_property
 from isotok._runtime.instance import Instance
 from isotok._runtime.pool import Pool, Source
 from isotok._runtime.protocol import ADD_SPECIAL, PARSE_SPECIAL
@@ -25,12 +28,15 @@ from isotok._runtime.values import (
     Markers,
     decoding_flags,
     encoding_request,
+    given_options,
     id_bytes,
     json_bytes,
     one_id_bytes,
     option_value,
     text_bytes,
 )
+
+T = TypeVar("T")
 
 _PICKLE_VERSION = 1
 _CURES = {
@@ -46,8 +52,6 @@ def _new_names(tokens: Iterable[str]) -> list[str]:
 
 class Tokenizer:
     """Made by `isotok.load`. It never changes, and any number of threads may share it."""
-
-    _made_chats: Chats | None = None
 
     def __init__(self, source: Source) -> None:
         if not isinstance(source, Source):
@@ -89,7 +93,7 @@ class Tokenizer:
             data = text_bytes(text)
         # `Pool.run` and `encoding_request`, spelled out: each would add a tenth to a short call.
         pool = self._pool
-        instance = pool.take()
+        instance = pool.take(len(data))
         try:
             ids = instance.encode(
                 data, (ADD_SPECIAL if add_special else 0) | (PARSE_SPECIAL if parse_special else 0)
@@ -157,10 +161,15 @@ class Tokenizer:
 
         They end between words where they can. Neighbours share up to `overlap` ids.
         """
-        options = {"max_length": max_length, "overlap": overlap}
-        given = {name: option_value(value) for name, value in options.items() if value is not None}
-        spans = self._pool.ask(protocol.CHUNKS, [json_bytes(given), text_bytes(text)])
+        options = given_options(max_length=max_length, overlap=overlap)
+        spans = self._pool.ask(protocol.CHUNKS, [options, text_bytes(text)])
         return list(struct.iter_unpack("<2I", spans))
+
+    def truncate(
+        self, text: str, *, max_length: int | None = None, side: Literal["right", "left"] = "right"
+    ) -> str:
+        """As much of `text` as fits `max_length` with its markers. `side` is where it is cut."""
+        return truncate(self._pool, text, max_length, side)
 
     def encode_with_offsets(
         self, text: str, *, add_special: bool = False, parse_special: Markers = False
@@ -174,7 +183,7 @@ class Tokenizer:
             ids, spans = instance.part(0).cast("I"), instance.part(1)
             return ids.tolist(), list(struct.iter_unpack("<2I", spans))
 
-        return self._pool.run(job)
+        return self._pool.run(job, len(parts[0]))
 
     def count(self, text: str, *, add_special: bool = False, parse_special: Markers = False) -> int:
         """The number of ids that `encode` would return."""
@@ -228,11 +237,21 @@ class Tokenizer:
         return self._pool.ask(protocol.DECODE, [id_bytes(ids)], flags)
 
     def decode_stream(
-        self, *, skip_special: bool = False, skip_unknown: bool = False, errors: str = "replace"
+        self,
+        *,
+        prompt: Ids | None = None,
+        stop: str | Iterable[str] | None = None,
+        skip_special: bool = False,
+        skip_unknown: bool = False,
+        errors: str = "replace",
     ) -> DecodeStream:
-        """A decoder for ids that arrive one by one. It never emits part of a character."""
+        """A decoder for ids as they arrive. It never emits part of a character.
+
+        Its text starts after that of `prompt`, and ends before the first string of `stop`.
+        """
         flags = decoding_flags(skip_special, skip_unknown)
-        return DecodeStream(self._pool, flags, text_bytes(errors, "errors"))
+        state = first_state(self._pool, prompt, stop, errors, flags)
+        return DecodeStream(self._pool, self._steps, state)
 
     def convert_tokens_to_string(self, tokens: Iterable[str]) -> str:
         """The text of tokens, such as those from `tokenize`."""
@@ -258,12 +277,14 @@ class Tokenizer:
         request = chat_request(
             messages, add_generation_prompt, continue_final_message, tools, template, variables
         )
-        return self._chats().render(request)
+        return self._chats.render(request)
 
     def encode_chat(
         self,
         messages: Messages,
         *,
+        max_length: int | None = None,
+        truncation: bool = False,
         parse_special: Markers = False,
         add_generation_prompt: bool = False,
         continue_final_message: bool | str = False,
@@ -271,16 +292,21 @@ class Tokenizer:
         template: str | None = None,
         **variables: object,
     ) -> list[int]:
-        """The ids of `render_chat`'s text. A marker in a message stays text unless it is parsed."""
+        """The ids of `render_chat`'s text. A marker in a message stays text unless it is parsed.
+
+        More than `max_length` ids are an error, or with `truncation` are cut.
+        """
         request = chat_request(
             messages, add_generation_prompt, continue_final_message, tools, template, variables
         )
-        return self._chats().encode(request, parse_special)[0]
+        return self._chats.encode(request, parse_special, 0, chat_budget(max_length, truncation))[0]
 
     def encode_chat_with_mask(
         self,
         messages: Messages,
         *,
+        max_length: int | None = None,
+        truncation: bool = False,
         parse_special: Markers = False,
         add_generation_prompt: bool = False,
         continue_final_message: bool | str = False,
@@ -292,7 +318,45 @@ class Tokenizer:
         request = chat_request(
             messages, add_generation_prompt, continue_final_message, tools, template, variables
         )
-        return self._chats().encode(request, parse_special, protocol.MASK)
+        return self._chats.encode(
+            request, parse_special, protocol.MASK, chat_budget(max_length, truncation)
+        )
+
+    def fit_chat(
+        self,
+        messages: Sequence[T],
+        *,
+        max_length: int | None = None,
+        parse_special: Markers = False,
+        add_generation_prompt: bool = False,
+        continue_final_message: bool | str = False,
+        tools: Dicts | None = None,
+        template: str | None = None,
+        **variables: object,
+    ) -> list[T]:
+        """The system's messages, and as many of the latest turns as fit `max_length` ids.
+
+        A turn starts where a user speaks, so no call is parted from its results.
+        """
+
+        def request(kept: Messages) -> list[bytes]:
+            return chat_request(
+                kept, add_generation_prompt, continue_final_message, tools, template, variables
+            )
+
+        return self._chats.fit(messages, request, parse_special, max_length)
+
+    def with_chat_template(self, text: str) -> "Tokenizer":
+        """A new tokenizer whose only chat template is `text`. It is saved and pickled with it."""
+        template, source = text_bytes(text), self._pool.source
+        parts = [template, *map(text_bytes, source.files)]
+        kept = self._pool.ask(protocol.KEPT_WITH_TEMPLATE, parts)
+        files = dict(compress(source.files.items(), kept))
+        other = Tokenizer.__new__(Tokenizer)
+        other._pool = Pool(
+            MODULE_PATH, source._replace(files={**files, protocol.TEMPLATE_FILE: template})
+        )
+        return other
 
     def with_special_tokens(self, tokens: Iterable[str]) -> "Tokenizer":
         """A new tokenizer that also has these markers. New ones take the next ids."""
@@ -331,6 +395,15 @@ class Tokenizer:
         """The id that ends a sequence, or None."""
         return cast(int | None, self._pool.description["eos_id"])
 
+    @cached_property
+    def _stop_ids(self) -> tuple[int, ...]:
+        return tuple(memoryview(self._pool.ask(protocol.STOP_IDS, [])).cast("I"))
+
+    @property
+    def stop_ids(self) -> tuple[int, ...]:
+        """Every id that ends a model's reply, with `eos_id`."""
+        return self._stop_ids
+
     @property
     def pad_id(self) -> int | None:
         """The id that pads rows, or None."""
@@ -354,6 +427,14 @@ class Tokenizer:
         """The token that has `id`, or None."""
         return cast(str | None, self._ask_json(protocol.ID_TO_TOKEN, one_id_bytes(id)))
 
+    def token_bytes(self, id: SupportsIndex) -> bytes:
+        """What a token adds in mid-text: `b" a"` for `▁a`, which alone decodes to "a"."""
+        return self._pool.ask(protocol.TOKEN_BYTES, [one_id_bytes(id)])
+
+    def vocab_bytes(self) -> list[bytes]:
+        """The `token_bytes` of every id. One that has no token has `b""`."""
+        return self._token_bytes(range(self.vocab_size))
+
     def get_vocab(self) -> dict[str, int]:
         """Every token with its id."""
         return dict(self._ask_json(protocol.VOCAB, b""))
@@ -363,7 +444,6 @@ class Tokenizer:
         return dict(self._ask_json(protocol.DETAILS, b""))
 
     def _token_bytes(self, ids: Ids) -> list[bytes]:
-        """What each token stands for in the middle of a text."""
         parts = [id_bytes(ids)]
 
         def job(instance: Instance) -> list[bytes]:
@@ -372,11 +452,13 @@ class Tokenizer:
 
         return self._pool.run(job)
 
+    @cached_property
+    def _steps(self) -> Steps:
+        return {}
+
+    @cached_property
     def _chats(self) -> Chats:
-        # No lock, which a fork could copy: two threads at worst make one each.
-        if self._made_chats is None:
-            self._made_chats = Chats(self._pool)
-        return self._made_chats
+        return Chats(self._pool)
 
     def _with_added(self, tokens: Iterable[str | Mapping[str, object]]) -> "Tokenizer":
         """A string is a marker. A mapping is an added token as `tokenizer.json` spells one."""

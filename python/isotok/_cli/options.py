@@ -118,9 +118,7 @@ def _load_from_hub(name: str, load_options: dict[str, Any]) -> isotok.Tokenizer:
     # Standard error is for one line, if anything goes wrong.
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     try:
-        return isotok.from_pretrained(
-            repo, revision=revision or None, **(load_options | place)
-        )
+        return isotok.from_pretrained(repo, revision=revision or None, **(load_options | place))
     except isotok.IsotokError:
         raise
     # The errors of huggingface_hub.

@@ -68,10 +68,12 @@ class HubModel:
             raise InputError(messages.bad_file())
         cache = self._cache()
         download = functools.partial(self._download_start, cache, name, limits)
-        return {PurePosixPath(name).name: self._newest(cache.start_of(self._revision, name), download)}
+        return {
+            PurePosixPath(name).name: self._newest(cache.start_of(self._revision, name), download)
+        }
 
     def _newest(self, cached: Path | IsotokError | None, download: Callable[[bool], T]) -> Path | T:
-        """What the hub gives, or else what the cache has. `download` is told whether to be patient."""
+        """What the hub gives, or else the cache. `download` is told whether to be patient."""
         hub, failure = _client(), None
         if not (self.local_files_only or hub.constants.HF_HUB_OFFLINE):
             try:
@@ -124,7 +126,9 @@ class HubModel:
         cache.remember(self._revision, commit, ask(absent=names))
         return cache.folder(commit)
 
-    def _download_start(self, cache: HubCache, name: str, limits: dict[str, int], is_patient: bool) -> Path | bytes:
+    def _download_start(
+        self, cache: HubCache, name: str, limits: dict[str, int], is_patient: bool
+    ) -> Path | bytes:
         hub = _client()
         attempt: Attempt = with_retries if is_patient else lambda request: request()
         url = hub.hf_hub_url(self.repo, cache.prefix + name, revision=self._revision)
@@ -138,7 +142,10 @@ class HubModel:
             is_on_hub = urlsplit(found.location)[:2] == urlsplit(url)[:2]
             headers = hub.utils.build_hf_headers(token=self.token if is_on_hub else False)
             remote = RemoteFile(hub, found.location, headers, attempt)
-            with contextlib.closing(remote), prepared(limits=limits, question={"known": []}) as (instance, _):
+            with (
+                contextlib.closing(remote),
+                prepared(limits=limits, question={"known": []}) as (instance, _),
+            ):
                 start = read_start(remote.first, name, found.size or 0, instance)
         cache.remember_start(self._revision, found.commit_hash, name, start)
         return start

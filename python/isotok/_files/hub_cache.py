@@ -76,7 +76,7 @@ class HubCache:
         return None
 
     def remember_start(self, revision: str, commit: str, name: str, start: Path | bytes) -> None:
-        """The revision's own ref stays, since the model's other files may be of an earlier commit."""
+        """The revision's own ref stays, since the other files may be of an earlier commit."""
         from isotok._files.download import keep
 
         with contextlib.suppress(OSError):

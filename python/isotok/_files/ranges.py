@@ -32,7 +32,11 @@ class RemoteFile:
         self.close()
         session, at = self._hub.utils.get_session(), len(self._start)
         options = {
-            "headers": {**self._headers, "Range": f"bytes={at}-{end - 1}", "Accept-Encoding": "identity"},
+            "headers": {
+                **self._headers,
+                "Range": f"bytes={at}-{end - 1}",
+                "Accept-Encoding": "identity",
+            },
             "timeout": self._hub.constants.HF_HUB_DOWNLOAD_TIMEOUT,
         }
         # The session is of requests before version 1 of huggingface_hub, and of httpx since.

@@ -67,6 +67,9 @@ def _ask_for_huge_pages(address: int, size: int) -> None:
 
 
 class Instance:
+    permit: object = None
+    """By this its pool counts it."""
+
     def __init__(self, module: Path, memory: int) -> None:
         self._store, instance, compact = _instantiate(module, memory)
         exports = instance.exports(self._store)

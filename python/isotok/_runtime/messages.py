@@ -29,6 +29,10 @@ def endless_chat() -> str:
     return 'the chat holds itself, or is nested too deeply'
 
 
+def no_turn_fits(count: object, most: object) -> str:
+    return f'the system message and the last turn alone take {count} ids, which is more than the max_length of {most}'
+
+
 def not_rows_of_ids() -> str:
     return 'rows must be a sequence of sequences of integers'
 

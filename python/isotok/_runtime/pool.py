@@ -1,8 +1,4 @@
-"""The instances of a module that have loaded one source: one per running call, on demand.
-
-Taking and returning are single list operations. So there is no lock for a fork to copy, and a
-child has just the instances that were idle.
-"""
+"""The instances of a module that have loaded one source, and the calls that run on them."""
 
 import copy
 import json
@@ -12,8 +8,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from isotok._errors import IsotokError
 from isotok._runtime.instance import Instance
+from isotok._runtime.lending import Lender
 from isotok._runtime.protocol import ADD_TOKENS, LOAD, MOST_GROWTH
-from isotok._runtime.threads import in_threads
 from isotok._runtime.values import json_bytes
 
 T = TypeVar("T")
@@ -38,13 +34,13 @@ class Source(NamedTuple):
         return Source(files, options, self.limits)
 
 
-class Pool:
+class Pool(Lender):
     instance_type = Instance
 
     def __init__(self, module: Path, source: Source, is_new: bool = False) -> None:
         """`is_new` says that a caller gave the source, so that the module may infer options."""
         self.module, self.source = module, source
-        self.idle = [self.grow(is_new)]
+        self._start_lending(self.grow(is_new))
         if is_new:
             self.source = source.with_guesses(self.description["guesses"])
 
@@ -60,14 +56,6 @@ class Pool:
             raise
         self._most_bytes = instance.size + MOST_GROWTH
         return instance
-
-    def fill(self, count: int) -> None:
-        """Have `count` idle instances. Copying one is quicker than `grow`, and keeps its cache."""
-        if 0 < len(self.idle) < count:
-            # After an error it is not given back, since a thread may still be reading it.
-            original = self.take()
-            missing = count - 1 - len(self.idle)
-            self.idle.extend([*in_threads(self._copy, [original] * missing, missing), original])
 
     def _copy(self, original: Instance) -> Instance:
         instance = self.instance_type(self.module, self.source.limits["memory"])
@@ -87,28 +75,26 @@ class Pool:
         pool, options = copy.copy(self), self.source.options
         new_tokens = [*options.get("new_tokens", []), *added]
         pool.source = self.source._replace(options={**options, "new_tokens": new_tokens})
-        pool.description, pool.idle = description, [instance]
+        pool.description = description
+        pool._start_lending(instance)
         pool._most_bytes += instance.size - size_before
         return pool
-
-    def take(self) -> Instance:
-        try:
-            return self.idle.pop()
-        except IndexError:
-            pass
-        return self.grow()
 
     def give_back(self, instance: Instance, error: BaseException | None = None) -> None:
         # An interrupt may have come between a call and the note that the memory moved.
         is_settled = error is None or isinstance(error, (IsotokError, TypeError))
         if is_settled and instance.is_sound and instance.size <= self._most_bytes:
+            # `_release`, spelled out, since short calls feel it.
             self.idle.append(instance)
+            if self._line:
+                self._hand_over()
         else:
+            instance.permit = None
             instance.close()
 
-    def run(self, job: Callable[[Instance], T]) -> T:
-        """`job` must copy what it keeps."""
-        instance = self.take()
+    def run(self, job: Callable[[Instance], T], size: int = 0) -> T:
+        """`job` must copy what it keeps. `size` is as for `take`."""
+        instance = self.take(size)
         try:
             result = job(instance)
         except BaseException as error:
@@ -119,7 +105,7 @@ class Pool:
 
     def ask(self, op: int, parts: Sequence[bytes], flags: int = 0) -> bytes:
         """The first part of the reply. `run` is spelled out, since short calls feel it."""
-        instance = self.take()
+        instance = self.take(len(parts[0]) if parts else 0)
         try:
             instance.request(op, parts, flags)
             reply = bytes(instance.part(0))

@@ -22,9 +22,15 @@ CHUNKS = 17
 DECODE_BATCH = 18
 SAVE = 19
 MEASURE = 20
+START_STREAM = 21
+STREAM = 22
+STOP_IDS = 23
+TRUNCATE = 25
+KEPT_WITH_TEMPLATE = 26
 RENDER_CHAT = 32
 ENCODE_CHAT = 33
 CHAT_WORK = 34
+CHAT_TURNS = 35
 BY_TEMPLATE = 0
 BY_ASSISTANT = 1
 BY_OTHERS = 2
@@ -34,6 +40,8 @@ CHAT_FILES = [
     "tokenizer_config.json",
     "special_tokens_map.json",
 ]
+TEMPLATE_FILE = "chat_template.jinja"
+GENERATION_CONFIG = "generation_config.json"
 TEMPLATE_FOLDER = "additional_chat_templates"
 START_TRAINING = 48
 COUNT_PIECES = 49
@@ -49,7 +57,9 @@ MORE = 32
 SKIP_UNKNOWN = 64
 PARSE_LISTED = 128
 PROBE = 256
-LONG_HELD = 1024
+LONG_STATE = 1024
+PROMPTED = 512
+FIT = 2048
 MASK = 4096
 AUTHORS = 8192
 VOCABULARY_ERROR = 1
@@ -98,11 +108,17 @@ CHUNK_OPTIONS = [
     "max_length",
     "overlap",
 ]
+TRUNCATE_OPTIONS = [
+    "max_length",
+    "side",
+]
 TRAIN_OPTIONS = [
     "vocab_size",
     "pattern",
     "min_frequency",
 ]
+PROMPT_TAIL = 64
+TRUNCATE_PART = 8192
 SLICE_CHARACTERS = 262144
 SLICE_ROWS = 8192
 MOST_GROWTH = 201326592

@@ -1,6 +1,7 @@
 """Runs a job on many items, in threads that end with the call. So a fork leaves none behind."""
 
 import contextlib
+import os
 from collections import deque
 from collections.abc import Callable
 from threading import Thread
@@ -8,6 +9,11 @@ from typing import TypeVar
 
 T = TypeVar("T")
 Item = TypeVar("Item")
+
+
+def usable_cpus() -> int:
+    usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+    return len(usable) if usable else os.cpu_count() or 1
 
 
 def in_threads(job: Callable[[Item], T], items: list[Item], threads: int) -> list[T]:

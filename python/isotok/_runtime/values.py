@@ -59,11 +59,23 @@ def option_value(value: Any) -> object:
         return []
 
 
-def one_id_bytes(id: SupportsIndex) -> bytes:
+def given_options(**options: object) -> bytes:
+    """The JSON of those that are not None."""
+    return json_bytes({name: option_value(it) for name, it in options.items() if it is not None})
+
+
+def one_id(id: Any) -> int:
     try:
-        return id_bytes([operator.index(id)])
+        return operator.index(id)
     except TypeError:
         raise TypeError(messages.not_an_integer("id")) from None
+
+
+def one_id_bytes(id: SupportsIndex) -> bytes:
+    try:
+        return struct.pack("<i", id)
+    except (struct.error, TypeError, OverflowError):
+        return id_bytes([one_id(id)])
 
 
 def id_bytes(ids: Ids) -> bytes:

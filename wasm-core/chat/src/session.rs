@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use bytemuck::cast_slice;
 use serde::Deserialize;
 
-use crate::chat::{ChatRequest, Renderer};
+use crate::chat::{ChatRequest, Renderer, cuts};
 use crate::errors::{for_host, in_template};
 use crate::files::ModelFiles;
 use crate::python::{Author, Py, Value, field, json_read, py};
@@ -47,6 +47,12 @@ fn text_of(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
+fn read_chat(json: &[u8], limits: &Limits) -> Result<ChatRequest> {
+    limits.check_text(json.len())?;
+    meter::fill(limits.work * (FREE_STEPS + json.len() as u64 / 16));
+    ChatRequest::read(&text_of(json))
+}
+
 /// One model's templates, with the last reply.
 #[derive(Default)]
 pub struct Session {
@@ -60,6 +66,7 @@ pub struct Session {
     allowed: u64,
     // The rest holds the last reply's parts, which the host reads after the call has returned.
     charged: [u8; 8],
+    turn_starts: Vec<u32>,
     text: String,
     authors: Vec<[u32; 2]>,
     assistant_spans: Vec<[u32; 2]>,
@@ -103,6 +110,11 @@ impl Session {
             }
             LOAD => self.load(request).map(|()| vec![&b"{}"[..]]),
             RENDER_CHAT => self.render(request),
+            CHAT_TURNS => {
+                let json = parts_of(request, &self.buffer)[0];
+                self.turn_starts = cuts::turn_starts(&read_chat(json, &self.limits)?.messages);
+                Ok(vec![cast_slice(&self.turn_starts)])
+            }
             CHAT_WORK => {
                 self.charged = self.allowed.saturating_sub(meter::left()).to_le_bytes();
                 Ok(vec![&self.charged])
@@ -131,10 +143,7 @@ impl Session {
             fail!(Input, "no model is loaded")
         };
         let parts = parts_of(request, buffer);
-        limits.check_text(parts[0].len())?;
-        let size = parts[0].len() as u64;
-        meter::fill(limits.work * (FREE_STEPS + size / 16));
-        let chat = ChatRequest::read(&text_of(parts[0]))?;
+        let (chat, size) = (read_chat(parts[0], limits)?, parts[0].len() as u64);
         let given = parts.get(1).map(|text| text_of(text));
         let own = model.choose(given.as_deref(), !chat.tools.is_none())?;
         let source = own.or(given.as_deref()).unwrap_or_default();

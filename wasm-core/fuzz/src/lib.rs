@@ -69,6 +69,20 @@ impl Host {
         let aligned = json!({ "max_length": 16, "windows": true, "offsets": true, "pad_id": 0 });
         self.ask(ROWS, PAIRS, &[aligned.to_string().as_bytes(), first, second]);
         self.check_chunks(text);
+        self.check_truncation(text);
+    }
+
+    fn check_truncation(&mut self, text: &[u8]) -> Option<()> {
+        let chars: Vec<_> = str::from_utf8(text).ok()?.chars().collect();
+        for side in ["left", "right"] {
+            let options = json!({ "max_length": 24, "side": side }).to_string();
+            let reply = self.ask(TRUNCATE, 0, &[options.as_bytes(), text])?;
+            let len = u32::from_le_bytes(*reply.first_chunk()?) as usize;
+            let kept = if side == "left" { &chars[chars.len() - len..] } else { &chars[..len] };
+            let ids = self.ask(ENCODE, ADD_SPECIAL, &[String::from_iter(kept).as_bytes()])?;
+            assert!(ids.len() <= 4 * 24, "a truncated text fits");
+        }
+        Some(())
     }
 
     fn check_chunks(&mut self, text: &[u8]) -> Option<()> {
@@ -125,13 +139,13 @@ impl Host {
     fn check_decoding(&mut self, ids: &[u8], flags: u32) -> Option<()> {
         let ids = &ids[..ids.len().min(4 * 80)];
         let whole = self.ask(DECODE, flags, &[ids, b"replace"])?;
-        let (mut streamed, mut held) = (Vec::new(), Vec::new());
+        let (mut streamed, [_, mut state]) = (Vec::new(), self.ask_for_two(START_STREAM, flags, &[b"", b"replace"])?);
         for id in ids.chunks(4) {
-            let [text, rest] = self.ask_for_two(DECODE, flags | MORE, &[id, b"replace", &held])?;
+            let [text, next] = self.ask_for_two(STREAM, MORE, &[id, &state])?;
             streamed.push(String::from_utf8(text).expect("a stream's pieces are UTF-8"));
-            held = rest;
+            state = next;
         }
-        let last = self.ask(DECODE, flags, &[b"", b"replace", &held])?;
+        let last = self.ask(STREAM, 0, &[b"", &state])?;
         assert_eq!([streamed.concat().as_bytes(), &last].concat(), whole, "a stream adds up");
         String::from_utf8(whole).expect("decoded text is UTF-8");
         Some(())

@@ -1,5 +1,10 @@
 //! What both hosts must do alike, and no module reads. `scripts/generate_protocol.py` copies it.
 
+/// Hosts first send so many of a prompt's last ids, and eight times as many while that is too few.
+pub const PROMPT_TAIL: u32 = 64;
+/// Hosts first send so many characters of a text to truncate.
+pub const TRUNCATE_PART: u32 = 8192;
+
 /// Hosts send a batch in slices, which stay in the processor's cache and keep the memory small. A
 /// slice ends with the text that brings it to so many characters.
 pub const SLICE_CHARACTERS: u32 = 262_144;

@@ -12,6 +12,7 @@ pub const NOT_IDS: &str = "ids must be a flat sequence of integers";
 pub const NOT_JSON: &str =
     "a chat can hold only what JSON can, not a value of type {kind}; give tools as JSON schemas";
 pub const ENDLESS_CHAT: &str = "the chat holds itself, or is nested too deeply";
+pub const NO_TURN_FITS: &str = "the system message and the last turn alone take {count} ids, which is more than the max_length of {most}";
 pub const NOT_ROWS_OF_IDS: &str = "rows must be a sequence of sequences of integers";
 pub const NOT_A_ROW_OF_IDS: &str = "row {row} must be a flat sequence of integers";
 pub const NOT_A_COLUMN: &str = "{name} must be a sequence of strings, not a table; give one column";

@@ -19,8 +19,7 @@ pub const COUNT: u32 = 4;
 pub const TOKENIZE: u32 = 5;
 /// A text -> the normalized text.
 pub const NORMALIZE: u32 = 6;
-/// Ids; for text, the name of an error handler; for a stream, what its last step held back ->
-/// bytes; what this step holds back.
+/// Ids; for text, the name of an error handler -> bytes.
 pub const DECODE: u32 = 7;
 /// A token -> JSON: its id or null.
 pub const TOKEN_TO_ID: u32 = 8;
@@ -41,7 +40,8 @@ pub const JOIN: u32 = 13;
 /// Bytes from inside a huge text -> nothing, or where one part may end and the next start with no
 /// id changed.
 pub const SAFE_BOUNDARY: u32 = 14;
-/// Ids -> the bytes that each token stands for in the middle of a text; where each token's end.
+/// Ids -> the bytes that each token stands for in the middle of a text; where each token's end. A gap
+/// in the ids has none.
 pub const TOKEN_BYTES: u32 = 15;
 /// A JSON list of tokens, which this instance's tokenizer gains -> JSON as for `LOAD`; the list as
 /// the option `new_tokens` of `LOAD` must have it. After an error the instance may have no tokenizer.
@@ -56,6 +56,18 @@ pub const DECODE_BATCH: u32 = 18;
 pub const SAVE: u32 = 19;
 /// JSON with a file's name and its size, then its first bytes -> JSON, as in `Wanted`.
 pub const MEASURE: u32 = 20;
+/// The prompt's last ids; the name of an error handler; each stop string -> nothing if more of the
+/// prompt may matter; the stream's state.
+pub const START_STREAM: u32 = 21;
+/// Ids; a stream's state -> text; the next state, which is empty once the stream has stopped.
+pub const STREAM: u32 = 22;
+/// Nothing -> the ids that end a reply.
+pub const STOP_IDS: u32 = 23;
+/// JSON options, then a text, or with `MORE` its part at the end that is kept -> two numbers: the
+/// length that fits; or, unless the second is 0, the length of the part to ask with again.
+pub const TRUNCATE: u32 = 25;
+/// A chat template, then the names of a source's files -> for each a byte, 1 if it stays.
+pub const KEPT_WITH_TEMPLATE: u32 = 26;
 
 // Operations on chats. `chat.wasm` renders one, and the tokenizer's module encodes the result.
 
@@ -63,12 +75,15 @@ pub const MEASURE: u32 = 20;
 /// of each stretch of it; with `MASK`, the spans that the assistant wrote; the texts that the
 /// template holds.
 pub const RENDER_CHAT: u32 = 32;
-/// The four parts of that reply -> ids; with `MASK`, a byte for each, which is 1 if the assistant
-/// wrote it.
+/// The first four parts of that reply; JSON with `max_length` and `truncation`, or nothing -> ids;
+/// with `MASK`, a byte for each, which is 1 if the assistant wrote it.
 pub const ENCODE_CHAT: u32 = 33;
 /// -> the steps that the last `RENDER_CHAT` was charged for running its template, in 64 bits. Tests
 /// compare them with the fuel that it burnt.
 pub const CHAT_WORK: u32 = 34;
+/// JSON, as in `ChatRequest` -> the index of each turn's first message. Those before the first turn
+/// are the system's.
+pub const CHAT_TURNS: u32 = 35;
 
 // The authors of a rendered chat's text.
 
@@ -86,6 +101,10 @@ pub const CHAT_FILES: &[&str] = &[
     "tokenizer_config.json",
     "special_tokens_map.json",
 ];
+/// The file of a model's default chat template.
+pub const TEMPLATE_FILE: &str = "chat_template.jinja";
+/// The file that names the ids at which a model's reply ends.
+pub const GENERATION_CONFIG: &str = "generation_config.json";
 /// The one folder inside a model's that hosts list too.
 pub const TEMPLATE_FOLDER: &str = "additional_chat_templates";
 
@@ -115,16 +134,20 @@ pub const SKIP_SPECIAL: u32 = 4;
 pub const UTF16: u32 = 8;
 /// The texts are pairs.
 pub const PAIRS: u32 = 16;
-/// A stream's ids, or a text to train on, go on after these.
+/// A stream's ids, or a text, go on after these.
 pub const MORE: u32 = 32;
 /// Leave ids that have no token out of decoded text.
 pub const SKIP_UNKNOWN: u32 = 64;
 /// Read some markers: those in one more part at the request's end, which is a JSON list.
 pub const PARSE_LISTED: u32 = 128;
-/// Only tell whether a stream's step gives text: return just the end of what it holds back.
+/// Only tell whether a stream's step may give text: its state keeps just the end of what it holds back.
 pub const PROBE: u32 = 256;
-/// Once a stream holds back more bytes than this, its host probes, and lets the ids wait.
-pub const LONG_HELD: u32 = 1024;
+/// Once a stream's state has more bytes than this, its host probes, and lets the ids wait.
+pub const LONG_STATE: u32 = 1024;
+/// A stream has a prompt, even if that has no ids.
+pub const PROMPTED: u32 = 512;
+/// In place of a chat's ids, give their count and the `max_length` that holds.
+pub const FIT: u32 = 2048;
 /// Also find what the assistant wrote in a chat.
 pub const MASK: u32 = 4096;
 /// For each token of a chat, give its author in place of the mask.
@@ -214,6 +237,10 @@ pub const ROW_OPTIONS: &[(&str, OptionType)] = &[
 /// The options of `chunks`.
 pub const CHUNK_OPTIONS: &[(&str, OptionType)] =
     &[("max_length", OptionType::Integer), ("overlap", OptionType::Integer)];
+
+/// The options of `truncate`.
+pub const TRUNCATE_OPTIONS: &[(&str, OptionType)] =
+    &[("max_length", OptionType::Integer), ("side", OptionType::Name)];
 
 /// The options of `train` that hosts pass on as they are.
 pub const TRAIN_OPTIONS: &[(&str, OptionType)] = &[

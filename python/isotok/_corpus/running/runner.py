@@ -4,12 +4,12 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from isotok._api.slices import usable_cpus
 from isotok._corpus.reading.plan import Task
 from isotok._corpus.running.local import run_locally
 from isotok._corpus.running.progress import Progress
 from isotok._corpus.running.work import Kept, T, Work
 from isotok._errors import InputError
+from isotok._runtime.threads import usable_cpus
 
 
 class Runner:

@@ -5,7 +5,7 @@ import json
 import operator
 
 from isotok._api.tokenizer import Tokenizer
-from isotok._runtime.protocol import EMBEDDER_FILES, TEMPLATE_FOLDER
+from isotok._runtime.protocol import EMBEDDER_FILES, GENERATION_CONFIG, TEMPLATE_FOLDER
 
 # How the names start of a model's files that decide no id of a document. A release that begins to
 # read such a file lists it here, and so finds the fingerprints that earlier releases stored. A file
@@ -14,6 +14,7 @@ WITHOUT_IDS = (
     "chat_template.",
     f"{TEMPLATE_FOLDER}/",
     *EMBEDDER_FILES,
+    GENERATION_CONFIG,
 )
 
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import isotok
-from isotok._api.slices import usable_cpus
 from isotok._runtime.forks import cached_property
+from isotok._runtime.threads import usable_cpus
 from isotok.compat.tiktoken import _unstable
 from isotok.compat.tiktoken.load import _file_of, _ranks_of
 
@@ -187,10 +188,11 @@ class Encoding:
         return self.decode_bytes([token])
 
     def decode_tokens_bytes(self, tokens: Sequence[int]) -> list[bytes]:
-        try:
-            return self._tokenizer._token_bytes(tokens)
-        except isotok.InputError:
-            raise self._unknown_id(tokens) from None
+        with contextlib.suppress(isotok.InputError):
+            # Only a gap in the ids has no bytes.
+            if all(spelled := self._tokenizer._token_bytes(tokens)):
+                return spelled
+        raise self._unknown_id(tokens)
 
     def _unknown_id(self, tokens: Sequence[int]) -> KeyError:
         unknown = next(id for id in tokens if self._tokenizer.id_to_token(id) is None)

@@ -17,7 +17,7 @@ from isotok.compat.transformers.backend import Backend
 from isotok.compat.transformers.calling import refuse
 from isotok.compat.transformers.installed import IS_VERSION_4, is_written_in_python, parameters_of
 from isotok.compat.transformers.settings import CONFIG, is_taken
-from isotok.compat.transformers.tokenizer import Tokenizer
+from isotok.compat.transformers.tokenizer import Parts, Tokenizer
 
 _HUB_OPTIONS = ["revision", "subfolder", "cache_dir", "token", "local_files_only"]
 # What every tokenizer of transformers takes, besides the special tokens.
@@ -51,6 +51,7 @@ class AutoTokenizer:
         use_fast: bool = True,
         config: Any = None,
         trust_remote_code: bool | None = None,
+        gguf_file: str | None = None,
         **options: Any,
     ) -> Tokenizer:
         """The tokenizer of a model on the hub or in a folder. A model's own code is never run."""
@@ -61,10 +62,13 @@ class AutoTokenizer:
         # Libraries pass on their own defaults.
         if not options.get("force_download"):
             options.pop("force_download", None)
-        folder = _folder(name, hub_options, is_slow)
-        tokenizer: Tokenizer = read_whole(
-            folder, lambda: _read(name, folder, hub_options, config, is_slow, dict(options))
-        )
+        if gguf_file is None:
+            folder = _folder(name, hub_options, is_slow)
+            tokenizer: Tokenizer = read_whole(
+                folder, lambda: _read(name, folder, hub_options, config, is_slow, dict(options))
+            )
+        else:
+            tokenizer = _read_gguf(name, gguf_file, hub_options, options)
         tokenizer.name_or_path = name
         return tokenizer
 
@@ -80,9 +84,7 @@ def _read(
     saved = _json(folder / CONFIG)
     class_name = saved.get("tokenizer_class") or _class_of_model(folder, model_config)
     cls = classes.named(str(class_name or ""))
-    settings = {key: value for key, value in options.items() if key not in _ATTRIBUTES}
-    refuse([key for key in settings if not is_taken(key, cls.original)], "from_pretrained")
-    settings = Tokenizer.convert_added_tokens(settings, save=True)
+    settings = _for_core(options, cls)
     # Version 5 saves a translation model's template for the side that it last encoded.
     language = saved.get("src_lang") or parameters_of(cls.original).get("src_lang")
     if "backend" in saved and "src_lang" in parameters_of(cls.original):
@@ -98,6 +100,25 @@ def _read(
             _fetch(name, folder, file, hub_options)
     # The base class reads the special tokens and the attributes, as its version does.
     return cls._from_folder(folder, backend, options)
+
+
+def _read_gguf(
+    name: str, file: str, hub_options: dict[str, Any], options: dict[str, Any]
+) -> Tokenizer:
+    """Such a file names no class, and stands in for the configuration too."""
+    cls = classes.named("")
+    if Path(name).is_dir():
+        source: Any = Path(name, hub_options["subfolder"] or "", file)
+    else:
+        source = HubModel(name, **hub_options).file(file, dataclasses.asdict(isotok.Limits()))
+    backend = Backend.load(source, _for_core(options, cls), is_slow=False)
+    return cls(Parts(backend, Path(os.devnull)), **backend.configuration() | options)
+
+
+def _for_core(options: dict[str, Any], cls: type[Tokenizer]) -> dict[str, Any]:
+    settings = {key: value for key, value in options.items() if key not in _ATTRIBUTES}
+    refuse([key for key in settings if not is_taken(key, cls.original)], "from_pretrained")
+    return dict(Tokenizer.convert_added_tokens(settings, save=True))
 
 
 def _folder(name: str, hub_options: dict[str, Any], is_slow: bool) -> Path:

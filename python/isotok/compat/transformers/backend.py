@@ -14,6 +14,7 @@ from isotok._api.save import saved_files
 from isotok._files.writing import write_all
 from isotok._runtime.forks import cached_property
 from isotok._runtime.pool import Source
+from isotok._runtime.protocol import TEMPLATE_FILE
 from isotok.compat.transformers.settings import CONFIG, load_with
 
 # For each, the core's name for the marker's id, and the marker's place in the template.
@@ -64,12 +65,14 @@ class Backend:
         )
 
     @classmethod
-    def load(cls, folder: Path, settings: Mapping[str, Any], is_slow: bool) -> Backend:
+    def load(
+        cls, files: Path | Mapping[str, Path | bytes], settings: Mapping[str, Any], is_slow: bool
+    ) -> Backend:
         # Each call decides whether to clean up.
         options: dict[str, Any] = {"clean_up": False}
-        if (folder / "tokenizer.json").is_file() and not is_slow:
+        if isinstance(files, Path) and (files / "tokenizer.json").is_file() and not is_slow:
             options["prefer"] = "tokenizer.json"
-        source = source_of(folder, None, options, isotok.Limits())
+        source = source_of(files, None, options, isotok.Limits())
         # Any call may ask for token types.
         names = ["input_ids", "token_type_ids", "attention_mask"]
         return cls(load_with(source, {**settings, "model_input_names": names}))
@@ -136,6 +139,23 @@ class Backend:
         role, place = MARKER_SETTINGS[setting]
         part = self.templates[0][place]
         return part.sequence < 0 and bool(part.id == getattr(self.core, role))
+
+    def configuration(self) -> dict[str, Any]:
+        """What a folder's `tokenizer_config.json` would say, for a file that comes without one."""
+        described, markers = self.core._pool.description, self.core.special_tokens
+        roles = {role: name for role, name in described["role_tokens"].items() if name in markers}
+        templates = {
+            "default" if file == TEMPLATE_FILE else Path(file).stem: text
+            for file, text in described["chat_templates"]
+        }
+        types = ["token_type_ids"] if "cls_token" in roles else []
+        return roles | {
+            "chat_template": templates
+            if set(templates) - {"default"}
+            else templates.get("default"),
+            "model_input_names": ["input_ids", *types, "attention_mask"],
+            "model_max_length": self.core.max_length,
+        }
 
     def left_sides(self) -> dict[str, str]:
         """transformers takes the default sides from the last call that a tokenizer.json recalls."""

@@ -1,6 +1,7 @@
 //! A host's request, and what transformers' `apply_chat_template` does around the template.
 
 mod blame;
+pub mod cuts;
 pub mod messages;
 mod options;
 mod render;

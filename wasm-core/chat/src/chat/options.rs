@@ -1,5 +1,5 @@
 //! Catches mistaken options. Any unknown keyword of a call becomes a variable of the template, so
-//! `add_generation_promt=True` or `max_length=512` would do nothing, in silence. A keyword is
+//! `add_generation_promt=True` or `padding=True` would do nothing, in silence. A keyword is
 //! refused if the template never reads it and it resembles an option.
 
 use crate::template::{ChatTemplate, LONGEST_NAME};
@@ -7,7 +7,7 @@ use isotok_shared::error::{Result, fail, printable};
 use isotok_shared::protocol::ROW_OPTIONS;
 
 /// The parameters of `render_chat`, `encode_chat` and their like.
-const OWN_OPTIONS: [&str; 7] = [
+const OWN_OPTIONS: [&str; 9] = [
     "messages",
     "add_generation_prompt",
     "continue_final_message",
@@ -15,6 +15,8 @@ const OWN_OPTIONS: [&str; 7] = [
     "template",
     "tools",
     "documents",
+    "max_length",
+    "truncation",
 ];
 
 /// Options that transformers' `apply_chat_template` takes and we do not, each with the advice that
@@ -35,7 +37,7 @@ const TRANSFORMERS_OPTIONS: [(&str, &str); 13] = [
     ("tokenizer_kwargs", ONE_ROW),
 ];
 
-const ONE_ROW: &str = "a chat gives its plain ids, whole and unpadded";
+const ONE_ROW: &str = "a chat gives its plain ids, as one row without padding";
 
 pub fn check_name(name: &str, template: &ChatTemplate) -> Result<()> {
     let shown = || printable(name, 60);
@@ -46,7 +48,7 @@ pub fn check_name(name: &str, template: &ChatTemplate) -> Result<()> {
     }
     let snake = snake_case(name);
     if let Some(option) = OWN_OPTIONS.iter().find(|option| resembles(&snake, option)) {
-        if name == *option || name == "parseSpecial" {
+        if name == *option || matches!(name, "parseSpecial" | "maxLength") {
             fail!(Type, "this call has no option {}", shown());
         }
         // Answer in the caller's style. `addGenerationPromt` is a typo in JavaScript. The correct

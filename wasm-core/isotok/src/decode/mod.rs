@@ -6,6 +6,8 @@ mod added;
 mod byte_level;
 mod carry;
 mod sentencepiece;
+pub mod stops;
+mod stream;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -14,7 +16,7 @@ mod utf8;
 
 pub use added::Respacing;
 use added::Respacings;
-pub use carry::abridged;
+pub use stream::Stream;
 pub use utf8::replacement;
 
 use std::cell::OnceCell;
@@ -42,6 +44,8 @@ pub struct DecodeOptions {
     pub skip_unknown: bool,
     /// More ids will follow.
     pub is_stream: bool,
+    /// The stream follows a prompt, so it does not wait for a space that only its end could add.
+    pub is_reply: bool,
     /// Bytes that are not UTF-8 may stay.
     pub is_raw: bool,
     /// What stands for bytes that are not UTF-8. Without it they are an error.
@@ -147,6 +151,9 @@ impl Decoders {
                     utf8::to_text(out, options.replacement)?;
                 }
             }
+            FirstDecoder::SentencePiece(decoder) if options.is_raw => {
+                *out = decoder.decode_raw(&tokens()?, options)?
+            }
             FirstDecoder::SentencePiece(decoder) => {
                 *out = decoder.decode(&tokens()?, true, options, carries)?
             }
@@ -186,18 +193,27 @@ impl Decoders {
         self.edit(out, vocab, carries)
     }
 
-    /// What a token stands for in the middle of a text: " a" for `▁a`, which alone decodes to "a".
-    pub fn token_bytes(&self, id: u32, vocab: &Vocab) -> Result<Vec<u8>> {
-        let (token, mut bytes) = (self.token_of(id, vocab)?, Vec::new());
+    /// Replaces `out` with what a token stands for in the middle of a text: " a" for `▁a`, which alone
+    /// decodes to "a". A gap in the ids stands for nothing.
+    pub fn token_bytes(&self, id: u32, vocab: &Vocab, out: &mut Vec<u8>) -> Result<()> {
+        out.clear();
+        let token = match vocab.name(id) {
+            Some(name) => self.token(name, Some(id)),
+            None if id < vocab.size() => return Ok(()),
+            None => return unknown_id(id as i32, vocab.size()),
+        };
         let options = DecodeOptions { is_raw: true, replacement: REPLACE, ..Default::default() };
         let carries = &mut Carries::midway();
         match &self.first {
-            FirstDecoder::ByteLevel(_) => spell_token(&token, vocab, &self.respacings, &mut bytes),
-            FirstDecoder::SentencePiece(decoder) => return Ok(decoder.token_bytes(&token)),
+            FirstDecoder::ByteLevel(_) => spell_token(&token, vocab, &self.respacings, out),
+            FirstDecoder::SentencePiece(decoder) => {
+                *out = decoder.token_bytes(&token);
+                return Ok(());
+            }
             FirstDecoder::Chain(chain) => {
-                bytes = chain.decode(&[token], &self.respacings, options, carries)?
+                *out = chain.decode(&[token], &self.respacings, options, carries)?
             }
         }
-        self.edit(&mut bytes, vocab, carries).map(|()| bytes)
+        self.edit(out, vocab, carries)
     }
 }

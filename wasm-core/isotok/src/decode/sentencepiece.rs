@@ -51,6 +51,8 @@ struct Writer<'a> {
     seen: u32,
     /// Byte pieces that have not been read as characters yet.
     bytes: Vec<u8>,
+    /// Those that were part of no character.
+    bad_bytes: Vec<u8>,
     run: String,
     /// The whitespace that ends the group so far. It is written only if more text follows.
     spaces: String,
@@ -110,10 +112,38 @@ impl SentencePieceDecoder {
         options: DecodeOptions,
         carries: &mut Carries,
     ) -> Result<Vec<u8>> {
+        self.write(tokens, in_groups, options, carries).map(|writer| writer.out.into())
+    }
+
+    /// Keeps the bytes that are part of no character. The rules work on text, so such tokens are
+    /// decoded with two different stand-ins, and the bytes go where the two texts differ.
+    pub fn decode_raw(&self, tokens: &[NamedToken], options: DecodeOptions) -> Result<Vec<u8>> {
+        let with = |stand_in| {
+            let options = DecodeOptions { replacement: Some(stand_in), ..options };
+            self.write(tokens, true, options, &mut Carries::new(&[], true))
+        };
+        let Writer { out, bad_bytes, .. } = with("\u{1}")?;
+        let mut out = out.into_bytes();
+        if !bad_bytes.is_empty() {
+            let other = with("\u{2}")?.out;
+            let places = out.iter_mut().zip(other.bytes()).filter(|(one, other)| **one != *other);
+            places.zip(bad_bytes).for_each(|((place, _), byte)| *place = byte);
+        }
+        Ok(out)
+    }
+
+    fn write(
+        &self,
+        tokens: &[NamedToken],
+        in_groups: bool,
+        options: DecodeOptions,
+        carries: &mut Carries,
+    ) -> Result<Writer<'_>> {
         let first = carries.take();
         let [run, spaces] = [(); 2].map(|()| String::from_utf8_lossy(&carries.take().bytes).into());
-        let (seen, bytes, out) = (first.number, first.bytes, String::new());
-        let mut writer = Writer { decoder: self, options, seen, bytes, run, spaces, out };
+        let (seen, bytes, bad_bytes, out) = (first.number, first.bytes, Vec::new(), String::new());
+        let mut writer =
+            Writer { decoder: self, options, seen, bytes, bad_bytes, run, spaces, out };
         let Detokenizer { spacing, unescapes_all, .. } = self.settings;
         let in_groups = in_groups || spacing == Spacing::Plain && unescapes_all;
         for token in tokens {
@@ -130,7 +160,7 @@ impl SentencePieceDecoder {
         carries.keep(writer.seen, &writer.bytes);
         carries.keep(0, writer.run.as_bytes());
         carries.keep(0, writer.spaces.as_bytes());
-        Ok(writer.out.into())
+        Ok(writer)
     }
 }
 
@@ -209,6 +239,7 @@ impl Writer<'_> {
     /// Whether the run gets a space in front if a special token ends it.
     fn may_gain_a_space(&self) -> bool {
         match self.decoder.settings.spacing {
+            _ if self.options.is_reply => false,
             Spacing::BeforeRun => self.has(GROUP_HAS_SPECIAL),
             Spacing::Llama { is_legacy, .. } => is_legacy && !self.options.skip_special,
             _ => false,
@@ -247,7 +278,8 @@ impl Writer<'_> {
     fn read_bytes(&mut self, len: usize) -> Result<()> {
         for chunk in self.bytes[..len].utf8_chunks() {
             self.run += chunk.valid();
-            for _ in chunk.invalid() {
+            for &byte in chunk.invalid() {
+                self.bad_bytes.push(byte);
                 self.run += for_bad_byte(self.options.replacement, self.run.len())?;
             }
         }

@@ -24,6 +24,8 @@ use stages::{Decoder, Normalizer, PreTokenizer};
 use template::Template;
 use vocab::Vocab;
 
+use crate::base::error::Result;
+
 /// A whole tokenizer. The vocabulary, merges and scores are behind `Arc`s, so a clone is cheap.
 #[derive(Clone)]
 pub struct Definition {
@@ -49,7 +51,8 @@ pub struct Definition {
     /// No class is known, so a special token with a usual name, such as `<s>`, gets its role.
     pub guesses_roles: bool,
     /// The ids that end a reply, besides that of the role `Eos`.
-    pub stop_ids: Vec<u32>,
+    /// An error is kept in their place, so that a broken file fails only the call that needs it.
+    pub stop_ids: Result<Vec<u32>>,
     /// Those inside the vocabulary's own file: the name that each would have in a folder, and its text.
     pub chat_templates: Vec<(String, String)>,
 }
@@ -82,7 +85,7 @@ impl Definition {
             row_options: RowOptions::default(),
             roles: Roles::default(),
             guesses_roles: false,
-            stop_ids: Vec::new(),
+            stop_ids: Ok(Vec::new()),
             chat_templates: Vec::new(),
         }
     }

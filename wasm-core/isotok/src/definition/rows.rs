@@ -21,7 +21,7 @@ pub enum Truncation {
 #[derive(Clone, Copy, Default)]
 pub struct RowOptions {
     pub max_length: Option<u32>,
-    /// sentence-transformers' own limit, which may be below `max_length`. Only chunks use it.
+    /// sentence-transformers' own limit, which may be below `max_length`. Rows ignore it.
     pub embedder_length: Option<u32>,
     pub padding: Padding,
     pub truncation: Truncation,

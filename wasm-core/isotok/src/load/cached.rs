@@ -3,10 +3,11 @@
 //! Libraries download single files, so a missing one may be one that the model lacks, or one that
 //! nobody has asked for. Only a note of its absence, or a list of the model's files, tells which.
 
+use isotok_shared::protocol::TEMPLATE_FILE;
 use serde::Deserialize;
 
 use super::choose::{choose, matches};
-use super::embedder;
+use super::is_models_own;
 use crate::base::error::{Result, Within};
 use crate::base::limits::Limits;
 use crate::definition::sentencepiece::PieceIds;
@@ -14,7 +15,6 @@ use crate::formats::file::File;
 use crate::transformers::{Config, Rules};
 
 const TOKENIZER_JSON: &str = "tokenizer.json";
-const TEMPLATE: &str = "chat_template.jinja";
 /// `choose` picks one of these together with a `tokenizer.json`, and then one of the two is read.
 const MODELS: [&str; 3] = ["sentencepiece.bpe.model", "spiece.model", "spm.model"];
 
@@ -106,7 +106,7 @@ impl Cached {
             needs.family_files.clone(),
             Config::NAMES.to_vec(),
             // Without a template in the configuration, a chat fails rather than use another.
-            only_if(needs.has_template, TEMPLATE),
+            only_if(needs.has_template, TEMPLATE_FILE),
         ];
         let mut read = Vec::new();
         for group in groups {
@@ -131,7 +131,7 @@ impl Cached {
             // The last resort for a template, which transformers' tokenizers never fetch.
             "chat_template.json" => false,
             _ if MODELS.contains(&name) => needs.reads_model || !has(TOKENIZER_JSON),
-            _ => !Config::NAMES.contains(&name) && !embedder::is_config(name),
+            _ => !Config::NAMES.contains(&name) && !is_models_own(name),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Picks a tokenizer's files from a folder's listing, so that a host reads no others.
 
-use super::{chat, embedder, record, shown};
+use super::{chat, is_models_own, record, shown};
 use crate::base::error::{Error, Result, Within, error, fail, printable};
 use crate::base::limits::Limits;
 use crate::base::sort::{sort, sort_by_key};
@@ -44,7 +44,7 @@ pub fn matches(pattern: &str, name: &str) -> bool {
 fn goes_with_any_vocabulary(name: &str) -> bool {
     Config::NAMES.contains(&name)
         || chat::is_template(name)
-        || embedder::is_config(name)
+        || is_models_own(name)
         || name == record::NAME
 }
 

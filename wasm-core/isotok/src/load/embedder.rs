@@ -1,7 +1,5 @@
 //! The file in which sentence-transformers notes how many ids it gives its model. That may be fewer
 //! than the tokenizer's `model_max_length`: all-MiniLM-L6-v2 reads 256 of 512.
-//!
-//! Like `config.json`, the file belongs to the model, so `save` never writes or moves it.
 
 use crate::base::error::Result;
 use crate::base::json::{self, Fields};

@@ -12,12 +12,15 @@ pub mod record;
 mod sides;
 mod source;
 pub mod start;
+mod stop_ids;
 #[cfg(test)]
 pub mod tests;
 
 pub use guess::Guesses;
 pub use options::{Options, read_pattern};
 pub use source::Source;
+
+use isotok_shared::protocol::GENERATION_CONFIG;
 
 use crate::base::error::{Result, Within, fail, printable};
 use crate::base::limits::Limits;
@@ -65,6 +68,11 @@ pub fn load(mut source: Source, budget: &mut Budget) -> Result<Loaded> {
     Opened::new(&source, &limits)?.define(guesses, budget)
 }
 
+/// Whether a file has settings of the model that decide no id. `save` never writes or moves it.
+pub fn is_models_own(name: &str) -> bool {
+    embedder::is_config(name) || name == GENERATION_CONFIG
+}
+
 /// A file's name as errors show it, and as `Opened` knows it.
 pub fn shown(name: &str) -> String {
     printable(name, 200)
@@ -78,7 +86,8 @@ impl<'a> Opened<'a> {
         let is_config = |file: &File| {
             Config::NAMES.contains(&&*file.name) && (source.files.len() > 1 || file.kind().is_err())
         };
-        for (name, bytes) in source.files.iter().filter(|file| !chat::is_template(&file.0)) {
+        let is_read_later = |name: &str| chat::is_template(name) || name == GENERATION_CONFIG;
+        for (name, bytes) in source.files.iter().filter(|file| !is_read_later(&file.0)) {
             let name = &shown(name);
             let file = File::open(name, bytes, limits).within(name)?;
             if embedder::is_config(name) {
@@ -98,6 +107,10 @@ impl<'a> Opened<'a> {
                     File { name: "its class".into(), bytes: [].as_slice().into() },
                 ));
             }
+            [] if configs.len() == 1 && source.files.len() == 1 => fail!(
+                Vocabulary + Folder,
+                "found no tokenizer, only a model's configuration; load its folder, with a tokenizer.json or another vocabulary in it"
+            ),
             [] => return Err(choose::no_vocabulary()),
             [(FileKind::Vocab, first), (FileKind::Merges, second)] if options.has_vocab => fail!(
                 Vocabulary,
@@ -140,6 +153,10 @@ impl<'a> Opened<'a> {
         apply_options(&mut definition, options, *kind)?;
         definition.add_new_tokens(&source.new_tokens)?;
         definition.row_options.embedder_length = self.embedder_length;
+        definition.stop_ids = stop_ids::read(source, &definition);
+        if source.files.iter().any(|file| chat::is_template(&file.0)) {
+            definition.chat_templates.clear();
+        }
         definition.provenance.file = file.name.clone();
         definition
             .template

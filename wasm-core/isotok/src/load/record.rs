@@ -5,9 +5,10 @@ use std::borrow::Cow;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use isotok_shared::protocol::GENERATION_CONFIG;
 use serde_json::{Value, json};
 
-use super::{Source, chat, embedder};
+use super::{Source, chat, embedder, is_models_own};
 use crate::base::error::{Error, Result, Within, error, fail, printable};
 use crate::base::json::{self, Fields, typed};
 use crate::base::limits::Limits;
@@ -15,8 +16,8 @@ use crate::formats::file::File;
 
 pub const NAME: &str = "isotok.json";
 pub const VERSION: u32 = 1;
-/// Marian has four files, and any tokenizer four more for its configuration, and an embedder's.
-const MOST_FILES: usize = 8 + embedder::NAMES.len();
+/// Marian has four files, and any tokenizer five more for its configuration, and an embedder's.
+const MOST_FILES: usize = 9 + embedder::NAMES.len();
 
 /// Members of a JSON object: keys, each with its value as text, since a vocabulary is too large for
 /// a tree.
@@ -106,11 +107,13 @@ pub fn restore<'a>(mut saved: Source<'a>, limits: &Limits) -> Result<Source<'a>>
         Ok(())
     })?;
     source.load_options().map_err(blame_file)?;
-    // The folder may hold a model that was tuned with another length.
-    if saved.files.iter().any(|file| embedder::is_config(&file.0)) {
-        source.files.retain(|file| !embedder::is_config(&file.0));
+    // The folder may hold a model that was tuned with another length, or to stop at other ids.
+    for is_of_kind in [embedder::is_config, |name: &str| name == GENERATION_CONFIG] {
+        if saved.files.iter().any(|file| is_of_kind(&file.0)) {
+            source.files.retain(|file| !is_of_kind(&file.0));
+        }
     }
-    let stands_for_itself = |name: &str| chat::is_template(name) || embedder::is_config(name);
+    let stands_for_itself = |name: &str| chat::is_template(name) || is_models_own(name);
     source.files.extend(saved.files.into_iter().filter(|file| stands_for_itself(&file.0)));
     for (name, given) in saved.options {
         match (source.options.entry(name).or_insert(Value::Null), given) {

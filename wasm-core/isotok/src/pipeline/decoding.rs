@@ -30,7 +30,7 @@ impl Tokenizer {
         self.decoders.join(tokens, &self.vocab, out)
     }
 
-    pub fn token_bytes(&self, id: u32) -> Result<Vec<u8>> {
-        self.decoders.token_bytes(id, &self.vocab)
+    pub fn token_bytes(&self, id: u32, out: &mut Vec<u8>) -> Result<()> {
+        self.decoders.token_bytes(id, &self.vocab, out)
     }
 }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::Tokenizer;
 use crate::base::alphabet;
+use crate::base::error::Result;
 use crate::base::regex::Pattern;
 use crate::definition::model::Model;
 use crate::definition::patterns::GPT2;
@@ -48,6 +49,15 @@ impl Tokenizer {
             "chat_templates": self.definition.chat_templates,
             "why_no_boundary": self.why_no_boundary(),
         })
+    }
+
+    /// In order, and with `eos_id`.
+    pub fn stop_ids(&self) -> Result<Vec<u32>> {
+        let mut ids = self.definition.stop_ids.clone()?;
+        ids.extend(self.roles.ids[Role::Eos as usize]);
+        ids.sort_unstable();
+        ids.dedup();
+        Ok(ids)
     }
 
     /// What the replacements for other libraries' classes need to know besides.

@@ -30,7 +30,8 @@ impl Tokenizer {
         let Some(id) = self.vocab.model_id(name).filter(|_| self.added_id(name).is_none()) else {
             return Ok(false);
         };
-        let bytes = self.token_bytes(id)?;
+        let mut bytes = Vec::new();
+        self.token_bytes(id, &mut bytes)?;
         if token.special {
             // A byte token such as "<0xE9>" is no text that anyone writes.
             return Ok(!name.is_ascii() && str::from_utf8(&bytes).is_err());

@@ -2,12 +2,14 @@
 
 mod aligned;
 mod batch;
+mod chat;
 mod chunks;
 mod options;
 mod overflow;
 mod table;
 #[cfg(test)]
 mod tests;
+mod truncate;
 mod width;
 
 use std::ops::Range;
@@ -15,9 +17,11 @@ use std::ops::Range;
 use aligned::AlignedColumns;
 pub use batch::{Batch, BatchOptions};
 use bytemuck::cast_slice;
+pub use chat::ChatBudget;
 pub use chunks::chunks;
 use table::TableBuilder;
 pub use table::{Column, RowTable};
+pub use truncate::truncate;
 use width::WidthSource;
 
 use crate::base::error::{Result, fail};

@@ -10,6 +10,7 @@ mod tokenizer_json;
 
 use std::collections::BTreeMap;
 
+use isotok_shared::protocol::TEMPLATE_FILE;
 use record::{Record, SourceFile};
 
 use crate::base::error::{Result, fail, quoted};
@@ -23,7 +24,7 @@ use crate::formats::file::{File, FileKind};
 use crate::formats::tokenizer_json::is_version_2;
 use crate::load::choose::choose;
 use crate::load::record::{NAME as RECORD, with_members};
-use crate::load::{Opened, Source, chat, embedder, shown};
+use crate::load::{Opened, Source, chat, is_models_own, shown};
 use crate::transformers::{Class, Family, Rules};
 
 const TOKENIZER_JSON: &str = "tokenizer.json";
@@ -44,12 +45,15 @@ pub fn folder(definition: &Definition, source: &Source, existing: &Source) -> Re
     let family = if is_sentencepiece { opened.config.slow_class()?.family } else { None };
     // These classes have no fast form, which would read a `tokenizer.json`.
     let is_slow = family.is_some() || main_kind == FileKind::Vocab;
-    let (base, class) = class::choose(&opened, source, existing, family, limits);
+    let (mut base, class) = class::choose(&opened, source, existing, family, limits);
     // A class does to the file what it did before, but Whisper's ignores its settings.
     let keeps_stages = class != config::ANY_CLASS
         && opened.config.class_name.is_some()
         && Class::named(&class).rules != Rules::Whisper
         && source.options.keys().all(|name| name.ends_with("_tokens") || name == "prefer");
+    if source.files.iter().any(|file| file.0 == TEMPLATE_FILE) {
+        base.remove("chat_template");
+    }
     let settings = config::settings(base, &class, &source.options, definition, &added);
     let mut written = Files::from([(SETTINGS.into(), format!("{settings:#}\n").into_bytes())]);
 
@@ -152,9 +156,7 @@ fn name_for(
 /// Those of a folder's files that isotok or transformers would read with the `written` ones, or in
 /// their place.
 pub fn in_the_way(mut existing: Vec<String>, written: &[String]) -> Result<Vec<String>> {
-    existing.retain(|name| {
-        !written.contains(name) && name != MODEL_CONFIG && !embedder::is_config(name)
-    });
+    existing.retain(|name| !written.contains(name) && name != MODEL_CONFIG && !is_models_own(name));
     let mut aside: Vec<_> = existing.extract_if(.., |name| name == TOKENIZER_JSON).collect();
     loop {
         let names = [written, &existing].concat();

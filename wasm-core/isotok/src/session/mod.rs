@@ -129,8 +129,8 @@ impl Session {
         let tokenizer = self.tokenizer.take().ok_or_else(not_loaded)?;
         let tokenizer = tokenizer.with_new_tokens(&mut tokens, &mut Seed(!self.seed))?;
         self.out.bytes = self.tokenizer.insert(tokenizer).describe().to_string().into_bytes();
-        self.out.held = new_tokens::write(&tokens).into_bytes();
-        Ok(Reply::two(&self.out.bytes, &self.out.held))
+        self.out.second = new_tokens::write(&tokens).into_bytes();
+        Ok(Reply::two(&self.out.bytes, &self.out.second))
     }
 
     fn save(&mut self, request: Request) -> Result<Reply<'_>> {

@@ -7,12 +7,13 @@ use super::{Call, Reply};
 use crate::base::error::{Result, fail};
 use crate::base::ids::Ids;
 use crate::base::text::{Text, well_formed};
-use crate::decode::{DecodeOptions, abridged, replacement};
+use crate::decode::{DecodeOptions, Stream, replacement, stops};
 use crate::definition::added::Allowed;
+use crate::load::chat;
 use crate::model::Alignment;
 use crate::pipeline::chat::{Author, Chat};
 use crate::pipeline::{EncodeOptions, Tokenizer};
-use crate::rows::{self, Batch, BatchOptions};
+use crate::rows::{self, Batch, BatchOptions, ChatBudget};
 
 /// What replies are written to. Calls reuse the memory.
 #[derive(Default)]
@@ -20,7 +21,7 @@ pub struct Buffers {
     ids: Ids,
     pub numbers: Vec<u32>,
     pub bytes: Vec<u8>,
-    pub held: Vec<u8>,
+    pub second: Vec<u8>,
     alignment: Alignment,
     batch: Batch,
 }
@@ -36,6 +37,7 @@ impl Buffers {
         match call.request.op {
             ENCODE_CHAT => self.encode_chat(tokenizer, call, options),
             DECODE | DECODE_BATCH | JOIN | TOKEN_BYTES => self.decode(tokenizer, call),
+            START_STREAM | STREAM => self.stream(tokenizer, call),
             _ => self.encode_or_look_up(tokenizer, call, options),
         }
     }
@@ -74,6 +76,28 @@ impl Buffers {
                 *numbers = spans.into_flattened();
                 Reply::one(cast_slice(numbers))
             }
+            TRUNCATE => {
+                let (text, has_more) = (call.part(1), call.has(MORE));
+                numbers.extend(rows::truncate(
+                    tokenizer,
+                    text,
+                    has_more,
+                    options,
+                    first.bytes(),
+                    ids,
+                )?);
+                Reply::one(cast_slice(numbers))
+            }
+            STOP_IDS => {
+                *numbers = tokenizer.stop_ids()?;
+                Reply::one(cast_slice(numbers))
+            }
+            KEPT_WITH_TEMPLATE => {
+                chat::check_given(first.bytes())?;
+                let names = call.parts().skip(1).map(|name| String::from_utf8_lossy(name.bytes()));
+                bytes.extend(names.map(|name| u8::from(!chat::is_template(&name))));
+                Reply::one(bytes)
+            }
             SAFE_BOUNDARY => {
                 numbers.extend(tokenizer.safe_boundary(first.bytes())?.iter().flatten());
                 Reply::one(cast_slice(numbers))
@@ -95,34 +119,19 @@ impl Buffers {
     }
 
     fn decode(&mut self, tokenizer: &Tokenizer, call: Call) -> Result<Reply<'_>> {
-        let Self { numbers: ends, bytes, held, .. } = self;
-        // Without the name of an error handler, the bytes stay as they are.
-        let options = |errors: Option<Text>| -> Result<_> {
-            Ok(DecodeOptions {
-                skip_special: call.has(SKIP_SPECIAL),
-                skip_unknown: call.has(SKIP_UNKNOWN),
-                is_stream: call.has(MORE),
-                is_raw: errors.is_none(),
-                replacement: replacement(errors.map_or(b"replace", Text::bytes))?,
-            })
-        };
+        let Self { numbers: ends, bytes, second: text, .. } = self;
         match call.request.op {
             DECODE => {
-                let options = options(call.parts().nth(1))?;
-                *held = tokenizer.decode(call.ids(), options, call.part(2).bytes(), bytes)?;
-                if call.has(PROBE) {
-                    *held = abridged(held);
-                }
-                return Ok(Reply::two(bytes, held));
+                let options = decode_options(call, call.parts().nth(1))?;
+                tokenizer.decode(call.ids(), options, &[], bytes)?;
             }
             DECODE_BATCH => {
-                let (options, mut text) = (options(call.parts().last())?, Vec::new());
+                let options = decode_options(call, call.parts().last())?;
                 let rows = call.parts().take(call.parts().len().saturating_sub(1));
                 for (index, row) in rows.enumerate() {
-                    let decoded =
-                        tokenizer.decode(cast_slice(row.bytes()), options, &[], &mut text);
+                    let decoded = tokenizer.decode(cast_slice(row.bytes()), options, &[], text);
                     decoded.map_err(|error| call.name_row(index, error))?;
-                    bytes.extend(&text);
+                    bytes.extend(&*text);
                     ends.push(bytes.len() as u32);
                 }
             }
@@ -133,13 +142,34 @@ impl Buffers {
             }
             _ => {
                 for &id in call.ids() {
-                    bytes.extend(tokenizer.token_bytes(id)?);
+                    tokenizer.token_bytes(id, text)?;
+                    bytes.extend(&*text);
                     tokenizer.vocab.limits().check_text(bytes.len())?;
                     ends.push(bytes.len() as u32);
                 }
             }
         }
         Ok(Reply::two(bytes, cast_slice(ends)))
+    }
+
+    fn stream(&mut self, tokenizer: &Tokenizer, call: Call) -> Result<Reply<'_>> {
+        let Self { bytes: text, second: state, .. } = self;
+        let (ids, given) = (call.ids(), call.part(1));
+        let decode = &|ids: &[u32], options, held: &[u8], out: &mut Vec<u8>| {
+            tokenizer.decode(ids, options, held, out)
+        };
+        *state = if call.request.op == START_STREAM {
+            let stops = stops::list(call.parts().skip(2).map(Text::bytes))?;
+            Stream::start(ids, decode_options(call, Some(given))?, stops, decode, text)?
+        } else if given.bytes().is_empty() {
+            Vec::new()
+        } else if call.has(PROBE) {
+            Stream::resume(given.bytes()).probe(ids, decode, text)?
+        } else {
+            let limits = tokenizer.vocab.limits();
+            Stream::resume(given.bytes()).step(ids, !call.has(MORE), decode, limits, text)?
+        };
+        Ok(Reply::two(text, state))
     }
 
     fn encode_chat(
@@ -171,6 +201,30 @@ impl Buffers {
             self.bytes
                 .extend(authors.map(|author| if is_shown(author) { author as u8 } else { 0 }));
         }
-        Ok(Reply::two(cast_slice(&self.ids), &self.bytes))
+        let mut kept = 0..self.ids.len();
+        if let budget @ [_, ..] = call.part(4).bytes() {
+            let budget = ChatBudget::read(budget, tokenizer.row_options)?;
+            if call.has(FIT) {
+                self.numbers.extend([kept.end as u32, budget.max_length()]);
+                return Ok(Reply::one(cast_slice(&self.numbers)));
+            }
+            kept = budget.kept(kept.end)?;
+        }
+        Ok(Reply::two(
+            cast_slice(&self.ids[kept.clone()]),
+            self.bytes.get(kept).unwrap_or_default(),
+        ))
     }
+}
+
+/// Without the name of an error handler, the bytes stay as they are.
+fn decode_options(call: Call, errors: Option<Text>) -> Result<DecodeOptions> {
+    Ok(DecodeOptions {
+        skip_special: call.has(SKIP_SPECIAL),
+        skip_unknown: call.has(SKIP_UNKNOWN),
+        is_stream: false,
+        is_reply: call.has(PROMPTED),
+        is_raw: errors.is_none(),
+        replacement: replacement(errors.map_or(b"replace", Text::bytes))?,
+    })
 }

@@ -8,7 +8,7 @@ mod tokens;
 
 pub use metadata::MAGIC;
 
-use isotok_shared::protocol::TEMPLATE_FOLDER;
+use isotok_shared::protocol::{TEMPLATE_FILE, TEMPLATE_FOLDER};
 use metadata::{Flaw, Metadata};
 use pre::{PLAIN, Pre, Spelling};
 use tokens::{TokenType, Tokens};
@@ -92,6 +92,7 @@ fn define(metadata: &Metadata, pattern: Option<&str>, budget: &mut Budget) -> Re
     rows.pad_id = roles[Role::Pad as usize];
     definition.provenance.format = "GGUF";
     let (added_search, chat_templates) = (AddedSearch::LikeLlamaCpp, chat_templates(metadata)?);
+    let stop_ids = Ok(stop_ids);
     Ok(Definition { added, added_search, template, roles, stop_ids, chat_templates, ..definition })
 }
 
@@ -207,7 +208,7 @@ fn chat_templates(metadata: &Metadata) -> Result<Vec<(String, String)>> {
         let is_plain =
             |name: &str| name.bytes().all(|it| it.is_ascii_alphanumeric() || b"_-".contains(&it));
         let file = match suffix.strip_prefix('.') {
-            _ if suffix.is_empty() => "chat_template.jinja".into(),
+            _ if suffix.is_empty() => TEMPLATE_FILE.into(),
             Some(name) if is_plain(name) && name.len() <= 100 => {
                 format!("{TEMPLATE_FOLDER}/{name}.jinja")
             }

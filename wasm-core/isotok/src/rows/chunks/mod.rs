@@ -20,7 +20,7 @@ use crate::base::text::{Text, is_continuation, well_formed};
 use crate::pipeline::{EncodeOptions, Tokenizer};
 
 /// Is added to a text's length for the work meter, since a large overlap encodes each byte often.
-const SHORT_TEXT: usize = 1 << 14;
+pub const SHORT_TEXT: usize = 1 << 14;
 const USUAL_BYTES_PER_ID: usize = 4;
 
 /// The chunks' spans, in code points or UTF-16 units. `json` has `max_length` and `overlap`.
@@ -35,21 +35,10 @@ pub fn chunks(
         json::check_types(fields, isotok_shared::protocol::CHUNK_OPTIONS)?;
         Ok((fields.take::<u32>("max_length")?, fields.take("overlap")?.unwrap_or(0u32) as usize))
     })?;
-    let defaults = [tokenizer.row_options.max_length, tokenizer.row_options.embedder_length];
-    let max_length = max_length.or(defaults.into_iter().flatten().min());
-    let Some(max_length) = max_length.map(|it| it as usize) else {
-        fail!(
-            Input + Argument,
-            "this vocabulary does not say how long a chunk may be; give max_length"
-        )
-    };
+    let room = room(tokenizer, max_length, 1, "a chunk")?;
     let limits = *tokenizer.vocab.limits();
     limits.check_text(text.len())?;
     well_formed(text.bytes())?;
-    let markers = tokenizer.definition.template.single.len() - 1;
-    let Some(room) = max_length.checked_sub(markers).filter(|&room| room > 0) else {
-        fail!(Input, "max_length is {max_length}, but the markers alone take {markers}")
-    };
     if overlap >= room {
         fail!(
             Input,
@@ -67,6 +56,27 @@ pub fn chunks(
         to_units(text.bytes(), options.utf16, spans.iter_mut().map(|span| &mut span[edge]));
     }
     Ok(spans)
+}
+
+/// How many ids `max_length`, or else the model, leaves a text between its markers: `least` or more.
+pub fn room(
+    tokenizer: &Tokenizer,
+    max_length: Option<u32>,
+    least: usize,
+    what: &str,
+) -> Result<usize> {
+    let defaults = [tokenizer.row_options.max_length, tokenizer.row_options.embedder_length];
+    let Some(max_length) = max_length.or(defaults.into_iter().flatten().min()) else {
+        fail!(
+            Input + Argument,
+            "this vocabulary does not say how long {what} may be; give max_length"
+        )
+    };
+    let markers = tokenizer.definition.template.single.len() - 1;
+    match (max_length as usize).checked_sub(markers).filter(|&room| room >= least) {
+        Some(room) => Ok(room),
+        None => fail!(Input, "max_length is {max_length}, but the markers alone take {markers}"),
+    }
 }
 
 /// Spans of at most `room` ids, each of which repeats up to `overlap` ids of the one before it.
@@ -117,7 +127,7 @@ fn too_small<T>(rest: &[u8], room: usize) -> Result<T> {
 }
 
 /// Turns increasing places from bytes into code points or UTF-16 units.
-fn to_units<'a>(text: &[u8], utf16: bool, places: impl Iterator<Item = &'a mut u32>) {
+pub fn to_units<'a>(text: &[u8], utf16: bool, places: impl Iterator<Item = &'a mut u32>) {
     let (mut done, mut units) = (0, 0);
     for place in places {
         let width =
