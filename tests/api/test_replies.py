@@ -2,7 +2,6 @@
 
 import copy
 import functools
-import os
 import random
 
 import numpy as np
@@ -21,8 +20,8 @@ SOURCES = {
     "clip": lambda: isotok.load("clip"),
     "llama2": lambda: isotok.load(zoo("llama2")),
     "llama2 gguf": lambda: isotok.load(published("llama-spm")),
-    "llama2 model": lambda: isotok.load(zoo("llama2") / "tokenizer.model"),
-    "llama2 family": lambda: isotok.load(zoo("llama2") / "tokenizer.model", family="llama"),
+    "llama2 model": lambda: isotok.load(zoo("llama2-meta") / "tokenizer.model"),
+    "llama2 family": lambda: isotok.load(zoo("llama2-meta") / "tokenizer.model", family="llama"),
     "albert": lambda: isotok.load(zoo("albert-base-v2")),
     "albert json": lambda: isotok.load(zoo("albert-base-v2") / "tokenizer.json"),
     "bert": lambda: isotok.load(zoo("bert-base-uncased")),
@@ -47,14 +46,16 @@ def in_steps(rng, ids):
 def test_the_pieces_are_what_follows_the_prompts_text(name):
     tok, rng = model(name), random.Random(0)
     for text in random_texts(PARTS, 3000 if FULL else 300, longest=12):
-        options = {"skip_special": rng.random() < 0.5}
+        # A marker makes ALBERT's class put a space into the text before it, which is given out.
+        options = {"skip_special": rng.random() < 0.5 or name == "albert"}
         ids = tok.encode(rng.choice(["", "word " * 80]) + text, add_special=options["skip_special"])
         cut = rng.randint(max(len(ids) - 20, 0), len(ids))
         whole, before = tok.decode(ids, **options), tok.decode(ids[:cut], **options)
         stream = tok.decode_stream(prompt=ids[:cut], **options)
         reply = "".join(map(stream.step, in_steps(rng, ids[cut:]))) + stream.flush()
         # A clean-up or a begun character may change the prompt's end, which is then the reply's.
-        assert reply == whole[len(os.path.commonprefix([whole, before])) :], (ids, cut)
+        shared = max(at for at in range(len(before) + 1) if whole.startswith(before[:at]))
+        assert reply == whole[shared:], (ids, cut)
 
 
 @pytest.mark.parametrize("name", ["llama2", "llama2 gguf", "llama2 model", "llama2 family"])

@@ -229,7 +229,8 @@ def test_a_stream_takes_linear_time(model, unit, tidy_t5):
     def cost(count):
         tokens = ["▁the", "</s>", *unit * count, "</s>", "▁the"]
         ids, stream, pieces = list(map(tok.token_to_id, tokens)), tok.decode_stream(), []
-        fuel = fuel_used(lambda: pieces.extend(map(stream.step, ids[:-1])))
+        # The step of an id in a list is never one that was remembered.
+        fuel = fuel_used(lambda: pieces.extend(stream.step([id_]) for id_ in ids[:-1]))
         assert "".join(pieces) == tok.decode(ids[:-1])
         assert "".join(pieces) + stream.step(ids[-1]) + stream.flush() == tok.decode(ids)
         return fuel

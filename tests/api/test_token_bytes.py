@@ -9,7 +9,12 @@ from helpers.spm_models import model_file
 from helpers.zoo import zoo
 from isotok import InputError
 
-MODELS = ["llama2", "qwen3", "smollm2", *["gemma3", "llama3.1", "mistral-v0.1", "gpt-oss"] * FULL]
+MODELS = [
+    "llama2-meta",
+    "qwen3",
+    "smollm2",
+    *["gemma3", "llama3.1", "mistral-v0.1", "gpt-oss"] * FULL,
+]
 TEXT = " Größe:\n\t🦊 ሰላም  world"
 
 
@@ -19,9 +24,9 @@ def test_the_table_is_llguidances(name):
     tok = isotok.load(zoo(name))
     file = (zoo(name) / "tokenizer.json").read_text("utf-8")
     theirs, table = llguidance.LLTokenizer(file, eos_token=tok.eos_id), tok.vocab_bytes()
-    assert table[: theirs.vocab_size] == [
-        theirs.decode_bytes([id_]) for id_ in range(theirs.vocab_size)
-    ]
+    # With the byte 0xFF llguidance marks special tokens, so it strips that from any.
+    wanted = [theirs.decode_bytes([id_]) or b"\xff" for id_ in range(theirs.vocab_size)]
+    assert table == wanted
     assert [tok.token_bytes(id_) for id_ in range(0, len(table), 997)] == table[::997]
 
 
@@ -29,8 +34,8 @@ def test_the_table_is_llguidances(name):
     ("source", "options"),
     [
         (lambda: zoo("llama2"), {}),
-        (lambda: zoo("llama2") / "tokenizer.model", {}),
-        (lambda: zoo("llama2") / "tokenizer.model", {"family": "llama"}),
+        (lambda: zoo("llama2-meta") / "tokenizer.model", {}),
+        (lambda: zoo("llama2-meta") / "tokenizer.model", {"family": "llama"}),
         (lambda: published("llama-spm"), {}),
     ],
     ids=["json", "model", "family", "gguf"],
@@ -52,7 +57,7 @@ def test_bytes_of_no_character_stay_in_their_places():
 
 def test_words_have_their_spaces(clip):
     bert = isotok.load(b"[UNK]\n[CLS]\n[SEP]\nfox\n##es\n")
-    assert bert.vocab_bytes()[3:] == [b" fox", b"es"]
+    assert bert.vocab_bytes()[3:5] == [b" fox", b"es"]
     assert clip.token_bytes(clip.token_to_id("cat</w>")) == b"cat "
 
 

@@ -7,7 +7,7 @@ import pickle
 import pytest
 
 import isotok
-from helpers.chats import agent_chat, apply, call, model, reference, result, say
+from helpers.chats import agent_chat, call, model, reference, result, say
 from helpers.conformance import reported_case
 from helpers.folders import configured
 from helpers.gguf_files import bpe_keys, write_gguf
@@ -38,7 +38,7 @@ def from_turn(first):
 def test_truncation_is_that_of_transformers():
     row = reported_case("chat-max-length-1")
     tok, (messages, options) = model(row["model"]), row["input"].values()
-    ids = apply(reference(row["model"]), messages, tokenize=True, **options)
+    ids = reference(row["model"]).apply_chat_template(messages, **options)
     assert tok.encode_chat(messages, **options) == ids
     assert len(ids) == options["max_length"]
 

@@ -172,10 +172,10 @@ def test_a_gguf_file(tmp_path):
     assert survives(tok, tmp_path / "saved", "ab") == [start, ab]
 
 
-def test_a_published_gguf_file_gives_the_ids_of_the_models_folder():
+def test_a_published_gguf_file_gives_the_ids_of_the_models_own_file():
     path, text = published("llama-spm"), "Größe: 12 🦊"
     tok = AutoTokenizer.from_pretrained(path.parent, gguf_file=path.name, add_eos_token=True)
-    folder = transformers.AutoTokenizer.from_pretrained(zoo("llama2"))
-    ids = folder.encode(text)
-    assert tok.encode(text) == [*ids, folder.eos_token_id]
+    model = zoo("llama2-meta") / "tokenizer.model"
+    own = pytest.importorskip("sentencepiece").SentencePieceProcessor(str(model))
+    assert tok.encode(text) == (ids := own.encode(text, add_bos=True, add_eos=True))
     assert tok.decode(ids, skip_special_tokens=True) == text

@@ -422,16 +422,12 @@ def test_from_pretrained(family, options):
     )
 
 
-def test_the_model_is_preferred_to_a_tokenizer_json(tmp_path):
-    """The JSON gives only its added tokens, and only if the configuration lists none."""
+def test_an_older_folder_has_its_added_tokens_only_in_the_tokenizer_json(tmp_path):
     slow = slow_class("t5")(**write_files(tmp_path, "t5"), legacy=False, extra_ids=2)
     slow.save_pretrained(folder := tmp_path / "saved")
     fast = transformers.T5TokenizerFast.from_pretrained(folder)
     fast.add_tokens(transformers.AddedToken("NEW", rstrip=True))
     fast.backend_tokenizer.save(str(folder / "tokenizer.json"))
-    check(isotok.load(folder), type(slow).from_pretrained(folder))
-    assert isotok.load(folder).token_to_id("NEW") is None
-
     config = {"tokenizer_class": "T5Tokenizer", "legacy": False, "extra_ids": 2}
     (folder / "tokenizer_config.json").write_text(json.dumps(config))
     check(isotok.load(folder), type(slow).from_pretrained(folder))

@@ -20,6 +20,7 @@ from helpers.outside import shared
 from helpers.paths import ROOT
 from helpers.processes import run_python
 from helpers.tiny import spell_ranks
+from helpers.zoo import zoo
 from reference.bpe import unspell
 from reference.gpt2 import Gpt2
 
@@ -66,6 +67,7 @@ FILES = {
     "vocab.txt": lambda path: shutil.copy(ROOT / "tests/identical/files/bert-vocab.txt", path),
     "cl100k_base.tiktoken": ranks,
     "tokenizer.model": ranks,
+    "model.gguf": lambda path: shutil.copy(ROOT / "tests/identical/files/tiny.gguf", path),
 }
 # What a page leaves to the reader's own program.
 GIVEN = {
@@ -171,3 +173,19 @@ def test_the_onnx_recipe_needs_neither_transformers_nor_torch():
     reference.no_padding()
     ids = reference.encode("Kittens nap.").ids
     assert run_python(absent + recipe + report) == f"{ids} (3, 384)\n"
+
+
+@pytest.mark.slow
+def test_the_grammar_recipe_allows_the_right_tokens_on_llama_2():
+    llguidance = pytest.importorskip("llguidance")
+    examples = EXAMPLE.findall((ROOT / "docs/recipes.md").read_text("utf-8"))
+    [recipe] = [example for example in examples if "llguidance" in example]
+    names = {"tok": (tok := isotok.load(zoo("llama2-meta")))}
+    exec(recipe.partition("\nids =")[0], names)
+    file = (zoo("llama2-meta") / "tokenizer.json").read_text("utf-8")
+    own = llguidance.LLTokenizer(file, eos_token=tok.eos_id)
+    ours, theirs = names["matcher"], llguidance.LLMatcher(own, names["grammar"])
+    for id_ in tok.encode('\n{"city": "São Paulo 🦊", "capital": false}')[2:]:
+        assert ours.compute_logit_bias() == theirs.compute_logit_bias()
+        assert ours.consume_token(id_) and theirs.consume_token(id_)
+    assert ours.is_accepting()

@@ -276,6 +276,78 @@ def sentencepiece_cases() -> list[bytes]:
     ]
 
 
+def gguf(keys: dict[str, object]) -> bytes:
+    """Keys without a dot are under `tokenizer.ggml`."""
+
+    def typed(value: object) -> tuple[int, bytes]:
+        if isinstance(value, str):
+            return 8, struct.pack("<Q", len(value.encode())) + value.encode()
+        if isinstance(value, bytes):
+            return 9, struct.pack("<IQ", 0, len(value)) + value
+        if isinstance(value, list):
+            types, items = zip(*map(typed, value), strict=True)
+            return 9, struct.pack("<IQ", types[0], len(items)) + b"".join(items)
+        number, layout = {bool: (7, "?"), int: (5, "<i"), float: (6, "<f")}[type(value)]
+        return number, struct.pack(layout, value)
+
+    file = b"GGUF" + struct.pack("<IQQ", 3, 0, len(keys))
+    for key, value in keys.items():
+        number, data = typed(value)
+        file += typed(key if "." in key else f"tokenizer.ggml.{key}")[1]
+        file += struct.pack("<I", number) + data
+    return file
+
+
+def gguf_cases() -> list[bytes]:
+    """Each tokenizer model, and some of the patterns."""
+
+    def model(name: str, tokens: list[str], **keys: object) -> bytes:
+        marked = {"<unk>": 2, "<s>": 3, "</s>": 3, "<mask>": 4}
+        types = [*marked.values(), *(6 if it.startswith("<0x") else 1 for it in tokens)]
+        common: dict[str, object] = {
+            "general.architecture": "llama",
+            "general.name": "phi3",
+            "llama.context_length": 64,
+            "tokenizer.chat_template": "{{ messages }}",
+            "tokenizer.chat_template.rag": "{{ documents }}",
+            "model": name,
+            "tokens": [*marked, *tokens],
+            "token_type": types,
+        }
+        ids = {"unknown_token_id": 0, "bos_token_id": 1, "eos_token_id": 2, "seperator_token_id": 2}
+        return gguf(common | ids | keys)
+
+    pieces = [*"▁theais'1,.é\n", "▁t", "he", "▁the", "aa", "aaaa", "\n\n"]
+    with_bytes = [*(f"<0x{byte:02X}>" for byte in range(256)), *pieces]
+    scores = [-n / 3 for n in range(4 + len(with_bytes))]
+    rules = charsmap({"T": "t", "e\u0301": "é", "\r": ""})
+    in_bytes = list(vocab(LETTERS, GPT2_MERGES))
+    files = [
+        *(
+            model("gpt2", in_bytes, merges=GPT2_MERGES, pre=pre)
+            for pre in ["gpt-2", "llama-bpe", "qwen2", "deepseek-coder", "falcon", "gpt-4o"]
+        ),
+        model("llama", with_bytes, scores=scores, add_space_prefix=True),
+        model("gemma4", with_bytes, merges=["▁ t", "h e", "▁t he", "a a", "\n \n"]),
+        model("t5", pieces, scores=scores[: 4 + len(pieces)], precompiled_charsmap=rules),
+        model("bert", pieces, add_sep_token=True),
+    ]
+    return [*map(case, files), case(files[0], choice=1)]
+
+
+def tekken_cases(tokens: list[bytes]) -> list[bytes]:
+    ranks = [
+        {"rank": rank, "token_bytes": base64.b64encode(token).decode()}
+        for rank, token in enumerate(tokens)
+    ]
+    config = {"pattern": QWEN_SPLIT, "default_vocab_size": 284, "default_num_special_tokens": 24}
+    listed = [{"rank": n, "token_str": name} for n, name in enumerate(["<unk>", "<s>", "</s>"])]
+    return [
+        case({"config": config | {"version": version}, "vocab": ranks, "special_tokens": special})
+        for version, special in [("v3", None), ("v13", listed)]
+    ]
+
+
 def seeds() -> dict[str, list[bytes]]:
     gpt2, clip = "\n".join(["#version: 0.2", *GPT2_MERGES]), "\r\n".join(CLIP_MERGES)
     clip_letters = LETTERS + [f"{letter}</w>" for letter in LETTERS]
@@ -294,6 +366,8 @@ def seeds() -> dict[str, list[bytes]]:
             case(clip, vocab(clip_letters, CLIP_MERGES, *MARKERS)),
         ],
         "sentencepiece": sentencepiece_cases(),
+        "gguf": gguf_cases(),
+        "tekken": tekken_cases(tokens),
         "tiktoken": [case(ranks, choice=choice) for choice in range(5)],
         "tokenizer_json": [
             *(case(file, choice=n) for file in tokenizer_jsons() for n in (0, 1)),

@@ -70,7 +70,7 @@ export class HubCache {
   /** @type {(commit: string, name: string) => boolean} */
   has = (commit, name) => this.#fs.existsSync(this.path(commit, name));
 
-  /** @type {(commit: string, name: string, most: number) => Promise<Uint8Array>} */
+  /** @type {(commit: string, name: string, most: number) => Promise<Uint8Array<ArrayBuffer>>} */
   read = (commit, name, most) =>
     reading(this.path(commit, name), readFile(this.path(commit, name), most));
 

@@ -49,10 +49,10 @@ export async function request(url, most, token, timeout, part) {
  * What `reader` takes of a file, through range requests. From a server that ignores the range, it
  * takes that out of the first answer.
  * @param {import("./starts.js").Reader} reader
- * @param {(part: Parameters<typeof request>[4]) => Promise<Uint8Array>} ask Makes one request.
+ * @param {(part: Parameters<typeof request>[4]) => Promise<Uint8Array<ArrayBuffer>>} ask Makes one request.
  */
 export async function inRanges(reader, ask) {
-  /** @type {Uint8Array | undefined} */
+  /** @type {Uint8Array<ArrayBuffer> | undefined} */
   let whole;
   /** @type {(at: number, end: number) => Promise<Uint8Array | undefined>} */
   const next = async (at, end) => {

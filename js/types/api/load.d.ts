@@ -131,6 +131,10 @@ export declare function load(
 ): Promise<Tokenizer>;
 export type HubOptions = {
   /**
+   * One file of the model, such as a GGUF file.
+   */
+  file?: string;
+  /**
    * A branch, a tag or a commit. "main" by default.
    */
   revision?: string;

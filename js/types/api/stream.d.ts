@@ -1,20 +1,45 @@
+import { Runner } from "../runtime/runner.js";
+/**
+ * The module gets only as much of the prompt's end as it needs.
+ * @param {Runner} runner
+ * @param {Iterable<number | bigint> | null} prompt
+ * @param {string | Iterable<string>} stop
+ * @param {number} flags
+ * @param {string} errors
+ */
+export declare function firstState(
+  runner: Runner,
+  prompt: Iterable<number | bigint> | null,
+  stop: string | Iterable<string>,
+  flags: number,
+  errors: string,
+): Uint8Array<ArrayBuffer>;
 /** Made by `Tokenizer.decodeStream`. Its pieces and its `flush` add up to `decode`. */
 export declare class DecodeStream {
   /**
    * @param {unknown} runner
-   * @param {number} flags
-   * @param {string} errors
+   * @param {Uint8Array<ArrayBuffer>} state
    */
-  constructor(runner: unknown, flags: number, errors: string);
+  constructor(runner: unknown, state: Uint8Array<ArrayBuffer>);
   /**
-   * The text that `id` settles, which may be none yet.
-   * @param {number | bigint} id
+   * Whether a stop string has come. From then on, the stream gives no text.
+   * @returns {boolean}
+   */
+  get stopped(): boolean;
+  /**
+   * The text that an id, or several, settle. That may be none yet.
+   * @param {number | bigint | Iterable<number | bigint>} id
    * @returns {string}
    */
-  step(id: number | bigint): string;
+  step(id: number | bigint | Iterable<number | bigint>): string;
   /**
-   * The text that was held back. The stream then starts anew.
+   * The text that was held back. Unless it has stopped, the stream then starts anew.
    * @returns {string}
    */
   flush(): string;
+  /**
+   * A stream that goes on from here by itself, as for another beam.
+   * @returns {DecodeStream}
+   */
+  copy(): DecodeStream;
 }

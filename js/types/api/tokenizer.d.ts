@@ -45,8 +45,22 @@ export type RenderOptions = {
   template?: string | null;
 };
 export type RenderChatOptions = RenderOptions & Record<string, unknown>;
-export type EncodeChatOptions = RenderChatOptions & {
+export type FitChatOptions = RenderChatOptions & {
   parseSpecial?: boolean | Iterable<string>;
+  maxLength?: number;
+};
+export type EncodeChatOptions = FitChatOptions & {
+  truncation?: boolean;
+};
+export type StreamOptions = {
+  /**
+   * The text starts after that of these ids.
+   */
+  prompt?: Iterable<number | bigint> | null;
+  /**
+   * The text ends before the first of these.
+   */
+  stop?: string | Iterable<string> | null;
 };
 /** Made by `load`. It never changes, and needs no freeing. Calling it gives arrays for a model. */
 export declare class Tokenizer extends Callable {
@@ -93,6 +107,19 @@ export declare class Tokenizer extends Callable {
     },
   ): [start: number, end: number][];
   /**
+   * As much of `text` as fits `maxLength` with its markers. `side` is where it is cut.
+   * @param {string} text
+   * @param {{maxLength?: number, side?: "right" | "left"}} [options]
+   * @returns {string}
+   */
+  truncate(
+    text: string,
+    options?: {
+      maxLength?: number;
+      side?: "right" | "left";
+    },
+  ): string;
+  /**
    * The number of ids that `encode` would return.
    * @param {string} text
    * @param {EncodeOptions} [options]
@@ -134,11 +161,11 @@ export declare class Tokenizer extends Callable {
    */
   decodeBytes(ids: Iterable<number | bigint>, options?: Omit<DecodeOptions, "errors">): Uint8Array;
   /**
-   * A decoder for ids that arrive one by one. It never emits part of a character.
-   * @param {DecodeOptions} [options]
+   * A decoder for ids as they arrive. It never emits part of a character.
+   * @param {DecodeOptions & StreamOptions} [options]
    * @returns {DecodeStream}
    */
-  decodeStream(options?: DecodeOptions): DecodeStream;
+  decodeStream(options?: DecodeOptions & StreamOptions): DecodeStream;
   /**
    * The text of tokens, such as those from `tokenize`.
    * @param {Iterable<string>} tokens
@@ -173,6 +200,21 @@ export declare class Tokenizer extends Callable {
     ids: Uint32Array;
     mask: Uint8Array;
   }>;
+  /**
+   * The system's messages and the latest turns, as many as `encodeChat` fits in `maxLength`. A turn
+   * starts where a user speaks, so no call is parted from its results.
+   * @template {object} T
+   * @param {readonly T[]} messages
+   * @param {FitChatOptions} [options]
+   * @returns {Promise<T[]>}
+   */
+  fitChat<T extends object>(messages: readonly T[], options?: FitChatOptions): Promise<T[]>;
+  /**
+   * A new tokenizer whose only chat template is `text`. It is saved with it.
+   * @param {string} text
+   * @returns {Tokenizer}
+   */
+  withChatTemplate(text: string): Tokenizer;
   /**
    * A new tokenizer that also has these markers. New ones take the next ids.
    * @param {Iterable<string>} tokens
@@ -217,6 +259,11 @@ export declare class Tokenizer extends Callable {
    */
   get eosId(): number | null;
   /**
+   * Every id that ends a model's reply, with `eosId`.
+   * @returns {number[]}
+   */
+  get stopIds(): number[];
+  /**
    * The id that pads rows, or null.
    * @returns {number | null}
    */
@@ -243,6 +290,17 @@ export declare class Tokenizer extends Callable {
    * @returns {string | null}
    */
   idToToken(id: number | bigint): string | null;
+  /**
+   * What a token adds in the middle of a text: " a" for `▁a`, which alone decodes to "a".
+   * @param {number | bigint} id
+   * @returns {Uint8Array}
+   */
+  tokenBytes(id: number | bigint): Uint8Array;
+  /**
+   * The `tokenBytes` of every id. One that has no token has no bytes.
+   * @returns {Uint8Array[]}
+   */
+  vocabBytes(): Uint8Array[];
   /**
    * Every token with its id.
    * @returns {Map<string, number>}

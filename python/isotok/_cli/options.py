@@ -114,7 +114,9 @@ def _load_from_hub(name: str, load_options: dict[str, Any]) -> isotok.Tokenizer:
     path, _, revision = name.partition("@")
     parts = path.split("/")
     repo, subfolder = "/".join(parts[:2]), "/".join(parts[2:])
-    place = {"file" if subfolder.lower().endswith(".gguf") else "subfolder": subfolder}
+    place: dict[str, Any] = {
+        "file" if subfolder.lower().endswith(".gguf") else "subfolder": subfolder
+    }
     # Standard error is for one line, if anything goes wrong.
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     try:

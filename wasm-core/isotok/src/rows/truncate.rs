@@ -95,7 +95,7 @@ impl<'a> Window<'a> {
         one.min(other)..one.max(other)
     }
 
-    /// The length that the window's `room` ids at the kept end stand for.
+    /// The length that the window's `room` ids at the kept end stand for: all only if all fits.
     fn guess(&self, tokenizer: &mut Tokenizer, room: usize, ids: &mut Ids) -> Result<usize> {
         let (all, mut alignment) = (self.cuts.len() - 1, Alignment::default());
         let text = self.text.slice(self.between(0, all));
@@ -104,10 +104,11 @@ impl<'a> Window<'a> {
         let Some(last_cut) = ids.len().checked_sub(room).and_then(|it| it.checked_sub(1)) else {
             return Ok(all);
         };
-        Ok(match self.cuts_left() {
+        let guess = match self.cuts_left() {
             true => all.saturating_sub(alignment.spans[last_cut][1] as usize),
-            false => all.min(alignment.spans[room][0] as usize),
-        })
+            false => alignment.spans[room][0] as usize,
+        };
+        Ok(guess.min(all.saturating_sub(1)))
     }
 
     /// From a `guess`, goes back until the text fits, and then on for as long as it does.
