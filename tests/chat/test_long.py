@@ -85,6 +85,13 @@ def test_node_gives_the_same_texts():
     assert printed.split() == [digest(name, "single calls") for name in ALL_TEMPLATES]
 
 
+@pytest.mark.parametrize("name", ALL_TEMPLATES if FULL else ALL_TEMPLATES[::10])
+def test_the_mask_of_2000_messages_fits_in_the_limits(name):
+    chat = long_chat(name, "single calls")
+    _, mask = model("smollm2").encode_chat_with_mask(**chat, add_generation_prompt=True)
+    assert any(mask) == any(message["role"] == "assistant" for message in chat["messages"])
+
+
 @pytest.mark.parametrize(
     "name", ["qwen3", "smollm2", "google-gemma-4-31b-it", "openai-gpt-oss-120b", "cohere2moe"]
 )

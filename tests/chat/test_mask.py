@@ -1,7 +1,6 @@
 """The mask of what the assistant wrote."""
 
 import re
-from itertools import groupby
 
 import pytest
 
@@ -22,6 +21,7 @@ from helpers.chats import (
     reference,
     result,
     say,
+    stretches,
     template,
 )
 
@@ -38,8 +38,7 @@ CALLING += PLAIN[2:]
 def written(messages, source, **options):
     """The stretches of text that the mask covers."""
     ids, mask = BYTES.encode_chat_with_mask(messages, template=source, **TOKENS, **options)
-    runs = groupby(zip(ids, mask, strict=True), lambda pair: pair[1])
-    return [BYTES.decode([id for id, _ in run]) for is_marked, run in runs if is_marked]
+    return stretches(BYTES, ids, mask)
 
 
 @pytest.mark.slow
@@ -92,10 +91,6 @@ def test_without_its_blocks_a_template_gives_the_same_turns(name, messages):
     assert written(messages, without_blocks(name)) == want
 
 
-# These print nothing for the call. Gemma's cannot be given one.
-NO_CALLS = {"chatglm3", "deepseek-ai-deepseek-r1-distill-llama-8b"}
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("name", TEMPLATES)
 @pytest.mark.parametrize("messages", [PLAIN, CALLING], ids=["plain", "calling"])
@@ -103,14 +98,16 @@ NO_CALLS = {"chatglm3", "deepseek-ai-deepseek-r1-distill-llama-8b"}
 def test_the_mask_holds_all_of_the_assistants_text_and_nobody_elses(name, messages, prompt):
     options = {"add_generation_prompt": prompt, "tools": TOOLS if messages is CALLING else None}
     text = apply(reference("smollm2"), messages, template(name), **TOKENS, **options)
-    if not isinstance(text, str) or (messages is CALLING and name in NO_CALLS):
+    if not isinstance(text, str):
         with pytest.raises(isotok.InputError):
             written(messages, template(name), **options)
         return
     turns = written(messages, template(name), **options)
     assert len(turns) == sum(message["role"] == "assistant" for message in messages)
     assert "".join(turns).count("Ω") == text.count("Ω") > 0
-    assert not re.search('[Жש]|user|get_weather", "desc', "".join(turns), re.IGNORECASE)
+    # GLM stops at the user's marker.
+    own = "".join(turn.removesuffix("<|user|>") for turn in turns)
+    assert not re.search('[Жש]|user|get_weather", "desc', own, re.IGNORECASE)
 
 
 @pytest.mark.parametrize(
@@ -171,24 +168,37 @@ def test_a_chat_with_no_answer_has_no_ones():
 
 
 @pytest.mark.parametrize(
-    ("messages", "source", "says"),
+    ("messages", "source", "turns"),
     [
-        ([ASK, ANSWER], "{{ messages[0].content }}", "messages[1]"),
-        ([ASK, say("gpt", "Hi")], "{{ messages }}", "its role is unknown"),
-        (
-            [ASK, say("assistant", "Hi", tool_calls=CALLS), result("11")],
-            "{{ messages[0].content }}assistant:{% for m in messages[1:2] %}{{ m.tool_calls }}"
-            "{{ messages[2].content }}{{ m.content }}{% endfor %}",
-            "text by others inside the turn",
-        ),
+        ([ASK, ANSWER], "{{ messages[0].content }}", []),
+        ([ASK, say("gpt", "Hi")], "{{ messages }}", []),
         (
             [ASK, ANSWER],
             "{% for m in messages %}<{{ m.role }}>{{ m.content }}"
             "{{ '<assistant>' if loop.last }}{% endfor %}",
-            "always starts another turn",
+            ["Sunny"],
         ),
     ],
+    ids=["an answer that is not printed", "an unknown role", "a prompt that is always added"],
 )
-def test_where_the_turns_cannot_be_found_the_error_says_why(messages, source, says):
-    with pytest.raises(isotok.InputError, match=re.escape(says)):
-        written(messages, source)
+def test_a_chat_that_renders_is_not_refused(messages, source, turns):
+    assert written(messages, source) == turns
+
+
+def test_results_in_the_assistants_own_message_are_not_marked():
+    responses = [{"name": "get_weather", "response": 11}, {"name": "get_weather", "response": ""}]
+    answer = say("assistant", "Cold", tool_calls=[call({})], tool_responses=responses)
+    assert written([ASK, answer], template("google-gemma-4-31b-it")) == [
+        "<|tool_call>call:get_weather{}<tool_call|><|tool_response>",
+        "Cold<turn|>",
+    ]
+
+
+def test_after_a_call_glm_stops_at_the_marker_of_the_result():
+    call_turn, *_ = written(CALLING, template("glm-4.6"), tools=TOOLS)
+    assert call_turn.endswith("</tool_call><|observation|>")
+
+
+def test_a_speakers_name_is_part_of_the_header():
+    messages = [ASK, {**ANSWER, "name": "Bo"}]
+    assert written(messages, template("kimi-k2-instruct")) == ["Sunny<|im_end|>"]

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import pytest
 
 import isotok
-from helpers.chats import say
+from helpers.chats import call, result, say
+from helpers.chats import template as published
 from helpers.harmful_templates import nested
 from helpers.template_costs import OPERANDS, OPERATIONS, REFUSED, SECONDS, SMALL
 from isotok._api.chat import chat_request
@@ -149,8 +150,8 @@ LOOP = "{% for a in range(9000) %}{% if a or a or a or a %}{% endif %}{% endfor 
     "failure", ["{{ raise_exception('no') }}", "{{ 1 + 'a' }}", "{% set a, b = 1 %}", "{{ range }}"]
 )
 def test_a_render_that_fails_while_a_mask_is_sought_is_charged(failure):
-    # A role of its own before each answer makes the search render the chat up to there.
-    messages = [say(role, "a") for at in range(26) for role in (chr(97 + at), "assistant")]
+    # The search renders shorter chats, to see the generation prompt and a plain answer.
+    messages = [say(role, "a") for role in ("user", "assistant") * 26]
     template = (
         f"{{% if messages | length < {len(messages)} %}}{LOOP}{failure}{{% endif %}}"
         "{% for m in messages %}assistant:{{ m.content }}{% endfor %}"
@@ -158,6 +159,38 @@ def test_a_render_that_fails_while_a_mask_is_sought_is_charged(failure):
     once, sought = cost(template, messages), cost(template, messages, protocol.MASK)
     assert sought.steps > once.steps + 9000
     assert sought.fuel < FUEL_PER_STEP * sought.steps
+
+
+@pytest.mark.parametrize(
+    "unit", ["<", "<a>", "[A", " ", "a", "1 ", "é", "assistan ", "<assistant>"]
+)
+@pytest.mark.parametrize("place", ["opening", "closing", "prompt", "result", "gathered"])
+def test_the_search_for_a_mask_is_charged_for_the_markup_that_it_reads(place, unit):
+    messages = [say(role, "a") for role in ("user", "assistant", "tool", "assistant") * 10]
+    markup = dict.fromkeys(["opening", "closing", "prompt", "result", "gathered"], "<a>")
+    markup[place] = unit * 300
+    template = (
+        "{% set ns = namespace(text='') %}{% for m in messages %}{{ opening }}{{ m.content }}"
+        "{% for other in messages %}{{ result if other.role == 'tool' }}{% endfor %}{{ closing }}"
+        "{% set ns.text = ns.text ~ gathered ~ m.content %}{% endfor %}{{ ns.text }}"
+        "{{ prompt if add_generation_prompt }}"
+    )
+    template = "".join(f"{{% set {name} = '{text}' %}}" for name, text in markup.items()) + template
+    cost(template, messages)
+    once, sought = cost(template, messages), cost(template, messages, protocol.MASK)
+    assert not sought.error
+    assert sought.fuel - once.fuel < FUEL_PER_STEP * (sought.steps - once.steps)
+
+
+@pytest.mark.parametrize("name", ["meta-llama-llama-3.1-8b-instruct", "qwen3", "glm-4.6"])
+@pytest.mark.parametrize("text", ["", "word"], ids=["empty", "text"])
+def test_the_mask_of_ten_times_the_chat_costs_ten_times_as_much(name, text):
+    calling = say("assistant", text, tool_calls=[call({})])
+    turn = [say("user", text), calling, result(text), say("assistant", text)]
+    cost(published(name), turn)
+    short, long = (cost(published(name), turn * count, protocol.MASK) for count in (100, 1000))
+    assert not long.error
+    assert long.fuel < 11 * short.fuel
 
 
 def many(form, count=20_000):

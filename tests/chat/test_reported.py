@@ -3,7 +3,7 @@
 import pytest
 
 import isotok
-from helpers.chats import model, template
+from helpers.chats import model, stretches, template
 from helpers.conformance import reported_case, reported_cases
 from helpers.outside import shared
 
@@ -36,6 +36,14 @@ def test_mask(name, folder):
     row = reported_case(name)
     ids, mask = model(folder).encode_chat_with_mask(**row["input"])
     assert {"input_ids": ids, "assistant_mask": mask} == row["want"]
+
+
+@pytest.mark.parametrize("row", reported_cases("mask-"), ids=lambda row: row["name"])
+def test_stretches_of_the_mask(row):
+    given = row["input"]
+    tok = model(row["model"]).with_special_tokens(given["markers"])
+    options = {"template": template(given["template"]), **given.get("options", {})}
+    assert stretches(tok, *tok.encode_chat_with_mask(given["messages"], **options)) == row["want"]
 
 
 def test_there_is_no_second_start_marker():

@@ -3,6 +3,7 @@
 import json
 import re
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -188,6 +189,12 @@ def agent_chat(count, calls_per_turn=1, size=20, asks_every=4):
             messages += [say("assistant", "", tool_calls=calls), *(result(text, id) for id in ids)]
         messages.append(say("assistant", text))
     return messages
+
+
+def stretches(tokenizer, ids, mask):
+    """The text of each row of ones in a mask."""
+    runs = groupby(zip(ids, mask, strict=True), lambda pair: pair[1])
+    return [tokenizer.decode([id for id, _ in run]) for is_marked, run in runs if is_marked]
 
 
 def markers_in(text):

@@ -6,10 +6,10 @@ use std::collections::VecDeque;
 use bytemuck::cast_slice;
 use serde::Deserialize;
 
-use crate::chat::{ChatRequest, Renderer};
+use crate::chat::{ChatRequest, Renderer, messages};
 use crate::errors::{for_host, in_template};
 use crate::files::ModelFiles;
-use crate::python::{Author, Py, Value, field, json_read, py};
+use crate::python::{Author, Py, Value, field, json_read, passes, py};
 use crate::template::{ChatTemplate, Engine};
 use crate::{meter, turns};
 use isotok_shared::error::{ErrorKind, Result, error, fail};
@@ -63,6 +63,7 @@ pub struct Session {
     text: String,
     authors: Vec<[u32; 2]>,
     assistant_spans: Vec<[u32; 2]>,
+    unprinted: [u8; 4],
 }
 
 impl Answers for Session {
@@ -154,7 +155,8 @@ impl Session {
         meter::allow_copies_for(chat.messages.len());
         let renderer =
             Renderer { engine, template, chat: &chat, special_tokens: &model.special_tokens };
-        let output = renderer.render()?;
+        let output =
+            if needs_mask { passes::record(|| renderer.render()) } else { renderer.render() }?;
         if output.text.len() as u64 > limits.work * (FREE_OUTPUT + size / BYTES_PER_EARNED_OUTPUT) {
             fail!(
                 Limit + RaiseLimit,
@@ -167,12 +169,19 @@ impl Session {
         if needs_mask {
             let spans = turns::assistant_spans(&renderer, &output)?.into_iter();
             self.assistant_spans.extend(spans.map(|span| [span.start as u32, span.end as u32]));
-            self.assistant_spans.sort_unstable();
         }
         self.authors = chat.authors(&output.text);
+        self.unprinted =
+            (messages::count_unprinted(&chat.messages, &output.text) as u32).to_le_bytes();
         self.text = output.text.into_string();
         let (authors, spans) = (cast_slice(&self.authors), cast_slice(&self.assistant_spans));
-        Ok(vec![self.text.as_bytes(), authors, spans, template.literals.as_bytes()])
+        Ok(vec![
+            self.text.as_bytes(),
+            authors,
+            spans,
+            template.literals.as_bytes(),
+            &self.unprinted,
+        ])
     }
 }
 
@@ -221,7 +230,7 @@ mod tests {
     }
 
     #[test]
-    fn a_reply_has_the_text_its_authors_the_assistants_spans_and_the_literals() {
+    fn a_reply_has_the_text_its_authors_the_assistants_spans_the_literals_and_a_count() {
         let mut session = loaded("{% for m in messages %}>{{ m.content + eos_token }}{% endfor %}");
         let chat = request(&[("user", "Q"), ("assistant", "A")], "");
         let reply = ask(&mut session, RENDER_CHAT, MASK, &[&chat]).unwrap();
@@ -234,8 +243,24 @@ mod tests {
         ];
         assert_eq!(
             reply,
-            [b">Q</s>>A</s>", cast_slice(&authors), cast_slice(&[7u32, 12]), &b">\n"[..]]
+            [b">Q</s>>A</s>", cast_slice(&authors), cast_slice(&[7u32, 12]), &b">\n"[..], &[0; 4]]
         );
+    }
+
+    #[test]
+    fn a_reply_counts_the_messages_whose_text_was_not_printed() {
+        let mut session = loaded("{{ messages[-1].content }}");
+        let mut count = |earlier: &str| {
+            let chat = format!(r#"{{"messages": [{earlier}{{"role": "user", "content": "Q"}}]}}"#);
+            let reply = ask(&mut session, RENDER_CHAT, 0, &[&chat]).unwrap();
+            u32::from_le_bytes(reply[4][..].try_into().unwrap())
+        };
+        assert_eq!(count(""), 0);
+        assert_eq!(count(&r#"{"role": "system", "content": "S"}, "#.repeat(2)), 2);
+        assert_eq!(count(r#"{"role": "user", "content": [{"type": "text", "text": "a"}]}, "#), 1);
+        assert_eq!(count(r#"{"role": "tool", "content": {"a": "b"}}, "#), 1);
+        assert_eq!(count(r#"{"role": "user", "content": [{"type": "image", "url": "a"}]}, "#), 0);
+        assert_eq!(count(r#"{"role": "assistant", "content": " ", "reasoning": "Hm"}, "#), 0);
     }
 
     #[test]

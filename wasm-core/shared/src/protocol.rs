@@ -61,9 +61,9 @@ pub const MEASURE: u32 = 20;
 
 /// JSON, as in `ChatRequest`; a template or its name, if one is given -> the text; the end and the author
 /// of each stretch of it; with `MASK`, the spans that the assistant wrote; the texts that the
-/// template holds.
+/// template holds; in 32 bits, the count of messages whose text the template did not print.
 pub const RENDER_CHAT: u32 = 32;
-/// The four parts of that reply -> ids; with `MASK`, a byte for each, which is 1 if the assistant
+/// The first four parts of that reply -> ids; with `MASK`, a byte for each, which is 1 if the assistant
 /// wrote it.
 pub const ENCODE_CHAT: u32 = 33;
 /// -> the steps that the last `RENDER_CHAT` was charged for running its template, in 64 bits. Tests

@@ -1,5 +1,6 @@
 //! Prepares messages as transformers does, and refuses those that a template would lose.
 
+use crate::python::passes::TOOL_ROLES;
 use crate::python::{self, Author, Dict, Py, Text, Value, entries, field, py, strings, text_field};
 use isotok_shared::error::{Result, fail, quoted};
 
@@ -22,6 +23,20 @@ pub fn has_role(message: &Value, roles: &[&str]) -> bool {
 
 pub fn is_assistant(message: &Value) -> bool {
     has_role(message, &ASSISTANT_ROLES)
+}
+
+pub fn is_tool(message: &Value) -> bool {
+    has_role(message, &TOOL_ROLES)
+}
+
+/// Whether a message instructs the model, and so is neither a question nor an answer.
+pub fn is_system(message: &Value) -> bool {
+    has_role(message, &["system", "developer"])
+}
+
+/// Whether a message is a user's, under whatever role.
+pub fn is_question(message: &Value) -> bool {
+    !is_assistant(message) && !is_system(message) && !is_tool(message)
 }
 
 /// The message without its fields that are None. Its reasoning also becomes `reasoning_content`,
@@ -62,6 +77,29 @@ fn has_text(value: &Value, test: fn(Author) -> bool) -> bool {
         Py::Dict(dict) => dict.entries().iter().any(|entry| has_text(&entry.1, test)),
         _ => false,
     }
+}
+
+/// How many messages have text in their `content`, of which `text`, the rendered chat, holds
+/// nothing. Reasoning does not count, since most templates drop it from earlier turns on purpose.
+pub fn count_unprinted(messages: &[Value], text: &Text) -> usize {
+    let mut shows_content = vec![false; messages.len()];
+    let mut shows_field = shows_content.clone();
+    for (_, provenance) in text.runs() {
+        match provenance.author {
+            Author::Content(at) => shows_content[at as usize] = true,
+            Author::Field(at) => shows_field[at as usize] = true,
+            _ => {}
+        }
+    }
+    let is_unprinted = |at: &usize| match field(&messages[*at], "content") {
+        // The strings in a content that is a dict, such as a tool's result, count as fields.
+        Some(content) if py(content).dict().is_some() => {
+            !shows_field[*at] && has_text(content, |author| author.message().is_some())
+        }
+        Some(content) => has_text(content, |author| matches!(author, Author::Content(_))),
+        None => false,
+    };
+    (0..messages.len()).filter(|&at| !shows_content[at]).filter(is_unprinted).count()
 }
 
 /// Refuses a chat if the template dropped a message in silence, as Phi-3's drops one whose role is

@@ -25,6 +25,8 @@ pub struct ChatRequest {
     /// With `continue_final_message`, the field of the last message that the model is to go on
     /// writing, such as `content`.
     pub continued_field: Option<String>,
+    /// For each message, whether the mask may cover it. None if it covers all of the assistant's.
+    pub trained: Option<Vec<bool>>,
     /// The caller's other keywords, such as `enable_thinking`.
     variables: Variables,
     now: Now,
@@ -67,6 +69,19 @@ fn dicts(value: &Value, name: &str, advice: &str) -> Result<Vec<Value>> {
     }
 }
 
+/// For each of `count` messages, whether the list `indexes` has it.
+fn chosen(indexes: &Value, count: usize) -> Result<Vec<bool>> {
+    let Py::List(indexes) = py(indexes) else { fail!(Type, "trained must be a list of indexes") };
+    let mut is_chosen = vec![false; count];
+    for (at, index) in indexes.items.iter().enumerate() {
+        match py(index).int().and_then(|index| is_chosen.get_mut(usize::try_from(index).ok()?)) {
+            Some(flag) => *flag = true,
+            None => fail!(Input, "trained[{at}] is not the index of a message"),
+        }
+    }
+    Ok(is_chosen)
+}
+
 impl ChatRequest {
     pub fn read(json: &str) -> Result<Self> {
         let in_chat = |error| for_host(error, "the chat");
@@ -77,9 +92,11 @@ impl ChatRequest {
         let advice = "; give one chat, each message with its role and content";
         let messages = dicts(&given("messages"), "messages", advice)?;
         let messages: Result<_, _> = messages.iter().map(messages::normalized).collect();
+        let messages: Vec<_> = messages.map_err(in_chat)?;
         let continued = given("continue_final_message");
         let chat = Self {
-            messages: messages.map_err(in_chat)?,
+            trained: field(&request, "trained").map(|it| chosen(it, messages.len())).transpose()?,
+            messages,
             tools: given("tools"),
             adds_generation_prompt: given("add_generation_prompt").is_true(),
             continued_field: (continued.is_true())
@@ -174,6 +191,8 @@ mod tests {
             (r#"{"messages": []}"#, "messages is empty"),
             (r#"{"messages": ["Hi"]}"#, "messages[0] is a string, not a dict"),
             (r#"{"messages": [{"role": "user"}, {}]}"#, "messages[1] has no role"),
+            (r#"{"messages": [{"role": "user"}], "trained": 0}"#, "trained must be a list"),
+            (r#"{"messages": [{"role": "user"}], "trained": [0, 1]}"#, "trained[1] is not"),
         ] {
             assert!(error_of(ChatRequest::read(json)).starts_with(start), "{json}");
         }

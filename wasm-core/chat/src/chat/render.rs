@@ -48,8 +48,17 @@ impl Renderer<'_> {
     /// Renders `messages` in place of the chat's own, to learn how the template treats them. None
     /// if the template refuses them, as many refuse roles that do not alternate.
     pub fn try_messages(&self, messages: &[Value], adds_prompt: bool) -> Result<Option<Text>> {
+        Ok(self.try_render(messages, adds_prompt)?.map(|output| output.text))
+    }
+
+    /// As `try_messages`, with all of the output.
+    pub fn try_render(
+        &self,
+        messages: &[Value],
+        adds_prompt: bool,
+    ) -> Result<Option<RenderOutput>> {
         match self.run(messages, adds_prompt).map_err(in_template) {
-            Ok(output) => Ok(Some(output.text)),
+            Ok(output) => Ok(Some(output)),
             Err(error) if error.kind() == ErrorKind::Input => Ok(None),
             Err(error) => Err(error),
         }

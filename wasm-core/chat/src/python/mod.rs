@@ -17,6 +17,7 @@ pub mod methods;
 pub mod namespace;
 pub mod numbers;
 pub mod operators;
+pub mod passes;
 pub mod repr;
 pub mod strftime;
 pub mod strings;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use minijinja::value::{Enumerator, Object, ObjectRepr};
 
+use super::passes::Stamp;
 use super::{Result, Value};
 use crate::meter;
 
@@ -40,11 +41,12 @@ pub struct Provenance {
     pub author: Author,
     /// The byte was printed inside `{% generation %}`.
     pub is_generated: bool,
+    pub stamp: Stamp,
 }
 
 impl From<Author> for Provenance {
     fn from(author: Author) -> Self {
-        Self { author, is_generated: false }
+        Self { author, is_generated: false, stamp: Stamp::default() }
     }
 }
 
@@ -78,7 +80,8 @@ impl Text {
 
     pub fn push(&mut self, string: &str, provenance: impl Into<Provenance>) -> Result<()> {
         meter::spend_on_copy(string.len())?;
-        let provenance = provenance.into();
+        let mut provenance = provenance.into();
+        provenance.stamp = provenance.stamp.when_copied();
         if provenance != self.last && !string.is_empty() {
             if !self.is_empty() {
                 self.earlier.push((self.len(), self.last));
@@ -99,6 +102,16 @@ impl Text {
     pub fn append_part(&mut self, other: &Self, bytes: Range<usize>) -> Result<()> {
         meter::spend(1)?;
         other.runs_in(bytes).try_for_each(|(run, provenance)| self.push(&other[run], provenance))
+    }
+
+    /// Appends `other` to the text that a template prints.
+    pub fn append_printed(&mut self, other: &Self) -> Result<()> {
+        other.runs().try_for_each(|(run, provenance)| {
+            self.push(
+                &other[run],
+                Provenance { stamp: provenance.stamp.when_printed(), ..provenance },
+            )
+        })
     }
 
     /// Appends `other` with `change` applied to each of its runs.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use minijinja::value::{Object, ObjectRepr};
 
-use super::{Dict, Value};
+use super::{Dict, Value, passes};
 
 /// An undefined value that knows what was asked for.
 #[derive(Debug)]
@@ -57,6 +57,7 @@ thread_local! {
 /// Notes that the template has looked for a field in `dict`, and returns what it found.
 pub fn read(dict: &Dict, found: Option<&Value>) -> Option<Value> {
     LAST_DICT.set(Some(std::ptr::from_ref(dict).addr()));
+    passes::note_read(dict);
     if let Some(scalar) = found.filter(|found| found.as_object().is_none()) {
         LAST_SCALAR.set(Some(std::ptr::from_ref(scalar).addr()));
     }

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use minijinja::machinery::Span;
 use minijinja::machinery::ast::{self, Expr, Spanned, Stmt};
 
+use super::MOST_RECURSION;
 use super::bindings::Bindings;
 use super::expressions::{apply, captured, constant, iterable, list, position, variable};
 use super::prepare::refuse;
-use super::{MOST_RECURSION, output};
 use crate::meter;
-use crate::python::{Author, Result, Text, Value, namespace};
+use crate::python::{Author, Result, Text, Value, namespace, passes};
 
 /// A hidden variable: the offset in the output at which the current `set` or `filter` block
 /// started. The space keeps any template from spelling the name.
@@ -19,7 +19,7 @@ const BLOCK_START: &str = "block start";
 /// What a statement stands inside.
 #[derive(Clone, Copy, Default)]
 pub struct Enclosure {
-    /// In a loop, a macro or a block that captures its output. A loop here records no passes.
+    /// In a loop, a macro or a block that captures its output.
     pub is_nested: bool,
     /// In a scope such as `with` that was opened since the innermost loop. minijinja cannot `break`
     /// or `continue` out of one.
@@ -39,6 +39,8 @@ pub struct Lowering<'a> {
     pub bindings: Bindings<'a>,
     /// How many statements and expressions have been written so far.
     pub nodes: usize,
+    /// How many of the template's own statements that print have been read so far.
+    prints: usize,
 }
 
 pub type Statements<'a> = Vec<Stmt<'a>>;
@@ -49,9 +51,10 @@ pub fn template<'a>(
     tree: &Stmt<'a>,
     source: &'a str,
 ) -> Result<(Statements<'a>, BTreeSet<&'a str>)> {
-    let (enclosure, scopes, names_read, namespaces_set, bindings, nodes) = Default::default();
+    let (enclosure, scopes, names_read, namespaces_set, bindings, nodes, prints) =
+        Default::default();
     let mut lowering =
-        Lowering { source, enclosure, scopes, names_read, namespaces_set, bindings, nodes };
+        Lowering { source, enclosure, scopes, names_read, namespaces_set, bindings, nodes, prints };
     Ok((lowering.body(std::slice::from_ref(tree))?, lowering.bindings.free))
 }
 
@@ -74,9 +77,10 @@ pub fn branch<'a>(
     Stmt::IfCond(Spanned::new(ast::IfCond { expr, true_body, false_body }, span))
 }
 
-fn end_pass<'a>(span: Span, starts_another: bool) -> Stmt<'a> {
-    print(apply(span, [], move |_| {
-        output::end_pass(starts_another);
+/// A statement that calls `note` with the values of `operands`, and prints nothing.
+fn noting<'a>(span: Span, operands: Option<Expr<'a>>, note: fn(&[Value])) -> Stmt<'a> {
+    print(apply(span, operands, move |values| {
+        note(values);
         Ok(Value::UNDEFINED)
     }))
 }
@@ -106,6 +110,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn statement(&mut self, statement: &Stmt<'a>, out: &mut Statements<'a>) -> Result<()> {
+        self.prints += usize::from(matches!(
+            statement,
+            Stmt::EmitRaw(_) | Stmt::EmitExpr(_) | Stmt::CallBlock(_)
+        ));
         match statement {
             Stmt::Template(template) => out.extend(self.body(&template.children)?),
             Stmt::EmitRaw(raw) => {
@@ -249,7 +257,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn for_loop(&mut self, it: &Spanned<ast::ForLoop<'a>>, out: &mut Statements<'a>) -> Result<()> {
-        let (span, is_outermost) = (it.span(), !self.enclosure.is_nested);
+        let (span, earlier_prints) = (it.span(), self.prints);
         let iter = iterable(self.expression(&it.iter)?);
         let (before_filter, checkpoint) = (self.names_read.len(), self.bindings.checkpoint());
         self.bind(&it.target);
@@ -257,8 +265,19 @@ impl<'a> Lowering<'a> {
         self.scopes += possible_scopes;
         let mut filter_expr = it.filter_expr.as_ref().map(|it| self.expression(it)).transpose()?;
         let (before_body, assigned) = (self.names_read.len(), self.namespaces_set.len());
-        let mut body = Vec::from_iter(is_outermost.then(|| end_pass(span, true)));
-        body.extend(self.body_in(Enclosure { is_nested: true, is_scoped: false }, &it.body)?);
+        let mut body = self.body_in(Enclosure { is_nested: true, is_scoped: false }, &it.body)?;
+        // An inner loop that prints nothing is a search, often through all messages for each
+        // message. To tell `passes` of it would only cost time.
+        let is_noted = !self.enclosure.is_nested || self.prints > earlier_prints;
+        if is_noted {
+            let item =
+                if let Expr::Var(it) = &it.target { Some(variable(it.id, span)) } else { None };
+            let note =
+                |item: &[Value]| passes::next_item(item.first().unwrap_or(&Value::UNDEFINED));
+            body.insert(0, noting(span, item, note));
+            out.push(noting(span, None, |_| passes::enter_loop()));
+            self.nodes += 1;
+        }
         self.bindings.forget_since(checkpoint);
         // The check below reads the names in the whole loop, so an inner loop's once for each
         // outer.
@@ -287,7 +306,7 @@ impl<'a> Lowering<'a> {
         let (target, recursive) = (self.target(&it.target, out), it.recursive);
         let lowered = ast::ForLoop { target, iter, filter_expr, recursive, body, else_body };
         out.push(Stmt::ForLoop(Spanned::new(lowered, span)));
-        out.extend(is_outermost.then(|| end_pass(span, false)));
+        out.extend(is_noted.then(|| noting(span, None, |_| passes::leave_loop())));
         Ok(())
     }
 }

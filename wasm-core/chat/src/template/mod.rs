@@ -170,13 +170,6 @@ mod tests {
     }
 
     #[test]
-    fn only_outermost_loops_have_passes() {
-        let output =
-            render("<{% for a in 'xy' %}{% for b in 'ab' %}{{ b }}{% endfor %}{% endfor %}>");
-        assert_eq!(output.unwrap().passes, [1..3, 3..5]);
-    }
-
-    #[test]
     fn loops_that_print_nothing_still_run_out_of_work() {
         let source =
             "{% set r = range(9999) %}{% for a in r %}{% for b in r %}{% endfor %}{% endfor %}";

@@ -1,146 +1,196 @@
-//! Finds where an assistant's turn ends.
+//! Finds where in a slot the model stops.
 //!
-//! Most templates print one message in each pass of `{% for message in messages %}`. The turn then
-//! ends with that pass, less any whitespace at its end: a model writes `Hello<|im_end|>` and stops
-//! before the `\n`. The template's text after the message's own is called the closing.
+//! The slot's markup after the assistant's text is its closing. Usually the model writes all of
+//! that but the whitespace at its end: `Hello<|im_end|>`, without the `\n`. Where the template has
+//! no closing, the model stops at the marker that comes next, as GLM does at `<|user|>`.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{INTERRUPTED, MessageRun, TurnFinder, cannot_find, message_runs, names_assistant};
-use crate::chat::messages::has_role;
-use crate::errors::in_template;
-use crate::meter;
+use super::Finder;
+use super::markup::{
+    self, LONGEST_HEADER, is_blank, is_telling, marker_at, markers, names_assistant, shared_end,
+};
+use super::samples::once;
+use super::slots::{Border, Slot};
+use crate::chat::messages::{is_assistant, is_question};
+use crate::python::{Author, Value, field};
 use isotok_shared::error::Result;
 
-const ENDS_OTHERWISE: &str = "the template ends it in another way when more follows";
-
-/// The length of `text` without its last spaces, if the rest is a single marker, or else 0.
-fn lone_marker(text: &str) -> usize {
-    let marker = text.trim();
-    let is_one = marker.starts_with('<') && marker.find('>') == Some(marker.len() - 1);
-    if is_one { text.trim_end().len() } else { 0 }
+/// Where a model stops after a plain answer.
+pub enum Stop {
+    /// At this end of the answer's closing, such as `<|im_end|>`.
+    At(String),
+    /// The template prints no closing in the answer's pass.
+    AtNextMarker,
+    /// The template prints no plain answer.
+    Unknown,
 }
 
-impl TurnFinder<'_> {
-    /// Where the turn of message `index` ends, given its `start`. `next` is the index in `runs` of
-    /// the message's first run or, if it has no text, of a later message's.
-    pub(super) fn end(&self, index: usize, next: usize, start: usize) -> Result<usize> {
-        let (text, chat) = (&self.output.text, self.renderer.chat);
-        let pass = self.pass_at(
-            self.runs
-                .get(next)
-                .filter(|run| run.message == index)
-                .map_or(start, |run| run.span.start),
-        );
-        // Only runs in this pass count. A later pass may repeat some of the message, such as the
-        // name of a tool that it called.
-        let pass_end = pass.as_ref().map_or(text.len(), |pass| pass.end);
-        let runs = &self.runs[next..];
-        let (in_pass, later) = runs.split_at(runs.partition_point(|run| run.span.start < pass_end));
-        meter::spend(in_pass.len() / 8).map_err(in_template)?;
-        let (own, others) =
-            in_pass.split_at(in_pass.iter().take_while(|run| run.message == index).count());
-        let own_end = own.last().map_or(start, |run| run.span.end);
-
-        // After another message's text, this message may only be quoted, and say nothing new.
-        let said = BTreeSet::from_iter(own.iter().map(|run| &text[run.span.clone()]));
-        if others.iter().any(|run| run.message == index && !said.contains(&text[run.span.clone()]))
-        {
-            return Err(cannot_find(index, INTERRUPTED));
-        }
-        let is_last = index + 1 == chat.messages.len();
-        if is_last && chat.continued_field.is_some() {
-            return Ok(text.len());
-        }
-        let closing = match pass {
-            Some(_) if others.is_empty() => {
-                own_end..pass_end.min(self.end_of_messages).max(own_end)
-            }
-            _ if own.is_empty() => return Err(cannot_find(index, "it has no text")),
-            _ => self.closing_as_last(index, own)?,
+impl Finder<'_> {
+    /// `start` is where the model starts to write in the slot.
+    pub(super) fn end(&self, slot: &Slot, start: usize) -> Result<usize> {
+        let Range { start: from, end: border } = self.closing(slot, start);
+        markup::spend_on(&self.text[from..border])?;
+        let (closing, is_plain) = (self.text[from..border].trim_end(), self.is_plain(slot));
+        let is_unbounded = !slot.is_in_own_pass || slot.after == Border::Text;
+        let len = match slot.after {
+            _ if is_unbounded => self.own_part(closing, is_plain)?,
+            Border::Pass => self.without_next_header(closing, || match is_plain {
+                true => Ok(first_marker_end(closing)),
+                false => self.through_stop(closing).map(|len| len.unwrap_or(0)),
+            })?,
+            _ => closing.len(),
         };
-        if is_last && self.repeats_header(start, closing.clone()) {
-            return Err(cannot_find(index, "the template always starts another turn after it"));
+        let end = from + len;
+        let is_closed =
+            is_plain && len > 0 && slot.after == Border::Pass && self.is_by_template(end - 1);
+        // An empty reply outside any pass of its own may not have been printed at all.
+        if is_closed || len < closing.len() || is_unbounded && slot.said.is_none() {
+            return Ok(end);
         }
-        meter::spend(closing.len() / 4).map_err(in_template)?;
-        let end = closing.start + text[closing.clone()].trim_end().len();
-        Ok(match pass {
-            Some(_) if is_last && end == own_end => end + self.closing_after_loop(end),
-            Some(_) if end == pass_end => end + self.closing_in_next_pass(end, later),
-            _ => end,
+        let Some(next) = self.next_marker(border)? else { return Ok(end) };
+        let stops_at_next = match self.stop()? {
+            // A call's `</tool_call>` looks like a closing, but such a model does not stop at it.
+            Stop::AtNextMarker => true,
+            Stop::At(stop) if closing.ends_with(stop) => false,
+            // The model stops where a result starts. Or the next pass prints its usual marker.
+            Stop::At(stop) => slot.after == Border::Result || self.text[next.clone()] == *stop,
+            Stop::Unknown => slot.after == Border::Result,
+        };
+        Ok(if stops_at_next { next.end } else { end })
+    }
+
+    fn closing(&self, slot: &Slot, start: usize) -> Range<usize> {
+        let from = slot.said.as_ref().map_or(start, |said| said.end);
+        from..slot.span.end.min(self.end_of_messages).max(from)
+    }
+
+    /// Whether the assistant's last words in the slot are its content, with no call after them.
+    fn is_plain(&self, slot: &Slot) -> bool {
+        let calls = field(&self.messages[slot.message], "tool_calls");
+        slot.ends_with_content && !calls.is_some_and(Value::is_true)
+    }
+
+    fn stop(&self) -> Result<&Stop> {
+        once(&self.stop, || {
+            let is_whole = |it: &&Slot| {
+                it.is_in_own_pass
+                    && it.after == Border::Pass
+                    && self.is_plain(it)
+                    && it.message + 1 < self.messages.len()
+            };
+            let mut shown = self.slots.iter().filter(is_whole).map(|it| self.closing(it, 0));
+            // The `"}]` after a list of parts that is printed as JSON is no closing.
+            let is_closing = |it: &Range<usize>| {
+                !is_blank(&self.text[it.clone()]) && self.is_by_template(it.end - 1)
+            };
+            let (closing, is_in_own_pass) = match shown.find(is_closing) {
+                Some(closing) => (self.text[closing].trim_end(), true),
+                None => match self.samples.plain_answer()? {
+                    Some(answer) => (answer.closing.trim_end(), answer.is_in_own_pass),
+                    None => return Ok(Stop::Unknown),
+                },
+            };
+            markup::spend_on(closing)?;
+            let len = match first_marker_end(closing) {
+                len if !is_in_own_pass && len > 0 => len,
+                len => self.without_next_header(closing, || Ok(len))?,
+            };
+            let closing = &closing[..len];
+            let last = markers(closing).last().filter(|last| last.end == len);
+            Ok(match last.map_or(closing.trim_start(), |last| &closing[last]) {
+                "" => Stop::AtNextMarker,
+                stop => Stop::At(markup::ending(stop).into()),
+            })
         })
     }
 
-    fn pass_at(&self, at: usize) -> Option<Range<usize>> {
-        let passes = &self.output.passes;
-        let next = passes.get(passes.partition_point(|pass| pass.end <= at));
-        next.filter(|pass| pass.start <= at).cloned()
+    /// The length of `closing` up to the end of the first text that the model stops at.
+    fn through_stop(&self, closing: &str) -> Result<Option<usize>> {
+        let Stop::At(stop) = self.stop()? else { return Ok(None) };
+        Ok(closing.find(stop).map(|at| at + stop.len()))
     }
 
-    /// Finds the closing where no pass shows it, as when one pass prints a call and its result.
-    /// Renders a chat that ends with message `index`, and looks for the same ending after one of
-    /// the message's runs, `own`, in the whole text.
-    fn closing_as_last(&self, index: usize, own: &[MessageRun]) -> Result<Range<usize>> {
-        let (text, messages) = (&self.output.text, &self.renderer.chat.messages);
-        // Try the user's last question and this answer first. To render all earlier messages for
-        // each turn would take quadratic time.
-        let question = messages[..index].iter().rposition(|it| has_role(it, &["user"]));
-        meter::spend(2 * (index - question.unwrap_or(0))).map_err(in_template)?;
-        let question = question.map(|at| &messages[at]);
-        let short = Vec::from_iter(question.into_iter().chain([&messages[index]]).cloned());
-        for earlier in [&short[..], &messages[..=index]] {
-            let Some(alone) = self.renderer.try_messages(earlier, false)? else { continue };
-            let last = message_runs(&alone).last().filter(|run| run.message == index);
-            let Some(MessageRun { span: last, .. }) = last else { continue };
-            let (ending, closing) = (&alone[last.start..], &alone[last.end..]);
-            meter::spend_on_bytes(own.len().saturating_mul(ending.len())).map_err(in_template)?;
-            let is_same = |run: &&MessageRun| {
-                run.span.len() == last.len() && text[run.span.start..].starts_with(ending)
-            };
-            if let Some(run) = own.iter().rfind(is_same).filter(|_| !names_assistant(closing)) {
-                return Ok(run.span.end..run.span.end + closing.len());
+    /// How much is the assistant's of a `closing` that may run on into the next message's markup.
+    fn own_part(&self, closing: &str, is_plain: bool) -> Result<usize> {
+        Ok(match (self.through_stop(closing)?, first_marker_end(closing)) {
+            (Some(len), _) => len,
+            (None, _) if is_plain && marker_at(closing.trim_start()).is_none() => 0,
+            // The rest of the line is likely to be the end of a call, such as `"}`.
+            (None, 0) if !is_plain => {
+                closing.lines().next().map_or(0, |line| line.trim_end().len())
             }
+            (None, len) => len,
+        })
+    }
+
+    /// The length of `closing` without a header at its end. Some templates open the user's next turn
+    /// in the assistant's pass, and some always add a generation prompt there. `shortest` gives the
+    /// length that is the assistant's in any case.
+    fn without_next_header(
+        &self,
+        closing: &str,
+        shortest: impl FnOnce() -> Result<usize>,
+    ) -> Result<usize> {
+        let solid = closing.trim_start();
+        if solid.is_empty() || marker_at(solid) == Some(solid) && !names_assistant(solid) {
+            return Ok(closing.len());
         }
-        Err(cannot_find(index, ENDS_OTHERWISE))
-    }
-
-    /// Whether `closing` ends with another header like the one before `start`, as it does if the
-    /// template always adds a generation prompt. `</assistant>` and `<end_assistant>` are no
-    /// headers.
-    fn repeats_header(&self, start: usize, closing: Range<usize>) -> bool {
-        let text = &self.output.text;
-        let (header, closing) = (text[..start].trim_end(), text[closing].trim_end());
-        let pairs = header.chars().rev().zip(closing.chars().rev());
-        let len: usize = pairs.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
-        let (before, shared) = closing.split_at(closing.len() - len);
-        names_assistant(shared) && !before.ends_with(['/', '_'])
-    }
-
-    /// The length of a marker at `at` that closes the last turn, or 0. Some templates print that
-    /// marker after their loop, as in `{% endfor %}{{ eos_token }}`.
-    fn closing_after_loop(&self, at: usize) -> usize {
-        let rest = &self.output.text[at..self.end_of_messages.max(at)];
-        if names_assistant(rest) { 0 } else { lone_marker(rest) }
-    }
-
-    /// The length of a marker at `pass_start` that closes the turn before, or 0. Some templates
-    /// close a turn only when the user's next one starts. If the first user's pass opens with
-    /// `<user>` and the pass at `pass_start` with `</s><user>`, the extra `</s>` belongs to the
-    /// assistant.
-    fn closing_in_next_pass(&self, pass_start: usize, later: &[MessageRun]) -> usize {
-        let (text, messages) = (&self.output.text, &self.renderer.chat.messages);
-        let opening = |run: &MessageRun| {
-            let pass = self
-                .pass_at(run.span.start)
-                .filter(|_| has_role(&messages[run.message], &["user"]))?;
-            Some(pass.start..run.span.start)
+        let ending = markup::ending(closing);
+        let header_like = |header: &str| {
+            let header = markup::ending(header.trim_end());
+            markup::spend_on(header).map(|()| &ending[ending.len() - shared_end(ending, header)..])
         };
-        let found = || {
-            let this = later.first().and_then(opening).filter(|this| this.start == pass_start)?;
-            let first = self.runs.iter().take(64).find_map(opening).filter(|it| !it.is_empty())?;
-            text[this].strip_suffix(&text[first]).map(lone_marker)
-        };
-        found().unwrap_or(0)
+        let mut header = header_like(self.before_first_question())?;
+        if names_assistant(ending) {
+            let prompt = header_like(&self.samples.prompt_after_question()?.ending)?;
+            header = if names_assistant(prompt) { prompt } else { header };
+        }
+        if !is_telling(header) {
+            return Ok(closing.len());
+        }
+        let len = closing[..closing.len() - header.len()].trim_end().len();
+        Ok(len.max(shortest()?))
     }
+
+    /// The markup before the text of the user's first message, which ends with the user's header.
+    fn before_first_question(&self) -> &str {
+        let start = self.first_question.get_or_init(|| {
+            let is_asked = |message: usize| is_question(&self.messages[message]);
+            self.runs
+                .iter()
+                .find(|run| run.message().is_some_and(is_asked))
+                .map(|run| run.span.start)
+        });
+        start.map_or("", |start| self.markup_before(start))
+    }
+
+    /// The span of the template's marker that follows a slot's `border`, after any whitespace. None
+    /// if that is the header of the assistant or the system, at which no model stops.
+    fn next_marker(&self, border: usize) -> Result<Option<Range<usize>>> {
+        let Some((run, provenance)) = self.text.runs_in(border..self.end_of_messages).next() else {
+            return Ok(None);
+        };
+        let rest = &self.text
+            [run.start..self.text.floor_char_boundary(run.end.min(border + LONGEST_HEADER))];
+        markup::spend_on(rest)?;
+        let marker = marker_at(rest.trim_start()).filter(|_| provenance.author == Author::Template);
+        let Some(marker) = marker else { return Ok(None) };
+        let is_before_answer = self.runs[self.runs.partition_point(|run| run.span.end <= border)]
+            .pass
+            .is_some_and(|pass| is_assistant(&self.messages[pass.message]));
+        let is_header = names_assistant(marker)
+            || markup::opens_turn_of(marker, &["system"])
+            || is_before_answer && self.samples.prompt_after_question()?.added().trim() == marker;
+        let start = border + rest.len() - rest.trim_start().len();
+        Ok((!is_header).then_some(start..start + marker.len()))
+    }
+}
+
+/// The end of the first marker in `closing`. 0 if there is none, or if that opens another answer.
+fn first_marker_end(closing: &str) -> usize {
+    markers(closing)
+        .next()
+        .filter(|it| !names_assistant(&closing[it.clone()]))
+        .map_or(0, |it| it.end)
 }

@@ -1,306 +1,177 @@
-//! Finds what the assistant wrote in a rendered chat, if the template has no generation blocks.
+//! Finds the stretches of a rendered chat that a model would have generated, for a training mask.
 //!
 //! ```text
 //! <|im_start|>user\nHi<|im_end|>\n<|im_start|>assistant\nHello<|im_end|>\n
-//!                     '------------- header ------------''---- turn ---'
+//!                                 '------------------- slot -------------'
+//!                                 '------- header ------''--- stretch --'
 //! ```
 //!
-//! The output knows which message each byte came from, so `Hello` is easy to find. The work is to
-//! tell how much of the template's text around it a model would write too. A turn starts where the
-//! generation prompt would end, since a model starts to write there. The template's text from the
-//! previous message's text up to that point is the turn's header. `end.rs` finds where a turn
-//! stops.
+//! Each byte knows its author, so `Hello` is easy to find. The work is to tell how much of the
+//! template's text around it, the markup, a model would write too. `runs` and `slots` narrow that
+//! down to what the template printed for the assistant's message. `start` then takes off the
+//! header, and `end` what follows the marker at which the model stops.
+//!
+//! Each step goes through the text once, and none refuses a chat. Where the markup cannot be told
+//! apart, a stretch is the assistant's own text.
 
 mod end;
-mod header;
+mod markup;
+mod runs;
+mod samples;
+mod slots;
+mod start;
+#[cfg(test)]
+mod tests;
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
 use std::ops::Range;
 
-use header::{Header, Lead};
+use end::Stop;
+use runs::{Run, Source};
+use samples::Samples;
+use slots::Slot;
 
 use crate::chat::Renderer;
-use crate::chat::messages::{ASSISTANT_ROLES, has_role, is_assistant, role};
+use crate::chat::messages::is_assistant;
 use crate::errors::in_template;
 use crate::meter;
-use crate::python::{Author, Text, Value, field};
+use crate::python::{Author, Text, Value};
 use crate::template::RenderOutput;
-use isotok_shared::error::{Error, Result, error};
+use isotok_shared::error::Result;
 
-const OTHER_ROLES: [&str; 6] = ["system", "developer", "user", "tool", "ipython", "function"];
-
-const INTERRUPTED: &str = "the template puts text by others inside the turn";
-
-/// A stretch of the rendered text that was copied from one message.
-struct MessageRun {
+/// A part of the text that the model writes without a break.
+struct Stretch {
     span: Range<usize>,
-    /// The message's index in the chat.
-    message: usize,
+    /// The assistant's message that the stretch starts in. None before the first of those.
+    message: Option<usize>,
 }
 
-/// The spans of the rendered text that a model is trained to write.
+/// The spans that a model is trained to write, in order and without overlaps. `output` must have
+/// been rendered inside `passes::record`.
 pub fn assistant_spans(renderer: &Renderer, output: &RenderOutput) -> Result<Vec<Range<usize>>> {
-    if renderer.template.has_generation_blocks {
-        let generated = output.text.runs().filter(|(_, provenance)| provenance.is_generated);
-        return Ok(generated.map(|(span, _)| span).collect());
-    }
-    let messages = &renderer.chat.messages;
-    let is_unknown = |message| !has_role(message, &OTHER_ROLES);
-    if !messages.iter().any(is_assistant)
-        && let Some(at) = messages.iter().position(is_unknown)
-    {
-        return Err(cannot_find(at, "its role is unknown, and no message has the role assistant"));
-    }
-    // A model has written nothing yet of an empty message that it is to continue.
-    let is_unwritten = |at: usize| {
-        renderer.chat.continued_field.is_some()
-            && at + 1 == messages.len()
-            && message_runs(&output.text).all(|run| run.message != at)
+    let runs = runs::sorted(output, &renderer.chat.messages)?;
+    let stretches = match renderer.template.has_generation_blocks {
+        true => in_generation_blocks(&runs, &renderer.chat.messages),
+        false => Finder::new(renderer, &output.text, &runs)?.stretches()?,
     };
-    let mut finder = TurnFinder::new(renderer, output)?;
-    (0..messages.len())
-        .filter(|&at| is_assistant(&messages[at]) && !is_unwritten(at))
-        .map(|at| finder.turn(at))
-        .collect()
-}
-
-fn cannot_find(index: usize, reason: &str) -> Error {
-    error!(
-        Input + Argument,
-        "cannot tell what the assistant wrote in messages[{index}]: {reason}; give a template that has {{% generation %}} blocks"
-    )
-}
-
-/// Whether `text` has the assistant's role in it, as `<|im_start|>assistant` and
-/// `<|CHATBOT_TOKEN|>` do.
-fn names_assistant(text: &str) -> bool {
-    let text = text.to_ascii_lowercase();
-    ASSISTANT_ROLES.iter().any(|role| text.contains(role))
-}
-
-fn message_runs(text: &Text) -> impl Iterator<Item = MessageRun> {
-    text.runs().filter_map(|(span, it)| Some(MessageRun { span, message: it.author.message()? }))
-}
-
-/// The length of the longest common prefix that does not stop inside a marker. For
-/// `\n<|assistant|>` and `\n<|action|>` that is 1, and not 4.
-fn shared_start(one: &str, other: &str) -> usize {
-    let len =
-        one.chars().zip(other.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
-    match one[..len].rfind(['<', '>', '[', ']']) {
-        Some(at) if len < one.len() && one[at..].starts_with(['<', '[']) => at,
-        _ => len,
+    let chosen = match &renderer.chat.trained {
+        Some(is_trained) => only_trained(stretches, &runs, is_trained),
+        None => stretches.into_iter().map(|stretch| stretch.span).collect(),
+    };
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for span in chosen.into_iter().filter(|span| !span.is_empty()) {
+        match spans.last_mut() {
+            Some(last) if span.start <= last.end => last.end = last.end.max(span.end),
+            _ => spans.push(span),
+        }
     }
+    Ok(spans)
 }
 
-struct TurnFinder<'a> {
-    renderer: &'a Renderer<'a>,
-    output: &'a RenderOutput,
-    /// In the order of the text.
-    runs: Vec<MessageRun>,
-    /// From the index of each message that is printed to the index in `runs` of its first run.
-    first_runs: BTreeMap<usize, usize>,
-    /// Where the generation prompt starts, or else the text's end.
+/// A block belongs to the assistant's latest message, also where it lies in a later message's pass,
+/// as a block around GLM's `<|user|>` does.
+fn in_generation_blocks(runs: &[Run], messages: &[Value]) -> Vec<Stretch> {
+    let (mut stretches, mut latest) = (Vec::new(), None);
+    for block in
+        runs.chunk_by(|one, other| one.is_generated == other.is_generated && one.pass == other.pass)
+    {
+        let owner =
+            block[0].pass.map(|pass| pass.message).filter(|&it| is_assistant(&messages[it]));
+        let mut speakers = block.iter().filter_map(Run::speaker);
+        let first = speakers.next();
+        if block[0].is_generated {
+            let span = block[0].span.start..block[block.len() - 1].span.end;
+            stretches.push(Stretch { span, message: first.or(owner).or(latest) });
+        }
+        latest = speakers.next_back().or(first).or(owner).or(latest);
+    }
+    stretches
+}
+
+/// The parts of `stretches` that belong to the trained messages. One stretch may hold several
+/// messages, since some templates join answers that follow each other.
+fn only_trained(stretches: Vec<Stretch>, runs: &[Run], is_trained: &[bool]) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
+    for Stretch { span, mut message } in stretches {
+        let mut start = span.start;
+        let later = &runs[runs.partition_point(|run| run.span.end <= span.start)..];
+        let inside = later.iter().take_while(|run| run.span.start < span.end);
+        let changes = inside.filter_map(|run| Some((run.span.start, Some(run.speaker()?))));
+        for (end, next) in changes.chain([(span.end, None)]) {
+            spans.extend(message.is_some_and(|message| is_trained[message]).then_some(start..end));
+            (start, message) = (end, next);
+        }
+    }
+    spans
+}
+
+/// Finds the stretches where the template has no generation blocks.
+struct Finder<'a> {
+    text: &'a Text,
+    messages: &'a [Value],
+    runs: &'a [Run],
+    slots: Vec<Slot>,
+    samples: Samples<'a>,
+    /// The message that `continue_final_message` leaves open.
+    continued: Option<usize>,
+    /// Where a generation prompt starts that follows an answer, or else the text's end.
     end_of_messages: usize,
-    /// The headers found so far. Most turns have the same one, so a long chat needs no more renders
-    /// than a short one.
-    headers: BTreeMap<Lead<'a>, Header>,
+    /// What `Finder::stop` has found.
+    stop: OnceCell<Stop>,
+    /// Where the text of the user's first message starts.
+    first_question: OnceCell<Option<usize>>,
 }
 
-impl<'a> TurnFinder<'a> {
-    fn new(renderer: &'a Renderer, output: &'a RenderOutput) -> Result<Self> {
-        let runs = Vec::from_iter(message_runs(&output.text));
-        let mut first_runs = BTreeMap::new();
-        for (at, run) in runs.iter().enumerate() {
-            first_runs.entry(run.message).or_insert(at);
+impl<'a> Finder<'a> {
+    fn new(renderer: &'a Renderer, text: &'a Text, runs: &'a [Run]) -> Result<Self> {
+        let (chat, messages) = (renderer.chat, &renderer.chat.messages[..]);
+        let mut end_of_messages = text.len();
+        // A template may print the prompt in the last message's pass, or end otherwise without it.
+        if chat.adds_generation_prompt
+            && messages.last().is_some_and(is_assistant)
+            && let Some(bare) = renderer.try_messages(messages, false)?
+            && text.starts_with(&*bare)
+        {
+            end_of_messages = bare.len();
         }
-        let mut finder = Self {
-            first_runs,
+        meter::spend_on_bytes(text.len()).map_err(in_template)?;
+        Ok(Self {
+            text,
+            messages,
             runs,
-            renderer,
-            output,
-            end_of_messages: output.text.len(),
-            headers: BTreeMap::new(),
-        };
-        if renderer.chat.adds_generation_prompt
-            && let Some(bare) = renderer.try_messages(&renderer.chat.messages, false)?
-            && output.text.starts_with(&*bare)
-        {
-            finder.end_of_messages = bare.len();
-        }
-        Ok(finder)
-    }
-
-    /// Renders the first `count` messages alone, and returns what follows the last text from any of
-    /// them, such as `<|im_end|>\n`. None if the template refuses, or if that last text is not from
-    /// the message with the index `last`, so that the result would not match the whole chat.
-    fn text_after_messages(
-        &self,
-        count: usize,
-        adds_prompt: bool,
-        last: Option<usize>,
-    ) -> Result<Option<String>> {
-        Ok(self
-            .renderer
-            .try_messages(&self.renderer.chat.messages[..count], adds_prompt)?
-            .and_then(|text| {
-                let run = message_runs(&text).last();
-                (run.as_ref().map(|run| run.message) == last)
-                    .then(|| text[run.map_or(0, |run| run.span.end)..].into())
-            }))
-    }
-
-    fn turn(&mut self, index: usize) -> Result<Range<usize>> {
-        // A message with no text has no run, so it is looked for before the next message's first.
-        let next =
-            self.first_runs.range(index..).map(|(_, &at)| at).next().unwrap_or(self.runs.len());
-        let start = self.start(index, next)?;
-        let end = self.end(index, next, start)?;
-        let is_foreign = |author: Author| {
-            author.message().map_or(author == Author::Metadata, |other| other != index)
-        };
-        meter::spend_on_bytes(self.output.text.len().min(end.saturating_sub(start)))
-            .map_err(in_template)?;
-        if self.output.text.runs_in(start..end).any(|run| is_foreign(run.1.author)) {
-            return Err(cannot_find(index, INTERRUPTED));
-        }
-        if end <= start {
-            return Err(cannot_find(index, "the template prints nothing for it"));
-        }
-        Ok(start..end)
-    }
-
-    /// Where the turn of message `index` starts. `next` is as in `end`.
-    fn start(&mut self, index: usize, next: usize) -> Result<usize> {
-        let (text, messages) = (&self.output.text, &self.renderer.chat.messages);
-        let before = next.checked_sub(1).map(|at| &self.runs[at]);
-        let (from, last) = (before.map_or(0, |run| run.span.end), before.map(|run| run.message));
-        let between = &text[from..self.runs.get(next).map_or(text.len(), |run| run.span.start)];
-        meter::spend_on_chars(between).map_err(in_template)?;
-        let has_text = self.first_runs.contains_key(&index);
-        let is_plain = has_text && self.is_plain(index, next);
-        let lead = Lead {
-            earlier_role: index.checked_sub(1).map_or("", |at| role(&messages[at])),
-            distance: (!has_text).then(|| index as isize - last.map_or(-1, |last| last as isize)),
-            is_plain,
-            words: between.split(|char: char| char.is_ascii_digit()).collect(),
-        };
-        if let Some(header) = self.headers.get(&lead) {
-            return Ok(from + header.len_in(between));
-        }
-        let len = match has_text {
-            true => self.header_len(index, last, between, is_plain)?,
-            false => match self.text_after_messages(index, true, last)? {
-                Some(prompt) if between.starts_with(&prompt) => prompt.len(),
-                _ => {
-                    let reason = "it has no text, and the generation prompt does not lead to it";
-                    return Err(cannot_find(index, reason));
-                }
-            },
-        };
-        self.headers.insert(lead, Header::of(&between[..len]));
-        Ok(from + len)
-    }
-
-    /// Whether a message is printed as its content alone, with no reasoning or call before that.
-    fn is_plain(&self, index: usize, first_run: usize) -> bool {
-        let calls = field(&self.renderer.chat.messages[index], "tool_calls");
-        let mut provenances = self.output.text.runs_in(self.runs[first_run].span.clone());
-        provenances.all(|run| matches!(run.1.author, Author::Content(_)))
-            && !calls.is_some_and(Value::is_true)
-    }
-
-    /// How many bytes of `between` are the header, which a model is given and does not write.
-    /// `between` is all that the template prints from the text of message `last` to that of message
-    /// `index`. It is compared with the generation prompt after the messages before `index`.
-    fn header_len(
-        &self,
-        index: usize,
-        last: Option<usize>,
-        between: &str,
-        is_plain: bool,
-    ) -> Result<usize> {
-        let prompt = self.text_after_messages(index, true, last)?;
-        let shared = prompt.as_ref().map_or(0, |prompt| shared_start(prompt, between));
-        let (given, rest) = between.split_at(shared);
-        // The prompt covers all of `between`, or at least the part that names the assistant.
-        if rest.trim().is_empty() || names_assistant(given) && !names_assistant(rest) {
-            return Ok(shared);
-        }
-        // Or more of `between` is matched with the prompt than without, so the prompt opens this
-        // turn.
-        let bare = self.text_after_messages(index, false, last)?;
-        if bare.is_some_and(|bare| shared_start(&bare, between) < shared) && !names_assistant(rest)
-        {
-            return Ok(shared);
-        }
-        // The generation prompt does not help, so all that comes before a plain text is its header.
-        if is_plain {
-            return Ok(between.len());
-        }
-        // The whole prompt matches, though it may add nothing. The reasoning or a call follows it.
-        if prompt.is_some_and(|prompt| prompt.len() == shared) && !names_assistant(rest) {
-            return Ok(shared);
-        }
-        Err(cannot_find(index, "the generation prompt does not lead to it"))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::testing::{error_of, request, with_renderer};
-
-    const CHAT: [(&str, &str); 4] =
-        [("user", "Q"), ("assistant", "A"), ("user", "R"), ("assistant", "B")];
-
-    /// The assistant's turns under a template that prints `each` for each message `m`.
-    fn turns(each: &str, prompt: &str) -> Result<Vec<String>> {
-        let source = ["{% for m in messages %}", each, "{% endfor %}"].concat()
-            + &["{% if add_generation_prompt %}", prompt, "{% endif %}"].concat();
-        with_renderer(&source, &request(&CHAT, ""), |renderer| {
-            let output = renderer.render()?;
-            let spans = assistant_spans(renderer, &output)?;
-            Ok(spans.into_iter().map(|span| output.text[span].into()).collect())
+            slots: slots::find(text, runs, messages),
+            samples: Samples::new(renderer),
+            continued: chat.continued_field.as_ref().map(|_| messages.len() - 1),
+            end_of_messages,
+            stop: OnceCell::new(),
+            first_question: OnceCell::new(),
         })
     }
 
-    #[test]
-    fn a_turn_runs_from_the_generation_prompt_to_its_closing_marker() {
-        let found = turns("<{{ m.role }}>\n{{ m.content }}<end>\n", "<assistant>\n");
-        assert_eq!(found.unwrap(), ["A<end>", "B<end>"]);
+    fn stretches(&self) -> Result<Vec<Stretch>> {
+        let mut stretches = Vec::new();
+        for slot in &self.slots {
+            let is_open = self.continued == Some(slot.message) && slot.span.end == self.text.len();
+            // A model has written nothing yet of an empty message that it is to continue.
+            if is_open && slot.said.is_none() {
+                continue;
+            }
+            let Some(start) = self.start(slot)? else { continue };
+            let end = if is_open { slot.span.end } else { self.end(slot, start)? };
+            stretches.push(Stretch { span: start..end, message: Some(slot.message) });
+        }
+        Ok(stretches)
     }
 
-    #[test]
-    fn what_the_template_prints_after_the_prompt_is_the_assistants() {
-        let each = "<{{ m.role }}>{{ '<think>' if m.role != 'user' }}{{ m.content }}<end>";
-        assert_eq!(turns(each, "<assistant>").unwrap(), ["<think>A<end>", "<think>B<end>"]);
+    /// The markup that ends at `end`, back to the nearest text, the start of its pass, or the length
+    /// of any header.
+    fn markup_before(&self, end: usize) -> &str {
+        let earlier = &self.runs[..self.runs.partition_point(|run| run.span.start < end)];
+        let markup = earlier.last().filter(|run| run.source == Source::Markup);
+        markup.map_or("", |run| markup::ending(&self.text[run.span.start..end]))
     }
 
-    #[test]
-    fn a_turn_may_be_closed_in_the_next_pass() {
-        let each = "{{ '</s>' if loop.index == 3 }}<{{ m.role }}>{{ m.content }}";
-        assert_eq!(turns(each, "<assistant>").unwrap(), ["A</s>", "B"]);
-    }
-
-    #[test]
-    fn generation_blocks_are_taken_as_they_are() {
-        let each = "{{ m.content }}{% generation %}.{% endgeneration %}";
-        assert_eq!(turns(each, "").unwrap(), ["."; 4]);
-    }
-
-    #[test]
-    fn a_turn_that_is_not_printed_is_refused() {
-        let error = error_of(turns("{{ m.content if m.role == 'user' }}", ""));
-        assert!(
-            error.starts_with("cannot tell what the assistant wrote in messages[1]"),
-            "{error}"
-        );
-    }
-
-    #[test]
-    fn a_shared_start_does_not_stop_inside_a_marker() {
-        assert_eq!(shared_start("\n<|assistant|>", "\n<|action|>"), 1);
-        assert_eq!(shared_start("<a>bc", "<a>bd"), 4);
+    fn is_by_template(&self, at: usize) -> bool {
+        self.text.runs_in(at..at + 1).all(|run| run.1.author == Author::Template)
     }
 }
