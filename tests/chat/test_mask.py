@@ -9,7 +9,6 @@ from helpers import reference_5
 from helpers.chats import (
     ANSWER,
     ASK,
-    CALLS,
     CHATS,
     SYSTEM,
     TEMPLATES,

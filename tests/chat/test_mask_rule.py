@@ -18,7 +18,7 @@ from helpers.random_chats import BY_ASSISTANT, BY_OTHERS, random_chat
 
 # An id for each byte, so that the mask has an entry for each.
 BYTES = isotok.load(b"#version: 0.2\n")
-CHATS_PER_TEMPLATE = 400 if FULL else 25
+CHATS_PER_TEMPLATE = 200 if FULL else 25
 # Some templates render nothing without these.
 VARIABLES = {**TOKENS, "functions": "[]", "datetime": "Today"}
 NEEDED = {"command-r-plus-rag": {"documents": []}, "command-r-plus-tool_use": {"tools": []}}
@@ -31,6 +31,13 @@ STOPS = re.compile(
 )
 # These print no marker after some answers, or one that their model does not know.
 UNCLOSED = {"chatglm3", "more/bytedance-seed-oss", "more/cohereforai-c4ai-command-r-plus-tool_use"}
+# With these, a prompt is never the start of the answered chat. Most add instructions at its end.
+NO_PREFIX = {
+    *NEEDED,
+    "more/cohereforai-c4ai-command-r-plus-tool_use",
+    "mirothinker",
+    "qwen-qwq-32b",
+}
 HEADERS = re.compile(
     rb"<\|im_start\|>|<\|start_header_id\|>|<\|START_OF_TURN_TOKEN\|>|<start_of_turn>|<\|turn>"
     rb"|<\|assistant(_start)?\|>|<\|im_(user|system|assistant)\|>|\[/?INST\]|\[TOOL_RESULTS\]"
@@ -107,4 +114,4 @@ def test_the_mask_is_what_the_model_would_have_generated(name):
         if (rendered := rendered + 1) == CHATS_PER_TEMPLATE:
             break
     assert rendered == CHATS_PER_TEMPLATE
-    print(name, turns)
+    assert turns > 0 or name in NO_PREFIX

@@ -43,14 +43,17 @@ def test_what_cannot_be_shown_is_explained(page, url, tmp_path):
     own = panel(page, "Your files")
     files = {
         "merges.txt": "a b",
-        "chat_template.jinja": "<i>{{ messages[0].content }}",
+        # The search for the mask renders the question alone with a prompt, which takes too much.
+        "chat_template.jinja": "<i>{{ messages[0].content }}"
+        "{% if messages[1] %}>{{ messages[1].content }}"
+        "{% elif messages | length == 1 and add_generation_prompt %}{{ 'x' * 10**9 }}{% endif %}",
         "additional_chat_templates/tool_use.jinja": "{{ raise_exception('<b>No</b> tools') }}",
     }
     write(tmp_path, files)
     drop(own, tmp_path)
     expect(own.locator(".token")).to_have_text([*"<i>Hi"])
     page.get_by_label("Messages").fill("user: Hi\nassistant: Yes")
-    expect(own.locator(".caveat")).to_contain_text("cannot tell what the assistant wrote")
+    expect(own.locator(".caveat")).to_contain_text("too much work")
     press(page, "A tool call")
     expect(own.get_by_role("alert")).to_have_text("<b>No</b> tools")
     page.get_by_label("Messages").fill("Hi")

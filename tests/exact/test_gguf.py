@@ -9,17 +9,7 @@ from helpers import llama_cpp
 from helpers.comparing import general_loop, withheld_ids
 from helpers.conformance import hard_cases
 from helpers.corpora import corpus
-from helpers.gguf_files import (
-    BYTE,
-    CONTROL,
-    NORMAL,
-    UNKNOWN,
-    UNUSED,
-    USER,
-    bpe_keys,
-    published,
-    write_gguf,
-)
+from helpers.gguf_files import BYTE, CONTROL, NORMAL, UNKNOWN, UNUSED, USER, bpe_keys, published, write_gguf
 from helpers.marks import FULL
 from helpers.paths import ROOT
 from helpers.texts import random_texts, within_promise
@@ -53,9 +43,7 @@ def texts_for(tokens, count):
 def assert_like_llama_cpp(path, texts):
     ours, wanted = isotok.load(path), llama_cpp.ask(path, texts)
     withheld, twin = withheld_ids(ours), general_loop(ours)
-    for text, ids, parsed in sorted(
-        zip(texts, wanted["ids"], wanted["parsed"], strict=True), key=lambda it: len(it[0])
-    ):
+    for text, ids, parsed in sorted(zip(texts, wanted["ids"], wanted["parsed"], strict=True), key=lambda it: len(it[0])):
         assert ours.encode(text, add_special=True, parse_special=True) == parsed, ascii(text)
         # llama.cpp's merges can spell a marker out of a user's text.
         if withheld.isdisjoint(ids) and "<unk>" not in text:
@@ -86,10 +74,7 @@ def test_published_files(name):
 def character_keys():
     """Any two of some characters merge, and the others fall back on bytes."""
     chars = "ab▁\n.é"
-    merges = [
-        ("\n", "\n"),
-        *((left, right) for left in chars for right in chars if left + right != "\n\n"),
-    ]
+    merges = [("\n", "\n"), *((left, right) for left in chars for right in chars if left + right != "\n\n")]
     tokens = ["<bos>", *(f"<0x{byte:02X}>" for byte in range(256)), *chars, *map("".join, merges)]
     types = [CONTROL, *[BYTE] * 256, *[NORMAL] * (len(tokens) - 257)]
     return bpe_keys(tokens=tokens, token_type=types, bos_token_id=0, eos_token_id=0) | {
@@ -101,11 +86,7 @@ def character_keys():
 def test_each_name_of_a_pattern(pre, tmp_path):
     keys = character_keys() if pre in ("gemma4", "sarvam-moe") else bpe_keys(all_pairs())
     # No merge makes this, so only `ignore_merges` finds it.
-    keys |= {
-        "pre": pre,
-        "tokens": [*keys["tokens"], "word"],
-        "token_type": [*keys["token_type"], NORMAL],
-    }
+    keys |= {"pre": pre, "tokens": [*keys["tokens"], "word"], "token_type": [*keys["token_type"], NORMAL]}
     texts = texts_for(["<|im_end|>"], 1500 if FULL else 500)
     texts += [" " * count + end for count in (7, 70, 600) for end in ("", "a")]
     assert_like_llama_cpp(write_gguf(tmp_path / "model.gguf", keys), texts)
@@ -125,17 +106,7 @@ def test_added_tokens_that_overlap_and_bytes_that_are_missing(tmp_path):
 @pytest.mark.parametrize("adds_space", [False, True])
 @pytest.mark.parametrize("removes_spaces", [False, True])
 def test_scores_types_and_flags(model, adds_space, removes_spaces, tmp_path):
-    pieces = {
-        "▁": -2,
-        "a": -3,
-        "b": -3,
-        "ab": -1,
-        "ba": -1,
-        "▁▁": -1,
-        "▁a": -0.0,
-        "aa": 0.0,
-        "a▁b": -1,
-    }
+    pieces = {"▁": -2, "a": -3, "b": -3, "ab": -1, "ba": -1, "▁▁": -1, "▁a": -0.0, "aa": 0.0, "a▁b": -1}
     typed = {"<unk>": UNKNOWN, "<s>": CONTROL, "</s>": CONTROL, "bbb": USER, "abab": UNUSED}
     typed |= {f"<0x{byte:02X}>": BYTE for byte in range(256)}
     keys = {

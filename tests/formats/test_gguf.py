@@ -70,15 +70,11 @@ def test_the_commands(model, tmp_path):
     assert AB in isotok.open_corpus(tmp_path / "corpus")[0].tolist()
 
 
-@pytest.mark.parametrize(
-    "name", marked("slow", ["bert-bge", "deepseek-coder", "nomic-bert-moe", "phi-3"])
-)
+@pytest.mark.parametrize("name", marked("slow", ["bert-bge", "deepseek-coder", "nomic-bert-moe", "phi-3"]))
 def test_offsets_streams_and_saving(name, tmp_path):
     tok, text = isotok.load(published(name)), "the fox, 12 times: größer"
     ids, spans = tok.encode_with_offsets(text)
-    assert "".join(text[start:end] for start, end in dict.fromkeys(spans)).replace(
-        " ", ""
-    ) == text.replace(" ", "")
+    assert "".join(text[start:end] for start, end in dict.fromkeys(spans)).replace(" ", "") == text.replace(" ", "")
     stream = tok.decode_stream()
     expected = text.replace("ö", "o").replace(":", " :") if name == "bert-bge" else text
     assert "".join(map(stream.step, ids)) + stream.flush() == tok.decode(ids) == expected
@@ -86,17 +82,13 @@ def test_offsets_streams_and_saving(name, tmp_path):
     assert isotok.load(tmp_path).encode(text) == ids
     theirs = pytest.importorskip("transformers").AutoTokenizer.from_pretrained(tmp_path)
     assert theirs.encode(text) == tok.encode(text, add_special=True)
-    assert theirs.chat_template is None or isotok.load(tmp_path).render_chat(
-        HELLO
-    ) == tok.render_chat(HELLO)
+    assert theirs.chat_template is None or isotok.load(tmp_path).render_chat(HELLO) == tok.render_chat(HELLO)
 
 
 @pytest.mark.parametrize("pre", [None, "default", "of-tomorrow"])
 def test_a_file_without_a_known_pattern_needs_one(pre, tmp_path):
     path = write_gguf(tmp_path / "model.gguf", bpe_keys(pre=pre))
-    with pytest.raises(
-        isotok.VocabularyError, match=r"tokenizer\.ggml\.pre .*give pattern"
-    ) as caught:
+    with pytest.raises(isotok.VocabularyError, match=r"tokenizer\.ggml\.pre .*give pattern") as caught:
         isotok.load(path)
     assert caught.value.code == "give_pattern"
     assert isotok.load(path, pattern="gpt2").tokenize("ab ab") == ["ab", "Ġab"]
@@ -156,9 +148,4 @@ def test_bad_files_in_both_hosts(model, tmp_path):
         assert "GGUF" in messages[-1]
         assert cause in messages[-1]
     paths = json.dumps(list(map(str, paths)))
-    assert (
-        in_node(
-            f"return Promise.all({paths}.map((it) => load(it).catch((error) => error.message)))"
-        )
-        == messages
-    )
+    assert in_node(f"return Promise.all({paths}.map((it) => load(it).catch((error) => error.message)))") == messages

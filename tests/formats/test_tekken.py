@@ -47,18 +47,14 @@ def assert_like_tekkenizer(path, texts):
 
 @pytest.mark.parametrize("name", marked("slow", ["tekken_240911", *["tekken_240718"] * FULL]))
 def test_published_files(name, tmp_path):
-    hard = [
-        row["text"] for row in hard_cases() if row["text"].isprintable() or row["text"].isascii()
-    ]
+    hard = [row["text"] for row in hard_cases() if row["text"].isprintable() or row["text"].isascii()]
     parts = [corpus(part)[:: 1 if FULL else 40] for part in ("english", "multilingual", "captions")]
     texts = [*filter(within_promise, hard), *(text for part in parts for text in part)]
     ours = assert_like_tekkenizer(MISTRAL_COMMON / f"mistral_common/data/{name}.json", texts)
     assert_same(ours.encode, general_loop(ours).encode, hard)
     ours.save(tmp_path)
     saved = pytest.importorskip("tokenizers").Tokenizer.from_file(str(tmp_path / "tokenizer.json"))
-    assert saved.encode("[INST]Größe 12").ids == ours.encode(
-        "[INST]Größe 12", add_special=True, parse_special=True
-    )
+    assert saved.encode("[INST]Größe 12").ids == ours.encode("[INST]Größe 12", add_special=True, parse_special=True)
 
 
 def tiny(version="v3", special=None, **config):
@@ -68,13 +64,8 @@ def tiny(version="v3", special=None, **config):
         for rank, token in enumerate(tokens)
     ]
     sizes = {"default_vocab_size": 288, "default_num_special_tokens": 30}
-    document = {
-        "config": {"pattern": r"\S+|\s+", "version": version, **sizes, **config},
-        "vocab": vocab,
-    }
-    named = [
-        {"rank": at, "token_str": it, "is_control": True} for at, it in enumerate(special or [])
-    ]
+    document = {"config": {"pattern": r"\S+|\s+", "version": version, **sizes, **config}, "vocab": vocab}
+    named = [{"rank": at, "token_str": it, "is_control": True} for at, it in enumerate(special or [])]
     return {**document, "special_tokens": named or None}
 
 
@@ -111,7 +102,5 @@ def test_listed_special_tokens(tmp_path):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_bad_files(document, cause):
-    with pytest.raises(
-        (isotok.VocabularyError, isotok.LimitError), match=f"tekken.json: .*{cause}"
-    ):
+    with pytest.raises((isotok.VocabularyError, isotok.LimitError), match=f"tekken.json: .*{cause}"):
         isotok.load({"tekken.json": json.dumps(document).encode()})

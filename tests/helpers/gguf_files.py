@@ -20,11 +20,7 @@ def write_gguf(path, keys, **options):
     writer = gguf.GGUFWriter(path, keys.get("general.architecture", "llama"), **options)
     for key, value in keys.items():
         if value is not None and key != "general.architecture":
-            of_type = (
-                gguf.GGUFValueType.UINT32
-                if type(value) is int
-                else gguf.GGUFValueType.get_type(value)
-            )
+            of_type = gguf.GGUFValueType.UINT32 if type(value) is int else gguf.GGUFValueType.get_type(value)
             of_type = gguf.GGUFValueType.ARRAY if isinstance(value, bytes) else of_type
             writer.add_key_value(key if "." in key else f"tokenizer.ggml.{key}", value, of_type)
     writer.write_header_to_file()

@@ -38,11 +38,7 @@ def ask(model, texts):
 
 
 class _ModelParams(ctypes.Structure):
-    _fields_ = (
-        ("earlier", ctypes.c_uint64 * 8),
-        ("vocab_only", ctypes.c_bool),
-        ("later", ctypes.c_bool * 7),
-    )
+    _fields_ = (("earlier", ctypes.c_uint64 * 8), ("vocab_only", ctypes.c_bool), ("later", ctypes.c_bool * 7))
 
 
 def _answer(library, path):
@@ -57,16 +53,9 @@ def _answer(library, path):
 
     def ids(text, with_markers):
         out = (ctypes.c_int32 * (4 * len(text) + 64))()
-        return out[
-            : llama.llama_tokenize(
-                vocab, text, len(text), out, len(out), with_markers, with_markers
-            )
-        ]
+        return out[: llama.llama_tokenize(vocab, text, len(text), out, len(out), with_markers, with_markers)]
 
-    texts, size = (
-        [text.encode() for text in json.load(sys.stdin)],
-        llama.llama_vocab_n_tokens(vocab),
-    )
+    texts, size = [text.encode() for text in json.load(sys.stdin)], llama.llama_vocab_n_tokens(vocab)
     return {
         "ids": [ids(text, False) for text in texts],
         "parsed": [ids(text, True) for text in texts],

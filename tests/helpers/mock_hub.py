@@ -86,9 +86,7 @@ class HubHandler(QuietHandler):
         if state.files_at:
             headers = {"Location": state.files_at + self.path, "X-Linked-Size": str(size)}
             return self.answer(302, headers=headers)
-        wanted = state.obeys_ranges and re.fullmatch(
-            r"bytes=(\d+)-(\d+)", self.headers["Range"] or ""
-        )
+        wanted = state.obeys_ranges and re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers["Range"] or "")
         start, end = (int(wanted[1]), min(int(wanted[2]) + 1, size)) if wanted else (0, size)
         if start >= size:
             return self.answer(416)

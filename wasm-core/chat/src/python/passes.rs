@@ -7,6 +7,9 @@
 //! and there a byte keeps the stamp of the pass that first copied it.
 
 use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use minijinja::value::Object;
 
 use super::{Author, Dict, Py, Value, py};
 
@@ -85,6 +88,17 @@ pub fn record<T>(body: impl FnOnce() -> T) -> T {
     result
 }
 
+/// True while `record` runs. A template tests it before it calls `enter_loop`, `next_item` or
+/// `leave_loop`, so that a render without a mask is spared the calls.
+#[derive(Debug)]
+pub struct IsRecording;
+
+impl Object for IsRecording {
+    fn is_true(self: &Arc<Self>) -> bool {
+        IS_ON.get()
+    }
+}
+
 /// Ends a render, and returns its passes.
 pub fn take() -> Vec<Pass> {
     CURRENT.take();
@@ -140,13 +154,11 @@ pub fn note_read(dict: &Dict) {
 }
 
 fn update(change: impl FnOnce(&mut Recording)) {
-    if IS_ON.get() {
-        RECORDING.with_borrow_mut(|recording| {
-            change(recording);
-            let pass = recording.pass_depth.map_or(0, |_| recording.passes.len() as u32);
-            CURRENT.set(Stamp(pass << 1 | u32::from(recording.result_depth.is_some())));
-        });
-    }
+    RECORDING.with_borrow_mut(|recording| {
+        change(recording);
+        let pass = recording.pass_depth.map_or(0, |_| recording.passes.len() as u32);
+        CURRENT.set(Stamp(pass << 1 | u32::from(recording.result_depth.is_some())));
+    });
 }
 
 impl Recording {

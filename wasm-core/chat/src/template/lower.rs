@@ -77,12 +77,13 @@ pub fn branch<'a>(
     Stmt::IfCond(Spanned::new(ast::IfCond { expr, true_body, false_body }, span))
 }
 
-/// A statement that calls `note` with the values of `operands`, and prints nothing.
-fn noting<'a>(span: Span, operands: Option<Expr<'a>>, note: fn(&[Value])) -> Stmt<'a> {
-    print(apply(span, operands, move |values| {
+/// A statement that calls `note` with the value of `operand`, if passes are being recorded.
+fn noting<'a>(span: Span, operand: Option<Expr<'a>>, note: fn(&[Value])) -> Stmt<'a> {
+    let call = apply(span, operand, move |values| {
         note(values);
         Ok(Value::UNDEFINED)
-    }))
+    });
+    branch(constant(Value::from_object(passes::IsRecording), span), vec![print(call)], Vec::new())
 }
 
 impl<'a> Lowering<'a> {

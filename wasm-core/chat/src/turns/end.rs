@@ -32,7 +32,9 @@ impl Finder<'_> {
         let Range { start: from, end: border } = self.closing(slot, start);
         markup::spend_on(&self.text[from..border])?;
         let (closing, is_plain) = (self.text[from..border].trim_end(), self.is_plain(slot));
-        let is_unbounded = !slot.is_in_own_pass || slot.after == Border::Text;
+        let is_unbounded = !slot.is_in_own_pass
+            || slot.after == Border::Text
+            || markup::opens_turn_of(closing, &["system", "user"]);
         let len = match slot.after {
             _ if is_unbounded => self.own_part(closing, is_plain)?,
             Border::Pass => self.without_next_header(closing, || match is_plain {

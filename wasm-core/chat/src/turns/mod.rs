@@ -112,6 +112,8 @@ struct Finder<'a> {
     runs: &'a [Run],
     slots: Vec<Slot>,
     samples: Samples<'a>,
+    /// Whether the template reads `add_generation_prompt`.
+    has_prompt: bool,
     /// The message that `continue_final_message` leaves open.
     continued: Option<usize>,
     /// Where a generation prompt starts that follows an answer, or else the text's end.
@@ -141,6 +143,7 @@ impl<'a> Finder<'a> {
             runs,
             slots: slots::find(text, runs, messages),
             samples: Samples::new(renderer),
+            has_prompt: renderer.template.reads("add_generation_prompt"),
             continued: chat.continued_field.as_ref().map(|_| messages.len() - 1),
             end_of_messages,
             stop: OnceCell::new(),

@@ -29,10 +29,10 @@ impl Finder<'_> {
         markup::spend_on(text)?;
         let opening = Opening { text, earlier: self.markup_before(slot.span.start) };
         let header = match slot.before {
-            Border::Pass => self.header_of_pass(slot, &opening)?,
+            Border::Pass if slot.is_in_own_pass => self.header_of_pass(slot, &opening)?,
             Border::Result => opening.header(self.samples.prompt_after_question()?)?.unwrap_or(0),
-            Border::Name => after_role(text, self.prompt_for(slot)?)?,
-            Border::Text => match opening.header_after_text(self.prompt_for(slot)?)? {
+            Border::Name if slot.is_in_own_pass => after_role(text, self.prompt_for(slot)?)?,
+            _ => match self.header_among_others(slot, &opening)? {
                 Some(header) => header,
                 None => return Ok(slot.said.as_ref().map(|said| said.start)),
             },
@@ -50,7 +50,9 @@ impl Finder<'_> {
     /// The length of the header in an `opening` that is the start of a pass.
     fn header_of_pass(&self, slot: &Slot, opening: &Opening) -> Result<usize> {
         let (prompt, text) = (self.prompt_for(slot)?, opening.text);
-        if is_blank(text) {
+        if text == prompt.added() {
+            return Ok(text.len());
+        } else if is_blank(text) {
             return Ok(shared_start(text, prompt.added())[0]);
         }
         if let Some(header) = opening.header(prompt)? {
@@ -70,11 +72,32 @@ impl Finder<'_> {
         {
             return Ok(header);
         }
-        // Nothing matches, but a model never names its own role.
+        // Nothing matches, but a model never names its own role, or opens the system's turn.
         match markup::units(text).find(|(_, unit)| names_assistant(unit)) {
             Some((at, role)) => Ok(at + role.len() + after_role(&text[at + role.len()..], prompt)?),
+            None if markup::opens_turn_of(text, &["system"]) => Ok(text.len()),
             None => Ok(0),
         }
+    }
+
+    /// The header's end in an `opening` that also has markup of others, such as the end of the
+    /// question or a list of tools. Only a whole prompt counts here, or a header with the role.
+    fn header_among_others(&self, slot: &Slot, opening: &Opening) -> Result<Option<usize>> {
+        let (mut prompt, text) = (self.prompt_for(slot)?, opening.text);
+        if !self.has_prompt
+            && let Some(usual) = self.samples.plain_answer()?
+        {
+            prompt = &usual.opening;
+        }
+        // A model writes the space before its first word, unless the prompt has it.
+        let given = if self.has_prompt { &prompt.ending } else { prompt.ending.trim_end() };
+        markup::spend_on(given)?;
+        let [shared, in_prompt] = shared_start(text, given);
+        let follows_question = shared > 0 && is_blank(&given[in_prompt..]);
+        let is_certain = |&end: &usize| {
+            names_assistant(&text[..end]) || text[..end].trim_end().ends_with(prompt.added().trim())
+        };
+        Ok(if follows_question { Some(shared) } else { opening.header(prompt)?.filter(is_certain) })
     }
 }
 
@@ -107,16 +130,6 @@ impl Opening<'_> {
             && is_blank(&prompt.ending[end_in_prompt..])
             && !self.earlier.trim_end().ends_with(header.trim_end());
         Ok(if names_assistant(header) || ends_prompt { len } else { 0 })
-    }
-
-    /// As `header`, for an opening that starts right after another message's text, and so also
-    /// closes that message.
-    fn header_after_text(&self, prompt: &Prompt) -> Result<Option<usize>> {
-        markup::spend_on(&prompt.ending)?;
-        let [shared, in_prompt] = shared_start(self.text, &prompt.ending);
-        let is_whole = !is_blank(&self.text[..shared]) && !names_assistant(&self.text[shared..])
-            || shared > 0 && in_prompt == prompt.ending.len();
-        Ok(self.header(prompt)?.max(is_whole.then_some(shared)))
     }
 }
 

@@ -198,6 +198,31 @@ fn one_pass_may_print_a_question_and_its_answer() {
 }
 
 #[test]
+fn without_a_prompt_a_pass_for_both_speakers_has_a_header_too() {
+    let source = "{% for pair in messages | batch(2) %}Me: {{ pair[0].content }}\
+        {% if pair[1] %} Bot: {{ pair[1].content }}</s>{% endif %}{% endfor %}";
+    assert_eq!(marked(source, "u:Q a:A u:Q a:"), "Me: Q Bot:« A</s>»Me: Q Bot:« </s>»");
+}
+
+#[test]
+fn markup_before_an_answer_in_the_users_place_is_not_the_assistants() {
+    let source = "<s>system:{{ messages[0].content }}<end><s>user:Tools. {{ messages[1].content }}<end>\
+        {% for m in messages[2:] %}<s>{{ m.role }}:{{ m.content }}<end>{% endfor %}\
+        {{ '<s>assistant:' if add_generation_prompt }}";
+    assert_eq!(marked(source, "s: a:A"), "<s>system:<end><s>user:Tools. «A<end>»");
+    assert_eq!(marked(source, "s:S a: u:Q"), "<s>system:S<end><s>user:Tools. <end><s>user:Q<end>");
+}
+
+#[test]
+fn an_instruction_in_the_answers_pass_is_not_the_assistants() {
+    let source =
+        looped("<{{ m.role }}>{{ m.content }}<end>{{ '<system>Go on<end>' if loop.last }}");
+    assert_eq!(marked(&source, "u:Q a:A"), "<user>Q<end><assistant>«A<end>»<system>Go on<end>");
+    let source = looped("{{ '<system>Be kind ' if loop.first }}{{ m.content }}<end>");
+    assert_eq!(marked(&source, "a:A"), "<system>Be kind «A<end>»");
+}
+
+#[test]
 fn the_last_answer_may_be_printed_after_the_loop() {
     let source = "{% set last = messages[-1] if messages[-1].role == 'assistant' %}\
         {% for m in (messages[:-1] if last else messages) %}<{{ m.role }}>{{ m.content }}<end>{% endfor %}\
