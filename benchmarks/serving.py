@@ -3,6 +3,7 @@
 import argparse
 import subprocess
 import sys
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from statistics import median
@@ -77,7 +78,7 @@ def main() -> None:
     steps(file, corpus, options.repeats)
     tok, long = isotok.load(file), "\n\n".join(corpus)
     cut = partial(tok.truncate, max_length=512)
-    jobs = [
+    jobs: list[Callable[[], object]] = [
         partial(isotok.load, file),
         tok.vocab_bytes,
         partial(cut, long),

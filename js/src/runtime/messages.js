@@ -16,6 +16,14 @@ export const notJson = (kind) => `a chat can hold only what JSON can, not a valu
 export const endlessChat = () => `the chat holds itself, or is nested too deeply`;
 /** @type {(count: unknown, most: unknown) => string} */
 export const noTurnFits = (count, most) => `the system message and the last turn alone take ${count} ids, which is more than the max_length of ${most}`;
+/** @type {(index: unknown, cause: unknown) => string} */
+export const badChat = (index, cause) => `chat ${index}: ${cause}`;
+/** @type {() => string} */
+export const firstTurnTooLong = () => `its first turn alone has more ids than max_length`;
+/** @type {() => string} */
+export const notChats = () => `chats must be a sequence of chats, or a table with one in each row`;
+/** @type {(count: unknown, place: unknown) => string} */
+export const unprinted = (count, place) => `the chat template left out the text of ${count} of the messages, first in ${place}; the model is not trained with that text`;
 /** @type {() => string} */
 export const notRowsOfIds = () => `rows must be a sequence of sequences of integers`;
 /** @type {(row: unknown) => string} */

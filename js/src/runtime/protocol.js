@@ -31,6 +31,19 @@ export const RENDER_CHAT = 32;
 export const ENCODE_CHAT = 33;
 export const CHAT_WORK = 34;
 export const CHAT_TURNS = 35;
+export const RENDER_CHATS = 36;
+export const ENCODE_CHATS = 37;
+export const PLACE_CHATS = 38;
+export const TRAINED = 2147483648;
+export const CHAT_COLUMNS = [
+    "messages",
+    "conversations",
+    "conversation",
+    "tools",
+    "documents",
+    "system",
+    "chat_template_kwargs",
+];
 export const BY_TEMPLATE = 0;
 export const BY_ASSISTANT = 1;
 export const BY_OTHERS = 2;

@@ -31,6 +31,11 @@ def _plain(value: object) -> object:
     # NumPy's arrays and numbers, which pandas gives for a column of chats.
     if hasattr(value, "tolist"):
         return value.tolist()
+    # Arrow's scalars, and what pandas has for a missing value.
+    if hasattr(value, "as_py"):
+        return value.as_py()
+    if type(value).__name__ in ("NAType", "NaTType"):
+        return None
     if isinstance(value, Sequence) and not isinstance(value, (bytes, bytearray)):
         return list(value)
     raise TypeError(words.not_json(type(value).__name__))
@@ -41,19 +46,22 @@ _JSON = json.JSONEncoder(
 )
 
 
-def chat_request(
-    messages: Messages,
+def chat_json(value: object) -> bytes:
+    try:
+        return _JSON.encode(value).encode()
+    except RecursionError:
+        raise InputError(words.endless_chat()) from None
+
+
+def chat_options(
     add_generation_prompt: bool,
     continue_final_message: bool | str,
     tools: Dicts | None,
-    template: str | None,
     variables: Mapping[str, object],
-) -> list[bytes]:
+) -> dict[str, object]:
     now = time.time()
     is_field = isinstance(continue_final_message, str)
-    chat = {
-        # transformers also takes an object that holds the messages.
-        "messages": getattr(messages, "messages", messages),
+    return {
         "tools": tools,
         "add_generation_prompt": bool(add_generation_prompt),
         "continue_final_message": continue_final_message
@@ -63,10 +71,19 @@ def chat_request(
         "now": int(now * 1e6),
         "utc_offset": time.localtime(now).tm_gmtoff,
     }
-    try:
-        data = _JSON.encode(chat).encode()
-    except RecursionError:
-        raise InputError(words.endless_chat()) from None
+
+
+def chat_request(
+    messages: Messages,
+    add_generation_prompt: bool,
+    continue_final_message: bool | str,
+    tools: Dicts | None,
+    template: str | None,
+    variables: Mapping[str, object],
+) -> list[bytes]:
+    options = chat_options(add_generation_prompt, continue_final_message, tools, variables)
+    # transformers also takes an object that holds the messages.
+    data = chat_json({"messages": getattr(messages, "messages", messages), **options})
     return [data] if template is None else [data, text_bytes(template, "template")]
 
 
@@ -86,11 +103,11 @@ class Chats:
         inside = {name: text.encode() for name, text in tokenizer.description["chat_templates"]}
         files = {**inside, **files}
         options = {"roles": tokenizer.description.get("role_tokens")}
-        self._tokenizer = tokenizer
-        self._templates = Pool(CHAT_MODULE_PATH, Source(files, options, limits))
+        self.tokenizer = tokenizer
+        self.templates = Pool(CHAT_MODULE_PATH, Source(files, options, limits))
 
     def render(self, request: list[bytes]) -> str:
-        return self._templates.ask(protocol.RENDER_CHAT, request).decode()
+        return self.templates.ask(protocol.RENDER_CHAT, request).decode()
 
     def encode(
         self, request: list[bytes], parse_special: Markers, flags: int = 0, budget: bytes = b""
@@ -106,8 +123,8 @@ class Chats:
             instance.request(protocol.ENCODE_CHAT, [*rendered, budget, *markers], flags | parsing)
             return instance.part(0).cast("I").tolist(), instance.part(1).tolist()
 
-        rendered = self._templates.run(render)
-        return self._tokenizer.run(encode)
+        rendered = self.templates.run(render)
+        return self.tokenizer.run(encode)
 
     def fit(
         self,
@@ -118,7 +135,7 @@ class Chats:
     ) -> list[T]:
         """Tries the last 1, 2, 4, ... turns and then bisects, so no render is much too long."""
         whole = request(messages)
-        starts = memoryview(self._templates.ask(protocol.CHAT_TURNS, whole)).cast("I")
+        starts = memoryview(self.templates.ask(protocol.CHAT_TURNS, whole)).cast("I")
         listed, budget = (
             list(getattr(messages, "messages", messages)),
             chat_budget(max_length, True),

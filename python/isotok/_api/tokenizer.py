@@ -15,6 +15,7 @@ from isotok._api.rows import Texts, make_rows
 from isotok._api.save import save
 from isotok._api.slices import as_list, tokens_bytes
 from isotok._api.stream import DecodeStream, Steps, first_state
+from isotok._api.training_rows import encode_chats
 from isotok._api.truncate import truncate
 from isotok._errors import VocabularyError
 from isotok._files.shipped import MODULE_PATH
@@ -39,11 +40,16 @@ from isotok._runtime.values import (
 T = TypeVar("T")
 
 _PICKLE_VERSION = 1
+_OTHER_ROW_OPTIONS = ["padding_side", "truncation_side", "pad_id", "pad_to_multiple_of", "dtype"]
 _CURES = {
     **dict.fromkeys(protocol.LOAD_OPTIONS, messages.give_to_load()),
     **dict.fromkeys(protocol.ROW_OPTIONS, messages.give_to_call()),
     **dict(protocol.SETTINGS_ELSEWHERE),
 }
+
+
+def _dtype_name(dtype: object) -> str:
+    return getattr(dtype, "__name__", str(dtype))
 
 
 def _new_names(tokens: Iterable[str]) -> list[str]:
@@ -145,7 +151,7 @@ class Tokenizer:
         """
         arguments = locals()
         if not isinstance(dtype, str):
-            arguments["dtype"] = getattr(dtype, "__name__", str(dtype))
+            arguments["dtype"] = _dtype_name(dtype)
         options = {
             name: option_value(value)
             for name, default in _ROW_DEFAULTS
@@ -321,6 +327,29 @@ class Tokenizer:
         return self._chats.encode(
             request, parse_special, protocol.MASK, chat_budget(max_length, truncation)
         )
+
+    def encode_chats(
+        self,
+        chats: Iterable[Any],
+        *,
+        max_length: int | None = None,
+        truncation: bool | Literal["turns"] = False,
+        padding: bool | Literal["longest", "max_length"] = True,
+        pack: bool = False,
+        train_on: Literal["assistant", "last", "all"] = "assistant",
+        skip_bad: bool = False,
+        threads: int | None = None,
+        **options: Any,
+    ) -> dict[str, Any]:
+        """Arrays to train on: `input_ids`, `attention_mask`, `labels`, and `rows` for the chats.
+
+        `pack` puts several chats into a row, and adds `position_ids`. `skip_bad` adds `skipped`.
+        `options` are those of `encode_chat`, and of padding as in `tok(texts)`.
+        """
+        rows = {name: options.pop(name, None) for name in _OTHER_ROW_OPTIONS}
+        rows |= {"max_length": max_length, "truncation": truncation, "padding": padding}
+        rows |= {"pack": bool(pack), "dtype": rows["dtype"] and _dtype_name(rows["dtype"])}
+        return encode_chats(self._chats, chats, rows, train_on, skip_bad, threads, options)
 
     def fit_chat(
         self,

@@ -173,7 +173,7 @@ class Instance:
     def _refuel(self, op: int, parts: int, size: int) -> None:
         # A small file may unpack to the largest, and parsing reads each byte just a few times.
         earned = self._file_size if op in _ON_WHOLE_VOCABULARY else self._work * size
-        if op == protocol.RENDER_CHAT:
+        if op in (protocol.RENDER_CHAT, protocol.RENDER_CHATS):
             earned *= _CHAT_FUEL_FACTOR
         bytes_ahead = earned + self._work * (64 * parts + _BYTES_PER_FILLING)
         self._store.set_fuel(self._work * _FUEL_PER_CALL + _FUEL_PER_BYTE * bytes_ahead)

@@ -33,6 +33,22 @@ def no_turn_fits(count: object, most: object) -> str:
     return f'the system message and the last turn alone take {count} ids, which is more than the max_length of {most}'
 
 
+def bad_chat(index: object, cause: object) -> str:
+    return f'chat {index}: {cause}'
+
+
+def first_turn_too_long() -> str:
+    return 'its first turn alone has more ids than max_length'
+
+
+def not_chats() -> str:
+    return 'chats must be a sequence of chats, or a table with one in each row'
+
+
+def unprinted(count: object, place: object) -> str:
+    return f'the chat template left out the text of {count} of the messages, first in {place}; the model is not trained with that text'
+
+
 def not_rows_of_ids() -> str:
     return 'rows must be a sequence of sequences of integers'
 

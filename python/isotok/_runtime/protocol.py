@@ -31,6 +31,19 @@ RENDER_CHAT = 32
 ENCODE_CHAT = 33
 CHAT_WORK = 34
 CHAT_TURNS = 35
+RENDER_CHATS = 36
+ENCODE_CHATS = 37
+PLACE_CHATS = 38
+TRAINED = 2147483648
+CHAT_COLUMNS = [
+    "messages",
+    "conversations",
+    "conversation",
+    "tools",
+    "documents",
+    "system",
+    "chat_template_kwargs",
+]
 BY_TEMPLATE = 0
 BY_ASSISTANT = 1
 BY_OTHERS = 2

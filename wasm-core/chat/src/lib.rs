@@ -21,10 +21,12 @@ mod files;
 mod jinja;
 mod meter;
 mod python;
+mod runner;
 mod session;
 mod template;
 #[cfg(test)]
 mod testing;
+mod training;
 mod turns;
 
 pub use session::Session;

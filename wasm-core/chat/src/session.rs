@@ -1,41 +1,21 @@
 //! Answers a host's requests. The framing is that of the tokenizer's module.
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
 
 use bytemuck::cast_slice;
 use serde::Deserialize;
 
-use crate::chat::{ChatRequest, Renderer, cuts};
-use crate::errors::{for_host, in_template};
+use crate::chat::{ChatRequest, cuts};
+use crate::errors::for_host;
 use crate::files::ModelFiles;
+use crate::meter;
 use crate::python::{Author, Py, Value, field, json_read, py};
-use crate::template::{ChatTemplate, Engine};
-use crate::{meter, turns};
-use isotok_shared::error::{ErrorKind, Result, error, fail};
+use crate::runner::{Runner, allow_reading};
+use crate::training::Batch;
+use isotok_shared::error::{Result, error, fail};
 use isotok_shared::limits::Limits;
 use isotok_shared::protocol::*;
 use isotok_shared::{Answers, Request};
-
-/// How many compiled templates a session keeps.
-const MOST_CACHED: usize = 8;
-
-// A render's budget, which is multiplied by the limit `work` (256 by default). Even the shortest
-// chat may take `FREE_STEPS` and print `FREE_OUTPUT` bytes.
-const FREE_STEPS: u64 = 1 << 14;
-const FREE_OUTPUT: u64 = 1 << 13;
-// A larger chat earns more: a little for the request's bytes, since long texts cost a template
-// little, and much for each message. Here and below, a tool call counts as a message.
-const BYTES_PER_EARNED_STEP: u64 = 64;
-const STEPS_PER_MESSAGE: u64 = 8;
-const BYTES_PER_EARNED_OUTPUT: u64 = 16;
-// Many templates loop over all messages for each message, as Command R's does to number a call. So
-// n messages also earn for their n² pairs. Such templates use up to a third of that.
-const PAIRS_PER_EARNED_STEP: u64 = 8;
-/// The most messages whose pairs earn steps. With no cap, a harmful template could run for hours.
-const MOST_PAIRED: u64 = 4096;
-/// To find the assistant's turns, a chat is rendered about this many times.
-const RENDERS_FOR_MASK: u64 = 2;
 
 fn parts_of(request: Request, buffer: &[u8]) -> Vec<&[u8]> {
     request.ranges(buffer).map(|part| &buffer[part]).collect()
@@ -49,7 +29,7 @@ fn text_of(bytes: &[u8]) -> Cow<'_, str> {
 
 fn read_chat(json: &[u8], limits: &Limits) -> Result<ChatRequest> {
     limits.check_text(json.len())?;
-    meter::fill(limits.work * (FREE_STEPS + json.len() as u64 / 16));
+    allow_reading(json.len(), limits);
     ChatRequest::read(&text_of(json))
 }
 
@@ -58,18 +38,14 @@ fn read_chat(json: &[u8], limits: &Limits) -> Result<ChatRequest> {
 pub struct Session {
     buffer: Vec<u8>,
     limits: Limits,
-    model: Option<ModelFiles>,
-    engine: Engine,
-    /// Compiled templates, each with its text, the most recently used first.
-    cache: VecDeque<(String, ChatTemplate)>,
-    /// The steps that the last render was allowed.
-    allowed: u64,
+    runner: Option<Runner>,
     // The rest holds the last reply's parts, which the host reads after the call has returned.
     charged: [u8; 8],
     turn_starts: Vec<u32>,
     text: String,
     authors: Vec<[u32; 2]>,
     assistant_spans: Vec<[u32; 2]>,
+    batch: Batch,
 }
 
 impl Answers for Session {
@@ -110,13 +86,21 @@ impl Session {
             }
             LOAD => self.load(request).map(|()| vec![&b"{}"[..]]),
             RENDER_CHAT => self.render(request),
+            RENDER_CHATS => {
+                let Some(runner) = &mut self.runner else { fail!(Input, "no model is loaded") };
+                let parts =
+                    Vec::from_iter(parts_of(request, &self.buffer).into_iter().map(text_of));
+                self.batch = Batch::render(runner, &parts[0], &parts[1..], &self.limits)?;
+                Ok(vec![&self.batch.records, self.batch.notes.as_bytes()])
+            }
             CHAT_TURNS => {
                 let json = parts_of(request, &self.buffer)[0];
                 self.turn_starts = cuts::turn_starts(&read_chat(json, &self.limits)?.messages);
                 Ok(vec![cast_slice(&self.turn_starts)])
             }
             CHAT_WORK => {
-                self.charged = self.allowed.saturating_sub(meter::left()).to_le_bytes();
+                let allowed = self.runner.as_ref().map_or(0, |runner| runner.allowed);
+                self.charged = allowed.saturating_sub(meter::left()).to_le_bytes();
                 Ok(vec![&self.charged])
             }
             other => fail!(Input, "there is no operation {other}"),
@@ -125,7 +109,7 @@ impl Session {
 
     fn load(&mut self, request: Request) -> Result<()> {
         let parts = parts_of(request, &self.buffer);
-        meter::fill(self.limits.work * (FREE_STEPS + u64::from(request.len) / 64));
+        allow_reading(request.len as usize, &self.limits);
         let options = json_read::read(&text_of(parts[0]), &|_, _, _| Author::Template);
         let options = options.map_err(|error| for_host(error, "the request"))?;
         let Some(Py::List(names)) = field(&options, "names").map(py) else {
@@ -134,84 +118,29 @@ impl Session {
         let names = names.items.iter().map(|name| py(name).text().map_or("", |name| name));
         let files = names.zip(parts[1..].iter().copied()).collect();
         let role_tokens = field(&options, "roles").unwrap_or(&Value::UNDEFINED);
-        self.model = Some(ModelFiles::read(&files, role_tokens)?);
+        self.runner = Some(Runner::new(ModelFiles::read(&files, role_tokens)?, self.limits));
         Ok(())
     }
 
     fn render(&mut self, request: Request) -> Result<Vec<&[u8]>> {
-        let Self { buffer, limits, model: Some(model), engine, cache, allowed, .. } = self else {
-            fail!(Input, "no model is loaded")
-        };
-        let parts = parts_of(request, buffer);
-        let (chat, size) = (read_chat(parts[0], limits)?, parts[0].len() as u64);
+        let Some(runner) = &mut self.runner else { fail!(Input, "no model is loaded") };
+        let parts = parts_of(request, &self.buffer);
+        let chat = read_chat(parts[0], &self.limits)?;
         let given = parts.get(1).map(|text| text_of(text));
-        let own = model.choose(given.as_deref(), !chat.tools.is_none())?;
-        let source = own.or(given.as_deref()).unwrap_or_default();
-        // Compiling has a budget of its own. If it shared the render's, a chat could fail on the
-        // first call and pass on the second, when the template is in the cache.
-        meter::fill(limits.work * FREE_STEPS);
-        bring_to_front(cache, source).map_err(|error| match own {
-            Some(_) => error.blamed(ErrorKind::Input, ErrorKind::Vocabulary),
-            None => error,
-        })?;
-        let template = &cache[0].1;
-        chat.check_names(template)?;
-
-        let needs_mask = request.has(MASK);
-        *allowed = limits.work * steps_for(&chat, size, needs_mask);
-        engine.allow(*allowed);
-        meter::allow_copies_for(chat.messages.len());
-        let renderer =
-            Renderer { engine, template, chat: &chat, special_tokens: &model.special_tokens };
-        let output = renderer.render()?;
-        if output.text.len() as u64 > limits.work * (FREE_OUTPUT + size / BYTES_PER_EARNED_OUTPUT) {
-            fail!(
-                Limit + RaiseLimit,
-                "the chat template prints too much for this chat; raise the limit work"
-            );
-        }
-        limits.check_text(output.text.len())?;
-
-        self.assistant_spans.clear();
-        if needs_mask {
-            let spans = turns::assistant_spans(&renderer, &output)?.into_iter();
-            self.assistant_spans.extend(spans.map(|span| [span.start as u32, span.end as u32]));
-            self.assistant_spans.sort_unstable();
-        }
-        self.authors = chat.authors(&output.text);
-        self.text = output.text.into_string();
+        chat.check_names(runner.select(given.as_deref(), !chat.tools.is_none())?)?;
+        let rendered = runner.render(&chat, parts[0].len(), request.has(MASK))?;
+        (self.authors, self.assistant_spans) = (chat.authors(&rendered.text), rendered.spans);
+        self.text = rendered.text.into_string();
         let (authors, spans) = (cast_slice(&self.authors), cast_slice(&self.assistant_spans));
-        Ok(vec![self.text.as_bytes(), authors, spans, template.literals.as_bytes()])
+        Ok(vec![self.text.as_bytes(), authors, spans, runner.selected().literals.as_bytes()])
     }
-}
-
-/// The steps that a chat may take if the limit `work` is 1. `size` is the bytes of the chat's JSON.
-fn steps_for(chat: &ChatRequest, size: u64, needs_mask: bool) -> u64 {
-    let count = chat.count_messages_and_calls() as u64;
-    let for_pairs = count.min(MOST_PAIRED).pow(2) / PAIRS_PER_EARNED_STEP;
-    let earned = size / BYTES_PER_EARNED_STEP + STEPS_PER_MESSAGE * count + for_pairs;
-    FREE_STEPS + earned * if needs_mask { RENDERS_FOR_MASK } else { 1 }
-}
-
-/// Makes the template with this source the first in the cache, and compiles it if it is new.
-fn bring_to_front(cache: &mut VecDeque<(String, ChatTemplate)>, source: &str) -> Result<()> {
-    let entry =
-        match cache.iter().position(|entry| entry.0 == source).and_then(|at| cache.remove(at)) {
-            Some(entry) => entry,
-            None => (source.into(), ChatTemplate::compile(source).map_err(in_template)?),
-        };
-    // A compiled template is many times the size of its text, so a huge one stays only
-    // until another is used.
-    cache.retain(|entry| entry.0.len() < 1 << 16);
-    cache.truncate(MOST_CACHED - 1);
-    cache.push_front(entry);
-    Ok(())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::testing::{error_of, request};
+    use isotok_shared::error::ErrorKind;
 
     /// Frames `parts` as a host does, and returns the parts of the reply.
     fn ask(session: &mut Session, op: u32, flags: u32, parts: &[&str]) -> Result<Vec<Vec<u8>>> {
@@ -267,15 +196,5 @@ mod tests {
         let first = charged();
         assert_ne!(first, [[0; 8]]);
         assert_eq!(first, charged());
-    }
-
-    #[test]
-    fn the_template_that_was_used_longest_ago_is_dropped() {
-        meter::fill(1000);
-        let mut cache = VecDeque::new();
-        for source in "a b c d e f g h a i".split(' ') {
-            bring_to_front(&mut cache, source).unwrap();
-        }
-        assert_eq!(String::from_iter(cache.iter().map(|entry| &*entry.0)), "iahgfedc");
     }
 }

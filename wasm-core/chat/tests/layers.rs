@@ -3,8 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-const PARTS: [&str; 9] =
-    ["meter", "python", "jinja", "template", "errors", "files", "chat", "turns", "session"];
+const PARTS: [&str; 11] = [
+    "meter", "python", "jinja", "template", "errors", "files", "chat", "turns", "runner",
+    "training", "session",
+];
 
 /// The parts that `code` names. `depth` is how many modules down the file's own is.
 fn uses(code: &str, depth: usize) -> Vec<&str> {

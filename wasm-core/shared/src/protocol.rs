@@ -84,6 +84,32 @@ pub const CHAT_WORK: u32 = 34;
 /// JSON, as in `ChatRequest` -> the index of each turn's first message. Those before the first turn
 /// are the system's.
 pub const CHAT_TURNS: u32 = 35;
+/// JSON as in `ChatRequest`, with `train_on`, and perhaps `template` and the first `turns` to keep;
+/// the JSON of each chat as a data set has it -> a record for each good chat; a JSON list with, for
+/// each chat, an error's message, or its turns and the count of messages that were not printed.
+///
+/// A record is five byte strings, each after its length: the parts of `RENDER_CHAT`'s reply, and a
+/// byte that is 1 if the spans are those that are not trained on.
+pub const RENDER_CHATS: u32 = 36;
+/// JSON options; those records -> the ids, with `TRAINED` set in those that are trained on; a JSON
+/// list with, for each record, the count of its ids, or else whether it is too long and why it is bad.
+pub const ENCODE_CHATS: u32 = 37;
+/// Each chat's count of ids; the same options -> for each chat, its row and its first column;
+/// JSON with the rows' `width`, the `pad_id`, and whether a chat's first id `may_be_label`.
+pub const PLACE_CHATS: u32 = 38;
+
+/// The bit that marks an id that is trained on.
+pub const TRAINED: u32 = 2_147_483_648;
+/// The fields of a data set's row that make a chat, in any case. The first three hold its messages.
+pub const CHAT_COLUMNS: &[&str] = &[
+    "messages",
+    "conversations",
+    "conversation",
+    "tools",
+    "documents",
+    "system",
+    "chat_template_kwargs",
+];
 
 // The authors of a rendered chat's text.
 

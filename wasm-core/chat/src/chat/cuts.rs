@@ -1,17 +1,15 @@
 //! Where a chat may lose its oldest messages. A turn starts with what a user says, and goes on
 //! through the assistant's calls, their results and its reply.
 
-use super::messages::has_role;
+use super::messages::{has_role, is_system, is_tool};
 use crate::python::{Py, Value, field, py, text_field};
 
-const SYSTEM_ROLES: [&str; 2] = ["system", "developer"];
 const USER_ROLES: [&str; 2] = ["user", "human"];
-const RESULT_ROLES: [&str; 5] = ["tool", "function", "ipython", "observation", "tool_results"];
 
 /// The index of each turn's first message. The system's messages at the start belong to no turn, and
 /// the first turn has all that comes before a user speaks.
 pub fn turn_starts(messages: &[Value]) -> Vec<u32> {
-    let first = messages.iter().take_while(|message| has_role(message, &SYSTEM_ROLES)).count();
+    let first = messages.iter().take_while(|message| is_system(message)).count();
     let (mut starts, mut last_call) = (vec![first as u32], None);
     for (index, message) in (0..).zip(messages).skip(first) {
         // Some programs give a result the user's role, with nothing to tell it by but its place.
@@ -39,7 +37,7 @@ fn has_calls(message: &Value) -> bool {
 
 /// Anthropic's format and Qwen's put a result into a user's message.
 fn is_result(message: &Value) -> bool {
-    has_role(message, &RESULT_ROLES)
+    is_tool(message)
         || has_part(message, &["tool_result", "tool_response"])
         || text_field(message, "content").is_some_and(|text| text.starts_with("<tool_response>"))
 }

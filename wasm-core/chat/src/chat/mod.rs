@@ -13,8 +13,8 @@ use crate::jinja::globals;
 use crate::python::json_read::{self, PathPart};
 use crate::python::strftime::Now;
 use crate::python::{Author, Py, Text, Value, field, fields, none, py};
-use crate::template::{ChatTemplate, Variables};
-use isotok_shared::error::{Result, fail};
+use crate::template::{ChatTemplate, Variable, Variables};
+use isotok_shared::error::{Error, Result, fail};
 use isotok_shared::protocol::{BY_ASSISTANT, BY_OTHERS, BY_TEMPLATE};
 
 /// The messages and options of one call, checked and ready to render.
@@ -26,13 +26,15 @@ pub struct ChatRequest {
     /// With `continue_final_message`, the field of the last message that the model is to go on
     /// writing, such as `content`.
     pub continued_field: Option<String>,
+    /// For each message, whether the mask may cover it. None if it covers all of the assistant's.
+    pub trained: Option<Vec<bool>>,
     /// The caller's other keywords, such as `enable_thinking`.
     variables: Variables,
     now: Now,
 }
 
 /// The author of the string `text` at `path` in a request: `Content(2)` at `messages[2].content`.
-fn author_at(path: &[PathPart], text: &str) -> Author {
+pub fn author_at(path: &[PathPart], text: &str) -> Author {
     let is_word = || text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
     let key = |at: usize| if let Some(PathPart::Key(key)) = path.get(at) { &***key } else { "" };
     let last = key(path.len().wrapping_sub(1));
@@ -68,19 +70,41 @@ fn dicts(value: &Value, name: &str, advice: &str) -> Result<Vec<Value>> {
     }
 }
 
+/// For each of `count` messages, whether the list `indexes` has it.
+fn chosen(indexes: &Value, count: usize) -> Result<Vec<bool>> {
+    let Py::List(indexes) = py(indexes) else { fail!(Type, "trained must be a list of indexes") };
+    let mut is_chosen = vec![false; count];
+    for (at, index) in indexes.items.iter().enumerate() {
+        match py(index).int().and_then(|index| is_chosen.get_mut(usize::try_from(index).ok()?)) {
+            Some(flag) => *flag = true,
+            None => fail!(Input, "trained[{at}] is not the index of a message"),
+        }
+    }
+    Ok(is_chosen)
+}
+
+pub fn in_chat(error: minijinja::Error) -> Error {
+    for_host(error, "the chat")
+}
+
 impl ChatRequest {
     pub fn read(json: &str) -> Result<Self> {
-        let in_chat = |error| for_host(error, "the chat");
         let request = json_read::read(json, &|path, text, _| author_at(path, text));
-        let request = request.map_err(in_chat)?;
-        let given = |name| field(&request, name).cloned().unwrap_or_else(none);
+        Self::of(&request.map_err(in_chat)?)
+    }
+
+    /// The strings in `request` must have the authors that `author_at` gives.
+    pub fn of(request: &Value) -> Result<Self> {
+        let given = |name| field(request, name).cloned().unwrap_or_else(none);
         let int = |name| py(&given(name)).int().unwrap_or(0);
         let advice = "; give one chat, each message with its role and content";
         let messages = dicts(&given("messages"), "messages", advice)?;
         let messages: Result<_, _> = messages.iter().map(messages::normalized).collect();
+        let messages: Vec<_> = messages.map_err(in_chat)?;
         let continued = given("continue_final_message");
         let chat = Self {
-            messages: messages.map_err(in_chat)?,
+            trained: field(request, "trained").map(|it| chosen(it, messages.len())).transpose()?,
+            messages,
             tools: given("tools"),
             adds_generation_prompt: given("add_generation_prompt").is_true(),
             continued_field: (continued.is_true())
@@ -111,6 +135,11 @@ impl ChatRequest {
     /// Refuses keywords that look like mistaken options, such as `add_generation_promt`.
     pub fn check_names(&self, template: &ChatTemplate) -> Result<()> {
         self.variables.keys().try_for_each(|name| options::check_name(name, template))
+    }
+
+    /// Adds variables that come with the chat, in place of the caller's of the same names.
+    pub fn set_variables(&mut self, variables: impl Iterator<Item = Variable>) {
+        self.variables.extend(variables);
     }
 
     pub fn count_messages_and_calls(&self) -> usize {
@@ -175,6 +204,8 @@ mod tests {
             (r#"{"messages": []}"#, "messages is empty"),
             (r#"{"messages": ["Hi"]}"#, "messages[0] is a string, not a dict"),
             (r#"{"messages": [{"role": "user"}, {}]}"#, "messages[1] has no role"),
+            (r#"{"messages": [{"role": "user"}], "trained": 0}"#, "trained must be a list"),
+            (r#"{"messages": [{"role": "user"}], "trained": [0, 1]}"#, "trained[1] is not"),
         ] {
             assert!(error_of(ChatRequest::read(json)).starts_with(start), "{json}");
         }

@@ -48,8 +48,17 @@ impl Renderer<'_> {
     /// Renders `messages` in place of the chat's own, to learn how the template treats them. None
     /// if the template refuses them, as many refuse roles that do not alternate.
     pub fn try_messages(&self, messages: &[Value], adds_prompt: bool) -> Result<Option<Text>> {
+        Ok(self.try_render(messages, adds_prompt)?.map(|output| output.text))
+    }
+
+    /// As `try_messages`, with all of the output.
+    pub fn try_render(
+        &self,
+        messages: &[Value],
+        adds_prompt: bool,
+    ) -> Result<Option<RenderOutput>> {
         match self.run(messages, adds_prompt).map_err(in_template) {
-            Ok(output) => Ok(Some(output.text)),
+            Ok(output) => Ok(Some(output)),
             Err(error) if error.kind() == ErrorKind::Input => Ok(None),
             Err(error) => Err(error),
         }
@@ -168,6 +177,23 @@ mod tests {
         let after = |role| text(source, &request(&[("user", "Hi"), (role, "Hello")], ""));
         assert_eq!(after("system").unwrap(), "Hi");
         assert!(error_of(after("gpt")).contains("prints nothing of messages[1]"));
+    }
+
+    #[test]
+    fn messages_whose_text_was_not_printed_are_counted() {
+        let count = |earlier: &str| {
+            let chat = format!(r#"{{"messages": [{earlier}{{"role": "user", "content": "Q"}}]}}"#);
+            let count = |it: &Renderer| {
+                Ok(messages::count_unprinted(&it.chat.messages, &it.render()?.text))
+            };
+            with_renderer("{{ messages[-1].content }}", &chat, count).unwrap()
+        };
+        assert_eq!(count(""), 0);
+        assert_eq!(count(&r#"{"role": "system", "content": "S"}, "#.repeat(2)), 2);
+        assert_eq!(count(r#"{"role": "user", "content": [{"type": "text", "text": "a"}]}, "#), 1);
+        assert_eq!(count(r#"{"role": "tool", "content": {"a": "b"}}, "#), 1);
+        assert_eq!(count(r#"{"role": "user", "content": [{"type": "image", "url": "a"}]}, "#), 0);
+        assert_eq!(count(r#"{"role": "assistant", "content": " ", "reasoning": "Hm"}, "#), 0);
     }
 
     #[test]

@@ -60,6 +60,10 @@ impl ByteTable {
         Self { bytes, tokens, shorts, limits: *vocab.limits() }
     }
 
+    pub fn len_of(&self, id: u32) -> u32 {
+        self.tokens.get(id as usize).map_or(0, |token| token.len)
+    }
+
     /// Appends the ids' bytes.
     pub fn decode(&self, ids: &[u32], skip_special: bool, out: &mut Vec<u8>) -> Result<()> {
         let mut len = out.len();

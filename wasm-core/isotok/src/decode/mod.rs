@@ -23,6 +23,7 @@ use std::cell::OnceCell;
 
 use crate::base::error::{Result, fail};
 use crate::base::limits::Work;
+use crate::base::spans::Span;
 use crate::base::text::begun_character;
 use crate::definition::Definition;
 use crate::definition::stages::Decoder;
@@ -141,10 +142,8 @@ impl Decoders {
         };
         match &self.first {
             FirstDecoder::ByteLevel(table) => {
-                let table =
-                    table.get_or_init(|| ByteTable::new(vocab, &self.is_special, &self.respacings));
                 carries.resume(out);
-                table.decode(ids, options.skip_special, out)?;
+                self.filled(table, vocab).decode(ids, options.skip_special, out)?;
                 let begun = begun_character(out);
                 carries.hold(0, out, begun);
                 if !options.is_raw {
@@ -166,6 +165,30 @@ impl Decoders {
             text::replace(out, spaced, spaced.trim_ascii(), carries, vocab.limits())?;
         }
         Ok(std::mem::take(&mut carries.next))
+    }
+
+    fn filled<'a>(&self, table: &'a OnceCell<ByteTable>, vocab: &Vocab) -> &'a ByteTable {
+        table.get_or_init(|| ByteTable::new(vocab, &self.is_special, &self.respacings))
+    }
+
+    /// Replaces `spans` with the bytes of each id, if the ids are byte-level and spell just `text`.
+    pub fn find_spans(
+        &self,
+        ids: &[u32],
+        text: &[u8],
+        vocab: &Vocab,
+        spans: &mut Vec<Span>,
+    ) -> bool {
+        let (FirstDecoder::ByteLevel(table), [_, ..]) = (&self.first, ids) else { return false };
+        let (table, mut spelled, mut end) = (self.filled(table, vocab), Vec::new(), 0);
+        spans.clear();
+        for &id in ids {
+            spans.push([end, end + table.len_of(id)]);
+            end += table.len_of(id);
+        }
+        end as usize == text.len()
+            && table.decode(ids, false, &mut spelled).is_ok()
+            && spelled == text
     }
 
     fn edit(&self, text: &mut Vec<u8>, vocab: &Vocab, carries: &mut Carries) -> Result<()> {

@@ -51,10 +51,14 @@ impl Tokenizer {
         })
     }
 
+    pub fn eos_id(&self) -> Option<u32> {
+        self.roles.ids[Role::Eos as usize]
+    }
+
     /// In order, and with `eos_id`.
     pub fn stop_ids(&self) -> Result<Vec<u32>> {
         let mut ids = self.definition.stop_ids.clone()?;
-        ids.extend(self.roles.ids[Role::Eos as usize]);
+        ids.extend(self.eos_id());
         ids.sort_unstable();
         ids.dedup();
         Ok(ids)

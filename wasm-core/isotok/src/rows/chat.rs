@@ -8,7 +8,7 @@ use crate::base::error::{Result, fail};
 use crate::base::json;
 use crate::definition::rows::{Padding, RowOptions, Truncation};
 
-pub struct ChatBudget(RowOptions);
+pub struct ChatBudget(pub(super) RowOptions);
 
 impl ChatBudget {
     /// `model` has the length that holds if the caller gives none, and the side to cut.
@@ -30,10 +30,9 @@ impl ChatBudget {
         match if len <= most { Some([len, 0]) } else { self.0.kept([len, 0], most) } {
             Some([kept, _]) if self.0.truncates_left => Ok(len - kept..len),
             Some([kept, _]) => Ok(0..kept),
-            None => fail!(
-                Input,
-                "{len} ids are more than the max_length of {most}; give truncation as true, or drop the oldest turns"
-            ),
+            None => {
+                fail!(Input, "{len} ids are more than the max_length of {most}; give truncation")
+            }
         }
     }
 }

@@ -6,9 +6,11 @@ mod chat;
 mod chunks;
 mod options;
 mod overflow;
+mod packing;
 mod table;
 #[cfg(test)]
 mod tests;
+mod training;
 mod truncate;
 mod width;
 
@@ -21,11 +23,12 @@ pub use chat::ChatBudget;
 pub use chunks::chunks;
 use table::TableBuilder;
 pub use table::{Column, RowTable};
+pub use training::TrainingRows;
 pub use truncate::truncate;
 use width::WidthSource;
 
 use crate::base::error::{Result, fail};
-use crate::definition::rows::{Padding, RowOptions, Truncation};
+use crate::definition::rows::{RowOptions, Truncation};
 use crate::definition::template::{Layout, Slot};
 use crate::model::Alignment;
 
@@ -142,13 +145,7 @@ impl Rows {
 
     /// The length that every row is padded to.
     fn width(&self) -> Option<usize> {
-        let width = match self.options.padding {
-            Padding::None => return None,
-            Padding::Longest => self.lengths().max().unwrap_or(0),
-            Padding::MaxLength => self.options.max_length? as usize,
-        };
-        let multiple = self.options.pad_to_multiple_of.unwrap_or(1) as usize;
-        Some(width.checked_next_multiple_of(multiple).unwrap_or(width))
+        self.options.width(self.lengths().max().unwrap_or(0))
     }
 
     fn need_padding(&self) -> bool {

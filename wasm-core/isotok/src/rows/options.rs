@@ -50,6 +50,17 @@ impl RowOptions {
         Ok(self)
     }
 
+    /// The length that every row is padded to, if the `longest` has so many ids.
+    pub(super) fn width(&self, longest: usize) -> Option<usize> {
+        let width = match self.padding {
+            Padding::None => return None,
+            Padding::Longest => longest,
+            Padding::MaxLength => self.max_length? as usize,
+        };
+        let multiple = self.pad_to_multiple_of.unwrap_or(1) as usize;
+        Some(width.checked_next_multiple_of(multiple).unwrap_or(width))
+    }
+
     /// Whether a row may be longer than the padded width, as `tokenizers` allows where it does not
     /// truncate. `slots` is the length of the template.
     pub(super) fn may_pass_width(&self, slots: usize) -> bool {

@@ -1,5 +1,6 @@
 //! Answers a host's requests.
 
+mod chats;
 mod prepare;
 mod reply;
 mod request;

@@ -11,14 +11,13 @@ use crate::decode::{DecodeOptions, Stream, replacement, stops};
 use crate::definition::added::Allowed;
 use crate::load::chat;
 use crate::model::Alignment;
-use crate::pipeline::chat::{Author, Chat};
 use crate::pipeline::{EncodeOptions, Tokenizer};
-use crate::rows::{self, Batch, BatchOptions, ChatBudget};
+use crate::rows::{self, Batch, BatchOptions};
 
 /// What replies are written to. Calls reuse the memory.
 #[derive(Default)]
 pub struct Buffers {
-    ids: Ids,
+    pub ids: Ids,
     pub numbers: Vec<u32>,
     pub bytes: Vec<u8>,
     pub second: Vec<u8>,
@@ -36,6 +35,8 @@ impl Buffers {
         let options = call.encode_options(Allowed(listed.as_deref()));
         match call.request.op {
             ENCODE_CHAT => self.encode_chat(tokenizer, call, options),
+            ENCODE_CHATS => self.encode_chats(tokenizer, call, options),
+            PLACE_CHATS => self.place_chats(tokenizer, call),
             DECODE | DECODE_BATCH | JOIN | TOKEN_BYTES => self.decode(tokenizer, call),
             START_STREAM | STREAM => self.stream(tokenizer, call),
             _ => self.encode_or_look_up(tokenizer, call, options),
@@ -170,50 +171,6 @@ impl Buffers {
             Stream::resume(given.bytes()).step(ids, !call.has(MORE), decode, limits, text)?
         };
         Ok(Reply::two(text, state))
-    }
-
-    fn encode_chat(
-        &mut self,
-        tokenizer: &mut Tokenizer,
-        call: Call,
-        options: EncodeOptions,
-    ) -> Result<Reply<'_>> {
-        let pairs = |part| {
-            let pairs = call.part(part).bytes().as_chunks::<8>().0.iter();
-            pairs.map(|&pair| bytemuck::cast::<_, [u32; 2]>(pair))
-        };
-        let stretch = |[end, author]: [u32; 2]| match author {
-            BY_TEMPLATE => (end, Author::Template),
-            BY_ASSISTANT => (end, Author::Assistant),
-            _ => (end, Author::Others),
-        };
-        let chat = Chat {
-            text: call.part(0),
-            authors: pairs(1).map(stretch).collect(),
-            template: call.part(3).bytes(),
-            parsed: options.parse_special.then_some(options.allowed),
-        };
-        let mut alignment = call.has(MASK | AUTHORS).then(Alignment::default);
-        tokenizer.encode_chat(&chat, &mut self.ids, alignment.as_mut())?;
-        if let Some(Alignment { spans, .. }) = alignment {
-            let authors = chat.authors_of(&spans, &Vec::from_iter(pairs(2))).into_iter();
-            let is_shown = |author| call.has(AUTHORS) || author == Author::Assistant;
-            self.bytes
-                .extend(authors.map(|author| if is_shown(author) { author as u8 } else { 0 }));
-        }
-        let mut kept = 0..self.ids.len();
-        if let budget @ [_, ..] = call.part(4).bytes() {
-            let budget = ChatBudget::read(budget, tokenizer.row_options)?;
-            if call.has(FIT) {
-                self.numbers.extend([kept.end as u32, budget.max_length()]);
-                return Ok(Reply::one(cast_slice(&self.numbers)));
-            }
-            kept = budget.kept(kept.end)?;
-        }
-        Ok(Reply::two(
-            cast_slice(&self.ids[kept.clone()]),
-            self.bytes.get(kept).unwrap_or_default(),
-        ))
     }
 }
 

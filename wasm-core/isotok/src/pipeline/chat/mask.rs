@@ -20,7 +20,7 @@ impl Chat<'_> {
 }
 
 /// `spans` are in order.
-fn overlaps([start, end]: Span, spans: &[Span]) -> bool {
+pub fn overlaps([start, end]: Span, spans: &[Span]) -> bool {
     let next = spans.get(spans.partition_point(|span| span[1] <= start));
     // A space that a tokenizer adds may have an empty span, just before its word.
     next.is_some_and(|span| span[0] < end.max(start + 1))

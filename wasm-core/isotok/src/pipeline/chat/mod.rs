@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use isotok_shared::protocol::{BY_ASSISTANT, BY_OTHERS, BY_TEMPLATE};
+pub use mask::overlaps;
 use reach::Reach;
 
 use super::{EncodeOptions, Tokenizer};
@@ -68,19 +69,31 @@ pub struct Guard<'a> {
 }
 
 impl Tokenizer {
-    /// Spans are in bytes, and leave out the whitespace that a marker swallows.
+    /// Replaces `ids`, and any `spans`. Those are in bytes, and leave out the whitespace that a
+    /// marker swallows.
     pub fn encode_chat(
         &mut self,
         chat: &Chat,
         ids: &mut Ids,
-        mut alignment: Option<&mut Alignment>,
+        spans: Option<&mut Vec<Span>>,
     ) -> Result<()> {
         let markers = ChatMarkers { chat, ordinary: self.ordinary_markers(chat)? };
         let options = EncodeOptions { parse_special: true, ..EncodeOptions::default() };
-        self.encode_text(chat.text, options, Some(&markers), ids, alignment.as_deref_mut())?;
-        for (&id, token) in ids.iter().zip(alignment.iter_mut().flat_map(|it| &mut it.spans)) {
-            if by_id(&self.added, id).is_some_and(|token| token.lstrip || token.rstrip) {
-                *token = span(without_spaces(chat.text.bytes(), range(*token)));
+        ids.truncate(0);
+        // Byte-level tokens mostly spell the text, which tells their spans sooner than tracing does.
+        if spans.is_none() || self.known_pattern().is_some() {
+            self.encode_text(chat.text, options, Some(&markers), ids, None)?;
+        }
+        let Some(spans) = spans else { return Ok(()) };
+        if !self.decoders.find_spans(ids, chat.text.bytes(), &self.vocab, spans) {
+            let mut alignment = Alignment::default();
+            ids.truncate(0);
+            self.encode_text(chat.text, options, Some(&markers), ids, Some(&mut alignment))?;
+            *spans = alignment.spans;
+            for (&id, token) in ids.iter().zip(spans) {
+                if by_id(&self.added, id).is_some_and(|token| token.lstrip || token.rstrip) {
+                    *token = span(without_spaces(chat.text.bytes(), range(*token)));
+                }
             }
         }
         Ok(())
