@@ -325,6 +325,35 @@ def test_none_is_no_text():
             tok.encode(None)
 
 
+def test_a_list_given_to_encode():
+    tokenizers = both(BERT)
+    same(tokenizers, lambda tok: tok.encode(PAIRS[:2]))
+    same(tokenizers, lambda tok: tok.encode([["a", "b"], ["c"]], is_split_into_words=True))
+    # Version 5 takes a batch here.
+    if IS_4:
+        same(tokenizers, lambda tok: tok.encode_plus(tuple(PAIRS[:2]), **EVERYTHING))
+        for tok, texts in itertools.product(tokenizers, [PAIRS, PAIRS[:1], [7, 8]]):
+            with pytest.raises(TypeError):
+                tok.encode(texts)
+
+
+def test_a_processor_makes_an_assistants_mask():
+    class Processor(transformers.ProcessorMixin):
+        attributes = ("tokenizer",)
+        tokenizer_class = "AutoTokenizer"
+
+        def __init__(self, tokenizer, chat_template=None):
+            super().__init__(tokenizer, chat_template=chat_template)
+
+    template = "a {% generation %}b{% endgeneration %} c"
+    chat = [[{"role": "user", "content": [{"type": "text", "text": ""}]}]]
+    options = {"tokenize": True, "return_dict": True, "return_assistant_tokens_mask": True}
+    rows = same(
+        both(BERT), lambda tok: Processor(tok, template).apply_chat_template(chat, **options)
+    )
+    assert dict(rows)["assistant_masks"][0][:3] == [0, 0, 1]
+
+
 def test_the_files_of_each_format(tmp_path):
     tok = fresh(BERT)[0]
     tok.add_tokens("<new>")

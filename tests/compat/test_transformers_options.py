@@ -1,6 +1,8 @@
 """Each argument of the drop-in's `from_pretrained` works, holds already, or is refused."""
 
+import json
 import pickle
+import shutil
 import warnings
 
 import pytest
@@ -9,6 +11,7 @@ import isotok
 from helpers import reference_5
 from helpers.auto_tokenizers import IS_4, AutoTokenizer, load_both, same, tiny_folder, transformers
 from helpers.conformance import reported_case
+from helpers.families import trained
 from helpers.folders import configured, edit_json
 from helpers.gguf_files import bpe_keys, published, with_weights, write_gguf
 from helpers.tiny import byte_level, sequence, split
@@ -94,6 +97,77 @@ def test_an_option_that_cannot_work(options, tmp_path):
         AutoTokenizer.from_pretrained(folder, legacy=False, **options)
 
 
+def test_the_defaults_that_libraries_pass_on(tmp_path):
+    folder = tiny_folder(tmp_path, "PreTrainedTokenizerFast")
+    given = {"proxies": {"https": "a"}, "sp_model_kwargs": {"alpha": 1}, "never_split": ["a"]}
+    given |= {"use_auth_token": "a"}
+    defaults = dict.fromkeys([*given, "resume_download"]) | {"code_revision": "main"}
+    same(load_both(folder, **defaults), lambda tok: tok.encode("a b"))
+    for name, value in given.items():
+        with pytest.raises(TypeError, match=name):
+            AutoTokenizer.from_pretrained(folder, **{name: value})
+
+
+@pytest.mark.parametrize("flags", [{}, {"normalized": True}, {"lstrip": True}])
+def test_a_special_token_is_normalized_only_on_request(flags):
+    def load(auto):
+        # Loading changes a token, so each class gets its own.
+        pad, mask, more = (transformers.AddedToken(it, **flags) for it in ["<p>", "[MASK]", "<x>"])
+        # Version 5 does not make a listed token special.
+        listed = {"additional_special_tokens": [more]} if IS_4 else {}
+        return auto.from_pretrained(
+            zoo("bert-base-uncased"), pad_token=pad, mask_token=mask, **listed
+        )
+
+    tokenizers = [load(AutoTokenizer), load(transformers.AutoTokenizer)]
+    same(tokenizers, lambda tok: tok.encode("<p> <P> <x> <X> [MASK] [mask]"))
+
+
+@pytest.mark.parametrize("name", ["Llama", "Gemma"])
+@pytest.mark.parametrize("is_listed", [False, True])
+def test_use_fast_false_keeps_the_added_tokens_of_a_tokenizer_json(name, is_listed, tmp_path):
+    """Older folders do not list these tokens in their configuration."""
+    (tmp_path / "tokenizer.model").write_bytes(trained(name.lower()))
+    config = tmp_path / "tokenizer_config.json"
+    edit_json(config, tokenizer_class=f"{name}Tokenizer")
+    reference = transformers.AutoTokenizer.from_pretrained(tmp_path)
+    reference.add_tokens("<new>")
+    reference.save_pretrained(tmp_path)
+    if not is_listed:
+        config.write_text(json.dumps({"tokenizer_class": f"{name}Tokenizer"}))
+        (tmp_path / "added_tokens.json").unlink(missing_ok=True)
+    tokenizers = load_both(tmp_path, use_fast=False)
+    assert same(tokenizers, lambda tok: tok.encode("<new>")[-1]) == len(reference) - 1
+    if IS_4:
+        same(tokenizers, lambda tok: tok.encode(f" a<new>b {tok.eos_token} c"))
+
+
+def test_llama_without_use_fast_has_the_ids_of_its_model_file(tmp_path):
+    """Mistral's two files differ on a space at the start, and on a word after a marker."""
+    sentencepiece = pytest.importorskip("sentencepiece")
+    folder = shutil.copytree(zoo("mistral-v0.1"), tmp_path / "model")
+    (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "LlamaTokenizer"}')
+    pieces = sentencepiece.SentencePieceProcessor(str(folder / "tokenizer.model"))
+    wanted = pieces.encode(" a", add_bos=True)
+    tok = AutoTokenizer.from_pretrained(folder, use_fast=False, pad_token="<pad>")
+    assert tok.encode(" a") == wanted != AutoTokenizer.from_pretrained(folder).encode(" a")
+    tok.add_eos_token = True
+    tok.save_pretrained(tmp_path / "saved")
+    saved = AutoTokenizer.from_pretrained(tmp_path / "saved", use_fast=False)
+    for again in [saved, pickle.loads(pickle.dumps(tok))]:
+        assert again.encode(" a") == [*wanted, pieces.eos_id()]
+        assert again.pad_token_id == len(pieces)
+    if IS_4:
+        same(load_both(folder, use_fast=False), lambda slow: slow.encode(" a</s>b"))
+
+
+@pytest.mark.parametrize("legacy", [False, True])
+def test_the_attributes_that_llamas_scripts_read(legacy, tmp_path):
+    (tmp_path / "tokenizer.model").write_bytes(trained("llama"))
+    edit_json(tmp_path / "tokenizer_config.json", tokenizer_class="LlamaTokenizer", legacy=legacy)
+    same(load_both(tmp_path), lambda tok: [tok.legacy, tok.vocab_file])
+
+
 def test_fix_mistral_regex(tmp_path):
     """The folder has the size of Mistral's, and a pattern that keeps numbers whole."""
     folder = tiny_folder(tmp_path, "PreTrainedTokenizerFast")
@@ -175,7 +249,8 @@ def test_a_gguf_file(tmp_path):
 def test_a_published_gguf_file_gives_the_ids_of_the_models_folder():
     path, text = published("llama-spm"), "Größe: 12 🦊"
     tok = AutoTokenizer.from_pretrained(path.parent, gguf_file=path.name, add_eos_token=True)
-    folder = transformers.AutoTokenizer.from_pretrained(zoo("llama2"))
-    ids = folder.encode(text)
-    assert tok.encode(text) == [*ids, folder.eos_token_id]
+    sentencepiece = pytest.importorskip("sentencepiece")
+    pieces = sentencepiece.SentencePieceProcessor(str(zoo("llama2-meta") / "tokenizer.model"))
+    ids = pieces.encode(text, add_bos=True, add_eos=True)
+    assert tok.encode(text) == ids
     assert tok.decode(ids, skip_special_tokens=True) == text

@@ -7,10 +7,12 @@ import os
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from transformers import AddedToken
 from transformers.models.auto.tokenization_auto import TOKENIZER_MAPPING_NAMES
 
 import isotok
 from isotok._files.hub import HubModel
+from isotok._files.offers import listing
 from isotok._files.reading import read_whole
 from isotok.compat.transformers import classes, own
 from isotok.compat.transformers.backend import Backend
@@ -41,6 +43,10 @@ if not IS_VERSION_4:
     }
 # Scripts often give these, and they change no call in transformers either.
 _WITHOUT_EFFECT = {"device_map", "dtype", "max_length", "padding", "torch_dtype", "truncation"}
+# These concern a model's own code, which never runs, and downloads, which resume anyway.
+_WITHOUT_EFFECT |= {"code_revision", "resume_download"}
+# Libraries pass on their own defaults, such as `proxies=None`. Any other value is refused.
+_ONLY_EMPTY = {"force_download", "never_split", "proxies", "sp_model_kwargs", "use_auth_token"}
 
 
 class AutoTokenizer:
@@ -57,15 +63,21 @@ class AutoTokenizer:
         """The tokenizer of a model on the hub or in a folder. A model's own code is never run."""
         name = os.fspath(pretrained_model_name_or_path)
         hub_options = {key: options.pop(key, None) for key in _HUB_OPTIONS}
-        options = {key: value for key, value in options.items() if key not in _WITHOUT_EFFECT}
-        is_slow = options.pop("from_slow", False) or not use_fast
-        # Libraries pass on their own defaults.
-        if not options.get("force_download"):
-            options.pop("force_download", None)
+        options = {
+            key: value
+            for key, value in options.items()
+            if key not in _WITHOUT_EFFECT and (key not in _ONLY_EMPTY or value)
+        }
+        from_slow = options.pop("from_slow", False)
+        # With `from_slow`, transformers copies the tokens first, and a copy's flags are settled.
+        if not from_slow:
+            _mark_special(list(options.values()))
+        is_slow = from_slow or not use_fast
         if gguf_file is None:
             folder = _folder(name, hub_options, is_slow)
             tokenizer: Tokenizer = read_whole(
-                folder, lambda: _read(name, folder, hub_options, config, is_slow, dict(options))
+                folder,
+                lambda: _read(name, folder, hub_options, config, is_slow, use_fast, dict(options)),
             )
         else:
             tokenizer = _read_gguf(name, gguf_file, hub_options, options)
@@ -79,6 +91,7 @@ def _read(
     hub_options: dict[str, Any],
     model_config: Any,
     is_slow: bool,
+    use_fast: bool,
     options: dict[str, Any],
 ) -> Any:
     saved = _json(folder / CONFIG)
@@ -93,13 +106,25 @@ def _read(
     if IS_VERSION_4 and class_name == "TokenizersBackend" and "model_input_names" not in saved:
         options.setdefault("model_input_names", ["input_ids", "attention_mask"])
 
-    backend = Backend.load(folder, settings, is_slow or is_written_in_python(cls.original))
+    if not use_fast and own.hides_model_file(cls.original, folder):
+        backend = _from_model_file(folder, saved, settings)
+    else:
+        backend = Backend.load(folder, settings, is_slow or is_written_in_python(cls.original))
     own.check(cls.original, backend)
     if not Path(name).is_dir():
         for file in cls.other_files:
             _fetch(name, folder, file, hub_options)
     # The base class reads the special tokens and the attributes, as its version does.
     return cls._from_folder(folder, backend, options)
+
+
+def _from_model_file(folder: Path, saved: dict[str, Any], settings: dict[str, Any]) -> Backend:
+    """Reads a folder as its slow class does, which takes only added tokens from tokenizer.json."""
+    if "added_tokens_decoder" not in saved:
+        added = Backend.load(folder, {}, is_slow=False).details["added_tokens"]
+        settings = {**settings, "added_tokens_decoder": {str(it["id"]): it for it in added}}
+    files = {name: path for name, path in listing(folder).items() if name != "tokenizer.json"}
+    return Backend.load(files, settings, is_slow=True)
 
 
 def _read_gguf(
@@ -113,6 +138,15 @@ def _read_gguf(
         source = HubModel(name, **hub_options).file(file, dataclasses.asdict(isotok.Limits()))
     backend = Backend.load(source, _for_core(options, cls), is_slow=False)
     return cls(Parts(backend, Path(os.devnull)), **backend.configuration() | options)
+
+
+def _mark_special(value: Any) -> None:
+    """A special `AddedToken` is not `normalized`, unless its maker said so."""
+    if isinstance(value, AddedToken):
+        value.special = True
+    elif isinstance(value, (list, tuple, dict)):
+        for item in value.values() if isinstance(value, dict) else value:
+            _mark_special(item)
 
 
 def _for_core(options: dict[str, Any], cls: type[Tokenizer]) -> dict[str, Any]:

@@ -45,6 +45,14 @@ class Calling(PreTrainedTokenizerBase):  # type: ignore[misc]
             is_batch = bool(text) and isinstance(text[0], (list, tuple))
         else:
             is_batch = not isinstance(text, str)
+        if is_batch and IS_VERSION_4:
+            # Version 4's `encode` and `encode_plus` make one row, so two texts are a pair.
+            if len(text) != 2 or text_pair:
+                raise TypeError(
+                    "encode takes a text or a pair; call the tokenizer for a batch, "
+                    "or convert_tokens_to_ids for tokens"
+                )
+            return self._call([text[0]], [text[1]], False, **options)
         if not is_batch:
             pairs = [text_pair] if text_pair else None
             return self._call([text], pairs, False, **options)

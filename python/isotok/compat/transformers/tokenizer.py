@@ -12,7 +12,7 @@ import isotok
 from isotok.compat.transformers.backend import MARKER_SETTINGS, Backend, Part
 from isotok.compat.transformers.chats import Chats
 from isotok.compat.transformers.configuration import for_base_class
-from isotok.compat.transformers.installed import parameters_of
+from isotok.compat.transformers.installed import IS_VERSION_4, parameters_of
 from isotok.compat.transformers.saving import Saving
 
 _FLAGS = ["content", "single_word", "lstrip", "rstrip", "normalized", "special"]
@@ -79,6 +79,12 @@ class Tokenizer(Chats, Saving):
         self.__dict__.update(self._attributes(settings))
         # The original's `__init__` would build a tokenizer of its own.
         PreTrainedTokenizerBase.__init__(self, **settings)
+        if not IS_VERSION_4:
+            # Processors ask this, not `is_fast`, before they make an assistant's mask. It stays out
+            # of `settings`, since a configuration with this key counts as saved by version 5.
+            self.backend: str = self.backend or "tokenizers"
+        path = Path(_parts.folder, self.original.vocab_files_names.get("vocab_file", ""))
+        self.vocab_file = str(path) if path.is_file() else None
         added = self.added_tokens_encoder
         self.add_tokens([token for token in self.all_special_tokens if token not in added], True)
 
@@ -95,7 +101,10 @@ class Tokenizer(Chats, Saving):
         settings = {**parameters_of(self.original), **given, **named_tokens}
         names = ["sanitize_control_tokens", "chat_control_tokens"]
         names += ["do_lower_case"] if "do_lower_case" in parameters_of(self.original) else []
+        # Training scripts read this to count the tokens of each turn of a chat.
+        legacy = {"legacy": settings["legacy"] is not False} if "legacy" in settings else {}
         return {
+            **legacy,
             "add_prefix_space": given.get(
                 "add_prefix_space", bool(settings.get("add_prefix_space"))
             ),

@@ -1,5 +1,7 @@
 """The classes of transformers that encode or decode in a way of their own."""
 
+from pathlib import Path
+
 import isotok
 from isotok.compat.transformers.backend import Backend
 from isotok.compat.transformers.installed import is_written_in_python, parameters_of
@@ -35,6 +37,12 @@ def _stem(original: type) -> str:
 def replacements_for(original: type) -> type[Tokenizer]:
     usual = Languages if "tgt_lang" in parameters_of(original) else Tokenizer
     return _REPLACEMENTS.get(_stem(original), usual)
+
+
+def hides_model_file(original: type, folder: Path) -> bool:
+    """Whether the core would read the tokenizer.json, where the slow class reads a `.model`."""
+    has_both = all((folder / name).is_file() for name in ("tokenizer.json", "tokenizer.model"))
+    return has_both and _stem(original) in ("Gemma", "Llama")
 
 
 def check(original: type, backend: Backend) -> None:
