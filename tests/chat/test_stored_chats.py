@@ -76,6 +76,12 @@ def test_arguments_as_a_string_and_nulls_that_are_meant(name):
     assert ids_of(forms, name) == clean([row], name) * 3
 
 
+def test_a_template_that_needs_a_content_beside_a_call_gets_an_empty_one():
+    row = with_json_arguments(ROWS[1])
+    del row["messages"][1]["content"]
+    assert ids_of([row], "qwen3") == clean(ROWS[1:2], "qwen3")
+
+
 def test_a_template_that_wants_the_string_gets_it():
     template = (
         "{% for m in messages %}{{ m.role }}:{{ m.content }}"

@@ -101,7 +101,7 @@ def test_turns_are_dropped_from_the_end_and_the_rest_is_rendered_anew():
         tok.encode_chats([chats[-1]], max_length=len(rows[0]) - 1, truncation="turns")
 
 
-@pytest.mark.parametrize(("words", "width"), [((1, 400), 512), ((240, 340), 1024), ((30, 90), 256)])
+@pytest.mark.parametrize(("words", "width"), [((1, 400), 512), ((245, 345), 1024), ((5, 55), 256)])
 def test_packed_rows_are_full_and_hold_each_chat_once(words, width):
     tok, rng = model("smollm2"), random.Random(0)
     chats = [[SHORT[0], say("assistant", " word" * rng.randint(*words))] for _ in range(600)]

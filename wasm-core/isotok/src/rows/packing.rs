@@ -6,6 +6,10 @@
 
 use crate::base::sort::sort_by_key;
 
+/// One chat that leaves at most this share of a row empty is better than two short ones that fill
+/// it, since later rows need those.
+const FULL_ENOUGH: u32 = 64;
+
 /// The chats of one length that have no row yet, as a range of places in their sorted order.
 struct Group {
     len: u32,
@@ -32,18 +36,18 @@ pub fn rows_for(lengths: &[u32], width: u32) -> Vec<u32> {
             if groups[at].places.is_empty() {
                 groups.remove(at);
             }
-            next = choose(&groups, room);
+            next = choose(&groups, room, width / FULL_ENOUGH);
         }
         row += 1;
     }
     rows
 }
 
-/// The group of a row's next chat, if any fits its `room`.
-fn choose(groups: &[Group], room: u32) -> Option<usize> {
+/// The group of a row's next chat, if any fits its `room`. So many ids as `slack` may stay empty.
+fn choose(groups: &[Group], room: u32, slack: u32) -> Option<usize> {
     let longest = |most: u32| groups.partition_point(|group| group.len <= most).checked_sub(1);
     let single = longest(room)?;
-    if groups[single].len == room {
+    if room - groups[single].len <= slack {
         return Some(single);
     } else if let Some(before_two) = longest(room.saturating_sub(groups[0].len.saturating_mul(2))) {
         return Some(before_two);
