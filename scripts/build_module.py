@@ -20,19 +20,13 @@ INSTALLED = Path.home() / ".cache/isotok/rust-1.96"
 class Module(NamedTuple):
     path: Path
     package: str
-    profile: str
     stack: int
     """Bytes. They count towards each instance's memory, and only templates recurse on input."""
-    flags: tuple[str, ...] = ()
 
-
-# Code that is not marked `inline` seldom runs. With less of it copied, the module is a quarter
-# smaller, and so is the time to compile it on the first start.
-LESS_INLINING = ("-Cllvm-args=-inline-threshold=50",)
 
 MODULES = [
-    Module(ROOT / "python/isotok/isotok.wasm", "isotok-abi", "release", 1 << 18, LESS_INLINING),
-    Module(ROOT / "python/isotok/chat.wasm", "isotok-abi-chat", "small", 1 << 20),
+    Module(ROOT / "python/isotok/isotok.wasm", "isotok-abi", 1 << 18),
+    Module(ROOT / "python/isotok/chat.wasm", "isotok-abi-chat", 1 << 20),
 ]
 
 
@@ -71,7 +65,9 @@ def build(module: Module, workspace: Path, *, names: bool = False) -> bytes:
     )
     flags = [
         "-Ctarget-feature=+simd128",
-        *module.flags,
+        # Code that is not marked `inline` seldom runs. With less of it copied, a module is a
+        # quarter smaller, and so is the time to compile it on the first start.
+        "-Cllvm-args=-inline-threshold=50",
         f"-Cstrip={'debuginfo' if names else 'symbols'}",
         # The linker would otherwise write each function's index and each address in five bytes.
         "-Clink-arg=--compress-relocations",
@@ -82,10 +78,10 @@ def build(module: Module, workspace: Path, *, names: bool = False) -> bytes:
     environment["CARGO_ENCODED_RUSTFLAGS"] = "\x1f".join(flags)
     environment["CARGO_TARGET_DIR"] = str(workspace / "target")
     command = ["build", "--locked", "--target", TARGET]
-    command += ["--profile", module.profile, "--package", module.package]
+    command += ["--release", "--package", module.package]
     subprocess.run([tools / "cargo", *command], cwd=workspace, env=environment, check=True)
     name = f"{module.package.replace('-', '_')}.wasm"
-    return (workspace / "target" / TARGET / module.profile / name).read_bytes()
+    return (workspace / "target" / TARGET / "release" / name).read_bytes()
 
 
 def check() -> None:

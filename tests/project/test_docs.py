@@ -6,6 +6,7 @@ value. Arrays and tensors count as lists. The files that a page names are put in
 
 import ast
 import io
+import json
 import re
 import shutil
 import tokenize
@@ -14,6 +15,7 @@ from pathlib import Path
 import pytest
 
 import isotok
+from helpers.chats import say
 from helpers.hub import hub_file
 from helpers.openai_files import shipped_merges
 from helpers.outside import shared
@@ -52,7 +54,14 @@ def ranks(path):
     path.write_bytes(spell_ranks(map(unspell, Gpt2(shipped_merges("gpt2")[:100]).tokens[:-1])))
 
 
+def chats(path):
+    pairs = [("Hi", "Ahoy, sailor!"), ("Bye", "Fair winds!"), ("Rain?", "Aye, a squall.")]
+    rows = ([say("system", "Sail."), say("user", q), say("assistant", a)] for q, a in pairs)
+    path.write_text("".join(json.dumps({"messages": row}) + "\n" for row in rows))
+
+
 FILES = {
+    "chats.jsonl": chats,
     **{name: from_hub(name) for name in ["tokenizer.json", "vocab.json", "merges.txt"]},
     **{
         name: from_torchtext(name)

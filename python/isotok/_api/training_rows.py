@@ -80,27 +80,32 @@ def _lay_out(
     ends = np.cumsum(widths)
     starts = (ends - widths)[rows] + columns
 
-    def column(pad: int, of_chats: Any) -> Any:
-        """`of_chats` has a value or an array for each chat."""
-        flat = np.full(widths.sum(), pad, dtype)
-        for start, end, values in zip(
-            starts.tolist(), (starts + lengths).tolist(), of_chats, strict=True
-        ):
-            flat[start:end] = values
+    # From here on the chats are in the order of their places.
+    order = np.argsort(starts)
+    indexes, lengths, starts = indexes[order], lengths[order], starts[order]
+    firsts = np.cumsum(lengths) - lengths
+    edges = np.stack([starts, starts + lengths], axis=1).ravel()
+    is_real = np.repeat(
+        np.arange(len(edges) + 1) % 2 == 1, np.diff(edges, prepend=0, append=widths.sum())
+    )
+
+    def padded(values: Any, pad: int) -> Any:
+        flat = np.full(len(is_real), pad, dtype)
+        flat[is_real] = values
         return flat
 
-    marked = column(0, (np.frombuffer(chat.ids, "<i4") for chat in encoded if chat.ids))
-    is_real = column(0, [1] * len(lengths))
+    marked = np.frombuffer(b"".join([encoded[index].ids for index in indexes.tolist()]), "<i4")
     # The mark is the sign's bit.
-    is_label, ids = marked < 0, np.bitwise_and(marked, TRAINED - 1, out=marked)
-    is_label[starts] &= layout["may_be_label"]
-    labels = np.where(is_label, ids, _IGNORED).astype(dtype, copy=False)
-    ids[is_real == 0] = layout["pad_id"] or 0
-    flats = {"input_ids": ids, "attention_mask": is_real, "labels": labels}
+    is_label, ids = marked < 0, marked & (TRAINED - 1)
+    is_label[firsts] &= layout["may_be_label"]
+    flats = {
+        "input_ids": padded(ids, layout["pad_id"] or 0),
+        "attention_mask": is_real.astype(dtype),
+        "labels": padded(np.where(is_label, ids, _IGNORED), _IGNORED),
+    }
     if given["pack"]:
-        positions = np.arange(lengths.max(initial=0))
-        flats["position_ids"] = column(0, (positions[:length] for length in lengths.tolist()))
-        flats["rows"] = column(-1, indexes.tolist())
+        flats["position_ids"] = padded(np.arange(len(ids)) - np.repeat(firsts, lengths), 0)
+        flats["rows"] = padded(np.repeat(indexes, lengths), -1)
     arrays = {
         name: np.split(flat, ends)[:-1] if width is None else flat.reshape(len(widths), width)
         for name, flat in flats.items()

@@ -48,6 +48,9 @@ pub struct Dict {
     /// From a key to its place in `entries`, and empty up to `FEW` of those. It is a tree and no
     /// hash table, so that a stranger cannot slow it with keys that collide.
     index: BTreeMap<DictKey, usize>,
+    /// The `tag` of each of the first keys that is a string. Most differ from the one that is
+    /// sought, which spares opening their values.
+    tags: [u8; FEW],
     /// How many levels of lists and dicts this is: 1 for `{'a': 1}`.
     pub(super) depth: u8,
 }
@@ -84,6 +87,9 @@ impl Dict {
             self.entries[at].1 = value;
             return Ok(());
         }
+        if let Some(place) = self.tags.get_mut(self.entries.len()) {
+            *place = py(&key).text().map_or(0, |name| tag(name));
+        }
         self.entries.push((key, value));
         if self.entries.len() > FEW {
             for at in self.index.len()..self.entries.len() {
@@ -114,7 +120,10 @@ impl Dict {
         if !self.index.is_empty() {
             return self.index.get(&DictKey::Str(name.into())).copied();
         }
-        self.entries.iter().position(|entry| py(&entry.0).text().is_some_and(|key| &**key == name))
+        let (wanted, mut keys) = (tag(name), self.tags.iter().zip(&self.entries));
+        keys.position(|(&tag, (key, _))| {
+            tag == wanted && py(key).text().is_some_and(|key| &**key == name)
+        })
     }
 
     fn position(&self, key: &Value) -> Result<Option<usize>> {
@@ -127,6 +136,10 @@ impl Dict {
         }
         compare::position(self.entries.iter().map(|entry| &entry.0), key)
     }
+}
+
+fn tag(name: &str) -> u8 {
+    name.bytes().next().unwrap_or(0).wrapping_add((name.len() as u8).wrapping_mul(32))
 }
 
 /// Empty if `dict` is no dict.

@@ -68,6 +68,20 @@ fn is_number(word: &str) -> bool {
         && (whole == "0" || !whole.starts_with('0'))
 }
 
+/// Where the first quote, backslash or control character is. It looks at eight bytes at a time.
+fn plain_len(bytes: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 255;
+    let has_below =
+        |word: u64, bound: u64| word.wrapping_sub(ONES * bound) & !word & (ONES << 7) != 0;
+    let is_plain = |word: u64| {
+        let has = |byte: u8| has_below(word ^ (ONES * u64::from(byte)), 1);
+        !(has(b'"') | has(b'\\') | has_below(word, 32))
+    };
+    let skipped =
+        8 * bytes.as_chunks().0.iter().take_while(|&&it| is_plain(u64::from_le_bytes(it))).count();
+    Some(skipped + bytes[skipped..].iter().position(|byte| matches!(byte, b'"' | b'\\' | ..b' '))?)
+}
+
 struct JsonReader<'a> {
     /// The length of the whole JSON.
     len: usize,
@@ -201,10 +215,7 @@ impl JsonReader<'_> {
         let start = self.len - self.rest.len();
         let mut string = String::new();
         loop {
-            let Some(at) = self.rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..b' '))
-            else {
-                return invalid();
-            };
+            let Some(at) = plain_len(self.rest.as_bytes()) else { return invalid() };
             string.push_str(&self.rest[..at]);
             self.rest = &self.rest[at..];
             if let Some(rest) = self.rest.strip_prefix('"') {

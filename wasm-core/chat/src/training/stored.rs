@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::chat::{author_at, in_chat};
 use crate::python::json_read::{self, PathPart, Wanted};
 use crate::python::{
-    self, Author, Dict, ListKind, Py, Text, Value, entries, field, fields, py, text_field,
+    self, Author, Dict, ListKind, Py, Text, Value, entries, field, py, text_field,
 };
 use isotok_shared::error::{Result, Within, fail, printable};
 use isotok_shared::protocol::CHAT_COLUMNS;
@@ -81,15 +81,29 @@ fn unquoted(value: &Value, name: &str) -> Result<Value> {
     }
 }
 
-/// Arrow gives each dict in a column the keys of all the others, with nulls. What stands under
-/// a key that `keeps` accepts stays as it is.
+/// A dict's entries. `python::fields` would copy each key.
+fn named(dict: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    entries(dict).iter().map(|(key, value)| (py(key).text().map_or("", |key| key), value))
+}
+
+fn has_null(value: &Value) -> bool {
+    match py(value) {
+        Py::List(list) => list.items.iter().any(has_null),
+        Py::Dict(dict) => dict.entries().iter().any(|entry| has_null(&entry.1)),
+        Py::Str(_) => false,
+        _ => is_null(value),
+    }
+}
+
+/// Arrow gives each dict in a column the keys of all the others, with nulls. What stands under a key
+/// that `keeps` accepts stays as it is.
 fn without_nulls(value: &Value, keeps: &dyn Fn(&str) -> bool) -> python::Result<Value> {
     match py(value) {
         Py::List(list) => {
             let items = list.items.iter().map(|item| without_nulls(item, keeps));
             ListKind::List.of(items.collect::<python::Result<_>>()?)
         }
-        Py::Dict(own) => {
+        Py::Dict(own) if has_null(value) => {
             let mut copy = Dict::default();
             for (key, value) in own.entries() {
                 if py(key).text().is_some_and(|key| keeps(key)) {
@@ -112,18 +126,18 @@ impl StoredChat {
         let row = unquoted(&row, "it")?;
         let column = |name: &str| {
             let is_empty = |value: &Value| is_null(value) || !value.is_true();
-            fields(&row)
-                .find(|it| it.0.eq_ignore_ascii_case(name) && !is_empty(&it.1))
-                .map(|it| it.1)
+            named(&row)
+                .find(|it| it.0.eq_ignore_ascii_case(name) && !is_empty(it.1))
+                .map(|it| it.1.clone())
         };
         let listed = match CHAT_COLUMNS[..3].iter().find_map(|name| column(name)) {
             Some(listed) => unquoted(&listed, "messages")?,
             None if py(&row).dict().is_none() => row.clone(),
-            None if fields(&row).any(|it| matches!(&*it.0, "role" | "from")) => {
+            None if named(&row).any(|it| matches!(it.0, "role" | "from")) => {
                 fail!(Input, "it is one message; give a list of chats, each a list of messages")
             }
             None => {
-                let others = fields(&row).filter(|it| !is_column(&it.0)).map(|it| it.0);
+                let others = named(&row).filter(|it| !is_column(it.0)).map(|it| it.0);
                 let others = printable(&Vec::from_iter(others).join(", "), 200);
                 fail!(Input, "it has no messages or conversations; its other fields are: {others}")
             }
@@ -132,8 +146,8 @@ impl StoredChat {
             fail!(Input, "its messages are {}, not a list", py(&listed).type_name())
         };
         // OpenAI's own format has a null only as the content beside a call.
-        let has_null = |(key, value): (Arc<str>, Value)| is_null(&value) && &*key != "content";
-        let is_from_table = listed.items.iter().flat_map(fields).any(has_null);
+        let is_filler = |(key, value)| is_null(value) && key != "content";
+        let is_from_table = listed.items.iter().flat_map(named).any(is_filler);
         let cleaned = |name: &str| -> Result<Option<Value>> {
             let Some(value) = column(name) else { return Ok(None) };
             if py(&value).text().is_some() {
@@ -174,9 +188,15 @@ impl StoredChat {
             _ => fail!(Input, "its weight must be 0 or 1"),
         });
         let speaker = text_field(message, "from").filter(|_| field(message, "role").is_none());
+        if speaker.is_none()
+            && ["weight", "tool_calls"].iter().all(|key| field(message, key).is_none())
+        {
+            self.messages.push(message.clone());
+            return Ok(());
+        }
         let mut clean = Vec::new();
-        for (key, value) in entries(message) {
-            let (mut key, mut value) = (py(key).text().map_or("", |key| key), value.clone());
+        for (mut key, value) in named(message) {
+            let mut value = value.clone();
             match (key, speaker) {
                 ("weight", _) => continue,
                 ("tool_calls", _) if !value.is_true() => continue,
