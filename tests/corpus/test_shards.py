@@ -76,7 +76,7 @@ def test_numpy_alone_reads_what_is_written(gpt2, expected, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "format version 3.*upgrade isotok"),
+        ({"version": 4}, "format version 4.*upgrade isotok"),
         ({"format": "other"}, "not the manifest of a corpus"),
         ({"dtype": "O"}, "manifest.json is missing or damaged"),
         ({"documents": 5}, "offsets.npy is missing or damaged"),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from isotok._api.chat import Chats, chat_json, chat_options
@@ -62,9 +63,18 @@ class ChatEncoder:
     """Holds one call's options. Threads may share it."""
 
     def __init__(
-        self, chats: Chats, rows: Mapping[str, object], train_on: str, options: Mapping[str, Any]
+        self,
+        chats: Chats,
+        rows: Mapping[str, object],
+        train_on: str,
+        options: Mapping[str, Any],
+        *,
+        now: datetime | None = None,
     ) -> None:
-        """`rows` are the options of the arrays, and `options` those of `encode_chat`."""
+        """`rows` are the options of the arrays, and `options` those of `encode_chat`.
+
+        `now` is the time that templates see in place of the clock's.
+        """
         variables = dict(options)
         self._flags, self._markers = encoding_request(False, variables.pop("parse_special", False))
         if (template := variables.pop("template", None)) is not None:
@@ -76,6 +86,9 @@ class ChatEncoder:
         )
         self._options = chat_options(adds_prompt, continues, tools, variables)
         self._options |= {"template": template, "train_on": train_on}
+        if now:
+            self._options["now"] = int(now.timestamp() * 1e6)
+            self._options["utc_offset"] = int((now.utcoffset() or timedelta()).total_seconds())
         self._drops_turns = (
             isinstance(rows.get("truncation"), str) and rows["truncation"] == "turns"
         )

@@ -2,11 +2,13 @@
 
 import os
 import time
+from collections import Counter
 from typing import Any
 
 import click
 
 import isotok
+from isotok._cli.chat_summary import chat_lines, chat_summary
 from isotok._cli.jobs import (
     INPUTS_HELP,
     counted,
@@ -41,6 +43,17 @@ def _read_bos(_context: click.Context, _option: click.Parameter, token: str | No
 )
 @click.option("--eos", metavar="TOKEN", help="End each document with this token.")
 @click.option("--no-eos", is_flag=True, help="Put no end marker after a document.")
+@click.option(
+    "--chat",
+    is_flag=True,
+    help="Each record is a chat: apply the chat template, and write a mask beside each shard. "
+    "--field then names the messages.",
+)
+@click.option(
+    "--train-on",
+    type=click.Choice(["assistant", "last", "all"]),
+    help="What a chat's mask marks: the assistant's turns (the default), the last one, or all.",
+)
 @click.option("--overwrite", is_flag=True, help="Replace another run in DIR.")
 @with_inputs
 @json_option("the summary")
@@ -59,39 +72,54 @@ def corpus(
 
     Example: isotok corpus -t gpt2 'data/*.jsonl.gz' --out tokens
     """
-    from isotok._corpus.tokenize import make_corpus
+    from isotok._corpus.tokenize import check_chat_options, make_corpus
 
     if no_eos and eos is not None:
         raise click.UsageError("Choose one of --eos and --no-eos.")
     started, marker = time.perf_counter(), not no_eos if eos is None else eos
+    try:
+        check_chat_options(eos=marker, **options)
+    except isotok.InputError as error:
+        raise click.UsageError(f"{error}.") from None
     with progress_bars() as new_bar:
         progress = new_bar("Tokenizing", "bytes")
         made, found = make_corpus(tokenizer, inputs, out, eos=marker, progress=progress, **options)
-    manifest = made.manifest
+    manifest, lengths, has_chats = made.manifest, _count_lengths(made), options["chat"]
     summary = {
         **{name: manifest[name] for name in ("documents", "tokens", "skipped", "dtype")},
         "shards": len(manifest["shards"]),
+        **(chat_summary(manifest, lengths) if has_chats else {}),
         **summary_of(found),
         "seconds": round(time.perf_counter() - started, 3),
     }
-    _note_empty_documents(made)
+    _note_empty_documents(manifest, lengths)
     if as_json:
         return print_json(summary)
     dtype = "uint16" if summary["dtype"] == "<u2" else "uint32"
+    masks = ", with masks," if has_chats else ""
     lines = [
         f"corpus:  {counted(summary, 'documents')}, {counted(summary, 'tokens')}",
-        f"output:  {counted(summary, 'shards')} of {dtype} in {out}",
+        *(chat_lines(summary) if has_chats else []),
+        f"output:  {counted(summary, 'shards')} of {dtype}{masks} in {out}",
     ]
     return print_summary(summary, found, out, lines)
 
 
-def _note_empty_documents(made: "isotok.Corpus") -> None:
-    markers = sum(made.manifest.get(key) is not None for key in ("start_marker", "end_marker"))
-    count = 0
+def _count_lengths(made: "isotok.Corpus") -> Counter[int]:
+    """How many documents have each length. The offsets of a large corpus do not fit in memory."""
+    import numpy as np
+
+    counts: Counter[int] = Counter()
     for first in range(0, len(made), _OFFSETS_AT_ONCE):
-        offsets = made.offsets[first : first + _OFFSETS_AT_ONCE + 1]
-        count += int((offsets[1:] - offsets[:-1] == markers).sum())
-    if count:
+        some = np.diff(made.offsets[first : first + _OFFSETS_AT_ONCE + 1])
+        lengths, times = np.unique(some, return_counts=True)
+        counts.update(dict(zip(lengths.tolist(), times.tolist(), strict=True)))
+    return counts
+
+
+def _note_empty_documents(manifest: dict[str, Any], lengths: Counter[int]) -> None:
+    markers = sum(manifest.get(key) is not None for key in ("start_marker", "end_marker"))
+    if count := lengths[markers]:
         warn(
             f"{count:,} of the documents {'is' if count == 1 else 'are'} empty; a record with an "
             "empty text gives one, such as a table's row of units or totals"

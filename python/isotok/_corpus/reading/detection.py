@@ -25,6 +25,7 @@ _ARRAY_START = re.compile(
 )
 _NEXT_OBJECT = re.compile(rb"\n\},?\s*" + _OBJECT)
 _FENCE_OR_COMMENTS = re.compile(rb"(?:(?:```|//).*\n)+")
+_ARRAY_OF_LISTS = re.compile(rb"\s*\[\s*\[\s*" + _OBJECT)
 _LOOSE_START = re.compile(rb'\s*(\{[ \t]*|\[\s*\{\s*)"')
 
 
@@ -41,6 +42,8 @@ def detect_format(file: File, source: Source, *, expects_records: bool) -> str:
         head = head[lines_above.end() :].rstrip().removesuffix(b"```")
     if _is_json(head, suffix) or (expects_records and _LOOSE_START.match(head)):
         return "jsonl"
+    if source.options.chat:
+        return "jsonl" if _ARRAY_OF_LISTS.match(head) else "text"
     text = head.decode(errors="replace")
     if source.options.column_number is None and has_header(text, source.options, expects_records):
         return "csv"

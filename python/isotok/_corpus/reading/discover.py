@@ -9,7 +9,7 @@ from isotok._api.tokenizer import Tokenizer
 from isotok._corpus.errors import printable, some_paths
 from isotok._corpus.reading.detection import UNSURE, detect_format
 from isotok._corpus.reading.inputs import Name, find_files
-from isotok._corpus.reading.options import TABLES, ReadOptions, parse_size
+from isotok._corpus.reading.options import CHAT_FORMATS, TABLES, ReadOptions, parse_size
 from isotok._corpus.reading.plan import default_shard_size
 from isotok._corpus.reading.side_files import side_files
 from isotok._corpus.reading.source import File, Source
@@ -40,6 +40,7 @@ def discover(
     raw: bool = False,
     skip_bad: bool = False,
     shard_size: int | str | None = None,
+    chat: bool = False,
     wanted_tasks: int | None = None,
 ) -> Inputs:
     """No input may lie in `out`. docs/corpus.md has the options.
@@ -49,7 +50,7 @@ def discover(
     found, searches = find_files(inputs, out, format)
     options = ReadOptions(
         format=format,
-        field=_DEFAULT_FIELD if field is None else field,
+        field=("" if chat else _DEFAULT_FIELD) if field is None else field,
         delimiter=delimiter,
         lines=bool(lines),
         separator=separator,
@@ -58,10 +59,11 @@ def discover(
         shard_size=default_shard_size(found, wanted_tasks)
         if shard_size is None
         else parse_size(shard_size),
+        chat=chat,
     )
     source = Source(options, tokenizer, Path.cwd())
     # Whoever names a field or a delimiter expects records, whatever the files are called.
-    expects_records = field is not None or delimiter is not None
+    expects_records = chat or field is not None or delimiter is not None
     unsure = set()
     for file in found if format is None else ():
         if file.format == "text":
@@ -73,7 +75,10 @@ def discover(
     aside = side_files(found, searches, source)
     kept = (file for file in found if file.number not in aside)
     files = [file._replace(number=number) for number, file in enumerate(kept)] if aside else found
-    _check_options_apply(options, {file.format for file in files})
+    if chat:
+        _refuse_formats_without_chats(files)
+    else:
+        _check_options_apply(options, {file.format for file in files})
     if not expects_records:
         _refuse_records_as_text(options, files)
     _warn_of_tables([file.path for file in files if file.path in unsure])
@@ -93,6 +98,15 @@ def _refuse_records_as_text(options: ReadOptions, files: list[File]) -> None:
         raise InputError(
             f"{printable(detected.path)} looks like {detected.format}, but {option} is for plain "
             "text; add --field to read its records, or --format text to read it as text"
+        )
+
+
+def _refuse_formats_without_chats(files: list[File]) -> None:
+    """An empty file shows no format, and is in no task."""
+    if paths := [file.path for file in files if file.size and file.format not in CHAT_FORMATS]:
+        raise InputError(
+            f"chats are read from JSON Lines, JSON and Parquet, not from plain text or a table: "
+            f"{some_paths(paths)}; name only the files with chats, or add --format jsonl"
         )
 
 

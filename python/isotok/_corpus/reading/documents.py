@@ -44,15 +44,36 @@ class Sink(Protocol):
         """Called only with `skip_bad`."""
 
 
-class Collector:
-    def __init__(self, source: Source, sink: Sink) -> None:
-        self.source, self.sink = source, sink
+class BaseCollector:
+    """Knows which file is being read, and what becomes of a bad record in it."""
+
+    def __init__(self, source: Source, skip: Callable[[BadRecord], None]) -> None:
+        self.source, self._skip = source, skip
         self.fruitful: set[int] = set()
         """The numbers of the files in which a document has ended."""
 
     def begin(self, file: File, offset: int) -> None:
         """From here on, line 1 is the one at this offset of this file."""
         self.file, self._offset = file, offset
+
+    def record(self, line: int, reason: str) -> BadRecord:
+        unit = "row" if self.file.format == "parquet" else "line"
+        return BadRecord(self.file.number, self._offset, unit, line, reason)
+
+    def reject(self, line: int, reason: str, kind: type[IsotokError] = InputError) -> None:
+        options, path, record = self.source.options, self.file.path, self.record(line, reason)
+        if not options.skip_bad:
+            if self.file.is_detected and not options.chat:
+                reason += f". It looks like {self.file.format}; if it is prose, add --format text"
+            line += LineCounter(self.source.base).lines_before(path, self._offset)
+            raise kind(f"{printable(path)}, {record.unit} {line}: {reason}") from None
+        self._skip(record)
+
+
+class Collector(BaseCollector):
+    def __init__(self, source: Source, sink: Sink) -> None:
+        super().__init__(source, sink.skip)
+        self.sink = sink
 
     def add(self, texts: list[bytes], lines: Callable[[], Iterable[int]]) -> None:
         """Whole documents. Their `lines` are worked out only if one may be bad."""
@@ -70,15 +91,6 @@ class Collector:
             for start in range(0, len(text), BLOCK):
                 document.extend(text[start : start + BLOCK])
             document.finish()
-
-    def reject(self, line: int, reason: str, kind: type[IsotokError] = InputError) -> None:
-        path, unit = self.file.path, "row" if self.file.format == "parquet" else "line"
-        if not self.source.options.skip_bad:
-            if self.file.is_detected:
-                reason += f". It looks like {self.file.format}; if it is prose, add --format text"
-            line += LineCounter(self.source.base).lines_before(path, self._offset)
-            raise kind(f"{printable(path)}, {unit} {line}: {reason}") from None
-        self.sink.skip(BadRecord(self.file.number, self._offset, unit, line, reason))
 
 
 class LongDocument:

@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from isotok._corpus.errors import MAX_RECORD_BYTES, BadFile
-from isotok._corpus.reading.documents import Collector
+from isotok._corpus.reading.chat_rows import starts_with_bare_chat
+from isotok._corpus.reading.documents import BaseCollector, Collector
 from isotok._corpus.reading.jsonl import TOO_DEEP, common_mistake, parse_record
+from isotok._corpus.reading.options import ReadOptions
 from isotok._corpus.reading.streams import BLOCK
 from isotok._errors import InputError, LimitError
 
@@ -20,30 +22,38 @@ class _TooLong(BadFile):
     pass
 
 
-def is_array(head: bytes) -> bool:
+def is_array(head: bytes, options: ReadOptions) -> bool:
     """JSON Lines may start with an array too, as a bad record: then more follows its line."""
     first_line, _, rest = head.lstrip().partition(b"\n")
+    if options.chat and starts_with_bare_chat(first_line, options.field):
+        return False
     is_one_of_lines = first_line.rstrip().endswith(b"]") and rest.lstrip()[:1] in (b"[", b"{")
     return first_line.startswith(b"[") and not is_one_of_lines
 
 
 def read_json_array(blocks: Iterable[bytes], collector: Collector) -> None:
-    scanner, size = _Scanner(blocks), 0
     texts: list[bytes] = []
     numbers: list[int] = []
+    size = 0
+    for number, item in array_items(blocks, collector):
+        if (text := parse_record(item, number, collector, may_be_string=True)) is not None:
+            texts.append(text)
+            numbers.append(number)
+            size += len(text) + 16
+        if size >= BLOCK:
+            collector.add(texts, numbers.copy)
+            texts, numbers, size = [], [], 0
+    collector.add(texts, numbers.copy)
+
+
+def array_items(blocks: Iterable[bytes], collector: BaseCollector) -> Iterator[tuple[int, bytes]]:
+    """Each item's first line and its JSON. At a syntax error, the rest is rejected."""
+    scanner = _Scanner(blocks)
     try:
-        for number, item in scanner.items():
-            if (text := parse_record(item, number, collector, may_be_string=True)) is not None:
-                texts.append(text)
-                numbers.append(number)
-                size += len(text) + 16
-            if size >= BLOCK:
-                collector.add(texts, numbers.copy)
-                texts, numbers, size = [], [], 0
+        yield from scanner.items()
     except BadFile as error:
         kind = LimitError if isinstance(error, _TooLong) else InputError
         collector.reject(scanner.line, str(error), kind)
-    collector.add(texts, numbers.copy)
 
 
 class _Scanner:

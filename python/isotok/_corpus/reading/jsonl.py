@@ -3,13 +3,17 @@
 import json
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from isotok._corpus.errors import CODE_FENCE, not_utf8
-from isotok._corpus.reading.documents import Collector
+from isotok._corpus.reading.chat_rows import chat_advice
+from isotok._corpus.reading.documents import BaseCollector, Collector
 from isotok._corpus.reading.fields import matching, no_match_message
 from isotok._corpus.reading.lines import whole_lines
 
 TOO_DEEP = "this JSON is nested too deeply, or has too long a number"
+NO_RECORD = object()
+"""What a blank line or a rejected one holds. None would be JSON's null."""
 _KINDS = {type(None): "null", bool: "true or false", list: "an array", dict: "an object"}
 _parse = json.JSONDecoder().decode
 
@@ -34,12 +38,31 @@ def parse_record(
     data: bytes, number: int, collector: Collector, *, may_be_string: bool = False
 ) -> bytes | None:
     """The text of a line or an array's item. It takes longer, and says what is wrong."""
+    if (record := parse_json(data, number, collector)) is NO_RECORD:
+        return None
+    field = collector.source.options.field
+    if may_be_string and isinstance(record, str):
+        return record.encode(errors="surrogatepass")
+    if not isinstance(record, dict):
+        reason = "this is not a JSON object; each record must be one"
+    elif len(places := matching(field, names := [*record])) != 1:
+        reason = no_match_message("field", field, names)
+    elif not isinstance(value := record[names[places[0]]], str):
+        reason = f"the field {field!r} is {_KINDS.get(type(value), 'a number')}, not a string"
+    else:
+        return value.encode(errors="surrogatepass")
+    # A chat may be a bare list of messages.
+    first = record[0] if isinstance(record, list) and record else record
+    collector.reject(number, reason + chat_advice([*first] if isinstance(first, dict) else []))
+    return None
+
+
+def parse_json(data: bytes, number: int, collector: BaseCollector) -> Any:
+    """The value of a line or an array's item, or `NO_RECORD`."""
     try:
         # Files that were joined keep their byte order marks.
         source = data.decode("utf-8-sig", "surrogatepass").rstrip()
-        if not source:
-            return None
-        record = _parse(source)
+        return _parse(source) if source else NO_RECORD
     except UnicodeDecodeError as error:
         reason = not_utf8(error)
     except json.JSONDecodeError as error:
@@ -50,20 +73,8 @@ def parse_record(
         )
     except (ValueError, RecursionError):
         reason = TOO_DEEP
-    else:
-        field = collector.source.options.field
-        if may_be_string and isinstance(record, str):
-            return record.encode(errors="surrogatepass")
-        if not isinstance(record, dict):
-            reason = "this is not a JSON object; each record must be one"
-        elif len(places := matching(field, names := [*record])) != 1:
-            reason = no_match_message("field", field, names)
-        elif not isinstance(value := record[names[places[0]]], str):
-            reason = f"the field {field!r} is {_KINDS.get(type(value), 'a number')}, not a string"
-        else:
-            return value.encode(errors="surrogatepass")
     collector.reject(number, reason)
-    return None
+    return NO_RECORD
 
 
 def common_mistake(source: str, at: int) -> str | None:

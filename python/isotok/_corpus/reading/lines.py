@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable, Iterator
 
 from isotok._corpus.errors import MAX_RECORD_BYTES, BadFile
-from isotok._corpus.reading.documents import Collector
+from isotok._corpus.reading.documents import BaseCollector
 from isotok._errors import LimitError
 
 _TOO_LONG = (
@@ -13,7 +13,7 @@ _TOO_LONG = (
 )
 
 
-def whole_lines(blocks: Iterable[bytes], collector: Collector) -> Iterator[list[bytes]]:
+def whole_lines(blocks: Iterable[bytes], collector: BaseCollector) -> Iterator[list[bytes]]:
     """Each block's lines, with their newlines. One that is rejected comes as a blank line."""
     number, begun, size = 1, [b""], 0
     try:

@@ -4,10 +4,12 @@ import operator
 import re
 from dataclasses import dataclass
 
+from isotok._corpus.reading.chat_rows import message_fields
 from isotok._errors import InputError
 
 FORMATS = ("text", "jsonl", "parquet", "csv", "tsv")
 TABLES = ("csv", "tsv")
+CHAT_FORMATS = ("jsonl", "parquet")
 _MIN_SHARD_SIZE = 1024
 _MAX_SEPARATOR = 256
 _UNITS = {"": 0, "K": 10, "M": 20, "G": 30}
@@ -19,12 +21,14 @@ class ReadOptions:
 
     format: str | None
     field: str
+    """Empty for chats whose messages have one of the usual names."""
     delimiter: str | None
     lines: bool
     separator: str | None
     raw: bool
     skip_bad: bool
     shard_size: int
+    chat: bool
 
     def __post_init__(self) -> None:
         if not isinstance(self.field, str) or not isinstance(self.separator, str | None):
@@ -46,6 +50,11 @@ class ReadOptions:
             raise InputError("a separator's \\n also matches CRLF; to match \\r itself, add --raw")
         if self.shard_size < _MIN_SHARD_SIZE:
             raise InputError(f"the shard size must be at least {_MIN_SHARD_SIZE} bytes")
+
+    @property
+    def fields(self) -> list[str]:
+        """The names under which a record may have its text or its messages."""
+        return message_fields(self.field) if self.chat else [self.field]
 
     @property
     def column_number(self) -> int | None:

@@ -1,4 +1,4 @@
-"""Parquet: a document per row, in one column. A segment has the row groups that start in it."""
+"""Parquet: a document per row. A segment has the row groups that start in it."""
 
 import contextlib
 from collections.abc import Iterator
@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 from isotok._corpus.errors import BadFile, printable, require
 from isotok._corpus.reading.boundaries import Span
-from isotok._corpus.reading.documents import Collector
+from isotok._corpus.reading.chat_rows import BadChat, chat_advice, chat_fields
+from isotok._corpus.reading.documents import BaseCollector, Collector
 from isotok._corpus.reading.fields import matching, no_match_message
+from isotok._corpus.reading.options import ReadOptions
 from isotok._corpus.reading.plan import Segment
 from isotok._corpus.reading.signatures import SIGNATURE_BYTES, identify
 from isotok._corpus.reading.source import File, Source
@@ -18,17 +20,20 @@ _MAX_ROWS = 512
 
 
 class _Group(NamedTuple):
-    column: str
+    columns: list[str]
     number: int
     first_row: int
-    span: Span
+    spans: list[Span]
+    """One for each leaf of the columns, such as the roles of the messages."""
     rows_per_batch: int
 
 
 def parquet_spans(source: Source, segment: Segment) -> list[Span]:
     try:
         with _open(source, segment.file) as table:
-            return [group.span for group in _groups(table, segment, source.options.field)]
+            return [
+                span for group in _groups(table, segment, source.options) for span in group.spans
+            ]
     except BadFile:
         return [(segment.start, segment.stop)]
 
@@ -36,17 +41,30 @@ def parquet_spans(source: Source, segment: Segment) -> list[Span]:
 def has_column(source: Source, file: File) -> bool:
     try:
         with _open(source, file) as table:
-            return bool(matching(source.options.field, table.schema_arrow.names))
+            return any(matching(field, table.schema_arrow.names) for field in source.options.fields)
     except BadFile:
         return False
 
 
 def read_parquet(segment: Segment, collector: Collector, advance: Advance) -> None:
-    field = collector.source.options.field
+    for row, batch in row_batches(segment, collector, advance):
+        field, values = batch.schema.names[0], batch.column(0).to_pylist()
+        numbers = list(range(row, row + len(values)))
+        if None in values:
+            for number in (number for number in numbers if values[number - row] is None):
+                collector.reject(number, f"the column {field!r} is null, not a string")
+            numbers = [number for number in numbers if values[number - row] is not None]
+        collector.add([value for value in values if value is not None], numbers.copy)
+
+
+def row_batches(
+    segment: Segment, collector: BaseCollector, advance: Advance
+) -> Iterator[tuple[int, Any]]:
+    """Arrow's batches of the wanted columns, each with its first row. Texts come as bytes."""
     try:
         with _open(collector.source, segment.file) as table:
-            for group in _groups(table, segment, field):
-                _read_group(table, group, collector, advance)
+            for group in _groups(table, segment, collector.source.options):
+                yield from _group_batches(table, group, collector, advance)
     except BadFile as error:
         if segment.start == 0:
             collector.reject(1, str(error))
@@ -78,51 +96,73 @@ def _open(source: Source, file: File) -> Any:
         )
 
 
-def _column_name(table: Any, field: str) -> str:
-    names: list[str] = table.schema_arrow.names
-    if len(places := matching(field, names)) != 1:
-        raise BadFile(no_match_message("column", field, names))
-    return names[places[0]]
+def _leaves(table: Any) -> list[Any]:
+    return [table.schema.column(index) for index in range(table.metadata.num_columns)]
 
 
-def _groups(table: Any, segment: Segment, field: str) -> Iterator[_Group]:
-    schema, metadata, field = table.schema_arrow, table.metadata, _column_name(table, field)
-    leaves = [table.schema.column(index) for index in range(metadata.num_columns)]
-    kinds = [(leaf.path, leaf.physical_type) for leaf in leaves]
-    if (field, "BYTE_ARRAY") not in kinds:
-        raise BadFile(
-            f"the column {field!r} holds {printable(schema.field(field).type)}, not strings"
-        )
-    column, first_row = kinds.index((field, "BYTE_ARRAY")), 1
-    for number in range(metadata.num_row_groups):
-        rows, chunk = metadata.row_group(number).num_rows, metadata.row_group(number).column(column)
-        start = min(chunk.dictionary_page_offset or chunk.data_page_offset, segment.file.size - 1)
-        if rows and segment.start <= max(start, 0) < segment.stop:
-            span = max(start, 0), min(start + chunk.total_compressed_size, segment.file.size)
-            fitting = rows * BLOCK // max(chunk.total_uncompressed_size, 1)
-            yield _Group(field, number, first_row, span, min(max(fitting, 1), _MAX_ROWS))
+def _text_column(table: Any, field: str) -> tuple[list[str], list[int]]:
+    """Its name and the number of its one leaf, as `_chat_columns` gives them."""
+    schema = table.schema_arrow
+    if len(places := matching(field, schema.names)) != 1:
+        raise BadFile(no_match_message("column", field, schema.names) + chat_advice(schema.names))
+    name = schema.names[places[0]]
+    kinds = [(leaf.path, leaf.physical_type) for leaf in _leaves(table)]
+    if (name, "BYTE_ARRAY") not in kinds:
+        holds = f"the column {name!r} holds {printable(schema.field(name).type)}, not strings"
+        raise BadFile(holds + chat_advice([name]))
+    return [name], [kinds.index((name, "BYTE_ARRAY"))]
+
+
+def _chat_columns(table: Any, field: str) -> tuple[list[str], list[int]]:
+    """Their names, and the numbers of their leaves, such as `messages.list.element.role`."""
+    try:
+        names = [*chat_fields(table.schema_arrow.names, field, "column")]
+    except BadChat as error:
+        raise BadFile(str(error)) from None
+    starts = tuple(f"{name}." for name in names)
+    return names, [
+        at for at, leaf in enumerate(_leaves(table)) if f"{leaf.path}.".startswith(starts)
+    ]
+
+
+def _groups(table: Any, segment: Segment, options: ReadOptions) -> Iterator[_Group]:
+    columns, leaves = (_chat_columns if options.chat else _text_column)(table, options.field)
+    first_row = 1
+    for number in range(table.metadata.num_row_groups):
+        group = table.metadata.row_group(number)
+        rows, chunks = group.num_rows, [group.column(leaf) for leaf in leaves]
+        spans = [_span(chunk, segment.file) for chunk in chunks]
+        if rows and segment.start <= spans[0][0] < segment.stop:
+            fitting = rows * BLOCK // max(sum(each.total_uncompressed_size for each in chunks), 1)
+            yield _Group(columns, number, first_row, spans, min(max(fitting, 1), _MAX_ROWS))
         first_row += rows
 
 
-def _read_group(table: Any, group: _Group, collector: Collector, advance: Advance) -> None:
-    field, row = group.column, group.first_row
-    size, rows = group.span[1] - group.span[0], table.metadata.row_group(group.number).num_rows
-    batches = table.iter_batches(group.rows_per_batch, [group.number], [field], use_threads=False)
+def _span(chunk: Any, file: File) -> Span:
+    start = min(chunk.dictionary_page_offset or chunk.data_page_offset, file.size - 1)
+    return max(start, 0), min(start + chunk.total_compressed_size, file.size)
+
+
+def _group_batches(
+    table: Any, group: _Group, collector: BaseCollector, advance: Advance
+) -> Iterator[tuple[int, Any]]:
+    row, rows = group.first_row, table.metadata.row_group(group.number).num_rows
+    size = sum(stop - start for start, stop in group.spans)
+    batches = table.iter_batches(
+        group.rows_per_batch, [group.number], group.columns, use_threads=False
+    )
     while True:
         try:
             with _reading():
                 if (batch := next(batches, None)) is None:
                     return
-                values = batch.column(0).cast("large_binary").to_pylist()
+                if not collector.source.options.chat:
+                    texts = batch.column(0).cast("large_binary")
+                    batch = batch.from_arrays([texts], group.columns)
         except BadFile as error:
             last = group.first_row + rows - 1
             collector.reject(row, f"{error}; the rows up to {last} cannot be read")
             return
-        numbers = list(range(row, row + len(values)))
-        if None in values:
-            for number in (number for number in numbers if values[number - row] is None):
-                collector.reject(number, f"the column {field!r} is null, not a string")
-            numbers = [number for number in numbers if values[number - row] is not None]
-        collector.add([value for value in values if value is not None], numbers.copy)
-        advance(size * len(values) // rows)
-        row += len(values)
+        yield row, batch
+        advance(size * len(batch) // rows)
+        row += len(batch)

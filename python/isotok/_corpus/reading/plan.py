@@ -57,4 +57,4 @@ def _is_divisible(file: File, source: Source) -> bool:
     if file.format == "text" and not options.separator_bytes:
         # Only a task that holds all of a document can take it back.
         return can_split(source.tokenizer._pool) and not options.skip_bad
-    return file.format != "jsonl" or not is_array(read_head(source, file))
+    return file.format != "jsonl" or not is_array(read_head(source, file), options)

@@ -14,7 +14,7 @@ from isotok._corpus.reading.csv_layout import find_layout, lines_of
 from isotok._corpus.reading.detection import detect_format
 from isotok._corpus.reading.fields import matching
 from isotok._corpus.reading.inputs import Search, format_by_name, is_bookkeeping, suffix_of
-from isotok._corpus.reading.options import TABLES
+from isotok._corpus.reading.options import TABLES, ReadOptions
 from isotok._corpus.reading.parquet import has_column
 from isotok._corpus.reading.source import File, Source
 from isotok._corpus.reading.streams import BLOCK, read_head
@@ -127,7 +127,7 @@ def _lone_objects(files: list[File], source: Source) -> list[File]:
         except (ValueError, RecursionError):
             continue
         if isinstance(value, dict):
-            if _is_record(value, source.options.field):
+            if _is_record(value, source.options):
                 return []
             objects.append(file)
     return objects
@@ -141,7 +141,7 @@ def _has_field(file: File, source: Source) -> bool:
     if format == "parquet":
         return has_column(source, file)
     text = read_head(source, file, BLOCK).decode(errors="replace")
-    if format in TABLES and text.strip():
+    if format in TABLES and not options.chat and text.strip():
         try:
             find_layout(lines_of(text), format, options)
         except BadFile:
@@ -149,13 +149,17 @@ def _has_field(file: File, source: Source) -> bool:
         return True
     if format == "jsonl" and (start := _JSON_START.match(text)):
         try:
-            return _is_record(json.JSONDecoder().raw_decode(text, start.end())[0], options.field)
+            return _is_record(json.JSONDecoder().raw_decode(text, start.end())[0], options)
         except (ValueError, RecursionError):
             # The first record is broken, or is longer than what was read.
-            return bool(re.search(rf'"{re.escape(options.field)}"\s*:\s*"', text, re.IGNORECASE))
+            names = "|".join(map(re.escape, options.fields))
+            opening = '["[]' if options.chat else '"'
+            return bool(re.search(rf'"({names})"\s*:\s*{opening}', text, re.IGNORECASE))
     return False
 
 
-def _is_record(record: dict[str, Any], field: str) -> bool:
-    names = [*record]
-    return any(isinstance(record[names[at]], str | None) for at in matching(field, names))
+def _is_record(record: dict[str, Any], options: ReadOptions) -> bool:
+    names, values = [*record], [*record.values()]
+    kinds = list | str | None if options.chat else str | None
+    places = (at for field in options.fields for at in matching(field, names))
+    return any(isinstance(values[at], kinds) for at in places)

@@ -5,8 +5,11 @@ from itertools import chain, islice
 
 from isotok._corpus.errors import BadFile
 from isotok._corpus.reading.boundaries import Span, find_span
+from isotok._corpus.reading.chat_collector import ChatCollector, ChatSink, Unprinted
+from isotok._corpus.reading.chat_json import read_json_chats
+from isotok._corpus.reading.chat_parquet import read_parquet_chats
 from isotok._corpus.reading.csv import read_csv
-from isotok._corpus.reading.documents import Collector, Sink
+from isotok._corpus.reading.documents import BaseCollector, Collector, Sink
 from isotok._corpus.reading.json_array import is_array, read_json_array
 from isotok._corpus.reading.jsonl import read_jsonl
 from isotok._corpus.reading.options import TABLES, ReadOptions
@@ -42,6 +45,31 @@ def read_task(
             continue
         for segment, its_spans in zip(segments, spans[batch], strict=True):
             _read_segment(segment, its_spans, collector, advance)
+    return _fruitless(task, collector)
+
+
+def read_chat_task(
+    source: Source, task: Task, spans: list[list[Span]], sink: ChatSink, advance: Advance
+) -> tuple[list[int], Unprinted]:
+    """As `read_task`, for chats. It also returns what the template left out."""
+    collector = ChatCollector(source, sink)
+    for segment, its_spans in zip(task.segments, spans, strict=True):
+        file = segment.file
+        if file.format == "parquet":
+            collector.begin(file, 0)
+            read_parquet_chats(segment, collector, advance)
+        elif its_spans:
+            [span] = its_spans
+            collector.begin(file, span[0])
+            with (source.base / file.path).open("rb") as stream:
+                blocks = read_blocks(stream, file, span, False, advance)
+                blocks, holds_array = _json_blocks(blocks, span, collector)
+                read_json_chats(blocks, collector, is_array=holds_array)
+        collector.flush()
+    return _fruitless(task, collector), collector.unprinted
+
+
+def _fruitless(task: Task, collector: BaseCollector) -> list[int]:
     return sorted({segment.file.number for segment in task.segments} - collector.fruitful)
 
 
@@ -75,21 +103,24 @@ def _read_segment(
         if file.format in TABLES:
             read_csv(blocks, collector)
         elif file.format == "jsonl":
-            _read_json(blocks, collector, is_whole=span == (0, file.size), is_start=span[0] == 0)
+            blocks, holds_array = _json_blocks(blocks, span, collector)
+            (read_json_array if holds_array else read_jsonl)(blocks, collector)
         else:
             if b"\n" in options.separator_bytes and not options.raw and span[0] == 0:
                 blocks = refuse_lone_returns(blocks)
             read_text(blocks, collector, starts_file=span[0] == 0, ends_file=span[1] == file.size)
 
 
-def _read_json(
-    blocks: Iterator[bytes], collector: Collector, *, is_whole: bool, is_start: bool
-) -> None:
+def _json_blocks(
+    blocks: Iterator[bytes], span: Span, collector: BaseCollector
+) -> tuple[Iterator[bytes], bool]:
+    """The blocks to read, and whether they are one array and not lines."""
     try:
         first = list(islice(blocks, 1))
     except BadFile as error:
-        return collector.reject(1, str(error))
-    blocks = chain(first, blocks)
-    if is_whole and first and is_array(first[0][:HEAD]):
-        return read_json_array(blocks, collector)
-    return read_jsonl(refuse_lone_returns(blocks) if is_start else blocks, collector)
+        collector.reject(1, str(error))
+        return iter(()), False
+    blocks, is_whole = chain(first, blocks), span == (0, collector.file.size)
+    if is_whole and first and is_array(first[0][:HEAD], collector.source.options):
+        return blocks, True
+    return refuse_lone_returns(blocks) if span[0] == 0 else blocks, False

@@ -5,15 +5,15 @@ from __future__ import annotations
 import operator
 import os
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, SupportsIndex, overload
 
 from isotok._corpus.errors import printable
-from isotok._corpus.shards.folder import MANIFEST, OFFSETS, SHARD
-from isotok._corpus.shards.manifest import read_manifest
+from isotok._corpus.shards.folder import MANIFEST, MASK, OFFSETS, SHARD
+from isotok._corpus.shards.manifest import CHAT_VERSION, read_manifest
 from isotok._errors import InputError
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     Ids = NDArray[np.uint16 | np.uint32]
+    Mask = NDArray[np.bool_]
 
 # Each mapping holds a file open, and a process may be allowed only 256.
 _MAX_MAPPED = 64
@@ -42,14 +43,18 @@ class Corpus(Sequence["Ids"]):
             self._checksums = [manifest["sha256"], [each["sha256"] for each in manifest["shards"]]]
             if not all(map(SHARD.fullmatch, names)) or sum(sizes) != manifest["tokens"]:
                 raise ValueError
+            has_masks = manifest["version"] == CHAT_VERSION
+            masks = [shard["mask"] for shard in manifest["shards"]] if has_masks else []
+            # Two corpora may have the same ids, and differ in what is trained on.
+            self._checksums[1] += [mask["sha256"] for mask in masks]
+            if not all(MASK.fullmatch(mask["file"]) for mask in masks):
+                raise ValueError
         except (LookupError, TypeError, ValueError):
             raise _damaged(folder / MANIFEST) from None
         self._starts = list(accumulate(sizes, initial=0))
-        shards = [
-            (folder / name, _modified(folder / name, size * self._dtype.itemsize))
-            for name, size in zip(names, sizes, strict=True)
-        ]
-        self._shard = lru_cache(_MAX_MAPPED)(partial(_map, shards, self._dtype))
+        self._shard = _mapper([folder / name for name in names], sizes, self._dtype)
+        mask_paths = [folder / mask["file"] for mask in masks]
+        self._mask = _mapper(mask_paths, sizes, np.dtype(bool)) if has_masks else None
         try:
             self.offsets: NDArray[np.int64] = np.asarray(np.load(folder / OFFSETS, mmap_mode="r"))
         except (FileNotFoundError, ValueError, EOFError):
@@ -67,26 +72,50 @@ class Corpus(Sequence["Ids"]):
     def __getitem__(self, index: SupportsIndex | slice) -> Ids | list[Ids]:
         if isinstance(index, slice):
             return [self[each] for each in range(len(self))[index]]
+        return self.ids(*self._bounds(index))
+
+    @overload
+    def mask(self, index: SupportsIndex) -> Mask: ...
+    @overload
+    def mask(self, index: slice) -> list[Mask]: ...
+    def mask(self, index: SupportsIndex | slice) -> Mask | list[Mask]:
+        """For each id of the chat `corpus[index]`, whether it is trained on."""
+        if self._mask is None:
+            raise InputError(
+                f"{printable(self._folder)} holds texts, which have no masks; "
+                "make a corpus of chats with --chat, or chat=True"
+            )
+        if isinstance(index, slice):
+            return [self.mask(each) for each in range(len(self))[index]]
+        mask: Mask = self._copy(self._mask, bool, *self._bounds(index))
+        return mask
+
+    def ids(self, start: SupportsIndex, stop: SupportsIndex) -> Ids:
+        """A copy of a stretch of all the ids, across documents and shards."""
+        first, last, total = operator.index(start), operator.index(stop), self._starts[-1]
+        if not 0 <= first <= last <= total:
+            raise IndexError(f"there are no ids {first} to {last} in a corpus of {total}")
+        ids: Ids = self._copy(self._shard, self._dtype, first, last)
+        return ids
+
+    def _bounds(self, index: SupportsIndex) -> tuple[int, int]:
         index = operator.index(index)
         if not -len(self) <= index < len(self):
             raise IndexError(f"there is no document {index} in a corpus of {len(self)}")
         index %= len(self)
-        return self.ids(self.offsets[index], self.offsets[index + 1])
+        return int(self.offsets[index]), int(self.offsets[index + 1])
 
-    def ids(self, start: SupportsIndex, stop: SupportsIndex) -> Ids:
-        """A copy of a stretch of all the ids, across documents and shards."""
+    def _copy(self, mapped: Callable[[int], Any], dtype: Any, first: int, last: int) -> Any:
+        """`mapped` gives a shard or a mask by its number."""
         import numpy as np
 
-        first, last, starts = operator.index(start), operator.index(stop), self._starts
-        if not 0 <= first <= last <= starts[-1]:
-            raise IndexError(f"there are no ids {first} to {last} in a corpus of {starts[-1]}")
-        ids, at = np.empty(last - first, self._dtype), first
+        values, at, starts = np.empty(last - first, dtype), first, self._starts
         while at < last:
             number = bisect_right(starts, at) - 1
-            part = self._shard(number)[at - starts[number] : last - starts[number]]
-            ids[at - first : at - first + len(part)] = part
+            part = mapped(number)[at - starts[number] : last - starts[number]]
+            values[at - first : at - first + len(part)] = part
             at += len(part)
-        return ids
+        return values
 
     def __repr__(self) -> str:
         return f"<isotok.Corpus of {len(self)} documents and {self._starts[-1]} ids>"
@@ -103,6 +132,15 @@ class Corpus(Sequence["Ids"]):
 def open_corpus(folder: str | os.PathLike[str]) -> Corpus:
     """The documents that `tokenize_corpus` or `isotok corpus` wrote to `folder`."""
     return Corpus(Path(folder).resolve())
+
+
+def _mapper(paths: list[Path], sizes: list[int], dtype: Any) -> Callable[[int], Any]:
+    """Checks that each file has its size, and gives a function that maps one by its number."""
+    files = [
+        (path, _modified(path, size * dtype.itemsize))
+        for path, size in zip(paths, sizes, strict=True)
+    ]
+    return lru_cache(_MAX_MAPPED)(partial(_map, files, dtype))
 
 
 def _modified(path: Path, size: int) -> int:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import operator
+from typing import Any
 
 from isotok._api.tokenizer import Tokenizer
 from isotok._runtime.protocol import EMBEDDER_FILES, GENERATION_CONFIG, TEMPLATE_FOLDER
@@ -21,10 +22,18 @@ WITHOUT_IDS = (
 def fingerprint(tokenizer: Tokenizer) -> str:
     """Covers the vocabulary's files and the options of `load`. Limits decide no id."""
     files, options, _ = tokenizer._pool.source
-    digests = {
-        name: hashlib.sha256(content).hexdigest()
-        for name, content in files.items()
-        if not name.startswith(WITHOUT_IDS)
-    }
+    return _digest(
+        {name: it for name, it in files.items() if not name.startswith(WITHOUT_IDS)}, options
+    )
+
+
+def template_fingerprint(tokenizer: Tokenizer) -> str:
+    """Covers the chat templates, and the special tokens that they read as variables."""
+    files, options, _ = tokenizer._chats.templates.source
+    return _digest(files, options)
+
+
+def _digest(files: dict[str, bytes], options: dict[str, Any]) -> str:
+    digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     text = json.dumps([digests, options], sort_keys=True, default=operator.index)
     return hashlib.sha256(text.encode()).hexdigest()

@@ -20,6 +20,7 @@ from isotok._errors import InputError
 MANIFEST = "manifest.json"
 OFFSETS = "offsets.npy"
 SHARD = re.compile(r"shard-[0-9]+\.bin")
+MASK = re.compile(r"shard-[0-9]+\.mask")
 # The results of tasks, and all else that only an unfinished run needs.
 _PARTIAL = ".isotok-partial"
 _PLAN = "plan.json"
@@ -39,6 +40,10 @@ if sys.platform != "win32":
 
 def shard_name(number: int) -> str:
     return f"shard-{number:06}.bin"
+
+
+def mask_name(number: int) -> str:
+    return f"shard-{number:06}.mask"
 
 
 def partial_path(out: Path, number: int, kind: str) -> Path:
@@ -90,7 +95,10 @@ def read_plan(out: Path) -> dict[str, Any]:
 
 
 def shard_paths(out: Path) -> list[Path]:
-    return [path for path in out.iterdir() if SHARD.fullmatch(path.name)]
+    """With the masks."""
+    return [
+        path for path in out.iterdir() if SHARD.fullmatch(path.name) or MASK.fullmatch(path.name)
+    ]
 
 
 def start_again(out: Path, scratch: Path, plan: dict[str, Any]) -> None:

@@ -1,11 +1,13 @@
 """What a worker is told, and what it answers."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from isotok._corpus.reading.source import Source
+from isotok._corpus.shards.chat_settings import ChatSettings
 
 # Goes up when a release makes other shards of the same inputs. See `resume.is_current`.
 REVISION = 3
@@ -26,6 +28,16 @@ class TaskResult(NamedTuple):
     """`REVISION` of the release that did the task. The first release wrote none."""
     fruitless: Sequence[int] = ()
     """The numbers of the files of which no document ends in this task."""
+    mask_sha256: str = ""
+    """This and the later fields are for chats."""
+    trained: int = 0
+    unprinted: int = 0
+    first_unprinted: Any = None
+
+    def to_json(self) -> bytes:
+        """Without chats it has no fields for them, so earlier releases can resume from it."""
+        fields = self if self.mask_sha256 else self[: self._fields.index("mask_sha256")]
+        return json.dumps(fields).encode()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +45,8 @@ class Job:
     source: Source
     start_marker: int | None
     end_marker: int | None
+    chats: ChatSettings | None
+    """None for a corpus of texts."""
     overwrite: bool
     out: Path
     scratch: Path

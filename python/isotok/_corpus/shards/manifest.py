@@ -10,17 +10,19 @@ from typing import Any
 
 from isotok._corpus.errors import printable
 from isotok._corpus.reading.documents import BadRecord
-from isotok._corpus.reading.skipped import SKIPPED, skipped_lines
+from isotok._corpus.reading.skipped import SKIPPED, located, skipped_lines
 from isotok._corpus.reading.source import File
 from isotok._corpus.reading.streams import BLOCK
 from isotok._corpus.shards.atomic import AtomicFile, sync_folder
-from isotok._corpus.shards.folder import MANIFEST, OFFSETS, partial_path, shard_name
+from isotok._corpus.shards.folder import MANIFEST, OFFSETS, mask_name, partial_path, shard_name
 from isotok._corpus.shards.job import Job, TaskResult
 from isotok._errors import InputError
 
 _FORMAT = "isotok-corpus"
-# All of these are read, and the last is written.
-_VERSIONS = (1, 2)
+_TEXT_VERSION = 2
+# A release that knows no masks must refuse chats, but may as well read texts.
+CHAT_VERSION = 3
+_VERSIONS = (1, _TEXT_VERSION, CHAT_VERSION)
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -52,18 +54,15 @@ def write_manifest(
         checksums[SKIPPED] = _write_skipped(job, files, results)
     manifest = {
         "format": _FORMAT,
-        "version": _VERSIONS[-1],
+        "version": CHAT_VERSION if job.chats else _TEXT_VERSION,
         "dtype": job.dtype,
         "documents": sum(result.documents for result in results),
         "tokens": sum(result.tokens for result in results),
         "skipped": skipped,
+        **(_chat_totals(job, files, results) if job.chats else {}),
         **settings,
         "input_crc32": [result.input_crc32 for result in results],
-        "shards": [
-            {"file": shard_name(result.number), "tokens": result.tokens, "sha256": result.sha256}
-            for result in results
-            if result.tokens
-        ],
+        "shards": [_shard_entry(result) for result in results if result.tokens],
         "sha256": checksums,
     }
     sync_folder(job.out)
@@ -74,6 +73,21 @@ def write_manifest(
         file.write(b"\n")
         file.publish(job.out / MANIFEST)
     sync_folder(job.out)
+
+
+def _shard_entry(result: TaskResult) -> dict[str, Any]:
+    entry = {"file": shard_name(result.number), "tokens": result.tokens, "sha256": result.sha256}
+    if result.mask_sha256:
+        entry["mask"] = {"file": mask_name(result.number), "sha256": result.mask_sha256}
+    return entry
+
+
+def _chat_totals(job: Job, files: list[File], results: list[TaskResult]) -> dict[str, Any]:
+    unprinted = None
+    if firsts := [result.first_unprinted for result in results if result.unprinted]:
+        place, _ = next(located(firsts, files, job.source.base))
+        unprinted = {"messages": sum(result.unprinted for result in results), **place}
+    return {"trained": sum(result.trained for result in results), "unprinted": unprinted}
 
 
 def _write_offsets(job: Job, results: list[TaskResult]) -> str:

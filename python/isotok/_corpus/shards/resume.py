@@ -15,30 +15,40 @@ from isotok._corpus.reading.skipped import SKIPPED
 from isotok._corpus.reading.source import File
 from isotok._corpus.shards import folder
 from isotok._corpus.shards.atomic import is_intact
-from isotok._corpus.shards.fingerprint import fingerprint
+from isotok._corpus.shards.fingerprint import fingerprint, template_fingerprint
 from isotok._corpus.shards.job import REVISION, Job, TaskResult
 from isotok._corpus.shards.manifest import read_manifest
 from isotok._errors import InputError
 
-_COMPARED = ("inputs", "options", "tokenizer", "end_marker", "start_marker", "formats")
+_COMPARED = ("inputs", "options", "tokenizer", "end_marker", "start_marker", "formats", "templates")
 
 
 class FinishedRun(NamedTuple):
-    checksums: list[tuple[int, str]]
-    """For each task, the CRC-32 of its inputs, and its shard's SHA-256 if it has a shard."""
+    checksums: list[tuple[int, str, str]]
+    """For each task, the CRC-32 of its inputs, and the SHA-256 of its shard and mask, if any."""
     has_index: bool
     """Whether `offsets.npy` and `skipped.jsonl` are intact."""
+    time: str | None
+    """That of its `ChatSettings`."""
 
 
 def settings_of(job: Job, files: list[File]) -> dict[str, Any]:
     """All that decides the output, as the manifest records it."""
     tokenizer, names = job.source.tokenizer, portable_names(files)
     named = list(zip(names, files, strict=True))
+    options, of_chats = dataclasses.asdict(job.source.options), {}
+    if job.chats:
+        options.update(field=options["field"] or None, train_on=job.chats.train_on)
+        of_chats = {"templates": template_fingerprint(tokenizer), "time": job.chats.time}
+    else:
+        # Earlier releases compare all options, and have no such one.
+        del options["chat"]
     return {
         "start_marker": job.start_marker,
         "end_marker": job.end_marker,
         "tokenizer": {"fingerprint": fingerprint(tokenizer), "vocab_size": tokenizer.vocab_size},
-        "options": dataclasses.asdict(job.source.options),
+        **of_chats,
+        "options": options,
         "inputs": {name: file.size for name, file in named},
         "formats": {name: file.format for name, file in named if file.is_detected},
     }
@@ -56,29 +66,35 @@ def finished_run(out: Path, settings: dict[str, Any], tasks: list[Task]) -> Fini
     wanted.update(order=list(wanted["inputs"]), tasks=len(tasks))
     if earlier != wanted:
         raise _other_run(out, earlier, wanted)
-    shards = {shard["file"]: shard["sha256"] for shard in manifest["shards"]}
+    shards = {
+        shard["file"]: (shard["sha256"], shard.get("mask", {}).get("sha256", ""))
+        for shard in manifest["shards"]
+    }
     checksums = [
-        (crc32, shards.get(folder.shard_name(number), ""))
+        (crc32, *shards.get(folder.shard_name(number), ("", "")))
         for number, crc32 in enumerate(manifest["input_crc32"])
     ]
     index = [name for name in (folder.OFFSETS, SKIPPED) if name in manifest["sha256"]]
-    return FinishedRun(
-        checksums, all(is_intact(out / name, manifest["sha256"][name]) for name in index)
-    )
+    has_index = all(is_intact(out / name, manifest["sha256"][name]) for name in index)
+    return FinishedRun(checksums, has_index, manifest.get("time"))
 
 
-def prepare(job: Job, settings: dict[str, Any], tasks: list[Task]) -> None:
-    """Keeps the work of an unfinished run with the same plan, and clears any other if allowed."""
+def prepare(job: Job, settings: dict[str, Any], tasks: list[Task]) -> str | None:
+    """Keeps the work of an unfinished run with the same plan, and clears any other if allowed.
+
+    Returns the time for chat templates, which is the earlier run's if its work is kept.
+    """
     folder.remove_scratches(job.out)
     plan, stored = _plan(settings, tasks), folder.read_plan(job.out)
     earlier = stored and {**_comparable(stored), "division": stored.get("division")}
     wanted = {**_comparable(plan), "division": plan["division"]}
     if earlier == wanted and not (job.out / folder.MANIFEST).exists():
         job.scratch.mkdir()
-    elif folder.shard_paths(job.out) and not job.overwrite:
+        return stored.get("time")
+    if folder.shard_paths(job.out) and not job.overwrite:
         raise _other_run(job.out, earlier, wanted)
-    else:
-        folder.start_again(job.out, job.scratch, plan)
+    folder.start_again(job.out, job.scratch, plan)
+    return plan.get("time")
 
 
 def is_current(result: TaskResult, task: Task, tokenizer: Tokenizer) -> bool:
@@ -133,6 +149,8 @@ def _other_run(out: Path, earlier: dict[str, Any], wanted: dict[str, Any]) -> In
 def _difference(earlier: dict[str, Any], wanted: dict[str, Any]) -> str:
     if not earlier:
         return "its shards have no manifest"
+    if (had_chats := "chat" in earlier["options"]) != ("chat" in wanted["options"]):
+        return "it read chats, as --chat does" if had_chats else "it read texts, not chats"
     for part in ("inputs", "options"):
         before, now = earlier[part] or {}, wanted[part]
         for name in [*now, *before]:
@@ -150,6 +168,7 @@ def _difference(earlier: dict[str, Any], wanted: dict[str, Any]) -> str:
     part = next(part for part in wanted if earlier.get(part) != wanted[part])
     reasons = {
         "tokenizer": "it had another tokenizer",
+        "templates": "it had another chat template",
         "end_marker": "it had another end marker",
         "start_marker": "it had another start marker",
     }

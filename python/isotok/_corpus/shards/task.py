@@ -1,19 +1,22 @@
 """One task, from its inputs to its shard and result. Running it again does no harm."""
 
+import contextlib
 import json
 import zlib
 from pathlib import Path
 
 from isotok._corpus.errors import printable
 from isotok._corpus.reading.boundaries import Span
+from isotok._corpus.reading.chat_collector import Unprinted
 from isotok._corpus.reading.plan import Task
 from isotok._corpus.reading.streams import Advance, read_range
-from isotok._corpus.reading.task import find_spans, read_task
+from isotok._corpus.reading.task import find_spans, read_chat_task, read_task
 from isotok._corpus.shards.atomic import AtomicFile, is_intact
-from isotok._corpus.shards.folder import partial_path, shard_name
+from isotok._corpus.shards.chat_writer import ChatWriter
+from isotok._corpus.shards.folder import mask_name, partial_path, shard_name
 from isotok._corpus.shards.job import REVISION, Job, TaskResult
 from isotok._corpus.shards.resume import FinishedRun, is_current
-from isotok._corpus.shards.writer import ShardWriter
+from isotok._corpus.shards.writer import BaseWriter, ShardWriter, TaskFiles
 from isotok._errors import InputError, IsotokError
 
 
@@ -29,7 +32,7 @@ def write_shard(job: Job, task: Task, advance: Advance) -> TaskResult:
             return result
     result = _tokenize(job, task, spans, crc32, advance)
     with AtomicFile(job.scratch) as file:
-        file.write(json.dumps(result).encode())
+        file.write(result.to_json())
         file.publish(partial_path(job.out, task.number, "json"), sync=False)
     return result
 
@@ -39,15 +42,15 @@ def repair_shard(
 ) -> TaskResult | None:
     """Checks a task of a finished corpus, and does it again if its shard or the index needs it."""
     _check_visible(job, job.out)
-    crc32, sha256 = finished.checksums[task.number]
-    spans, shard = find_spans(job.source, task), job.out / shard_name(task.number)
+    crc32, *checksums = finished.checksums[task.number]
+    spans = find_spans(job.source, task)
     if _input_crc32(job, task, spans) != crc32:
         raise _other_input(job, task)
-    if finished.has_index and (not sha256 or is_intact(shard, sha256)):
+    if finished.has_index and _are_intact(job, task.number, checksums):
         return None
     # A corpus that needs no repair is not written to, so the folder is made only now.
     job.scratch.mkdir(parents=True, exist_ok=True)
-    return _tokenize(job, task, spans, crc32, advance, expected=sha256)
+    return _tokenize(job, task, spans, crc32, advance, expected=checksums)
 
 
 def _tokenize(
@@ -56,27 +59,23 @@ def _tokenize(
     spans: list[list[Span]],
     crc32: int,
     advance: Advance,
-    expected: str | None = None,
+    expected: list[str] | None = None,
 ) -> TaskResult:
-    """`expected` is the checksum that a finished corpus has for the shard."""
-    with (
-        AtomicFile(job.scratch) as ids,
-        AtomicFile(job.scratch) as ends,
-        AtomicFile(job.scratch) as skips,
-    ):
-        writer = ShardWriter(job, ids, ends, skips)
-        fruitless = read_task(job.source, task, spans, writer, advance)
-        shard, sha256 = job.out / shard_name(task.number), ids.sha256 if ids.size else ""
-        if expected not in (None, sha256):
-            raise InputError(
-                f"{printable(job.out)} is damaged, and cannot be repaired: this release gives "
-                f"other ids for {shard.name}; add --overwrite to make it all again"
-            )
-        if not ids.size:
-            # An empty file cannot be mapped.
-            shard.unlink(missing_ok=True)
-        elif expected is None or not is_intact(shard, sha256):
-            ids.publish(shard)
+    """`expected` are the checksums that a finished corpus has for the shard and its mask."""
+    with contextlib.ExitStack() as stack:
+        files = TaskFiles(
+            *(stack.enter_context(AtomicFile(job.scratch)) for _ in TaskFiles._fields)
+        )
+        writer: BaseWriter
+        if job.chats:
+            writer = ChatWriter(job, files, job.chats.encoder(job.source.tokenizer))
+            fruitless, unprinted = read_chat_task(job.source, task, spans, writer, advance)
+            trained = writer.trained
+        else:
+            writer = ShardWriter(job, files)
+            fruitless = read_task(job.source, task, spans, writer, advance)
+            trained, unprinted = 0, Unprinted()
+        sha256, mask_sha256 = _publish(job, task.number, files, expected)
         return TaskResult(
             task.number,
             writer.tokens,
@@ -84,11 +83,41 @@ def _tokenize(
             writer.skipped,
             crc32,
             sha256,
-            ends.publish(partial_path(job.out, task.number, "ends"), sync=False),
-            skips.publish(partial_path(job.out, task.number, "skipped"), sync=False),
+            files.ends.publish(partial_path(job.out, task.number, "ends"), sync=False),
+            files.skips.publish(partial_path(job.out, task.number, "skipped"), sync=False),
             REVISION,
             fruitless,
+            mask_sha256,
+            trained,
+            *unprinted,
         )
+
+
+def _publish(job: Job, number: int, files: TaskFiles, expected: list[str] | None) -> list[str]:
+    """Returns the checksums of the shard and its mask. That of a file with no bytes is empty."""
+    written, paths = (files.ids, files.mask), _paths(job, number)
+    checksums = [file.sha256 if file.size else "" for file in written]
+    if expected not in (None, checksums):
+        raise InputError(
+            f"{printable(job.out)} is damaged, and cannot be repaired: this release gives "
+            f"other ids for {paths[0].name}; add --overwrite to make it all again"
+        )
+    for file, path in zip(written, paths, strict=True):
+        if not file.size:
+            # An empty file cannot be mapped.
+            path.unlink(missing_ok=True)
+        elif expected is None or not is_intact(path, file.sha256):
+            file.publish(path)
+    return checksums
+
+
+def _paths(job: Job, number: int) -> list[Path]:
+    return [job.out / shard_name(number), job.out / mask_name(number)]
+
+
+def _are_intact(job: Job, number: int, checksums: list[str]) -> bool:
+    pairs = zip(_paths(job, number), checksums, strict=True)
+    return all(is_intact(path, sha256) for path, sha256 in pairs if sha256)
 
 
 def _check_visible(job: Job, folder: Path) -> None:
@@ -129,7 +158,7 @@ def _is_usable(job: Job, result: TaskResult) -> bool:
     out, number = job.out, result.number
     return (
         (job.source.options.skip_bad or not result.skipped)
-        and (not result.tokens or is_intact(out / shard_name(number), result.sha256))
+        and _are_intact(job, number, [result.sha256, result.mask_sha256])
         and is_intact(partial_path(out, number, "ends"), result.ends_sha256)
         and is_intact(partial_path(out, number, "skipped"), result.skipped_sha256)
     )

@@ -2,7 +2,7 @@
 
 import json
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,19 +16,39 @@ from isotok._runtime.protocol import ENCODE
 _SHORT_DOCUMENT = 128
 
 
-class ShardWriter:
-    """The `Sink` of a corpus."""
+class TaskFiles(NamedTuple):
+    ids: AtomicFile
+    mask: AtomicFile
+    """It stays empty for texts."""
+    ends: AtomicFile
+    skips: AtomicFile
 
-    def __init__(self, job: Job, ids: AtomicFile, ends: AtomicFile, skips: AtomicFile) -> None:
-        self._pool, self._ids = job.source.tokenizer._pool, ids
-        self._ends, self._skips, self._dtype = ends, skips, np.dtype(job.dtype)
-        self._start = [] if job.start_marker is None else [job.start_marker]
-        self._end = [] if job.end_marker is None else [job.end_marker]
+
+class BaseWriter:
+    """The files and the counts that texts and chats both have."""
+
+    def __init__(self, job: Job, files: TaskFiles) -> None:
+        self._ids, self._ends, self._skips = files.ids, files.ends, files.skips
+        self._dtype = np.dtype(job.dtype)
         self.documents = self.skipped = 0
 
     @property
     def tokens(self) -> int:
         return self._ids.size // self._dtype.itemsize
+
+    def skip(self, record: BadRecord) -> None:
+        self._skips.write(json.dumps(record).encode() + b"\n")
+        self.skipped += 1
+
+
+class ShardWriter(BaseWriter):
+    """The `Sink` of a corpus."""
+
+    def __init__(self, job: Job, files: TaskFiles) -> None:
+        super().__init__(job, files)
+        self._pool = job.source.tokenizer._pool
+        self._start = [] if job.start_marker is None else [job.start_marker]
+        self._end = [] if job.end_marker is None else [job.end_marker]
 
     def write(self, texts: list[bytes], *, is_start: bool = True, is_end: bool = True) -> None:
         def encode(instance: Instance) -> tuple[Any, Any]:
@@ -61,7 +81,3 @@ class ShardWriter:
 
     def rollback(self, checkpoint: Any) -> None:
         self._ids.rollback(checkpoint)
-
-    def skip(self, record: BadRecord) -> None:
-        self._skips.write(json.dumps(record).encode() + b"\n")
-        self.skipped += 1
