@@ -152,7 +152,7 @@ def test_dropped_text_is_reported_once_by_each_run_that_ends(run, source):
 
 
 def test_the_summary(command, source):
-    # Each chat has one more id than the one before it, and "one", the marker and n of " more".
+    # Chat n trains on "one", n times " more" and the marker, and the rest has a fixed length.
     source.write_bytes(as_lines(CHATS[:10]))
     shortest = len(chatty(TEMPLATE).encode_chat(CHATS[0]))
     lengths = {"min": 0, "p50": 4, "p90": 8, "p99": 9, "max": 9}
