@@ -61,7 +61,7 @@ def test_each_file_that_load_reads_is_known_to_decide_ids_or_not():
     with_ids = """
         source.spm target.spm vocab.json target_vocab.json sentencepiece.bpe.model spiece.model
         spm.model prophetnet.tokenizer tokenizer.json vocab.txt tokenizer_config.json
-        special_tokens_map.json added_tokens.json config.json isotok.json
+        special_tokens_map.json added_tokens.json config.json isotok.json tekken.json
     """
     of_models = """
         config_sentence_transformers.json generation_config.json modules.json
