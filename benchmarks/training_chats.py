@@ -41,6 +41,10 @@ def with_masks(peer: Any) -> Callable[[list[Chat]], Any]:
     return partial(peer.apply_chat_template, chat_template=template, **options)
 
 
+def one_by_one(peer: Callable[[Any], Any], chats: list[Chat]) -> list[Any]:
+    return list(map(peer, chats))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     texts.add_options(parser)
@@ -50,7 +54,7 @@ def main() -> None:
     if len(text) < options.repeats * CHATS * 6 * SIZE:
         parser.error("the corpus is too short for so many repeats")
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
-    print("| Model | isotok, µs | transformers, µs | Ratio | Two threads over one |")
+    print("| Model | isotok | transformers, one call | A call for each chat | Two threads |")
     print("|---|--:|--:|--:|--:|")
     for model, name in MODELS.items():
         folder, rounds = contenders.zoo_folder(model), []
@@ -64,13 +68,17 @@ def main() -> None:
         for number in range(options.repeats):
             chats = chats_of(text, number)
             os.sched_setaffinity(0, {max(cpus)})
-            ours, theirs = map(
-                seconds, [partial(one.encode_chats, chats, threads=1), partial(peer, chats)]
-            )
+            jobs: list[Callable[..., Any]] = [
+                partial(one.encode_chats, threads=1),
+                peer,
+                partial(one_by_one, peer),
+            ]
+            times = [seconds(partial(job, chats)) for job in jobs]
             os.sched_setaffinity(0, cpus)
-            rounds.append((ours, theirs, seconds(partial(two.encode_chats, chats, threads=2))))
-        ours, theirs, both = (1e6 * median(times) / CHATS for times in zip(*rounds, strict=True))
-        print(f"| {name} | {ours:.0f} | {theirs:,.0f} | {theirs / ours:.1f} | {ours / both:.2f} |")
+            rounds.append([*times, seconds(partial(two.encode_chats, chats, threads=2))])
+        ours, *theirs, both = (1e6 * median(times) / CHATS for times in zip(*rounds, strict=True))
+        ratios = " | ".join(f"{time:,.0f} µs, {time / ours:.1f}x" for time in theirs)
+        print(f"| {name} | {ours:.0f} µs | {ratios} | {ours / both:.2f}x |")
 
 
 if __name__ == "__main__":

@@ -115,3 +115,27 @@ def test_the_mask_is_what_the_model_would_have_generated(name):
             break
     assert rendered == CHATS_PER_TEMPLATE
     assert turns > 0 or name in NO_PREFIX
+
+
+@pytest.mark.filterwarnings("ignore:the chat template left out")
+@pytest.mark.parametrize("name", ALL_TEMPLATES)
+def test_chats_in_a_batch_get_the_masks_that_they_get_alone(name):
+    rng, rows, wanted = random.Random(name), [], []
+    options = {**VARIABLES, **NEEDED.get(name, {}), "template": template(name)}
+    for _ in range(2 * CHATS_PER_TEMPLATE):
+        messages = random_chat(rng)["messages"]
+        # In a batch, arguments in a string are read, and a null makes this a table's chat.
+        if "'arguments': '" in repr(messages):
+            continue
+        rows.append([{key: it for key, it in one.items() if it is not None} for one in messages])
+        with suppress(isotok.InputError):
+            ids, mask = BYTES.encode_chat_with_mask(rows[-1], **options)
+            wanted.append(
+                (len(rows) - 1, [id_ if on else -100 for id_, on in zip(ids, mask, strict=True)])
+            )
+    batch = BYTES.encode_chats(rows, padding=False, skip_bad=True, **options)
+    labels = {
+        index: row.tolist() for index, row in zip(batch["rows"], batch["labels"], strict=True)
+    }
+    for index, row in wanted:
+        assert labels.get(index, [-100] * len(row)) == row, rows[index]

@@ -49,6 +49,7 @@ def test_one_chat_in_each_form():
         tuple(PLAIN),
         json.dumps(PLAIN),
         share_gpt,
+        [{**it, "role": role} for it, role in zip(PLAIN, ["System", "human", " GPT"], strict=True)],
         {"id": object(), "conversations": share_gpt, "image": b"\x89PNG"},
         {"system": "Be brief.", "conversations": share_gpt[1:], "tools": ""},
         {"system": "Be brief.", "Messages": json.dumps(PLAIN), "tools": []},

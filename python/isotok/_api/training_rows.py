@@ -18,7 +18,7 @@ from isotok._runtime.threads import in_threads
 
 # What PyTorch's losses leave out.
 _IGNORED = -100
-_CHATS_PER_SLICE = 64
+_CHATS_PER_SLICE = 128
 # A chat takes about as long as so many characters of plain text.
 _CHARACTERS_PER_CHAT = 8192
 

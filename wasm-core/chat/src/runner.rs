@@ -5,9 +5,10 @@ use std::collections::VecDeque;
 use crate::chat::{ChatRequest, Renderer};
 use crate::errors::in_template;
 use crate::files::ModelFiles;
+use crate::meter;
 use crate::python::{Text, passes};
 use crate::template::{ChatTemplate, Engine};
-use crate::{meter, turns};
+use crate::turns::{Prompt, assistant_spans};
 use isotok_shared::error::{ErrorKind, Result, fail};
 use isotok_shared::limits::Limits;
 
@@ -74,21 +75,21 @@ impl Runner {
         &self.cache[0].1
     }
 
-    /// `size` is the bytes of the chat's JSON.
+    /// `size` is the bytes of the chat's JSON. With a `mask`, see `assistant_spans` for its content.
     pub fn render(
         &mut self,
         chat: &ChatRequest,
         size: usize,
-        needs_mask: bool,
+        mask: Option<&mut Option<Prompt>>,
     ) -> Result<Rendered> {
         let Self { model: ModelFiles { special_tokens, .. }, limits, engine, cache, allowed } =
             self;
-        *allowed = limits.work * steps_for(chat, size as u64, needs_mask);
+        *allowed = limits.work * steps_for(chat, size as u64, mask.is_some());
         engine.allow(*allowed);
         meter::allow_copies_for(chat.messages.len());
         let renderer = Renderer { engine, template: &cache[0].1, chat, special_tokens };
         let output =
-            if needs_mask { passes::record(|| renderer.render()) } else { renderer.render() }?;
+            if mask.is_some() { passes::record(|| renderer.render()) } else { renderer.render() }?;
         let most = limits.work * (FREE_OUTPUT + size as u64 / BYTES_PER_EARNED_OUTPUT);
         if output.text.len() as u64 > most {
             fail!(
@@ -98,7 +99,7 @@ impl Runner {
         }
         limits.check_text(output.text.len())?;
         let spans =
-            if needs_mask { turns::assistant_spans(&renderer, &output)? } else { Vec::new() };
+            mask.map_or(Ok(Vec::new()), |prompt| assistant_spans(&renderer, &output, prompt))?;
         let spans = spans.iter().map(|span| [span.start as u32, span.end as u32]).collect();
         Ok(Rendered { text: output.text, spans })
     }

@@ -128,7 +128,8 @@ impl Session {
         let chat = read_chat(parts[0], &self.limits)?;
         let given = parts.get(1).map(|text| text_of(text));
         chat.check_names(runner.select(given.as_deref(), !chat.tools.is_none())?)?;
-        let rendered = runner.render(&chat, parts[0].len(), request.has(MASK))?;
+        let rendered =
+            runner.render(&chat, parts[0].len(), request.has(MASK).then_some(&mut None))?;
         (self.authors, self.assistant_spans) = (chat.authors(&rendered.text), rendered.spans);
         self.text = rendered.text.into_string();
         let (authors, spans) = (cast_slice(&self.authors), cast_slice(&self.assistant_spans));

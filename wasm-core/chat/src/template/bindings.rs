@@ -9,6 +9,8 @@ pub struct Bindings<'a> {
     bound: BTreeSet<&'a str>,
     /// The same names, in the order in which they were set.
     order: Vec<&'a str>,
+    /// The names that are set anywhere.
+    pub ever_bound: BTreeSet<&'a str>,
     /// The names that were read where they may not be set.
     pub free: BTreeSet<&'a str>,
 }
@@ -23,6 +25,7 @@ impl<'a> Bindings<'a> {
     pub fn bind(&mut self, name: &'a str) {
         if self.bound.insert(name) {
             self.order.push(name);
+            self.ever_bound.insert(name);
         }
     }
 

@@ -45,17 +45,35 @@ pub struct Lowering<'a> {
 
 pub type Statements<'a> = Vec<Stmt<'a>>;
 
-/// The rewritten statements of a whole template, and the variables that it may take from its
-/// caller.
-pub fn template<'a>(
-    tree: &Stmt<'a>,
-    source: &'a str,
-) -> Result<(Statements<'a>, BTreeSet<&'a str>)> {
+/// A whole template.
+pub struct Lowered<'a> {
+    pub body: Statements<'a>,
+    /// The variables that it may take from its caller.
+    pub variables: BTreeSet<&'a str>,
+    /// See `ChatTemplate::has_fixed_prompt`.
+    pub has_fixed_prompt: bool,
+}
+
+pub fn template<'a>(tree: &Stmt<'a>, source: &'a str) -> Result<Lowered<'a>> {
     let (enclosure, scopes, names_read, namespaces_set, bindings, nodes, prints) =
         Default::default();
     let mut lowering =
         Lowering { source, enclosure, scopes, names_read, namespaces_set, bindings, nodes, prints };
-    Ok((lowering.body(std::slice::from_ref(tree))?, lowering.bindings.free))
+    let Stmt::Template(template) = tree else { unreachable!("the parser gives a template") };
+    let (mut body, mut after_loop) = (Vec::new(), 0);
+    for statement in &template.children {
+        lowering.statement(statement, &mut body)?;
+        if let Stmt::ForLoop(it) = statement
+            && matches!(&it.iter, Expr::Var(list) if list.id.ends_with("messages"))
+        {
+            after_loop = lowering.names_read.len();
+        }
+    }
+    let (Lowering { names_read, bindings, .. }, prompt) = (lowering, "add_generation_prompt");
+    let (earlier, later) = names_read.split_at(after_loop);
+    let has_fixed_prompt = !earlier.contains(&prompt)
+        && later.iter().all(|name| *name != "messages" && !bindings.ever_bound.contains(name));
+    Ok(Lowered { body, variables: bindings.free, has_fixed_prompt })
 }
 
 pub fn print(expr: Expr<'_>) -> Stmt<'_> {

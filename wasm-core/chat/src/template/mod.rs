@@ -67,6 +67,9 @@ impl Object for Context {
 pub struct ChatTemplate {
     compiled: Compiled,
     pub has_generation_blocks: bool,
+    /// The generation prompt is printed after the loop over the messages, and nothing there reads
+    /// those or a name that the template sets. So it is the same for all chats with the same options.
+    pub has_fixed_prompt: bool,
     /// The template's string literals and the text between its tags, with a line break after each.
     /// The tokenizer takes an added token that occurs here for a marker.
     pub literals: String,
@@ -102,16 +105,17 @@ impl ChatTemplate {
     pub fn compile(text: &str) -> Result<Self> {
         meter::spend(text.len().saturating_mul(STEPS_PER_BYTE))?;
         let prepare::Prepared { source, has_generation_blocks, literals } = prepare::prepare(text)?;
-        let mut variables = BTreeSet::new();
+        let (mut variables, mut has_fixed_prompt) = (BTreeSet::new(), false);
         let compiled = Compiled::try_new(source, |source| {
             let tree = machinery::parse(source, NAME, prepare::syntax()?)?;
             let mut generator = CodeGenerator::new(NAME, source);
-            let (body, read) = lower::template(&tree, source)?;
-            variables.extend(read.into_iter().map(Arc::from));
-            body.iter().for_each(|node| generator.compile_stmt(node));
+            let lowered = lower::template(&tree, source)?;
+            variables.extend(lowered.variables.into_iter().map(Arc::from));
+            has_fixed_prompt = lowered.has_fixed_prompt;
+            lowered.body.iter().for_each(|node| generator.compile_stmt(node));
             Result::Ok(generator.finish().0)
         })?;
-        Ok(Self { compiled, has_generation_blocks, literals, variables })
+        Ok(Self { compiled, has_generation_blocks, has_fixed_prompt, literals, variables })
     }
 
     pub fn reads(&self, variable: &str) -> bool {

@@ -15,6 +15,7 @@ use crate::python::{
     self, Author, Dict, ListKind, Text, Value, entries, field, fields, py, text_field,
 };
 use crate::runner::{Rendered, Runner, allow_reading};
+use crate::turns::Prompt;
 use isotok_shared::error::{ErrorKind, Result, fail};
 use isotok_shared::limits::Limits;
 
@@ -25,11 +26,13 @@ enum TrainOn {
     All,
 }
 
-/// The two parts of the reply to `RENDER_CHATS`.
+/// `records` and `notes` are the reply to `RENDER_CHATS`.
 #[derive(Default)]
 pub struct Batch {
     pub records: Vec<u8>,
     pub notes: String,
+    /// Of the chats that have no options of their own.
+    fixed_prompt: Option<Prompt>,
 }
 
 /// What holds for all chats of a request.
@@ -105,11 +108,14 @@ impl Batch {
         runner: &mut Runner,
     ) -> Result<[usize; 2]> {
         let size = options.size + row.len();
-        let mut rendered = runner.render(&example.request, size, true);
+        let StoredChat { tools, documents, variables, .. } = &example.stored;
+        let has_options = tools.is_some() || documents.is_some() || variables.is_some();
+        let prompt = if has_options { &mut None } else { &mut self.fixed_prompt };
+        let mut rendered = runner.render(&example.request, size, Some(prompt));
         for reading in example.stored.choices.others() {
             if rendered.as_ref().is_err_and(|error| error.kind() == ErrorKind::Input) {
                 example = options.example(row, reading)?;
-                rendered = runner.render(&example.request, size, true).or(rendered);
+                rendered = runner.render(&example.request, size, Some(prompt)).or(rendered);
             }
         }
         let Rendered { text, mut spans } = rendered?;

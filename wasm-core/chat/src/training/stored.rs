@@ -10,15 +10,20 @@ use crate::python::{
 use isotok_shared::error::{Result, Within, fail, printable};
 use isotok_shared::protocol::CHAT_COLUMNS;
 
-/// ShareGPT's names for the roles. LLaMA-Factory adds the last two.
-const SHARE_GPT_ROLES: [(&str, &str); 6] = [
-    ("human", "user"),
-    ("gpt", "assistant"),
-    ("chatgpt", "assistant"),
-    ("bot", "assistant"),
-    ("function_call", "assistant"),
-    ("observation", "tool"),
+/// The names that data sets have for the usual roles: ShareGPT's, and LLaMA-Factory's for calls.
+const ROLES: [(&str, &[&str]); 5] = [
+    ("user", &["human"]),
+    ("assistant", &["gpt", "chatgpt", "bot", "function_call"]),
+    ("system", &[]),
+    ("developer", &[]),
+    ("tool", &["observation"]),
 ];
+
+/// A usual role in any case, or with spaces around it, would be printed as it is and not trained on.
+fn usual_role(name: &str) -> &str {
+    let is_it = |known: &&str| known.eq_ignore_ascii_case(name.trim());
+    ROLES.iter().find(|role| is_it(&role.0) || role.1.iter().any(is_it)).map_or(name, |role| role.0)
+}
 
 pub struct StoredChat {
     /// Without their weights. All strings are still the caller's.
@@ -188,7 +193,9 @@ impl StoredChat {
             _ => fail!(Input, "its weight must be 0 or 1"),
         });
         let speaker = text_field(message, "from").filter(|_| field(message, "role").is_none());
+        let role = speaker.or(text_field(message, "role"));
         if speaker.is_none()
+            && role == role.map(usual_role)
             && ["weight", "tool_calls"].iter().all(|key| field(message, key).is_none())
         {
             self.messages.push(message.clone());
@@ -200,10 +207,8 @@ impl StoredChat {
             match (key, speaker) {
                 ("weight", _) => continue,
                 ("tool_calls", _) if !value.is_true() => continue,
-                ("from", Some(name)) => {
-                    let known = SHARE_GPT_ROLES.iter().find(|it| it.0.eq_ignore_ascii_case(name));
-                    (key, value) =
-                        ("role", text(&known.map_or(name, |it| it.1).to_ascii_lowercase()));
+                ("from", Some(_)) | ("role", None) if let Some(name) = role => {
+                    (key, value) = ("role", text(usual_role(name)));
                 }
                 ("value", Some("function_call")) => {
                     clean.push(("content", text("")));

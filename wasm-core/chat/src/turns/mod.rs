@@ -28,6 +28,7 @@ use std::ops::Range;
 
 use end::Stop;
 use runs::{Run, Source};
+pub use samples::Prompt;
 use samples::Samples;
 use slots::Slot;
 
@@ -47,12 +48,27 @@ struct Stretch {
 }
 
 /// The spans that a model is trained to write, in order and without overlaps. `output` must have
-/// been rendered inside `passes::record`.
-pub fn assistant_spans(renderer: &Renderer, output: &RenderOutput) -> Result<Vec<Range<usize>>> {
+/// been rendered inside `passes::record`. Chats with the same template and options may share one
+/// `fixed_prompt`, which spares each but the first a render.
+pub fn assistant_spans(
+    renderer: &Renderer,
+    output: &RenderOutput,
+    fixed_prompt: &mut Option<Prompt>,
+) -> Result<Vec<Range<usize>>> {
     let runs = runs::sorted(output, &renderer.chat.messages)?;
     let stretches = match renderer.template.has_generation_blocks {
         true => in_generation_blocks(&runs, &renderer.chat.messages),
-        false => Finder::new(renderer, &output.text, &runs)?.stretches()?,
+        false => {
+            let finder = Finder::new(renderer, &output.text, &runs)?;
+            fixed_prompt
+                .iter()
+                .for_each(|prompt| finder.samples.reuse(prompt, &output.text, &runs));
+            let stretches = finder.stretches()?;
+            if renderer.template.has_fixed_prompt && fixed_prompt.is_none() {
+                *fixed_prompt = finder.samples.into_prompt();
+            }
+            stretches
+        }
     };
     let chosen = match &renderer.chat.trained {
         Some(is_trained) => only_trained(stretches, &runs, is_trained),

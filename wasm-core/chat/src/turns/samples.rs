@@ -14,7 +14,7 @@ use crate::python::{Author, Dict, ListKind, Py, Text, Value, field, passes, py};
 use isotok_shared::error::Result;
 
 /// How a chat ends that has a generation prompt. All is empty if the template refuses it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Prompt {
     /// What the template prints for the last message after its text, and then the generation
     /// prompt: `<|im_end|>\n<|im_start|>assistant\n`.
@@ -111,6 +111,21 @@ impl<'a> Samples<'a> {
         let (after_question, after_result, plain_answer) = Default::default();
         let messages = &renderer.chat.messages;
         Self { renderer, messages, after_question, after_result, plain_answer }
+    }
+
+    /// Takes the fixed prompt of an earlier chat, if this one's first question ends in the same way.
+    pub fn reuse(&self, earlier: &Prompt, text: &str, runs: &[Run]) {
+        let question = self.messages.iter().position(is_question);
+        let last = runs.iter().rfind(|run| question.is_some() && run.message() == question);
+        let closing = &earlier.ending[..earlier.after_loop];
+        if last.is_some_and(|run| text[run.span.end..].starts_with(closing)) {
+            self.after_question.get_or_init(|| earlier.clone());
+        }
+    }
+
+    /// The prompt after a question, if that was needed and the template gave one.
+    pub fn into_prompt(self) -> Option<Prompt> {
+        self.after_question.into_inner().filter(|prompt| !prompt.added().is_empty())
     }
 
     pub fn prompt_after_question(&self) -> Result<&Prompt> {

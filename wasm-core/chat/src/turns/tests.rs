@@ -32,7 +32,7 @@ fn marked_with(source: &str, messages: &str, more: &str) -> String {
     let marked = with_renderer(source, &chat(messages, more), |renderer| {
         let output = passes::record(|| renderer.render())?;
         let mut text = output.text.to_string();
-        for span in assistant_spans(renderer, &output)?.into_iter().rev() {
+        for span in assistant_spans(renderer, &output, &mut None)?.into_iter().rev() {
             text.insert(span.end, '»');
             text.insert(span.start, '«');
         }
@@ -320,7 +320,7 @@ fn ten_times_the_chat_takes_ten_times_the_steps() {
         let request = chat(&vec!["u: c: t: a:"; rounds].join(" "), "");
         let spent = with_renderer(&source, &request, |renderer| {
             let (output, before) = (passes::record(|| renderer.render())?, meter::left());
-            assert_eq!(assistant_spans(renderer, &output)?.len(), 2 * rounds);
+            assert_eq!(assistant_spans(renderer, &output, &mut None)?.len(), 2 * rounds);
             Ok(before - meter::left())
         });
         spent.unwrap()

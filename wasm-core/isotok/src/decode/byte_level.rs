@@ -61,7 +61,11 @@ impl ByteTable {
     }
 
     pub fn len_of(&self, id: u32) -> u32 {
-        self.tokens.get(id as usize).map_or(0, |token| token.len)
+        // `decode` reads the same entry next, and `tokens` would be one more miss of the cache.
+        match self.shorts.get(id as usize) {
+            Some(&[.., len]) if len < NOT_SHORT => len.into(),
+            _ => self.tokens.get(id as usize).map_or(0, |token| token.len),
+        }
     }
 
     /// Appends the ids' bytes.
