@@ -253,8 +253,8 @@ def test_a_folder_of_format_1_opens():
             "files: the content of a is missing or damaged",
         ),
         (
-            {"files": [{"name": "a", "saved_as": "tokenizer.json"}] * 16},
-            "it lists more than 15 files",
+            {"files": [{"name": "a", "saved_as": "tokenizer.json"}] * 17},
+            "it lists more than 16 files",
         ),
     ],
 )

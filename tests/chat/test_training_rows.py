@@ -170,6 +170,13 @@ def test_a_wrong_option_is_no_chats_fault(options, error):
         model("smollm2").encode_chats([SHORT], skip_bad=True, **options)
 
 
+def test_long_chats_need_no_more_memory_than_a_few_of_them():
+    tok = isotok.load("gpt2", limits=isotok.Limits(memory=64 << 20)).with_chat_template(PLAIN)
+    chat = [say("user", "a " * 100_000), SHORT[1]]
+    rows = tok.encode_chats([chat] * 60, padding=False, dtype="int32")["input_ids"]
+    assert [len(row) for row in rows] == [len(tok.encode_chat(chat))] * 60
+
+
 def test_no_chats():
     for options in [{}, {"pack": True}, {"padding": False}]:
         assert not any(map(len, model("smollm2").encode_chats([], **options).values()))

@@ -73,7 +73,9 @@ def test_a_refusal_in_json():
     ],
 )
 def test_options_reach_the_tokenizer(folder, line, expected):
-    write_vocab(folder)
+    # Without it the ids follow the merges. A vocab.json beside them would be read unasked.
+    if "--vocab" in line:
+        write_vocab(folder)
     assert output(*line.split()) == expected + "\n"
 
 

@@ -1,9 +1,17 @@
+import importlib
 import json
+import pkgutil
 
 import pytest
 
 import isotok
+import isotok._corpus
 from helpers.documents import END
+
+# Some tests patch a constant such as `BLOCK`. A module that the job first imported meanwhile would
+# keep the patched value, and fail whichever tests its worker runs later.
+for module in pkgutil.walk_packages(isotok._corpus.__path__, "isotok._corpus."):
+    importlib.import_module(module.name)
 
 
 @pytest.fixture

@@ -99,5 +99,5 @@ def test_byt5_needs_only_its_class(tmp_path):
 
 def test_another_class_needs_a_vocabulary(tmp_path):
     edit_json(tmp_path / "tokenizer_config.json", tokenizer_class="CanineTokenizer")
-    with pytest.raises(isotok.VocabularyError, match=r"found no tokenizer\.json"):
+    with pytest.raises(isotok.VocabularyError, match="only a model's configuration"):
         isotok.load(tmp_path)

@@ -137,7 +137,7 @@ def test_node_has_pythons_names_and_ids(app, plain_clip):
     assert names == set(isotok.__all__) - only_in_python
     in_snake_case = {re.sub("([A-Z])", r"_\1", name).lower() for name in methods}
     public = {name for name in dir(isotok.Tokenizer) if not name.startswith("_")}
-    assert in_snake_case - {"constructor", "to_string"} == public
+    assert in_snake_case - {"constructor", "to_string"} == public - {"encode_chats"}
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """The Rust tests pass, and every generated file is what its source gives."""
 
+import gzip
 import os
 import shutil
 import subprocess
@@ -56,6 +57,10 @@ def test_committed_module_is_what_the_source_builds():
 @pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="the tables come from Python 3.11")
 def test_tables_are_what_their_sources_give():
     run(sys.executable, "scripts/generate_tables.py", "--check")
+
+
+def test_the_module_stays_under_700_kb_gzipped():
+    assert len(gzip.compress((ROOT / "python/isotok/isotok.wasm").read_bytes())) < 700_000
 
 
 def test_the_hosts_protocol_is_the_cores():

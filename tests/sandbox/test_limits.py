@@ -5,8 +5,6 @@ import gzip
 import json
 import os
 from contextlib import closing
-from pathlib import Path
-from unittest import mock
 
 import pytest
 
@@ -71,12 +69,13 @@ def test_a_huge_file_is_refused_unread(tmp_path, in_folder):
     path = tmp_path / "tokenizer.json"
     path.touch()
     os.truncate(path, Limits().file_size + 1)
-    with (
-        mock.patch.object(Path, "open", autospec=True, side_effect=Path.open) as opened,
-        pytest.raises(LimitError, match=r"tokenizer\.json.*file_size"),
-    ):
+    isotok.load("gpt2")
+    counters = pytest.importorskip("psutil").Process().io_counters
+    before = counters().read_chars
+    with pytest.raises(LimitError, match=r"tokenizer\.json.*file_size"):
         isotok.load(tmp_path if in_folder else path)
-    assert path not in [call.args[0] for call in opened.call_args_list]
+    # Only a file's first bytes tell whether it is GGUF, which may have any size.
+    assert counters().read_chars - before < 1 << 20
 
 
 def test_a_file_without_an_end_is_refused():

@@ -24,11 +24,10 @@ function check(tokenizer, { args: [text], expect }) {
   assert.deepEqual([...tokenizer.encode(text, { addSpecial: true, parseSpecial: true })], expect);
 }
 
-test("T5's folder prefers its .model file, and options override it", async (context) => {
+test("T5's folder names its family, and options override it", async (context) => {
   const folder = folderOf(context, {
     "spiece.model": row("t5").source,
     "config.json": { $utf8: '{"model_type": "t5"}' },
-    "tokenizer.json": { $utf8: '{"model": {"type": "Unigram"}}' },
   });
   check(await load(folder), row("t5"));
   check(await load(folder, { legacy: false, extraIds: 2 }), row("t5, not legacy"));

@@ -72,7 +72,8 @@ class DecodeStream:
     def step(self, id: SupportsIndex | Ids) -> str:
         """The text that an id, or several, settle. That may be none yet."""
         if type(id) is not int:
-            if isinstance(id, Iterable) and getattr(id, "ndim", None) != 0:
+            is_scalar = isinstance(id, str) or getattr(id, "ndim", None) == 0
+            if isinstance(id, Iterable) and not is_scalar:
                 return self._step(id_bytes(id))
             id = one_id(id)
         state = self._state

@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from isotok._api.chat import Chats, chat_json, chat_options
+from isotok._api.slices import row_ranges
 from isotok._errors import InputError
 from isotok._runtime import messages
 from isotok._runtime.protocol import CHAT_COLUMNS, ENCODE_CHATS, RENDER_CHATS
@@ -80,28 +82,25 @@ class ChatEncoder:
         if (template := variables.pop("template", None)) is not None:
             text_bytes(template, "template")
         adds_prompt = variables.pop("add_generation_prompt", False)
-        continues, tools = (
-            variables.pop("continue_final_message", False),
-            variables.pop("tools", None),
-        )
+        continues = variables.pop("continue_final_message", False)
+        tools = variables.pop("tools", None)
         self._options = chat_options(adds_prompt, continues, tools, variables)
         self._options |= {"template": template, "train_on": train_on}
         if now:
             self._options["now"] = int(now.timestamp() * 1e6)
             self._options["utc_offset"] = int((now.utcoffset() or timedelta()).total_seconds())
-        self._drops_turns = (
-            isinstance(rows.get("truncation"), str) and rows["truncation"] == "turns"
-        )
-        self._chats = chats
+        self._chats, self._drops_turns = chats, rows.get("truncation") == "turns"
         self.row_options = given_options(
             **{**rows, "truncation": False} if self._drops_turns else rows
         )
 
     def encode(self, rows: Sequence[bytes]) -> list[Encoded]:
-        """`rows` are JSON."""
+        """`rows` are JSON. Long ones go to the modules a few at a time."""
+        parts = (rows[it.start : it.stop] for it in row_ranges(rows)[0] or [range(0)])
+        chats = chain.from_iterable(map(self._encode, parts))
         return [
             self._first_turns(row, chat) if chat.is_too_long and self._drops_turns else chat
-            for row, chat in zip(rows, self._encode(rows), strict=True)
+            for row, chat in zip(rows, chats, strict=True)
         ]
 
     def encode_values(self, rows: Sequence[Any]) -> list[Encoded]:

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 
 use super::{Opened, sides};
 use crate::base::error::{Result, Within};
+use crate::base::limits::Limits;
 use crate::definition::Definition;
 use crate::formats::file::{File, FileKind};
 use crate::formats::{Budget, merges, tokenizer_json, word_list};
@@ -45,9 +46,11 @@ impl Guesses {
                 }
             }
             [(WordList, file)] if !config.exists && !given.contains_key("do_lower_case") => {
-                if is_common(file, |token| token.contains(char::is_uppercase))? {
+                if is_common(file, &budget.limits, |token| token.contains(char::is_uppercase))? {
                     guess("do_lower_case", false.into());
-                } else if is_common(file, |token| !unicode_normalization::is_nfd(token))? {
+                } else if is_common(file, &budget.limits, |token| {
+                    !unicode_normalization::is_nfd(token)
+                })? {
                     guess("strip_accents", false.into());
                 }
             }
@@ -63,8 +66,11 @@ impl Guesses {
 }
 
 /// Whether over 1% of a `vocab.txt`'s words have a trait. Markers such as `[CLS]` are no words.
-fn is_common(file: &File, has_trait: fn(&str) -> bool) -> Result<bool> {
-    let words = word_list::lines(file.text()?).filter(|line| !line.starts_with(['[', '<']));
+fn is_common(file: &File, limits: &Limits, has_trait: fn(&str) -> bool) -> Result<bool> {
+    // A file that is past a limit is refused later, and must cost little until then.
+    let lines = word_list::lines(file.text()?).take(limits.entries as usize);
+    let words = lines
+        .filter(|line| !line.starts_with(['[', '<']) && line.len() as u64 <= limits.token_length);
     let (all, with_trait) =
         words.fold((0, 0), |(all, with), word| (all + 1, with + u64::from(has_trait(word))));
     Ok(100 * with_trait > all)
