@@ -76,9 +76,12 @@ def test_an_instance_that_never_comes_back_stops_nobody(monkeypatch):
 def test_ctrl_c_ends_a_wait_and_loses_no_instance(made, monkeypatch):
     tok = on_cpus(1, monkeypatch)
     instance = tok._pool.take()
+    # A process that a shell started in the background ignores SIGINT.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
         tok.encode("a")
+    signal.signal(signal.SIGINT, earlier)
     tok._pool.give_back(instance)
     assert (tok.encode("Hello world"), made) == (HELLO, ["grow"])
 
