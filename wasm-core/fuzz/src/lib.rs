@@ -139,7 +139,8 @@ impl Host {
     fn check_decoding(&mut self, ids: &[u8], flags: u32) -> Option<()> {
         let ids = &ids[..ids.len().min(4 * 80)];
         let whole = self.ask(DECODE, flags, &[ids, b"replace"])?;
-        let (mut streamed, [_, mut state]) = (Vec::new(), self.ask_for_two(START_STREAM, flags, &[b"", b"replace"])?);
+        let (mut streamed, [_, mut state]) =
+            (Vec::new(), self.ask_for_two(START_STREAM, flags, &[b"", b"replace"])?);
         for id in ids.chunks(4) {
             let [text, next] = self.ask_for_two(STREAM, MORE, &[id, &state])?;
             streamed.push(String::from_utf8(text).expect("a stream's pieces are UTF-8"));
