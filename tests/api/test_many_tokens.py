@@ -7,6 +7,7 @@ import pytest
 
 import isotok
 from helpers.costs import fuel_used
+from helpers.marks import FULL
 from helpers.paths import ROOT
 from helpers.runtimes import node
 from helpers.zoo import zoo
@@ -42,7 +43,7 @@ def test_the_work_is_linear(method):
     assert few < many < 14 * few
 
 
-@pytest.mark.parametrize("special", [False, True])
+@pytest.mark.parametrize("special", [False, True] if FULL else [True])
 def test_a_folder_that_transformers_saved(special, tmp_path):
     transformers = pytest.importorskip("transformers")
     theirs = transformers.AutoTokenizer.from_pretrained(zoo("qwen2.5"))

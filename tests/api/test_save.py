@@ -103,6 +103,7 @@ def files_in(folder):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", SOURCES)
 def test_both_libraries_open_it(kind, tmp_path):
     source, options = SOURCES[kind]

@@ -26,6 +26,7 @@ from helpers.runtimes import node
 pytestmark = pytest.mark.slow
 
 SHAPES = {"single calls": {}, "parallel calls": {"calls_per_turn": 8, "size": 2000}}
+COMPARED = ALL_TEMPLATES[:: 1 if FULL else 5]
 
 
 def variants(messages):
@@ -62,7 +63,7 @@ def digest(name, shape):
 
 
 @pytest.mark.parametrize("shape", SHAPES if FULL else ["single calls"])
-@pytest.mark.parametrize("name", ALL_TEMPLATES)
+@pytest.mark.parametrize("name", COMPARED)
 def test_2000_messages_give_the_text_of_transformers(name, shape):
     want = apply(reference("smollm2"), **long_chat(name, shape), add_generation_prompt=True)
     assert digest(name, shape) == hashlib.sha256(want.encode()).hexdigest()
@@ -79,10 +80,10 @@ def test_node_gives_the_same_texts():
           console.log(createHash("sha256").update(text).digest("hex"));
         }
     """
-    chats = [long_chat(name, "single calls") for name in ALL_TEMPLATES]
+    chats = [long_chat(name, "single calls") for name in COMPARED]
     node(ROOT / "js/prepack.js")
     printed = node("--input-type=module", "-e", script, stdin=json.dumps(chats))
-    assert printed.split() == [digest(name, "single calls") for name in ALL_TEMPLATES]
+    assert printed.split() == [digest(name, "single calls") for name in COMPARED]
 
 
 @pytest.mark.parametrize("name", ALL_TEMPLATES if FULL else ALL_TEMPLATES[::10])

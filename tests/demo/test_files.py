@@ -81,7 +81,7 @@ def test_a_refusal_stays_text_and_a_pattern_can_be_chosen(own, tmp_path):
 
 def test_a_worker_that_overruns_is_replaced(own, tmp_path, tiktoken):
     # The core's meter stops every real file in time, so this worker is made to hang.
-    hang = "File.prototype.arrayBuffer = () => { console.log('hangs'); for (;;); };\n"
+    hang = "Blob.prototype.arrayBuffer = () => { console.log('hangs'); for (;;); };\n"
 
     def with_hang(route):
         response = route.fetch()
@@ -133,8 +133,7 @@ def test_a_sentencepiece_model_plain_and_in_a_family(own, tmp_path):
     expect(own.locator(".notes li")).to_have_count(0)
 
     shutil.copy(UNIGRAM, tmp_path / "spiece.model")
-    unigram_json = '{"model": {"type": "Unigram"}}'
-    write(tmp_path, {"config.json": '{"model_type": "t5"}', "tokenizer.json": unigram_json})
+    write(tmp_path, {"config.json": '{"model_type": "t5"}'})
     drop(own, tmp_path)
     expect_ids(own, [*ids, unigram.eos_id()])
     expect(own.locator(".file-facts dd").last).to_have_text("t5")

@@ -92,11 +92,11 @@ def test_a_bert_folder_and_its_lone_vocabulary(marked):
 
     pick(marked, "Open files", folder / "vocab.txt")
     expect(marked.locator(".notes")).to_contain_text("choose that under Letter case")
-    expect_ids(marked, auto_ids(folder, do_lower_case=True))
-    tab.get_by_label("Letter case").select_option("cased")
     expect_ids(marked, auto_ids(folder))
+    tab.get_by_label("Letter case").select_option("uncased")
+    expect_ids(marked, auto_ids(folder, do_lower_case=True))
     expect(marked.locator(".notes li")).to_have_count(0)
-    assert "casing=cased" in copied(tab, tab, "Share link")
+    assert "casing=uncased" in copied(tab, tab, "Share link")
 
 
 def test_llamas_two_files(marked):

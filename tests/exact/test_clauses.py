@@ -26,6 +26,7 @@ def random_merges(rng, clause):
     return merges
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("splitter", ["llama3", "qwen2", "o200k", "deepseek", "gpt2"])
 @pytest.mark.parametrize("ignore_merges", [False, True])
 def test_random_vocabularies(splitter, ignore_merges):

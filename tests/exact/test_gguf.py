@@ -98,7 +98,7 @@ def character_keys():
     }
 
 
-@pytest.mark.parametrize("pre", [name for names in ROWS for name in (names if FULL else names[:1])])
+@pytest.mark.parametrize("pre", [name for names in ROWS for name in names][:: 1 if FULL else 8])
 def test_each_name_of_a_pattern(pre, tmp_path):
     keys = character_keys() if pre in ("gemma4", "sarvam-moe") else bpe_keys(all_pairs())
     # No merge makes this, so only `ignore_merges` finds it.

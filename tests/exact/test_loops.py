@@ -56,6 +56,7 @@ def test_byte_level_models(repo):
     assert_loops_agree(isotok.from_pretrained(repo))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MODELS)
 def test_sentencepiece(name):
     assert_loops_agree(isotok.load(model_file(name)))

@@ -46,6 +46,7 @@ def oniguruma_takes(regex):
     return True
 
 
+@pytest.mark.slow
 def test_random_patterns():
     rng, texts, compared = random.Random(0), random_texts([*"aaabbAB1é  \n"], 40), 0
     for _ in range(count := 4000 if FULL else 200):

@@ -21,6 +21,7 @@ def test_gpt2(gpt2, plain_gpt2, tiktoken, kind, data):
     assert gpt2.tokenize(text) == plain_gpt2.tokenize(text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", strategies.TEXTS)
 @given(data=st.data())
 def test_clip(clip, plain_clip, kind, data):

@@ -64,6 +64,7 @@ def test_long_pieces(tok, plain, unit):
     assert_same(tok.encode, plain.encode, [unit * size for size in [*range(70), 255, 256, 5001]])
 
 
+@pytest.mark.slow
 def test_every_token_as_text(tok, plain):
     texts = [plain.decode_bytes([id_]).decode(errors="ignore") for id_ in range(len(plain.tokens))]
     assert_same(tok.encode, plain.encode, texts)
@@ -106,6 +107,7 @@ def test_a_tag_stops_ftfy_unescaping_from_its_line_on(clip):
     assert_same(clip.normalize, normalize, texts)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("tail", "before"), [("Ã©", 1), ("Ã©", 2), ("&amp;amp;amp;<", 13)])
 def test_ftfy_cuts_a_line_at_a_million_code_points(clip, tail, before):
     text = "語" * 10 + "x" * (1_000_000 - 10 - before) + tail

@@ -71,6 +71,7 @@ def check_decoding(ours, reference, file, ids, skip):
     assert text == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3000 if FULL else 200))
 def test_random_stages(seed):
     rng = random.Random(seed)
@@ -102,6 +103,7 @@ STAGES = {
 }
 
 
+@pytest.mark.slow
 @needs_unicode_14
 @pytest.mark.parametrize("name", STAGES)
 def test_every_character(name):
@@ -138,6 +140,7 @@ def test_bert_in_one_pass(flags):
     assert_same_ids(ours, reference, texts, [{}])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strip", [{}, {"lstrip": True}, {"rstrip": True}])
 def test_an_added_token_on_each_line_as_in_gemma(strip):
     merges = [("▁", "a"), ("a", "b"), ("b", "▁a"), ("▁a", "b")]

@@ -24,12 +24,14 @@ def test_gpt2(gpt2, tiktoken, context):
     assert_same(gpt2.encode, tiktoken.encode_ordinary, in_context(context, ""))
 
 
+@pytest.mark.slow
 # A line each, because ftfy judges a whole line at a time.
 @pytest.mark.parametrize("context", ["_", "a_b !_! '_"])
 def test_clip(clip, plain_clip, context):
     assert_same(clip.encode, plain_clip.encode, in_context(context, "\n")[::STEP])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("context", ["AΣ_ AΣ_a _Σ A_Σ", "a_\u0323 a\u0301_"])
 def test_clip_case_and_combining_classes(clip, context):
     assert_same(clip.normalize, normalize, in_context(context, "\n")[::STEP])

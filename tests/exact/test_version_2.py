@@ -143,6 +143,7 @@ def check_saved(ours, texts, folder):
     assert [alone.decode(ids) for ids in rows] == [ours.decode(ids) for ids in rows]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["converted", "native"])
 @pytest.mark.parametrize("batch", range(30 if FULL else 2))
 def test_random_stages(kind, batch, tmp_path):
@@ -204,6 +205,7 @@ def test_published_patterns(syntax):
             check_file(file, texts)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("syntax", ["oniguruma", "fancy_regex"])
 def test_random_patterns(syntax):
     rng, texts, compared = random.Random(0), random_texts([*"aaabbAB1é  \n"], 40), 0

@@ -170,7 +170,9 @@ def check_decoding(ours, slow, without_bytes=False):
     for skip in (False, True):
         text = ours.decode(everything, skip_special=skip)
         assert streamed(ours, everything, skip) == text
-        assert ours.decode_bytes(everything, skip_special=skip) == text.encode()
+        # Each byte that is part of no character is one U+FFFD in the text.
+        raw = ours.decode_bytes(everything, skip_special=skip).decode(errors="surrogateescape")
+        assert re.sub("[\udc80-\udcff]", "\ufffd", raw) == text
     for text in TEXTS[2:]:
         tokens = slow.tokenize(text)
         if not (without_bytes and any(map(is_byte, tokens))):

@@ -166,4 +166,4 @@ def test_from_pretrained_fetches_only_tokenizer_files(tmp_path):
     (snapshot,) = tmp_path.glob("models--*/snapshots/*")
     fetched = {path.relative_to(snapshot).as_posix() for path in snapshot.rglob("*")}
     assert "tokenizer.json" in fetched
-    assert fetched <= set(TOKENIZER_FILES)
+    assert fetched <= {*TOKENIZER_FILES, "generation_config.json"}

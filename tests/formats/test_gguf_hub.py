@@ -65,6 +65,7 @@ def encode(request, hub, tmp_path):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("obeys_ranges", "most"), [(True, 8 << 20), (False, 40 << 20)])
 def test_only_the_start_is_fetched_and_then_kept(hub, encode, obeys_ranges, most, tmp_path):
     hub.obeys_ranges = obeys_ranges
@@ -92,6 +93,7 @@ def test_the_token_stays_with_the_hub(hub, encode, tmp_path):
     assert {token for _, token in other.requests} == {None}
 
 
+@pytest.mark.slow
 def test_wrong_names(encode):
     assert "404" in encode("Q5.gguf")
     assert "inside the model's folder" in encode("../other.gguf")

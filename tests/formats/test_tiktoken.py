@@ -54,6 +54,7 @@ def test_corpora(pair):
         assert_same(ours.encode, reference.encode_ordinary, sample(corpus(name), count))
 
 
+@pytest.mark.slow
 def test_every_token_as_text(pair):
     ours, reference = pair
     tokens = reference.token_byte_values()

@@ -149,10 +149,13 @@ def test_the_checksums_are_those_of_the_folder_beside_the_checkout():
         folder = name.rpartition("/")[0]
         # A test that loads a model's folder sees all its files, so none may be left unlisted.
         is_model = (FILES.beside / f"{folder}.tar.xz").exists()
-        for path in FILES.find_beside(folder).iterdir() if is_model else [FILES.beside / name]:
+        paths = FILES.find_beside(folder).iterdir() if is_model else [FILES.find_beside(name)]
+        for path in filter(None, paths):
             if f"{folder}/{path.name}" not in found:
                 found[f"{folder}/{path.name}"] = sha256(path.read_bytes())
-    assert found == listed
+    # The largest GGUF files come only from their registry.
+    absent = {name for name in listed.keys() - found if name.endswith(".gguf")}
+    assert found == {name: it for name, it in listed.items() if name not in absent}
 
 
 def test_hub_file_fails_in_a_test_without_the_mark(monkeypatch):

@@ -123,8 +123,8 @@ function notesOf(report, { folder, unread, closed, missing }, { casing }) {
     isBare("vocab.txt") &&
       !casing &&
       !read.includes("tokenizer_config.json") &&
-      "A vocab.txt does not say whether its model keeps capitals and accents, and here they go. " +
-        "For a cased model, choose that under Letter case, or open its tokenizer_config.json too.",
+      "A vocab.txt does not say whether its model keeps capitals and accents, so its words decide. " +
+        "To be sure, choose that under Letter case, or open its tokenizer_config.json too.",
     description &&
       missing.length > 0 &&
       `Not in use, though this input was read with them before: ${missing.join(", ")}.`,

@@ -19,7 +19,8 @@ import { camelCase, encodingRequest, givenOptions } from "./options.js";
 import { makeRows } from "./rows.js";
 import { save } from "./save.js";
 import { decodeBatch, encodeBatch } from "./slices.js";
-import { DecodeStream, firstState } from "./stream.js";
+import { DecodeStream } from "./stream.js";
+import { firstState } from "./stream-requests.js";
 import { truncate } from "./truncate.js";
 
 /**

@@ -1,19 +1,3 @@
-import { Runner } from "../runtime/runner.js";
-/**
- * The module gets only as much of the prompt's end as it needs.
- * @param {Runner} runner
- * @param {Iterable<number | bigint> | null} prompt
- * @param {string | Iterable<string>} stop
- * @param {number} flags
- * @param {string} errors
- */
-export declare function firstState(
-  runner: Runner,
-  prompt: Iterable<number | bigint> | null,
-  stop: string | Iterable<string>,
-  flags: number,
-  errors: string,
-): Uint8Array<ArrayBuffer>;
 /** Made by `Tokenizer.decodeStream`. Its pieces and its `flush` add up to `decode`. */
 export declare class DecodeStream {
   /**

@@ -85,7 +85,7 @@ fn every_option_that_hosts_offer_is_read() {
 fn a_folder_gives_only_its_tokenizers_files() {
     let files = json!([["model.bin", 1u64 << 40], ["merges.txt", 4]]);
     let reply = prepare(json!({ "files": files, "folder": "model" })).unwrap();
-    assert_eq!(reply["chosen"], json!([[1, "merges.txt"]]));
+    assert_eq!(reply["chosen"], json!([[1, "merges.txt", false]]));
     let error = prepare(json!({ "folder": "model" })).unwrap_err();
     assert!(error.to_string().starts_with("model: found no "));
 }
@@ -93,5 +93,5 @@ fn a_folder_gives_only_its_tokenizers_files() {
 #[test]
 fn a_vocab_may_have_the_name_of_its_merges() {
     let reply = prepare(json!({ "files": [["a", 1], ["a", 1]], "has_vocab": true })).unwrap();
-    assert_eq!(reply["chosen"], json!([[0, "a"], [1, "vocab"]]));
+    assert_eq!(reply["chosen"], json!([[0, "a", false], [1, "vocab", false]]));
 }
