@@ -109,7 +109,9 @@ def test_a_published_file(name, tmp_path):
     file = ask(reference.convert, original)
     assert file.startswith('{"version":"2.0"')
     ours = isotok.load(file.encode())
-    assert ours.get_vocab() == ask(reference.vocab, file)
+    # 1.0.1 lists an added token that is not spelled in bytes under its bytes' letters, so "  " as
+    # "ĠĠ", which another token may be named too. The names are the file's, as 0.22 has them.
+    assert ours.get_vocab() == tokenizers.Tokenizer.from_str(original).get_vocab()
 
     names = [token["content"] for token in json.loads(file)["added_tokens"]]
     parts = [*names[:8], *names[-4:], *" \n▁a>É㋿⹃", "  ", " </", "word"]
