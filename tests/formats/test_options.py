@@ -50,7 +50,10 @@ def test_each_option_works_or_is_refused(model):
     for name in set(LOAD_OPTIONS) - {"prefer", "remove_space"}:
         loaded = [load(model, **{name: value}) for value in VALUES.get(name, [False, True])]
         results = [behaviour(tok) for tok in loaded if tok]
-        if len(results) == 2:
+        if (model, name) == ("mistral-nemo", "fix_mistral_regex"):
+            # Its pattern is the right one already.
+            assert results == [default] * 2
+        elif len(results) == 2:
             assert results[0] != results[1], name
         elif results and name not in ("family", "special_tokens"):
             assert results[0] == default, name
