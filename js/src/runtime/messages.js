@@ -45,7 +45,9 @@ export const noSuchRow = (row, rows) => `there is no row ${row} in a batch of ${
 /** @type {() => string} */
 export const noPad = () => `this vocabulary has no token to pad with; give pad_id, or turn padding off`;
 /** @type {(path: unknown) => string} */
-export const noSuchFile = (path) => `${path} is not a file or a folder, nor one of the shipped "gpt2" and "clip"`;
+export const noSuchFile = (path) => `${path} is not a file or a folder, nor a shipped vocabulary such as "gpt2" or "o200k_base"`;
+/** @type {(name: unknown) => string} */
+export const notOnHub = (name) => `${name} ships with isotok, so it has no revision or subfolder`;
 /** @type {(call: unknown) => string} */
 export const seemsOnHub = (call) => `; for a model on the hub, use ${call}`;
 /** @type {(repo: unknown) => string} */

@@ -27,6 +27,7 @@ export const STREAM = 22;
 export const STOP_IDS = 23;
 export const TRUNCATE = 25;
 export const KEPT_WITH_TEMPLATE = 26;
+export const PACK = 27;
 export const RENDER_CHAT = 32;
 export const ENCODE_CHAT = 33;
 export const CHAT_WORK = 34;
@@ -194,6 +195,37 @@ export const ENCODING_FILES = [
     ["cl100k_base", "cl100k_base.tiktoken", "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7"],
     ["o200k_base", "o200k_base.tiktoken", "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d"],
     ["o200k_harmony", "o200k_base.tiktoken", "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d"],
+];
+export const SHIPPED_VOCABULARIES = [
+    ["gpt2", "gpt2.txt.gz"],
+    ["clip", "clip.txt.gz"],
+    ["r50k_base", "gpt2.txt.gz"],
+    ["p50k_base", "gpt2.txt.gz"],
+    ["p50k_edit", "gpt2.txt.gz"],
+    ["cl100k_base", "cl100k.bin"],
+    ["o200k_base", "o200k.bin"],
+    ["o200k_harmony", "o200k.bin"],
+];
+export const ENCODINGS_OF_MODELS = [
+    ["o200k_base", "o1 o3 o4-mini gpt-5 gpt-4.1 gpt-4o"],
+    ["cl100k_base", "gpt-4 gpt-3.5-turbo gpt-3.5 gpt-35-turbo davinci-002 babbage-002"],
+    ["cl100k_base", "text-embedding-ada-002 text-embedding-3-small text-embedding-3-large"],
+    ["p50k_base", "text-davinci-003 text-davinci-002 code-davinci-002 code-davinci-001"],
+    ["p50k_base", "code-cushman-002 code-cushman-001 davinci-codex cushman-codex"],
+    ["p50k_edit", "text-davinci-edit-001 code-davinci-edit-001"],
+    ["r50k_base", "davinci curie babbage ada text-davinci-001 text-curie-001 text-babbage-001"],
+    ["r50k_base", "text-ada-001 text-similarity-davinci-001 text-similarity-curie-001"],
+    ["r50k_base", "text-similarity-babbage-001 text-similarity-ada-001"],
+    ["r50k_base", "text-search-davinci-doc-001 text-search-curie-doc-001"],
+    ["r50k_base", "text-search-babbage-doc-001 text-search-ada-doc-001"],
+    ["r50k_base", "code-search-babbage-code-001 code-search-ada-code-001"],
+    ["gpt2", "gpt2 gpt-2"],
+];
+export const ENCODINGS_OF_PREFIXES = [
+    ["o200k_base", "o1- o3- o4-mini- gpt-5 gpt-4.5- gpt-4.1- chatgpt-4o- gpt-4o- ft:gpt-4o"],
+    ["o200k_harmony", "gpt-oss-"],
+    ["cl100k_base", "gpt-4- gpt-3.5-turbo- gpt-35-turbo- ft:gpt-4 ft:gpt-3.5-turbo"],
+    ["cl100k_base", "ft:davinci-002 ft:babbage-002"],
 ];
 export const LOAD_OPTIONS = [
     "pattern",

@@ -90,7 +90,11 @@ def no_pad() -> str:
 
 
 def no_such_file(path: object) -> str:
-    return f'{path} is not a file or a folder, nor one of the shipped "gpt2" and "clip"'
+    return f'{path} is not a file or a folder, nor a shipped vocabulary such as "gpt2" or "o200k_base"'
+
+
+def not_on_hub(name: object) -> str:
+    return f'{name} ships with isotok, so it has no revision or subfolder'
 
 
 def seems_on_hub(call: object) -> str:

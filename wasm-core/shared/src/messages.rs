@@ -31,7 +31,8 @@ pub const NO_PAD: &str =
     "this vocabulary has no token to pad with; give pad_id, or turn padding off";
 
 pub const NO_SUCH_FILE: &str =
-    "{path} is not a file or a folder, nor one of the shipped \"gpt2\" and \"clip\"";
+    "{path} is not a file or a folder, nor a shipped vocabulary such as \"gpt2\" or \"o200k_base\"";
+pub const NOT_ON_HUB: &str = "{name} ships with isotok, so it has no revision or subfolder";
 pub const SEEMS_ON_HUB: &str = "; for a model on the hub, use {call}";
 pub const SEEMS_LOCAL: &str = "{repo} is a path, not a model on the hub; use load";
 pub const NOT_CACHED: &str = "the hub's cache lacks {names} of {repo}, which may change the ids; load the model once while online";

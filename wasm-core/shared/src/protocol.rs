@@ -68,6 +68,8 @@ pub const STOP_IDS: u32 = 23;
 pub const TRUNCATE: u32 = 25;
 /// A chat template, then the names of a source's files -> for each a byte, 1 if it stays.
 pub const KEPT_WITH_TEMPLATE: u32 = 26;
+/// The parts of this instance's `LOAD` -> a packed file.
+pub const PACK: u32 = 27;
 
 // Operations on chats. `chat.wasm` renders one, and the tokenizer's module encodes the result.
 
