@@ -7,6 +7,7 @@ import { CHAT_FILES, CHAT_TURNS, ENCODE_CHAT, FIT, RENDER_CHAT } from "../runtim
 import { Runner } from "../runtime/runner.js";
 import { readText } from "../runtime/text.js";
 import { checkedText } from "../runtime/values.js";
+import { JsonText } from "./internals.js";
 import { encodingRequest, givenOptions } from "./options.js";
 
 /** @typedef {import("./tokenizer.js").RenderChatOptions} RenderChatOptions */
@@ -22,6 +23,7 @@ const MOST_DEPTH = 500;
  */
 function json(value, depth = 0) {
   if (depth > MOST_DEPTH) throw new InputError(words.endlessChat());
+  if (value instanceof JsonText) return value.text;
   if (typeof value?.toJSON === "function") return JSON.stringify(value);
   if (typeof value === "string") return JSON.stringify(value);
   if (["number", "bigint", "boolean"].includes(typeof value)) return String(value);

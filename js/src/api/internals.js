@@ -12,6 +12,14 @@ export const RUNNERS = new WeakMap();
 /** @type {WeakMap<Tokenizer, import("./chat.js").Chats>} */
 export const CHATS = new WeakMap();
 
+/** A value in a chat that reaches the module as it was typed. Parsing would make 5 of `5.0`. */
+export class JsonText {
+  /** @param {string} text One JSON value. */
+  constructor(text) {
+    this.text = text;
+  }
+}
+
 /** @param {Tokenizer} tokenizer */
 export function runnerOf(tokenizer) {
   return /** @type {Runner} */ (RUNNERS.get(tokenizer));
