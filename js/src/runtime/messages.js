@@ -46,6 +46,8 @@ export const noSuchRow = (row, rows) => `there is no row ${row} in a batch of ${
 export const noPad = () => `this vocabulary has no token to pad with; give pad_id, or turn padding off`;
 /** @type {(path: unknown) => string} */
 export const noSuchFile = (path) => `${path} is not a file or a folder, nor a shipped vocabulary such as "gpt2" or "o200k_base"`;
+/** @type {(start: unknown) => string} */
+export const contentAsPath = (start) => `a string is a path, and ${start} is none; give a file's content as bytes, such as new TextEncoder().encode(text)`;
 /** @type {(name: unknown) => string} */
 export const notOnHub = (name) => `${name} ships with isotok, so it has no revision or subfolder`;
 /** @type {(call: unknown) => string} */

@@ -93,6 +93,10 @@ def no_such_file(path: object) -> str:
     return f'{path} is not a file or a folder, nor a shipped vocabulary such as "gpt2" or "o200k_base"'
 
 
+def content_as_path(start: object) -> str:
+    return f"a string is a path, and {start} is none; give a file's content as bytes, such as new TextEncoder().encode(text)"
+
+
 def not_on_hub(name: object) -> str:
     return f'{name} ships with isotok, so it has no revision or subfolder'
 

@@ -32,6 +32,7 @@ pub const NO_PAD: &str =
 
 pub const NO_SUCH_FILE: &str =
     "{path} is not a file or a folder, nor a shipped vocabulary such as \"gpt2\" or \"o200k_base\"";
+pub const CONTENT_AS_PATH: &str = "a string is a path, and {start} is none; give a file's content as bytes, such as new TextEncoder().encode(text)";
 pub const NOT_ON_HUB: &str = "{name} ships with isotok, so it has no revision or subfolder";
 pub const SEEMS_ON_HUB: &str = "; for a model on the hub, use {call}";
 pub const SEEMS_LOCAL: &str = "{repo} is a path, not a model on the hub; use load";
