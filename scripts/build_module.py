@@ -67,7 +67,9 @@ def build(module: Module, workspace: Path, *, names: bool = False) -> bytes:
         "-Ctarget-feature=+simd128",
         # Code that is not marked `inline` seldom runs. With less of it copied, a module is a
         # quarter smaller, and so is the time to compile it on the first start.
-        "-Cllvm-args=-inline-threshold=50",
+        "-Cllvm-args=-inline-threshold=25",
+        # The loops that matter use vectors by hand. The others would only grow.
+        "-Cno-vectorize-loops",
         f"-Cstrip={'debuginfo' if names else 'symbols'}",
         # The linker would otherwise write each function's index and each address in five bytes.
         "-Clink-arg=--compress-relocations",

@@ -66,10 +66,6 @@ export const noFilesOnHub = (place) => `found no tokenizer's files in ${place}; 
 export const badFile = () => `file must be the path of a file inside the model's folder`;
 /** @type {() => string} */
 export const badSubfolder = () => `subfolder must be a path inside the model's folder`;
-/** @type {(call: unknown) => string} */
-export const isAnEncoding = (call) => `; for tiktoken's encoding of that name, use ${call}`;
-/** @type {(url: unknown, folder: unknown) => string} */
-export const notInCache = (url, folder) => `${url} is not in the cache ${folder}; it must be downloaded once`;
 /** @type {(place: unknown, sha256: unknown) => string} */
 export const wrongDigest = (place, sha256) => `${place} does not have the SHA-256 ${sha256}; it is damaged, or another file`;
 /** @type {(path: unknown, reason: unknown) => string} */

@@ -7,11 +7,13 @@ from typing import Any
 
 from isotok._api.limits import Limits
 from isotok._api.tokenizer import Tokenizer
-from isotok._files import encodings
+from isotok._errors import InputError
 from isotok._files.hub import HubModel
 from isotok._files.names import prepared
 from isotok._files.offers import File, folder_of, offers_of, vocab_beside
 from isotok._files.reading import read_whole
+from isotok._files.shipped import ENCODINGS, VOCABULARIES, encoding_of
+from isotok._runtime import messages
 from isotok._runtime.pool import Source
 from isotok._runtime.protocol import LOAD_OPTIONS
 
@@ -52,7 +54,7 @@ def load(
     fix_mistral_regex: bool | None = None,
     limits: Limits | None = None,
 ) -> Tokenizer:
-    """Load "gpt2", "clip", a file, a model's folder, a file's bytes, or files by name.
+    """Load a shipped vocabulary, a file, a model's folder, a file's bytes, or files by name.
 
     `vocab` is the JSON that goes with a merges file. docs/formats.md has the other options.
     """
@@ -87,6 +89,15 @@ def source_of(
     return Source(read_whole(folder, read) if folder else read(), options, caps)
 
 
+def _shipped_for(repo: object) -> str | Mapping[str, File] | None:
+    """The source for the name of an encoding or of one of OpenAI's models."""
+    # The hub has a model of that name, with a configuration.
+    if not isinstance(repo, str) or "/" in repo or repo == "gpt2":
+        return None
+    name = repo if repo in ENCODINGS else encoding_of(repo)
+    return {name: VOCABULARIES[name]} if name in ENCODINGS else name
+
+
 def from_pretrained(
     repo: str,
     *,
@@ -98,13 +109,15 @@ def from_pretrained(
     local_files_only: bool = False,
     **options: Any,
 ) -> Tokenizer:
-    """Load a model's tokenizer from the Hugging Face hub, or one of tiktoken's encodings.
+    """Load a model's tokenizer from the Hugging Face hub, or the encoding of an OpenAI model.
 
     `file` names one file of the model, such as a GGUF file. `options` are those of `load`.
     """
     limits = _checked_limits(options.get("limits"))
-    if repo in encodings.FILES and file is None:
-        return load(encodings.encoding_files(repo, cache_dir, local_files_only), **options)
+    if file is None and (shipped := _shipped_for(repo)):
+        if revision is not None or subfolder:
+            raise InputError(messages.not_on_hub(repo))
+        return load(shipped, **options)
     model = HubModel(repo, revision, subfolder, cache_dir, token, local_files_only)
     if file is not None:
         return load(model.file(file, dataclasses.asdict(limits)), **options)

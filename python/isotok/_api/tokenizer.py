@@ -399,6 +399,10 @@ class Tokenizer:
         """Write a folder that `isotok.load` and transformers open. A failure changes no file."""
         save(self._pool, folder)
 
+    def pack(self) -> bytes:
+        """The whole tokenizer, with its chat templates, as one small file that `load` opens."""
+        return self._pool.ask(protocol.PACK, self._pool.source.parts())
+
     @property
     def vocab_size(self) -> int:
         """One more than the highest id."""

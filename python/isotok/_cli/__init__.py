@@ -14,6 +14,7 @@ from isotok._cli.count import count
 from isotok._cli.decode import decode
 from isotok._cli.demo import demo
 from isotok._cli.encode import encode
+from isotok._cli.pack import pack
 from isotok._cli.show import show
 from isotok._cli.train import train
 from isotok._files.shipped import MODULE_PATH
@@ -28,7 +29,7 @@ def print_version(context: click.Context, _option: click.Parameter, wanted: bool
 
 
 @click.group(
-    commands=[chat, check, corpus, count, decode, demo, encode, show, train],
+    commands=[chat, check, corpus, count, decode, demo, encode, pack, show, train],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(
@@ -50,6 +51,7 @@ def command() -> None:
       isotok show -t gpt2 "Tokenizers are odd"
       isotok chat -t MODEL --ids messages.json
       isotok check tokenizer.json
+      isotok pack -t MODEL --out model.isotok
       isotok corpus -t gpt2 data/ --out tokens
       isotok train data/ --vocab-size 32768 --out my-tokenizer
     """

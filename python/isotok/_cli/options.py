@@ -5,14 +5,12 @@ import functools
 import os
 import re
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
 
 import isotok
 from isotok._cli.reading import point_to_file_option, read_file, read_text
-from isotok._files import encodings
 from isotok._runtime import messages
 
 Command = Callable[..., None]
@@ -133,8 +131,6 @@ def load(source: str, load_options: dict[str, Any]) -> isotok.Tokenizer:
     try:
         if source.startswith(HUB_PREFIX):
             return _load_from_hub(source.removeprefix(HUB_PREFIX), load_options)
-        if source in encodings.FILES and not Path(source).exists():
-            return isotok.from_pretrained(source, **load_options)
         return isotok.load(source, **load_options)
     except isotok.VocabularyError as error:
         in_python, here = map(messages.seems_on_hub, ["from_pretrained", HUB_PREFIX + source])

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from isotok._errors import IsotokError, VocabularyError
-from isotok._files import encodings
-from isotok._files.shipped import VOCABULARIES
+from isotok._files.shipped import shipped_files
 from isotok._files.starts import read_start
 from isotok._runtime import messages
 from isotok._runtime.instance import Instance
@@ -64,7 +63,6 @@ def reading(path: Path) -> Iterator[None]:
     except FileNotFoundError:
         is_name = len(path.parts) == 2 and is_hub_name(path.as_posix())
         hint = messages.seems_on_hub("from_pretrained") if is_name else ""
-        hint = messages.is_an_encoding("from_pretrained") if str(path) in encodings.FILES else hint
         raise VocabularyError(messages.no_such_file(path) + hint) from None
     except IsotokError:
         raise
@@ -99,7 +97,7 @@ def listing(folder: Path, prefix: str = "") -> dict[str, Path]:
 
 def folder_of(source: object) -> Path | None:
     """The source's path, if it is a folder."""
-    if not isinstance(source, (str, os.PathLike)) or source in list(VOCABULARIES):
+    if not isinstance(source, (str, os.PathLike)) or shipped_files(source):
         return None
     # Unlike `Path`, this takes no empty string for the current folder.
     return Path(source) if os.path.isdir(source) else None  # noqa: PTH112
@@ -127,8 +125,7 @@ def offers_of(
     source: File | Mapping[str, File], vocab: File | None
 ) -> tuple[list[Offer], str | None]:
     """The files on offer, and the folder's path if the source is one."""
-    if isinstance(source, str):
-        source = VOCABULARIES.get(source, source)
+    source = shipped_files(source) or source
     folder = folder_of(source)
     if isinstance(source, Mapping):
         offers = [_offer(file, "a file", str(name)) for name, file in source.items()]

@@ -133,14 +133,6 @@ def bad_subfolder() -> str:
     return "subfolder must be a path inside the model's folder"
 
 
-def is_an_encoding(call: object) -> str:
-    return f"; for tiktoken's encoding of that name, use {call}"
-
-
-def not_in_cache(url: object, folder: object) -> str:
-    return f'{url} is not in the cache {folder}; it must be downloaded once'
-
-
 def wrong_digest(place: object, sha256: object) -> str:
     return f'{place} does not have the SHA-256 {sha256}; it is damaged, or another file'
 

@@ -187,15 +187,6 @@ SETTINGS_ELSEWHERE = [
     ["eos_token_id", "name the token in tokenizer_config.json"],
     ["clean_up_tokenization_spaces", "set it in tokenizer_config.json"],
 ]
-ENCODINGS_URL = "https://openaipublic.blob.core.windows.net/encodings/"
-ENCODING_FILES = [
-    ["r50k_base", "r50k_base.tiktoken", "306cd27f03c1a714eca7108e03d66b7dc042abe8c258b44c199a7ed9838dd930"],
-    ["p50k_base", "p50k_base.tiktoken", "94b5ca7dff4d00767bc256fdd1b27e5b17361d7b8a5f968547f9f23eb70d2069"],
-    ["p50k_edit", "p50k_base.tiktoken", "94b5ca7dff4d00767bc256fdd1b27e5b17361d7b8a5f968547f9f23eb70d2069"],
-    ["cl100k_base", "cl100k_base.tiktoken", "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7"],
-    ["o200k_base", "o200k_base.tiktoken", "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d"],
-    ["o200k_harmony", "o200k_base.tiktoken", "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d"],
-]
 SHIPPED_VOCABULARIES = [
     ["gpt2", "gpt2.txt.gz"],
     ["clip", "clip.txt.gz"],

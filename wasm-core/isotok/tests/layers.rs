@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 /// Each folder comes after its own subfolders, which it may use. They may also use its files.
 const FOLDERS: &str = "base/tables base/json base/regex base definition formats/tokenizer_json \
-    formats/gguf formats transformers load normalize/clip normalize split model/cache model/bpe model/sentencepiece model \
+    formats/gguf formats/packed formats transformers load normalize/clip normalize split model/cache model/bpe model/sentencepiece model \
     decode loops pipeline/plan pipeline/chat pipeline rows/chunks rows save train session";
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {

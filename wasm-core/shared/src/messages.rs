@@ -43,8 +43,6 @@ pub const BAD_REVISION: &str = "revision must be a branch, tag or commit";
 pub const NO_FILES_ON_HUB: &str = "found no tokenizer's files in {place}; does it need another subfolder, or the name of a GGUF file as file?";
 pub const BAD_FILE: &str = "file must be the path of a file inside the model's folder";
 pub const BAD_SUBFOLDER: &str = "subfolder must be a path inside the model's folder";
-pub const IS_AN_ENCODING: &str = "; for tiktoken's encoding of that name, use {call}";
-pub const NOT_IN_CACHE: &str = "{url} is not in the cache {folder}; it must be downloaded once";
 pub const WRONG_DIGEST: &str =
     "{place} does not have the SHA-256 {sha256}; it is damaged, or another file";
 pub const UNREADABLE: &str = "cannot read {path}: {reason}";

@@ -6,6 +6,7 @@ import operator
 from typing import Any
 
 from isotok._api.tokenizer import Tokenizer
+from isotok._files.shipped import ENCODINGS, VOCABULARIES
 from isotok._runtime.protocol import EMBEDDER_FILES, GENERATION_CONFIG, TEMPLATE_FOLDER
 
 # How the names start of a model's files that decide no id of a document. A release that begins to
@@ -34,6 +35,13 @@ def template_fingerprint(tokenizer: Tokenizer) -> str:
 
 
 def _digest(files: dict[str, bytes], options: dict[str, Any]) -> str:
-    digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    digests = dict(_file_digest(name, content) for name, content in files.items())
     text = json.dumps([digests, options], sort_keys=True, default=operator.index)
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _file_digest(name: str, content: bytes) -> tuple[str, str]:
+    # A shipped encoding counts as OpenAI's file, however a release has packed it.
+    if name in ENCODINGS and content == VOCABULARIES[name].read_bytes():
+        return f"{name}.tiktoken", ENCODINGS[name]
+    return name, hashlib.sha256(content).hexdigest()

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import isotok
 from isotok._files.download import keep
-from isotok._files.encodings import fetch, has_digest
 from isotok._runtime import messages
+from isotok.compat.tiktoken._cache import fetch, has_digest
 
 Location = str | os.PathLike[str]
 

@@ -1,7 +1,7 @@
 """The encodings that have a name."""
 
 import isotok
-from isotok._files.encodings import FILES
+from isotok._files import shipped
 from isotok.compat.tiktoken.core import Encoding
 
 ENCODINGS: dict[str, Encoding] = {}
@@ -11,11 +11,11 @@ _SECOND_NAMES = {"o200k_harmony": {"<|reserved_200018|>": 200_018}}
 
 
 def list_encoding_names() -> list[str]:
-    return ["gpt2", *FILES]
+    return ["gpt2", *shipped.ENCODINGS]
 
 
 def get_encoding(encoding_name: str) -> Encoding:
-    """The same object for each call with a name. All but "gpt2" are downloaded once."""
+    """The same object for each call with a name."""
     if encoding_name not in list_encoding_names():
         known = ", ".join(list_encoding_names())
         raise ValueError(f"Unknown encoding {encoding_name}. The known ones are {known}")

@@ -1,5 +1,6 @@
 //! One sort for all lists whose sorting takes no time to speak of. The standard sort is compiled
 //! anew for each type and comparison, which would add a tenth to the module and to the first start.
+//! Collecting into a `BTreeMap`, which a JSON object is, compiles one too, so we extend an empty map.
 
 use std::cmp::Ordering;
 
@@ -15,6 +16,20 @@ pub fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
 
 pub fn sort<T: Ord>(items: &mut [T]) {
     sort_by(items, T::cmp);
+}
+
+/// The places of `counts`, the smallest count first and of equal ones the last first. It takes a
+/// step for each place and for each number up to the largest, so it suits the lengths of tokens.
+pub fn order_by_count(counts: &[u32]) -> Vec<u32> {
+    let mut ends = vec![0u32; counts.iter().copied().max().unwrap_or(0) as usize + 1];
+    counts.iter().for_each(|&count| ends[count as usize] += 1);
+    (1..ends.len()).for_each(|count| ends[count] += ends[count - 1]);
+    let mut places = vec![0; counts.len()];
+    for (&count, place) in counts.iter().zip(0..) {
+        ends[count as usize] -= 1;
+        places[ends[count as usize] as usize] = place;
+    }
+    places
 }
 
 /// The swaps that sort `len` items: item 0 with item `swaps[0]`, then item 1 with `swaps[1]`, …

@@ -53,7 +53,8 @@ pub struct Definition {
     /// The ids that end a reply, besides that of the role `Eos`.
     /// An error is kept in their place, so that a broken file fails only the call that needs it.
     pub stop_ids: Result<Vec<u32>>,
-    /// Those inside the vocabulary's own file: the name that each would have in a folder, and its text.
+    /// Those inside the vocabulary's own file: the name that each would have in a folder, and its
+    /// text. A packed file also has the configuration that names the tokens which they print.
     pub chat_templates: Vec<(String, String)>,
 }
 

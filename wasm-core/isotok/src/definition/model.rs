@@ -69,8 +69,19 @@ pub struct Bpe {
 pub enum Merges {
     /// In the order of learning. A merge's index is its rank, and the lowest rank goes first.
     Listed(Arc<Vec<Merge>>),
+    /// As `Listed`, but known to hold just the merges that can fire. See `model/bpe/live.rs`.
+    Live(Arc<Vec<Merge>>),
     /// As in tiktoken: any two neighbours that spell a token merge, the lowest id first.
     ByTokenId,
+}
+
+impl Merges {
+    pub fn list(&self) -> Option<&[Merge]> {
+        match self {
+            Self::Listed(merges) | Self::Live(merges) => Some(merges),
+            Self::ByTokenId => None,
+        }
+    }
 }
 
 impl Default for Merges {
@@ -79,7 +90,7 @@ impl Default for Merges {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Merge {
     pub left: u32,
     pub right: u32,

@@ -6,6 +6,9 @@ use super::sentencepiece::{Detokenizer, NormalizerSpec};
 use crate::base::charsmap::Charsmap;
 use crate::base::regex::{Dialect, Pattern};
 
+/// The most stages in one of a file's lists, since each costs a pass over the text.
+pub const MOST_STAGES: usize = 64;
+
 /// Text to text.
 #[derive(Clone, PartialEq)]
 #[rustfmt::skip]

@@ -8,6 +8,7 @@ use foldhash::fast::SeedableRandomState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
+use super::model::Merge;
 use crate::base::error::{Result, fail, quoted};
 use crate::base::limits::Limits;
 use crate::base::seed::Seed;
@@ -164,6 +165,30 @@ impl Vocab {
         self.has_twins |= matches!(entry, Entry::Occupied(_));
         entry.insert(id);
         Ok(())
+    }
+
+    /// Inserts each token that a merge makes and that has no name yet. Its name is that of the left
+    /// token, and then that of the right one without its first `prefix` bytes.
+    pub fn insert_results(&mut self, merges: &[Merge], prefix: usize) -> Result<()> {
+        let mut joined = String::new();
+        for &Merge { left, right, result } in merges {
+            let Some((left, right)) = self.name(left).zip(self.name(right)) else {
+                fail!(Vocabulary, "a merge takes the id {left} or {right}, which no token has")
+            };
+            if self.name(result).is_none() {
+                joined.clear();
+                joined.extend([left, right.get(prefix..).unwrap_or(right)]);
+                self.insert(&joined, result)?;
+                // Each merge may double a name, so a small file could spell gigabytes.
+                self.limits.check_file(self.names.len() as u64)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether some name is given to more than one id.
+    pub fn has_twins(&self) -> bool {
+        self.has_twins
     }
 
     /// Gives `name` the next id.

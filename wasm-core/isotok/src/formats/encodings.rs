@@ -1,5 +1,7 @@
 //! What the names of tiktoken's encodings imply: a split pattern and special tokens.
 
+use crate::base::error::Result;
+use crate::definition::Definition;
 use crate::definition::added::AddedToken;
 use crate::definition::patterns::{CL100K, GPT2, O200K};
 
@@ -39,16 +41,27 @@ static ENCODINGS: [TiktokenEncoding; 6] = [
 ];
 
 impl TiktokenEncoding {
-    /// The encoding that a file such as `cl100k_base.tiktoken.gz` is named after.
-    pub fn of_file(name: &str) -> Option<&'static Self> {
-        let stem = name.trim_end_matches(".gz").strip_suffix(".tiktoken")?;
-        ENCODINGS.iter().find(|known| known.name == stem)
+    /// The encoding that a host asks for by giving a shipped file this name.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        ENCODINGS.iter().find(|known| known.name == name)
     }
 
-    pub fn special_tokens(&self) -> impl Iterator<Item = AddedToken> {
+    /// The tokens that it has beyond GPT-2's: runs of 2 to 25 spaces, for the models that write code.
+    pub fn runs_of_spaces(&self) -> impl Iterator<Item = (u32, String)> {
+        let longest = if self.name.starts_with("p50k") { 25 } else { 0 };
+        (2..=longest).map(|len| (50255 + len, "Ġ".repeat(len as usize)))
+    }
+
+    /// The encoding that a file such as `cl100k_base.tiktoken.gz` is named after.
+    pub fn of_file(name: &str) -> Option<&'static Self> {
+        Self::named(name.trim_end_matches(".gz").strip_suffix(".tiktoken")?)
+    }
+
+    pub fn add_special_tokens(&self, definition: &mut Definition) -> Result<()> {
         let named = self.special.iter().map(|&(name, id)| AddedToken::special(name, id));
         let is_free = |id: &u32| self.special.iter().all(|named| named.1 != *id);
         let reserved = self.reserved.clone().filter(is_free);
-        named.chain(reserved.map(|id| AddedToken::special(&format!("<|reserved_{id}|>"), id)))
+        let reserved = reserved.map(|id| AddedToken::special(&format!("<|reserved_{id}|>"), id));
+        named.chain(reserved).try_for_each(|token| definition.add_token_at(token))
     }
 }

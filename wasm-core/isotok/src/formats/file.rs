@@ -23,6 +23,7 @@ pub enum FileKind {
     WordList,
     Gguf,
     Tekken,
+    Packed,
     /// No file: ByT5's tokens are the bytes.
     Bytes,
 }
@@ -30,7 +31,7 @@ pub enum FileKind {
 impl FileKind {
     /// Whether the file holds all of a tokenizer, to which no class of transformers adds a rule.
     pub fn is_complete(self) -> bool {
-        matches!(self, Self::Gguf | Self::Tekken)
+        matches!(self, Self::Gguf | Self::Tekken | Self::Packed)
     }
 }
 
@@ -45,6 +46,7 @@ impl fmt::Display for FileKind {
             Self::WordList => "a vocab.txt",
             Self::Gguf => "a GGUF file",
             Self::Tekken => "a tekken.json",
+            Self::Packed => "a packed file",
             Self::Bytes => "ByT5's",
         })
     }
@@ -63,7 +65,7 @@ const MISTAKES: [(&str, &[&[u8]]); 5] = [
     ("gzipped twice; unpack it once", &[b"\x1f\x8b"]),
 ];
 
-const JSON_START: &[u8] = br#"{"version":"1.0","truncation":"#;
+pub const JSON_START: &[u8] = br#"{"version":"1.0","truncation":"#;
 
 fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
@@ -76,38 +78,51 @@ const MOST_GZIP_MEMBERS: usize = 20_000;
 /// A stream that unpacks to more is measured before it is kept, so a zip bomb costs no memory.
 const SMALL_FILE: u64 = 8 << 20;
 
-fn gunzip(packed: &[u8], limits: &Limits) -> Result<Vec<u8>> {
+fn gunzip(zipped: &[u8], limits: &Limits) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if inflate(packed, SMALL_FILE, &mut bytes)? > SMALL_FILE {
-        let size = inflate(packed, limits.file_size, &mut io::sink())?;
+    if inflate(zipped, SMALL_FILE, &mut bytes)? > SMALL_FILE {
+        let size = inflate(zipped, limits.file_size, &mut io::sink())?;
         limits.check_file(size)?;
         bytes = Vec::with_capacity(size as usize);
-        inflate(packed, size, &mut bytes)?;
+        inflate(zipped, size, &mut bytes)?;
     }
     limits.check_file(bytes.len() as u64).map(|()| bytes)
 }
 
 /// Unpacks into `out`, and returns the size. It stops one byte past `most`, to show an excess.
-fn inflate(mut packed: &[u8], most: u64, out: &mut dyn Write) -> Result<u64> {
+fn inflate(mut zipped: &[u8], most: u64, out: &mut dyn Write) -> Result<u64> {
     let mut size = 0;
     for _ in 0..MOST_GZIP_MEMBERS {
-        let mut member = flate2::bufread::GzDecoder::new(&mut packed).take(most + 1 - size);
+        let mut member = flate2::bufread::GzDecoder::new(&mut zipped).take(most + 1 - size);
         let Ok(more) = io::copy(&mut member, out) else {
             fail!(Vocabulary, "the gzip stream is damaged or cut short; download the file again")
         };
         size += more;
-        if packed.is_empty() || size > most {
+        if zipped.is_empty() || size > most {
             return Ok(size);
         }
     }
     fail!(Limit, "the gzip stream has more than {MOST_GZIP_MEMBERS} members; unpack it first")
 }
 
+pub fn is_gzip(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\x1f\x8b")
+}
+
+/// Whether a file starts with `magic`, as it is or unzipped.
+pub fn has_magic(bytes: &[u8], magic: &[u8]) -> bool {
+    let mut start = Vec::new();
+    bytes.starts_with(magic)
+        || is_gzip(bytes)
+            && inflate(bytes, magic.len() as u64, &mut start).is_ok()
+            && start.starts_with(magic)
+}
+
 impl<'a> File<'a> {
     pub fn open(name: &str, bytes: &'a [u8], limits: &Limits) -> Result<Self> {
         limits.check_file(bytes.len() as u64)?;
-        let is_gzip = bytes.starts_with(b"\x1f\x8b");
-        let bytes = if is_gzip { Cow::Owned(gunzip(bytes, limits)?) } else { Cow::Borrowed(bytes) };
+        let bytes =
+            if is_gzip(bytes) { Cow::Owned(gunzip(bytes, limits)?) } else { Cow::Borrowed(bytes) };
         let start = without_bom(&bytes).trim_ascii_start();
         if start.is_empty() {
             fail!(Vocabulary, "the file is empty");
@@ -148,6 +163,9 @@ impl<'a> File<'a> {
     pub fn kind(&self) -> Result<FileKind> {
         if self.bytes.starts_with(super::gguf::MAGIC) {
             return Ok(FileKind::Gguf);
+        }
+        if self.bytes.starts_with(super::packed::MAGIC) {
+            return Ok(FileKind::Packed);
         }
         // The first protobuf tag, 0x0a, is also a line break, but no text holds the later tags.
         if let [0x0a | 0x12 | 0x1a, rest @ ..] = &self.bytes[..]

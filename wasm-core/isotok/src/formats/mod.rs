@@ -1,10 +1,11 @@
 //! Reads one file's bytes into a `Definition`. `file` tells what a file is by its content, and each
 //! format has a module. None of them knows a class of transformers, or the other files of a folder.
 
-mod encodings;
+pub mod encodings;
 pub mod file;
 pub mod gguf;
 pub mod merges;
+pub mod packed;
 pub mod sentencepiece;
 pub mod tekken;
 pub mod tiktoken;

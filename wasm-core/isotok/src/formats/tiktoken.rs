@@ -17,25 +17,39 @@ pub fn read(file: &File, pattern: Option<&str>, budget: &mut Budget) -> Result<D
     for (number, line) in file.lines()? {
         read_line(line, &mut vocab).map_err(|error| error.at(file.place(number)))?;
     }
+    define(vocab, &file.name, pattern, TiktokenEncoding::of_file(&file.name))
+}
+
+/// One of the encodings that have GPT-2's tokens. `gpt2` is what the shipped merges define.
+pub fn of_gpt2(gpt2: &Definition, name: &str, encoding: &TiktokenEncoding) -> Result<Definition> {
+    let mut vocab = gpt2.vocab.emptied(0);
+    let is_ordinary = |token: &(u32, &str)| gpt2.added.iter().all(|added| added.id != token.0);
+    gpt2.vocab.iter().filter(is_ordinary).try_for_each(|(id, name)| vocab.insert(name, id))?;
+    encoding.runs_of_spaces().try_for_each(|(id, name)| vocab.insert(&name, id))?;
+    define(vocab, name, None, Some(encoding))
+}
+
+fn define(
+    vocab: Vocab,
+    file: &str,
+    pattern: Option<&str>,
+    standard: Option<&TiktokenEncoding>,
+) -> Result<Definition> {
     let is_missing = |&byte: &u8| vocab.id(&alphabet::letter(byte).to_string()).is_none();
     if let Some(byte) = (0..=255).find(is_missing) {
-        fail!(Vocabulary, "{}: the byte {byte:#04x} has no token; is the file whole?", file.name);
+        fail!(Vocabulary, "{file}: the byte {byte:#04x} has no token; is the file whole?");
     }
-    let standard = TiktokenEncoding::of_file(&file.name);
     let Some(pattern) = pattern.or(standard.map(|known| known.pattern)) else {
         fail!(
             Vocabulary + Pattern,
-            "{}: a .tiktoken file does not say how to split text; give pattern as \"gpt2\", \"cl100k\", \"o200k\", \"llama3\" or \"qwen2\"",
-            file.name
+            "{file}: a .tiktoken file does not say how to split text; give pattern as \"gpt2\", \"cl100k\", \"o200k\", \"llama3\" or \"qwen2\""
         )
     };
     let mut definition =
         Definition::gpt2(vocab, Bpe { merges: Merges::ByTokenId, ..Bpe::default() });
     definition.provenance.format = "tiktoken";
     definition.set_pattern(pattern)?;
-    for token in standard.into_iter().flat_map(TiktokenEncoding::special_tokens) {
-        definition.add_token_at(token).within(&file.name)?;
-    }
+    standard.iter().try_for_each(|known| known.add_special_tokens(&mut definition)).within(file)?;
     Ok(definition)
 }
 

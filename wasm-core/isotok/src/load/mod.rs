@@ -8,6 +8,7 @@ pub mod embedder;
 mod guess;
 pub mod new_tokens;
 mod options;
+pub mod packed;
 pub mod record;
 mod sides;
 mod source;
@@ -29,8 +30,9 @@ use crate::definition::Definition;
 use crate::definition::added::AddedToken;
 use crate::definition::patterns::KIMI;
 use crate::definition::roles::Role;
+use crate::formats::encodings::TiktokenEncoding;
 use crate::formats::file::{File, FileKind};
-use crate::formats::{Budget, gguf, merges, tekken, tiktoken, tokenizer_json, word_list};
+use crate::formats::{self, Budget, gguf, merges, tekken, tiktoken, tokenizer_json, word_list};
 use crate::transformers::{self, Config, MainFile, Rules, characters, mistral};
 
 /// A source whose files are unpacked and told apart.
@@ -42,7 +44,7 @@ pub struct Opened<'a> {
     /// A SentencePiece model that lies beside the `tokenizer.json` that is read in its place.
     pub unread: Option<File<'a>>,
     /// The files that `config` was read from.
-    configs: Vec<File<'a>>,
+    pub configs: Vec<File<'a>>,
     embedder_length: Option<u32>,
     source: &'a Source<'a>,
 }
@@ -140,7 +142,9 @@ impl<'a> Opened<'a> {
         }
         let has_pattern = options.pattern.is_some();
         let main = MainFile { kind: *kind, has_pre_tokenizer_sequence, has_pattern };
-        transformers::apply(&mut definition, &mut self.config, main)?;
+        if *kind != FileKind::Packed {
+            transformers::apply(&mut definition, &mut self.config, main)?;
+        }
         let (source, config, is_tuned) = (self.source, &self.config, !options.general_loop);
         if config.settings.unused_option().is_some() && (source.has_new_options || options.insists)
         {
@@ -152,11 +156,13 @@ impl<'a> Opened<'a> {
         }
         apply_options(&mut definition, options, *kind)?;
         definition.add_new_tokens(&source.new_tokens)?;
-        definition.row_options.embedder_length = self.embedder_length;
+        let rows = &mut definition.row_options;
+        rows.embedder_length = self.embedder_length.or(rows.embedder_length);
         definition.stop_ids = stop_ids::read(source, &definition);
         if source.files.iter().any(|file| chat::is_template(&file.0)) {
             definition.chat_templates.clear();
         }
+        definition.chat_templates.extend(packed::chat_files(source));
         definition.provenance.file = file.name.clone();
         definition
             .template
@@ -175,7 +181,21 @@ impl<'a> Opened<'a> {
                 return tokenizer_json::read(file, budget).within(&file.name);
             }
             [(SentencePiece, _), ..] => sides::read(&self.files, &mut self.config, budget)?,
-            [(Merges, file)] => merges::read(file, None, num_merges, budget)?,
+            [(Merges, file)] => {
+                let definition = merges::read(file, None, num_merges, budget)?;
+                match TiktokenEncoding::named(&file.name) {
+                    Some(encoding) => tiktoken::of_gpt2(&definition, &file.name, encoding)?,
+                    None => definition,
+                }
+            }
+            [(Packed, file)] => {
+                let mut definition =
+                    formats::packed::read(&file.bytes, budget).within(&file.name)?;
+                if let Some(encoding) = TiktokenEncoding::named(&file.name) {
+                    encoding.add_special_tokens(&mut definition).within(&file.name)?;
+                }
+                definition
+            }
             [(Merges, file), (Vocab, vocab)] => {
                 merges::read(file, Some(vocab), num_merges, budget)?
             }

@@ -6,10 +6,10 @@ use std::borrow::Cow;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use isotok_shared::protocol::GENERATION_CONFIG;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Source, chat, embedder, is_models_own};
-use crate::base::error::{Error, Result, Within, error, fail, printable};
+use crate::base::error::{Result, Within, fail, printable};
 use crate::base::json::{self, Fields, typed};
 use crate::base::limits::Limits;
 use crate::formats::file::File;
@@ -96,9 +96,7 @@ pub fn restore<'a>(mut saved: Source<'a>, limits: &Limits) -> Result<Source<'a>>
         }
         return Ok(saved);
     }
-    // What is wrong with these options is the file's fault, and not the caller's.
-    let blame_file = |error: Error| error!(Vocabulary, "options: {error}");
-    let mut source = Source::of_options(options, limits).map_err(blame_file)?;
+    let mut source = Source::of_stored_options(options, limits)?;
     json::items(files, |file| {
         if source.files.len() == MOST_FILES {
             fail!(Vocabulary, "it lists more than {MOST_FILES} files");
@@ -106,23 +104,9 @@ pub fn restore<'a>(mut saved: Source<'a>, limits: &Limits) -> Result<Source<'a>>
         source.files.push(restore_file(file, &saved).within("files")?);
         Ok(())
     })?;
-    source.load_options().map_err(blame_file)?;
     // The folder may hold a model that was tuned with another length, or to stop at other ids.
-    for is_of_kind in [embedder::is_config, |name: &str| name == GENERATION_CONFIG] {
-        if saved.files.iter().any(|file| is_of_kind(&file.0)) {
-            source.files.retain(|file| !is_of_kind(&file.0));
-        }
-    }
-    let stands_for_itself = |name: &str| chat::is_template(name) || is_models_own(name);
-    source.files.extend(saved.files.into_iter().filter(|file| stands_for_itself(&file.0)));
-    for (name, given) in saved.options {
-        match (source.options.entry(name).or_insert(Value::Null), given) {
-            (Value::Object(earlier), Value::Object(more)) => earlier.extend(more),
-            (earlier, given) => *earlier = given,
-        }
-    }
-    source.new_tokens.extend(saved.new_tokens);
-    source.has_new_options = saved.has_new_options;
+    saved.files.retain(|file| chat::is_template(&file.0) || is_models_own(&file.0));
+    source.overlay(saved, &[embedder::is_config, |name| name == GENERATION_CONFIG]);
     Ok(source)
 }
 

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
-use super::{Options, new_tokens, record};
-use crate::base::error::{Result, Within};
+use super::{Options, new_tokens, packed, record};
+use crate::base::error::{Result, Within, error};
 use crate::base::json::{self, Fields, typed};
 use crate::base::limits::Limits;
 use crate::definition::added::NewToken;
@@ -20,13 +20,39 @@ pub struct Source<'a> {
     /// The files, or the options, come from a caller, and not from a stored tokenizer.
     pub has_new_files: bool,
     pub has_new_options: bool,
+    /// The files come out of a packed one, so the host has not seen them.
+    pub is_packed: bool,
 }
 
 impl<'a> Source<'a> {
-    /// A saved folder gives the source that it was saved from, with the caller's options on top.
+    /// A saved folder or a packed file gives the source that it holds, with the caller's options on
+    /// top.
     pub fn new(options: &[u8], contents: &[&'a [u8]], limits: &Limits) -> Result<Self> {
         let given = json::blame_caller(Self::as_given(options, contents, limits))?;
-        record::restore(given, limits).within(record::NAME)
+        packed::unpack(record::restore(given, limits).within(record::NAME)?, limits)
+    }
+
+    /// As `of_options`. What is wrong with these options is a file's fault, and not the caller's.
+    pub fn of_stored_options(json: &str, limits: &Limits) -> Result<Self> {
+        let checked = Self::of_options(json, limits).and_then(|it| it.load_options().map(|_| it));
+        checked.map_err(|error| error!(Vocabulary, "options: {error}"))
+    }
+
+    /// Puts what a caller has `given` on top of a stored source. A given file of one of the `kinds`
+    /// replaces all stored ones of that kind.
+    pub fn overlay(&mut self, given: Self, kinds: &[fn(&str) -> bool]) {
+        for is_of_kind in kinds.iter().filter(|is_it| given.files.iter().any(|it| is_it(&it.0))) {
+            self.files.retain(|file| !is_of_kind(&file.0));
+        }
+        self.files.extend(given.files);
+        for (name, value) in given.options {
+            match (self.options.entry(name).or_insert(Value::Null), value) {
+                (Value::Object(earlier), Value::Object(more)) => earlier.extend(more),
+                (earlier, value) => *earlier = value,
+            }
+        }
+        self.new_tokens.extend(given.new_tokens);
+        self.has_new_options = given.has_new_options;
     }
 
     pub fn as_given(options: &[u8], contents: &[&'a [u8]], limits: &Limits) -> Result<Self> {

@@ -10,6 +10,7 @@ use super::Output;
 use super::chars::{Char, Origin, codes, origin};
 use crate::base::newer_unicode::may_be_unstable;
 use crate::base::old_unicode::{CharFlag, find_unstable, has};
+use crate::base::sort::sort_by_key;
 use crate::base::text::{self, code_before, push_code};
 use crate::definition::edition::Edition;
 use crate::definition::stages::Form;
@@ -108,7 +109,11 @@ pub fn to_nfc<O: Origin>(text: &mut Vec<Char<O>>) {
 /// Sorts each run of marks by their combining class.
 fn reorder(chars: &mut [NewChar], class: impl Fn(char) -> u8) {
     for marks in chars.split_mut(|it| class(it.0) == 0).filter(|run| run.len() > 1) {
-        marks.sort_by_cached_key(|it| class(it.0));
+        if !marks.is_sorted_by_key(|it| class(it.0)) {
+            let mut classed = Vec::from_iter(marks.iter().map(|&it| (class(it.0), it)));
+            sort_by_key(&mut classed, |it| it.0);
+            marks.iter_mut().zip(classed).for_each(|(mark, sorted)| *mark = sorted.1);
+        }
     }
 }
 

@@ -26,8 +26,13 @@ impl Output {
     #[inline]
     pub fn note(&mut self, origin: Span) {
         if self.is_traced {
-            self.origins.resize(self.bytes.len(), origin);
+            self.note_traced(origin);
         }
+    }
+
+    #[inline(never)]
+    fn note_traced(&mut self, origin: Span) {
+        self.origins.resize(self.bytes.len(), origin);
     }
 
     #[inline]
@@ -53,15 +58,20 @@ impl Output {
         }
         self.bytes.truncate(len);
         if self.is_traced {
-            for (_, bytes) in codes(&input[range]) {
-                let origin = span(start + bytes.start..start + bytes.end);
-                self.origins.extend(bytes.map(|_| origin));
-            }
+            self.note_kept(&input[range], start);
+        }
+    }
+
+    #[inline(never)]
+    fn note_kept(&mut self, kept: &[u8], start: usize) {
+        for (_, bytes) in codes(kept) {
+            let origin = span(start + bytes.start..start + bytes.end);
+            self.origins.extend(bytes.map(|_| origin));
         }
     }
 
     /// Appends the input after `done`, where the last edit ended. Returns false if there was none.
-    #[inline]
+    #[inline(never)]
     pub fn keep_rest(&mut self, input: &[u8], done: usize) -> bool {
         if done > 0 {
             self.keep(input, done..input.len());

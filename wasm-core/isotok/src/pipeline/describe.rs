@@ -28,7 +28,10 @@ impl Tokenizer {
         );
         let id = |role: Role| self.roles.ids[role as usize];
         // Under the names that a chat template knows them by, such as `bos_token`.
-        let role_token = |(role, key)| Some((key, self.vocab.name(id(role)?)?));
+        let role_token =
+            |(role, key): (_, &str)| Some((key.into(), self.vocab.name(id(role)?)?.into()));
+        let mut role_tokens = serde_json::Map::new();
+        role_tokens.extend(Role::ALL.into_iter().filter_map(role_token));
         json!({
             "format": format,
             "family": family,
@@ -36,7 +39,7 @@ impl Tokenizer {
             "vocab_size": self.vocab.size(),
             "max_length": most,
             "special_tokens": special.map(|token| json!([token.content, token.id])).collect::<Value>(),
-            "role_tokens": Value::from_iter(Role::ALL.into_iter().filter_map(role_token)),
+            "role_tokens": role_tokens,
             "missing_bytes": missing_bytes(&self.definition),
             "summary": summary,
             "bos_id": id(Role::Bos),

@@ -32,8 +32,8 @@ pub fn choose(
     limits: &Limits,
 ) -> (Map<String, Value>, String) {
     let mut keys = opened.config.written.clone();
-    // A class would undo a pattern.
-    let has_pattern = source.options.contains_key("pattern");
+    // A class would undo a pattern, and the options that a packed tokenizer was loaded with.
+    let is_final = source.options.contains_key("pattern") || opened.files[0].0 == FileKind::Packed;
     if let Some(own) = own_config(opened, source, existing, limits) {
         let has_family = own.class().family.map(|it| it.name) == family.map(|it| it.name);
         // What this tokenizer was loaded without must not decide an id now.
@@ -41,13 +41,13 @@ pub fn choose(
             keys.entry(key).or_insert(value);
         }
         let is_sentencepiece = opened.files[0].0 == FileKind::SentencePiece;
-        let fits = !has_pattern && (!is_sentencepiece || has_family && family.is_some());
+        let fits = !is_final && (!is_sentencepiece || has_family && family.is_some());
         if let Some(class) = own.class_name.filter(|_| fits) {
             return (keys, class);
         }
     }
     // In version 5, whose folders name a backend, a class does less than in version 4.
-    let is_plain = has_pattern || ["auto_map", "backend"].iter().any(|&key| keys.contains_key(key));
+    let is_plain = is_final || ["auto_map", "backend"].iter().any(|&key| keys.contains_key(key));
     let named = keys.get(KEY).and_then(Value::as_str);
     let class = match (family, opened.files[0].0) {
         (Some(family), _) => family.class,

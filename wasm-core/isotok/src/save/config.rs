@@ -77,6 +77,7 @@ fn name_tokens(settings: &mut Map<String, Value>, definition: &Definition, added
         let names = others.iter().map(|token| token.content.as_str());
         settings.insert("additional_special_tokens".into(), names.collect());
     }
-    let by_id = added.iter().map(|token| (token.id.to_string(), token.to_json(false)));
-    settings.insert("added_tokens_decoder".into(), Value::Object(by_id.collect()));
+    let mut by_id = Map::new();
+    by_id.extend(added.iter().map(|token| (token.id.to_string(), token.to_json(false))));
+    settings.insert("added_tokens_decoder".into(), Value::Object(by_id));
 }

@@ -1,9 +1,10 @@
-//! The folder that `save` writes: files for transformers, and `isotok.json`, which leads back from
+//! A `Definition` as files. `packed.rs` writes one file, and the rest a folder: files for transformers, and `isotok.json`, which leads back from
 //! those to the very files and options that the tokenizer was loaded from.
 
 mod class;
 mod config;
 mod model;
+mod packed;
 mod record;
 mod stages;
 mod tokenizer_json;
@@ -11,6 +12,7 @@ mod tokenizer_json;
 use std::collections::BTreeMap;
 
 use isotok_shared::protocol::TEMPLATE_FILE;
+pub use packed::pack;
 use record::{Record, SourceFile};
 
 use crate::base::error::{Result, fail, quoted};
@@ -23,6 +25,7 @@ use crate::definition::stages::Normalizer;
 use crate::formats::file::{File, FileKind};
 use crate::formats::tokenizer_json::is_version_2;
 use crate::load::choose::choose;
+use crate::load::packed::ONLY_ADDED_TOKENS;
 use crate::load::record::{NAME as RECORD, with_members};
 use crate::load::{Opened, Source, chat, is_models_own, shown};
 use crate::transformers::{Class, Family, Rules};
@@ -55,9 +58,11 @@ pub fn folder(definition: &Definition, source: &Source, existing: &Source) -> Re
         base.remove("chat_template");
     }
     let settings = config::settings(base, &class, &source.options, definition, &added);
-    let mut written = Files::from([(SETTINGS.into(), format!("{settings:#}\n").into_bytes())]);
+    let mut written = Files::new();
+    written.insert(SETTINGS.into(), format!("{settings:#}\n").into_bytes());
 
-    written.extend(definition.chat_templates.iter().map(|it| (it.0.clone(), it.1.clone().into())));
+    let templates = definition.chat_templates.iter().filter(|it| chat::is_template(&it.0));
+    written.extend(templates.map(|it| (it.0.clone(), it.1.clone().into())));
 
     let mut kept = Vec::new();
     for (name, given) in &source.files {
@@ -73,6 +78,7 @@ pub fn folder(definition: &Definition, source: &Source, existing: &Source) -> Re
         let copy = match read {
             // transformers cannot read it, so `whole` below writes one of version 1.0.
             Some((FileKind::TokenizerJson, file)) if is_version_2(file) => None,
+            Some((_, file)) if file.bytes.starts_with(ONLY_ADDED_TOKENS.as_bytes()) => None,
             Some((kind, file)) => name_for(*kind, file, family, is_slow).zip(Some(file)),
             None => Family::all().map(|it| it.file).find(|it| it == name).zip(unread),
         };
@@ -101,7 +107,7 @@ pub fn folder(definition: &Definition, source: &Source, existing: &Source) -> Re
     }
     let is_lossy = matches!(definition.normalizers[..], [Normalizer::Clip(_)])
         || is_sentencepiece && family.is_none()
-        || main_kind == FileKind::Gguf
+        || matches!(main_kind, FileKind::Gguf | FileKind::Packed)
         || definition.edition == Edition::One && definition.depends_on_edition()
         || source.new_tokens.iter().any(|token| token.has_own_id)
         || source.options.get("side").is_some_and(|side| side == "target");
@@ -114,7 +120,8 @@ pub fn folder(definition: &Definition, source: &Source, existing: &Source) -> Re
 /// The names and texts of the two files for a `definition` that came from none, as a trained one.
 pub fn plain_files(definition: &Definition) -> Result<[(&'static str, String); 2]> {
     let (added, none) = (added_tokens(definition), serde_json::Map::new());
-    let base = serde_json::Map::from_iter([(class::KEY.into(), config::ANY_CLASS.into())]);
+    let mut base = none.clone();
+    base.insert(class::KEY.into(), config::ANY_CLASS.into());
     let settings = config::settings(base, config::ANY_CLASS, &none, definition, &added);
     let json = tokenizer_json::whole(definition, &added, &mut Work::paid())?;
     Ok([(TOKENIZER_JSON, json), (SETTINGS, format!("{settings:#}\n"))])
@@ -149,6 +156,7 @@ fn name_for(
         | FileKind::Tiktoken
         | FileKind::Bytes
         | FileKind::Gguf
+        | FileKind::Packed
         | FileKind::Tekken => None,
     }
 }

@@ -6,7 +6,7 @@ use crate::base::error::Result;
 use crate::base::limits::Work;
 use crate::base::sort::{sort, sort_by};
 use crate::definition::Definition;
-use crate::definition::model::{Bpe, Merges, Model};
+use crate::definition::model::{Merges, Model};
 use crate::definition::sentencepiece::PieceKind;
 use crate::definition::vocab::Vocab;
 
@@ -27,9 +27,9 @@ pub fn write(
     };
     let (settings, tokens, merges) = match model {
         Model::Bpe(bpe) => {
-            let merges = match &bpe.merges {
-                Merges::Listed(merges) => merges.iter().map(|it| [it.left, it.right]).collect(),
-                Merges::ByTokenId => halves(vocab.model_tokens(), vocab, work)?,
+            let merges = match bpe.merges.list() {
+                Some(merges) => merges.iter().map(|it| [it.left, it.right]).collect(),
+                None => halves(vocab.model_tokens(), vocab, work)?,
             };
             let settings = json!({
                 "type": "BPE",
@@ -95,9 +95,10 @@ pub fn write(
 
 /// `vocab.json` and `merges.txt`, for a BPE that lists its merges.
 pub fn slow_files(Definition { model, vocab, .. }: &Definition) -> Vec<(&'static str, String)> {
-    let Model::Bpe(Bpe { merges: Merges::Listed(merges), .. }) = model else { return Vec::new() };
+    let Model::Bpe(bpe) = model else { return Vec::new() };
+    let Some(merges) = bpe.merges.list() else { return Vec::new() };
     let mut lines = String::from("#version: 0.2\n");
-    for merge in merges.iter() {
+    for merge in merges {
         let [left, right] = [merge.left, merge.right].map(|id| vocab.name(id).unwrap_or_default());
         lines.extend([left, " ", right, "\n"]);
     }

@@ -32,10 +32,10 @@ impl Record<'_> {
     pub fn write(&self, written: &super::Files) -> Result<String> {
         let names: Vec<_> = written.keys().cloned().collect();
         let read = choose(&names, true)?.into_iter().map(|at| names[at].as_str());
-        let checksums: Map<_, _> = read
-            .filter(|name| !chat::is_template(name))
-            .map(|name| (name.into(), checksum(&written[name]).into()))
-            .collect();
+        let mut checksums = Map::new();
+        for name in read.filter(|name| !chat::is_template(name)) {
+            checksums.insert(name.into(), checksum(&written[name]).into());
+        }
         let file = |file: &SourceFile| {
             let name = ("name", json!(file.name).to_string());
             match file.saved_as.filter(|&name| checksums.contains_key(name)) {

@@ -75,6 +75,7 @@ impl Session {
             MEASURE => self.measure(request),
             LOAD => self.load(request),
             SAVE => self.save(request),
+            PACK => self.pack(request),
             START_TRAINING => self.start_training(request),
             COUNT_PIECES | EXPORT_COUNTS | IMPORT_COUNTS | MERGE => self.train(request),
             ADD_TOKENS => self.add_tokens(request),
@@ -132,6 +133,14 @@ impl Session {
         self.out.bytes = self.tokenizer.insert(tokenizer).describe().to_string().into_bytes();
         self.out.second = new_tokens::write(&tokens).into_bytes();
         Ok(Reply::two(&self.out.bytes, &self.out.second))
+    }
+
+    fn pack(&mut self, request: Request) -> Result<Reply<'_>> {
+        let tokenizer = self.tokenizer.as_ref().ok_or_else(not_loaded)?;
+        let parts = self.parts(request);
+        let source = Source::new(parts[0], &parts[1..], &self.limits)?;
+        self.out.bytes = save::pack(&tokenizer.definition, &source, Seed(self.seed))?;
+        Ok(Reply::one(&self.out.bytes))
     }
 
     fn save(&mut self, request: Request) -> Result<Reply<'_>> {

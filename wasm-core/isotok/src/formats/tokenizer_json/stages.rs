@@ -11,11 +11,8 @@ use crate::base::json::{Fields, typed};
 use crate::base::regex::{Dialect, Pattern};
 use crate::definition::edition::Edition;
 use crate::definition::stages::{
-    Behavior, Bert, Decoder, Form, Metaspace, Normalizer, PreTokenizer, PrependScheme,
+    Behavior, Bert, Decoder, Form, MOST_STAGES, Metaspace, Normalizer, PreTokenizer, PrependScheme,
 };
-
-/// The most stages in one list, since each costs a pass over the text.
-const MOST_STAGES: usize = 64;
 
 /// Older files give a stage no `type`. The first of these keys that the stage has then tells it.
 const TYPE_BY_KEY: [(&str, &str); 15] = [

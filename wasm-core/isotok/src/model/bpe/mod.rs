@@ -6,6 +6,7 @@
 mod bytes;
 mod chars;
 mod lanes;
+mod live;
 mod pairs;
 mod parts;
 mod ranks;
@@ -39,13 +40,32 @@ pub fn take_merges(
     work: &mut Work,
 ) -> Result<Arc<Vec<Merge>>> {
     match std::mem::take(&mut bpe.merges) {
-        Merges::Listed(merges) => Ok(merges),
+        Merges::Listed(merges) | Merges::Live(merges) => Ok(merges),
         Merges::ByTokenId => {
             let (merges, some_unmerged) = ranks::merges_from_ranks(vocab, seed, work)?;
             bpe.ignore_merges = some_unmerged;
             Ok(merges.into())
         }
     }
+}
+
+/// Leaves `bpe` a list of just the merges that can fire, where `live_merges` can tell.
+pub fn keep_live_merges(
+    bpe: &mut Bpe,
+    vocab: &Vocab,
+    seed: &mut Seed,
+    work: &mut Work,
+) -> Result<()> {
+    match &bpe.merges {
+        Merges::Live(_) => {}
+        Merges::ByTokenId => bpe.merges = Merges::Live(take_merges(bpe, vocab, seed, work)?),
+        Merges::Listed(all) => {
+            if let Some(live) = live::live_merges(bpe, all, vocab, seed, work)? {
+                bpe.merges = Merges::Live(live.into());
+            }
+        }
+    }
+    Ok(())
 }
 
 /// The pairs' ranks, lanes for pieces of up to 16 and 64 symbols, and a tournament for the rest.
@@ -100,15 +120,18 @@ mod tests {
     use super::*;
     use crate::base::ids::Ids;
 
-    fn by_the_book(merges: &[Merge], mut symbols: Vec<u32>) -> Vec<u32> {
+    /// The ids, and the rank of each merge that fired.
+    pub fn fired_by_the_book(merges: &[Merge], mut symbols: Vec<u32>) -> (Vec<u32>, Vec<usize>) {
+        let mut fired = Vec::new();
         let rank =
             |pair: &[u32]| merges.iter().rposition(|merge| [merge.left, merge.right] == pair);
         while let Some((rank, at)) =
             symbols.windows(2).enumerate().filter_map(|(at, pair)| Some((rank(pair)?, at))).min()
         {
             symbols.splice(at..at + 2, [merges[rank].result]);
+            fired.push(rank);
         }
-        symbols
+        (symbols, fired)
     }
 
     #[test]
@@ -130,7 +153,8 @@ mod tests {
             let mut all_expected = Vec::new();
             for len in [1, 2, 7, 16, 17, 40, 64, 65, 150, 257] {
                 let mut symbols: Vec<u32> = (0..len).map(|_| random.u32(..3)).collect();
-                let (expected, mut out) = (by_the_book(&merges, symbols.clone()), Ids::default());
+                let (expected, mut out) =
+                    (fired_by_the_book(&merges, symbols.clone()).0, Ids::default());
                 if len <= 64 {
                     let inner = symbols.windows(2).map(|two| (two[0], pairs.rank(two[0], two[1])));
                     all_expected.push((lanes.add(inner, symbols[len - 1]), expected.clone()));

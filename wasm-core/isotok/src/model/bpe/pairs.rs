@@ -48,18 +48,19 @@ fn tagged(tags: &u8x16, tag: u8) -> u32 {
 impl Pairs {
     /// A merge's rank is its index. Of two merges of one pair the later counts, as in the references.
     pub fn new(merges: &[Merge], seed: &mut Seed) -> Self {
-        let mut pairs = Self::empty(merges.iter().map(|merge| merge.result).collect(), seed);
+        let mut pairs =
+            Self::empty(merges.iter().map(|merge| merge.result).collect(), merges.len(), seed);
         for (merge, rank) in merges.iter().zip(0..) {
             pairs.insert(merge.left, merge.right, rank);
         }
         pairs
     }
 
-    /// A table without pairs. It is half full once it has one for each of `results`.
-    pub fn empty(results: Vec<u32>, seed: &mut Seed) -> Self {
+    /// A table without pairs. It is half full once it has `most`.
+    pub fn empty(results: Vec<u32>, most: usize, seed: &mut Seed) -> Self {
         let first_result =
             results.first().copied().filter(|_| results.is_sorted_by(|&a, &b| a + 1 == b));
-        let buckets = 2 * results.len() / BUCKET + 1;
+        let buckets = 2 * most / BUCKET + 1;
         Self {
             slots: vec![u64::MAX; buckets * BUCKET],
             tags: vec![u8x16::ZERO; buckets],

@@ -11,6 +11,7 @@ use crate::base::error::Result;
 use crate::base::ids::Ids;
 use crate::base::limits::Work;
 use crate::base::seed::Seed;
+use crate::base::sort::order_by_count;
 use crate::definition::model::Merge;
 use crate::definition::vocab::Vocab;
 
@@ -22,15 +23,14 @@ pub fn merges_from_ranks(
 ) -> Result<(Vec<Merge>, bool)> {
     let letter = |byte: usize| vocab.model_id(&alphabet::letter(byte as u8).to_string());
     let bytes: [u32; 256] = std::array::from_fn(|byte| letter(byte).expect("the reader checks"));
-    let sized =
-        vocab.model_tokens().map(|(id, name)| (name.chars().count() as u64) << 32 | u64::from(id));
-    let mut by_length: Vec<u64> = sized.filter(|sized| sized >> 32 > 1).collect();
-    by_length.sort_unstable();
+    let letters =
+        |id| vocab.name(id).filter(|_| vocab.is_in_model(id)).map_or(0, |it| it.chars().count());
+    let lens = Vec::from_iter((0..vocab.size()).map(|id| letters(id) as u32));
     let (mut merges, mut some_unmerged) = (vec![None; vocab.size() as usize], false);
     let (mut tournament, mut symbols, mut merged) =
         (Tournament::default(), Vec::new(), Ids::default());
-    let mut pairs = Pairs::empty((0..vocab.size()).collect(), seed);
-    for result in by_length.iter().map(|&sized| sized as u32) {
+    let mut pairs = Pairs::empty((0..vocab.size()).collect(), merges.len(), seed);
+    for result in order_by_count(&lens).into_iter().filter(|&id| lens[id as usize] > 1) {
         let name = vocab.name(result).unwrap_or_default();
         symbols.clear();
         symbols

@@ -27,7 +27,8 @@ impl Tokenizer {
                 empty.insert(Trie::metered(keys, &mut self.limits.work_for_loading())?)
             }
         };
-        let mut markers = BTreeSet::from_iter(self.roles.ids.into_iter().flatten());
+        let mut markers = BTreeSet::new();
+        markers.extend(self.roles.ids.into_iter().flatten());
         if trie.is_empty() {
             return Ok(markers);
         }
