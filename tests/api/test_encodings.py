@@ -1,85 +1,73 @@
-"""tiktoken's encodings by name. A server on loopback stands for OpenAI's."""
+"""OpenAI's encodings ship with the package. The reference reads OpenAI's own files."""
 
+import base64
 import hashlib
+import socket
 
 import pytest
-from click.testing import CliRunner
 
 import isotok
+from helpers.conformance import hard_cases
+from helpers.marks import marked
 from helpers.openai_files import ranks_file
-from helpers.runtimes import QuietHandler, serve
-from isotok._cli import command
-from isotok._files import encodings
+from helpers.processes import output
+from helpers.texts import within_promise, without_surrogates
+from isotok._corpus.shards.fingerprint import fingerprint
+from isotok._files.shipped import ENCODINGS
 
-NAME = "r50k_base"
-
-
-@pytest.fixture
-def server(tmp_path, monkeypatch):
-    """Sends `body`, of which it announces `length` bytes, and counts the requests."""
-
-    class Handler(QuietHandler):
-        body = ranks_file(NAME).read_bytes()
-        length, status, requests = None, 200, 0
-
-        def do_GET(self):
-            Handler.requests += 1
-            self.send_response(self.status if self.path == f"/{NAME}.tiktoken" else 404)
-            self.send_header("Content-Length", self.length or len(self.body))
-            self.end_headers()
-            self.wfile.write(self.body)
-
-    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path / "cache"))
-    with serve(tmp_path, Handler) as url:
-        monkeypatch.setattr(encodings, "ENCODINGS_URL", f"{url}/")
-        key = hashlib.sha1(f"{url}/{NAME}.tiktoken".encode()).hexdigest()
-        Handler.kept = tmp_path / "cache" / key
-        yield Handler
+FILES = {"p50k_edit": "p50k_base", "o200k_harmony": "o200k_base"}
 
 
-def test_a_file_is_downloaded_once_to_tiktokens_place(server, tiktoken):
-    with pytest.raises(isotok.VocabularyError, match="is not in the cache"):
-        isotok.from_pretrained(NAME, local_files_only=True)
-    for options in [{}, {}, {"local_files_only": True}]:
-        tok = isotok.from_pretrained(NAME, **options)
-    assert tok.encode("Hello world") == tiktoken.encode("Hello world")
-    assert tok.special_tokens == {"<|endoftext|>": 50256}
-    assert server.requests == 1
-    assert [*server.kept.parent.iterdir()] == [server.kept]
+@pytest.fixture(autouse=True)
+def offline(monkeypatch):
+    monkeypatch.setattr(socket, "socket", None)
 
-    server.kept.write_bytes(server.body[:1000])
-    isotok.from_pretrained(NAME)
-    assert server.kept.read_bytes() == server.body
+
+@pytest.mark.parametrize("name", marked("slow", ENCODINGS))
+def test_it_has_the_ids_of_openais_file(name, monkeypatch):
+    tiktoken, public = map(pytest.importorskip, ["tiktoken", "tiktoken_ext.openai_public"])
+    file = ranks_file(FILES.get(name, name)).read_bytes()
+
+    def ranks(_url, expected_hash):
+        assert hashlib.sha256(file).hexdigest() == expected_hash == ENCODINGS[name]
+        return {base64.b64decode(it): int(id_) for it, id_ in map(bytes.split, file.splitlines())}
+
+    monkeypatch.setattr(public, "load_tiktoken_bpe", ranks)
+    theirs, ours = tiktoken.Encoding(**getattr(public, name)()), isotok.load(name)
+    assert ours.vocab_size == theirs.n_vocab
+    assert set(ours.special_tokens.values()) == set(theirs._special_tokens.values())
+    spelled = ours.vocab_bytes()
+    assert all(spelled[id_] == token for token, id_ in theirs._mergeable_ranks.items())
+    texts = [without_surrogates(row["text"]) for row in hard_cases()]
+    texts += [token.decode(errors="ignore") for token in theirs._mergeable_ranks]
+    texts = [*filter(within_promise, texts), *(" " * n + "x" for n in range(60))]
+    assert ours.encode_batch(texts).tolist() == list(map(theirs.encode_ordinary, texts))
+    markers = "".join(ours.special_tokens)
+    assert ours.encode(markers, parse_special=True) == theirs.encode(markers, allowed_special="all")
+    # A corpus that was begun with OpenAI's file goes on with the shipped one.
+    assert fingerprint(ours) == fingerprint(isotok.load({f"{name}.tiktoken": file}))
 
 
 @pytest.mark.parametrize(
-    ("fault", "error", "message"),
-    [
-        ({"length": 10**7}, OSError, "bytes did not arrive"),
-        ({"body": b"IQ== 0\n"}, isotok.VocabularyError, "SHA-256"),
-        ({"body": b"<html>Log in</html>"}, isotok.VocabularyError, "SHA-256"),
-        ({"status": 503}, OSError, "cannot download .* 503"),
-    ],
+    "model", ["gpt-4o", "gpt-4-0613", "ft:gpt-4o:org", "gpt-oss-20b", "ada", "gpt-2"]
 )
-def test_a_bad_download_is_refused_and_not_kept(server, fault, error, message):
-    for name, value in fault.items():
-        setattr(server, name, value)
-    with pytest.raises(error, match=message):
-        isotok.from_pretrained(NAME)
-    assert not server.kept.parent.exists()
+def test_from_pretrained_knows_tiktokens_models(model):
+    name = pytest.importorskip("tiktoken").encoding_name_for_model(model)
+    assert repr(isotok.from_pretrained(model, local_files_only=True)) == repr(isotok.load(name))
 
 
-def test_the_cache_can_be_moved_or_turned_off(server, tmp_path, monkeypatch):
-    isotok.from_pretrained(NAME, cache_dir=tmp_path / "other")
-    assert (tmp_path / "other" / server.kept.name).is_file()
-    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", "")
+@pytest.mark.parametrize("option", ["revision", "subfolder"])
+def test_the_hubs_options_are_refused(option):
+    with pytest.raises(isotok.InputError, match="ships with isotok"):
+        isotok.from_pretrained("gpt-4o", **{option: "a"})
+
+
+def test_a_folder_of_that_name_is_still_the_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    isotok.from_pretrained(NAME)
-    assert [path.name for path in tmp_path.iterdir()] == ["other"]
+    isotok.load("r50k_base").with_tokens(["Gandalf"]).save("r50k_base")
+    assert isotok.load("r50k_base").encode("Gandalf") == [50257]
+    assert isotok.from_pretrained("r50k_base").vocab_size == 50257
 
 
-def test_the_command_takes_the_name(server, tiktoken):
-    result = CliRunner().invoke(command, ["encode", "-t", NAME, "Hello world"])
-    assert result.output.split() == [str(id_) for id_ in tiktoken.encode("Hello world")]
-    with pytest.raises(isotok.VocabularyError, match="from_pretrained"):
-        isotok.load(NAME)
+def test_the_command_takes_the_name():
+    assert output("encode", "-t", "cl100k_base", "hello world") == "15339 1917\n"

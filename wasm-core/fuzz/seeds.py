@@ -1,10 +1,13 @@
 """Writes each fuzz target's first inputs into corpus/. src/lib.rs gives their layout."""
 
 import base64
+import contextlib
 import gzip
 import json
 import struct
 from pathlib import Path
+
+import isotok
 
 _PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
 LETTERS = [chr(code) for code in [*_PRINTABLE, *range(256, 324)]]
@@ -390,8 +393,26 @@ def seeds() -> dict[str, list[bytes]]:
     }
 
 
+def packed_cases(cases: dict[str, list[bytes]]) -> list[bytes]:
+    """The tokenizers of other targets' inputs, packed, and without the checksum."""
+    packed = []
+    for target in [
+        "merges",
+        "gguf",
+        "tekken",
+        "tokenizer_json",
+        "tokenizer_json_2",
+        "sentencepiece",
+    ]:
+        for content in cases[target]:
+            with contextlib.suppress(isotok.IsotokError):
+                packed.append(case(isotok.load(content.split(b"\n=====\n")[1]).pack()[:-4]))
+    return list(dict.fromkeys(packed))
+
+
 if __name__ == "__main__":
-    for target, inputs in seeds().items():
+    cases = seeds()
+    for target, inputs in {**cases, "packed": packed_cases(cases)}.items():
         folder = Path(__file__).parent / "corpus" / target
         folder.mkdir(parents=True, exist_ok=True)
         for number, content in enumerate(inputs):

@@ -110,6 +110,14 @@ impl Host {
         Some(())
     }
 
+    fn check_packing(&mut self, source: &[&[u8]], text: &[u8]) -> Option<()> {
+        let packed = self.ask(PACK, 0, source)?;
+        let again = Self::load(&json!({ "names": ["packed"] }), &[&packed]);
+        let ids = again.expect("a packed file loads").ask(ENCODE, ADD_SPECIAL, &[text])?;
+        assert_eq!(ids, self.ask(ENCODE, ADD_SPECIAL, &[text])?, "packing changes no id");
+        Some(())
+    }
+
     fn check_safe_boundary(&mut self, text: &[u8]) -> Option<()> {
         let places = self.ask(SAFE_BOUNDARY, 0, &[text])?;
         let [end, start] = places.as_chunks().0.first_chunk()?.map(u32::from_le_bytes);
@@ -153,7 +161,8 @@ impl Host {
     }
 }
 
-fn sections(mut data: &[u8]) -> Vec<&[u8]> {
+/// The text, and then each file.
+pub fn sections(mut data: &[u8]) -> Vec<&[u8]> {
     let mut sections = Vec::new();
     while let Some(at) = data.windows(SEPARATOR.len()).position(|window| window == SEPARATOR) {
         sections.push(&data[..at]);
@@ -173,6 +182,9 @@ pub fn load_and_exercise(input: &[u8], names: &[&str], choices: &[Value]) {
     if let Some(mut host) = Host::load(&options, files) {
         host.exercise(sections[0]);
         host.ask(VOCAB, 0, &[b""]).expect("the vocabulary can be listed");
-        host.check_saving(&[&[options.to_string().as_bytes()], files].concat(), sections[0]);
+        let options = options.to_string();
+        let source = [&[options.as_bytes()], files].concat();
+        host.check_saving(&source, sections[0]);
+        host.check_packing(&source, sections[0]);
     }
 }
