@@ -6,8 +6,11 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
+// src/ imports the assets, so the compiler needs them.
+import "./prepack.js";
+
 const API = ["batch", "call", "limits", "load", "stream", "tokenizer", "train"];
-const PUBLIC = ["errors", "index", ...API.map((stem) => `api/${stem}`)];
+const PUBLIC = ["errors", "index", "transformers/index", ...API.map((stem) => `api/${stem}`)];
 
 const here = dirname(fileURLToPath(import.meta.url));
 const root = dirname(here);
@@ -24,13 +27,13 @@ function run(tool, options, input = "") {
 const emitted = mkdtempSync(join(tmpdir(), "isotok-types-"));
 try {
   run("typescript/bin/tsc", ["--project", join(here, "tsconfig.json"), "--outDir", emitted]);
-  mkdirSync(join(here, "types/api"), { recursive: true });
   for (const name of PUBLIC.map((stem) => `${stem}.d.ts`)) {
     const path = join(here, "types", name);
     // Biome takes the mark of private fields for dead code.
-    const raw = readFileSync(join(emitted, name), "utf8").replace(/ *#private;\n/, "");
+    const raw = readFileSync(join(emitted, "src", name), "utf8").replace(/ *#private;\n/, "");
     const text = run("@biomejs/biome/bin/biome", ["format", `--stdin-file-path=${path}`], raw);
     if (!process.argv.includes("--check")) {
+      mkdirSync(dirname(path), { recursive: true });
       writeFileSync(path, text);
     } else if (readFileSync(path, "utf8") !== text) {
       console.error(`js/types/${name} is stale; run node js/declare.js`);

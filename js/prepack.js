@@ -1,33 +1,86 @@
-// Copies in the files that are committed once, outside this folder.
+// Makes the package's files that are not committed in this folder. It needs only Node.
 
-import { copyFileSync, mkdirSync, readdirSync, renameSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+import { toCommonJs } from "./packing/commonjs.js";
 
 const here = dirname(fileURLToPath(import.meta.url));
-const root = dirname(here);
+const written = new Set();
 
-/**
- * A reader sees the old file or the new one, never half of one.
- * @param {string} from
- * @param {string} to
- */
-function copy(from, to) {
+// Paths are relative to this folder.
+const read = (path) => readFileSync(join(here, path));
+const holds = (path, bytes) => existsSync(join(here, path)) && read(path).equals(bytes);
+
+function filesIn(folder) {
+  return readdirSync(join(here, folder)).flatMap((name) =>
+    statSync(join(here, folder, name)).isDirectory()
+      ? filesIn(`${folder}/${name}`)
+      : `${folder}/${name}`,
+  );
+}
+
+/** A reader sees the old file or the new one, never half of one. */
+function write(path, content) {
+  written.add(path);
+  if (holds(path, Buffer.from(content))) return;
   const partial = join(here, `.partial-${process.pid}`);
-  mkdirSync(dirname(join(here, to)), { recursive: true });
-  copyFileSync(join(root, from), partial);
-  renameSync(partial, join(here, to));
+  mkdirSync(dirname(join(here, path)), { recursive: true });
+  writeFileSync(partial, content);
+  renameSync(partial, join(here, path));
 }
 
-for (const name of ["isotok", "chat"]) copy(`python/isotok/${name}.wasm`, `assets/${name}.wasm`);
-for (const name of ["gpt2", "clip"]) {
+/** Writes an asset as it is, and as the module that src/files/embedded.js imports. */
+function writeAsset(name, bytes) {
+  const module = `assets/${name.replace(/\..*/, ".js")}`;
+  // Compressing takes most of this script's time, and tests run it often.
+  if (!holds(`assets/${name}`, bytes) || !existsSync(join(here, module))) {
+    // A server's gzip takes back what base64 adds, but only where the bytes were compressed before.
+    const compact = name.endsWith(".wasm") ? gzipSync(bytes, { level: 9 }) : bytes;
+    write(module, `export const base64 = "${compact.toString("base64")}";\n`);
+    write(`assets/${name}`, bytes);
+  }
+  write(`builds/commonjs/${module}`, toCommonJs(String(read(module))));
+}
+
+/** Writes src/ for another kind of host, with a file of its own in place of one. */
+function writeBuild(name, translate, [replaced, replacement]) {
+  for (const path of filesIn("src")) {
+    const content = path === replaced ? read(replacement) : translate(String(read(path)));
+    write(`builds/${name}/${path}`, content);
+  }
+}
+
+for (const name of ["isotok.wasm", "chat.wasm"]) writeAsset(name, read(`../python/isotok/${name}`));
+for (const name of readdirSync(join(here, "../python/isotok/vocabularies"))) {
+  const bytes = read(`../python/isotok/vocabularies/${name}`);
+  if (name.endsWith(".LICENSE")) write(`licenses/${name}`, bytes);
   // Servers label a ".gz" file with Content-Encoding, and browsers then unzip it on the way.
-  copy(`python/isotok/vocabularies/${name}.txt.gz`, `assets/${name}.bin`);
-  copy(`python/isotok/vocabularies/${name}.LICENSE`, `licenses/${name}.LICENSE`);
+  else writeAsset(name.replace(/\..*/, ".bin"), bytes);
 }
-for (const name of readdirSync(join(root, "licenses"))) {
-  copy(`licenses/${name}`, `licenses/${name}`);
+
+for (const name of ["workerd", "production"]) {
+  writeBuild(name, String, ["src/files/embedded.js", `packing/${name}-embedded.js`]);
 }
-copy("LICENSE", "LICENSE");
-copy("NOTICE", "NOTICE");
-copy("docs/javascript.md", "README.md");
+writeBuild("commonjs", toCommonJs, ["src/runtime/platform.js", "packing/commonjs-platform.cjs"]);
+// TypeScript takes declarations for CommonJS if the nearest package.json says so.
+write("builds/commonjs/package.json", '{ "type": "commonjs" }\n');
+for (const path of filesIn("types")) write(`builds/commonjs/${path}`, read(path));
+for (const path of filesIn("builds")) {
+  if (!written.has(path)) rmSync(join(here, path), { force: true });
+}
+
+for (const path of filesIn("../licenses")) write(path.replace("../", ""), read(path));
+write("LICENSE", read("../LICENSE"));
+write("NOTICE", read("../NOTICE"));
+write("README.md", read("../docs/javascript.md"));

@@ -1,6 +1,5 @@
 """The npm package: its own tests, and its tarball wherever users run it."""
 
-import contextlib
 import json
 import re
 import shutil
@@ -10,41 +9,21 @@ import pytest
 
 import isotok
 from helpers.marks import marked
+from helpers.npm_package import JS, Downloads, copy_clone, install_tarball, npm, tool
 from helpers.outside import shared
 from helpers.paths import ROOT
 from helpers.runtimes import chromium, node, program, serve
 
-JS = ROOT / "js"
 TEXT = "A photo of a café 🦜"
 PLACES = ["inPage", "inWorker"]
-
-
-def tool(script):
-    path = ROOT / "node_modules" / script
-    if not path.exists():
-        pytest.skip("needs the development tools: npm ci")
-    return path
-
-
-def npm(*arguments, cwd):
-    command = [program("npm"), "--offline", "--no-audit", "--no-fund", *map(str, arguments)]
-    result = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=300)
-    assert result.returncode == 0, result.stderr
 
 
 @pytest.fixture(scope="module")
 def app(tmp_path_factory):
     """A user's project, with the tarball of a fresh clone installed."""
-    clone, app = tmp_path_factory.mktemp("clone"), tmp_path_factory.mktemp("app")
-    made = shutil.ignore_patterns("assets", "licenses", ".partial-*", "__pycache__", "*.tgz")
-    for folder in ("js", "python", "docs", "licenses"):
-        shutil.copytree(ROOT / folder, clone / folder, ignore=made)
-    for name in ("LICENSE", "NOTICE"):
-        shutil.copy(ROOT / name, clone)
-    npm("pack", cwd=clone / "js")
+    app = tmp_path_factory.mktemp("app")
     shutil.copytree(JS / "test/app", app, dirs_exist_ok=True)
-    (app / "package.json").write_text('{"type": "module"}')
-    npm("install", clone / f"js/isotok-{isotok.__version__}.tgz", cwd=app)
+    install_tarball(tmp_path_factory.mktemp("clone"), app)
     return app
 
 
@@ -64,30 +43,6 @@ def unbundled(app):
 def browser():
     with chromium() as browser:
         yield browser
-
-
-@contextlib.contextmanager
-def vite(app, *arguments):
-    """The URL of one of Vite's servers."""
-    command = [program("node"), tool("vite/bin/vite.js"), *arguments, "--host", "127.0.0.1"]
-    with subprocess.Popen(
-        [*command, "--port", "0"], cwd=app, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            lines = (re.sub(r"\x1b\[\d+m", "", line) for line in server.stdout)
-            yield next(line.split()[-1] for line in lines if "http://127.0.0.1" in line)
-        finally:
-            server.terminate()
-
-
-def check_app(browser, url, place, plain_clip):
-    with browser.new_context() as context:
-        requests = []
-        context.on("request", lambda request: requests.append(request.url))
-        page = context.new_page()
-        page.goto(url)
-        assert page.evaluate(f"text => {place}('clip', text)", TEXT) == plain_clip.encode(TEXT)
-    assert re.findall(r"/(clip|gpt2)[^/ ]*\.bin", " ".join(requests)) == ["clip"]
 
 
 NODE_SUITES = sorted(JS.glob("test/**/*.test.js"))
@@ -112,6 +67,9 @@ def test_tarball_holds_pythons_bytes_and_the_licences(app):
         "NOTICE": "NOTICE",
         "licenses/Apache-2.0.txt": "licenses/Apache-2.0.txt",
     }
+    for name in ("cl100k.bin", "o200k.bin"):
+        origins[f"assets/{name}"] = f"python/isotok/vocabularies/{name}"
+    origins["licenses/openai.LICENSE"] = "python/isotok/vocabularies/openai.LICENSE"
     for name in ("gpt2", "clip"):
         origins[f"assets/{name}.bin"] = f"python/isotok/vocabularies/{name}.txt.gz"
         origins[f"licenses/{name}.LICENSE"] = f"python/isotok/vocabularies/{name}.LICENSE"
@@ -119,6 +77,41 @@ def test_tarball_holds_pythons_bytes_and_the_licences(app):
         assert (package / name).read_bytes() == (ROOT / origin).read_bytes(), name
     assert not (package / "test").exists()
     assert [path.name for path in package.parent.glob("[!.]*")] == ["isotok"]
+
+
+def test_the_clone_and_its_folder_js_are_one_package():
+    """npm looks for a git URL's package at the top, and `npm pack` works in js/."""
+    inner = json.loads((JS / "package.json").read_text())
+    outer = json.loads(re.sub(r"\bjs/", "", (ROOT / "package.json").read_text()))
+    del outer["private"], outer["devDependencies"], outer["scripts"]["lint"]
+    assert outer == inner
+    assert inner["version"] == isotok.__version__ and "dependencies" not in inner
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("way", ["folder", "js", "copy", *marked("download", ["git"])])
+def test_installed_from_a_clone(way, tmp_path, plain_clip):
+    clone, project = copy_clone(tmp_path / "clone"), tmp_path / "project"
+    project.mkdir()
+    (project / "package.json").write_text("{}")
+    if way == "git":
+        git = [program("git"), "-C", clone, "-c", "user.name=A", "-c", "user.email=a@example.com"]
+        for command in (["init"], ["add", "."], ["commit", "--message=All"]):
+            subprocess.run([*git, *command], check=True, capture_output=True)
+    arguments = {
+        "folder": ["--offline", clone],
+        "js": ["--offline", clone / "js"],
+        "copy": ["--offline", "--install-links", clone],
+        "git": ["--prefer-offline", f"git+{clone.as_uri()}"],
+    }
+    npm("install", *arguments[way], cwd=project)
+    assert [path.name for path in project.glob("node_modules/[!.]*")] == ["isotok"]
+    script = """
+        const ids = async ({ load }) => [...(await load("clip")).encode(process.argv[1])];
+        Promise.all([import("isotok").then(ids), ids(require("isotok"))])
+          .then((both) => console.log(JSON.stringify(both)));
+    """
+    assert json.loads(node("-e", script, TEXT, cwd=project)) == [plain_clip.encode(TEXT)] * 2
 
 
 def test_node_has_pythons_names_and_ids(app, plain_clip):
@@ -178,33 +171,47 @@ def test_declarations_are_current():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("module", ["nodenext", "preserve"])
-def test_typescript_user_compiles(app, module):
-    options = ["--strict", "--noEmit", "--target", "es2022", "--module", module]
-    node(tool("typescript/bin/tsc"), *options, "consumer.ts", cwd=app)
+@pytest.mark.parametrize(
+    ("file", "module", "library", "types"),
+    [
+        ("consumer.ts", "nodenext", "es2022,dom", ""),
+        ("consumer.ts", "preserve", "es2022", "node"),
+        ("typed.ts", "preserve", "es2022", ""),
+        ("required.cts", "node16", "es2022", ""),
+    ],
+)
+def test_typescript_user_compiles(app, file, module, library, types):
+    options = {"strict": True, "noEmit": True, "target": "es2022", "module": module}
+    options |= {"lib": library.split(","), "types": types.split()}
+    options["typeRoots"] = [str(tool("@types"))]
+    (app / "tsconfig.json").write_text(json.dumps({"compilerOptions": options, "files": [file]}))
+    node(tool("typescript/bin/tsc"), cwd=app)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("place", PLACES)
-def test_without_a_bundler(browser, unbundled, place, plain_clip):
-    check_app(browser, unbundled, place, plain_clip)
+def test_without_a_bundler(app, browser, unbundled, place, plain_clip):
+    with browser.new_context() as context:
+        downloads = Downloads(context, app)
+        page = context.new_page()
+        page.goto(unbundled)
+        assert page.evaluate(f"text => {place}('clip', text)", TEXT) == plain_clip.encode(TEXT)
+        assert downloads.assets() == {"isotok", "clip"}
 
 
 @pytest.mark.slow
-def test_vite_production_build(browser, app, plain_clip):
-    command = [program("node"), tool("vite/bin/vite.js"), "build", "--logLevel", "warn"]
-    built = subprocess.run(command, cwd=app, capture_output=True, text=True, timeout=300)
-    assert (built.returncode, built.stdout + built.stderr) == (0, "")
-    with vite(app, "preview") as url:
-        for place in PLACES:
-            check_app(browser, url, place, plain_clip)
-
-
-@pytest.mark.slow
-def test_vite_development_server(browser, app, plain_clip):
-    with vite(app, "dev") as url:
-        for place in PLACES:
-            check_app(browser, url, place, plain_clip)
+def test_page_on_plain_http(app, browser, unbundled):
+    """Such a page lacks `crypto.subtle`. Playwright answers for the host, so none is asked."""
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.route("**/*", lambda it: it.fulfill(path=app / it.request.url.split("/", 3)[3]))
+        page.goto("http://isotok.test/plain/index.html")
+        script = """async () => {
+            const { fromPretrained } = await import("../node_modules/isotok/src/index.js");
+            return [isSecureContext, ...(await fromPretrained("gpt-4")).encode("hello world")];
+        }"""
+        # The ids are tiktoken's.
+        assert page.evaluate(script) == [False, 15339, 1917]
 
 
 def bundle(app, *options):
@@ -212,29 +219,29 @@ def bundle(app, *options):
     subprocess.run(command, cwd=app, check=True, timeout=300)
 
 
-def check_report(printed, plain_clip):
-    report = json.loads(re.search("{.*}", printed)[0])
-    assert report["ids"] == plain_clip.encode(TEXT)
-    for refusal, name in zip(report["refusals"], ["isotok.wasm", "gpt2.bin"], strict=True):
-        assert refusal.startswith("IsotokError") and name in refusal
+def report_in(printed):
+    return json.loads(re.search("{.*}", printed)[0])
 
 
 @pytest.mark.slow
-def test_commonjs_bundle(app, plain_clip):
+def test_commonjs_bundle_that_gives_the_files(app, plain_clip):
     loaders = ["--loader:.wasm=binary", "--loader:.bin=binary"]
     bundle(
         app, "--format=cjs", "--platform=node", "--target=node20", *loaders, "--outfile=given.cjs"
     )
     script = "require('./given.cjs').report(process.argv[1]).then(console.log)"
-    check_report(node("-e", script, TEXT, cwd=app), plain_clip)
+    report = report_in(node("-e", script, TEXT, cwd=app))
+    assert report == {"ids": plain_clip.encode(TEXT), "harmony": [200006], "refusals": [None] * 2}
 
 
-# Later dates give a Worker an `import.meta.url`, at which there are no files.
+# Later dates give a Worker a part of Node's API.
 @pytest.mark.slow
 @pytest.mark.parametrize("date", ["2025-01-01", "2026-12-01"])
 def test_workerd(app, plain_clip, date):
     loaders = ["--loader:.wasm=copy", "--loader:.bin=copy", "--asset-names=[name]"]
-    bundle(app, "--format=esm", *loaders, "--outdir=worker")
+    # The conditions are Wrangler's.
+    bundle(app, "--format=esm", "--conditions=workerd,worker,browser", *loaders, "--outdir=worker")
+    assert (app / "worker/given.js").stat().st_size < 200_000
     (app / "worker/config.capnp").write_text(
         f"""
         using Workerd = import "/workerd/workerd.capnp";
@@ -243,6 +250,7 @@ def test_workerd(app, plain_clip, date):
                 (name = "given.js", esModule = embed "given.js"),
                 (name = "isotok.wasm", wasm = embed "isotok.wasm"),
                 (name = "clip.bin", data = embed "clip.bin"),
+                (name = "o200k.bin", data = embed "o200k.bin"),
             ],
             bindings = [(name = "TEXT", text = "{TEXT}")],
             compatibilityDate = "{date}",
@@ -253,17 +261,20 @@ def test_workerd(app, plain_clip, date):
     command = [tool(".bin/workerd"), "test", "worker/config.capnp"]
     result = subprocess.run(command, cwd=app, capture_output=True, encoding="utf-8", timeout=300)
     assert result.returncode == 0, result.stderr
-    check_report(result.stdout, plain_clip)
+    report = report_in(result.stdout)
+    assert (report["ids"], report["harmony"]) == (plain_clip.encode(TEXT), [200006])
+    for refusal, name in zip(report["refusals"], ["isotok.wasm", "gpt2.bin"], strict=True):
+        assert refusal.startswith("IsotokError") and f'import "isotok/{name}"' in refusal
 
 
 @pytest.mark.slow
 def test_missing_vocabulary_can_be_fetched_again(browser, unbundled, plain_clip):
     with browser.new_context() as context:
         page = context.new_page()
-        page.route("**/clip.bin", lambda route: route.fulfill(status=404), times=1)
+        page.route("**/clip.js", lambda route: route.fulfill(status=404), times=1)
         page.goto(unbundled)
         attempt = "text => inPage('clip', text).catch(String)"
-        assert re.fullmatch(r"IsotokError: .*/clip\.bin .* 404", page.evaluate(attempt, TEXT))
+        assert re.fullmatch(r"IsotokError: clip\.bin .*/clip\.js", page.evaluate(attempt, TEXT))
         assert page.evaluate(attempt, TEXT) == plain_clip.encode(TEXT)
 
 

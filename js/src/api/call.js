@@ -6,8 +6,8 @@
 
 /**
  * An option that is left out takes the model's default.
- * @template {Dtype} D
- * @template {Padding} P
+ * @template {Dtype} [D="int64"]
+ * @template {Padding} [P=Exclude<Padding, false>]
  * @typedef {object} CallOptions
  * @property {number} [maxLength] The most ids in a row, with the markers.
  * @property {P} [padding] Pad to the longest row, to `maxLength`, or not at all.
@@ -39,8 +39,8 @@
  */
 
 /**
- * @template {Dtype} D
- * @template {Padding} P
+ * @template {Dtype} [D="int64"]
+ * @template {Padding} [P=true]
  * @typedef {object} ModelInputs
  * @property {Column<D, P>} inputIds
  * @property {Column<D, P>} attentionMask

@@ -6,12 +6,17 @@ import * as words from "../runtime/messages.js";
 import { CHAT_FILES, CHAT_TURNS, ENCODE_CHAT, FIT, RENDER_CHAT } from "../runtime/protocol.js";
 import { Runner } from "../runtime/runner.js";
 import { readText } from "../runtime/text.js";
-import { checkedText } from "../runtime/values.js";
+import { checkedText, kindOf } from "../runtime/values.js";
 import { JsonText } from "./internals.js";
 import { encodingRequest, givenOptions } from "./options.js";
 
 /** @typedef {import("./tokenizer.js").RenderChatOptions} RenderChatOptions */
 /** @typedef {import("./tokenizer.js").EncodeChatOptions} EncodeChatOptions */
+/**
+ * @typedef {object} LoadedChats
+ * @property {(messages: unknown, options: RenderChatOptions) => string} render
+ * @property {(messages: unknown, options: EncodeChatOptions) => Uint32Array} encode
+ */
 
 /** The module refuses far less. This only ends a cycle. */
 const MOST_DEPTH = 500;
@@ -29,7 +34,7 @@ function json(value, depth = 0) {
   if (["number", "bigint", "boolean"].includes(typeof value)) return String(value);
   if (value === null || value === undefined) return "null";
   if (Array.isArray(value)) return `[${Array.from(value, (item) => json(item, depth + 1))}]`;
-  const kind = Object.prototype.toString.call(value).slice(8, -1);
+  const kind = kindOf(value);
   if (kind !== "Object" && kind !== "Map") throw new TypeError(words.notJson(kind));
   const fields = [];
   for (const [key, item] of kind === "Map" ? value : Object.entries(value)) {
@@ -97,9 +102,7 @@ export class Chats {
    */
   async render(messages, options) {
     // Before any wait, since the caller may change the messages meanwhile.
-    const request = chatRequest(messages, anyOptions(options));
-    const templates = this.#templates ?? (await this.#load());
-    return readText(templates.request(RENDER_CHAT, request).part(0));
+    return this.#rendering(messages, options)(this.#templates ?? (await this.#load()));
   }
 
   /**
@@ -108,11 +111,42 @@ export class Chats {
    * @param {EncodeChatOptions} [options]
    */
   async encode(messages, options, flags = 0) {
+    return this.#encoding(messages, options, flags)(this.#templates ?? (await this.#load()));
+  }
+
+  /**
+   * Loads the templates now, and gives `render` and `encode` in a form that does not wait.
+   * @returns {Promise<LoadedChats>}
+   */
+  async loaded() {
+    const templates = this.#templates ?? (await this.#load());
+    return {
+      render: (messages, options) => this.#rendering(messages, options)(templates),
+      encode: (messages, options) => this.#encoding(messages, options, 0)(templates).ids,
+    };
+  }
+
+  /**
+   * @param {unknown} messages
+   * @param {RenderChatOptions | undefined} options
+   */
+  #rendering(messages, options) {
+    const request = chatRequest(messages, anyOptions(options));
+    return (/** @type {Runner} */ templates) =>
+      readText(templates.request(RENDER_CHAT, request).part(0));
+  }
+
+  /**
+   * @param {unknown} messages
+   * @param {EncodeChatOptions | undefined} options
+   * @param {number} flags
+   */
+  #encoding(messages, options, flags) {
     const { parseSpecial, maxLength, truncation, ...rest } = anyOptions(options);
     const parsing = encodingRequest(false, parseSpecial);
     const request = chatRequest(messages, rest);
-    const templates = this.#templates ?? (await this.#load());
-    return this.#encode(templates, request, parsing, flags, chatBudget(maxLength, truncation));
+    return (/** @type {Runner} */ templates) =>
+      this.#encode(templates, request, parsing, flags, chatBudget(maxLength, truncation));
   }
 
   /**

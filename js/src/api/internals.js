@@ -1,4 +1,5 @@
-// What the demo asks of a tokenizer. index.js does not export it, and no declaration has it.
+// What the demo and the adapter for transformers.js ask of a tokenizer.
+// index.js does not export it, and no declaration has it.
 
 import { AUTHORS, MASK, TOKEN_BYTES } from "../runtime/protocol.js";
 import { idBytes } from "../runtime/values.js";
@@ -25,6 +26,11 @@ export function runnerOf(tokenizer) {
   return /** @type {Runner} */ (RUNNERS.get(tokenizer));
 }
 
+/** @param {Tokenizer} tokenizer */
+export function chatsOf(tokenizer) {
+  return /** @type {import("./chat.js").Chats} */ (CHATS.get(tokenizer));
+}
+
 /**
  * What each token stands for in the middle of a text.
  * @param {Tokenizer} tokenizer
@@ -44,7 +50,7 @@ export function tokenBytes(tokenizer, ids) {
  * @param {boolean} findsTurns Without it, the assistant is the author of no token.
  */
 export async function chatAuthors(tokenizer, messages, options, findsTurns) {
-  const chats = /** @type {import("./chat.js").Chats} */ (CHATS.get(tokenizer));
+  const chats = chatsOf(tokenizer);
   const { ids, mask } = await chats.encode(messages, options, AUTHORS | (findsTurns ? MASK : 0));
   return { ids, authors: mask };
 }

@@ -26,6 +26,19 @@ export function refuseSettings(prototype) {
 }
 
 /**
+ * Lets the methods of `instance` work on their own, as in `const { encode } = tok`.
+ * @param {object} instance
+ * @param {object} prototype Its class's.
+ */
+export function bindMethods(instance, prototype) {
+  for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
+    if (typeof value !== "function" || name === "constructor") continue;
+    const bound = Reflect.get(instance, name).bind(instance);
+    Object.defineProperty(instance, name, { value: bound, writable: true, configurable: true });
+  }
+}
+
+/**
  * Has Node's `console.log` print what `toString` gives.
  * @param {object} prototype
  */

@@ -22,7 +22,16 @@ const OPTIONS = [...ROW_OPTIONS.map(camelCase), "parseSpecial"];
 export function makeRows(runner, texts, second, third) {
   const isOptions = third === undefined && typeof second === "object" && !isSequence(second);
   const [pairs, given] = isOptions ? [null, second ?? undefined] : [second ?? null, third];
-  const { parseSpecial, ...options } = checkedOptions(given, OPTIONS);
+  return layOut(runner, texts, pairs, checkedOptions(given, OPTIONS));
+}
+
+/**
+ * @param {import("../runtime/runner.js").Runner} runner
+ * @param {unknown} texts
+ * @param {unknown} pairs Or null.
+ * @param {CallOptions & {like_tokenizers?: boolean}} options The last is for drop-in replacements.
+ */
+export function layOut(runner, texts, pairs, { parseSpecial, ...options }) {
   const sides = sidesOf(texts, pairs, options.preSplit ? wordRows : textRows);
   const header = JSON.stringify(givenOptions(options));
   const encoding = encodingRequest(false, parseSpecial);

@@ -3,21 +3,23 @@
 import { InputError } from "../errors.js";
 import { asking } from "../files/names.js";
 import { listing } from "../files/offers.js";
-import { hasFileSystem, nodeModule } from "../files/read.js";
+import { hasFileSystem } from "../files/read.js";
 import { writeAll } from "../files/writing.js";
 import * as messages from "../runtime/messages.js";
+import { nodeModule } from "../runtime/platform.js";
 import { CLASS_FILES, SAVE } from "../runtime/protocol.js";
 import { sourceParts } from "../runtime/runner.js";
 import { readText } from "../runtime/text.js";
+import { isUrl } from "../runtime/values.js";
 
 /**
  * @param {import("../runtime/runner.js").Runner} runner
- * @param {string | URL} folder
+ * @param {unknown} folder
  */
 export async function save(runner, folder) {
   if (!hasFileSystem()) throw new InputError("save needs a file system, as in Node");
   const [{ resolve }, { fileURLToPath }] = await Promise.all(["path", "url"].map(nodeModule));
-  const given = folder instanceof URL ? fileURLToPath(folder) : folder;
+  const given = isUrl(folder) ? fileURLToPath(folder.href) : folder;
   if (typeof given !== "string" || !given) throw new TypeError(messages.notAPath("folder"));
   const path = resolve(given);
   const reply = runner.request(

@@ -3,6 +3,7 @@
 import * as protocol from "../runtime/protocol.js";
 import { Runner } from "../runtime/runner.js";
 import { idBytes, isSequence, oneIdBytes } from "../runtime/values.js";
+import { bindMethods } from "./members.js";
 import { ask } from "./stream-requests.js";
 
 /** Made by `Tokenizer.decodeStream`. Its pieces and its `flush` add up to `decode`. */
@@ -17,13 +18,14 @@ export class DecodeStream {
 
   /**
    * @param {unknown} runner
-   * @param {Uint8Array<ArrayBuffer>} state
+   * @param {Uint8Array} state
    */
   constructor(runner, state) {
     if (!(runner instanceof Runner)) throw new TypeError("streams are made by decodeStream");
     this.#runner = runner;
     this.#first = state;
     this.#state = state;
+    bindMethods(this, DecodeStream.prototype);
   }
 
   /**

@@ -2,8 +2,8 @@
 
 import * as messages from "../runtime/messages.js";
 import * as protocol from "../runtime/protocol.js";
-import { Runner } from "../runtime/runner.js";
-import { readText } from "../runtime/text.js";
+import { Runner, sourceParts } from "../runtime/runner.js";
+import { readText, textFile } from "../runtime/text.js";
 import {
   checkedList,
   checkedOptions,
@@ -14,7 +14,7 @@ import {
 import { Callable } from "./call.js";
 import { Chats } from "./chat.js";
 import { CHATS, RUNNERS, tokenBytes } from "./internals.js";
-import { refuseSettings, showInNode } from "./members.js";
+import { bindMethods, refuseSettings, showInNode } from "./members.js";
 import { camelCase, encodingRequest, givenOptions } from "./options.js";
 import { makeRows } from "./rows.js";
 import { save } from "./save.js";
@@ -68,6 +68,28 @@ import { truncate } from "./truncate.js";
  * @property {string | Iterable<string> | null} [stop] The text ends before the first of these.
  */
 
+/**
+ * A template may read any other field, such as `tool_calls`.
+ * @typedef {{role: string, content?: string | readonly object[] | null, [field: string]: unknown}}
+ *   ChatMessage
+ */
+
+/**
+ * @typedef {object} ChunkOptions
+ * @property {number} [maxLength] The most ids in a stretch, with the markers.
+ * @property {number} [overlap] The most ids that neighbours share.
+ */
+
+/**
+ * @typedef {object} TruncateOptions
+ * @property {number} [maxLength] The most ids, with the markers.
+ * @property {"right" | "left"} [side] Where the text is cut.
+ */
+
+/** @typedef {[start: number, end: number]} Span In UTF-16 units, as `text.slice` counts. */
+/** @typedef {{ids: Uint32Array, offsets: Span[]}} IdsWithOffsets */
+/** @typedef {{ids: Uint32Array, mask: Uint8Array}} IdsWithMask */
+
 const ENCODE_OPTIONS = ["addSpecial", "parseSpecial"];
 const SKIP_OPTIONS = ["skipSpecial", "skipUnknown"];
 const DECODE_OPTIONS = [...SKIP_OPTIONS, "errors"];
@@ -98,7 +120,7 @@ function checkedTokens(tokens) {
 
 /**
  * @param {Uint32Array} edges
- * @returns {[start: number, end: number][]}
+ * @returns {Span[]}
  */
 function spansOf(edges) {
   return Array.from({ length: edges.length / 2 }, (_, at) => [edges[2 * at], edges[2 * at + 1]]);
@@ -122,6 +144,7 @@ export class Tokenizer extends Callable {
     this.#chats = new Chats(runner);
     RUNNERS.set(this, runner);
     CHATS.set(this, this.#chats);
+    bindMethods(this, Tokenizer.prototype);
   }
 
   /**
@@ -147,7 +170,7 @@ export class Tokenizer extends Callable {
    * The ids of `text`, and for each the start and end of what it came from, in UTF-16 units.
    * @param {string} text
    * @param {EncodeOptions} [options]
-   * @returns {{ids: Uint32Array, offsets: [start: number, end: number][]}}
+   * @returns {IdsWithOffsets}
    */
   encodeWithOffsets(text, options) {
     const reply = this.#askAbout(protocol.OFFSETS, text, options);
@@ -158,8 +181,8 @@ export class Tokenizer extends Callable {
    * The start and end, in UTF-16 units, of stretches of `text` that each fit `maxLength` with their
    * markers. They end between words where they can. Neighbours share up to `overlap` ids.
    * @param {string} text
-   * @param {{maxLength?: number, overlap?: number}} [options]
-   * @returns {[start: number, end: number][]}
+   * @param {ChunkOptions} [options]
+   * @returns {Span[]}
    */
   chunks(text, options) {
     const header = JSON.stringify(givenOptions(checkedOptions(options, CHUNK_OPTIONS)));
@@ -170,7 +193,7 @@ export class Tokenizer extends Callable {
   /**
    * As much of `text` as fits `maxLength` with its markers. `side` is where it is cut.
    * @param {string} text
-   * @param {{maxLength?: number, side?: "right" | "left"}} [options]
+   * @param {TruncateOptions} [options]
    * @returns {string}
    */
   truncate(text, options) {
@@ -264,7 +287,7 @@ export class Tokenizer extends Callable {
   /**
    * The text that the model's chat template makes of `messages`. The calls on chats return
    * promises, because the first one loads a second module.
-   * @param {readonly object[]} messages
+   * @param {readonly (ChatMessage | object)[]} messages
    * @param {RenderChatOptions} [options]
    * @returns {Promise<string>}
    */
@@ -274,7 +297,7 @@ export class Tokenizer extends Callable {
 
   /**
    * The ids of `renderChat`'s text. A marker in a message stays text unless it is parsed.
-   * @param {readonly object[]} messages
+   * @param {readonly (ChatMessage | object)[]} messages
    * @param {EncodeChatOptions} [options]
    * @returns {Promise<Uint32Array>}
    */
@@ -284,9 +307,9 @@ export class Tokenizer extends Callable {
 
   /**
    * The ids of `encodeChat`, and for each a 1 if the assistant wrote it, or else a 0.
-   * @param {readonly object[]} messages
+   * @param {readonly (ChatMessage | object)[]} messages
    * @param {EncodeChatOptions} [options]
-   * @returns {Promise<{ids: Uint32Array, mask: Uint8Array}>}
+   * @returns {Promise<IdsWithMask>}
    */
   encodeChatWithMask(messages, options) {
     return this.#chats.encode(messages, options, protocol.MASK);
@@ -314,7 +337,7 @@ export class Tokenizer extends Callable {
     const parts = [checkedText(text), ...source.files.keys()];
     const kept = this.#runner.request(protocol.KEPT_WITH_TEMPLATE, parts).part(0);
     const files = new Map([...source.files].filter((_, at) => kept[at]));
-    files.set(protocol.TEMPLATE_FILE, new TextEncoder().encode(text));
+    files.set(protocol.TEMPLATE_FILE, textFile(text));
     return new Tokenizer(new Runner(module, { ...source, files }));
   }
 
@@ -338,11 +361,19 @@ export class Tokenizer extends Callable {
 
   /**
    * In Node, writes a folder that `load` and transformers open. If this fails, it changes no file.
-   * @param {string | URL} folder
+   * @param {string | import("./load.js").UrlLike} folder
    * @returns {Promise<void>}
    */
   save(folder) {
     return save(this.#runner, folder);
+  }
+
+  /**
+   * The tokenizer and its chat templates as one compact file, which `load` opens.
+   * @returns {Uint8Array}
+   */
+  pack() {
+    return this.#runner.request(protocol.PACK, sourceParts(this.#runner.source)).part(0).slice();
   }
 
   /**

@@ -5,6 +5,7 @@ import { Instance } from "../runtime/instance.js";
 import * as messages from "../runtime/messages.js";
 import * as protocol from "../runtime/protocol.js";
 import { Runner } from "../runtime/runner.js";
+import { textFile } from "../runtime/text.js";
 import { checkedList, checkedOptions, checkedText, isSequence } from "../runtime/values.js";
 import { Limits } from "./limits.js";
 import { camelCase, forModule, givenOptions } from "./options.js";
@@ -52,10 +53,7 @@ export async function train(texts, options) {
     reply = instance.json(0);
   } while (!reply.files);
   for (const message of reply.warnings) console.warn(`isotok: ${message}`);
-  const encoder = new TextEncoder();
-  const files = new Map(
-    Object.entries(reply.files).map(([name, text]) => [name, encoder.encode(text)]),
-  );
+  const files = new Map(Object.entries(reply.files).map(([name, text]) => [name, textFile(text)]));
   return new Tokenizer(new Runner(module, { files, options: {}, limits }));
 }
 

@@ -1,5 +1,6 @@
 // One model's folder in the cache of huggingface_hub, so that Node and Python share downloads.
 
+import { nodeModule, TextDecoder } from "../runtime/platform.js";
 import {
   CLASS_FILES,
   HUB_COMMIT,
@@ -7,7 +8,7 @@ import {
   TEMPLATE_FOLDER,
 } from "../runtime/protocol.js";
 import { listing, reading } from "./offers.js";
-import { keep, nodeModule, readFile } from "./read.js";
+import { keep, readFile } from "./read.js";
 
 export const COMMIT = new RegExp(HUB_COMMIT);
 

@@ -2,8 +2,9 @@
 // utils/_auth.py read them. An empty variable counts as not set.
 
 import { InputError } from "../errors.js";
+import { nodeModule } from "../runtime/platform.js";
 import { checkedText } from "../runtime/values.js";
-import { environment, hasFileSystem, nodeModule } from "./read.js";
+import { environment, hasFileSystem } from "./read.js";
 
 const USUAL_TIMEOUT_SECONDS = 30;
 /** A timer that is set for longer fires at once. */
@@ -18,7 +19,7 @@ export function isOffline() {
   return isTrue(environment("HF_HUB_OFFLINE") ?? environment("TRANSFORMERS_OFFLINE"));
 }
 
-/** @param {string | URL} [given] */
+/** @param {import("../api/load.js").HubOptions["endpoint"]} [given] */
 export function endpointOf(given) {
   return String(given ?? environment("HF_ENDPOINT") ?? "https://huggingface.co").replace(
     /\/+$/,

@@ -2,19 +2,23 @@
 
 import { InputError, IsotokError, VocabularyError } from "../errors.js";
 import * as messages from "../runtime/messages.js";
+import { nodeModule, TextDecoder } from "../runtime/platform.js";
 import { HUB_NAME } from "../runtime/protocol.js";
-import { checkedText } from "../runtime/values.js";
+import { checkedText, shortened } from "../runtime/values.js";
+import { sureToBeRead } from "./ahead.js";
 import { COMMIT, HubCache, namesUnder } from "./hub-cache.js";
 import { inRanges, request, withRetries } from "./hub-requests.js";
 import { cacheRoot, endpointOf, isOffline, timeoutMilliseconds, tokenOf } from "./hub-settings.js";
 import { Listing, listing } from "./offers.js";
-import { hasFileSystem, nodeModule } from "./read.js";
+import { hasFileSystem } from "./read.js";
+import { inBackground, Transfer } from "./transfer.js";
 
 /** The hub's answer lists every file of a model. */
 const LARGEST_ANSWER = 1 << 26;
 const REFUSALS = [401, 403, 404];
 
 /** @typedef {import("./hub-requests.js").Failure} Failure */
+/** @typedef {VocabularyError & {cause: Failure}} RequestError */
 
 /**
  * Whether a path stays inside the folder that it is joined to.
@@ -23,6 +27,11 @@ const REFUSALS = [401, 403, 404];
  */
 function isInside(path) {
   return typeof path === "string" && path.split("/").every((part) => !/^\.{0,2}$|[\\:]/.test(part));
+}
+
+/** @param {string} path */
+function baseName(path) {
+  return path.replace(/.*\//, "");
 }
 
 export class HubModel {
@@ -34,14 +43,16 @@ export class HubModel {
   #cache;
   /** Retries are for when the cache cannot stand in. */
   #isPatient = true;
-  /** @type {{error: VocabularyError, cause: Failure} | undefined} The request that failed. */
-  #failed;
+  /** @type {Set<unknown>} The errors of the requests that failed, each with a `Failure` as its cause. */
+  #failures = new Set();
+  #transfer;
 
   /**
    * @param {string} repo
    * @param {import("../api/load.js").HubOptions} options
+   * @param {Transfer} [transfer]
    */
-  constructor(repo, options) {
+  constructor(repo, options, transfer = new Transfer()) {
     const { revision, subfolder, cacheDir, localFilesOnly } = options;
     if (!new RegExp(HUB_NAME).test(checkedText(repo, "repo"))) {
       throw seemsLocal(repo);
@@ -58,6 +69,7 @@ export class HubModel {
     this.#repo = repo;
     this.#prefix = folder && `${folder}/`;
     this.#options = options;
+    this.#transfer = transfer;
   }
 
   /**
@@ -72,12 +84,18 @@ export class HubModel {
     await this.#openCache();
     return this.#newest(await this.#inCache(ask, most, prefersJson), load, async () => {
       const { commit, files } = await this.onHub();
-      const known = ask({ known: files.offers.map(({ name }) => name) });
+      const names = files.offers.map(({ name }) => name);
+      const sure = sureToBeRead(names, true);
+      const started = files.offers.map((offer) => {
+        const bytes = sure.includes(offer.name) && inBackground(offer.read(most));
+        return bytes ? { ...offer, read: () => bytes } : offer;
+      });
+      const known = await ask({ known: names });
       if (!known.length) throw new VocabularyError(messages.noFilesOnHub(this.#place()));
-      const offers = files.offers.filter(({ name }) => known.includes(name));
+      const offers = started.filter(({ name }) => known.includes(name));
       const result = await load(new Listing(offers, files.folder));
       // The revision's ref moves last, so a failure leaves the cache at the earlier commit.
-      await this.#cache?.remember(this.#revision, commit, ask({ absent: known }));
+      await this.#cache?.remember(this.#revision, commit, await ask({ absent: known }));
       return result;
     });
   }
@@ -91,13 +109,12 @@ export class HubModel {
   async file(name, most, reader) {
     if (!isInside(checkedText(name, "file"))) throw new InputError(messages.badFile());
     await this.#openCache();
-    const named = async (/** @type {string | Uint8Array} */ file) => ({
-      [name.replace(/.*\//, "")]: file,
-    });
+    const named = async (/** @type {string | Uint8Array} */ file) => ({ [baseName(name)]: file });
     return this.#newest(await this.#cache?.startOf(this.#revision, name), named, async () => {
       const { commit, token } = await this.#onHubNow();
       const cached = await this.#cache?.startOf(commit, name);
-      const start = cached ?? (await this.#fetch(commit, name, most, token, reader));
+      const start =
+        cached ?? (await this.#fetch(commit, name, most, token, reader, baseName(name)));
       await this.#cache?.rememberStart(this.#revision, commit, name, start);
       return named(start);
     });
@@ -121,16 +138,19 @@ export class HubModel {
    */
   async #newest(cached, use, download) {
     this.#isPatient = !cached || cached instanceof Error;
+    /** @type {RequestError | undefined} */
+    let failed;
     if (!this.#options.localFilesOnly && !isOffline()) {
       try {
         return await download();
       } catch (error) {
-        const isGone = this.#failed?.cause.headers?.get("X-Error-Code") === "RevisionNotFound";
-        if (error !== this.#failed?.error || isGone) throw error;
+        if (!this.#failures.has(error)) throw error;
+        failed = /** @type {RequestError} */ (error);
+        if (failed.cause.headers?.get("X-Error-Code") === "RevisionNotFound") throw error;
       }
     }
     if (cached && !(cached instanceof Error)) return use(cached);
-    throw await this.#withoutFiles(cached instanceof Error ? cached : undefined);
+    throw await this.#withoutFiles(failed, cached instanceof Error ? cached : undefined);
   }
 
   /** The files are downloaded as they are read. */
@@ -152,7 +172,8 @@ export class HubModel {
     const url = `${endpointOf(this.#options.endpoint)}/api/models/${this.#repo}/revision/${revision}`;
     const timeout = timeoutMilliseconds("HF_HUB_ETAG_TIMEOUT");
     const { commit, paths } = await this.#attempt(this.#repo, false, async () => {
-      const answer = await request(url, LARGEST_ANSWER, token, timeout);
+      const { signal } = this.#transfer;
+      const answer = await request(url, LARGEST_ANSWER, { token, timeout, signal });
       const { sha, siblings } = JSON.parse(new TextDecoder().decode(answer));
       if (!COMMIT.test(sha) || !Array.isArray(siblings)) {
         throw new Error("the answer lists no files");
@@ -175,7 +196,7 @@ export class HubModel {
     const hasFolder = this.#cache.has(commit, "");
     try {
       const knowledge = await this.#cache.knowledge(commit, most);
-      const lacking = ask({ lacking: { ...knowledge, prefers_json: prefersJson } });
+      const lacking = await ask({ lacking: { ...knowledge, prefers_json: prefersJson } });
       if (lacking.length) {
         const cure = !knowledge.listed && hasFolder ? messages.loadAsItIs(folder) : "";
         return new VocabularyError(messages.notCached(lacking.join(", "), this.#repo) + cure);
@@ -188,9 +209,12 @@ export class HubModel {
     return new Listing(await listing(folder), this.#place());
   }
 
-  /** @param {Error} [ofCache] Why the cache's files will not do, if it has any. */
-  async #withoutFiles(ofCache) {
-    const { error, cause } = this.#failed ?? {};
+  /**
+   * @param {RequestError | undefined} error
+   * @param {Error} [ofCache] Why the cache's files will not do, if it has any.
+   */
+  async #withoutFiles(error, ofCache) {
+    const cause = error?.cause;
     // "models/bert" could be either, so the hub is asked first.
     if (!ofCache && this.#cache && (await nodeModule("fs")).existsSync(this.#repo)) {
       return seemsLocal(this.#repo, { cause });
@@ -206,16 +230,21 @@ export class HubModel {
    * @param {number} most
    * @param {string} token
    * @param {import("./starts.js").Reader} [reader]
+   * @param {string} [shown] The file's name for `onProgress`.
    */
-  async #fetch(commit, name, most, token, reader) {
+  async #fetch(commit, name, most, token, reader, shown = name) {
     const [cache, path] = [this.#cache, this.#prefix + name];
     if (!reader && cache?.has(commit, name)) return cache.read(commit, name, most);
     const inUrl = path.split("/").map(encodeURIComponent).join("/");
     const url = `${endpointOf(this.#options.endpoint)}/${this.#repo}/resolve/${commit}/${inUrl}`;
     const timeout = timeoutMilliseconds("HF_HUB_DOWNLOAD_TIMEOUT");
     const place = `${this.#repo}/${path}`;
-    const ask = (/** @type {Parameters<typeof request>[4]} */ part) =>
-      this.#attempt(place, true, () => request(url, most, token, timeout, part));
+    const { signal } = this.#transfer;
+    const onProgress = this.#transfer.report.bind(this.#transfer, shown);
+    const ask = (/** @type {import("./hub-requests.js").Part | undefined} */ part) =>
+      this.#attempt(place, true, () =>
+        request(url, most, { token, timeout, signal, onProgress, part }),
+      );
     if (reader) return inRanges(reader, ask);
     const bytes = await ask(undefined);
     if (bytes.length <= most) await cache?.write(commit, name, bytes);
@@ -229,10 +258,11 @@ export class HubModel {
    * @param {() => Promise<T>} attempt
    */
   async #attempt(place, wasReached, attempt) {
+    const { signal } = this.#transfer;
     try {
-      return await (this.#isPatient ? withRetries(attempt, wasReached) : attempt());
+      return await (this.#isPatient ? withRetries(attempt, wasReached, signal) : attempt());
     } catch (thrown) {
-      if (thrown instanceof IsotokError) throw thrown;
+      if (thrown instanceof IsotokError || signal.aborted) throw thrown;
       const cause = /** @type {Failure} */ (thrown);
       const hint = REFUSALS.includes(cause.status ?? 0)
         ? "; check the name and the revision, and give a token if the model is private or gated"
@@ -240,8 +270,8 @@ export class HubModel {
       const message = messages.unreadable(place, cause.message) + hint;
       const error = new VocabularyError(message, { cause });
       error.code = hint && "give_token";
-      this.#failed = { error, cause };
-      throw this.#failed.error;
+      this.#failures.add(error);
+      throw error;
     }
   }
 
@@ -255,6 +285,6 @@ export class HubModel {
  * @param {ErrorOptions} [options]
  */
 function seemsLocal(repo, options) {
-  const error = new VocabularyError(messages.seemsLocal(repo), options);
+  const error = new VocabularyError(messages.seemsLocal(shortened(repo)), options);
   return Object.assign(error, { code: "use_load" });
 }

@@ -2,13 +2,13 @@
 
 import { Instance } from "../runtime/instance.js";
 
-/** @typedef {(question: Record<string, unknown>) => string[]} Ask */
+/** @typedef {(question: Record<string, unknown>) => Promise<string[]>} Ask */
 
 /**
- * @param {WebAssembly.Module} module
+ * @param {WebAssembly.Module | Promise<WebAssembly.Module>} module
  * @param {object} [limits]
  * @returns {Ask}
  */
 export function asking(module, limits = {}) {
-  return (question) => new Instance(module).prepare({ limits, question }).names;
+  return async (question) => new Instance(await module).prepare({ limits, question }).names;
 }

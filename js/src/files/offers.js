@@ -2,10 +2,15 @@
 
 import { IsotokError, VocabularyError } from "../errors.js";
 import * as messages from "../runtime/messages.js";
+import { fetch, nodeModule } from "../runtime/platform.js";
 import { HUB_NAME, TEMPLATE_FOLDER, VOCABS_BESIDE } from "../runtime/protocol.js";
-import { entriesOf } from "../runtime/values.js";
-import { shippedBytes } from "./assets.js";
-import { copyBytes, download, hasFileSystem, isBytes, nodeModule, readFile } from "./read.js";
+import { entriesOf, isUrl, shortened } from "../runtime/values.js";
+import { sureToBeRead } from "./ahead.js";
+import { copyBytes, hasFileSystem, isBlob, isBytes, readBody, readFile } from "./read.js";
+import { inBackground, Transfer } from "./transfer.js";
+
+/** No system takes a longer path. */
+const LONGEST_PATH = 32767;
 
 /**
  * A file that has not been read yet.
@@ -15,6 +20,7 @@ import { copyBytes, download, hasFileSystem, isBytes, nodeModule, readFile } fro
  * @property {string} [stamp] In a folder: changes when the file is replaced or written to.
  * @property {(most: number, reader?: import("./starts.js").Reader) => Promise<Uint8Array<ArrayBuffer>>} read
  *   Stops soon after `most` bytes, or where the `reader` does.
+ * @property {() => void} [start] Sends the request for a download, whose answer `read` takes.
  */
 
 /**
@@ -32,11 +38,11 @@ export class Folder extends Map {
   }
 }
 
-/** A folder on the hub. */
+/** A folder on the hub, or a shipped vocabulary. */
 export class Listing {
   /**
    * @param {Offer[]} offers
-   * @param {string} folder
+   * @param {string} [folder]
    */
   constructor(offers, folder) {
     this.offers = offers;
@@ -45,30 +51,37 @@ export class Listing {
 }
 
 /**
+ * The downloads that are sure to be needed have started when this settles.
  * @param {unknown} source
  * @param {unknown} [vocab]
+ * @param {Transfer} [transfer]
  * @returns {Promise<{offers: Offer[], folder?: string}>}
  */
-export async function offersOf(source, vocab) {
-  const found = await offersOfSource(source);
-  if (vocab === undefined || vocab === null) return found;
-  return { ...found, offers: [...found.offers, await offer(vocab, "vocab")] };
+export async function offersOf(source, vocab, transfer = new Transfer()) {
+  const { offers: own, folder } = await offersOfSource(source, transfer);
+  const hasVocab = vocab !== undefined && vocab !== null;
+  const offers = hasVocab ? [...own, await offer(vocab, "vocab", transfer)] : own;
+  const names = offers.map(({ name }) => name);
+  const sure = sureToBeRead(names, folder !== undefined);
+  for (const { name, start } of offers) if (sure.includes(name)) start?.();
+  return { offers, folder };
 }
 
-/** @param {unknown} source */
-async function offersOfSource(source) {
+/**
+ * @param {unknown} source
+ * @param {Transfer} transfer
+ * @returns {Promise<{offers: Offer[], folder?: string}>}
+ */
+async function offersOfSource(source, transfer) {
   if (source instanceof Listing) return source;
-  const shipped = typeof source === "string" && (await shippedBytes(source));
-  if (shipped) {
-    const read = async () => shipped;
-    return { offers: [{ name: `${source}.txt.gz`, size: shipped.length, read }] };
-  }
-  const offers = entriesOf(source)?.map(([name, file]) => offer(file, "a file", String(name)));
+  const offers = entriesOf(source)?.map(([name, file]) =>
+    offer(file, "a file", transfer, String(name)),
+  );
   const folder = source instanceof Folder && { folder: printable(source.name) };
   if (offers) return { offers: await Promise.all(offers), ...folder };
   const path = await folderOf(source);
   if (path !== undefined) return { offers: await listing(path), folder: printable(path) };
-  return { offers: [await offer(source, "source")] };
+  return { offers: [await offer(source, "source", transfer)] };
 }
 
 /**
@@ -76,7 +89,6 @@ async function offersOfSource(source) {
  * @param {unknown} source
  */
 export async function folderOf(source) {
-  if (typeof source === "string" && (await shippedBytes(source))) return undefined;
   const path = await pathOf(source);
   return path !== undefined && (await stat(path)).isDirectory() ? path : undefined;
 }
@@ -97,38 +109,54 @@ export async function vocabBeside(source) {
 /**
  * @param {unknown} file
  * @param {string} argument What messages call it, and its name if it has none.
- * @param {string} [name]
+ * @param {Transfer} transfer
+ * @param {string} [given] Its name among several files.
  * @returns {Promise<Offer>}
  */
-async function offer(file, argument, name) {
-  const { name: ownName, size, read } = await describe(file, argument);
-  return { name: printable(name || ownName || argument), size, read };
-}
-
-/**
- * @param {unknown} file
- * @param {string} argument
- * @returns {Promise<Offer>}
- */
-async function describe(file, argument) {
+async function offer(file, argument, transfer, given) {
+  const named = (/** @type {string | undefined} */ own) => printable(given || own || argument);
   if (isBytes(file)) {
-    const name = file instanceof File ? file.name : "";
-    const size = file instanceof Blob ? file.size : file.byteLength;
-    return { name, size, read: (_, reader) => reading(name || argument, copyBytes(file, reader)) };
+    const [own, size] = isBlob(file)
+      ? [Reflect.get(file, "name"), file.size]
+      : ["", file.byteLength];
+    return {
+      name: named(own),
+      size,
+      read: (_, reader) => reading(own || argument, copyBytes(file, reader)),
+    };
   }
   const path = await pathOf(file);
   if (path !== undefined) {
     const { size } = await stat(path);
-    const name = (await nodeModule("path")).basename(path);
+    const name = named((await nodeModule("path")).basename(path));
     return { name, size, read: (most, reader) => reading(path, readFile(path, most, reader)) };
   }
-  if (!(file instanceof URL)) throw new TypeError(`${argument} must be a path, a URL or bytes`);
-  // A server's word on the size cannot be trusted, so only the cap on reading holds.
-  const name = file.pathname.split("/").slice(1).at(-1) ?? "";
+  if (!isUrl(file)) throw new TypeError(`${argument} must be a path, a URL or bytes`);
+  // What follows a slash in a `data:` URL is its content.
+  const own = file.pathname.startsWith("/") ? file.pathname.split("/").at(-1) : "";
+  return download(file.href, named(own), transfer);
+}
+
+/**
+ * @param {string} url
+ * @param {string} name
+ * @param {Transfer} transfer
+ * @returns {Offer}
+ */
+function download(url, name, transfer) {
+  /** @type {Promise<Response> | undefined} */
+  let answer;
+  const start = () => {
+    answer ??= inBackground(fetch(url, { signal: transfer.signal }));
+    return answer;
+  };
+  const onProgress = transfer.report.bind(transfer, name);
   return {
     name,
+    // A server's word on the size cannot be trusted, so only the cap on reading holds.
     size: 0,
-    read: (most, reader) => reading(file.href, download(file.href, most, { reader })),
+    start,
+    read: (most, reader) => reading(url, readBody(start(), most, { reader, onProgress })),
   };
 }
 
@@ -138,8 +166,8 @@ async function describe(file, argument) {
  */
 async function pathOf(file) {
   if (typeof file === "string") return file;
-  if (!(file instanceof URL && file.protocol === "file:" && hasFileSystem())) return undefined;
-  return (await nodeModule("url")).fileURLToPath(file);
+  if (!(isUrl(file) && file.protocol === "file:" && hasFileSystem())) return undefined;
+  return (await nodeModule("url")).fileURLToPath(file.href);
 }
 
 /** @param {string} name */
@@ -149,8 +177,16 @@ function printable(name) {
 
 /** @param {string} path */
 async function stat(path) {
-  if (!hasFileSystem()) throw absent(path);
+  if (!hasFileSystem() || path.length > LONGEST_PATH) throw absent(path);
   return reading(path, (await nodeModule("fs/promises")).stat(path));
+}
+
+/**
+ * Whether a string that is no file's path looks like the text of a vocabulary's file.
+ * @param {string} path
+ */
+function seemsContent(path) {
+  return path.length > LONGEST_PATH || /^\s*[{[]\s*"|\n/.test(path);
 }
 
 /**
@@ -183,12 +219,15 @@ export async function listing(folder, prefix = "") {
 
 /** @param {string} path */
 function absent(path) {
+  if (seemsContent(path)) {
+    return new VocabularyError(messages.contentAsPath(shortened(path, 40).replace(/\s+/g, " ")));
+  }
   const seemsOnHub = path.includes("/") && new RegExp(HUB_NAME).test(path);
   const seemsUrl = path.includes("://") || (!hasFileSystem() && /[./]/.test(path));
   const hint =
     (seemsUrl ? "; give a URL as a URL object" : "") +
     (seemsOnHub ? messages.seemsOnHub("fromPretrained") : "");
-  return new VocabularyError(messages.noSuchFile(path) + hint);
+  return new VocabularyError(messages.noSuchFile(shortened(path)) + hint);
 }
 
 /**
@@ -199,7 +238,10 @@ function absent(path) {
 export function reading(place, result) {
   return result.catch((cause) => {
     if (cause instanceof IsotokError) throw cause;
-    if (cause.code === "ENOENT") throw absent(place);
-    throw new VocabularyError(messages.unreadable(place, cause.message), { cause });
+    if (cause.code === "ENOENT" || (cause.code === "ENAMETOOLONG" && seemsContent(place))) {
+      throw absent(place);
+    }
+    const message = messages.unreadable(shortened(place), shortened(cause.message));
+    throw new VocabularyError(message, { cause });
   });
 }

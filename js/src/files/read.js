@@ -1,6 +1,8 @@
 // Bytes from the places where users keep them.
 
 import { IsotokError } from "../errors.js";
+import { fetch, nodeModule, readBlob } from "../runtime/platform.js";
+import { kindOf, shortened } from "../runtime/values.js";
 import { growing } from "./starts.js";
 
 /** @typedef {import("./starts.js").Reader} Reader */
@@ -19,21 +21,19 @@ export function environment(name) {
 }
 
 /**
- * @param {string} name
- * @returns {Promise<any>}
- */
-export function nodeModule(name) {
-  // In a variable, so that bundlers leave it alone.
-  const specifier = `node:${name}`;
-  return import(/* @vite-ignore */ /* webpackIgnore: true */ specifier);
-}
-
-/**
  * @param {unknown} value
  * @returns {value is ArrayBufferView | ArrayBuffer | Blob}
  */
 export function isBytes(value) {
-  return ArrayBuffer.isView(value) || value instanceof ArrayBuffer || value instanceof Blob;
+  return ArrayBuffer.isView(value) || kindOf(value) === "ArrayBuffer" || isBlob(value);
+}
+
+/**
+ * @param {unknown} value
+ * @returns {value is Blob}
+ */
+export function isBlob(value) {
+  return ["Blob", "File"].includes(kindOf(value));
 }
 
 /**
@@ -43,8 +43,8 @@ export function isBytes(value) {
  */
 export async function copyBytes(bytes, reader = (first) => first(Infinity)) {
   return reader(async (length) => {
-    if (bytes instanceof Blob) {
-      return new Uint8Array(await bytes.slice(0, Math.min(length, bytes.size)).arrayBuffer());
+    if (isBlob(bytes)) {
+      return new Uint8Array(await readBlob(bytes.slice(0, Math.min(length, bytes.size))));
     }
     const [buffer, at] = ArrayBuffer.isView(bytes) ? [bytes.buffer, bytes.byteOffset] : [bytes, 0];
     return new Uint8Array(buffer, at, Math.min(length, bytes.byteLength)).slice();
@@ -52,22 +52,23 @@ export async function copyBytes(bytes, reader = (first) => first(Infinity)) {
 }
 
 /**
- * One of the package's own files.
+ * A WebAssembly module that the caller has given by its URL.
  * @param {string} url
  */
-export async function readAsset(url) {
+export async function readModule(url) {
   try {
     const isLocal = url.startsWith("file:") && hasFileSystem();
-    return await (isLocal ? readFile(new URL(url), Infinity) : download(url, Infinity));
+    if (isLocal) return await readFile((await nodeModule("url")).fileURLToPath(url), Infinity);
+    return await readBody(fetch(url), Infinity);
   } catch (cause) {
     const reason = /** @type {Error} */ (cause).message;
-    throw new IsotokError(`${url} cannot be read: ${reason}`, { cause });
+    throw new IsotokError(`${shortened(url)} cannot be read: ${shortened(reason)}`, { cause });
   }
 }
 
 /**
  * Stops after `most` bytes, because a pipe has no size and a file may have grown.
- * @param {string | URL} path
+ * @param {string} path
  * @param {number} most
  * @param {Reader} [reader]
  */
@@ -102,17 +103,18 @@ export async function keep(path, content, cache) {
   }
 }
 
+/** @typedef {(loaded: number, total: number | null) => void} OnProgress */
+
 /**
  * Hangs up once `reader` has what it wants, which by default is a byte more than `most`.
- * @param {string} url
+ * @param {Promise<Response>} answer
  * @param {number} most
  * @param {object} [options]
- * @param {RequestInit} [options.request]
- * @param {() => void} [options.onProgress] Called whenever something arrives.
+ * @param {OnProgress} [options.onProgress] Called whenever something arrives.
  * @param {(first: import("./starts.js").First, response: Response) => Promise<Uint8Array<ArrayBuffer>>} [options.reader]
  */
-export async function download(url, most, { request, onProgress, reader } = {}) {
-  const response = await fetch(url, request);
+export async function readBody(answer, most, { onProgress, reader } = {}) {
+  const response = await answer;
   const body = response.body?.getReader();
   try {
     const { ok, status, headers } = response;
@@ -121,9 +123,16 @@ export async function download(url, most, { request, onProgress, reader } = {}) 
     if (headers.get("Content-Type")?.startsWith("text/html")) {
       throw Object.assign(new Error("the server sent a web page instead"), { status });
     }
-    const first = growing(async () => {
-      onProgress?.();
-      return (await body?.read())?.value;
+    // The length of a compressed body is not the file's. A page on another origin cannot see that
+    // it is compressed, and finds out when more arrives.
+    const length = headers.has("Content-Encoding") ? 0 : Number(headers.get("Content-Length"));
+    /** @type {(loaded: number) => void} */
+    const report = (loaded) => onProgress?.(loaded, loaded < length ? length : null);
+    report(0);
+    const first = growing(async (at) => {
+      const chunk = (await body?.read())?.value;
+      if (chunk && at + chunk.length !== length) report(at + chunk.length);
+      return chunk;
     });
     return await (reader ? reader(first, response) : first(most + 1));
   } finally {

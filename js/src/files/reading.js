@@ -22,7 +22,7 @@ export async function readWhole(path, ask, read) {
     await Promise.allSettled([result]);
     const changed = changedNames(before, await listing(path));
     // Other files, such as a training's log, may change all the time.
-    if (!changed.length || !ask({ known: changed }).length) return result;
+    if (!changed.length || !(await ask({ known: changed })).length) return result;
   }
   throw new VocabularyError(messages.keepsChanging(path));
 }

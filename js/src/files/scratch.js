@@ -4,13 +4,13 @@
 // its work. Each of a save's moves starts or ends in its scratch folder. So whoever renames that
 // folder has stopped the save for good, even if it was wrong to think that its process had ended.
 
+import { nodeModule } from "../runtime/platform.js";
 import {
   ASIDE_SUFFIX,
   LONGEST_SAVE_SECONDS,
   SAVES_FOLDER,
   SCRATCH_NAME,
 } from "../runtime/protocol.js";
-import { nodeModule } from "./read.js";
 
 const PAUSE_MILLISECONDS = 20;
 
@@ -26,13 +26,14 @@ export class SavedFolder {
     const [fs, paths, os, hashes] = await Promise.all(
       ["fs", "path", "os", "crypto"].map(nodeModule),
     );
-    const machine = hashes.createHash("sha256").update(os.hostname()).digest("hex").slice(0, 8);
+    const machine = () =>
+      hashes.createHash("sha256").update(os.hostname()).digest("hex").slice(0, 8);
     return new SavedFolder(path, machine, fs, paths);
   }
 
   /**
    * @param {string} path
-   * @param {string} machine
+   * @param {() => string} machine A hash of the host's name. Deno asks the user before it tells that.
    * @param {any} fs
    * @param {any} paths
    */
@@ -58,7 +59,10 @@ export class SavedFolder {
   /** A name for this process. Nothing is made yet. */
   freshScratch() {
     const random = crypto.randomUUID().replaceAll("-", "").slice(-16);
-    return new Scratch(this, `${this.machine}-${Reflect.get(globalThis, "process").pid}-${random}`);
+    return new Scratch(
+      this,
+      `${this.machine()}-${Reflect.get(globalThis, "process").pid}-${random}`,
+    );
   }
 
   scratches() {
@@ -157,7 +161,7 @@ export class Scratch {
     firstSeen.set(this.name, since);
     if (performance.now() - since > LONGEST_SAVE_SECONDS * 1000) return true;
     const [machine, id] = this.name.split("-");
-    return machine === this.#folder.machine && hasEnded(Number(id));
+    return machine === this.#folder.machine() && hasEnded(Number(id));
   }
 
   /** Undoes the save, or finishes it if it is committed. This can be cut short, and redone. */

@@ -1,5 +1,7 @@
 // Strings to and from the module's UTF-8, in which a surrogate is like any other code point.
 
+import { TextDecoder, TextEncoder } from "./platform.js";
+
 const encoder = new TextEncoder();
 // Without `ignoreBOM`, a leading U+FEFF would be dropped.
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -50,6 +52,11 @@ function restoreSurrogates(text, bytes) {
     if (point > 0xffff) index++;
     at += point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4;
   }
+}
+
+/** @param {string} text */
+export function textFile(text) {
+  return encoder.encode(text);
 }
 
 /** @param {Uint8Array} bytes */

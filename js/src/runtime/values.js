@@ -15,6 +15,14 @@ export function checkedText(text, name = "text") {
 }
 
 /**
+ * A path, a URL or a name, for a message. A `data:` URL can take megabytes.
+ * @param {string} text
+ */
+export function shortened(text, most = 1000) {
+  return text.length > most ? `${text.slice(0, most)}...` : text;
+}
+
+/**
  * @template {object} T
  * @param {T | undefined} options
  * @param {readonly string[]} names
@@ -48,9 +56,24 @@ export function isSequence(value) {
  * @returns {[unknown, unknown][] | undefined}
  */
 export function entriesOf(value) {
-  if (value instanceof Map) return [...value];
-  const isRecord = Object.prototype.toString.call(value) === "[object Object]";
-  return isRecord ? Object.entries(/** @type {object} */ (value)) : undefined;
+  if (kindOf(value) === "Map") return [.../** @type {Map<unknown, unknown>} */ (value)];
+  return kindOf(value) === "Object" ? Object.entries(/** @type {object} */ (value)) : undefined;
+}
+
+/**
+ * Such as "Map". Unlike `instanceof`, this knows a value from another realm, as Node's are in Jest.
+ * @param {unknown} value
+ */
+export function kindOf(value) {
+  return Object.prototype.toString.call(value).slice(8, -1);
+}
+
+/**
+ * @param {unknown} value
+ * @returns {value is URL}
+ */
+export function isUrl(value) {
+  return kindOf(value) === "URL";
 }
 
 /**

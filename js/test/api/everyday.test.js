@@ -77,3 +77,13 @@ test("an error has a code for its cure", async () => {
   await assert.rejects(load("gpt2", { limits: { entries: 10 } }), { code: "raise_limit" });
   assert.throws(() => tok.withTokens([""]), { name: "InputError", code: "" });
 });
+
+test("methods work without their tokenizer or stream", async () => {
+  const { encode, decode, decodeStream, withChatTemplate } = await load("gpt2");
+  assert.deepEqual([...encode("Hello")], [15496]);
+  assert.equal(decode([15496]), "Hello");
+  const { step, flush } = decodeStream();
+  assert.deepEqual([step(15496), step(50169), flush()], ["Hello", " ", "\ufffd"]);
+  const { renderChat } = withChatTemplate("{{ messages | length }}");
+  assert.equal(await renderChat([{ role: "user", content: "" }]), "1");
+});

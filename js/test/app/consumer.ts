@@ -18,7 +18,7 @@ export const vocab: Map<string, number> = tok.getVocab();
 export const error: IsotokError = new InputError("a message");
 
 await load({ "merges.txt.gz": new Uint8Array() });
-await load(new Map([["a", new Blob()]]), { numMerges: 1, limits: new Limits({ entries: 300 }) });
+await load(new Map([["a", new Blob([])]]), { numMerges: 1, limits: new Limits({ entries: 300 }) });
 await load("merges.txt", { vocab: "vocab.json", limits: { work: 9, tokenLength: 20 } });
 
 await load("spiece.model", { family: "t5", legacy: false, extraIds: 0 });
@@ -42,3 +42,6 @@ tok.encode("a", { add_special: true });
 tok.decode(ids, { errors: "loudly" });
 // @ts-expect-error: the token may be absent
 export const id: number = tok.tokenToId("a");
+
+await load(new URL("file:///tokenizer.json"), { signal: AbortSignal.timeout(1000) });
+await tok.save(new URL("file:///folder"));

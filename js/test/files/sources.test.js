@@ -6,7 +6,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { load } from "../../src/index.js";
+import { inspect } from "node:util";
+import { fromPretrained, load } from "../../src/index.js";
 
 const MERGES = "a b\nab c";
 const folder = mkdtempSync(join(tmpdir(), "isotok-"));
@@ -72,4 +73,22 @@ test("options take JavaScript's values, and none is lost on the way", async () =
   for (const options of [{ numMerges: NaN }, { clean() {} }, { specialTokens: { a: undefined } }]) {
     await assert.rejects(load(path, options), /^InputError/);
   }
+});
+
+test("a file's content in place of its path gets a short error with the cure", async () => {
+  const vocab = Object.fromEntries(Array.from({ length: 1e5 }, (_, id) => [`a/${id}`, id]));
+  const texts = [JSON.stringify(vocab), '{"a": 0}', `{"${"a".repeat(999)}": 0}`, MERGES];
+  for (const text of texts) {
+    for (const request of [[text], [{ "tokenizer.json": text }], [path, { vocab: text }]]) {
+      const error = await load(...request).catch((error) => error);
+      assert.match(String(error), /^VocabularyError: a string is a path.*as bytes/);
+      assert.ok(inspect(error).length < 2000);
+    }
+  }
+  const others = [
+    () => fromPretrained(texts[0]),
+    () => load(path, { module: texts[0] }),
+    () => load(new URL(`data:;base64,${texts[0]}`)),
+  ];
+  for (const other of others) await assert.rejects(other, ({ message }) => message.length < 2500);
 });

@@ -1,7 +1,7 @@
 export type Texts = string | Iterable<string> | Iterable<Iterable<string>>;
 export type Dtype = "int64" | "int32";
 export type Padding = boolean | "longest" | "max_length";
-export type CallOptions<D extends Dtype, P extends Padding> = {
+export type CallOptions<D extends Dtype = "int64", P extends Padding = Exclude<Padding, false>> = {
   /**
    * The most ids in a row, with the markers.
    */
@@ -58,7 +58,7 @@ export type Numbers<D extends Dtype> = D extends "int32" ? Int32Array : BigInt64
 export type Column<D extends Dtype, P extends Padding> = P extends false
   ? Numbers<D>[]
   : Numbers<D>;
-export type ModelInputs<D extends Dtype, P extends Padding> = {
+export type ModelInputs<D extends Dtype = "int64", P extends Padding = true> = {
   inputIds: Column<D, P>;
   attentionMask: Column<D, P>;
   /**

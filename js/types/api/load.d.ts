@@ -1,7 +1,33 @@
 import { Limits } from "./limits.js";
 import { Tokenizer } from "./tokenizer.js";
-export type Bytes = ArrayBufferView | ArrayBuffer | Blob;
-export type FileSource = Bytes | URL | string;
+export type UrlLike = {
+  readonly href: string;
+  readonly searchParams: object;
+};
+export type BlobLike = {
+  readonly size: number;
+  arrayBuffer(): Promise<ArrayBuffer>;
+};
+export type SignalLike = {
+  readonly aborted: boolean;
+  readonly reason?: unknown;
+  addEventListener(type: "abort", listener: () => void): void;
+  removeEventListener(type: "abort", listener: () => void): void;
+};
+export type Bytes = ArrayBufferView | ArrayBuffer | BlobLike;
+export type FileSource = Bytes | UrlLike | string;
+export type Source = FileSource | Record<string, FileSource> | Map<string, FileSource>;
+export type Progress = {
+  file: string;
+  /**
+   * Bytes so far.
+   */
+  loaded: number;
+  /**
+   * Null while it is not known.
+   */
+  total: number | null;
+};
 export type LoadOptions = {
   /**
    * The JSON that goes with a merges or `.model` file.
@@ -111,24 +137,30 @@ export type LoadOptions = {
    */
   limits?: Partial<Limits>;
   /**
-   * `isotok.wasm`, or its URL.
+   * `isotok.wasm` as bytes, a URL or a `WebAssembly.Module`.
    */
-  module?: Bytes | URL | string | WebAssembly.Module;
+  module?: FileSource | object;
   /**
    * The same for `chat.wasm`.
    */
-  chatModule?: Bytes | URL | string | WebAssembly.Module;
+  chatModule?: FileSource | object;
+  /**
+   * Ends the call, which rejects with the signal's reason.
+   */
+  signal?: SignalLike | null;
+  /**
+   * Told as the vocabulary's files arrive.
+   */
+  onProgress?: (progress: Progress) => void;
 };
 /**
- * Loads "gpt2", "clip", a file, a model's folder, a file's bytes, or files by name.
- * @param {FileSource | Record<string, FileSource> | Map<string, FileSource>} source
+ * Loads a shipped vocabulary such as "o200k_base", a file, a model's folder, a file's bytes, or
+ * files by name.
+ * @param {Source} source
  * @param {LoadOptions} [options]
  * @returns {Promise<Tokenizer>}
  */
-export declare function load(
-  source: FileSource | Record<string, FileSource> | Map<string, FileSource>,
-  options?: LoadOptions,
-): Promise<Tokenizer>;
+export declare function load(source: Source, options?: LoadOptions): Promise<Tokenizer>;
 export type HubOptions = {
   /**
    * One file of the model, such as a GGUF file.
@@ -158,11 +190,11 @@ export type HubOptions = {
   /**
    * The hub's address. In Node, `HF_ENDPOINT` by default.
    */
-  endpoint?: string | URL;
+  endpoint?: string | UrlLike;
 };
 /**
- * Loads a model's tokenizer from the Hugging Face hub, or one of tiktoken's encodings.
- * @param {string} repo Such as "google-t5/t5-small" or "cl100k_base".
+ * Loads a model's tokenizer from the Hugging Face hub, or the shipped one of an OpenAI model.
+ * @param {string} repo Such as "google-t5/t5-small" or "gpt-4o".
  * @param {HubOptions & LoadOptions} [options]
  * @returns {Promise<Tokenizer>}
  */

@@ -2,9 +2,9 @@
 export declare class DecodeStream {
   /**
    * @param {unknown} runner
-   * @param {Uint8Array<ArrayBuffer>} state
+   * @param {Uint8Array} state
    */
-  constructor(runner: unknown, state: Uint8Array<ArrayBuffer>);
+  constructor(runner: unknown, state: Uint8Array);
   /**
    * Whether a stop string has come. From then on, the stream gives no text.
    * @returns {boolean}

@@ -62,6 +62,40 @@ export type StreamOptions = {
    */
   stop?: string | Iterable<string> | null;
 };
+export type ChatMessage = {
+  role: string;
+  content?: string | readonly object[] | null;
+  [field: string]: unknown;
+};
+export type ChunkOptions = {
+  /**
+   * The most ids in a stretch, with the markers.
+   */
+  maxLength?: number;
+  /**
+   * The most ids that neighbours share.
+   */
+  overlap?: number;
+};
+export type TruncateOptions = {
+  /**
+   * The most ids, with the markers.
+   */
+  maxLength?: number;
+  /**
+   * Where the text is cut.
+   */
+  side?: "right" | "left";
+};
+export type Span = [start: number, end: number];
+export type IdsWithOffsets = {
+  ids: Uint32Array;
+  offsets: Span[];
+};
+export type IdsWithMask = {
+  ids: Uint32Array;
+  mask: Uint8Array;
+};
 /** Made by `load`. It never changes, and needs no freeing. Calling it gives arrays for a model. */
 export declare class Tokenizer extends Callable {
   /** @param {unknown} runner */
@@ -83,42 +117,24 @@ export declare class Tokenizer extends Callable {
    * The ids of `text`, and for each the start and end of what it came from, in UTF-16 units.
    * @param {string} text
    * @param {EncodeOptions} [options]
-   * @returns {{ids: Uint32Array, offsets: [start: number, end: number][]}}
+   * @returns {IdsWithOffsets}
    */
-  encodeWithOffsets(
-    text: string,
-    options?: EncodeOptions,
-  ): {
-    ids: Uint32Array;
-    offsets: [start: number, end: number][];
-  };
+  encodeWithOffsets(text: string, options?: EncodeOptions): IdsWithOffsets;
   /**
    * The start and end, in UTF-16 units, of stretches of `text` that each fit `maxLength` with their
    * markers. They end between words where they can. Neighbours share up to `overlap` ids.
    * @param {string} text
-   * @param {{maxLength?: number, overlap?: number}} [options]
-   * @returns {[start: number, end: number][]}
+   * @param {ChunkOptions} [options]
+   * @returns {Span[]}
    */
-  chunks(
-    text: string,
-    options?: {
-      maxLength?: number;
-      overlap?: number;
-    },
-  ): [start: number, end: number][];
+  chunks(text: string, options?: ChunkOptions): Span[];
   /**
    * As much of `text` as fits `maxLength` with its markers. `side` is where it is cut.
    * @param {string} text
-   * @param {{maxLength?: number, side?: "right" | "left"}} [options]
+   * @param {TruncateOptions} [options]
    * @returns {string}
    */
-  truncate(
-    text: string,
-    options?: {
-      maxLength?: number;
-      side?: "right" | "left";
-    },
-  ): string;
+  truncate(text: string, options?: TruncateOptions): string;
   /**
    * The number of ids that `encode` would return.
    * @param {string} text
@@ -175,31 +191,34 @@ export declare class Tokenizer extends Callable {
   /**
    * The text that the model's chat template makes of `messages`. The calls on chats return
    * promises, because the first one loads a second module.
-   * @param {readonly object[]} messages
+   * @param {readonly (ChatMessage | object)[]} messages
    * @param {RenderChatOptions} [options]
    * @returns {Promise<string>}
    */
-  renderChat(messages: readonly object[], options?: RenderChatOptions): Promise<string>;
+  renderChat(
+    messages: readonly (ChatMessage | object)[],
+    options?: RenderChatOptions,
+  ): Promise<string>;
   /**
    * The ids of `renderChat`'s text. A marker in a message stays text unless it is parsed.
-   * @param {readonly object[]} messages
+   * @param {readonly (ChatMessage | object)[]} messages
    * @param {EncodeChatOptions} [options]
    * @returns {Promise<Uint32Array>}
    */
-  encodeChat(messages: readonly object[], options?: EncodeChatOptions): Promise<Uint32Array>;
+  encodeChat(
+    messages: readonly (ChatMessage | object)[],
+    options?: EncodeChatOptions,
+  ): Promise<Uint32Array>;
   /**
    * The ids of `encodeChat`, and for each a 1 if the assistant wrote it, or else a 0.
-   * @param {readonly object[]} messages
+   * @param {readonly (ChatMessage | object)[]} messages
    * @param {EncodeChatOptions} [options]
-   * @returns {Promise<{ids: Uint32Array, mask: Uint8Array}>}
+   * @returns {Promise<IdsWithMask>}
    */
   encodeChatWithMask(
-    messages: readonly object[],
+    messages: readonly (ChatMessage | object)[],
     options?: EncodeChatOptions,
-  ): Promise<{
-    ids: Uint32Array;
-    mask: Uint8Array;
-  }>;
+  ): Promise<IdsWithMask>;
   /**
    * The system's messages and the latest turns, as many as `encodeChat` fits in `maxLength`. A turn
    * starts where a user speaks, so no call is parted from its results.
@@ -229,10 +248,15 @@ export declare class Tokenizer extends Callable {
   withTokens(tokens: Iterable<string>): Tokenizer;
   /**
    * In Node, writes a folder that `load` and transformers open. If this fails, it changes no file.
-   * @param {string | URL} folder
+   * @param {string | import("./load.js").UrlLike} folder
    * @returns {Promise<void>}
    */
-  save(folder: string | URL): Promise<void>;
+  save(folder: string | import("./load.js").UrlLike): Promise<void>;
+  /**
+   * The tokenizer and its chat templates as one compact file, which `load` opens.
+   * @returns {Uint8Array}
+   */
+  pack(): Uint8Array;
   /**
    * One more than the highest id.
    * @returns {number}
