@@ -14,6 +14,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { toCommonJs } from "./packing/commonjs.js";
+import { entry, joined } from "./packing/joined.js";
 
 const here = dirname(fileURLToPath(import.meta.url));
 const written = new Set();
@@ -23,11 +24,13 @@ const read = (path) => readFileSync(join(here, path));
 const holds = (path, bytes) => existsSync(join(here, path)) && read(path).equals(bytes);
 
 function filesIn(folder) {
-  return readdirSync(join(here, folder)).flatMap((name) =>
-    statSync(join(here, folder, name)).isDirectory()
-      ? filesIn(`${folder}/${name}`)
-      : `${folder}/${name}`,
-  );
+  return readdirSync(join(here, folder))
+    .sort()
+    .flatMap((name) =>
+      statSync(join(here, folder, name)).isDirectory()
+        ? filesIn(`${folder}/${name}`)
+        : `${folder}/${name}`,
+    );
 }
 
 /** A reader sees the old file or the new one, never half of one. */
@@ -76,6 +79,16 @@ writeBuild("commonjs", toCommonJs, ["src/runtime/platform.js", "packing/commonjs
 // TypeScript takes declarations for CommonJS if the nearest package.json says so.
 write("builds/commonjs/package.json", '{ "type": "commonjs" }\n');
 for (const path of filesIn("types")) write(`builds/commonjs/${path}`, read(path));
+
+const sources = new Map(filesIn("src").map((path) => [path, String(read(path))]));
+write("builds/node/joined.js", joined(sources));
+for (const [name, path, peer] of [
+  ["index", "src/index.js"],
+  ["transformers", "src/transformers/index.js", "@huggingface/transformers"],
+]) {
+  write(`builds/node/${name}.js`, entry(path, sources.get(path), peer));
+}
+
 for (const path of filesIn("builds")) {
   if (!written.has(path)) rmSync(join(here, path), { force: true });
 }

@@ -45,19 +45,21 @@ def browser():
         yield browser
 
 
-NODE_SUITES = sorted(JS.glob("test/**/*.test.js"))
-# It makes and drops thousands of tokenizers.
-NODE_SUITES.remove(LIFECYCLE := JS / "test/runtime/lifecycle.test.js")
+# These make thousands of tokenizers or requests, or load large vocabularies.
+SLOW_SUITES = {"lifecycle.test.js", "shipped.test.js", "transfer.test.js"}
+NODE_SUITES = [
+    pytest.param(path, marks=[pytest.mark.slow] * (path.name in SLOW_SUITES), id=path.name)
+    for path in sorted(JS.glob("test/**/*.test.js"))
+]
 
 
-@pytest.mark.parametrize(
-    "path", [*NODE_SUITES, *marked("slow", [LIFECYCLE])], ids=lambda path: path.name
-)
+@pytest.mark.parametrize("path", NODE_SUITES)
 def test_node_suite(path):
     node(JS / "prepack.js")
     node("--test", path)
 
 
+@pytest.mark.slow
 def test_tarball_holds_pythons_bytes_and_the_licences(app):
     package = app / "node_modules/isotok"
     origins = {
@@ -114,7 +116,8 @@ def test_installed_from_a_clone(way, tmp_path, plain_clip):
     assert json.loads(node("-e", script, TEXT, cwd=project)) == [plain_clip.encode(TEXT)] * 2
 
 
-def test_node_has_pythons_names_and_ids(app, plain_clip):
+def test_node_has_pythons_names_and_ids(plain_clip):
+    node(JS / "prepack.js")
     script = """
         import * as isotok from "isotok";
         const tok = await isotok.load("clip");
@@ -123,7 +126,7 @@ def test_node_has_pythons_names_and_ids(app, plain_clip):
         const ids = [...tok.encode(process.argv[1])];
         console.log(JSON.stringify([Object.keys(isotok), methods, ids]));
     """
-    names, methods, ids = json.loads(node("--input-type=module", "-e", script, TEXT, cwd=app))
+    names, methods, ids = json.loads(node("--input-type=module", "-e", script, TEXT, cwd=JS))
     assert ids == plain_clip.encode(TEXT)
     only_in_python = {"Corpus", "open_corpus", "tokenize_corpus"}
     names = {name.replace("fromPretrained", "from_pretrained") for name in names}
