@@ -1,210 +1,188 @@
-// Connects the controls to the panels.
+// Connects the controls to the models, and the models to their cards.
 
-import { EXAMPLES, MODELS } from "./page/catalog.js";
-import { Client } from "./page/client.js";
-import { element, find } from "./page/dom.js";
+import { moduleAsset } from "./page/assets.js";
+import { Attempt } from "./page/attempt.js";
+import { EXAMPLES } from "./page/catalog.js";
+import { drawComparison } from "./page/comparison.js";
+import { button, find, showChildren } from "./page/dom.js";
 import { Editor } from "./page/editor.js";
 import { takeFiles } from "./page/files.js";
-import { History } from "./page/history.js";
-import { HubField } from "./page/hub.js";
 import { fromFragment, toFragment } from "./page/link.js";
 import { copy, notify } from "./page/notices.js";
-import { OwnFiles } from "./page/own-files.js";
+import { Opener } from "./page/opener.js";
 import { Panel } from "./page/panel.js";
-import { keepOverReload, keptState } from "./page/reload.js";
 import { Segments } from "./page/segments.js";
+import { readSettings, showSettingsOf, watchSettings, writeSettings } from "./page/settings.js";
+import { Shelf } from "./page/shelf.js";
+import { showFragment, Visits } from "./page/visits.js";
 
 /** @typedef {import("./page/link.js").State} State */
+/** @typedef {import("./page/model.js").Model} Model */
+/** @typedef {import("./page/visits.js").Visit} Visit */
 
 const LONGEST_LINK = 100_000;
-const MODES = {
-  encode: { label: "Text", placeholder: "Type or paste any text" },
-  decode: { label: "Ids", placeholder: "Paste ids: 320 1125, a list, a tensor or a printed batch" },
-  chat: { label: "Messages", placeholder: "user: Hello\nassistant: Hi\n\nOr paste them as JSON" },
-};
 
-const client = new Client();
-const own = new OwnFiles(edited);
-const hub = new HubField((name, files) => {
-  own.open({ folder: name, tree: new Map([[name, files]]) }, name);
-  showOwnFiles();
-}, refuseOwnFiles);
-/** @type {Panel[]} */
-const panels = [];
-const views = new Segments("#views", { compare: "Compare" }, edited);
-const modes = new Segments("#modes", { encode: "Encode", decode: "Decode", chat: "Chat" }, () => {
-  // Only the user's own files can have a chat template.
-  if (currentMode() === "chat" && panels.includes(own.panel)) views.value = own.panel.key;
-  showMode();
+const shelf = new Shelf(edited);
+const opener = new Opener(shelf, () => {
+  showOpeningControls(false);
   edited();
 });
 const editor = new Editor(edited);
-/** Each direction has its own text, so that switching loses nothing. */
-const drafts = { encode: new History(), decode: new History(), chat: new History() };
-
-/** @param {string} name */
-function checkbox(name) {
-  return /** @type {HTMLInputElement} */ (find(`#${name}`));
-}
+const modes = new Segments("#modes", { encode: "Encode", decode: "Decode", chat: "Chat" }, () => {
+  // Only the user's own models can have a chat template.
+  const own = shelf.own.at(-1);
+  if (currentMode() === "chat" && own && shelf.shown.every((it) => it.builtIn)) shelf.show(own);
+  showMode();
+  edited();
+});
+/** @type {HTMLInputElement} */
+const hubName = find("#hub-name");
+/** @type {WeakMap<Model, Panel>} */
+const panels = new WeakMap();
 
 function currentMode() {
   return /** @type {State["mode"]} */ (modes.value);
 }
 
-/** @param {Panel} panel */
-function isShown(panel) {
-  return panels.includes(panel) && [panel.key, "compare"].includes(views.value);
+function currentRequest() {
+  return { ...readSettings(), mode: currentMode(), input: editor.value };
 }
 
-/** @returns {State} */
-function currentState() {
-  return {
-    view: views.value,
-    mode: currentMode(),
-    input: editor.value,
-    addSpecial: checkbox("add-special").checked,
-    parseSpecial: checkbox("parse-special").checked,
-    skipSpecial: checkbox("skip-special").checked,
-    addPrompt: checkbox("add-prompt").checked,
-    own: isShown(own.panel) ? own.recipe : undefined,
-  };
-}
-
-/** @param {Panel} panel */
-function addPanel(panel) {
-  if (panels.includes(panel)) return;
-  panels.push(panel);
-  find("#panels").append(panel.root);
-  find("#glances").append(panel.glance);
-  views.addBeforeLast(panel.key, panel.label);
+/** @param {Model} model */
+function panelOf(model) {
+  const known = panels.get(model);
+  if (known) return known;
+  const panel = new Panel(model, shelf, opener, edited);
+  panels.set(model, panel);
+  model.addEventListener("change", () => {
+    panel.draw();
+    if (shelf.isComparing) drawComparison(shelf.shown);
+  });
+  return panel;
 }
 
 function refresh() {
-  const state = currentState();
-  find(".workspace").classList.toggle("comparing", state.view === "compare");
-  for (const panel of panels) {
-    panel.root.hidden = panel.glance.hidden = !isShown(panel);
-    if (isShown(panel)) panel.update(state);
+  const { shown, isComparing } = shelf;
+  const request = currentRequest();
+  // For a model that can have no chat template, a row of the table says enough.
+  const carded = shown.filter((it) => !(isComparing && request.mode === "chat" && it.builtIn));
+  shelf.draw();
+  find(".workspace").classList.toggle("comparing", isComparing);
+  find("#comparison").hidden = !isComparing;
+  showChildren(
+    find("#panels"),
+    carded.map((model) => panelOf(model).root),
+  );
+  showChildren(
+    find("#glances"),
+    carded.map((model) => panelOf(model).glance),
+  );
+  for (const model of shown) {
+    panelOf(model).draw();
+    model.update(request);
   }
+  if (isComparing) drawComparison(shown);
 }
 
 function edited() {
   // The link in the address bar no longer says what the page shows.
-  if (location.hash) history.replaceState(null, "", location.pathname + location.search);
+  if (location.hash) showFragment("");
   refresh();
 }
 
 function showMode() {
   const mode = currentMode();
-  editor.edit(drafts[mode]);
-  find("#input").setAttribute("placeholder", MODES[mode].placeholder);
-  find("#input-label").textContent = MODES[mode].label;
-  for (const label of find("#options").querySelectorAll("label")) {
-    label.hidden = !label.dataset.mode?.includes(mode);
-  }
+  editor.mode = mode;
+  showSettingsOf(mode);
   find("#examples").replaceChildren(...EXAMPLES[mode].map(exampleButton));
 }
 
 /** @param {import("./page/catalog.js").Example} example */
 function exampleButton({ label, input, view }) {
-  const button = element("button", "", label);
-  button.addEventListener("click", () => {
-    // An example of text suits any tokenizer, so it leaves the user's own in view.
-    const staysOwn = currentMode() === "encode" && isShown(own.panel);
-    if (view && !staysOwn) views.value = view;
+  return button(label, () => {
+    // An example of text suits any tokenizer, so it leaves the user's own choice in view.
+    const isChosen = shelf.isComparing || !shelf.shown[0].builtIn;
+    if (view && !(currentMode() === "encode" && isChosen)) shelf.showExample(view);
     editor.replace(input);
     edited();
   });
-  return button;
 }
 
-function showOwnFiles() {
-  addPanel(own.panel);
-  if (views.value !== "compare") views.value = own.panel.key;
-  edited();
-}
-
-/** @param {string} reason */
-function refuseOwnFiles(reason) {
-  own.refuse(reason);
-  showOwnFiles();
+/**
+ * On a narrow screen they fold away, so that the input comes first.
+ * @param {boolean} isShown
+ */
+function showOpeningControls(isShown) {
+  find("#add-model").ariaExpanded = String(isShown);
+  find("#opening").classList.toggle("unfolded", isShown);
 }
 
 /** @param {State} state */
 function restore(state) {
-  if (state.own) {
-    addPanel(own.panel);
-    own.askFor(state.own);
-    hub.cancel();
-    hub.name = state.own.hub ?? "";
-  }
-  views.value = state.view;
-  if (state.view && state.view !== views.value) {
-    notify(
-      `This link is for a tokenizer that the page does not have. It shows ${panels[0].label}.`,
-    );
-  }
+  shelf.view = state;
+  hubName.value = shelf.shown.find((it) => it.isMissing && it.hub)?.hub ?? hubName.value;
+  writeSettings(state);
   modes.value = state.mode;
   showMode();
-  editor.replace(state.input);
-  checkbox("add-special").checked = state.addSpecial;
-  checkbox("parse-special").checked = state.parseSpecial;
-  checkbox("skip-special").checked = state.skipSpecial;
-  checkbox("add-prompt").checked = state.addPrompt;
   refresh();
 }
 
-function start() {
-  const kept = keptState();
-  const state = fromFragment(location.hash || (kept?.fragment ?? ""));
-  const inputs = kept?.inputs ?? {
-    encode: location.hash ? "" : EXAMPLES.encode[0].input,
-    chat: location.hash && state.mode === "chat" ? "" : EXAMPLES.chat[0].input,
-  };
-  if (!location.hash) state.input = inputs[state.mode] ?? "";
-  for (const [mode, draft] of Object.entries(drafts)) {
-    // A link's input takes the place of a kept one, which undo brings back.
-    const text = inputs[mode] || (mode === state.mode ? state.input : "");
-    draft.current = { text, start: 0, end: 0 };
-  }
+/** @param {Visit} [visit] What the page showed at this entry of the history before. */
+function arrive(visit) {
+  const state = fromFragment(visit?.fragment ?? location.hash);
+  editor.fill(visit?.inputs ?? (location.hash ? { [state.mode]: state.input } : {}), "replace");
   restore(state);
-  keepOverReload(() => ({
-    fragment: toFragment({ ...currentState(), input: "" }),
-    inputs: Object.fromEntries(Object.entries(drafts).map(([mode, it]) => [mode, it.current.text])),
-  }));
+}
+
+/** @param {Visit} [earlier] */
+function start(earlier) {
+  const examples = {
+    encode: location.hash ? "" : EXAMPLES.encode[0].input,
+    chat: EXAMPLES.chat[0].input,
+  };
+  editor.fill(earlier?.inputs ?? examples, "start");
+  if (!location.hash) return restore(fromFragment(earlier?.fragment ?? ""));
+  // A link's input takes the place of a kept one, which undo brings back.
+  const state = fromFragment(location.hash);
+  editor.fill({ [state.mode]: state.input }, earlier?.inputs[state.mode] ? "replace" : "start");
+  return restore(state);
 }
 
 function share() {
-  const state = currentState();
-  const fragment = toFragment(state);
+  const fragment = toFragment({ ...currentRequest(), ...shelf.view });
   if (fragment.length > LONGEST_LINK) {
     notify("This input is too long for a link.");
     return;
   }
-  history.replaceState(null, "", fragment);
-  const caveat = state.own ? " and the names of your files, but not the files" : "";
+  showFragment(fragment);
+  const hasFiles = shelf.shown.some(({ builtIn }) => !builtIn);
+  const caveat = hasFiles ? " and the names of your models, but not their files" : "";
   copy(location.href, `Copied a link that holds your input${caveat}.`);
 }
 
-for (const model of MODELS) {
-  const panel = new Panel(model, client);
-  panel.setModel(model);
-  addPanel(panel);
-}
 find("#starting").remove();
-find("#options").addEventListener("change", edited);
-find("#clear").addEventListener("click", () => {
-  editor.replace("");
-  find("#input").focus();
-  edited();
-});
 find("#share").addEventListener("click", share);
-takeFiles((choice) => {
-  hub.cancel();
-  own.open(choice);
-  showOwnFiles();
-}, refuseOwnFiles);
-addEventListener("hashchange", () => location.hash && restore(fromFragment(location.hash)));
+find("#add-model").addEventListener("click", () =>
+  showOpeningControls(find("#add-model").ariaExpanded !== "true"),
+);
+// Only a press of Fetch contacts the hub, and a link never does.
+find("#hub").addEventListener("submit", (event) => {
+  event.preventDefault();
+  opener.fetch(hubName.value);
+});
+watchSettings(edited);
+takeFiles(
+  (choice) => opener.open(choice),
+  (reason) => new Attempt("Opening a folder").fail(reason),
+);
+const visits = new Visits(
+  () => ({
+    fragment: toFragment({ ...currentRequest(), ...shelf.view, input: "" }),
+    inputs: editor.inputs,
+  }),
+  arrive,
+);
+start(visits.earlier);
 
-start();
-find("#digest").textContent = await client.ask("digest").catch(() => "unavailable");
+const core = await moduleAsset("isotok.wasm").catch(() => undefined);
+find("#digest").textContent = core?.digest || "unavailable";

@@ -1,6 +1,6 @@
 import pytest
 
-from helpers.demo_page import panel
+from helpers.demo_page import own_card
 from helpers.demo_server import demo
 from helpers.runtimes import chromium
 
@@ -33,4 +33,4 @@ def page(browser, url):
 @pytest.fixture
 def own(page, url):
     page.goto(f"{url}#t=gpt2&text=abc")
-    return panel(page, "Your files")
+    return own_card(page)

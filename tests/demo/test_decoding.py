@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from helpers.demo_page import copied, drop, expect, expect_ids, panel, write
+from helpers.demo_page import copied, copied_ids, drop, expect, expect_ids, panel, write
 from helpers.runtimes import node
 from helpers.tiny import added, tokenizer_json
 
@@ -50,6 +50,9 @@ def test_each_way_of_printing_gives_the_same_ids():
         "tf.Tensor([[15496     5]], shape=(1, 2), dtype=int32)",
         "Array([15496,     5], dtype=int32, weak_type=True)",
         "DeviceArray([[15496,     5]], dtype=int32)",
+        str({"input_ids": array, "attention_mask": np.array([[True, True]])}),
+        "{'input_ids': tensor([[15496, 5]]), 'attention_mask': tensor([[ True, False]])}",
+        '{"input_ids": [15496, 5], "attention_mask": [true, false]}',
         "Uint32Array(2) [ 15496, 5 ]",
         "{ inputIds: BigInt64Array(2) [ 15496n, 5n ], shape: [ 1, 2 ] }",
         "(2) [15496, 5]",
@@ -61,6 +64,7 @@ def test_scalars_and_batches():
     rows = {
         "np.int64(5)": [[5]],
         "<tf.Tensor: shape=(), dtype=int32, numpy=5>": [[5]],
+        "[[1], [], [-100, 2]]": [[1], [], [-100, 2]],
         "[[1 2]\n [3 4]]": [[1, 2], [3, 4]],
         "[{'input_ids': [1], 'labels': [-100]}, {'input_ids': [2], 'labels': [2]}]": [[1], [2]],
     }
@@ -70,7 +74,7 @@ def test_scalars_and_batches():
 def test_a_refusal_blames_the_bad_id():
     complaints = {
         "tensor([15496, cat])": "“cat” is not an id",
-        "tensor([15496, -100], device='cuda:0')": "“-100” is not an id",
+        "tensor([15496, 5-], device='cuda:0')": "“5-” is not an id",
         "{'input_ids': array([1.5])}": "“1.5” is not an id",
         repr(np.arange(2000)): "“...” stands for ids that were not printed",
         "{'attention_mask': [1, 1]}": "This has no “input_ids”",
@@ -87,9 +91,9 @@ def test_decoding(page, url):
         box.fill("")
         expect_ids(gpt2, [])
         box.fill(ids)
-        expect(gpt2.locator(".output p")).to_have_text("Hello world")
+        expect(gpt2.locator(".decoded p")).to_have_text("Hello world")
     assert copied(page, gpt2, "Copy text") == "Hello world"
-    complaints = {"cat": "“cat”", "-1": "“-1”", "1.5": "“1.5”", 2**32: "that large", 60000: "60000"}
+    complaints = {"cat": "“cat”", "-1": "-1", "1.5": "“1.5”", 2**32: "that large", 60000: "60000"}
     for bad, complaint in complaints.items():
         box.fill(f"15496 {bad}")
         expect(gpt2.get_by_role("alert")).to_contain_text(complaint)
@@ -99,24 +103,48 @@ def test_decoding(page, url):
     expect(gpt2.get_by_role("alert")).to_be_hidden()
 
 
+def test_the_text_comes_first_and_unknown_ids_can_be_skipped(page, url):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.goto(f"{url}#t=gpt2&ids=-100+{'15496+' * 600}60000")
+    gpt2 = panel(page, "GPT-2")
+    expect(gpt2.get_by_role("alert")).to_contain_text("tick “Skip ids that have no token”")
+    expect(gpt2.get_by_role("alert")).not_to_contain_text("skip_unknown")
+    page.get_by_label("Skip ids that have no token").check()
+    expect(gpt2.locator(".decoded p")).to_have_text("Hello" * 600)
+    expect(gpt2.locator(".decoded p")).to_be_in_viewport(ratio=1)
+    assert copied_ids(gpt2) == [15496] * 600
+
+
 @pytest.mark.parametrize(
-    ("view", "printed", "whole", "skipped"),
+    ("view", "printed", "whole", "skipped", "kept"),
     [
         # CLIP pads with 0, which is also "!" inside a word.
-        ("clip", "49406 0 320 49407 0 0", "<|startoftext|>!a <|endoftext|>!!", "!a "),
+        ("clip", "49406 0 320 49407 0 0", "<|startoftext|>!a <|endoftext|>!!", "!a ", [0, 320]),
+        # transformers pads it with the end marker.
+        (
+            "clip",
+            "[[49406, 320, 49407, 49407]]",
+            "<|startoftext|>a " + "<|endoftext|>" * 2,
+            "a ",
+            [[320]],
+        ),
         (
             "gpt2",
-            "{'input_ids': [[13, 15496], [995, 50256]], 'attention_mask': [[0, 1], [1, 1]]}",
+            "{'input_ids': [[13, 15496], [995, 50256]], "
+            "'attention_mask': [[False, True], [True, True]]}",
             ".Hello\n world<|endoftext|>",
             "Hello\n world",
+            [[15496], [995]],
         ),
     ],
 )
-def test_special_tokens_and_padding_can_be_skipped(page, url, view, printed, whole, skipped):
+def test_special_tokens_and_padding_can_be_skipped(page, url, view, printed, whole, skipped, kept):
     page.goto(f"{url}#t={view}&ids={printed}")
     assert copied(page, page, "Copy text") == whole
     page.get_by_label("Skip special tokens and padding").check()
     assert copied(page, page, "Copy text") == skipped
+    assert copied_ids(page.locator(".panel")) == kept
+    expect(page.locator(".count")).to_have_text(str(np.size(kept)))
 
 
 def test_padding_on_the_left_is_skipped_there(own, tmp_path):

@@ -9,18 +9,24 @@ import pytest
 
 import isotok
 from helpers.demo_page import (
-    copied,
+    chip,
+    compare,
     drop,
     expect,
     expect_ids,
+    expect_own_models,
+    failure,
     hub_snapshot,
+    option,
     panel,
+    pass_time_until,
     pick,
     press,
     write,
 )
+from helpers.gguf_files import bpe_keys, with_weights, write_gguf
 from helpers.paths import ROOT
-from helpers.tiny import LETTERS, added, byte_level, tokenizer_json
+from helpers.tiny import added, byte_level, tokenizer_json
 
 pytestmark = pytest.mark.slow
 
@@ -28,21 +34,59 @@ MERGES = "a b\nab c\n"
 UNIGRAM, BPE = (ROOT / f"tests/identical/files/{name}.model" for name in ("unigram", "bpe"))
 
 
-def test_files_and_folders_dropped_or_picked(own, tmp_path):
-    others = {"README.md": "?", "config.json": "{}", "inner/tokenizer.json": "?"}
+def test_files_and_folders_stay_open_until_they_are_closed(own, tmp_path):
+    tab, others = own.page, {"README.md": "?", "config.json": "{}"}
     drop(own, *write(tmp_path, {"merges.txt": MERGES}))
     expect_ids(own, [257])
-    write(tmp_path, {"merges.txt": "a b", **others})
-    drop(own, tmp_path)
+    write(tmp_path / "dropped", {"merges.txt": "a b", **others})
+    drop(own, tmp_path / "dropped")
     expect_ids(own, [256, 66])
-    write(tmp_path, {"merges.txt": "b c"})
-    pick(own, "Open a folder", tmp_path)
+    write(tmp_path / "picked", {"merges.txt": "b c", **others})
+    pick(own, "Open a folder", tmp_path / "picked")
     expect_ids(own, [64, 256])
-    pick(own, "Open files", write(tmp_path, {"merges.txt": MERGES, "tokenizer_config.json": "{}"}))
+    pick(own, "Open files", write(tmp_path, {"merges.txt": "x y", "tokenizer_config.json": "{}"}))
+    expect_ids(own, [64, 65, 66])
+    expect_own_models(tab, ["merges.txt", "dropped", "picked", "merges.txt (2)"])
+
+    option(own, "Name").fill("Mine")
+    tab.keyboard.press("Enter")
+    # The file has changed on the disk since it was opened.
+    chip(tab, "merges.txt").check()
+    option(own, "Split pattern").select_option("cl100k")
     expect_ids(own, [257])
-    own.page.get_by_label("Compare").check()
-    expect(panel(own.page, "CLIP").locator(".count")).to_have_text("1")
-    expect(own).to_be_visible()
+    with tab.expect_worker() as started:
+        drop(own, tmp_path / "dropped")
+    expect_ids(own, [256, 66])
+    expect_own_models(tab, ["merges.txt", "dropped", "picked", "Mine"])
+    with started.value.expect_event("close"):
+        press(own, "Close")
+    expect_own_models(tab, ["merges.txt", "picked", "Mine"])
+    expect_ids(panel(tab, "Mine"), [64, 65, 66])
+
+
+def test_several_folders_and_gguf_files_open_at_once(own, tmp_path):
+    tab = own.page
+    write(tmp_path, {"one/merges.txt": MERGES})
+    # Reading either file whole would take 30 GB.
+    for name, merges in {"b.gguf": [("b", "c")], "a.gguf": [("a", "b")]}.items():
+        with_weights(write_gguf(tmp_path / name, bpe_keys(merges)))
+    compare(tab)
+    drop(own, tmp_path / "one", tmp_path / "a.gguf", tmp_path / "b.gguf")
+    for name, ids in {"one": [257], "a.gguf": [256, 66], "b.gguf": [64, 256]}.items():
+        expect_ids(panel(tab, name), ids)
+    expect(panel(tab, "a.gguf").locator(".limit")).to_contain_text("room for 64")
+
+
+def test_a_packed_file_is_known_by_its_content(own, tmp_path):
+    write(
+        tmp_path / "model",
+        {"merges.txt": MERGES, "chat_template.jinja": "x{{ messages[0].content }}"},
+    )
+    drop(own, *write(tmp_path, {"mine.data": isotok.load(tmp_path / "model").pack()}))
+    expect_ids(panel(own.page, "mine.data"), [257])
+    own.page.goto(f"{own.page.url}#t=gpt2&chat=user:+abc")
+    chip(own.page, "mine.data").check()
+    expect_ids(own, [87, 257])
 
 
 def test_tokens_show_the_text_that_they_came_from(own, tmp_path):
@@ -63,14 +107,24 @@ def test_tokens_show_the_text_that_they_came_from(own, tmp_path):
     expect(tokens.nth(4)).to_have_attribute("data-split", "4")
 
 
-def test_a_refusal_stays_text_and_a_pattern_can_be_chosen(own, tmp_path):
-    drop(own, *write(tmp_path, {"<b>.txt": "<img src=x onerror=alert(1)>"}))
-    expect(own.get_by_role("alert")).to_contain_text("<b>.txt: this is no vocabulary file")
-    expect(own.locator("img, b")).to_have_count(0)
+def test_a_failed_open_closes_nothing_and_a_pattern_can_be_chosen(own, tmp_path):
+    tab = own.page
+    drop(own, *write(tmp_path / "good", {"merges.txt": MERGES}))
+    expect_ids(own, [257])
+    bad = {"<b>.txt": "<img src=x onerror=alert(1)>", "cat.png": b"\x89PNG\r\n\x1a\n\0\0"}
+    for file in write(tmp_path / "bad", bad):
+        drop(own, file)
+        expect(failure(tab)).to_contain_text(f"{file.name}: ")
+        expect(tab.locator("main img, main b")).to_have_count(0)
+    drop(own, tmp_path / "bad")
+    expect(failure(tab)).to_contain_text("bad: found no tokenizer.json")
+    press(tab, "Dismiss")
+    expect(failure(tab)).to_have_count(0)
+    tab.locator("#input").fill("abc abc")
+    expect_ids(own, [257, 220, 257])
+    expect_own_models(tab, ["merges.txt"])
 
-    drop(own, tmp_path)
-    expect(own.get_by_role("alert")).to_contain_text(f"{tmp_path.name}: found no tokenizer.json")
-
+    tab.locator("#input").fill("abc")
     tokens = [*(bytes([byte]) for byte in range(256)), b"ab"]
     lines = [f"{base64.b64encode(token).decode()} {rank}" for rank, token in enumerate(tokens)]
     drop(own, *write(tmp_path, {"mine.tiktoken": "\n".join(lines)}))
@@ -81,31 +135,35 @@ def test_a_refusal_stays_text_and_a_pattern_can_be_chosen(own, tmp_path):
 
 def test_a_worker_that_overruns_is_replaced(own, tmp_path, tiktoken):
     # The core's meter stops every real file in time, so this worker is made to hang.
-    hang = "Blob.prototype.arrayBuffer = () => { console.log('hangs'); for (;;); };\n"
+    hang = """addEventListener("message", ({ data }) => {
+        if (data.question.query?.input === "hang") { console.log("hangs"); for (;;); }
+    });"""
 
     def with_hang(route):
         response = route.fetch()
         route.fulfill(response=response, body=hang + response.text())
 
-    tab, gpt2 = own.page, panel(own.page, "GPT-2")
-    expect(gpt2.locator(".count")).to_have_text("1")
+    tab, gpt2, box = own.page, panel(own.page, "GPT-2"), own.page.locator("#input")
+    compare(tab)
+    expect(tab.locator(".count")).to_have_text(["1", "1"])
     tab.clock.install()
-    tab.context.route("**/worker.js", with_hang, times=1)
-    with tab.expect_worker() as started, tab.expect_console_message(lambda m: m.text == "hangs"):
+    tab.context.route("**/worker.js", with_hang)
+    with tab.expect_worker() as started:
         drop(own, *write(tmp_path, {"merges.txt": MERGES}))
-    tab.get_by_label("Compare").check()
-    tab.get_by_label("Text", exact=True).fill("abc abc")
+    expect_ids(own, [257])
+    with tab.expect_console_message(lambda message: message.text == "hangs"):
+        box.fill("hang")
+    box.fill("abc abc")
     expect_ids(gpt2, tiktoken.encode("abc abc"))
+    expect(panel(tab, "CLIP").locator(".count")).to_have_text("2")
     with started.value.expect_event("close"):
         tab.clock.run_for(11_000)
     # The text changed meanwhile, so a new worker is asked at once.
     expect_ids(own, [257, 220, 257])
 
-    tab.context.route("**/worker.js", with_hang, times=1)
     with tab.expect_console_message(lambda message: message.text == "hangs"):
-        drop(own, tmp_path / "merges.txt")
-    tab.clock.run_for(11_000)
-    expect(own.get_by_role("alert")).to_contain_text("more than 10 seconds")
+        box.fill("hang")
+    pass_time_until(tab, own.get_by_text("more than 10 seconds"))
 
 
 def test_a_sentencepiece_model_plain_and_in_a_family(own, tmp_path):
@@ -147,74 +205,8 @@ def test_a_sentencepiece_model_plain_and_in_a_family(own, tmp_path):
     expect(tokens.nth(3)).to_have_attribute("data-split", "4")
 
 
-def numbered_from(first):
-    """A vocabulary JSON for MERGES, in which "abc" has the id `first`."""
-    return json.dumps({token: id_ for id_, token in enumerate(["abc", "ab", *LETTERS], first)})
-
-
-@pytest.mark.parametrize("order", [1, -1])
-def test_files_opened_one_by_one_join(own, tmp_path, order):
-    files = write(tmp_path, {"vocab (1).json": numbered_from(4), "merges (1).txt": MERGES})
-    first, second = files[::order]
-    pick(own, "Open files", first)
-    hint = "open the merges file too" if order == 1 else "open its vocab.json too"
-    expect(own).to_contain_text(hint)
-    pick(own, "Open files", second)
-    expect_ids(own, [4])
-    expect(own.locator(".file-facts dd").first).to_have_text(f"{first.name}, {second.name}")
-    expect(own.locator(".notes li")).to_have_count(0)
-
-
-def test_files_of_two_models_are_not_mixed(own, tmp_path):
-    one = write(tmp_path / "one", {"vocab.json": numbered_from(4), "merges.txt": MERGES})
-    two = write(tmp_path / "two", {"vocab.json": numbered_from(9), "merges.txt": MERGES})
-    drop(own, *one)
-    expect_ids(own, [4])
-    drop(own, two[1])
-    expect_ids(own, [257])
-    expect(own.locator(".notes")).to_contain_text("Closed vocab.json.")
-    drop(own, *write(tmp_path, {"vocab.json": '{"a": 0}'}))
-    expect(own.locator(".notes")).to_contain_text(re.compile("Closed merges.txt: .* same model"))
-
-    # Chromium renames the second of two dropped files with one name.
-    drop(own, one[0], *two)
-    expect_ids(own, [4])
-    expect(own.locator(".notes")).to_contain_text("Not read: vocab (1).json.")
-
-    for open_both, complaint in [
-        (lambda: drop(own, tmp_path / "one", tmp_path / "two"), "one folder at a time"),
-        (lambda: pick(own, "Open files", [one[0], *two]), "Two of the files are named vocab.json"),
-        (lambda: drop(own, tmp_path / "one", two[0]), "one folder at a time"),
-    ]:
-        open_both()
-        expect(own.get_by_role("alert")).to_contain_text(complaint)
-        expect(own.locator(".id:visible")).to_have_count(0)
-
-
-@pytest.mark.parametrize("view", ["Your files", "Compare"])
-def test_a_link_asks_for_the_files_and_keeps_their_family(own, view):
-    reference = pytest.importorskip("sentencepiece").SentencePieceProcessor(model_file=str(UNIGRAM))
-    ids, tab = [id_ + 1 for id_ in reference.encode("cat")], own.page
-    tab.locator("#input").fill("cat")
-    drop(own, UNIGRAM)
-    tab.get_by_label("SentencePiece family").select_option("xlm_roberta")
-    expect_ids(own, ids)
-    tab.get_by_role("radio", name=view).check()
-    link = copied(tab, tab, "Share link")
-
-    other = panel(tab.context.new_page(), "Your files")
-    other.page.goto(link)
-    tab.locator("#input").fill("cat")
-    tab.reload()
-    for card in (own, other):
-        expect(card.get_by_role("alert")).to_contain_text("Open unigram.model")
-        expect(card.page.get_by_role("radio", name=view)).to_be_checked()
-        pick(card, "Open files", UNIGRAM)
-        expect_ids(card, ids)
-
-
 def test_a_folder_of_symbolic_links_is_explained_and_opens_as_files(own, tmp_path):
-    snapshot = hub_snapshot(tmp_path, {"vocab.json": numbered_from(4), "merges.txt": MERGES})
+    snapshot = hub_snapshot(tmp_path, {"merges.txt": MERGES, "config.json": "{}"})
     # Chromium lists no links. Playwright would wait for the files that it sees itself.
     session = own.page.context.new_cdp_session(own.page)
     chooser = session.send("Runtime.evaluate", {"expression": "document.all['folder-input']"})
@@ -225,9 +217,10 @@ def test_a_folder_of_symbolic_links_is_explained_and_opens_as_files(own, tmp_pat
         lambda: drop(own, tmp_path),
     ]:
         open_folder()
-        expect(own.locator(".notes")).to_contain_text("symbolic links")
-        pick(own, "Open files", list(snapshot.iterdir()))
-        expect_ids(own, [4])
+        expect(failure(own.page)).to_contain_text("symbolic links")
+        press(own.page, "Dismiss")
+    pick(own, "Open files", list(snapshot.iterdir()))
+    expect_ids(own, [257])
 
 
 def test_a_stable_diffusion_folder_offers_its_tokenizers(own, tmp_path):
@@ -240,21 +233,25 @@ def test_a_stable_diffusion_folder_offers_its_tokenizers(own, tmp_path):
     write(tmp_path, files)
     for open_folder in [lambda: drop(own, tmp_path), lambda: pick(own, "Open a folder", tmp_path)]:
         open_folder()
-        expect(own.locator(".folders button")).to_have_text(
+        expect(own.page.locator(".offers button")).to_have_text(
             ["Open tokenizer/", "Open tokenizer_2/"]
         )
-        press(own, "Open tokenizer/")
+        press(own.page, "Open tokenizer/")
         expect_ids(own, [257])
-        press(own, "Open tokenizer_2/")
+        press(own.page, "Open tokenizer_2/")
         expect_ids(own, [64, 256])
-        expect(own.locator(".about")).to_have_text(f"{tmp_path.name}/tokenizer_2")
+        names = [f"{tmp_path.name}/tokenizer", f"{tmp_path.name}/tokenizer_2"]
+        expect_own_models(own.page, names)
+        press(own.page, "Dismiss")
 
 
 def test_the_cut_is_on_the_side_where_the_model_truncates(own, tmp_path):
     config = json.dumps({"model_max_length": 3, "truncation_side": "left"})
     drop(own, *write(tmp_path, {"merges.txt": "x y", "tokenizer_config.json": config}))
     own.page.locator("#input").fill("abcde")
-    expect(own.locator(".limit")).to_contain_text("2 over the limit: 3 fit.")
+    expect(own.locator(".limit")).to_contain_text(
+        "2 over the limit, from “ab”. There is room for 3."
+    )
     expect_ids(own, [64, 65], ".id.dropped")
 
 
@@ -279,6 +276,11 @@ def test_refusals_name_only_what_the_page_has(own, tmp_path):
     for number, (files, ending) in enumerate(folders):
         write(tmp_path / f"case{number}", files)
         drop(own, tmp_path / f"case{number}")
-        expect(own.locator(".about")).to_have_text(f"case{number}")
-        expect(own.get_by_role("alert")).to_have_text(re.compile(f"{re.escape(ending)}$"))
-        expect(own.get_by_text("symbolic links")).to_have_count(int("Open files" in ending))
+        # Files that another file or an option would cure stay open, and their card says which.
+        where = (
+            panel(own.page, f"case{number}") if 2 <= number <= 4 else own.page.locator("#attempts")
+        )
+        expect(where.get_by_role("alert")).to_have_text(re.compile(re.escape(ending) + r"($|\. )"))
+        expect(where.get_by_text("symbolic links")).to_have_count(int("Open files" in ending))
+        if number < 2:
+            press(own.page, "Dismiss")

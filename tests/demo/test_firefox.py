@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from helpers.demo_page import hub_snapshot
+from helpers.demo_page import hub_snapshot, write
 from helpers.marionette import CONTROL, driven_firefox
 from helpers.tiny import LETTERS, vocab_of
 
 pytestmark = pytest.mark.slow
 
-SHOWN = ".panel:not([hidden])"
+SHIFT = "\ue008"
 
 
 @pytest.fixture(scope="module")
@@ -24,28 +24,77 @@ def clipboard(firefox):
     return firefox.evaluate("navigator.clipboard.readText()")
 
 
-def test_a_long_paste_and_the_clipboard(firefox, url, tiktoken):
-    text = "".join(f"line {number} 🌊\n" for number in range(20_000))
-    firefox.call("Navigate", url=f"{url}#t=gpt2")
+def paste(firefox, text):
+    firefox.evaluate("navigator.clipboard.writeText(arguments[0])", text)
+    firefox.press(f"{CONTROL}v")
+
+
+def visit(firefox, address):
+    """In a new tab, which has kept no input."""
+    firefox.open_tab()
+    firefox.call("Navigate", url=address)
+
+
+def test_paste_undo_and_reload(firefox, url):
+    visit(firefox, f"{url}#t=gpt2")
     firefox.click("#input")
-    firefox.evaluate("navigator.clipboard.writeText(arguments[0])", text.replace("\n", "\r\n"))
-    firefox.press(f"{CONTROL}v", *"end")
-    text += "end"
-    firefox.expect_text(f"{SHOWN} .characters", f"{len(text):,}")
-    assert firefox.evaluate("document.querySelector('#input').value.length") < 10_000
-    firefox.click(f"{SHOWN} .copy-ids")
+    firefox.press(*"Hello")
+    paste(firefox, " world\r\n")
+    firefox.expect_text(".ids", "15496 995 198")
+    firefox.press(f"{CONTROL}z")
+    firefox.expect_text(".ids", "15496")
+    firefox.press(f"{CONTROL}{SHIFT}z")
+    firefox.expect_text(".ids", "15496 995 198")
+    firefox.click("#clear")
+    firefox.expect_text(".count", "0")
+    firefox.press(f"{CONTROL}z")
+    firefox.expect_text(".ids", "15496 995 198")
+    firefox.call("Refresh")
+    firefox.expect_text(".ids", "15496 995 198")
+    firefox.call("Navigate", url=f"{url}#t=gpt2&text=old")
+    firefox.expect_text(".ids", "727")
+    firefox.call("Back")
+    firefox.expect_text(".ids", "15496 995 198")
+
+
+def test_a_huge_paste_and_the_clipboard(firefox, url, tiktoken):
+    pasted = "".join(f"line {number} 🌊\n" for number in range(20_000))
+    text = f"{pasted}end"
+    visit(firefox, f"{url}#t=gpt2")
+    firefox.click("#input")
+    paste(firefox, pasted.replace("\n", "\r\n"))
+    firefox.press(*"end")
+    firefox.expect_text(".characters", f"{len(text):,}")
+    firefox.expect_text(".document-size", f"{len(pasted):,} characters, 20,000 lines")
+    firefox.click(".copy-ids")
     firefox.expect_text("#toast", "Copied the ids as JSON.")
     assert json.loads(clipboard(firefox)) == tiktoken.encode(text)
 
     firefox.click("#clear")
-    firefox.expect_text(f"{SHOWN} .characters", "0")
+    firefox.expect_text(".characters", "0")
     firefox.press(f"{CONTROL}z")
-    firefox.expect_text(f"{SHOWN} .characters", f"{len(text):,}")
+    firefox.expect_text(".characters", f"{len(text):,}")
     firefox.call("Refresh")
-    firefox.click("#input")
-    firefox.press(f"{CONTROL}a", f"{CONTROL}x", *"Hello")
-    firefox.expect_text(f"{SHOWN} .ids", "15496")
+    firefox.click(".copy-document")
+    firefox.expect_text("#toast", "Copied the document.")
     assert clipboard(firefox) == text
+
+
+def test_a_chat_is_pasted_undone_and_reloaded(firefox, url, tmp_path):
+    template = "{% for m in messages %}<{{ m.role }}>{{ m.content }}{% endfor %}"
+    files = write(tmp_path, {"merges.txt": "a b", "chat_template.jinja": template})
+    visit(firefox, f"{url}#t=gpt2&chat=user:+a")
+    firefox.choose("#files-input", files)
+    firefox.expect_text(".tokens", "<user>a")
+    firefox.click("#add-message")
+    paste(firefox, "b\r\nuser:c")
+    firefox.expect_text(".tokens", "<user>a<assistant>b↵\nuser:c")
+    firefox.press(f"{CONTROL}z")
+    firefox.expect_text(".tokens", "<user>a<assistant>")
+    firefox.press("b")
+    firefox.call("Refresh")
+    firefox.choose("#files-input", files)
+    firefox.expect_text(".tokens", "<user>a<assistant>b")
 
 
 def test_symbolic_links_open_as_files(firefox, url, tmp_path):
@@ -54,6 +103,6 @@ def test_symbolic_links_open_as_files(firefox, url, tmp_path):
         "merges.txt": "a b",
     }
     snapshot = hub_snapshot(tmp_path, files)
-    firefox.call("Navigate", url=f"{url}#t=gpt2&text=ab")
+    visit(firefox, f"{url}#t=gpt2&text=ab")
     firefox.choose("#files-input", snapshot.iterdir())
-    firefox.expect_text("[aria-label='Your files'] .ids", "257")
+    firefox.expect_text(".panel:has(.close:not([hidden])) .ids", "257")

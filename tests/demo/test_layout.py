@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from helpers.demo_page import drop, expect, panel, press, write
+from helpers.demo_page import compare, drop, expect, failure, option, panel, press, switch_to, write
 
 pytestmark = pytest.mark.slow
 
@@ -82,9 +82,52 @@ def test_controls_on_a_phone_are_44_pixels_high(own, tmp_path):
     drop(own, *write(tmp_path, {"merges.txt": "a b"}))
     own.page.locator("#input").fill("word " * 8000)
     expect(own.get_by_role("button", name="Show more")).to_be_visible()
-    controls = own.page.locator(":is(button, select, label:has(input)):visible").all()
-    assert min(control.bounding_box()["height"] for control in controls) >= 44
-    assert own.page.evaluate("document.documentElement.scrollWidth") <= 320
+    expect(option(own, "Name")).to_be_visible()
+    press(own.page, "Add a model")
+    controls = own.page.locator(":is(button, select, summary, label:has(input)):visible")
+    for mode in ["Encode", "Chat"]:
+        switch_to(own.page, mode)
+        assert min(controls.evaluate_all("all => all.map((one) => one.offsetHeight)")) >= 44
+        assert own.page.evaluate("document.documentElement.scrollWidth") <= 320
+
+
+def test_a_phone_starts_with_the_input_and_shows_the_cut(page, url):
+    page.set_viewport_size({"width": 375, "height": 667})
+    page.goto(f"{url}#t=clip&text={'lighthouse+' * 75}red+dog")
+    expect(page.locator(".cut")).to_be_visible()
+    expect(page.locator("#input")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_label("Model on the hub")).to_be_hidden()
+    # The token box is too low for this prompt, so it has to scroll by itself.
+    assert page.locator(".tokens").evaluate("box => box.scrollHeight > box.clientHeight")
+    page.locator(".inspector").evaluate("below => below.scrollIntoView(false)")
+    expect(page.locator(".cut")).to_be_in_viewport(ratio=1)
+    press(page, "Add a model")
+    expect(page.get_by_label("Model on the hub")).to_be_in_viewport()
+
+
+def test_each_tap_shows_its_details(browser, url):
+    with browser.new_page(has_touch=True, viewport={"width": 375, "height": 700}) as page:
+        page.goto(f"{url}#t=gpt2&text=Hello+world")
+        taps = [(".token", 0), (".id", 1), (".id", 1), (".id", 0), (".token", 1), (".token", 1)]
+        for part, place in taps:
+            page.locator(part).nth(place).tap()
+            expect(page.locator(".inspector")).to_contain_text(f"id {[15496, 995][place]}")
+
+
+@pytest.mark.parametrize(
+    "fragment",
+    [
+        "t=clip&text=العدد 3.14 تقريبا جدا",
+        "t=gpt2&text=العدد 3.14 تقريبا جدا",
+        "t=clip&text=המספר 3.14 בערך כאן",
+    ],
+)
+def test_a_number_reads_from_left_to_right_in_any_script(page, url, fragment):
+    page.goto(f"{url}#{fragment}")
+    expect(page.locator(".tokens")).to_have_attribute("dir", "rtl")
+    parts = page.locator(".token", has_text=re.compile(r"[\d.]")).all()
+    parts.sort(key=lambda part: part.bounding_box()["x"])
+    assert "".join(part.text_content() for part in parts).replace("·", "") == "3.14"
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -95,7 +138,9 @@ def test_all_text_has_a_contrast_of_4_5(own, tmp_path, scheme):
     drop(own, *write(tmp_path, {"merges.txt": "a b"}))
     expect(own.locator(".count")).to_have_text("2")
     press(tab, "Prompt")
-    tab.get_by_label("Compare").check()
+    compare(tab)
+    drop(own, *write(tmp_path, {"config.json": "{}"}))
+    expect(failure(tab)).to_be_visible()
     expect(tab.locator("[aria-busy=true]")).to_have_count(0)
     panel(tab, "CLIP").locator(".token").first.hover()
     contrasts = tab.evaluate(CONTRASTS)

@@ -1,11 +1,21 @@
 """The demo with the files of published models. Expected ids come from the references."""
 
 import base64
-import json
 
 import pytest
 
-from helpers.demo_page import copied, drop, expect, expect_ids, pick
+from helpers.demo_page import (
+    chip,
+    copied,
+    copied_ids,
+    drop,
+    expect,
+    expect_ids,
+    failure,
+    panel,
+    pick,
+    press,
+)
 from helpers.openai_files import ranks_file
 from helpers.outside import shared
 from helpers.zoo import zoo
@@ -34,30 +44,59 @@ def test_llama_3(own):
     assert copied(own.page, own, "Copy text") == TEXT
 
 
-def test_cl100k(own, monkeypatch):
-    file = ranks_file("cl100k_base")
+def openai_reference(name, monkeypatch):
     tiktoken = pytest.importorskip("tiktoken")
     from tiktoken_ext import openai_public
 
-    lines = map(str.split, file.read_text().splitlines())
+    lines = map(str.split, ranks_file(name).read_text().splitlines())
     ranks = {base64.b64decode(token): int(rank) for token, rank in lines}
     monkeypatch.setattr(openai_public, "load_tiktoken_bpe", lambda *_, **__: ranks)
-    reference = tiktoken.Encoding(**openai_public.cl100k_base())
-    text = f"{TEXT}<|endoftext|>"
-    own.page.locator("#input").fill(text)
-    own.page.get_by_label("as a token").check()
-    pick(own, "Open files", file)
-    expect(own.locator(".file-facts")).to_contain_text(file.name)
-    assert json.loads(copied(own.page, own, "Copy ids")) == reference.encode(
-        text, allowed_special="all"
-    )
+    return tiktoken.Encoding(**getattr(openai_public, name)())
+
+
+def test_openais_encodings_built_in_and_as_a_file(own, monkeypatch):
+    tab, text, fetched = own.page, f"{TEXT}<|endoftext|>", []
+    tab.context.on("request", lambda request: fetched.append(request.url.rpartition("/")[2]))
+    tab.locator("#input").fill(text)
+    tab.get_by_label("as a token").check()
+    for name, encoding in {"GPT-4o": "o200k", "GPT-4": "cl100k"}.items():
+        ids = openai_reference(f"{encoding}_base", monkeypatch).encode(text, allowed_special="all")
+        assert f"{encoding}.bin" not in fetched
+        chip(tab, name).check()
+        expect_ids(panel(tab, name), ids)
+        assert fetched.count(f"{encoding}.bin") == 1
+        assert f"#t={encoding}_base&" in copied(tab, tab, "Share link")
+    pick(own, "Open files", ranks_file("cl100k_base"))
+    expect(own.locator("h2")).to_have_text("cl100k_base.tiktoken")
+    assert copied_ids(own) == ids
+
+
+def test_qwen_takes_its_own_configuration_and_not_llamas(own):
+    qwen, tab = zoo("qwen2.5"), own.page
+    tab.locator("#input").fill(TEXT)
+    tab.get_by_label("Add start and end").check()
+    drop(own, qwen / "tokenizer.json")
+    ids = reference_ids(qwen, TEXT)
+    expect_ids(own, ids)
+    drop(own, zoo("llama3.1") / "tokenizer_config.json")
+    press(tab, "Add to tokenizer.json")
+    expect(failure(tab)).to_contain_text("is it from another model?")
+    expect(own.locator(".file-facts dd").first).to_have_text("tokenizer.json")
+    pick(own, "Add files", qwen / "tokenizer_config.json")
+    expect(own.locator(".limit")).to_contain_text("room for 131,072")
+    expect_ids(own, ids)
 
 
 def test_robertas_files_one_by_one(own):
     folder = zoo("roberta-base")
     own.page.locator("#input").fill(TEXT)
-    for name in ["vocab.json", "merges.txt", "config.json"]:
-        pick(own, "Open files", folder / name)
+    for button, name in [
+        ("Open files", "vocab.json"),
+        ("Open files", "merges.txt"),
+        ("Add files", "config.json"),
+    ]:
+        pick(own, button, folder / name)
+        expect(own.locator(".file-facts dd").first).to_contain_text(name)
     own.page.get_by_label("Add start and end").check()
     expect_ids(own, reference_ids(folder, TEXT))
 
@@ -87,7 +126,7 @@ def test_a_bert_folder_and_its_lone_vocabulary(marked):
     drop(marked, folder)
     expect_ids(marked, auto_ids(folder))
     expect(marked.locator(".file-facts")).to_contain_text("WordPiece, 28,996 tokens")
-    expect(marked.locator(".limit")).to_contain_text("510 fit, plus 2")
+    expect(marked.locator(".limit")).to_contain_text("room for 510, plus 2")
     expect(marked.locator(".token").nth(1)).to_have_text("Hello")
 
     pick(marked, "Open files", folder / "vocab.txt")

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from helpers.demo_page import copied, expect, expect_ids, panel, press
+from helpers.demo_page import compare, copied, expect, expect_ids, panel, pass_time_until, press
 from helpers.paths import ROOT
 from helpers.processes import COMMAND
 from helpers.runtimes import node, serve
@@ -26,11 +26,13 @@ def test_typing_and_comparing(page, url, tiktoken, plain_clip):
     text = "A  Café &amp; 🌊"
     page.keyboard.type(text)
     expect_ids(clip, plain_clip.encode(text))
-    expect(clip.locator(".output p")).to_have_text("a café & 🌊")
-    expect(clip.locator("dd")).to_have_text([str(len(plain_clip.encode(text))), "15", "19"])
+    expect(clip.locator(".cleaned p")).to_have_text("a café & 🌊")
+    expect(clip.locator(".summary dd")).to_have_text(
+        [str(len(plain_clip.encode(text))), "15", "19"]
+    )
     assert [name for name in fetched if name.endswith(".bin")] == ["clip.bin"]
 
-    page.get_by_label("Compare").check()
+    compare(page)
     expect_ids(gpt2, tiktoken.encode(text))
     assert clip.bounding_box()["y"] == gpt2.bounding_box()["y"]
     assert json.loads(copied(page, gpt2, "Copy ids")) == tiktoken.encode(text)
@@ -61,7 +63,7 @@ def test_tokens_link_to_their_ids_by_pointer_and_keyboard(page, url, tiktoken):
 def test_clips_limit_leaves_room_for_75_tokens(page, url, plain_clip):
     page.goto(f"{url}#t=clip&text={'cat+' * 75}")
     limit = panel(page, "CLIP").locator(".limit")
-    expect(limit).to_contain_text("0 left")
+    expect(limit).to_contain_text("just fits")
     expect(page.locator(".cut, .dropped")).to_have_count(0)
     page.locator("#input").fill("cat " * 75 + "red dog")
     for count in ["77", "79"]:
@@ -77,7 +79,7 @@ def test_a_link_restores_the_page_and_markup_stays_text(page, url, tiktoken):
     text = '<img src="x"><b>100% a+b&t=c #🌊</b>\n<|endoftext|>'
     page.goto(f"{url}#t=unknown&text=%ff%")
     expect(page.get_by_role("status")).to_contain_text("a tokenizer that the page does not have")
-    page.get_by_label("Compare").check()
+    compare(page)
     page.get_by_label("as a token").check()
     page.locator("#input").fill(text)
     link = copied(page, page, "Share link")
@@ -86,7 +88,7 @@ def test_a_link_restores_the_page_and_markup_stays_text(page, url, tiktoken):
     page.goto(link)
     expect(page.locator("#input")).to_have_value(text)
     expect_ids(panel(page, "GPT-2"), tiktoken.encode(text, allowed_special="all"))
-    expect(panel(page, "CLIP").locator(".output p")).to_contain_text("<b>100%")
+    expect(panel(page, "CLIP").locator(".cleaned p")).to_contain_text("<b>100%")
     expect(page.locator("main img, main b")).to_have_count(0)
     page.locator("#input").fill("changed")
     expect(page).to_have_url(url)
@@ -99,7 +101,7 @@ def test_copying_waits_for_the_newest_text(page, url):
     page.evaluate("""() => {
         document.querySelector("#input").select();
         document.execCommand("insertText", false, "Hello");
-        document.querySelector(".panel:not([hidden]) .copy-ids").click();
+        document.querySelector(".copy-ids").click();
     }""")
     expect(page.get_by_role("status")).to_contain_text("Copied")
     assert page.evaluate("navigator.clipboard.readText()") == "[15496]"
@@ -120,32 +122,47 @@ def test_a_late_answer_gives_way_to_newer_text(page, url):
 def test_a_failed_download_is_reported_and_tried_again(page, url, file):
     page.context.route(f"**/{file}", lambda route: route.abort())
     page.goto(f"{url}#t=gpt2&text=Hello")
-    expect(page.get_by_role("alert")).not_to_be_empty()
+    expect(page.get_by_role("alert")).to_contain_text(
+        re.compile("connection failed|server still up")
+    )
     page.context.unroute(f"**/{file}")
     press(page, "Try again")
     expect_ids(page, [15496])
 
 
-def test_a_download_that_hangs_is_reported(page, url):
-    """The tabs wait side by side, because a worker's clock cannot be set."""
-    complaints = {
-        "isotok.wasm": "Cannot download isotok.wasm: nothing arrived for 10 seconds",
-        "gpt2.bin": "Cannot download gpt2.bin: nothing arrived for 10 seconds",
-        "worker.js": "scripts did not arrive",
-        "main.js": "scripts have not arrived",
-    }
+@pytest.mark.parametrize(
+    ("file", "complaint"),
+    [
+        ("isotok.wasm", "Cannot download isotok.wasm: nothing arrived for 10 seconds"),
+        ("gpt2.bin", "Cannot download gpt2.bin: nothing arrived for 10 seconds"),
+        ("worker.js", "scripts did not arrive"),
+    ],
+)
+def test_a_download_that_hangs_is_reported(page, url, file, complaint):
     page.clock.install()
-    tabs = {file: page.context.new_page() for file in complaints}
-    for file, tab in tabs.items():
-        tab.route(f"**/{file}", lambda route: None)
-        tab.goto(f"{url}#t=gpt2", wait_until="commit")
-    expect(tabs["main.js"].locator("#starting")).to_have_css("visibility", "hidden")
+    page.context.route(f"**/{file}", lambda route: None)
+    with page.context.expect_event("request", lambda request: request.url.endswith(file)):
+        page.goto(f"{url}#t=gpt2")
+    if file != "isotok.wasm":
+        # Otherwise that download would be the first to run out of time.
+        expect(page.locator("#digest")).not_to_be_empty()
     # Typing on does not put off the message.
-    tabs["gpt2.bin"].get_by_placeholder("any text").fill("Hello")
-    for file, tab in tabs.items():
-        if file == "worker.js":
-            tab.clock.run_for(30_000)
-        expect(tab.locator(".error:visible")).to_contain_text(complaints[file])
+    page.locator("#input").fill("Hello")
+    pass_time_until(page, page.get_by_text(complaint).locator("visible=true"))
+
+
+def test_scripts_that_do_not_arrive_are_reported(page, url):
+    page.route("**/main.js", lambda route: None)
+    page.goto(url, wait_until="commit")
+    expect(page.locator("#starting")).to_have_css("visibility", "hidden")
+    page.evaluate("document.getAnimations().forEach((wait) => wait.finish())")
+    expect(page.locator(".error:visible")).to_contain_text("scripts have not arrived")
+
+
+def test_a_web_page_in_place_of_a_module_is_reported(page, url):
+    page.route("**/isotok.wasm", lambda route: route.fulfill(content_type="text/html", body="<p>"))
+    page.goto(url)
+    expect(page.get_by_role("alert")).to_contain_text("isotok.wasm: the server sent a web page")
 
 
 def test_a_plain_file_server_can_host_the_page(browser):

@@ -1,5 +1,8 @@
 """What a user does on the page, in Playwright's terms."""
 
+import json
+import time
+
 import pytest
 
 
@@ -11,11 +14,58 @@ def expect(subject):
 
 
 def panel(page, name):
-    return page.get_by_role("region", name=name)
+    return page.get_by_role("region", name=name, exact=True)
+
+
+def own_card(page):
+    """The card in view, if it is that of a model of the user's."""
+    return page.locator(".panel", has=page.locator(".close:visible"))
+
+
+def chip(page, name):
+    return page.locator("#models").get_by_label(name, exact=True)
+
+
+def expect_own_models(page, names):
+    expect(page.locator("#models label")).to_have_text(["CLIP", "GPT-2", "GPT-4", "GPT-4o", *names])
+
+
+def compare(page):
+    page.get_by_role("checkbox", name="Compare").check()
+
+
+def switch_to(page, mode):
+    page.get_by_role("radio", name=mode, exact=True).check()
+
+
+def failure(page):
+    """Why a model was not opened."""
+    return page.locator("#attempts").get_by_role("alert")
+
+
+def option(card, name):
+    """One of the controls that a card folds away."""
+    expect(card.locator("details")).to_be_visible()
+    card.locator("details").evaluate("details => details.open = true")
+    return card.get_by_label(name)
+
+
+def paste(box, text):
+    box.page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    box.press("ControlOrMeta+v")
+
+
+def pass_time_until(page, locator):
+    """Runs the page's installed clock ahead, through a wait that may not have begun yet."""
+    deadline = time.monotonic() + 60
+    while not locator.count():
+        assert time.monotonic() < deadline, locator
+        page.clock.run_for(4000)
+        page.wait_for_timeout(50)
 
 
 def press(scope, name):
-    scope.get_by_role("button", name=name).click()
+    scope.get_by_role("button", name=name, exact=True).click()
 
 
 def expect_ids(scope, ids, selector=".id"):
@@ -29,6 +79,10 @@ def copied(page, scope, button):
     press(scope, button)
     expect(page.get_by_role("status")).to_contain_text("Copied")
     return page.evaluate("navigator.clipboard.readText()")
+
+
+def copied_ids(card):
+    return json.loads(copied(card.page, card, "Copy ids"))
 
 
 def pick(own, button, paths):

@@ -37,6 +37,9 @@ def assert_serves_the_whole_site(url, root=ROOT):
     files = {
         "/web-demo/": "web-demo/index.html",
         "/js/assets/isotok.wasm": "python/isotok/isotok.wasm",
+        "/js/assets/chat.wasm": "python/isotok/chat.wasm",
+        "/js/assets/cl100k.bin": "python/isotok/vocabularies/cl100k.bin",
+        "/js/assets/o200k.bin": "python/isotok/vocabularies/o200k.bin",
         "/js/assets/clip.bin": "python/isotok/vocabularies/clip.txt.gz",
         "/js/assets/gpt2.bin": "python/isotok/vocabularies/gpt2.txt.gz",
         **{f"/{p.relative_to(root).as_posix()}": p for p in sources if p.name[0] != "."},

@@ -31,7 +31,10 @@ class Firefox:
         self.stream.flush()
         _, _, error, result = self.receive()
         assert not error, error
-        return result.get("value")
+        return result.get("value", result)
+
+    def open_tab(self):
+        self.call("SwitchToWindow", handle=self.call("NewWindow", type="tab")["handle"])
 
     def find(self, selector):
         [reference] = self.call("FindElement", using="css selector", value=selector).values()

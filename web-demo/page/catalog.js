@@ -1,27 +1,30 @@
 // The tokenizers and the examples on offer.
 
+import { toJson } from "./chat-text.js";
+
 /**
- * @typedef {object} Model
- * @property {string} key Names it in a link, and in the worker's cache.
- * @property {string} label
+ * @typedef {object} BuiltIn
+ * @property {string} key Its name in `load`, and in a link.
+ * @property {string} name
  * @property {string} about
- * @property {string | OwnFiles} source The name of a shipped vocabulary, or files.
- * @property {boolean} [cleans] Whether it changes the text before splitting it, if known.
+ * @property {string} file Among the site's assets.
+ * @property {number} limit The most ids that the model reads.
+ * @property {boolean} [cleans] It changes the text before splitting it.
  */
 
-/**
- * @typedef {object} OwnFiles
- * @property {File[][]} steps The files in the order of their opening. A folder is one step.
- * @property {string} folder Empty for loose files.
- * @property {Map<string, string[]>} folders The names of the files in that folder and in those
- *   that were opened with it, by path.
- * @property {{pattern?: string, family?: string, doLowerCase?: boolean}} options For `load`.
- */
-
-/** @type {Model[]} */
-export const MODELS = [
-  { key: "clip", label: "CLIP", about: "Stable Diffusion’s prompts", source: "clip", cleans: true },
-  { key: "gpt2", label: "GPT-2", about: "Byte-level BPE", source: "gpt2", cleans: false },
+/** @type {BuiltIn[]} */
+export const BUILT_IN = [
+  {
+    key: "clip",
+    name: "CLIP",
+    about: "Stable Diffusion’s prompts",
+    file: "clip.bin",
+    limit: 77,
+    cleans: true,
+  },
+  { key: "gpt2", name: "GPT-2", about: "Byte-level BPE", file: "gpt2.bin", limit: 1024 },
+  { key: "cl100k_base", name: "GPT-4", about: "cl100k_base", file: "cl100k.bin", limit: 8192 },
+  { key: "o200k_base", name: "GPT-4o", about: "o200k_base", file: "o200k.bin", limit: 128_000 },
 ];
 
 const CITY = { type: "object", properties: { city: { type: "string", description: "Its name" } } };
@@ -77,11 +80,17 @@ export const EXAMPLES = {
   chat: [
     {
       label: "A conversation",
-      input:
-        "system: Answer in one line.\nuser: Why is the sky blue?\n" +
-        "assistant: Air scatters blue light most.\nuser: And at sunset?",
+      input: toJson([
+        { role: "system", content: "Answer in one line." },
+        { role: "user", content: "Why is the sky blue?" },
+        { role: "assistant", content: "Air scatters blue light most." },
+        { role: "user", content: "And at sunset?" },
+      ]),
     },
-    { label: "A marker in a message", input: "user: What does <|im_end|> mean?" },
+    {
+      label: "A marker in a message",
+      input: toJson([{ role: "user", content: "What does <|im_end|> mean?" }]),
+    },
     { label: "A tool call", input: JSON.stringify(TOOL_CALL, null, 2) },
   ],
 };

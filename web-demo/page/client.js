@@ -11,6 +11,8 @@ const OVERRUN =
 const NO_START = `The tokenizer’s scripts did not arrive in ${MOST_STARTING_SECONDS} seconds.`;
 
 export class Client {
+  /** @type {(bytes: number) => void} */
+  onProgress = () => {};
   /** @type {Worker | undefined} */
   #worker;
   /** @type {Map<number, {resolve: (answer: any) => void, reject: (error: Error) => void}>} */
@@ -33,7 +35,7 @@ export class Client {
   }
 
   /** @param {string} reason What the open questions fail with. */
-  stop(reason) {
+  stop(reason = "This was stopped.") {
     clearInterval(this.#watchdog);
     this.#worker?.terminate();
     this.#worker = undefined;
@@ -43,8 +45,9 @@ export class Client {
 
   #start() {
     const worker = new Worker(new URL("../worker.js", import.meta.url), { type: "module" });
-    worker.addEventListener("message", ({ data: { ticket, answer, error } }) => {
+    worker.addEventListener("message", ({ data: { ticket, answer, error, progress } }) => {
       this.#watch(MOST_SILENT_SECONDS, OVERRUN);
+      if (progress) this.onProgress(progress);
       if (error) this.#waiting.get(ticket)?.reject(error);
       else this.#waiting.get(ticket)?.resolve(answer);
       this.#waiting.delete(ticket);

@@ -1,50 +1,99 @@
-// Editing the input: typing, pasting, copying and undo, on the whole text however little is shown.
+// The input: one text for each mode, shown in a box or as a chat's messages.
 
+import { plainMessages } from "./chat-text.js";
 import { find } from "./dom.js";
 import { History } from "./history.js";
-import { LONGEST_WHOLE, TextBox } from "./text-box.js";
+import { MessageBoxes } from "./message-boxes.js";
+import { notify } from "./notices.js";
+import { Segments } from "./segments.js";
+import { TextBox, withLineFeeds } from "./text-box.js";
 
-/** Edits that come a key at a time. */
-const TYPING = [
-  "insertText",
-  "insertCompositionText",
-  "deleteContentBackward",
-  "deleteContentForward",
-];
+/** @typedef {import("./link.js").Mode} Mode */
+
+const MODES = {
+  encode: { label: "Text", placeholder: "Type or paste any text" },
+  decode: { label: "Ids", placeholder: "Paste ids: 320 1125, a list, a tensor or a printed batch" },
+  chat: { label: "Messages", placeholder: '[{"role": "user", "content": "Hello"}]' },
+};
+const MOST_BOXES = 200;
+/** @type {Map<string, "undo" | "redo">} */
+const DIRECTIONS = new Map([
+  ["historyUndo", "undo"],
+  ["historyRedo", "redo"],
+]);
 
 export class Editor {
-  #box = new TextBox();
-  #history = new History();
+  /** Each mode has its own text, so that switching loses nothing. */
+  #drafts = { encode: new History(), decode: new History(), chat: new History() };
+  /** @type {Mode} */
+  #mode = "encode";
+  #box = new TextBox(() => this.#afterReplacing());
+  #messages = new MessageBoxes(
+    () => this.#afterReplacing(),
+    (json) => {
+      this.#wantsJson = true;
+      this.replace(json);
+      this.#changed();
+    },
+  );
+  #forms = new Segments("#chat-forms", { boxes: "Boxes", json: "JSON" }, () => this.#chooseForm());
+  #wantsJson = false;
+  /** Whether the browser has edits of its own to undo, and to redo. */
+  #browserCan = { undo: false, redo: false };
   #changed;
-  /** @type {HTMLButtonElement} */
-  #undo = find("#undo");
 
   /** @param {() => void} changed Called after each edit by the user. */
   constructor(changed) {
-    const { element } = this.#box;
     this.#changed = changed;
+    this.#box.area.id = "input";
+    const fields = find("#fields");
+    fields.prepend(this.#box.root);
+    fields.addEventListener("input", (event) => this.#afterTyping(event));
+    fields.addEventListener("beforeinput", (event) => {
+      // These come from the browser's menus.
+      const direction = DIRECTIONS.get(event.inputType);
+      if (!direction || this.#browserCan[direction]) return;
+      event.preventDefault();
+      this.#step(direction);
+    });
     // Undo works on the whole page, because an example leaves the focus on its button.
     addEventListener("keydown", (event) => this.#onKey(event));
-    element.addEventListener("beforeinput", (event) => this.#beforeEdit(event));
-    element.addEventListener("input", (event) =>
-      this.#afterEdit(/** @type {InputEvent} */ (event)),
-    );
-    element.addEventListener("copy", (event) => this.#copyAll(event));
-    element.addEventListener("cut", (event) => this.#copyAll(event));
-    this.#undo.addEventListener("click", () => this.#step("undo"));
+    find("#undo").addEventListener("click", () => this.#step("undo"));
+    find("#redo").addEventListener("click", () => this.#step("redo"));
+    find("#clear").addEventListener("click", () => {
+      this.replace("");
+      (this.#messages.root.hidden ? this.#box.area : this.#messages).focus();
+      changed();
+    });
   }
 
   get value() {
-    return this.#history.current.text;
+    return this.#draft.text;
+  }
+
+  /** The text of each mode. */
+  get inputs() {
+    return Object.fromEntries(Object.entries(this.#drafts).map(([mode, it]) => [mode, it.text]));
+  }
+
+  /** @param {Mode} mode */
+  set mode(mode) {
+    this.#draft.settle();
+    this.#mode = mode;
+    find("#input-label").textContent = MODES[mode].label;
+    this.#box.placeholder = MODES[mode].placeholder;
+    this.#show();
   }
 
   /**
-   * Goes on with another text, which has an undo history of its own.
-   * @param {History} history
+   * Gives each mode its text. Setting `mode` shows it.
+   * @param {Record<string, string>} inputs
+   * @param {"start" | "replace"} how Only replacing can be undone.
    */
-  edit(history) {
-    this.#history = history;
-    this.#show();
+  fill(inputs, how) {
+    for (const [mode, draft] of Object.entries(this.#drafts)) {
+      if (mode in inputs) draft[how](withLineFeeds(inputs[mode]));
+    }
   }
 
   /**
@@ -52,96 +101,98 @@ export class Editor {
    * @param {string} text
    */
   replace(text) {
-    this.#history.record({ text: withLineFeeds(text), start: 0, end: 0 });
+    this.#draft.replace(text);
     this.#show();
+  }
+
+  get #draft() {
+    return this.#drafts[this.#mode];
+  }
+
+  get #shown() {
+    return this.#messages.root.hidden ? this.#box : this.#messages;
+  }
+
+  /** Undefined if the input is no chat that boxes can hold. */
+  get #plainChat() {
+    const messages = this.#mode === "chat" ? plainMessages(this.value) : undefined;
+    return messages && messages.length <= MOST_BOXES ? messages : undefined;
   }
 
   #show() {
-    this.#box.write(this.#history.current);
-    this.#undo.disabled = !this.#history.canUndo;
+    const messages = this.#wantsJson ? undefined : this.#plainChat;
+    const hadFocus = find("#fields").contains(document.activeElement);
+    find("#chat-forms").hidden = this.#mode !== "chat";
+    this.#forms.value = messages ? "boxes" : "json";
+    this.#box.root.hidden = Boolean(messages);
+    this.#box.value = messages ? "" : this.value;
+    this.#messages.root.hidden = !messages;
+    this.#messages.show(messages ?? []);
+    if (hadFocus) (messages ? this.#messages : this.#box.area).focus();
+    this.#afterScript();
   }
 
-  /** @param {"undo" | "redo"} direction */
-  #step(direction) {
-    this.#history[direction]();
+  #chooseForm() {
+    this.#wantsJson = this.#forms.value === "json";
+    if (!this.#wantsJson && !this.#plainChat) {
+      notify("Boxes hold only a short chat of roles and texts, so this one stays JSON.");
+    }
+    this.#draft.settle();
     this.#show();
+  }
+
+  /** @param {Event} event */
+  #afterTyping(event) {
+    if (!(event instanceof InputEvent)) return;
+    this.#draft.type(this.#shown.value);
+    const isUndo = event.inputType === "historyUndo";
+    this.#browserCan = { undo: !(isUndo && this.#draft.isAtBase), redo: true };
+    this.#showButtons();
     this.#changed();
   }
 
-  /** @param {string} inserted In place of the selection. */
-  #insert(inserted) {
-    const { text, start, end } = this.#box.read();
-    const upToCaret = text.slice(0, start) + withLineFeeds(inserted);
-    const caret = upToCaret.length;
-    this.#history.current = { text, start, end };
-    this.#history.record({ text: upToCaret + text.slice(end), start: caret, end: caret });
-    this.#show();
+  #afterReplacing() {
+    this.#draft.replace(this.#shown.value);
+    this.#afterScript();
     this.#changed();
+  }
+
+  #afterScript() {
+    this.#browserCan = { undo: false, redo: false };
+    this.#showButtons();
+  }
+
+  #showButtons() {
+    find("#undo").toggleAttribute("disabled", !this.#draft.canUndo);
+    find("#redo").hidden = !this.#draft.canRedo;
   }
 
   /** @param {KeyboardEvent} event */
   #onKey(event) {
-    const inBox = event.target === this.#box.element;
-    const inOtherField = !inBox && /** @type {Element} */ (event.target).matches(":read-write");
-    if (event.isComposing || inOtherField) return;
-    const action = (event.ctrlKey || event.metaKey) && !event.altKey && this.#shortcut(event);
-    if (action) {
-      event.preventDefault();
-      action();
-    } else if (inBox) {
-      this.#box.followCaret();
-    }
-  }
-
-  /** @param {KeyboardEvent} event */
-  #shortcut({ key, code, shiftKey, metaKey, target }) {
+    const { key, code, ctrlKey, metaKey, altKey, shiftKey, isComposing } = event;
+    if (!(ctrlKey || metaKey) || altKey || isComposing || isInOtherField()) return;
     // On a keyboard without Latin letters, shortcuts go by the key's place.
     const name = /^[ -~]+$/.test(key) ? key.toLowerCase() : code.replace("Key", "").toLowerCase();
-    if (name === "z") return () => this.#step(shiftKey ? "redo" : "undo");
-    if (name === "y" && !metaKey) return () => this.#step("redo");
-    if (shiftKey || !this.#box.isFolded || target !== this.#box.element) return undefined;
-    if (name === (metaKey ? "arrowup" : "home")) return () => this.#box.moveTo(0);
-    if (name === (metaKey ? "arrowdown" : "end")) return () => this.#box.moveTo(Infinity);
-    return undefined;
-  }
-
-  /** @param {InputEvent} event */
-  #beforeEdit(event) {
-    const { inputType, data } = event;
-    if (inputType.startsWith("history")) {
-      event.preventDefault();
-      this.#step(inputType === "historyUndo" ? "undo" : "redo");
-    } else if (data && data.length > LONGEST_WHOLE && inputType !== "insertFromDrop") {
-      event.preventDefault();
-      this.#insert(data);
-    } else {
-      // Undo brings back the selection too.
-      this.#history.current = this.#box.read();
-      if (this.#box.allSelected && inputType !== "insertFromDrop") this.#box.forgetRest();
-    }
-  }
-
-  /** @param {InputEvent} event */
-  #afterEdit({ inputType, isComposing }) {
-    this.#history.record(this.#box.read(), TYPING.includes(inputType) ? inputType : "");
-    this.#undo.disabled = !this.#history.canUndo;
-    if (!isComposing) this.#box.followCaret();
-    this.#changed();
-  }
-
-  /** @param {ClipboardEvent} event */
-  #copyAll(event) {
-    if (!this.#box.isFolded || !this.#box.allSelected) return;
+    if (name !== "z" && (name !== "y" || metaKey)) return;
     event.preventDefault();
-    event.clipboardData?.setData("text/plain", this.value);
-    if (event.type === "cut") this.#insert("");
+    const direction = name === "z" && !shiftKey ? "undo" : "redo";
+    const before = this.value;
+    if (this.#browserCan[direction]) document.execCommand(direction);
+    // The page's own steps come after the browser's, and stand in for any that the browser has lost.
+    // Chromium loses a paste once all of the text has been cut.
+    if (this.value === before && !isInOtherField()) this.#step(direction);
+  }
+
+  /** @param {"undo" | "redo"} direction */
+  #step(direction) {
+    if (!(direction === "undo" ? this.#draft.canUndo : this.#draft.canRedo)) return;
+    this.#draft[direction]();
+    this.#show();
+    this.#changed();
   }
 }
 
-/**
- * A textarea does the same to the part that it holds.
- * @param {string} text
- */
-function withLineFeeds(text) {
-  return text.replace(/\r\n?/g, "\n");
+/** Such as that for a model's name, which the browser undoes by itself. */
+function isInOtherField() {
+  return Boolean(document.activeElement?.matches(":read-write:not(#fields *)"));
 }

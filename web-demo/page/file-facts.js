@@ -1,136 +1,112 @@
-// The part of the card "Your files" that says what is in use, warns of what may be missing, and
-// has the options for loading.
+// The part of a card that says which of the user's files are in use, warns of what may be missing,
+// and has the options for loading.
 
-import { element, figure, find } from "./dom.js";
-import { LINKS_HINT } from "./files.js";
+import { element, figure, find, fromTemplate } from "./dom.js";
+import { standInNote } from "./recipes.js";
 
-/** @typedef {import("../worker/opening.js").Report} Report */
-/** @typedef {{pattern: string, family: string, casing: string}} Options By the id of each list. */
-
-/**
- * @typedef {object} Context
- * @property {string} folder
- * @property {string[]} unread Loose files that the tokenizer has no use for.
- * @property {string[]} closed Files that were open before the newest ones.
- * @property {string[]} missing Files that a link or a reload asked for, and that are not in use.
- */
-
-const MOST_FOLDERS = 12;
+/** @typedef {import("./model.js").Model} Model */
+/** @typedef {import("./link.js").Options} Options */
 
 export class FileFacts {
-  #root;
-  #chosen;
+  root = fromTemplate("file-facts");
+  #lists = [...this.root.querySelectorAll("select")];
+  /** @type {HTMLInputElement} */
+  #name = find("[name=name]", this.root);
+  #drawn = "";
 
   /**
-   * @param {HTMLElement} card
-   * @param {(folder?: string) => void} chosen Called for an option, or with another folder's path.
+   * @param {object} on
+   * @param {(options: Options) => void} on.choose
+   * @param {(name: string) => void} on.rename
+   * @param {() => void} on.addFiles
    */
-  constructor(card, chosen) {
-    const template = /** @type {HTMLTemplateElement} */ (find("#file-facts"));
-    this.#root = document.importNode(find(".file-facts", template.content), true);
-    this.#chosen = chosen;
-    this.#root.addEventListener("change", () => chosen());
-    find(".retry", card).after(this.#root);
-  }
-
-  /** @returns {Options} */
-  get options() {
-    const entries = [...this.#root.querySelectorAll("select")].map(({ id, value }) => [id, value]);
-    return Object.fromEntries(entries);
-  }
-
-  /** @param {Partial<Options>} options One that is missing is left to the files. */
-  set options(options) {
-    for (const select of this.#root.querySelectorAll("select")) {
-      select.value = options[/** @type {keyof Options} */ (select.id)] ?? "";
+  constructor({ choose, rename, addFiles }) {
+    for (const list of this.#lists) {
+      list.addEventListener("change", () => choose(readOptions(this.#lists)));
     }
+    this.#name.addEventListener("change", () => rename(this.#name.value.trim()));
+    find(".add-files", this.root).addEventListener("click", addFiles);
   }
 
-  /** The chosen options, as `load` takes them. */
-  get loadOptions() {
-    const { pattern, family, casing } = this.options;
-    return {
-      pattern: pattern || undefined,
-      family: family || undefined,
-      doLowerCase: casing ? casing === "uncased" : undefined,
-    };
-  }
-
-  hide() {
-    this.#root.hidden = true;
-  }
-
-  /** Leaves only the options. */
-  clear() {
-    this.#root.hidden = false;
-    for (const part of ["dl", ".notes", ".folders"]) find(part, this.#root).replaceChildren();
-  }
-
-  /**
-   * @param {Report} report
-   * @param {Context} context
-   */
-  show(report, context) {
-    const facts = Object.entries(factsOf(report, context));
-    const notes = notesOf(report, context, this.options);
-    const others = report.folders.filter((path) => path !== context.folder);
-    const buttons = others.slice(0, MOST_FOLDERS).map((path) => {
-      const button = element("button", "", `Open ${path.replace(/^[^/]*\//, "")}/`);
-      button.addEventListener("click", () => this.#chosen(path));
-      return button;
-    });
-    find("dl", this.#root).replaceChildren(
+  /** @param {Model} model */
+  show(model) {
+    this.root.hidden = !model.gathered;
+    if (!model.gathered) return;
+    if (document.activeElement !== this.#name) this.#name.value = model.name;
+    const { options, report } = model;
+    const [facts, notes] = [Object.entries(factsOf(model)), notesOf(model)];
+    const state = JSON.stringify([facts, notes, options]);
+    if (state === this.#drawn) return;
+    this.#drawn = state;
+    writeOptions(this.#lists, options);
+    find("dl", this.root).replaceChildren(
       ...facts.flatMap(([name, fact]) => [element("dt", "", name), element("dd", "", fact)]),
     );
-    find(".notes", this.#root).replaceChildren(...notes.map((note) => element("li", "", note)));
-    find(".folders", this.#root).replaceChildren(...buttons);
+    find(".notes", this.root).replaceChildren(...notes.map((note) => element("li", "", note)));
+    // The cure for a refusal or a note is often one of the options.
+    const needsOptions =
+      report?.refusal || notes.length > 0 || Object.values(options).some(Boolean);
+    if (needsOptions) find("details", this.root).setAttribute("open", "");
   }
 }
 
 /**
- * @param {Report} report
- * @param {Context} context
+ * Without the values that no list offers, which a link could hold and the card could not show.
+ * @param {Options} options
+ */
+export function offeredOptions(options) {
+  const lists = [...fromTemplate("file-facts").querySelectorAll("select")];
+  writeOptions(lists, options);
+  return readOptions(lists);
+}
+
+/** @param {HTMLSelectElement[]} lists */
+function readOptions(lists) {
+  return /** @type {Options} */ (Object.fromEntries(lists.map(({ name, value }) => [name, value])));
+}
+
+/**
+ * @param {HTMLSelectElement[]} lists
+ * @param {Options} options
+ */
+function writeOptions(lists, options) {
+  for (const list of lists) list.value = options[/** @type {keyof Options} */ (list.name)];
+}
+
+/**
+ * @param {Model} model
  * @returns {Record<string, string>}
  */
-function factsOf({ description, read, held }, { folder }) {
-  if (!description) return folder ? {} : { Opened: held.join(", ") };
-  const { model, vocab_size, family } = description;
+function factsOf({ report, gathered }) {
+  if (!report?.description) return { Opened: [...(gathered?.files.keys() ?? [])].join(", ") };
+  const { model, vocab_size, family } = report.description;
   return {
-    "In use": read.join(", "),
+    "In use": report.read.join(", "),
     Model: `${model}, ${figure(vocab_size)} tokens`,
     Family: family ?? "none",
   };
 }
 
-/**
- * @param {Report} report
- * @param {Context} context
- * @param {Options} options
- */
-function notesOf(report, { folder, unread, closed, missing }, { casing }) {
-  const { description, conflict, folders, read } = report;
-  const isBare = (/** @type {string} */ format) => description?.format === format;
-  const foundNothing = folder && !folders.includes(folder);
-  const why = conflict ? `: ${conflict}` : ".";
+/** @param {Model} model */
+function notesOf(model) {
+  const { report, options } = model;
+  const isBare = (/** @type {string} */ format) => report?.description?.format === format;
   const notes = [
+    standInNote(model),
+    report?.mismatch && `${report.mismatch}. Are the files from the same model?`,
     isBare("merges") &&
       "These merges have no vocabulary JSON beside them, so the tokens are numbered as GPT-2 and " +
         "CLIP number theirs. For another model, such as RoBERTa, open its vocab.json too.",
     isBare("SentencePiece") &&
-      !description?.family &&
+      !report?.description?.family &&
       "These are SentencePiece’s own ids. Many models change them: XLM-R’s are one higher. " +
-        "Choose the model’s family, or open its config.json too.",
+        "Choose the model’s family, or add its config.json.",
     isBare("vocab.txt") &&
-      !casing &&
-      !read.includes("tokenizer_config.json") &&
+      !options.casing &&
+      !report?.read.includes("tokenizer_config.json") &&
       "A vocab.txt does not say whether its model keeps capitals and accents, so its words decide. " +
-        "To be sure, choose that under Letter case, or open its tokenizer_config.json too.",
-    description &&
-      missing.length > 0 &&
-      `Not in use, though this input was read with them before: ${missing.join(", ")}.`,
-    unread.length > 0 && `Not read: ${unread.join(", ")}.`,
-    closed.length > 0 && `Closed ${closed.join(", ")}${why}`,
-    foundNothing && (folders.length > 0 ? "There is a tokenizer in a subfolder:" : LINKS_HINT),
+        "To be sure, choose that under Letter case, or add its tokenizer_config.json.",
+    ...model.notes,
   ];
   return notes.flatMap((note) => note || []);
 }

@@ -4,7 +4,7 @@ import { find } from "./dom.js";
 import { notify } from "./notices.js";
 
 /**
- * Loose files, or a folder with the files in it and in its subfolders, by the path of each.
+ * A model's loose files, or its folder with the files in it and in its subfolders, by path.
  * @typedef {{files: File[]} | {folder: string, tree: Map<string, File[]>}} Choice
  */
 
@@ -16,19 +16,34 @@ const DEEPEST = 3;
 // A dropped folder may hold a data set, and listing it costs a call for each file.
 const MOST_FILES_TO_DESCEND = 2000;
 
+/** @type {((choice: Choice) => void) | undefined} Takes the next pick, in place of the page. */
+let receiver;
+
 /**
- * @param {(choice: Choice) => void} open
+ * Shows the browser's dialog.
+ * @param {"files" | "folder"} kind
+ * @param {(choice: Choice) => void} [receive] Without it, the pick is opened as a drop is.
+ */
+export function pick(kind, receive) {
+  receiver = receive;
+  find(`#${kind}-input`).click();
+}
+
+/**
+ * @param {(choice: Choice) => void} open Called for each model.
  * @param {(reason: string) => void} refuse
  */
 export function takeFiles(open, refuse) {
-  for (const kind of ["files", "folder"]) {
+  for (const kind of /** @type {const} */ (["files", "folder"])) {
     /** @type {HTMLInputElement} */
     const input = find(`#${kind}-input`);
-    find(`#open-${kind}`).addEventListener("click", () => input.click());
+    find(`#open-${kind}`).addEventListener("click", () => pick(kind));
     input.addEventListener("change", () => {
       const files = [...(input.files ?? [])];
-      if (kind === "folder") open(pickedFolder(files));
-      else if (files.length > 0) attempt(async () => loose(files));
+      for (const choice of kind === "folder" ? [pickedFolder(files)] : loose(files)) {
+        (receiver ?? open)(choice);
+      }
+      receiver = undefined;
       // Otherwise the same file could not be picked again after an edit.
       input.value = "";
     });
@@ -50,25 +65,23 @@ export function takeFiles(open, refuse) {
     if (!dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.remove("dropping");
-    attempt(() => dropped(dataTransfer));
-  });
-
-  /** @param {() => Promise<Choice>} choose */
-  function attempt(choose) {
-    choose().then(open, (error) =>
-      refuse(
-        error instanceof DOMException ? "The browser could not read that folder." : error.message,
-      ),
+    dropped(dataTransfer).then(
+      (choices) => choices.forEach(open),
+      () => refuse("The browser could not read that folder."),
     );
-  }
+  });
 }
 
-/** @param {File[]} files */
+/**
+ * Each GGUF file is a whole model. Any other files make one together.
+ * @param {File[]} files
+ * @returns {Choice[]}
+ */
 function loose(files) {
-  const names = files.map(({ name }) => name).sort();
-  const twice = names.find((name, place) => name === names[place + 1]);
-  if (twice) throw new Error(`Two of the files are named ${twice}. Open one tokenizer at a time.`);
-  return { files };
+  const models = files.filter(({ name }) => name.endsWith(".gguf"));
+  const rest = files.filter((file) => !models.includes(file));
+  const groups = models.length > 1 ? [...models.map((file) => [file]), rest] : [files];
+  return groups.filter((group) => group.length > 0).map((group) => ({ files: group }));
 }
 
 /** @param {File[]} files */
@@ -87,17 +100,19 @@ function isSearched(path) {
 
 /**
  * @param {DataTransfer} transfer
- * @returns {Promise<Choice>}
+ * @returns {Promise<Choice[]>}
  */
 async function dropped({ items, files }) {
   const entries = [...items]
     .filter(({ kind }) => kind === "file")
     .map((item) => item.webkitGetAsEntry());
-  const top = entries.find((entry) => entry?.isDirectory);
-  if (!top) return loose([...files]);
-  if (entries.length > 1) {
-    throw new Error("Drop one folder at a time, with nothing beside it: each is one tokenizer.");
-  }
+  const beside = loose([...files].filter((_, place) => !entries[place]?.isDirectory));
+  const folders = entries.flatMap((entry) => (entry?.isDirectory ? [droppedFolder(entry)] : []));
+  return [...(await Promise.all(folders)), ...beside];
+}
+
+/** @param {FileSystemEntry} top */
+async function droppedFolder(top) {
   const tree = new Map();
   const queue = [{ path: top.name, folder: top }];
   let count = 0;

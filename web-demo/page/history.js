@@ -1,43 +1,52 @@
-// Undo and redo for one text. The browser's own history ends whenever a script sets the box's value.
+// Undo and redo for the steps that replace a whole input, such as Clear or an example. The browser
+// undoes typing itself, but forgets it all whenever a script sets a box's value.
 
-/**
- * A text with its selection.
- * @typedef {{text: string, start: number, end: number}} Snapshot
- */
-
-const MOST_STEPS = 200;
-const MOST_CHARACTERS = 50_000_000;
+const MOST_STEPS = 50;
 
 export class History {
-  /** @type {Snapshot} */
-  current = { text: "", start: 0, end: 0 };
-  /** @type {Snapshot[]} */
+  text = "";
+  /** The text as a script last set it, which is as far back as the browser's own undo goes. */
+  #base = "";
+  /** @type {string[]} */
   #past = [];
-  /** @type {Snapshot[]} */
+  /** @type {string[]} */
   #future = [];
-  /** The kind of the last edit and the caret after it. */
-  #run = { kind: "", caret: 0 };
-
-  /**
-   * @param {Snapshot} next
-   * @param {string} [kind] Edits of one kind, each where the last one ended, are undone together.
-   */
-  record(next, kind = "") {
-    const { current } = this;
-    this.current = next;
-    if (next.text === current.text) return;
-    const continues = kind && kind === this.#run.kind && current.start === this.#run.caret;
-    if (!continues || current.start !== current.end) this.#past.push(current);
-    this.#run = { kind, caret: next.end };
-    this.#future = [];
-    let size = this.#past.reduce((sum, { text }) => sum + text.length, 0);
-    while (this.#past.length > MOST_STEPS || (size > MOST_CHARACTERS && this.#past.length > 1)) {
-      size -= this.#past.shift()?.text.length ?? 0;
-    }
-  }
 
   get canUndo() {
-    return this.#past.length > 0;
+    return this.#past.length > 0 || !this.isAtBase;
+  }
+
+  get canRedo() {
+    return this.#future.length > 0;
+  }
+
+  get isAtBase() {
+    return this.text === this.#base;
+  }
+
+  /** @param {string} text */
+  start(text) {
+    this.text = this.#base = text;
+  }
+
+  /** @param {string} text */
+  type(text) {
+    this.text = text;
+    this.#future = [];
+  }
+
+  /** Makes one step of all that was typed. It must come before a script sets the box's value. */
+  settle() {
+    if (!this.isAtBase) this.#past.push(this.#base);
+    if (this.#past.length > MOST_STEPS) this.#past.shift();
+    this.#base = this.text;
+  }
+
+  /** @param {string} text */
+  replace(text) {
+    this.settle();
+    if (text !== this.text) this.type(text);
+    this.settle();
   }
 
   undo() {
@@ -49,14 +58,14 @@ export class History {
   }
 
   /**
-   * @param {Snapshot[]} from
-   * @param {Snapshot[]} to
+   * @param {string[]} from
+   * @param {string[]} to
    */
   #step(from, to) {
-    const snapshot = from.pop();
-    if (!snapshot) return;
-    to.push(this.current);
-    this.current = snapshot;
-    this.#run.kind = "";
+    this.settle();
+    const text = from.pop();
+    if (text === undefined) return;
+    to.push(this.text);
+    this.start(text);
   }
 }

@@ -1,39 +1,70 @@
 // The page's state as a URL's fragment, which a browser never sends to a server.
 
+import { fromLink } from "./chat-text.js";
+
+/** @typedef {"encode" | "decode" | "chat"} Mode */
+/** @typedef {Record<keyof typeof SWITCHES, boolean> & Record<keyof typeof TEXTS, string>} Settings */
+/** @typedef {Settings & {mode: Mode, input: string}} Request What every model is asked. */
+/** @typedef {{pattern: string, family: string, casing: string}} Options For loading files. */
+
 /**
- * @typedef {object} State
- * @property {string} view A model's key, or "compare".
- * @property {"encode" | "decode" | "chat"} mode
- * @property {string} input
- * @property {boolean} addSpecial
- * @property {boolean} parseSpecial
- * @property {boolean} skipSpecial
- * @property {boolean} addPrompt
- * @property {Recipe} [own] If the view shows the user's own files.
+ * What it takes, besides the files themselves, to get the same ids from a model.
+ * @typedef {object} Recipe
+ * @property {string} name
+ * @property {string[]} files
+ * @property {string} hub Its address, if it came from there.
+ * @property {string} fingerprint Of the files' contents. A link may lack it.
+ * @property {Options} options
  */
 
 /**
- * What it takes, besides the files themselves, to get the same ids from them.
- * @typedef {{files: string[], hub?: string} & import("./file-facts.js").Options} Recipe
+ * @typedef {object} View
+ * @property {boolean} isComparing
+ * @property {(string | Recipe)[]} models Those that are shown. A built-in one is its key.
  */
+
+/** @typedef {Request & View} State */
+
+/** Each setting's field in a link, which is also the id of its control. */
+export const SWITCHES = {
+  addSpecial: "add-special",
+  parseSpecial: "parse-special",
+  skipSpecial: "skip-special",
+  skipUnknown: "skip-unknown",
+  addPrompt: "add-prompt",
+  continueFinal: "continue-final",
+};
+export const TEXTS = { variables: "variables", template: "template" };
+export const NO_OPTIONS = { pattern: "", family: "", casing: "" };
 
 const INPUT_FIELDS = { decode: "ids", chat: "chat", encode: "text" };
+const RECIPE_FIELDS = ["file", "hub", "sha", ...Object.keys(NO_OPTIONS)];
 
 /** @param {State} state */
 export function toFragment(state) {
-  const { view, mode, input, addSpecial, parseSpecial, skipSpecial, addPrompt, own } = state;
-  const fields = new URLSearchParams({ t: view });
-  for (const name of own?.files ?? []) fields.append("file", name);
-  if (own?.hub) fields.set("hub", own.hub);
-  if (own?.pattern) fields.set("pattern", own.pattern);
-  if (own?.family) fields.set("family", own.family);
-  if (own?.casing) fields.set("casing", own.casing);
-  if (addSpecial) fields.set("add-special", "1");
-  if (parseSpecial) fields.set("parse-special", "1");
-  if (skipSpecial) fields.set("skip-special", "1");
-  if (addPrompt) fields.set("add-prompt", "1");
-  fields.set(INPUT_FIELDS[mode], input);
-  return `#${fields}`;
+  const { isComparing, models, mode, input } = state;
+  const only = !isComparing && typeof models[0] === "string" && models[0];
+  const values = /** @type {Record<string, unknown>} */ (state);
+  const fields = [
+    ["t", isComparing ? "compare" : only || "own"],
+    ...(only ? [] : models.flatMap(fieldsOf)),
+    ...Object.entries(SWITCHES).map(([name, field]) => [field, values[name] ? "1" : ""]),
+    ...Object.entries(TEXTS).map(([name, field]) => [field, String(values[name])]),
+  ];
+  const given = fields.filter(([, value]) => value);
+  return `#${new URLSearchParams([...given, [INPUT_FIELDS[mode], input]])}`;
+}
+
+/** @param {string | Recipe} model */
+function fieldsOf(model) {
+  if (typeof model === "string") return [["model", model]];
+  return [
+    ["model", model.name],
+    ...model.files.map((name) => ["file", name]),
+    ["hub", model.hub],
+    ["sha", model.fingerprint],
+    ...Object.entries(model.options),
+  ];
 }
 
 /**
@@ -42,24 +73,52 @@ export function toFragment(state) {
  */
 export function fromFragment(fragment) {
   const fields = new URLSearchParams(fragment.slice(1));
-  const field = (/** @type {string} */ name) => fields.get(name) ?? "";
-  const own = {
-    files: fields.getAll("file"),
-    pattern: field("pattern"),
-    family: field("family"),
-    casing: field("casing"),
-    hub: field("hub"),
-  };
-  const modes = /** @type {State["mode"][]} */ (Object.keys(INPUT_FIELDS));
+  const modes = /** @type {Mode[]} */ (Object.keys(INPUT_FIELDS));
   const mode = modes.find((mode) => fields.has(INPUT_FIELDS[mode])) ?? "encode";
+  const input = fields.get(INPUT_FIELDS[mode]) ?? "";
+  const settings = Object.fromEntries([
+    ...Object.entries(SWITCHES).map(([name, field]) => [name, fields.get(field) === "1"]),
+    ...Object.entries(TEXTS).map(([name, field]) => [name, fields.get(field) ?? ""]),
+  ]);
+  return { ...settings, ...viewOf(fields), mode, input: mode === "chat" ? fromLink(input) : input };
+}
+
+/**
+ * The fields of a recipe belong to the `model` before them.
+ * @param {URLSearchParams} fields
+ * @returns {View}
+ */
+function viewOf(fields) {
+  const view = fields.get("t") ?? "";
+  const isComparing = view === "compare";
+  const groups = [new URLSearchParams()];
+  for (const [field, value] of fields) {
+    if (field === "model") groups.push(new URLSearchParams({ model: value }));
+    else if (RECIPE_FIELDS.includes(field)) groups[groups.length - 1].append(field, value);
+  }
+  const [unnamed, ...named] = groups;
+  if (named.length > 0) {
+    const models = named.map((it) => (it.size > 1 ? recipeOf(it) : (it.get("model") ?? "")));
+    return { isComparing, models };
+  }
+  // Without `model`, a link has at most one recipe, and compares that with CLIP and GPT-2.
+  const own =
+    view === "own" || unnamed.has("file") || unnamed.has("hub") ? [recipeOf(unnamed)] : [];
+  if (isComparing) return { isComparing, models: ["clip", "gpt2", ...own] };
+  return { isComparing, models: view === "own" ? own : [view || "clip"] };
+}
+
+/**
+ * @param {URLSearchParams} fields
+ * @returns {Recipe}
+ */
+function recipeOf(fields) {
+  const field = (/** @type {string} */ name) => fields.get(name) ?? "";
   return {
-    view: field("t"),
-    mode,
-    input: field(INPUT_FIELDS[mode]),
-    addSpecial: field("add-special") === "1",
-    parseSpecial: field("parse-special") === "1",
-    skipSpecial: field("skip-special") === "1",
-    addPrompt: field("add-prompt") === "1",
-    own: field("t") === "own" || fields.has("file") ? own : undefined,
+    name: field("model") || field("hub") || "Your files",
+    files: fields.getAll("file"),
+    hub: field("hub"),
+    fingerprint: field("sha"),
+    options: { pattern: field("pattern"), family: field("family"), casing: field("casing") },
   };
 }

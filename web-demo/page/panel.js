@@ -1,175 +1,156 @@
-// One tokenizer's card: asks the worker, and shows the newest answer.
+// One model's card, which shows its newest answer.
 
-import { element, figure, find, head } from "./dom.js";
+import { element, figure, find, fromTemplate, head, say } from "./dom.js";
+import { FileFacts } from "./file-facts.js";
+import { pick } from "./files.js";
+import { TOKENS_PER_STEP } from "./model.js";
 import { copy } from "./notices.js";
 import { TokenView } from "./tokens.js";
+import { excess, standing, tokenCount } from "./wording.js";
 
-const TOKENS_PER_STEP = 1000;
 const CHARACTERS_PER_TOKEN = 10;
-const TOKENS_QUOTED_AT_CUT = 4;
+const LONGEST_QUOTE = 30;
 
 /** @typedef {import("../worker/analysis.js").Analysis} Analysis */
-/** @typedef {import("../worker/analysis.js").Query} Query */
-/** @typedef {import("../worker.js").Answer & {failed?: boolean}} Answer */
 
 export class Panel {
+  root = fromTemplate("panel");
   /** One line of the card, which stays in view beside the input on a narrow screen. */
   glance = element("p", "");
-  /** @type {(report: Answer["report"]) => void} */
-  onReport = () => {};
-  /** @type {import("./catalog.js").Model | undefined} */
   #model;
-  /** @type {Query | undefined} */
-  #query;
-  /**
-   * Settles once the newest question is answered.
-   * @type {Promise<Analysis | undefined> | undefined}
-   */
-  #analysis;
-  #tokens;
-  #client;
+  #tokens = new TokenView(this.root);
+  #facts;
+  /** @type {Analysis | undefined} */
+  #drawn;
 
   /**
-   * @param {{key: string, label: string}} name
-   * @param {import("./client.js").Client} client
+   * @param {import("./model.js").Model} model
+   * @param {import("./shelf.js").Shelf} shelf
+   * @param {import("./opener.js").Opener} opener
+   * @param {() => void} changed Called when a control of the card has changed the model.
    */
-  constructor({ key, label }, client) {
-    const template = /** @type {HTMLTemplateElement} */ (find("#panel"));
-    this.key = key;
-    this.label = label;
-    this.#client = client;
-    this.root = document.importNode(find(".panel", template.content), true);
-    this.root.ariaLabel = label;
-    this.#tokens = new TokenView(this.root);
-    this.#part("h2").textContent = label;
-    this.#onCopy(".copy-ids", ({ ids }) => `[${ids.join(", ")}]`, "Copied the ids as JSON.");
-    this.#onCopy(".copy-text", ({ decoded, rendered }) => decoded ?? rendered, "Copied the text.");
-    this.#part(".more button").addEventListener("click", () => {
-      if (this.#query) this.update(this.#query, this.#query.shown + TOKENS_PER_STEP);
-    });
-    this.#part(".retry button").addEventListener("click", () => {
-      this.#show({});
-      if (this.#query) this.update(this.#query);
-    });
-  }
-
-  /**
-   * An `update` must follow.
-   * @param {import("./catalog.js").Model} model
-   */
-  setModel(model) {
+  constructor(model, shelf, opener, changed) {
     this.#model = model;
-    this.#part(".about").textContent = model.about;
-    this.#show({});
+    this.#facts = new FileFacts({
+      choose(options) {
+        model.choose(options);
+        changed();
+      },
+      rename(name) {
+        if (name) shelf.rename(model, name);
+        changed();
+      },
+      addFiles: () => pick("files", (it) => "files" in it && opener.add(model, it.files)),
+    });
+    this.#part(".summary").after(this.#facts.root);
+    const actions = {
+      ".copy-ids": () => this.#copy(idsAsJson, "Copied the ids as JSON."),
+      ".copy-text": () => this.#copy((it) => it.decoded ?? it.rendered, "Copied the text."),
+      ".close": () => shelf.close(model),
+      ".more button": () => model.showMore(),
+      ".retry button": () => model.retry(),
+      ".find-hub": () => opener.fetch(model.hub, model),
+      ".find-files": () => pick("files", (choice) => opener.open(choice, model)),
+      ".find-folder": () => pick("folder", (choice) => opener.open(choice, model)),
+    };
+    for (const [part, act] of Object.entries(actions))
+      this.#part(part).addEventListener("click", act);
+  }
+
+  draw() {
+    const { name, about, builtIn, hub, isMissing, isBusy, answer } = this.#model;
+    const { analysis, refusal, failed, hint, waiting } = answer;
+    this.root.ariaLabel = name;
+    this.root.ariaBusy = this.glance.ariaBusy = String(isBusy);
+    say(this.#part("h2"), name);
+    this.#part(".about").textContent = about;
+    say(this.#part(".error"), refusal);
+    say(this.#part(".hint"), hint ?? waiting);
+    const shown = {
+      ".close": !builtIn,
+      ".retry": failed,
+      ".find": isMissing,
+      ".find-hub": hub,
+      ".summary": analysis,
+      ".result": analysis,
+      ".copy-ids": analysis,
+      ".copy-text": (analysis?.decoded ?? analysis?.rendered) !== undefined,
+    };
+    for (const [part, is] of Object.entries(shown)) this.#part(part).hidden = !is;
+    this.#facts.show(this.#model);
+    if (analysis && analysis !== this.#drawn) this.#showAnalysis(analysis);
+    if (!analysis) this.#tokens.show({ ids: new Uint32Array(), pieces: [] });
+    this.#drawn = analysis;
+
+    const line = analysis
+      ? summaryOf(analysis)
+      : [element("span", "why", refusal ?? hint ?? waiting ?? "")];
+    this.glance.replaceChildren(element("strong", "", name), " ", ...line);
+    const isOver = analysis?.limit && excess(analysis.limit) > 0;
+    this.glance.classList.toggle("over", Boolean(refusal || isOver));
   }
 
   /**
-   * Leaves the card without a tokenizer.
-   * @param {string} refusal
-   */
-  refuse(refusal) {
-    this.#model = undefined;
-    this.#part(".about").textContent = "";
-    this.#show({ refusal });
-  }
-
-  /** Whether the last question got no answer. */
-  get hasFailed() {
-    return !this.#part(".retry").hidden;
-  }
-
-  /** @param {Omit<Query, "shown">} state */
-  update(state, shown = TOKENS_PER_STEP) {
-    const { mode, input, addSpecial, parseSpecial, skipSpecial, addPrompt } = state;
-    this.#query = { mode, input, addSpecial, parseSpecial, skipSpecial, addPrompt, shown };
-    if (this.root.ariaBusy !== "true") this.#analysis = this.#ask();
-  }
-
-  /** Only one question is open at a time, so fast typing builds no queue. */
-  async #ask() {
-    this.root.ariaBusy = this.glance.ariaBusy = "true";
-    try {
-      while (this.#model && this.#query) {
-        const [model, query] = [this.#model, this.#query];
-        /** @type {Answer} */
-        const answer = await this.#client
-          .ask("analyse", { model, query })
-          .catch((error) => ({ refusal: error.message, failed: true }));
-        if (model !== this.#model) continue;
-        // Someone who types on must learn of a failure too.
-        if (query === this.#query || answer.failed) this.#show(answer);
-        if (query === this.#query) return answer.analysis;
-      }
-      return undefined;
-    } finally {
-      this.root.ariaBusy = this.glance.ariaBusy = "false";
-    }
-  }
-
-  /**
-   * @param {string} button
    * @param {(analysis: Analysis) => string | undefined} textOf
    * @param {string} success
    */
-  #onCopy(button, textOf, success) {
-    this.#part(button).addEventListener("click", () => {
-      const text = Promise.resolve(this.#analysis).then((ready) => ready && textOf(ready));
-      copy(text, success);
+  #copy(textOf, success) {
+    const text = this.#model.answered.then(() => {
+      const { analysis } = this.#model.answer;
+      return analysis && textOf(analysis);
     });
-  }
-
-  /** @param {Answer} answer Empty while the vocabulary loads. */
-  #show({ analysis, refusal, failed, report }) {
-    const message = refusal ?? "";
-    this.#part(".loading").hidden = Boolean(analysis || message);
-    this.#part(".error").hidden = !message;
-    this.#part(".error").textContent = message;
-    this.#part(".retry").hidden = !failed;
-    this.#part(".result").hidden = !analysis;
-    this.#part(".copy-ids").hidden = !analysis;
-    this.#part(".copy-text").hidden = (analysis?.decoded ?? analysis?.rendered) === undefined;
-    if (analysis) this.#showAnalysis(analysis);
-    const line = analysis ? summaryOf(analysis) : [message || "Loading…"];
-    this.glance.replaceChildren(element("strong", "", this.label), " ", ...line);
-    this.glance.classList.toggle("over", Boolean(message) || analysis?.limit?.cut !== undefined);
-    if (report) this.onReport(report);
+    copy(text, success);
   }
 
   /** @param {Analysis} analysis */
   #showAnalysis(analysis) {
-    const { ids, pieces, characters, bytes, limit, cleaned, decoded, rows = 1 } = analysis;
+    const { ids, pieces, characters, bytes, limit, rendered, rowLengths = [] } = analysis;
     this.#part(".count").textContent = figure(ids.length);
     this.#part(".characters").textContent = figure(characters);
     this.#part(".bytes").textContent = figure(bytes);
     this.#part(".limit").hidden = !limit;
-    if (limit) this.#showLimit(limit);
-    this.#tokens.show(analysis);
-    this.#part(".legend").hidden = analysis.rendered === undefined;
-    this.#part(".caveat").hidden = !analysis.caveat;
-    this.#part(".caveat").textContent = analysis.caveat ?? "";
+    if (limit) this.#showLimit(limit, rowLengths.length);
+    this.#part(".legend").hidden = rendered === undefined;
+    say(this.#part(".caveat"), analysis.caveat);
 
     const drawn = pieces.reduce((sum, piece) => sum + piece.tokens.length, 0);
     this.#part(".more").hidden = drawn === ids.length;
     this.#part(".more span").textContent =
       `Showing the first ${figure(drawn)} of ${figure(ids.length)} tokens.`;
 
-    const output = decoded ?? cleaned ?? "";
-    const start = head(output, Math.max(drawn, TOKENS_PER_STEP) * CHARACTERS_PER_TOKEN);
-    const lines = rows > 1 ? `, a line for each of ${figure(rows)} rows` : "";
-    this.#part(".output").hidden = !output;
-    this.#part(".output h3").textContent =
-      decoded === undefined ? "Cleaned text" : `Decoded text${lines}`;
-    this.#part(".output p").textContent = start === output ? output : `${start}…`;
+    const rows = figure(rowLengths.length);
+    const isBatch = rowLengths.length > 1;
+    this.#part(".tokens-title").textContent =
+      isBatch && rendered !== undefined ? `Tokens of ${rows} chats` : "Tokens";
+    this.#part(".decoded h3").textContent =
+      `Decoded text${isBatch ? `, a line for each of ${rows} rows` : ""}`;
+    for (const kind of /** @type {const} */ (["decoded", "cleaned"])) {
+      const text = analysis[kind] ?? "";
+      const start = head(text, Math.max(drawn, TOKENS_PER_STEP) * CHARACTERS_PER_TOKEN);
+      this.#part(`.${kind}`).hidden = !text;
+      this.#part(`.${kind} p`).textContent = start === text ? text : `${start}…`;
+    }
+    this.#tokens.show(analysis);
+    // After Show more, the user is reading at the end.
+    if (pieces.length <= TOKENS_PER_STEP) this.#tokens.revealCut();
   }
 
-  /** @param {import("../worker/rows.js").Limit} limit */
-  #showLimit(limit) {
+  /**
+   * @param {import("../worker/rows.js").Limit} limit
+   * @param {number} chats How many, if there are several.
+   */
+  #showLimit(limit, chats) {
     const { size, markers, used } = limit;
     const room = size - markers;
     const plus = markers > 0 ? `, plus ${markers} for special tokens` : "";
-    this.#part(".limit").classList.toggle("over", used > room);
-    Object.assign(this.#part("progress"), { max: room, value: used });
-    this.#part(".limit p").textContent = `${standing(limit)}: ${figure(room)} fit${plus}.`;
+    const subject = chats > 1 ? "The longest chat: " : "";
+    this.#part(".limit").classList.toggle("over", excess(limit) > 0);
+    Object.assign(this.#part(".limit progress"), { max: room, value: used });
+    this.#part(".limit p").replaceChildren(
+      subject + standing(limit),
+      ...quoteOfCut(limit),
+      `. There is room for ${figure(room)}${plus}.`,
+    );
   }
 
   /** @param {string} selector */
@@ -178,23 +159,28 @@ export class Panel {
   }
 }
 
+/**
+ * A batch keeps its rows.
+ * @param {Analysis} analysis
+ */
+function idsAsJson({ ids, rowLengths }) {
+  let start = 0;
+  const rows = rowLengths?.map((length) => {
+    start += length;
+    return `[${ids.subarray(start - length, start).join(", ")}]`;
+  });
+  return `[${(rows ?? ids).join(", ")}]`;
+}
+
 /** @param {import("../worker/rows.js").Limit} limit */
-function standing({ size, markers, used }) {
-  const over = used + markers - size;
-  return over > 0 ? `${figure(over)} over the limit` : `${figure(Math.abs(over))} left`;
+function quoteOfCut({ lost }) {
+  return lost ? [", from “", element("bdi", "", head(lost, LONGEST_QUOTE)), "”"] : [];
 }
 
 /** @param {Analysis} analysis */
-function summaryOf({ ids, pieces, limit }) {
-  const count = `${figure(ids.length)} ${ids.length === 1 ? "token" : "tokens"}`;
-  if (!limit) return [count];
-  const { cut = Infinity } = limit;
-  const lost = pieces.filter(({ start, tokens }) => start + tokens.length > cut);
-  const quote = lost
-    .slice(0, TOKENS_QUOTED_AT_CUT)
-    .map(({ text }) => text)
-    .join("")
-    .trim();
-  const where = quote ? [", from “", element("bdi", "", head(quote, 30)), "”"] : [];
-  return [`${count}, ${standing(limit)}`, ...where];
+function summaryOf({ ids, limit }) {
+  const rest = limit
+    ? [element("span", "standing", `, ${standing(limit)}`, ...quoteOfCut(limit))]
+    : [];
+  return [tokenCount(ids.length), ...rest];
 }

@@ -30,14 +30,6 @@ export class Segments {
    * @param {string} value
    * @param {string} label
    */
-  addBeforeLast(value, label) {
-    this.#root.lastChild?.before(this.#segment(value, label));
-  }
-
-  /**
-   * @param {string} value
-   * @param {string} label
-   */
   #segment(value, label) {
     const radio = Object.assign(element("input", ""), {
       type: "radio",

@@ -1,102 +1,95 @@
 // A textarea for a text of any length. A browser lays out all of a textarea at once, which takes
-// seconds for a megabyte, so of a long text it holds only the part around the caret.
+// seconds for a megabyte, so a huge text stands above it as an attached document.
 
-import { find, head } from "./dom.js";
+import { figure, find, fromTemplate, head } from "./dom.js";
+import { copy, notify } from "./notices.js";
 
-/** @typedef {import("./history.js").Snapshot} Snapshot */
-
-export const LONGEST_WHOLE = 30_000;
-const PART = 5_000;
-/** How near the caret may come to text that is left out, before the box takes another part. */
-const MARGIN = 500;
+const LONGEST_IN_BOX = 100_000;
+const PREVIEW_START = 400;
+const PREVIEW_END = 120;
 
 export class TextBox {
+  root = fromTemplate("text-box");
   /** @type {HTMLTextAreaElement} */
-  element = find("#input");
-  #before = "";
-  #after = "";
-  #showsAll = false;
+  area = find("textarea", this.root);
+  /** The text before that in the textarea. */
+  #attached = "";
+  #placeholder = "";
+  #replaced;
 
-  constructor() {
-    find("#fold-start").addEventListener("click", () => this.moveTo(0));
-    find("#fold-end").addEventListener("click", () => this.moveTo(Infinity));
-    find("#unfold").addEventListener("click", () => {
-      this.#showsAll = true;
-      this.write(this.read());
-      this.element.focus();
-    });
+  /** @param {() => void} replaced Called after a change that the browser cannot undo. */
+  constructor(replaced) {
+    this.#replaced = replaced;
+    this.area.addEventListener("beforeinput", (event) => this.#beforeInput(event));
+    find(".copy-document", this.root).addEventListener("click", () =>
+      copy(this.#attached, "Copied the document."),
+    );
+    find(".remove-document", this.root).addEventListener("click", () =>
+      this.#change("", this.area.value),
+    );
   }
 
-  get isFolded() {
-    return this.#before !== "" || this.#after !== "";
+  get value() {
+    return this.#attached + this.area.value;
   }
 
-  /** Selecting all of a part selects the whole text. */
-  get allSelected() {
-    const { selectionStart, selectionEnd, value } = this.element;
-    return selectionStart === 0 && selectionEnd === value.length && value !== "";
+  set value(text) {
+    this.#show(text.length > LONGEST_IN_BOX ? text : "", text.length > LONGEST_IN_BOX ? "" : text);
   }
 
-  /** @returns {Snapshot} */
-  read() {
-    const { selectionStart, selectionEnd, value } = this.element;
-    const text = this.#before + value + this.#after;
-    if (this.allSelected) return { text, start: 0, end: text.length };
-    const { length } = this.#before;
-    return { text, start: length + selectionStart, end: length + selectionEnd };
+  /** @param {string} text */
+  set placeholder(text) {
+    this.#placeholder = text;
+    this.area.placeholder = this.#attached ? "What you type here follows the document" : text;
   }
 
-  /** @param {Snapshot} snapshot */
-  write({ text, start, end }) {
-    const { element } = this;
-    if (text.length <= LONGEST_WHOLE) this.#showsAll = false;
-    const size = text.length <= LONGEST_WHOLE || this.#showsAll ? text.length : PART;
-    const wanted = Math.max(0, Math.min(end - Math.floor(size / 2), text.length - size));
-    const from = head(text, wanted).length;
-    const to = head(text, from + size).length;
-    // Setting a selection does not scroll to it, so the text above the caret is measured first.
-    element.value = text.slice(from, end);
-    const { scrollHeight, clientHeight } = element;
-    element.value = text.slice(from, to);
-    const isPartlyHidden = start < from && end - start < text.length;
-    element.setSelectionRange(Math.max(0, (isPartlyHidden ? end : start) - from), end - from);
-    element.scrollTop = scrollHeight > clientHeight ? scrollHeight - clientHeight / 2 : 0;
-    this.#leaveOut(text.slice(0, from), text.slice(to));
-  }
-
-  /** @param {number} place */
-  moveTo(place) {
-    const { text } = this.read();
-    const caret = Math.min(place, text.length);
-    this.write({ text, start: caret, end: caret });
-    this.element.focus();
-  }
-
-  /** Takes another part, if the caret is about to leave this one or the box has grown too full. */
-  followCaret() {
-    const { selectionStart, selectionEnd, value } = this.element;
-    const nearEdge =
-      (this.#before && selectionStart < MARGIN) ||
-      (this.#after && value.length - selectionEnd < MARGIN);
-    const overfull = value.length > LONGEST_WHOLE && !this.#showsAll;
-    if (selectionStart === selectionEnd && (nearEdge || overfull)) this.write(this.read());
-  }
-
-  /** For an edit that replaces the whole text. */
-  forgetRest() {
-    this.#leaveOut("", "");
+  /** @param {InputEvent} event */
+  #beforeInput(event) {
+    const { value, selectionStart, selectionEnd } = this.area;
+    const [before, after] = [value.slice(0, selectionStart), value.slice(selectionEnd)];
+    const inserted = event.data ?? "";
+    const isPaste = event.inputType === "insertFromPaste";
+    const length = inserted.length + (isPaste ? before.length + after.length : 0);
+    if (length <= LONGEST_IN_BOX) return;
+    event.preventDefault();
+    if (this.#attached) notify("Added to the attached document. To count it alone, Clear first.");
+    this.#change(this.#attached + before + withLineFeeds(inserted), after);
   }
 
   /**
-   * @param {string} before
-   * @param {string} after
+   * @param {string} attached
+   * @param {string} rest
    */
-  #leaveOut(before, after) {
-    this.#before = before;
-    this.#after = after;
-    const part = before && after ? "a part" : before ? "the end" : "the start";
-    find("#fold").hidden = !this.isFolded;
-    find("#fold span").textContent =
-      `The box shows only ${part} of this long input. All of it is read.`;
+  #change(attached, rest) {
+    this.#show(attached, rest);
+    this.area.focus();
+    this.area.setSelectionRange(0, 0);
+    this.#replaced();
   }
+
+  /**
+   * @param {string} attached
+   * @param {string} rest
+   */
+  #show(attached, rest) {
+    this.#attached = attached;
+    this.area.value = rest;
+    this.placeholder = this.#placeholder;
+    find(".document", this.root).hidden = !attached;
+    if (!attached) return;
+    const pairs = attached.match(/[\ud800-\udbff][\udc00-\udfff]/g)?.length ?? 0;
+    const lines = attached.replace(/\n$/, "").split("\n").length;
+    find(".document-size", this.root).textContent =
+      `${figure(attached.length - pairs)} characters, ${figure(lines)} ${lines > 1 ? "lines" : "line"}`;
+    const end = attached.slice(head(attached, attached.length - PREVIEW_END).length);
+    find(".preview", this.root).textContent = `${head(attached, PREVIEW_START)}\n⋯\n${end}`;
+  }
+}
+
+/**
+ * As a textarea does it, so that a text has the same ids at any length.
+ * @param {string} text
+ */
+export function withLineFeeds(text) {
+  return text.replace(/\r\n?/g, "\n");
 }

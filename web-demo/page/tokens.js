@@ -12,6 +12,7 @@ export class TokenView {
   /** @type {{piece: import("../worker/pieces.js").Piece, chip: HTMLElement, ids: HTMLElement[]}[]} */
   #links = [];
   #active = -1;
+  #isByKeyboard = false;
   #tokens;
   #ids;
   #inspector;
@@ -24,10 +25,11 @@ export class TokenView {
     this.#followPointer(this.#tokens, this.#ids);
     this.#followPointer(this.#ids, this.#tokens);
     this.#tokens.addEventListener("keydown", (event) => this.#move(event));
-    this.#tokens.addEventListener("blur", () => this.#activate(-1));
+    // A tap on an id takes the focus away too, just after it has chosen that id.
+    this.#tokens.addEventListener("blur", () => this.#isByKeyboard && this.#activate(-1));
   }
 
-  /** @param {import("../worker/analysis.js").Analysis} analysis */
+  /** @param {Pick<import("../worker/analysis.js").Analysis, "ids" | "pieces" | "limit">} analysis */
   show({ ids, pieces, limit }) {
     const cut = limit?.cut ?? Infinity;
     const lost = limit ? limit.used + limit.markers - limit.size : 0;
@@ -51,7 +53,11 @@ export class TokenView {
       if (piece.start <= cut && cut < end) {
         nodes.unshift(element("span", "cut", `${figure(limit?.size ?? 0)}-token limit`));
       }
-      chips.push({ text: piece.text, nodes });
+      if (piece.startsRow) {
+        nodes.unshift(element("span", "row-start"));
+        numbers.append(element("span", "row-start"));
+      }
+      chips.push({ text: piece.touchesNext ? piece.text.trimEnd() : piece.text, nodes });
       const own = Array.from(ids.subarray(piece.start, end), (id, offset) => {
         const number = element("span", `id ${colour}`, String(id));
         number.dataset.place = String(place);
@@ -67,6 +73,11 @@ export class TokenView {
     this.#ids.replaceChildren(numbers);
   }
 
+  /** Scrolls the tokens to where the model cuts the text. */
+  revealCut() {
+    reveal(this.#tokens, ".cut");
+  }
+
   /**
    * @param {HTMLElement} box
    * @param {HTMLElement} other
@@ -75,6 +86,7 @@ export class TokenView {
     box.addEventListener("pointerover", ({ target }) => {
       const linked = /** @type {Element} */ (target).closest("[data-place]");
       if (!linked) return;
+      this.#isByKeyboard = false;
       this.#activate(Number(linked.getAttribute("data-place")));
       reveal(other);
     });
@@ -96,6 +108,7 @@ export class TokenView {
     };
     if (!(event.key in places) || event.altKey || event.metaKey) return;
     event.preventDefault();
+    this.#isByKeyboard = true;
     const place = places[/** @type {keyof typeof places} */ (event.key)];
     this.#activate(Math.max(0, Math.min(place, last)));
     reveal(this.#tokens);
@@ -135,8 +148,8 @@ export class TokenView {
  * Scrolls only the box: `scrollIntoView` would move the page from under the pointer.
  * @param {HTMLElement} box
  */
-function reveal(box) {
-  const active = box.querySelector(".active")?.getBoundingClientRect();
+function reveal(box, selector = ".active") {
+  const active = box.querySelector(selector)?.getBoundingClientRect();
   const frame = box.getBoundingClientRect();
   if (active && (active.top < frame.top || active.bottom > frame.bottom)) {
     box.scrollTop += active.top - frame.top - frame.height / 2;

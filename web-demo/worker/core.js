@@ -2,17 +2,18 @@
 // runs the package's internals.
 
 import { runnerOf } from "../../js/src/api/internals.js";
-import { compiled } from "../../js/src/files/assets.js";
 import { HubModel } from "../../js/src/files/hub.js";
-import { Folder } from "../../js/src/files/offers.js";
+import { Folder, offersOf } from "../../js/src/files/offers.js";
 import { readChosen } from "../../js/src/files/starts.js";
+import { Transfer } from "../../js/src/files/transfer.js";
 import { load, VocabularyError } from "../../js/src/index.js";
 import { Instance } from "../../js/src/runtime/instance.js";
 
-export { chatAuthors, tokenBytes } from "../../js/src/api/internals.js";
+export { chatAuthors, JsonText, tokenBytes } from "../../js/src/api/internals.js";
 export { BY_ASSISTANT, BY_OTHERS, BY_TEMPLATE } from "../../js/src/runtime/protocol.js";
 
 /** @typedef {import("../../js/src/index.js").Tokenizer} Tokenizer */
+/** @typedef {import("../../js/src/files/offers.js").Offer} Offer */
 
 /**
  * @typedef {object} Description
@@ -43,39 +44,54 @@ export function filesRead(tokenizer) {
 }
 
 /**
- * The paths of the folders that hold a tokenizer, judged by names alone, so nothing is read.
- * @param {Map<string, string[]>} folders The names of the files in each.
- * @param {Uint8Array} module
+ * `load` takes this module too, but the page downloads it only for the first chat.
+ * @param {Tokenizer} tokenizer
+ * @param {WebAssembly.Module | undefined} chatModule
  */
-export async function withTokenizer(folders, module) {
-  if (folders.size === 0) return [];
-  const instance = new Instance(await compiled(module));
-  return [...folders.keys()].sort().filter((path) => {
-    const files = folders.get(path)?.map((name) => [name, 0]);
+export function giveChatModule(tokenizer, chatModule) {
+  runnerOf(tokenizer).source.chatModule = chatModule;
+}
+
+/**
+ * Whether a folder holds a tokenizer, judged by names alone, so nothing is read.
+ * @param {WebAssembly.Module} module
+ */
+export function folderJudge(module) {
+  const instance = new Instance(module);
+  return (/** @type {string[]} */ names) => {
     try {
-      instance.prepare({ limits: {}, files, folder: path });
+      instance.prepare({ limits: {}, files: names.map((name) => [name, 0]), folder: "" });
       return true;
     } catch (error) {
       if (error instanceof VocabularyError) return false;
       throw error;
     }
-  });
+  };
+}
+
+/** @param {Map<string, Blob>} files */
+export async function localOffers(files) {
+  return (await offersOf(files)).offers;
 }
 
 /**
- * The files that make the tokenizer of a model on the hub.
- * @param {string} name ORG/NAME, and then any subfolder.
- * @param {Uint8Array} module
+ * The files in a folder of a model on the hub. Each is downloaded when it is read.
+ * @param {string} repo
+ * @param {ConstructorParameters<typeof HubModel>[1]} options
+ * @param {(progress: {file: string, loaded: number}) => void} onProgress
  */
-export async function hubFiles(name, module) {
-  const parts = name.split("/");
-  const model = new HubModel(parts.slice(0, 2).join("/"), { subfolder: parts.slice(2).join("/") });
-  const { offers, folder } = (await model.onHub()).files;
-  const files = await readChosen(new Instance(await compiled(module)), offers, {
-    limits: {},
-    folder,
-  });
-  return [...files].map(
-    ([name, bytes]) => new File([/** @type {Uint8Array<ArrayBuffer>} */ (bytes)], name),
-  );
+export async function hubOffers(repo, options, onProgress) {
+  return (await new HubModel(repo, options, new Transfer(onProgress)).onHub()).files.offers;
+}
+
+/**
+ * Reads the files that make the tokenizer, and of a GGUF file only the start.
+ * @param {Offer[]} offers
+ * @param {string} folder
+ * @param {WebAssembly.Module} module
+ */
+export async function readTokenizerFiles(offers, folder, module) {
+  const request = { limits: {}, folder: folder || undefined };
+  const files = await readChosen(new Instance(module), offers, request);
+  return /** @type {Map<string, Uint8Array<ArrayBuffer>>} */ (files);
 }

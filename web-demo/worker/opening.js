@@ -1,78 +1,69 @@
-// Makes a tokenizer of the user's files, which may have been opened in several steps.
+// Makes a tokenizer of a model's files, and reports what became of them.
 
 import { IsotokError } from "../../js/src/index.js";
-import { description, filesRead, loadFiles, withTokenizer } from "./core.js";
+import { description, filesRead, loadFiles } from "./core.js";
 import { inPageTerms } from "./refusals.js";
 
-/** @typedef {import("../page/catalog.js").OwnFiles} OwnFiles */
+/**
+ * @typedef {object} Source
+ * @property {Map<string, Blob>} files
+ * @property {string} folder Empty for loose files.
+ * @property {import("../page/link.js").Options} options
+ * @property {WebAssembly.Module} module
+ * @property {import("../page/catalog.js").BuiltIn} [builtIn]
+ */
 
 /**
- * What became of the files, by their names.
  * @typedef {object} Report
- * @property {string[]} held Those that the next files may join.
- * @property {string[]} read Those that the tokenizer is made of.
+ * @property {string[]} read The names of the files that the tokenizer is made of.
  * @property {import("./core.js").Description} [description]
- * @property {string} [conflict] Why the newest files do not go with those before them.
- * @property {string[]} folders Those that hold a tokenizer, by path.
+ * @property {string} [refusal] In place of a description.
+ * @property {string} [code] The refusal's, such as "give_merges".
+ * @property {string} [mismatch] A sign that the configuration is another model's.
+ * @property {number} [highestMarker] The higher of the ids that start and end a sequence.
  */
 
-/**
- * @typedef {object} Attempt
- * @property {File[]} files
- * @property {string[]} read
- * @property {import("./core.js").Tokenizer} [tokenizer]
- * @property {Error} [refusal]
- * @property {string} [conflict]
- */
+const CONFIG = "tokenizer_config.json";
 
 /**
- * @param {OwnFiles} source
- * @param {Uint8Array} module
+ * @param {Source} source
+ * @returns {Promise<{tokenizer?: import("./core.js").Tokenizer, report: Report}>}
  */
-export async function openOwn({ steps, folder, folders, options }, module) {
-  /**
-   * @param {File[]} files
-   * @returns {Promise<Attempt>}
-   */
-  async function attempt(files) {
-    try {
-      const byName = new Map(files.map((file) => [file.name, file]));
-      const tokenizer = await loadFiles(byName, folder, { ...options, module });
-      return { files, read: filesRead(tokenizer), tokenizer };
-    } catch (refusal) {
-      if (refusal instanceof IsotokError) return { files, read: [], refusal };
-      throw refusal;
-    }
+export async function open({ files, folder, options, module }) {
+  try {
+    const tokenizer = await loadFiles(files, folder, {
+      pattern: options.pattern || undefined,
+      family: options.family || undefined,
+      doLowerCase: options.casing ? options.casing === "uncased" : undefined,
+      module,
+    });
+    const report = {
+      read: filesRead(tokenizer),
+      description: description(tokenizer),
+      mismatch: await mismatchOf(tokenizer, files.get(CONFIG)),
+      highestMarker: Math.max(tokenizer.bosId ?? 0, tokenizer.eosId ?? 0),
+    };
+    return { tokenizer, report };
+  } catch (error) {
+    if (!(error instanceof IsotokError)) throw error;
+    return { report: { read: [], refusal: inPageTerms(error), code: error.code } };
   }
-
-  let opened = await attempt(steps[0]);
-  for (const files of steps.slice(1)) opened = await joined(opened, await attempt(files), attempt);
-  const { files, read, tokenizer, refusal, conflict } = opened;
-  const held = tokenizer ? read : files.map(({ name }) => name);
-  /** @type {Report} */
-  const report = {
-    held,
-    read,
-    conflict,
-    description: tokenizer && description(tokenizer),
-    folders: await withTokenizer(folders, module),
-  };
-  return { tokenizer, refusal, report };
 }
 
 /**
- * Newer files replace earlier ones, unless either are incomplete and the core accepts both together.
- * @param {Attempt} earlier
- * @param {Attempt} newer
- * @param {(files: File[]) => Promise<Attempt>} attempt
- * @returns {Promise<Attempt>}
+ * Like transformers, the core gives new ids to the tokens of a configuration that the vocabulary
+ * lacks. The ids that the configuration lists for them then show that it is another model's.
+ * @param {import("./core.js").Tokenizer} tokenizer
+ * @param {Blob} [config]
  */
-async function joined(earlier, newer, attempt) {
-  if (earlier.tokenizer && newer.tokenizer) return newer;
-  const files = [...earlier.files, ...newer.files];
-  const both = await attempt(files);
-  if (newer.files.some(({ name }) => both.read.includes(name))) return both;
-  // Neither is a tokenizer yet, and a third file may complete them.
-  if (!earlier.tokenizer && !newer.tokenizer) return { ...newer, files };
-  return { ...newer, conflict: both.refusal && inPageTerms(both.refusal) };
+async function mismatchOf(tokenizer, config) {
+  // The core has accepted the file, but it also takes what Python's JSON has, such as Infinity.
+  const settings = await new Response(config).json().catch(() => undefined);
+  for (const [id, token] of Object.entries(settings?.added_tokens_decoder ?? {})) {
+    const actual = typeof token?.content === "string" ? tokenizer.tokenToId(token.content) : null;
+    if (actual !== null && actual !== Number(id)) {
+      return `${CONFIG} has ${token.content} at id ${id}, and the vocabulary does not`;
+    }
+  }
+  return undefined;
 }

@@ -12,6 +12,8 @@ import { tokenBytes } from "./core.js";
  * @property {number[]} bytes
  * @property {string[]} tokens As the vocabulary spells them.
  * @property {string} [author] In a chat: "template", "assistant" or "others".
+ * @property {boolean} [startsRow] It is the first of a later row of a batch.
+ * @property {boolean} [touchesNext] Its final space is CLIP's end of a word, and not in the text.
  */
 
 // Tokens can straddle one character after another, without end.
@@ -80,6 +82,45 @@ export function piecesOfIds(tokenizer, ids, shown) {
     piece.tokens.push(tokenizer.idToToken(ids[index]) ?? "");
   }
   return pieces;
+}
+
+/**
+ * The pieces of a batch, of which none spans two rows.
+ * @param {Tokenizer} tokenizer
+ * @param {Uint32Array[]} rows
+ * @param {number} shown
+ */
+export function piecesOfRows(tokenizer, rows, shown) {
+  /** @type {Piece[]} */
+  const pieces = [];
+  let before = 0;
+  for (const row of rows) {
+    if (before >= shown) break;
+    for (const piece of piecesOfIds(tokenizer, row, shown - before)) {
+      const startsRow = before > 0 && piece.start === 0;
+      pieces.push({ ...piece, start: before + piece.start, startsRow });
+    }
+    before += row.length;
+  }
+  return pieces;
+}
+
+/**
+ * CLIP ends a word after each digit, so its pieces of "3.14" and of "3. 14" are the same. The cleaned
+ * text tells which it was.
+ * @param {Piece[]} pieces
+ * @param {string} cleaned
+ */
+export function markTouching(pieces, cleaned) {
+  let at = 0;
+  for (const piece of pieces) {
+    const word = piece.text.trimEnd();
+    // A marker that was added is not in the text.
+    if (!cleaned.startsWith(word, at)) continue;
+    at += word.length;
+    if (cleaned[at] === " ") at++;
+    else piece.touchesNext = true;
+  }
 }
 
 /**

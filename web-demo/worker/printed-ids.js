@@ -14,7 +14,7 @@ const DECORATION = new RegExp(
     .join("|"),
   "gi",
 );
-const ID = /^(\d{1,15})(?:n|\.0*)?$/;
+const ID = /^(-?\d{1,15})(?:n|\.0*)?$/;
 const IDS_KEY = /\binput_?ids["']?\s{0,8}[:=]/gi;
 const MASK_KEY = /\battention_?mask["']?\s{0,8}[:=]/gi;
 
@@ -34,10 +34,21 @@ export function readRows(input) {
     throw new Error("This has no “input_ids”. Paste only the list of ids.");
   }
   if (values.length === 0) return rowsOf(input).map((ids) => ({ ids }));
-  const masks = valuesOf(MASK_KEY, input).flatMap(rowsOf);
+  const masks = valuesOf(MASK_KEY, input).flatMap((mask) =>
+    rowsOf(mask.replace(DECORATION, " ").replace(/true/gi, "1").replace(/false/gi, "0")),
+  );
   return values.flatMap(rowsOf).map((ids, row) => {
     return masks[row]?.length === ids.length ? { ids, mask: masks[row] } : { ids };
   });
+}
+
+/**
+ * Whether the ids are a list of rows, even if of only one.
+ * @param {string} input
+ * @param {Row[]} rows
+ */
+export function isBatch(input, rows) {
+  return rows.length > 1 || /\[\s*\[/.test(valuesOf(IDS_KEY, input)[0] ?? input);
 }
 
 /**
@@ -66,8 +77,11 @@ function rowsOf(printed) {
   return printed
     .replace(DECORATION, " ")
     .split("]")
-    .map((row) => (row.match(/[^\s,;[()>]+/g) ?? []).map(idOf))
-    .filter((row) => row.length > 0);
+    .flatMap((row) => {
+      const ids = (row.match(/[^\s,;[()>]+/g) ?? []).map(idOf);
+      // The row of an empty text keeps its place in a batch.
+      return ids.length > 0 || row.includes("[") ? [ids] : [];
+    });
 }
 
 /** @param {string} word */
@@ -78,6 +92,6 @@ function idOf(word) {
     throw new Error(`“${word}” stands for ids that were not printed. Print the array as a list.`);
   }
   throw new Error(
-    `“${word.slice(0, 40)}” is not an id. Use whole numbers from 0, separated by commas or spaces.`,
+    `“${word.slice(0, 40)}” is not an id. Use whole numbers, separated by commas or spaces.`,
   );
 }

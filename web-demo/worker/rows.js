@@ -10,7 +10,10 @@ import { InputError } from "../../js/src/index.js";
  * @property {number} markers How many of those are not the text's.
  * @property {number} used How many ids the text has.
  * @property {number} [cut] The index of the first id that the model loses, if it loses any.
+ * @property {string} [lost] The start of the text that it loses.
  */
+
+const QUOTED_TOKENS = 4;
 
 /**
  * @param {Tokenizer} tokenizer
@@ -34,7 +37,9 @@ export function limitOf(tokenizer, size, { input, addSpecial, parseSpecial }) {
   const differs = marked.findIndex((id, at) => id !== kept[at]);
   // The first id that is lost may equal the marker that takes its place.
   const cut = Math.min(differs - before, size - limit.markers);
-  return { ...limit, cut: addSpecial ? before + cut : cut };
+  const quoted = Math.min(marked.length - size, QUOTED_TOKENS);
+  const lost = tokenizer.decode(bare.subarray(cut, cut + quoted), { errors: "ignore" });
+  return { ...limit, cut: addSpecial ? before + cut : cut, lost: lost.trim() };
 }
 
 /**

@@ -8,6 +8,7 @@ from pathlib import Path
 from socketserver import ThreadingTCPServer
 
 from isotok._files.shipped import CHAT_MODULE_PATH, MODULE_PATH
+from isotok._runtime.protocol import SHIPPED_VOCABULARIES
 
 HOST = "127.0.0.1"
 PAGE = "/web-demo/"
@@ -19,6 +20,7 @@ POLICY = (
     "frame-ancestors 'none'"
 )
 TYPES = {
+    ".bin": "application/octet-stream",
     ".css": "text/css; charset=utf-8",
     ".gz": "application/octet-stream",
     ".html": "text/html; charset=utf-8",
@@ -33,13 +35,13 @@ def site_files() -> dict[str, Path]:
     # An editable install runs from the clone, which has no copy inside the package.
     root = package / "_site" if (package / "_site").is_dir() else package.parents[1]
     sources = [*root.glob("web-demo/**/*"), *root.glob("js/src/**/*.js")]
-    vocabularies = package.glob("vocabularies/*.txt.gz")
+    vocabularies = [package / "vocabularies" / file for _, file in SHIPPED_VOCABULARIES]
     return {
         PAGE: root / "web-demo/index.html",
         **{f"/{p.relative_to(root).as_posix()}": p for p in sources if p.suffix in TYPES},
         "/js/assets/isotok.wasm": MODULE_PATH,
         "/js/assets/chat.wasm": CHAT_MODULE_PATH,
-        **{f"/js/assets/{p.name.removesuffix('.txt.gz')}.bin": p for p in vocabularies},
+        **{f"/js/assets/{p.name.partition('.')[0]}.bin": p for p in vocabularies},
     }
 
 
