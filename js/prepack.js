@@ -56,14 +56,6 @@ function writeAsset(name, bytes) {
   write(`builds/commonjs/${module}`, toCommonJs(String(read(module))));
 }
 
-/** Writes src/ for another kind of host, with a file of its own in place of one. */
-function writeBuild(name, translate, [replaced, replacement]) {
-  for (const path of filesIn("src")) {
-    const content = path === replaced ? read(replacement) : translate(String(read(path)));
-    write(`builds/${name}/${path}`, content);
-  }
-}
-
 for (const name of ["isotok.wasm", "chat.wasm"]) writeAsset(name, read(`../python/isotok/${name}`));
 for (const name of readdirSync(join(here, "../python/isotok/vocabularies"))) {
   const bytes = read(`../python/isotok/vocabularies/${name}`);
@@ -72,15 +64,19 @@ for (const name of readdirSync(join(here, "../python/isotok/vocabularies"))) {
   else writeAsset(name.replace(/\..*/, ".bin"), bytes);
 }
 
-for (const name of ["workerd", "production"]) {
-  writeBuild(name, String, ["src/files/embedded.js", `packing/${name}-embedded.js`]);
+const sources = new Map(filesIn("src").map((path) => [path, String(read(path))]));
+for (const [path, source] of sources) {
+  write(`builds/commonjs/${path}`, toCommonJs(source));
+  // These two have a file of their own for finding the assets.
+  for (const name of ["workerd", "production"]) {
+    const isReplaced = path === "src/files/embedded.js";
+    write(`builds/${name}/${path}`, isReplaced ? read(`packing/${name}-embedded.js`) : source);
+  }
 }
-writeBuild("commonjs", toCommonJs, ["src/runtime/platform.js", "packing/commonjs-platform.cjs"]);
 // TypeScript takes declarations for CommonJS if the nearest package.json says so.
 write("builds/commonjs/package.json", '{ "type": "commonjs" }\n');
 for (const path of filesIn("types")) write(`builds/commonjs/${path}`, read(path));
 
-const sources = new Map(filesIn("src").map((path) => [path, String(read(path))]));
 write("builds/node/joined.js", joined(sources));
 for (const [name, path, peer] of [
   ["index", "src/index.js"],

@@ -28,7 +28,7 @@ export function toCommonJs(source) {
   const { body, exports } = withRequire(source);
   // Jest has no `import()`. In a comment, a dot and a type's name follow.
   const plain = body.replace(
-    /\bimport\(("[^"]+")\)(?!\.)/g,
+    /\bimport\(([^()]+)\)(?!\.)/g,
     "Promise.resolve().then(() => require($1))",
   );
   // On the first line, so that the lines of a stack trace are those of the source.

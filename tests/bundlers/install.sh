@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the bundlers and runtimes that these tests try. They take 1.4 GB, so they stay out of the
+# Installs the bundlers and runtimes that these tests try. They take 1.5 GB, so they stay out of the
 # clone's node_modules, which the quick tests need.
 set -euo pipefail
 source="$(dirname "$0")/tools"

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import socket
 import subprocess
 import urllib.parse
@@ -141,12 +142,19 @@ def test_webpack_for_node(app):
 
 
 @pytest.mark.parametrize("environment", ["node", "jsdom"])
-def test_jest(app, environment):
-    (app / "package.json").write_text("{}")
+@pytest.mark.parametrize("form", ["commonjs", "module"])
+def test_jest(app, environment, form):
+    (app / "package.json").write_text(json.dumps({"type": form}))
+    flags = ["--experimental-vm-modules"] if form == "module" else []
+    if form == "module":
+        test = app / "jest.test.js"
+        test.write_text(
+            re.sub(r"const (.*) = require\((.*)\)", r"import \1 from \2", test.read_text())
+        )
     options = [f"--env={environment}", f"--cacheDirectory={app / 'cache'}"]
     expected = json.dumps({"text": TEXT, "ids": IDS})
     jest = users_tool("jest/bin/jest.js")
-    _, report = run(program("node"), jest, *options, cwd=app, EXPECTED=expected)
+    _, report = run(program("node"), *flags, jest, *options, cwd=app, EXPECTED=expected)
     assert "3 passed, 3 total" in report
 
 

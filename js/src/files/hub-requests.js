@@ -122,18 +122,15 @@ export async function withRetries(attempt, wasReached, signal) {
  * Ends early if `signal` aborts, so that no timer keeps a finished program alive.
  * @param {number} seconds
  * @param {AbortSignal} signal
- * @returns {Promise<void>}
  */
-function sleep(seconds, signal) {
-  return new Promise((resolve) => {
-    const wake = () => {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", wake);
-      resolve();
-    };
-    const timer = setTimeout(wake, seconds * 1000);
-    signal.addEventListener("abort", wake);
+async function sleep(seconds, signal) {
+  let stop = () => {};
+  await new Promise((resolve) => {
+    const timer = setTimeout(resolve, seconds * 1000);
+    stop = () => resolve(clearTimeout(timer));
+    signal.addEventListener("abort", stop);
   });
+  signal.removeEventListener("abort", stop);
 }
 
 /**

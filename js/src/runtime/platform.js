@@ -1,13 +1,33 @@
-// What the package takes from its surroundings that a test environment may lack. The CommonJS build,
-// which Jest loads, has packing/commonjs-platform.cjs in this file's place.
+// What the package takes from its surroundings that a test environment may lack.
 
-export const { AbortController, TextDecoder, TextEncoder } = globalThis;
+/**
+ * With jsdom, Jest runs a test in a context that hides Node's `fetch` and `TextEncoder`. They are
+ * still on the global object of the process itself.
+ * @type {typeof globalThis}
+ */
+const complete = ["fetch", "TextDecoder", "TextEncoder"].every((name) => name in globalThis)
+  ? globalThis
+  : Reflect.get(globalThis, "process").getBuiltinModule("node:vm").runInThisContext("globalThis");
+
+export const { AbortController, TextDecoder, TextEncoder } = complete;
 
 /** @type {typeof globalThis.fetch} Looked up at each call, so that a program can replace it. */
-export const fetch = (url, request) => globalThis.fetch(url, request);
+export const fetch = (url, request) => (globalThis.fetch ?? complete.fetch)(url, request);
 
-/** @param {Blob} blob */
-export const readBlob = (blob) => blob.arrayBuffer();
+/**
+ * @param {Blob} blob
+ * @returns {Promise<ArrayBuffer>}
+ */
+export function readBlob(blob) {
+  if (blob.arrayBuffer) return blob.arrayBuffer();
+  // jsdom's `Blob` can be read only in this way.
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(/** @type {ArrayBuffer} */ (reader.result));
+    reader.onerror = () => reject(reader.error);
+    reader.readAsArrayBuffer(blob);
+  });
+}
 
 /**
  * @param {string} name
