@@ -76,6 +76,7 @@ FILES = {
     "vocab.txt": lambda path: shutil.copy(ROOT / "tests/identical/files/bert-vocab.txt", path),
     "cl100k_base.tiktoken": ranks,
     "tokenizer.model": ranks,
+    "model.isotok": lambda path: shutil.copy(ROOT / "tests/fixtures/packed-1/bpe.isotok", path),
     "model.gguf": lambda path: shutil.copy(ROOT / "tests/identical/files/tiny.gguf", path),
 }
 # What a page leaves to the reader's own program.

@@ -1,4 +1,4 @@
-"""A stranger's packed file. The files here are built by the layout in docs/saving.md."""
+"""A stranger's packed file. The files here are built by the layout in docs/packing.md."""
 
 import contextlib
 import gzip

@@ -81,6 +81,7 @@ class DecodeStream:
             text, self._state = known
             return text
         text = self._step(one_id_bytes(id))
+        # Most steps leave the state as it was. Then all their entries share one object for it.
         if self._state == state:
             self._state = state
         if max(len(state), len(self._state)) <= _LONGEST_KEPT_STATE:

@@ -108,12 +108,12 @@ def with_load_options(command: Command) -> Command:
 
 
 def _load_from_hub(name: str, load_options: dict[str, Any]) -> isotok.Tokenizer:
-    """`name` is ORG/NAME, then any subfolder or GGUF file, then any @REVISION."""
+    """`name` is ORG/NAME, then any subfolder, GGUF file or packed file, then any @REVISION."""
     path, _, revision = name.partition("@")
     parts = path.split("/")
     repo, subfolder = "/".join(parts[:2]), "/".join(parts[2:])
     place: dict[str, Any] = {
-        "file" if subfolder.lower().endswith(".gguf") else "subfolder": subfolder
+        "file" if subfolder.lower().endswith((".gguf", ".isotok")) else "subfolder": subfolder
     }
     # Standard error is for one line, if anything goes wrong.
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
