@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from demo.hub_proxy import HUB, ProxyState, hub_proxy
+from helpers.demo_hub import HUB, ProxyState, hub_proxy
 from helpers.demo_page import (
     copied,
     expect,

@@ -83,7 +83,9 @@ def test_a_link_names_its_models_and_knows_a_stand_in(own, tmp_path):
 
 @pytest.mark.parametrize(("view", "beside"), [("own", []), ("compare", ["CLIP", "GPT-2"])])
 def test_a_link_that_has_only_the_names_of_files(page, url, cat, view, beside):
-    page.goto(f"{url}#t={view}&file=unigram.model&family=xlm_roberta&pattern=unheard-of&text=cat")
+    page.goto(
+        f"{url}#t={view}&file=unigram+(1).model&family=xlm_roberta&pattern=unheard-of&text=cat"
+    )
     expect(page.locator(".panel h2")).to_have_text([*beside, "Your files"])
     pick(own_card(page), "Open files", UNIGRAM)
     expect_ids(own_card(page), cat)

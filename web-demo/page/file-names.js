@@ -14,6 +14,11 @@ export function isCompanion(name) {
   return COMPANION.test(name);
 }
 
+/** @param {string} name */
+export function originalName(name) {
+  return name.replace(COPY_NUMBER, "");
+}
+
 /**
  * Loose files, under the names by which the core knows them.
  * @param {File[]} files
@@ -24,7 +29,7 @@ export function looseFiles(files) {
   const named = new Map();
   for (const file of files) {
     const isTemplate = hasOneTemplate && file.name.endsWith(".jinja");
-    const name = isTemplate ? TEMPLATE_FILE : file.name.replace(COPY_NUMBER, "");
+    const name = isTemplate ? TEMPLATE_FILE : originalName(file.name);
     if (named.has(name)) {
       throw new Error(`Two of the files are named ${name}. Open one model’s files at a time.`);
     }

@@ -140,10 +140,7 @@ export class Opener {
         () => this.#openFolder(tree, path, place, true),
       ]);
       if (gathered) {
-        await this.#load(attempt, module, gathered, {
-          name: nameOfFolder(folder),
-          place,
-        });
+        await this.#load(attempt, module, gathered, { name: nameOfFolder(folder), place });
       } else if (offers.length === 0) {
         throw new Error(code === "give_path" ? `${refusal}. ${LINKS_HINT}` : refusal);
       } else {
@@ -173,6 +170,10 @@ export class Opener {
     if (report.refusal && (files.every(isCompanion) || !isWorthKeeping(report))) {
       throw new Error(report.refusal);
     }
+    // A folder is one model's for sure, and its card only warns.
+    if (report.mismatch && !gathered.folder) {
+      throw new Error(`${report.mismatch}; if the files are from one model, open their folder`);
+    }
 
     const notes = notRead(given, gathered);
     const half = given.length > 0 && this.#otherHalf(report, files);
@@ -198,14 +199,15 @@ export class Opener {
    * @param {Map<string, Blob>} added
    */
   async #join({ client }, module, model, added) {
-    const old = /** @type {Gathered} */ (model.gathered);
+    const [old, options] = [/** @type {Gathered} */ (model.gathered), model.options];
     const question = { files: new Map([...old.files, ...added]), folder: old.folder, module };
     const { gathered, refusal } = await client.ask("gatherLocal", question);
     if (!gathered) return refusal;
-    const report = await client.ask("open", { ...gathered, options: model.options, module });
+    const report = await client.ask("open", { ...gathered, options, module });
     const reason = objection(model.report, report, [...added.keys()]);
     if (reason) return reason;
     if (!this.#shelf.models.includes(model)) return "that model has been closed";
+    if (model.gathered !== old || model.options !== options) return "it has changed meanwhile";
     model.adopt({ gathered, report, client, notes: notRead([...added.keys()], gathered) });
     this.#shelf.show(model);
     this.#opened();

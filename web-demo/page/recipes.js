@@ -1,5 +1,7 @@
 // Whether an open model is the one that a link or a reload asked for.
 
+import { originalName } from "./file-names.js";
+
 /** @typedef {import("./link.js").Recipe} Recipe */
 /** @typedef {Pick<Recipe, "files" | "hub" | "fingerprint">} Files */
 
@@ -11,7 +13,7 @@
 export function hasFilesOf(wanted, opened) {
   if (wanted.fingerprint) return wanted.fingerprint === opened.fingerprint;
   if (wanted.hub) return wanted.hub === opened.hub;
-  return wanted.files.every((name) => opened.files.includes(name));
+  return wanted.files.every((name) => opened.files.map(originalName).includes(originalName(name)));
 }
 
 /**
