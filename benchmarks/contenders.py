@@ -54,7 +54,8 @@ def gpt2_model() -> tuple[dict[str, int], list[str]]:
 def zoo_folder(model: str) -> Path:
     folder = Path.home() / ".cache/isotok/benchmarks" / model
     if not folder.exists():
-        with tarfile.open(ZOO / f"{model}.tar.xz") as files:
+        [archive] = ZOO.rglob(f"{model}.tar.xz")
+        with tarfile.open(archive) as files:
             files.extractall(folder.parent, filter="data")
     return folder
 
@@ -162,7 +163,7 @@ def tiktoken_decode_array() -> Contender:
 
 def load_peer(name: str, model: str) -> Any:
     path = json_file(model)
-    if name == "gigatoken":
+    if name in ("gigatoken", "nanotoken"):
         return import_module(name).Tokenizer(path)
     tokenizer = import_module(name.split()[0]).Tokenizer.from_file(path)
     return tokenizer.compile() if name == "tokenizers 1.0" else tokenizer
@@ -180,12 +181,20 @@ def gigatoken_cl100k() -> Contender:
     return gigatoken_batch(import_module("gigatoken").Tokenizer.from_tiktoken(ranks_file("cl100k")))
 
 
-def fastokens_json(model: str) -> Contender:
+def flat_json(name: str, model: str) -> Contender:
+    """fastokens, or its fork snaptokens."""
+
     def rows(flat: Sequence[bytes]) -> list[list[int]]:
         ids, offsets = np.frombuffer(flat[0], "<u4"), np.frombuffer(flat[1], "<u8")
         return [ids[start:end].tolist() for start, end in pairwise(offsets)]
 
-    return Contender(load_peer("fastokens", model).encode_batch_flat, rows)
+    return Contender(load_peer(name, model).encode_batch_flat, rows)
+
+
+def nanotoken_json(model: str) -> Contender:
+    encode = load_peer("nanotoken", model).encode_batch
+    call = partial(encode, add_special_tokens=False, parallel=False)
+    return Contender(call, lambda rows: rows.tolist())
 
 
 def tokenizers_1_json(model: str) -> Contender:

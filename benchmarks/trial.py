@@ -12,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from time import perf_counter
 
-from workloads import WORKLOADS
+from workloads import FAST_PEERS, WORKLOADS
 
 # It cannot be installed beside the reference, which is an older version of it.
 TOKENIZERS_1 = Path(sys.prefix, "tokenizers-1")
@@ -26,7 +26,7 @@ def main(workload: str, entrant: str, parts_file: str, mode: str) -> None:
     parts = pickle.loads(Path(parts_file).read_bytes())
     if entrant == "tokenizers 1.0":
         sys.path.insert(0, str(TOKENIZERS_1.resolve(strict=True)))
-    if entrant in ("gigatoken", "fastokens", "tokenizers 1.0", "sentencepiece"):
+    if entrant in (*FAST_PEERS, "nanotoken", "sentencepiece"):
         # gigatoken imports this in its first call.
         import_module("awkward" if entrant == "gigatoken" else "numpy")
         import_module(entrant.split()[0])

@@ -50,7 +50,9 @@ def published(label: str, model: str) -> Workload:
     loaders: dict[str, Callable[[str], contenders.Contender]] = {
         OURS: contenders.isotok_json,
         "gigatoken": contenders.gigatoken_json,
-        "fastokens": contenders.fastokens_json,
+        "fastokens": partial(contenders.flat_json, "fastokens"),
+        "snaptokens": partial(contenders.flat_json, "snaptokens"),
+        "nanotoken": contenders.nanotoken_json,
         "tokenizers 1.0": contenders.tokenizers_1_json,
         NATIVE: partial(contenders.isotok_json, is_native=True),
         TOKENIZERS: contenders.tokenizers_json,
@@ -84,12 +86,12 @@ PUBLISHED = {
     "qwen3": "Qwen 3",
     "gpt-oss": "gpt-oss",
     "deepseek-v3": "DeepSeek V3",
-    "llama2": "Llama 2",
+    "llama2-meta": "Llama 2",
     "gemma3": "Gemma 3",
     "bert-base-uncased": "BERT",
     "flan-t5-small": "T5's tokenizer.json",
 }
-FAST_PEERS = ["gigatoken", "fastokens", "tokenizers 1.0"]
+FAST_PEERS = ["gigatoken", "fastokens", "snaptokens", "tokenizers 1.0"]
 
 WORKLOADS = {
     **{model: published(label, model) for model, label in PUBLISHED.items()},

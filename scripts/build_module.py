@@ -70,6 +70,8 @@ def build(module: Module, workspace: Path, *, names: bool = False) -> bytes:
         "-Cllvm-args=-inline-threshold=25",
         # The loops that matter use vectors by hand. The others would only grow.
         "-Cno-vectorize-loops",
+        # Rewriting a loop's addresses adds instructions in WebAssembly, and saves none.
+        "-Cllvm-args=-disable-lsr",
         f"-Cstrip={'debuginfo' if names else 'symbols'}",
         # The linker would otherwise write each function's index and each address in five bytes.
         "-Clink-arg=--compress-relocations",

@@ -191,3 +191,8 @@ def test_text_that_the_template_drops_is_told_of_once():
     [warning] = caught
     assert "100 of the messages, first in chat 1" in str(warning.message)
     assert warning.filename == __file__
+
+
+def test_a_pad_that_is_no_token_is_refused():
+    with pytest.raises(InputError, match="pad_id: "):
+        model("smollm2").encode_chats([LONG, SHORT], pad_id=10**6)

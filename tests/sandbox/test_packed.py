@@ -46,12 +46,12 @@ def packed(definition=b"", files=(), options=b"{}", version=1):
     )
 
 
-def bpe(pairs, names=(b"a",), stop_ids=b"\0"):
-    """Each pair makes the next id."""
+def bpe(pairs, names=(b"a",), stop_ids=b"\0", model=BPE, gap=0):
+    """Each pair makes the next id. `gap` ids after the names have no token."""
     lefts, rights = zip(*pairs, strict=True)
-    merges = column(lefts) + column(rights) + column([len(names)] + [0] * (len(pairs) - 1))
-    vocabulary = number(len(names) + len(pairs)) + tokens(names) + merges + tokens([]) + b"\0"
-    return packed(BPE + vocabulary + b"\0\0" + stop_ids + sized(STAGES))
+    merges = column(lefts) + column(rights) + column([len(names) + gap] + [0] * (len(pairs) - 1))
+    vocabulary = number(len(names) + gap + len(pairs)) + tokens(names) + merges + tokens([]) + b"\0"
+    return packed(model + vocabulary + b"\0\0" + stop_ids + sized(STAGES))
 
 
 def test_a_file_that_follows_the_documented_layout_loads():
@@ -70,6 +70,8 @@ def test_a_file_that_follows_the_documented_layout_loads():
         (packed(files=[(b"a", packed())]), "damaged"),
         (bpe([(0, 5)]), "which no token has"),
         (bpe([(0, 0)], stop_ids=b"\1\2"), "damaged"),
+        # The unknown token is the id 1.
+        (bpe([(0, 0)], model=b"\0\0\1\1" + bytes(6), gap=1), "damaged"),
         (bpe([(0, 0)], [b"\xff"]), "damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -16,7 +16,7 @@ import wasmtime
 from isotok._errors import InputError, LimitError, SandboxError, VocabularyError, with_code
 from isotok._runtime import fastcall, messages, protocol
 from isotok._runtime.engine import compiled
-from isotok._runtime.protocol import ADD_TOKENS, ENCODE, LOAD, PREPARE, RESERVE, SAVE
+from isotok._runtime.protocol import ADD_TOKENS, ENCODE, LOAD, PACK, PREPARE, RESERVE, SAVE
 from isotok._runtime.values import json_bytes
 
 ERROR_BY_STATUS: dict[int, type[Exception]] = {
@@ -27,7 +27,7 @@ ERROR_BY_STATUS: dict[int, type[Exception]] = {
 }
 
 # Their cost follows the vocabulary, and not the request.
-_ON_WHOLE_VOCABULARY = (LOAD, SAVE, ADD_TOKENS)
+_ON_WHOLE_VOCABULARY = (LOAD, SAVE, PACK, ADD_TOKENS)
 _PAGE = 1 << 16
 _MADV_HUGEPAGE = 14
 # Fuel stands behind the core's own meter. Both figures are per unit of the limit `work`.

@@ -61,10 +61,12 @@ impl Limits {
         check(bytes, self.file_size, "the file holds", "bytes", "file_size")
     }
 
+    #[inline]
     pub fn check_entries(&self, count: usize) -> Result<()> {
         check(count as u64, self.entries, "the vocabulary needs", "entries", "entries")
     }
 
+    #[inline]
     pub fn check_token(&self, bytes: usize) -> Result<()> {
         check(bytes as u64, self.token_length, "a token holds", "bytes", "token_length")
     }

@@ -3,10 +3,12 @@
 pub mod alphabet;
 pub mod bits;
 pub mod charsmap;
+pub mod chunks;
 pub mod ids;
 pub mod json;
 pub mod newer_unicode;
 pub mod old_unicode;
+pub mod prefetch;
 pub mod regex;
 pub mod seed;
 pub mod sort;

@@ -1,13 +1,13 @@
 //! Finds every key that starts a text. A node's children lie side by side, so one vector
 //! comparison picks the next. Nothing is hashed, and building costs one sort.
 
-use wide::u8x16;
+use wide::{i8x16, u8x16};
 
 use super::error::Result;
 use super::limits::Work;
-use super::vector::matches_nibbles;
+use super::vector::{bitmask, matches_nibbles, nibble_bits};
 
-const NO_VALUE: u32 = u32::MAX;
+pub const NO_VALUE: u32 = u32::MAX;
 /// About the size of a node in bytes, so that the limit on work bounds a trie's memory too.
 const STEPS_PER_NODE: usize = 6;
 
@@ -15,6 +15,13 @@ const STEPS_PER_NODE: usize = 6;
 struct TrieNode {
     first_child: u32,
     value: u32,
+}
+
+/// A search that has read a text up to `end`.
+#[derive(Clone, Copy, Default)]
+pub struct Walk {
+    pub node: u32,
+    pub end: u32,
 }
 
 #[derive(Clone)]
@@ -55,7 +62,7 @@ impl Trie {
             nibbles[0][byte % 16] |= 1 << (byte / 16 % 8);
             nibbles[1][byte / 16] = 1 << (byte / 16 % 8);
         }
-        labels.extend([0; 16]);
+        labels.extend([0; 32]);
         Self { nodes, labels, starts, nibbles }
     }
 
@@ -84,14 +91,23 @@ impl Trie {
     /// The first place at which a key may start.
     #[inline]
     pub fn next_start(&self, text: &[u8]) -> Option<usize> {
-        let (nibbles, (vectors, _)) = (self.nibbles.map(u8x16::from), text.as_chunks::<16>());
-        for (at, &vector) in vectors.iter().enumerate() {
-            let starts = matches_nibbles(vector.into(), nibbles);
-            if starts != 0 {
-                return Some(16 * at + starts.trailing_zeros() as usize);
+        let (nibbles, mut at) = (self.nibbles.map(u8x16::from), 0);
+        while let Some(&bytes) = text[at..].first_chunk::<64>() {
+            let vectors: [u8x16; 4] = bytemuck::cast(bytes);
+            let starts = vectors.map(|vector| nibble_bits(vector, nibbles));
+            if starts[0] | starts[1] | starts[2] | starts[3] != u8x16::ZERO {
+                let others = bitmask(bytemuck::cast(starts), |it| it.simd_eq(i8x16::ZERO));
+                return Some(at + others.trailing_ones() as usize);
+            }
+            at += 64;
+        }
+        while let Some(&bytes) = text[at..].first_chunk::<16>() {
+            match matches_nibbles(bytes.into(), nibbles) {
+                0 => at += 16,
+                starts => return Some(at + starts.trailing_zeros() as usize),
             }
         }
-        (16 * vectors.len()..text.len()).find(|&at| self.can_start(text[at]))
+        (at..text.len()).find(|&at| self.can_start(text[at]))
     }
 
     #[inline]
@@ -107,6 +123,45 @@ impl Trie {
             at += 16;
         }
         None
+    }
+
+    /// For each two bytes, the node that a search reaches by them, or 0 if no key starts so.
+    pub fn nodes_of_pairs(&self) -> Box<[[u32; 256]; 256]> {
+        let row = |&start: &u16| {
+            let (mut row, node) = ([0; 256], usize::from(start));
+            let children = self.nodes[node].first_child..self.nodes[node + 1].first_child;
+            for child in children.filter(|_| node != 0) {
+                row[usize::from(self.labels[child as usize])] = child;
+            }
+            row
+        };
+        Vec::from_iter(self.starts.iter().map(row)).try_into().expect("there are 256 bytes")
+    }
+
+    /// Gives `reached` each walk's end and the value there, or `NO_VALUE`. Then each reads one more
+    /// byte, and those that can still find a key stay. `text` must end with a byte that no key has.
+    ///
+    /// One search alone waits for memory at each byte, and its end cannot be predicted. Here no walk
+    /// depends on another, and hardly a branch on a walk.
+    #[inline(always)]
+    pub fn step(&self, text: &[u8], walks: &mut Vec<Walk>, mut reached: impl FnMut(usize, u32)) {
+        let (nodes, labels, all, mut kept) = (&self.nodes[..], &self.labels[..], &mut walks[..], 0);
+        for nth in 0..all.len() {
+            let Walk { node, end } = all[nth];
+            let [this, next] = nodes[node as usize..].first_chunk().expect("one node is spare");
+            let (first, byte) = (this.first_child, text[end as usize]);
+            reached(end as usize, this.value);
+            let halves: [u8x16; 2] =
+                bytemuck::cast(*labels[first as usize..].first_chunk::<32>().expect("padding"));
+            let [low, high] = halves.map(|half| half.simd_eq(u8x16::splat(byte)).to_bitmask());
+            let mut child = first + (low | high << 16).trailing_zeros();
+            if next.first_child - first > 32 {
+                child = self.child(node as usize, byte).map_or(u32::MAX, |child| child as u32);
+            }
+            all[kept] = Walk { node: child, end: end + 1 };
+            kept += usize::from(child < next.first_child);
+        }
+        walks.truncate(kept);
     }
 
     /// Reports the length and value of each key that starts `text`, shortest first.

@@ -5,6 +5,7 @@ pub mod added;
 pub mod byte_level;
 pub mod edition;
 pub mod model;
+mod name_index;
 pub mod patterns;
 pub mod roles;
 pub mod rows;

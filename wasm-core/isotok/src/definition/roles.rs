@@ -113,6 +113,7 @@ pub fn starts_like_roberta(vocab: &Vocab) -> bool {
 
 /// Guesses what a list of merges does not say. The special tokens are those in angle brackets that
 /// no merge makes, such as `<|endoftext|>`. The template is RoBERTa's if the first four ids are.
+#[inline(never)]
 pub fn of_unmerged(vocab: &Vocab, is_merged: &[bool]) -> (Vec<AddedToken>, Template) {
     let is_special = |&(id, name): &(u32, &str)| {
         !is_merged[id as usize] && name.starts_with('<') && name.ends_with('>')

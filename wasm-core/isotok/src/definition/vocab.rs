@@ -1,17 +1,19 @@
 //! Tokens as the vocabulary's file spells them, by id and by name. All names share one string.
 
 use std::collections::BTreeMap;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
 
 use foldhash::fast::SeedableRandomState;
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
 
 use super::model::Merge;
+use super::name_index::NameIndex;
+use crate::base::chunks::{CHUNK, in_chunks};
 use crate::base::error::{Result, fail, quoted};
 use crate::base::limits::Limits;
+use crate::base::prefetch::prefetch;
 use crate::base::seed::Seed;
+use crate::base::text::{as_str, is_continuation};
 
 /// The span of an id that no token has.
 const UNUSED: Range<u32> = u32::MAX..u32::MAX;
@@ -21,7 +23,7 @@ pub struct Vocab {
     names: String,
     /// By id, where in `names` the token's name lies.
     spans: Vec<Range<u32>>,
-    index: HashTable<u32>,
+    index: NameIndex,
     /// By id, up to the last added token: whether it was added, and so is unknown to the model.
     is_added: Vec<bool>,
     /// Some name is given to more than one id.
@@ -59,7 +61,7 @@ fn same_bytes(a: &[u8], b: &[u8]) -> bool {
 
 impl Vocab {
     pub fn new(expected: usize, limits: Limits, seed: &mut Seed) -> Self {
-        let index = HashTable::with_capacity(expected.min(limits.entries as usize));
+        let index = NameIndex::with_room(expected.min(limits.entries as usize));
         let (names, spans, is_added, has_twins, shadowed, has_renamed) = Default::default();
         let hasher = seed.hasher();
         Self { names, spans, index, is_added, has_twins, shadowed, has_renamed, hasher, limits }
@@ -82,8 +84,26 @@ impl Vocab {
 
     pub fn id(&self, name: &str) -> Option<u32> {
         let name = name.as_bytes();
-        let is_it = |&id: &u32| same_bytes(name_at(&self.names, &self.spans, id), name);
-        self.index.find(self.hasher.hash_one(name), is_it).copied()
+        self.index
+            .find(self.hash(name), |id| same_bytes(name_at(&self.names, &self.spans, id), name))
+    }
+
+    /// Has the processor fetch what `id` will read for these names, all at once.
+    pub fn prefetch(&self, names: &[[&str; 2]]) {
+        let hashes = Vec::from_iter(names.as_flattened().iter().map(|it| self.hash(it.as_bytes())));
+        self.index.prefetch(&hashes);
+        let start = |hash| self.spans.get(self.index.guess(hash) as usize).map_or(0, |it| it.start);
+        prefetch(&hashes, |&hash| start(hash));
+        prefetch(&hashes, |&hash| {
+            self.names.as_bytes().get(start(hash) as usize).map_or(0, |&it| it.into())
+        });
+    }
+
+    #[inline(always)]
+    fn hash(&self, name: &[u8]) -> u32 {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(name);
+        hasher.finish() as u32
     }
 
     #[inline]
@@ -124,7 +144,7 @@ impl Vocab {
 
     /// How many different names there are.
     pub fn name_count(&self) -> u32 {
-        self.index.len() as u32
+        self.index.count() as u32
     }
 
     /// The token that `byte_fallback` has for each byte.
@@ -158,31 +178,97 @@ impl Vocab {
         let start = self.names.len() as u32;
         self.names.push_str(name);
         self.spans[id as usize] = start..self.names.len() as u32;
-        let name_of = |id: &u32| name_at(&self.names, &self.spans, *id);
-        let hash = |id: &u32| self.hasher.hash_one(name_of(id));
-        let entry =
-            self.index.entry(hash(&id), |old| same_bytes(name_of(old), name.as_bytes()), hash);
-        self.has_twins |= matches!(entry, Entry::Occupied(_));
-        entry.insert(id);
+        self.make_room(1);
+        self.index_one(id, self.hash(name.as_bytes()));
         Ok(())
     }
 
-    /// Inserts each token that a merge makes and that has no name yet. Its name is that of the left
-    /// token, and then that of the right one without its first `prefix` bytes.
-    pub fn insert_results(&mut self, merges: &[Merge], prefix: usize) -> Result<()> {
-        let mut joined = String::new();
-        for &Merge { left, right, result } in merges {
-            let Some((left, right)) = self.name(left).zip(self.name(right)) else {
-                fail!(Vocabulary, "a merge takes the id {left} or {right}, which no token has")
-            };
-            if self.name(result).is_none() {
-                joined.clear();
-                joined.extend([left, right.get(prefix..).unwrap_or(right)]);
-                self.insert(&joined, result)?;
-                // Each merge may double a name, so a small file could spell gigabytes.
-                self.limits.check_file(self.names.len() as u64)?;
-            }
+    #[inline(always)]
+    fn index_one(&mut self, id: u32, hash: u32) {
+        let name_of = |id| name_at(&self.names, &self.spans, id);
+        self.has_twins |= self.index.insert(hash, id, |old| name_of(old) == name_of(id));
+    }
+
+    #[inline]
+    fn make_room(&mut self, more: usize) {
+        if !self.index.has_room(more) {
+            let known = Vec::from_iter(self.index.ids());
+            self.index = NameIndex::with_room(2 * known.len() + more);
+            self.index_all(&known);
         }
+    }
+
+    /// Makes tokens findable that have their names.
+    #[inline(never)]
+    fn index_all(&mut self, ids: &[u32]) {
+        self.make_room(ids.len());
+        let mut hashes = [0; CHUNK];
+        in_chunks(ids, |ids| {
+            let hash_of = |id| self.hash(name_at(&self.names, &self.spans, id));
+            hashes.iter_mut().zip(ids).for_each(|(hash, &id)| *hash = hash_of(id));
+            self.index.prefetch(&hashes[..ids.len()]);
+            ids.iter().zip(hashes).for_each(|(&id, hash)| self.index_one(id, hash));
+        });
+    }
+
+    /// Inserts each token that a merge makes and that has no name yet. Its name is that of the left
+    /// token, and then that of the right one without its first `prefix` bytes. Ids lie below `size`.
+    pub fn insert_results(&mut self, merges: &[Merge], prefix: usize, size: usize) -> Result<()> {
+        self.spans.resize(size.max(self.spans.len()), UNUSED);
+        let (mut names, mut ids) = (std::mem::take(&mut self.names).into_bytes(), Vec::new());
+        let mut end = names.len();
+        let mut spell = |&Merge { left, right, result }: &Merge| {
+            let span = |id: u32| self.spans.get(id as usize).cloned();
+            let named = |id| span(id).filter(|span| *span != UNUSED);
+            let (Some(left), Some(mut right), Some(own)) =
+                (named(left), named(right), span(result))
+            else {
+                fail!(
+                    Vocabulary,
+                    "a merge has the id {left}, {right} or {result}, which no token has"
+                )
+            };
+            if own != UNUSED {
+                return Ok(());
+            }
+            let rest = &names[right.start as usize..right.end as usize];
+            if prefix > 0
+                && rest.get(prefix).map_or(rest.len() == prefix, |&it| !is_continuation(it))
+            {
+                right.start += prefix as u32;
+            }
+            let (start, len) = (end, left.len() + right.len());
+            self.limits.check_token(len)?;
+            if names.len() < start + len + 16 {
+                // Each merge may double a name, so a small file could spell gigabytes.
+                self.limits.check_file((start + len) as u64)?;
+                names.resize(start + len + (1 << 16), 0);
+            }
+            for half in [left, right] {
+                // A fixed size is one vector move, where any other is a call.
+                match (half.start as usize, half.len()) {
+                    (from, ..=16) => {
+                        let bytes: [u8; 16] = *names[from..].first_chunk().expect("there is room");
+                        names[end..end + 16].copy_from_slice(&bytes);
+                    }
+                    (from, len) => names.copy_within(from..from + len, end),
+                }
+                end += half.len();
+            }
+            self.spans[result as usize] = start as u32..end as u32;
+            ids.push(result);
+            Ok(())
+        };
+        let mut outcome = Ok(());
+        in_chunks(merges, |merges| {
+            if outcome.is_ok() {
+                outcome = merges.iter().try_for_each(&mut spell);
+            }
+        });
+        outcome?;
+        self.names = as_str(&names[..end]).into();
+        while self.spans.pop_if(|last| *last == UNUSED).is_some() {}
+        self.index_all(&ids);
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::io::{self, Read, Write};
+use std::io::Read;
 
 use crate::base::error::{Result, fail, quoted};
 use crate::base::json;
@@ -80,24 +80,34 @@ const SMALL_FILE: u64 = 8 << 20;
 
 fn gunzip(zipped: &[u8], limits: &Limits) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if inflate(zipped, SMALL_FILE, &mut bytes)? > SMALL_FILE {
-        let size = inflate(zipped, limits.file_size, &mut io::sink())?;
+    if inflate(zipped, SMALL_FILE, &mut |more| bytes.extend(more))? > SMALL_FILE {
+        let size = inflate(zipped, limits.file_size, &mut |_| {})?;
         limits.check_file(size)?;
         bytes = Vec::with_capacity(size as usize);
-        inflate(zipped, size, &mut bytes)?;
+        inflate(zipped, size, &mut |more| bytes.extend(more))?;
     }
     limits.check_file(bytes.len() as u64).map(|()| bytes)
 }
 
-/// Unpacks into `out`, and returns the size. It stops one byte past `most`, to show an excess.
-fn inflate(mut zipped: &[u8], most: u64, out: &mut dyn Write) -> Result<u64> {
-    let mut size = 0;
+/// Unpacks for `take`, and returns the size. It stops one byte past `most`, to show an excess.
+fn inflate(mut zipped: &[u8], most: u64, take: &mut dyn FnMut(&[u8])) -> Result<u64> {
+    // The decoder's fast loop stops short of a buffer's end, so a large buffer is quicker.
+    let (mut size, mut buffer) = (0, vec![0; most.min(1 << 18) as usize + 1]);
     for _ in 0..MOST_GZIP_MEMBERS {
         let mut member = flate2::bufread::GzDecoder::new(&mut zipped).take(most + 1 - size);
-        let Ok(more) = io::copy(&mut member, out) else {
-            fail!(Vocabulary, "the gzip stream is damaged or cut short; download the file again")
-        };
-        size += more;
+        loop {
+            match member.read(&mut buffer) {
+                Ok(0) => break,
+                Ok(len) => {
+                    take(&buffer[..len]);
+                    size += len as u64;
+                }
+                Err(_) => fail!(
+                    Vocabulary,
+                    "the gzip stream is damaged or cut short; download the file again"
+                ),
+            }
+        }
         if zipped.is_empty() || size > most {
             return Ok(size);
         }
@@ -114,7 +124,7 @@ pub fn has_magic(bytes: &[u8], magic: &[u8]) -> bool {
     let mut start = Vec::new();
     bytes.starts_with(magic)
         || is_gzip(bytes)
-            && inflate(bytes, magic.len() as u64, &mut start).is_ok()
+            && inflate(bytes, magic.len() as u64, &mut |more| start.extend(more)).is_ok()
             && start.starts_with(magic)
 }
 

@@ -5,9 +5,10 @@ use super::file::{File, two_fields};
 use super::tokens;
 use crate::base::alphabet::{self, END_OF_WORD};
 use crate::base::error::{Error, Result, Within, error, fail, quoted};
+use crate::base::limits::Limits;
 use crate::definition::Definition;
 use crate::definition::added::AddedToken;
-use crate::definition::model::{Bpe, Merges};
+use crate::definition::model::{Bpe, Merge, Merges};
 use crate::definition::patterns::CLIP_MARKERS;
 use crate::definition::roles;
 use crate::definition::rows::{Padding, RowOptions};
@@ -44,11 +45,7 @@ pub fn read(
     let mut all = file.lines()?.peekable();
     // The first merge joins two single letters, so it cannot be mistaken for a header.
     let header = all.next_if(|line| line.1.contains("#version")).map_or("", |line| line.1);
-    let mut lines = Vec::new();
-    for line in all {
-        budget.limits.check_entries(lines.len()).within(&file.name)?;
-        lines.push(line);
-    }
+    let mut lines = at_most(all, &budget.limits).within(&file.name)?;
     let given = json.map(|json| tokens::read_vocab_file(json, budget)).transpose()?;
     let is_clip = match &given {
         Some(vocab) => vocab.id("a</w>").is_some(),
@@ -64,12 +61,7 @@ pub fn read(
     lines.truncate(wanted);
     let vocab = given.map_or_else(|| implied_vocab(file, &lines, is_clip, budget), Ok)?;
 
-    let (mut merges, mut joined) = (Vec::new(), String::new());
-    for &line in &lines {
-        let (left, right) = two_tokens(line, file)?;
-        let merge = tokens::merge_of([left, right], "", None, &vocab, &mut joined);
-        merges.push(merge.map_err(|token| lacks(&token, json).at(file.place(line.0)))?);
-    }
+    let merges = merges_of(&lines, file, json, &vocab)?;
     let wanted = match num_merges {
         // Many tokens that no merge makes mean a smaller model's merges, or a file cut short.
         None if vocab.iter().count() > lines.len() + MOST_UNMERGED && !is_clip => {
@@ -98,6 +90,32 @@ pub fn read(
     Ok(definition)
 }
 
+#[inline(never)]
+fn at_most<'a>(all: impl Iterator<Item = Line<'a>>, limits: &Limits) -> Result<Vec<Line<'a>>> {
+    let mut lines = Vec::new();
+    for line in all {
+        limits.check_entries(lines.len())?;
+        lines.push(line);
+    }
+    Ok(lines)
+}
+
+#[inline(never)]
+fn merges_of(
+    lines: &[Line],
+    file: &File,
+    json: Option<&File>,
+    vocab: &Vocab,
+) -> Result<Vec<Merge>> {
+    let (mut merges, mut joined) = (Vec::new(), String::new());
+    for &line in lines {
+        let (left, right) = two_tokens(line, file)?;
+        let merge = tokens::merge_of([left, right], "", None, vocab, &mut joined);
+        merges.push(merge.map_err(|token| lacks(&token, json).at(file.place(line.0)))?);
+    }
+    Ok(merges)
+}
+
 /// The error for a merge with a `token` that the vocabulary lacks.
 fn lacks(token: &str, json: Option<&File>) -> Error {
     let whole = "is this a whole list of byte-level merges?";
@@ -108,6 +126,7 @@ fn lacks(token: &str, json: Option<&File>) -> Error {
 }
 
 /// The ids that OpenAI gives where there is no JSON: the bytes, each merge's result, the markers.
+#[inline(never)]
 fn implied_vocab(file: &File, lines: &[Line], is_clip: bool, budget: &mut Budget) -> Result<Vocab> {
     let (mut vocab, mut joined) = (budget.new_vocab(lines.len() + CLIP_BASE), String::new());
     for suffix in &["", END_OF_WORD][..=usize::from(is_clip)] {
@@ -145,6 +164,7 @@ fn clip(vocab: Vocab, bpe: Bpe) -> Result<Definition> {
     Ok(Definition { template, row_options, ..Definition::clip(vocab, bpe, vec![start, end]) })
 }
 
+#[inline(never)]
 fn gpt2(vocab: Vocab, bpe: Bpe, is_merged: &[bool]) -> Result<Definition> {
     let letters = alphabet::in_id_order().filter_map(|letter| vocab.id(&letter.to_string()));
     if vocab.id("Ġ").is_none() || letters.count() < 128 {

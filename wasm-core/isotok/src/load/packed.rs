@@ -30,7 +30,7 @@ pub fn unpack<'a>(mut given: Source<'a>, limits: &Limits) -> Result<Source<'a>> 
         bytes = Cow::Owned(File::open(place, &bytes, limits).within(place)?.bytes.into_owned());
     }
     limits.check_file(bytes.len() as u64).within(place)?;
-    let packed = Packed::read(&bytes).within(place)?;
+    let packed = Packed::read_checked(&bytes).within(place)?;
     let mut source = Source::of_stored_options(packed.options, limits).within(place)?;
     for &(name, content) in &packed.files {
         // Otherwise each of them could grow to the largest size that a file may have.

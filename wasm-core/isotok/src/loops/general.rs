@@ -40,7 +40,7 @@ impl General {
         }
         bytes.truncate(end);
         ends.push(end);
-        if ends.is_full() || end > 1 << 16 { self.flush(sink) } else { Ok(()) }
+        if ends.is_full() { self.flush(sink) } else { Ok(()) }
     }
 
     fn encode_alone(&mut self, piece: &[u8], sink: &mut Sink) -> Result<()> {

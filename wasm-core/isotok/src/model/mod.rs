@@ -21,7 +21,7 @@ use crate::base::text::as_str;
 use bpe::{ByteBpe, CharBpe};
 
 /// The most pieces that the cache hands a model at once. BPE merges them side by side, each in a lane.
-const LANES: usize = 64;
+const LANES: usize = 1 << u8::BITS;
 
 /// A definition's `Model`, with the tables that it needs to run.
 pub enum ModelEncoder {

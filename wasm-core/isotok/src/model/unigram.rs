@@ -41,6 +41,7 @@ impl Path {
 }
 
 impl UnigramEncoder {
+    #[inline(never)]
     pub fn new(model: Unigram, vocab: &ModelVocab, work: &mut Work) -> Result<Self> {
         let usable = vocab.found_tokens().filter(|it| model.scores[it.0 as usize].is_finite());
         let keys = usable.map(|(id, name)| vocab.trie_entry(name, id));

@@ -18,6 +18,7 @@ pub struct WordPieceEncoder {
 }
 
 impl WordPieceEncoder {
+    #[inline(never)]
     pub fn new(model: WordPiece, vocab: &ModelVocab, work: &mut Work) -> Result<Self> {
         let mut trie = |prefix: &str| {
             let keys = vocab.found_tokens();

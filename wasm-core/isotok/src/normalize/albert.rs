@@ -10,6 +10,7 @@ use crate::base::unicode::is_python_space;
 use crate::definition::stages::Albert;
 
 /// Goes in stretches, to save memory. Each ends with a space, which no rule reaches across.
+#[inline(never)]
 pub fn albert<O: Origin>(text: &[u8], flags: Albert, out: &mut Output) {
     let (mut stretch, mut spaces) = (Vec::new(), SpaceCollapser::default());
     for (code, bytes) in codes(text) {

@@ -25,19 +25,28 @@ static KEPT: [[u8; 8]; 256] = {
 
 /// What each ASCII byte becomes when ASCII follows it.
 #[derive(Clone)]
-pub struct AsciiMap(pub [u8; 128]);
+pub struct AsciiMap {
+    pub table: [u8; 128],
+    /// Most maps change only control characters, which takes a quarter of the look-ups.
+    keeps_printable: bool,
+}
 
 impl AsciiMap {
+    pub fn new(table: [u8; 128]) -> Self {
+        let keeps_printable = (b' '..=b'~').all(|byte| table[usize::from(byte)] == byte);
+        Self { table, keeps_printable }
+    }
+
     #[inline]
     pub fn is_plain(&self, byte: u8) -> bool {
-        self.0.get(usize::from(byte)).is_some_and(|&mapped| mapped != SLOW)
+        self.table.get(usize::from(byte)).is_some_and(|&mapped| mapped != SLOW)
     }
 
     /// Rewrites plain bytes from the start of `text`, never its last one, and returns how many.
     /// `after_space` tracks whether the output ends with a space. With `None`, spaces may repeat.
     #[inline(never)]
     pub fn copy(&self, text: &[u8], after_space: Option<&mut bool>, out: &mut Vec<u8>) -> usize {
-        let [low, high]: [[u8x16; 4]; 2] = bytemuck::cast(self.0);
+        let [low, high]: [[u8x16; 4]; 2] = bytemuck::cast(self.table);
         let collapsed = if after_space.is_some() { 0xffff } else { 0 };
         let (mut done, mut carry) = (0, after_space.as_ref().map_or(0, |after| u32::from(**after)));
         let mut len = out.len();
@@ -46,12 +55,19 @@ impl AsciiMap {
         {
             // Most runs are short, so the room grows with the run.
             if out.len() < len + 16 {
-                out.resize(len + 32 + 2 * done, 0);
+                out.resize(len + 64 + 4 * done, 0);
             }
             let slots = out[len..].first_chunk_mut().expect("there is room");
             let bytes = u8x16::from(*bytes);
-            let mapped =
-                low.shuffle_zeroing(bytes) | high.shuffle_zeroing(bytes ^ u8x16::splat(64));
+            let mapped = if self.keeps_printable {
+                let is_delete = bytes.simd_eq(u8x16::splat(0x7f));
+                let is_printable = bytes.simd_ge(u8x16::splat(b' ')) & !is_delete;
+                [low[0], low[1]].shuffle_zeroing(bytes)
+                    | bytes & is_printable
+                    | u8x16::splat(self.table[0x7f]) & is_delete
+            } else {
+                low.shuffle_zeroing(bytes) | high.shuffle_zeroing(bytes ^ u8x16::splat(64))
+            };
             // A byte before a character beyond ASCII is not plain: "e" may combine with an accent.
             let before_non_ascii = (bytes.to_bitmask() | u32::from(next >> 7) << 16) >> 1;
             let slow = (mapped | bytes).to_bitmask() | before_non_ascii;

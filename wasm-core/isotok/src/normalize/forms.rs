@@ -35,6 +35,7 @@ pub fn combines(code: u32) -> bool {
 type NewChar = (char, isize);
 
 /// A normal form as `tokenizers` has it: by Unicode 9 before 1.0. Returns false if nothing changes.
+#[inline(never)]
 pub fn normalize(form: Form, edition: Edition, text: &[u8], out: &mut Output) -> bool {
     let (unstable, decomposed) = match form {
         Form::Nfc => (CharFlag::UnstableInNfc, CharFlag::UnstableInNfd),

@@ -36,6 +36,7 @@ fn treatment(char: char) -> Treatment {
 }
 
 /// Writes the words in lower case, with spaces between them.
+#[inline(never)]
 pub fn bert(text: &[u8], out: &mut Output, work: &mut Work) -> Result<()> {
     work.spend(text.len())?;
     for (code, bytes) in codes(text) {

@@ -25,6 +25,7 @@ impl Precompiled {
     }
 
     /// Returns false if no key was found.
+    #[inline(never)]
     pub fn normalize(
         &self,
         bytes: &[u8],

@@ -32,7 +32,7 @@ impl SentencePieceNormalizer {
                 (byte, None) | (_, Some((_, &[byte]))) => byte,
                 _ => SLOW,
             });
-        Self { spaces, charsmap, user_defined, ascii: AsciiMap(ascii), limits }
+        Self { spaces, charsmap, user_defined, ascii: AsciiMap::new(ascii), limits }
     }
 
     /// The length of what is rewritten at the start of `text`, and what it becomes.
@@ -110,7 +110,8 @@ impl SentencePieceNormalizer {
 
     /// Whether no key or piece can turn this character into whitespace or into nothing.
     pub fn is_solid(&self, char: char) -> bool {
-        let is_alone = char.is_ascii_graphic() && self.ascii.0[char as usize].is_ascii_graphic();
+        let is_alone =
+            char.is_ascii_graphic() && self.ascii.table[char as usize].is_ascii_graphic();
         !matches!(char, ' ' | SPACE) && (self.charsmap.is_empty() || is_alone)
     }
 

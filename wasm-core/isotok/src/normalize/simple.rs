@@ -16,6 +16,7 @@ use crate::definition::stages::Bert;
 const STEPS_PER_NEW_BYTE: usize = 4;
 
 /// Lower-cases each character on its own, as `tokenizers` does, so a final Σ becomes σ and not ς.
+#[inline(never)]
 pub fn lowercase(text: &[u8], out: &mut Output) {
     let mut at = 0;
     while at < text.len() {
@@ -31,6 +32,7 @@ pub fn lowercase(text: &[u8], out: &mut Output) {
     }
 }
 
+#[inline(never)]
 pub fn uppercase(text: &[u8], out: &mut Output) {
     for (code, bytes) in codes(text) {
         let capitals = char::from_u32(code).into_iter().flat_map(char::to_uppercase);
@@ -75,6 +77,7 @@ pub fn remove(text: &[u8], flag: CharFlag, out: &mut Output) -> bool {
 }
 
 /// Drops control characters, and turns some others into a space.
+#[inline(never)]
 pub fn nmt(text: &[u8], out: &mut Output) -> bool {
     let is_dropped = |code| matches!(code, 1..=8 | 0xb | 0xe..=0x1f | 0x7f | 0x8f | 0x9f);
     let is_blank = |code| {
@@ -98,6 +101,7 @@ pub fn is_chinese(code: u32) -> bool {
 }
 
 /// The first two steps of BERT's normalizer: `clean_text` and `handle_chinese_chars`.
+#[inline(never)]
 pub fn bert_clean_up(text: &[u8], bert: Bert, out: &mut Output) -> bool {
     let is_unclean = |code| bert.clean_text && (has(code, CharFlag::Control) || is_space(code));
     let is_chinese = |code| bert.handle_chinese_chars && is_chinese(code);
@@ -128,6 +132,7 @@ pub fn strip(text: &[u8], left: bool, right: bool, out: &mut Output) -> bool {
     has_changed
 }
 
+#[inline(never)]
 pub fn byte_level(text: &[u8], out: &mut Output) {
     for (_, bytes) in codes(text) {
         let origin = span(bytes.clone());

@@ -66,6 +66,7 @@ impl Tokenizer {
 
     /// Where the text before a boundary ends and the rest starts. `window` may begin inside a
     /// character.
+    #[inline(never)]
     pub fn safe_boundary(&self, window: &[u8]) -> Result<Option<[u32; 2]>> {
         if self.why_no_boundary().is_some() {
             return Ok(None);

@@ -68,6 +68,7 @@ impl Tokenizer {
     }
 
     /// What the replacements for other libraries' classes need to know besides.
+    #[inline(never)]
     pub fn details(&self) -> Value {
         let Definition { pre_tokenizers, model, decoders, template, .. } = &self.definition;
         let pattern = pre_tokenizers.iter().find_map(|stage| match stage {

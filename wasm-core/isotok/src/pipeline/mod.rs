@@ -123,6 +123,7 @@ impl Tokenizer {
     }
 
     /// The ids of a JSON list of markers, in order, as `Allowed` takes them.
+    #[inline(never)]
     pub fn marker_ids(&self, list: &[u8]) -> Result<Vec<u32>> {
         let Ok(names) = serde_json::from_slice::<Vec<String>>(list) else {
             fail!(Input, "parse_special: a marker cannot hold a surrogate")
@@ -136,6 +137,7 @@ impl Tokenizer {
     }
 
     /// The text as it is split, or as SentencePiece segments it.
+    #[inline(never)]
     pub fn normalize(&mut self, text: Text, out: &mut Vec<u8>) -> Result<()> {
         self.limits.check_text(text.len())?;
         let (mut repaired, work) = (Vec::new(), &mut self.limits.work_for(text.len()));
@@ -154,6 +156,7 @@ impl Tokenizer {
 
     /// Each token's name. As in `tokenizers`, an added or unknown token may show as the text that
     /// it took.
+    #[inline(never)]
     pub fn tokenize(
         &mut self,
         text: Text,

@@ -38,6 +38,7 @@ impl Units {
 }
 
 /// Converts and trims the spans of `ids`, which are the last in `alignment`.
+#[inline(never)]
 pub fn finish(alignment: &mut Alignment, ids: &[u32], units: &Units, definition: &Definition) {
     let Alignment { spans, spans_if_first, surfaces, .. } = alignment;
     let first = spans.len() - ids.len();

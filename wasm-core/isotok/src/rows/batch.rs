@@ -61,17 +61,21 @@ impl<'a> BatchOptions<'a> {
             let cure = "load it with add_prefix_space";
             fail!(Input + Argument, "this model would glue pre_split words together; {cure}");
         }
-        if let Some(id) = options.rows.pad_id.filter(|&id| tokenizer.vocab.name(id).is_none()) {
-            unknown_id(id.min(i32::MAX as u32) as i32, tokenizer.vocab.size()).within("pad_id")
-        } else {
-            Ok(options)
-        }
+        check_pad_id(&options.rows, tokenizer).map(|()| options)
+    }
+}
+
+pub fn check_pad_id(options: &RowOptions, Tokenizer { vocab, .. }: &Tokenizer) -> Result<()> {
+    match options.pad_id.filter(|&id| vocab.name(id).is_none()) {
+        Some(id) => unknown_id(id.min(i32::MAX as u32) as i32, vocab.size()).within("pad_id"),
+        None => Ok(()),
     }
 }
 
 impl Batch {
     /// `parts` are those of a `ROWS` request after its options. `name_row` takes a row's index in
     /// the slice, and names that row in an error.
+    #[inline(never)]
     pub fn lay_out<'a>(
         &mut self,
         tokenizer: &mut Tokenizer,

@@ -4,6 +4,7 @@ use isotok_shared::messages::NO_PAD;
 use isotok_shared::protocol::{ROW_OPTIONS, TRAINED};
 use serde_json::{Value, json};
 
+use super::batch::check_pad_id;
 use super::{ChatBudget, packing};
 use crate::base::error::{Result, fail};
 use crate::base::json;
@@ -28,6 +29,7 @@ impl TrainingRows {
                 ..model
             };
             let mut options = defaults.with_options(fields)?;
+            check_pad_id(&options, tokenizer)?;
             if packs && options.max_length.is_none() {
                 fail!(
                     Input + Argument,

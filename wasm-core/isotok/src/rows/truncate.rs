@@ -33,6 +33,7 @@ struct Window<'a> {
 
 /// The length that fits, and 0. If the text `has_more` and that may matter, 0 and the length of the
 /// part that the host must send. Both count code points or UTF-16 units.
+#[inline(never)]
 pub fn truncate(
     tokenizer: &mut Tokenizer,
     text: Text,

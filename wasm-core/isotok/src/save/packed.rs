@@ -13,7 +13,7 @@ use crate::formats::packed::{self, Packed};
 use crate::load::packed::{ONLY_ADDED_TOKENS, is_for_chats};
 use crate::load::record::with_members;
 use crate::load::{Opened, Source, chat, shown};
-use crate::model::bpe::keep_live_merges;
+use crate::model::bpe::{keep_live_merges, list_merges};
 
 /// The file for a `definition` that was loaded from `source`.
 pub fn pack(definition: &Definition, source: &Source, seed: Seed) -> Result<Vec<u8>> {
@@ -36,7 +36,8 @@ pub fn pack(definition: &Definition, source: &Source, seed: Seed) -> Result<Vec<
         }
         let mut definition = definition.clone();
         if let Model::Bpe(bpe) = &mut definition.model {
-            keep_live_merges(bpe, &definition.vocab, &mut budget.seed, &mut budget.work)?;
+            keep_live_merges(bpe, &definition.vocab, &mut budget.seed);
+            list_merges(bpe, &definition.vocab, &mut budget.seed, &mut budget.work)?;
         }
         (options, written) = ("{}".into(), packed::write_definition(&definition)?);
     }

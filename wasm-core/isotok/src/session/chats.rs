@@ -33,6 +33,7 @@ fn rendered<'a>(
 }
 
 impl Buffers {
+    #[inline(never)]
     pub fn encode_chat(
         &mut self,
         tokenizer: &mut Tokenizer,
@@ -64,6 +65,7 @@ impl Buffers {
         ))
     }
 
+    #[inline(never)]
     pub fn encode_chats(
         &mut self,
         tokenizer: &mut Tokenizer,
@@ -96,6 +98,7 @@ impl Buffers {
         Ok(Reply::two(cast_slice(&self.numbers), &self.bytes))
     }
 
+    #[inline(never)]
     pub fn place_chats(&mut self, tokenizer: &Tokenizer, call: Call) -> Result<Reply<'_>> {
         let rows = TrainingRows::read(call.part(1).bytes(), tokenizer)?;
         self.bytes = rows.place(call.ids(), &mut self.numbers)?.to_string().into_bytes();

@@ -1,4 +1,7 @@
 //! Answers a host's requests.
+//!
+//! A JavaScript engine compiles a function anew once it has run often, in a time that grows with its
+//! size. So the functions that every request passes stay small, and the others are never inlined.
 
 mod chats;
 mod prepare;
@@ -86,6 +89,7 @@ impl Session {
         }
     }
 
+    #[inline(never)]
     fn reserve(&mut self, needed: u32) -> Result<Reply<'_>> {
         // Some room to spare keeps slowly growing requests from allocating each time.
         let len = needed.saturating_add(needed / 8).max(SMALLEST_BUFFER);
@@ -97,6 +101,7 @@ impl Session {
         Ok(Reply::one(&cast_slice(&self.buffer)[..len as usize]))
     }
 
+    #[inline(never)]
     fn prepare(&mut self, request: Request) -> Result<Reply<'_>> {
         let json = Call { request, buffer: &self.buffer }.part(0).bytes();
         let preparation = Preparation::read(json)?;
@@ -108,6 +113,7 @@ impl Session {
         Call { request, buffer: &self.buffer }.parts().map(Text::bytes).collect()
     }
 
+    #[inline(never)]
     fn measure(&mut self, request: Request) -> Result<Reply<'_>> {
         let call = Call { request, buffer: &self.buffer };
         let (name, size): (String, u64) = prepare::parse(call.part(0).bytes())?;
@@ -115,6 +121,7 @@ impl Session {
         Ok(Reply::json(&wanted, &mut self.out.bytes))
     }
 
+    #[inline(never)]
     fn load(&mut self, request: Request) -> Result<Reply<'_>> {
         let (parts, mut budget) = (self.parts(request), Budget::new(self.limits, Seed(self.seed)));
         let source = Source::new(parts[0], &parts[1..], &self.limits)?;
@@ -125,6 +132,7 @@ impl Session {
         Ok(Reply::json(&description, &mut self.out.bytes))
     }
 
+    #[inline(never)]
     fn add_tokens(&mut self, request: Request) -> Result<Reply<'_>> {
         let list = String::from_utf8_lossy(Call { request, buffer: &self.buffer }.part(0).bytes());
         let mut tokens = new_tokens::read(&list, &self.limits)?;
@@ -135,6 +143,7 @@ impl Session {
         Ok(Reply::two(&self.out.bytes, &self.out.second))
     }
 
+    #[inline(never)]
     fn pack(&mut self, request: Request) -> Result<Reply<'_>> {
         let tokenizer = self.tokenizer.as_ref().ok_or_else(not_loaded)?;
         let parts = self.parts(request);
@@ -143,6 +152,7 @@ impl Session {
         Ok(Reply::one(&self.out.bytes))
     }
 
+    #[inline(never)]
     fn save(&mut self, request: Request) -> Result<Reply<'_>> {
         let tokenizer = self.tokenizer.as_ref().ok_or_else(not_loaded)?;
         let parts = self.parts(request);

@@ -34,6 +34,13 @@ impl Buffers {
         let listed = listed.transpose()?;
         let options = call.encode_options(Allowed(listed.as_deref()));
         match call.request.op {
+            op @ (ENCODE | COUNT) => {
+                let Self { ids, numbers, .. } = self;
+                let encoded = tokenizer.encode_many(call.parts(), options, ids, numbers);
+                encoded.map_err(|error| call.name_row(numbers.len(), error))?;
+                let ends = cast_slice(numbers);
+                Ok(if op == COUNT { Reply::one(ends) } else { Reply::two(cast_slice(ids), ends) })
+            }
             ENCODE_CHAT => self.encode_chat(tokenizer, call, options),
             ENCODE_CHATS => self.encode_chats(tokenizer, call, options),
             PLACE_CHATS => self.place_chats(tokenizer, call),
@@ -43,6 +50,7 @@ impl Buffers {
         }
     }
 
+    #[inline(never)]
     fn encode_or_look_up(
         &mut self,
         tokenizer: &mut Tokenizer,
@@ -52,12 +60,6 @@ impl Buffers {
         let Self { ids, numbers, bytes, alignment, batch, .. } = self;
         let first = call.part(0);
         Ok(match call.request.op {
-            op @ (ENCODE | COUNT) => {
-                let encoded = tokenizer.encode_many(call.parts(), options, ids, numbers);
-                encoded.map_err(|error| call.name_row(numbers.len(), error))?;
-                let ends = cast_slice(numbers);
-                if op == COUNT { Reply::one(ends) } else { Reply::two(cast_slice(ids), ends) }
-            }
             TOKENIZE => Reply::json(&tokenizer.tokenize(first, options, ids)?, bytes),
             NORMALIZE => tokenizer.normalize(first, bytes).map(|()| Reply::one(bytes))?,
             OFFSETS => {
@@ -119,6 +121,7 @@ impl Buffers {
         })
     }
 
+    #[inline(never)]
     fn decode(&mut self, tokenizer: &Tokenizer, call: Call) -> Result<Reply<'_>> {
         let Self { numbers: ends, bytes, second: text, .. } = self;
         match call.request.op {
@@ -153,6 +156,7 @@ impl Buffers {
         Ok(Reply::two(bytes, cast_slice(ends)))
     }
 
+    #[inline(never)]
     fn stream(&mut self, tokenizer: &Tokenizer, call: Call) -> Result<Reply<'_>> {
         let Self { bytes: text, second: state, .. } = self;
         let (ids, given) = (call.ids(), call.part(1));

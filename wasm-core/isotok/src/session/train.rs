@@ -27,6 +27,7 @@ fn files(options: &TrainOptions, vocab: &Vocab, merges: &[[u32; 2]]) -> Result<V
 }
 
 impl Session {
+    #[inline(never)]
     pub(super) fn start_training(&mut self, request: Request) -> Result<Reply<'_>> {
         let call = Call { request, buffer: &self.buffer };
         let markers = call.parts().skip(1).map(new_token);
@@ -41,6 +42,7 @@ impl Session {
         Ok(Reply::json(&files, &mut self.out.bytes))
     }
 
+    #[inline(never)]
     pub(super) fn train(&mut self, request: Request) -> Result<Reply<'_>> {
         let Self { buffer, out, training: Some(training), .. } = self else {
             fail!(Input, "no training has started")

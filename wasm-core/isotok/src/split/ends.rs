@@ -10,8 +10,11 @@ use super::window::{self, Window};
 use super::{Cuts, Joins, KnownPattern, starts};
 use crate::base::text::Text;
 
-/// The most pieces in one block. A whole block is split first, and then encoded.
-pub const MOST_PIECES: usize = 1024;
+/// The most pieces in one block. A whole block is split first, and then encoded. Only one piece in
+/// fifty is new, and merging is fast only on many at once.
+pub const MOST_PIECES: usize = 4096;
+/// The most bytes in a block, without its last piece. No piece starts further in than this.
+pub const MOST_BYTES: usize = MOST_PIECES * 16;
 const FULL: usize = MOST_PIECES - 64;
 
 /// A block: pieces that follow one another in a text, given by where they end.
@@ -36,7 +39,13 @@ impl Ends {
     /// Whether there may be no room for another window's pieces.
     #[inline(always)]
     pub fn is_full(&self) -> bool {
-        self.count >= FULL
+        self.count >= FULL || self.start_of(self.count) >= self.stop()
+    }
+
+    /// No window starts here or later.
+    #[inline(always)]
+    fn stop(&self) -> usize {
+        self.start_of(0) + MOST_BYTES - 64
     }
 
     /// Adds pieces until the block is full or `text` ends, and returns where the last one ends.
@@ -66,8 +75,8 @@ impl Ends {
         starts: impl Fn(&Window, KnownPattern) -> u64,
     ) -> usize {
         let (mut at, mut count) = (self.start_of(self.count), self.count);
-        let ends = &mut self.bounds[1..];
-        while at < text.len() && count < FULL {
+        let (stop, ends) = (text.len().min(self.stop()), &mut self.bounds[1..]);
+        while at < stop && count < FULL {
             let bits = starts(&Window::at(text, at, joins), pattern) & !1;
             if bits == 0 {
                 at += piece_len(pattern, &text.bytes()[at..]);
@@ -87,7 +96,7 @@ impl Ends {
     #[inline(never)]
     pub fn split_words(&mut self, text: Text, at: usize, edges: bool) -> usize {
         let (mut base, mut count) = (at, 0);
-        while base < text.len() && count < FULL {
+        while base < text.len() && count < FULL && (count == 0 || base < at + MOST_BYTES - 64) {
             let [spaces, letters, others] = window::ascii_classes(text, base);
             let turns = letters & others << 1 | others & letters << 1;
             let end = 1u64.unbounded_shl((text.len() - base) as u32);
@@ -106,7 +115,7 @@ impl Ends {
     #[inline(never)]
     pub fn split_at(&mut self, cuts: &Cuts, text: Text, at: usize) -> usize {
         let (mut base, mut count) = (at, 0);
-        while base < text.len() && count < FULL {
+        while base < text.len() && count < FULL && (count == 0 || base < at + MOST_BYTES - 64) {
             let end = 1u64.unbounded_shl((text.len() - base) as u32);
             let starts = cuts.starts(text, base) & end.wrapping_sub(1) | end;
             count += write_ends(&mut self.bounds[count + 1..], base, starts & !1);

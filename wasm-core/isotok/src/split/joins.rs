@@ -2,6 +2,7 @@
 //! divided without changing its ids, and shorter parts are more often in the cache.
 
 use crate::base::alphabet;
+use crate::base::chunks::in_chunks;
 use crate::definition::model::Merge;
 use crate::definition::vocab::Vocab;
 
@@ -50,11 +51,11 @@ impl Joins {
         let by_six = vec![0; usize::from(looks_further) << HASH_BITS >> 3];
         let mut joins = Self { by_six, ..Self::filled(0) };
         let letters = |id| vocab.name(id).unwrap_or("").chars();
-        for merge in merges {
+        let mut add = |merge: &Merge| {
             let mut right = letters(merge.right).map_while(alphabet::byte);
-            let Some(d @ 0xc0..) = right.next() else { continue };
+            let Some(d @ 0xc0..) = right.next() else { return };
             let mut left = letters(merge.left).rev().map_while(alphabet::byte);
-            let Some(c) = left.next() else { continue };
+            let Some(c) = left.next() else { return };
             match (left.next().zip(left.next()), right.next().zip(right.next())) {
                 (Some((b, a)), Some((e, f))) if looks_further && starts_wide(d) => {
                     let hash = hash([a, b, c, d, e, f]);
@@ -62,7 +63,8 @@ impl Joins {
                 }
                 _ => joins.add(c, d),
             }
-        }
+        };
+        in_chunks(merges, |merges| merges.iter().for_each(&mut add));
         joins
     }
 

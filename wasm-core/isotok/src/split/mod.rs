@@ -12,7 +12,7 @@ mod steps;
 mod window;
 
 pub use cuts::{BRACKETS, Cuts};
-pub use ends::{Ends, MOST_PIECES};
+pub use ends::{Ends, MOST_BYTES, MOST_PIECES};
 pub use joins::{Joins, starts_wide};
 pub use markers::ClipMarkers;
 pub use scalar::{piece_len, without_gap};

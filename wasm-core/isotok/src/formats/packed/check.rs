@@ -33,13 +33,14 @@ pub fn definition(definition: &Definition) -> Result<()> {
         _ => true,
     };
     let rows = &definition.row_options;
-    let roles = definition.roles.into_iter().chain([model.unknown(vocab)]).flatten();
-    let lists = definition.unskipped.iter().chain(definition.stop_ids.iter().flatten());
+    let mut roles = definition.roles.into_iter().chain([model.unknown(vocab)]).flatten();
+    let mut lists = definition.unskipped.iter().chain(definition.stop_ids.iter().flatten());
     if !(has_scores
         && definition.added.iter().all(is_named)
         && pre_tokenizers.iter().all(is_sound)
         && rows.pad_to_multiple_of != Some(0)
-        && roles.chain(lists.copied()).all(|id| id < vocab.size()))
+        && roles.all(|id| vocab.name(id).is_some())
+        && lists.all(|&id| id < vocab.size()))
     {
         return Err(super::damaged());
     }

@@ -1,4 +1,4 @@
-//! isotok's own file, which `pack` writes. docs/saving.md describes it.
+//! isotok's own file, which `pack` writes. docs/packing.md describes it.
 //!
 //! It holds a finished `Definition`, and the files that chats need. A SentencePiece model is compact
 //! as it is, so for that it holds the model's files and options, and no definition.
@@ -60,7 +60,7 @@ impl<'a> Packed<'a> {
     }
 
     /// `bytes` start with `MAGIC`.
-    pub fn read(bytes: &'a [u8]) -> Result<Self> {
+    fn read(bytes: &'a [u8]) -> Result<Self> {
         let input = &mut &bytes[MAGIC.len()..];
         match u32::read(input).ok_or_else(damaged)? {
             VERSION => {}
@@ -77,7 +77,13 @@ impl<'a> Packed<'a> {
             }
             Some(Self { files, options: read_str(input)?, definition: read_bytes(input)? })
         };
-        read().filter(|_| *input == checksum(&bytes[..bytes.len() - 4])).ok_or_else(damaged)
+        read().filter(|_| input.len() == 4).ok_or_else(damaged)
+    }
+
+    /// As `read`, for bytes whose checksum nobody has compared yet.
+    pub fn read_checked(bytes: &'a [u8]) -> Result<Self> {
+        let (packed, (content, sum)) = (Self::read(bytes)?, bytes.split_at(bytes.len() - 4));
+        if checksum(content) == sum { Ok(packed) } else { Err(damaged()) }
     }
 }
 
@@ -126,6 +132,7 @@ pub fn read(file: &[u8], budget: &mut Budget) -> Result<Definition> {
     Ok(definition)
 }
 
+#[inline(never)]
 fn read_settings(input: &mut &[u8], definition: &mut Definition) -> Option<()> {
     definition.added = Field::read(input)?;
     definition.unskipped = Field::read(input)?;

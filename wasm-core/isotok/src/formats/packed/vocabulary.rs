@@ -78,6 +78,7 @@ fn write_tokens(tokens: &[(u32, &str)], out: &mut Vec<u8>) {
     write_bytes(names.as_bytes(), out);
 }
 
+#[inline(never)]
 pub fn read(input: &mut &[u8], prefix: usize, budget: &mut Budget) -> Result<(Vocab, Vec<Merge>)> {
     let size = u32::read(input).ok_or_else(damaged)? as usize;
     budget.limits.check_entries(size)?;
@@ -95,7 +96,7 @@ pub fn read(input: &mut &[u8], prefix: usize, budget: &mut Budget) -> Result<(Vo
         right: rights.get(at) as u32,
         result: results.id_at(distances.get(at)),
     }));
-    vocab.insert_results(&merges, prefix)?;
+    vocab.insert_results(&merges, prefix, size)?;
     read_tokens(input, &mut |name, id| vocab.add(name, id))?;
     vocab.has_renamed = bool::read(input).ok_or_else(damaged)?;
     Ok((vocab, merges))

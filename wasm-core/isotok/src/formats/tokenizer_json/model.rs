@@ -150,31 +150,60 @@ impl<'json> Deserialize<'json> for WrittenMerge<'json> {
     }
 }
 
-fn read_merges(json: &str, prefix: &str, vocab: &Vocab) -> Result<Vec<Merge>> {
-    let (mut list, mut joined) = (Vec::<Merge>::new(), String::new());
-    json::typed_items(json, |item| {
-        let number = list.len() + 1;
-        vocab.limits().check_entries(number)?;
-        let sides = match &item {
-            Some(WrittenMerge::Line(line)) if line.starts_with("#version") => return Ok(()),
-            Some(WrittenMerge::Line(line)) => {
+impl WrittenMerge<'_> {
+    #[inline]
+    fn sides(&self) -> Option<[&str; 2]> {
+        match self {
+            Self::Line(line) => {
                 let mut spaces = (0..line.len()).filter(|&at| line.as_bytes()[at] == b' ');
                 let only = spaces.next().filter(|_| spaces.next().is_none());
-                only.map(|at| (&line[..at], &line[at + 1..]))
+                only.map(|at| [&line[..at], &line[at + 1..]])
             }
-            Some(WrittenMerge::Pair([left, right])) => Some((&*left.0, &*right.0)),
-            None => None,
-        };
-        let Some((left, right)) = sides else {
+            Self::Pair([left, right]) => Some([&left.0, &right.0]),
+        }
+    }
+}
+
+fn read_merges(json: &str, prefix: &str, vocab: &Vocab) -> Result<Vec<Merge>> {
+    let (mut list, mut waiting) = (Vec::new(), Vec::new());
+    json::typed_items(json, |item| {
+        if !matches!(&item, Some(WrittenMerge::Line(line)) if line.starts_with("#version")) {
+            // What is no merge at all must be the last, since the parser stops at it.
+            let is_last = item.is_none() || waiting.len() == 63;
+            waiting.push(item);
+            if is_last {
+                look_up(&mut waiting, prefix, vocab, &mut list)?;
+            }
+        }
+        Ok(())
+    })?;
+    look_up(&mut waiting, prefix, vocab, &mut list).map(|()| list)
+}
+
+/// Moves the `waiting` merges to `list`. Looking up many at once lets their reads of memory overlap.
+#[inline(never)]
+fn look_up(
+    waiting: &mut Vec<Option<WrittenMerge>>,
+    prefix: &str,
+    vocab: &Vocab,
+    list: &mut Vec<Merge>,
+) -> Result<()> {
+    let (mut all, mut joined) = (Vec::with_capacity(waiting.len()), String::new());
+    all.extend(waiting.iter().map_while(|item| item.as_ref()?.sides()));
+    vocab.prefetch(&all);
+    for at in 0..waiting.len() {
+        let number = list.len() + 1;
+        vocab.limits().check_entries(number)?;
+        let Some(&sides) = all.get(at) else {
             fail!(Vocabulary, "merge {number} is not two tokens")
         };
-        match tokens::merge_of([left, right], prefix, list.last(), vocab, &mut joined) {
+        match tokens::merge_of(sides, prefix, list.last(), vocab, &mut joined) {
             Ok(merge) => list.push(merge),
             Err(token) => {
                 fail!(Vocabulary, "merge {number} needs {token}, which is not in the vocab")
             }
         }
-        Ok(())
-    })?;
-    Ok(list)
+    }
+    waiting.clear();
+    Ok(())
 }

@@ -9,7 +9,7 @@ use crate::base::ids::Ids;
 use crate::base::limits::Work;
 use crate::base::seed::Seed;
 use crate::base::spans::span;
-use crate::definition::model::{Bpe, Merge};
+use crate::definition::model::{Bpe, Merge, Merges};
 use crate::model::{ModelVocab, Sink, one_by_one};
 
 /// While pieces merge, `ends` holds each one's lane. With this bit it holds the whole piece's id,
@@ -20,7 +20,7 @@ const DIVIDED: usize = 1 << 29;
 pub struct ByteBpe {
     byte_merger: ByteMerger,
     parts: Option<ClauseParts>,
-    /// Only with `ignore_merges`.
+    /// Only where `ignore_merges` makes a difference.
     whole: Option<WholeTokens>,
     unknown: Option<u32>,
 }
@@ -33,10 +33,12 @@ struct ByteMerger {
     byte_pairs: Box<[[u32; 256]; 256]>,
     symbols: Vec<u32>,
     has_every_byte: bool,
+    has_suffix: bool,
     keeps_gaps: bool,
 }
 
 impl ByteBpe {
+    #[inline(never)]
     pub fn new(bpe: &Bpe, merges: &[Merge], vocab: &ModelVocab, seed: &mut Seed) -> Self {
         let bytes = ["", &bpe.suffix].map(|suffix| {
             std::array::from_fn(|byte| {
@@ -46,7 +48,8 @@ impl ByteBpe {
         });
         let byte_merger =
             ByteMerger::new(SymbolMerger::new(merges, vocab, seed), bytes, bpe.keeps_gaps);
-        let whole = bpe.ignore_merges.then(|| WholeTokens::new(vocab));
+        let live = if matches!(bpe.merges, Merges::Live(_)) { merges } else { &[] };
+        let whole = bpe.ignore_merges.then(|| WholeTokens::new(vocab, live)).flatten();
         Self { byte_merger, parts: None, whole, unknown: bpe.unknown }
     }
 
@@ -57,8 +60,8 @@ impl ByteBpe {
 
     /// Whether each token stands for just the bytes of its name: no suffix, and no missing byte.
     fn tokens_spell_bytes(&self) -> bool {
-        let ByteMerger { has_every_byte, bytes, .. } = &self.byte_merger;
-        *has_every_byte && bytes[0] == bytes[1] && self.unknown.is_none()
+        let ByteMerger { has_every_byte, has_suffix, .. } = &self.byte_merger;
+        *has_every_byte && !has_suffix && self.unknown.is_none()
     }
 
     /// From now on clauses are merged in parts, if the vocabulary allows it.
@@ -141,12 +144,14 @@ impl ByteBpe {
 }
 
 impl ByteMerger {
+    #[inline(never)]
     fn new(merger: SymbolMerger, bytes: [[u32; 256]; 2], keeps_gaps: bool) -> Self {
         let row = |&left: &u32| bytes[0].map(|right| merger.pairs.rank(left, right));
         let byte_pairs: Box<[_]> = bytes[0].iter().map(row).collect();
         let byte_pairs = byte_pairs.try_into().expect("there are 256 bytes");
         let has_every_byte = !bytes.as_flattened().contains(&MISSING);
-        Self { merger, bytes, byte_pairs, symbols: Vec::new(), has_every_byte, keeps_gaps }
+        let (symbols, has_suffix) = (Vec::new(), bytes[0] != bytes[1]);
+        Self { merger, bytes, byte_pairs, symbols, has_every_byte, has_suffix, keeps_gaps }
     }
 
     /// Writes the ids of all pieces, and where they end. `ends` comes in with 0 for each piece that
@@ -174,8 +179,8 @@ impl ByteMerger {
                 _ => {}
             }
         }
-        self.merger.short.merge(&self.merger.pairs);
-        self.merger.medium.merge(&self.merger.pairs);
+        self.merger.short.merge(&self.merger.pairs, self.has_suffix);
+        self.merger.medium.merge(&self.merger.pairs, self.has_suffix);
         for (piece, lane_then_end) in pieces.iter().zip(ends) {
             match (*lane_then_end, parts, self.width(piece)) {
                 (lane @ WHOLE.., ..) => out.push((lane - WHOLE) as u32),

@@ -7,7 +7,7 @@ use crate::base::limits::Work;
 use crate::base::seed::Seed;
 use crate::base::text::{as_str, codes};
 use crate::definition::model::{Bpe, Merge};
-use crate::model::{LANES, ModelVocab, Sink, one_by_one};
+use crate::model::{ModelVocab, Sink, one_by_one};
 
 /// While pieces merge, `ends` holds each one's lane. With this bit it holds the whole piece's id.
 const WHOLE: usize = 1 << 30;
@@ -26,6 +26,7 @@ pub struct CharBpe {
 }
 
 impl CharBpe {
+    #[inline(never)]
     pub fn new(bpe: Bpe, merges: &[Merge], vocab: &ModelVocab, seed: &mut Seed) -> Self {
         let mut plain = vec![NO_TOKEN; 0x10000];
         for (id, name) in vocab.model_tokens() {
@@ -98,7 +99,7 @@ impl CharBpe {
         }
         self.merger.short.clear();
         self.merger.medium.clear();
-        let mut widths = [0; LANES];
+        let mut widths = vec![0; pieces.len()];
         for ((piece, lane), width) in pieces.iter().zip(&mut *ends).zip(&mut widths) {
             work.spend_on_merging(piece.len())?;
             *lane = self.whole(piece, vocab).map_or(0, |id| WHOLE | id as usize);
@@ -114,8 +115,8 @@ impl CharBpe {
                 }
             }
         }
-        self.merger.short.merge(&self.merger.pairs);
-        self.merger.medium.merge(&self.merger.pairs);
+        self.merger.short.merge(&self.merger.pairs, false);
+        self.merger.medium.merge(&self.merger.pairs, false);
         for ((piece, lane_then_end), width) in pieces.iter().zip(ends).zip(widths) {
             match width {
                 _ if *lane_then_end >= WHOLE => out.push((*lane_then_end - WHOLE) as u32),

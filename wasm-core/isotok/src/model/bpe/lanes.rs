@@ -4,8 +4,8 @@
 use wide::u32x4;
 
 use super::pairs::{NEVER, Pairs, key};
-use crate::base::bits::positions;
 use crate::base::ids::Ids;
+use crate::base::vector::least_of;
 use crate::model::LANES;
 
 const NO_PAIR: u32 = u32::MAX;
@@ -15,12 +15,14 @@ const QUESTIONS: usize = 4 * LANES;
 
 /// Pieces of at most `N` symbols each.
 pub struct Lanes<const N: usize> {
-    symbols: [[u32; N]; LANES],
+    symbols: Box<[[u32; N]; LANES]>,
     /// For the pair that starts at each symbol, `rank << 6 | position`. The least key merges first.
-    keys: [[u32; N]; LANES],
+    keys: Box<[[u32; N]; LANES]>,
     /// A bit for each symbol that has not been merged into the one before it.
     alive: [u64; LANES],
     used: usize,
+    /// The lanes in which a pair may still merge.
+    busy: [u8; LANES],
     /// The pairs whose ranks must be looked up, and the place in `keys` that gets each answer.
     questions: [u64; QUESTIONS],
     places: [u32; QUESTIONS],
@@ -29,9 +31,11 @@ pub struct Lanes<const N: usize> {
 
 impl<const N: usize> Lanes<N> {
     pub fn new() -> Box<Self> {
+        let rows = || vec![[0; N]; LANES].try_into().expect("the size is right");
         Box::new(Self {
-            symbols: [[0; N]; _],
-            keys: [[NO_PAIR; N]; _],
+            symbols: rows(),
+            keys: rows(),
+            busy: [0; _],
             alive: [0; _],
             used: 0,
             questions: [0; _],
@@ -45,8 +49,7 @@ impl<const N: usize> Lanes<N> {
     }
 
     /// Takes a piece of 1 to `N` symbols, and returns its lane. `inner` gives each symbol but the
-    /// last, with the rank of the pair that it starts. `merge` looks up the last pair's rank anew,
-    /// since a suffix such as `</w>` may change that pair.
+    /// last, with the rank of the pair that it starts.
     #[inline(always)]
     pub fn add(&mut self, inner: impl Iterator<Item = (u32, u32)>, last: u32) -> usize {
         let (lane, mut len) = (self.used, 0);
@@ -70,37 +73,44 @@ impl<const N: usize> Lanes<N> {
         self.places[asked % QUESTIONS] = (lane * N + at) as u32;
     }
 
-    /// Merges all lanes, in rounds: look up the new pairs' ranks, then merge once in each lane.
+    /// Merges all lanes, in rounds: look up the new pairs' ranks, then merge once in each lane. With
+    /// `has_suffix`, `add` got the last pair's rank without a suffix such as `</w>`, so it is asked anew.
     #[inline(never)]
-    pub fn merge(&mut self, pairs: &Pairs) {
-        let (mut busy, mut asked) = (0, 0);
-        for lane in 0..self.used.min(LANES) {
-            let last = (self.alive[lane] | 1).ilog2() as usize % N;
-            let at = last.wrapping_sub(1) % N;
-            self.ask(asked, lane, at, [at, last].map(|at| self.symbols[lane][at]));
-            asked += usize::from(last > 0);
-            busy |= u64::from(last > 0) << lane;
+    pub fn merge(&mut self, pairs: &Pairs, has_suffix: bool) {
+        let (mut busy, mut asked) = (self.used.min(LANES), 0);
+        for lane in 0..busy {
+            self.busy[lane] = lane as u8;
+            if has_suffix {
+                let last = (self.alive[lane] | 1).ilog2() as usize % N;
+                let at = last.wrapping_sub(1) % N;
+                self.ask(asked, lane, at, [at, last].map(|at| self.symbols[lane][at]));
+                asked += usize::from(last > 0);
+            }
         }
         while busy != 0 {
-            pairs.ranks(&mut self.questions[..asked], &mut self.scratch[..asked]);
-            for (&rank, &place) in self.questions[..asked].iter().zip(&self.places) {
-                self.keys.as_flattened_mut()[place as usize % (LANES * N)] =
-                    ((rank as u32) << 6) | (place % N as u32);
-            }
+            let Self { questions, places, scratch, keys, .. } = self;
+            pairs.ranks(&questions[..asked], &mut scratch[..asked], |at, rank| {
+                let place = places[at % QUESTIONS];
+                keys.as_flattened_mut()[place as usize % (LANES * N)] =
+                    (rank << 6) | (place % N as u32);
+            });
             (busy, asked) = self.merge_the_best(busy, pairs);
         }
     }
 
-    /// Merges once in each `busy` lane. Returns the lanes that could, and the number of questions.
+    /// Merges once in each of the first `busy` lanes. Returns how many could, and the number of
+    /// questions.
     #[inline(never)]
-    fn merge_the_best(&mut self, mut busy: u64, pairs: &Pairs) -> (u64, usize) {
-        let mut asked = 0;
-        for lane in positions(busy).map(|lane| lane % LANES) {
+    fn merge_the_best(&mut self, busy: usize, pairs: &Pairs) -> (usize, usize) {
+        let (mut still_busy, mut asked) = (0, 0);
+        for nth in 0..busy.min(LANES) {
+            let lane = usize::from(self.busy[nth]);
             let best = least(&self.keys[lane]);
             if best >> 6 >= NEVER {
-                busy ^= 1 << lane;
                 continue;
             }
+            self.busy[still_busy % LANES] = lane as u8;
+            still_busy += 1;
             let (at, alive, merged) =
                 (best as usize % N, self.alive[lane], pairs.result(best >> 6));
             let (before, from_right) = (alive & ((1 << at) - 1), alive & (!1 << at));
@@ -117,7 +127,7 @@ impl<const N: usize> Lanes<N> {
             self.ask(asked, lane, at, [merged, neighbours[1]]);
             asked += usize::from(after != 0);
         }
-        (busy, asked)
+        (still_busy, asked)
     }
 
     /// Appends the symbols that are left in a lane.
@@ -139,7 +149,5 @@ impl<const N: usize> Lanes<N> {
 #[inline(always)]
 fn least<const N: usize>(keys: &[u32; N]) -> u32 {
     let vectors = keys.as_chunks().0.iter().map(|&four| u32x4::from(four));
-    let four = vectors.fold(u32x4::splat(u32::MAX), u32x4::min);
-    let two = four.min(four.shuffle_consts::<2, 3, 0, 1>());
-    two.min(two.shuffle_consts::<1, 0, 3, 2>()).to_array()[0]
+    least_of(vectors.fold(u32x4::splat(u32::MAX), u32x4::min))
 }

@@ -37,6 +37,7 @@ enum Kind {
 
 /// The live ones of `merges`, in their order. `None` if a token's name does not tell which symbols it
 /// forms from: `a</w>` may be one symbol or five, and `<0x41>` one or six.
+#[inline(never)]
 pub fn live_merges(
     bpe: &Bpe,
     merges: &[Merge],

@@ -31,41 +31,31 @@ use tournament::Tournament;
 /// The symbol of a byte or a character that has no token. No merge takes it.
 const MISSING: u32 = (1 << ID_BITS) - 2;
 
-/// Takes the merges out of `bpe`. For tiktoken it derives them, and sets `ignore_merges` if some
-/// token can only be found as a whole piece.
-pub fn take_merges(
+/// The merges of `bpe`. For tiktoken it derives them, and sets `ignore_merges` if some token can only
+/// be found as a whole piece.
+pub fn list_merges(
     bpe: &mut Bpe,
     vocab: &Vocab,
     seed: &mut Seed,
     work: &mut Work,
 ) -> Result<Arc<Vec<Merge>>> {
-    match std::mem::take(&mut bpe.merges) {
-        Merges::Listed(merges) | Merges::Live(merges) => Ok(merges),
-        Merges::ByTokenId => {
-            let (merges, some_unmerged) = ranks::merges_from_ranks(vocab, seed, work)?;
-            bpe.ignore_merges = some_unmerged;
-            Ok(merges.into())
-        }
+    if let Merges::Listed(merges) | Merges::Live(merges) = &bpe.merges {
+        return Ok(merges.clone());
     }
+    let (merges, some_unmerged) = ranks::merges_from_ranks(vocab, seed, work)?;
+    let merges = Arc::new(merges);
+    (bpe.merges, bpe.ignore_merges) = (Merges::Live(merges.clone()), some_unmerged);
+    Ok(merges)
 }
 
-/// Leaves `bpe` a list of just the merges that can fire, where `live_merges` can tell.
-pub fn keep_live_merges(
-    bpe: &mut Bpe,
-    vocab: &Vocab,
-    seed: &mut Seed,
-    work: &mut Work,
-) -> Result<()> {
-    match &bpe.merges {
-        Merges::Live(_) => {}
-        Merges::ByTokenId => bpe.merges = Merges::Live(take_merges(bpe, vocab, seed, work)?),
-        Merges::Listed(all) => {
-            if let Some(live) = live::live_merges(bpe, all, vocab, seed, work)? {
-                bpe.merges = Merges::Live(live.into());
-            }
-        }
+/// Leaves in a list just the merges that can fire, if they can be told within a load's work.
+pub fn keep_live_merges(bpe: &mut Bpe, vocab: &Vocab, seed: &mut Seed) {
+    let work = &mut vocab.limits().work_for_loading();
+    if let Merges::Listed(all) = &bpe.merges
+        && let Ok(Some(live)) = live::live_merges(bpe, all, vocab, seed, work)
+    {
+        bpe.merges = Merges::Live(live.into());
     }
-    Ok(())
 }
 
 /// The pairs' ranks, lanes for pieces of up to 16 and 64 symbols, and a tournament for the rest.
@@ -162,7 +152,7 @@ mod tests {
                 tournament.merge(&pairs, &mut symbols, &mut out);
                 assert_eq!(*out, expected);
             }
-            lanes.merge(&pairs);
+            lanes.merge(&pairs, round % 3 == 0);
             for (lane, expected) in all_expected {
                 let mut out = Ids::default();
                 lanes.write(lane, &mut out);

@@ -1,31 +1,37 @@
-//! The rank of each pair of tokens, in a hash table with buckets of sixteen slots. One byte of each
-//! pair's hash, its tag, lies in a separate list that fits the processor's cache. One vector
-//! comparison of tags says which slot to read, if any. A full bucket spills into the next.
+//! The rank of each pair of tokens, in a hash table whose buckets are each one line of the
+//! processor's cache. Waiting for that line is most of what a look-up costs, so it reads no other.
+//! Vectors compare all eight slots at once. A full bucket spills into the next.
 
-use std::hint::select_unpredictable;
+use wide::u32x4;
 
-use wide::u8x16;
-
-use crate::base::bits::positions;
+use crate::base::chunks::in_chunks;
 use crate::base::limits::ID_BITS;
+use crate::base::prefetch::prefetch;
 use crate::base::seed::Seed;
+use crate::base::vector::least_of;
 use crate::definition::model::Merge;
 
 const RANK_BITS: u32 = 64 - 2 * ID_BITS;
 /// The rank of a pair that does not merge. It sorts last.
 pub const NEVER: u32 = (1 << RANK_BITS) - 1;
-const BUCKET: usize = 16;
+const FREE: u32 = u32::MAX;
+
+/// It fills from its start.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Bucket {
+    /// The low 32 bits of each slot's key.
+    lows: [u32; 8],
+    /// The other bits of the key, and below them the rank.
+    highs: [u32; 8],
+}
 
 pub struct Pairs {
-    /// Left id, right id and rank, packed.
-    slots: Vec<u64>,
-    /// A byte of each slot's hash, or 0 if it is free. A bucket fills from its start.
-    tags: Vec<u8x16>,
+    buckets: Vec<Bucket>,
     multipliers: [u64; 2],
-    /// The token that each rank makes.
+    /// The token that each rank makes. In most vocabularies later merges make higher ids. Then a
+    /// merge's rank is the id that it makes, and this is empty.
     results: Vec<u32>,
-    /// Set if the merge of each rank makes the id `first_result + rank`, as in most vocabularies.
-    first_result: Option<u32>,
 }
 
 #[inline(always)]
@@ -34,107 +40,121 @@ pub fn key(left: u32, right: u32) -> u64 {
 }
 
 #[inline(always)]
-fn rank_in(slot: u64, key: u64) -> u32 {
-    // A slot that holds the key leaves only its rank; any other leaves at least `NEVER`.
-    (slot ^ key << RANK_BITS).min(NEVER.into()) as u32
+fn high(key: u64) -> u32 {
+    ((key >> 32) as u32) << RANK_BITS
 }
 
-/// A bit for each slot with this tag.
-#[inline(always)]
-fn tagged(tags: &u8x16, tag: u8) -> u32 {
-    tags.simd_eq(u8x16::splat(tag)).to_bitmask()
+impl Bucket {
+    /// A slot that holds the key leaves only its rank, and any other at least `NEVER`.
+    #[inline(always)]
+    fn rank(&self, key: u64) -> u32 {
+        let [lows, highs]: [[u32x4; 2]; 2] = [self.lows, self.highs].map(bytemuck::cast);
+        let four = |at: usize| {
+            highs[at] ^ u32x4::splat(high(key)) | !lows[at].simd_eq(u32x4::splat(key as u32))
+        };
+        least_of(four(0).min(four(1)).min(u32x4::splat(NEVER)))
+    }
+
+    /// A bit for each slot that has no pair.
+    #[inline(always)]
+    fn free(&self) -> u32 {
+        let highs: [u32x4; 2] = bytemuck::cast(self.highs);
+        let [first, last] = highs.map(|four| four.simd_eq(u32x4::splat(FREE)).to_bitmask());
+        first | last << 4
+    }
 }
 
 impl Pairs {
-    /// A merge's rank is its index. Of two merges of one pair the later counts, as in the references.
+    /// Ranks follow the merges' order. Of two merges of one pair the later counts, as in the references.
     pub fn new(merges: &[Merge], seed: &mut Seed) -> Self {
-        let mut pairs =
-            Self::empty(merges.iter().map(|merge| merge.result).collect(), merges.len(), seed);
-        for (merge, rank) in merges.iter().zip(0..) {
-            pairs.insert(merge.left, merge.right, rank);
-        }
+        let ascend = merges.is_sorted_by(|a, b| a.result < b.result);
+        let results = if ascend { Vec::new() } else { merges.iter().map(|it| it.result).collect() };
+        let (mut pairs, mut indices) = (Self::empty(results, merges.len(), seed), 0..);
+        in_chunks(merges, |merges| {
+            prefetch(merges, |it| pairs.buckets[pairs.home(key(it.left, it.right))].lows[0]);
+            for (merge, index) in merges.iter().zip(&mut indices) {
+                pairs.insert(merge.left, merge.right, if ascend { merge.result } else { index });
+            }
+        });
         pairs
     }
 
-    /// A table without pairs. It is half full once it has `most`.
+    /// A table without pairs. With `most` of them, one bucket in forty is full.
     pub fn empty(results: Vec<u32>, most: usize, seed: &mut Seed) -> Self {
-        let first_result =
-            results.first().copied().filter(|_| results.is_sorted_by(|&a, &b| a + 1 == b));
-        let buckets = 2 * most / BUCKET + 1;
-        Self {
-            slots: vec![u64::MAX; buckets * BUCKET],
-            tags: vec![u8x16::ZERO; buckets],
-            multipliers: [seed.key(), seed.key()],
-            results,
-            first_result,
-        }
+        let buckets = vec![Bucket { lows: [FREE; 8], highs: [FREE; 8] }; 2 * most / 7 + 1];
+        Self { buckets, multipliers: [seed.key(), seed.key()], results }
     }
 
-    /// A key's first bucket, and its tag.
     #[inline(always)]
-    fn home(&self, key: u64) -> (usize, u8) {
+    fn home(&self, key: u64) -> usize {
         // Pairs of ids form a dense grid, which one multiplication alone would spread unevenly.
         let mixed = key.wrapping_mul(self.multipliers[0]);
         let hash = (mixed ^ mixed >> 32).wrapping_mul(self.multipliers[1]);
-        ((((hash >> 32) * self.tags.len() as u64) >> 32) as usize, ((hash >> 24) as u8).max(1))
+        (((hash >> 32) * self.buckets.len() as u64) >> 32) as usize
     }
 
-    /// The slot that holds `key`, or else the free one that would, and the key's tag.
-    #[inline(never)]
-    fn find(&self, key: u64) -> (usize, u8) {
-        let (mut bucket, tag) = self.home(key);
-        loop {
-            let (tags, first) = (&self.tags[bucket], bucket * BUCKET);
-            let holding = positions(tagged(tags, tag).into())
-                .find(|at| self.slots[first + at] >> RANK_BITS == key);
-            match holding.or_else(|| positions(tagged(tags, 0).into()).next()) {
-                Some(at) => return (first + at, tag),
-                None => bucket = (bucket + 1) % self.tags.len(),
-            }
+    /// The bucket that holds `key`, or else the one with room for it.
+    #[inline(always)]
+    fn bucket_for(&self, key: u64, mut at: usize) -> usize {
+        while (self.buckets[at].rank(key) == NEVER) & (self.buckets[at].highs[7] != FREE) {
+            at = (at + 1) % self.buckets.len();
         }
+        at
     }
 
+    #[inline]
     pub fn insert(&mut self, left: u32, right: u32, rank: u32) {
         let key = key(left, right);
-        let (slot, tag) = self.find(key);
-        bytemuck::cast_slice_mut(&mut self.tags)[slot] = tag;
-        self.slots[slot] = key << RANK_BITS | u64::from(rank);
+        let at = self.bucket_for(key, self.home(key));
+        let bucket = &mut self.buckets[at];
+        let slot = match bucket.rank(key) {
+            NEVER => bucket.free().trailing_zeros() as usize,
+            old => bucket.highs.iter().position(|&it| it == high(key) | old).expect("it is there"),
+        };
+        (bucket.lows[slot], bucket.highs[slot]) = (key as u32, high(key) | rank);
     }
 
     #[inline(always)]
     pub fn rank(&self, left: u32, right: u32) -> u32 {
         let key = key(left, right);
-        rank_in(self.slots[self.likely_slot(key)], key)
+        self.rank_from(key, self.home(key))
     }
 
-    /// Replaces each key with its rank. The slow reads of `slots` have a short loop of their own,
-    /// so that many are under way at once. `likely` is scratch space, as long as `keys`.
-    #[inline(never)]
-    pub fn ranks(&self, keys: &mut [u64], likely: &mut [u32]) {
-        keys.iter().zip(&mut *likely).for_each(|(&key, slot)| *slot = self.likely_slot(key) as u32);
-        let slots = &self.slots[..];
-        for (key, &slot) in keys.iter_mut().zip(&*likely) {
-            *key = rank_in(slots[slot as usize], *key).into();
-        }
-    }
-
-    /// The slot that holds `key`, if any does. Most other keys get slot 0, which is cheap to read.
     #[inline(always)]
-    fn likely_slot(&self, key: u64) -> usize {
-        let (bucket, tag) = self.home(key);
-        let tags = &self.tags[bucket];
-        let matching = tagged(tags, tag);
-        // Several tags match, or the bucket is full and may have spilled.
-        if matching & matching.wrapping_sub(1) | u32::from(tags.as_array()[BUCKET - 1]) != 0 {
-            std::hint::cold_path();
-            return self.find(key).0;
+    fn rank_from(&self, key: u64, home: usize) -> u32 {
+        let bucket = &self.buckets[home];
+        let rank = bucket.rank(key);
+        // One test for "not found, and full", since either half alone cannot be predicted.
+        if (rank ^ NEVER) | u32::from(bucket.highs[7] == FREE) == 0 {
+            return self.spilled_rank(key, home);
         }
-        select_unpredictable(matching != 0, bucket * BUCKET + matching.trailing_zeros() as usize, 0)
+        rank
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn spilled_rank(&self, key: u64, home: usize) -> u32 {
+        self.buckets[self.bucket_for(key, home)].rank(key)
+    }
+
+    /// Gives `answer` the place and the rank of each key. `homes` is scratch space, as long as `keys`.
+    #[inline(always)]
+    pub fn ranks(&self, keys: &[u64], homes: &mut [u32], mut answer: impl FnMut(usize, u32)) {
+        let (buckets, mut fetched) = (&self.buckets[..], 0);
+        for (&key, home) in keys.iter().zip(&mut *homes) {
+            *home = self.home(key) as u32;
+            fetched ^= buckets[*home as usize].lows[0];
+        }
+        // As in `prefetch`, those reads only have the processor fetch the buckets.
+        std::hint::black_box(fetched);
+        for (at, (&key, &home)) in keys.iter().zip(&*homes).enumerate() {
+            answer(at, self.rank_from(key, home as usize));
+        }
     }
 
     #[inline(always)]
     pub fn result(&self, rank: u32) -> u32 {
-        self.first_result.map_or_else(|| self.results[rank as usize], |first| first + rank)
+        self.results.get(rank as usize).copied().unwrap_or(rank)
     }
 }
 

@@ -16,6 +16,7 @@ use crate::definition::model::Merge;
 use crate::definition::vocab::Vocab;
 
 /// Returns the merges, and whether there is a token of several bytes that no merge makes.
+#[inline(never)]
 pub fn merges_from_ranks(
     vocab: &Vocab,
     seed: &mut Seed,
@@ -29,7 +30,7 @@ pub fn merges_from_ranks(
     let (mut merges, mut some_unmerged) = (vec![None; vocab.size() as usize], false);
     let (mut tournament, mut symbols, mut merged) =
         (Tournament::default(), Vec::new(), Ids::default());
-    let mut pairs = Pairs::empty((0..vocab.size()).collect(), merges.len(), seed);
+    let mut pairs = Pairs::empty(Vec::new(), merges.len(), seed);
     for result in order_by_count(&lens).into_iter().filter(|&id| lens[id as usize] > 1) {
         let name = vocab.name(result).unwrap_or_default();
         symbols.clear();

@@ -4,8 +4,11 @@
 //! the next merge. A binary heap would take twice the memory or more, since it also holds the
 //! pairs' positions and the pairs that are gone.
 
+use wide::u32x4;
+
 use super::pairs::{NEVER, Pairs};
 use crate::base::ids::Ids;
+use crate::base::vector::least_of;
 
 const GROUP: usize = 16;
 
@@ -19,9 +22,18 @@ pub struct Tournament {
     levels: Vec<usize>,
 }
 
-#[inline]
+#[inline(always)]
 fn lowest(group: &[u32; GROUP]) -> u32 {
-    group.iter().copied().fold(NEVER, u32::min)
+    let [a, b, c, d]: [u32x4; 4] = bytemuck::cast(*group);
+    least_of(a.min(b).min(c.min(d)))
+}
+
+/// The first place in `group` that has this rank.
+#[inline(always)]
+fn place_of(rank: u32, group: &[u32; GROUP]) -> usize {
+    let fours: [u32x4; 4] = bytemuck::cast(*group);
+    let [a, b, c, d] = fours.map(|four| four.simd_eq(u32x4::splat(rank)).to_bitmask());
+    (a | b << 4 | c << 8 | d << 12).trailing_zeros() as usize
 }
 
 impl Tournament {
@@ -93,7 +105,7 @@ impl Tournament {
         let rank = Some(lowest(self.groups.last()?)).filter(|&rank| rank != NEVER)?;
         let mut at = 0;
         for level in self.levels.iter().rev() {
-            at = at * GROUP + self.groups[level + at].iter().position(|&each| each == rank)?;
+            at = at * GROUP + place_of(rank, &self.groups[level + at]);
         }
         Some((rank, at))
     }

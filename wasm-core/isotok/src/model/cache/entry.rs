@@ -25,9 +25,9 @@ pub const MOST_IDS: usize = (u32::MAX >> COUNT_SHIFT) as usize;
 #[inline(always)]
 pub fn short_keys<const GAPS: bool>(bytes: [i8x16; 4], lens: u32x4) -> [Key; 4] {
     let places = i8x16::from(std::array::from_fn(|place| place as i8));
-    let lens: i8x16 = cast(lens.min(u32x4::splat(16)));
+    let lens = i8x16::from_i16x16_saturate(cast([narrow([cast(lens); 2]); 2]));
     [0, 1, 2, 3].map(|piece| {
-        let inside = lens.shuffle(u8x16::splat(4 * piece as u8)).simd_gt(places);
+        let inside = lens.shuffle(u8x16::splat(piece as u8)).simd_gt(places);
         let gap = if GAPS { bytes[piece].simd_eq(i8x16::splat(b' ' as i8)) } else { i8x16::ZERO };
         cast(inside & !(bytes[piece] | gap))
     })
@@ -42,11 +42,16 @@ pub fn long_key(len: usize, hash: u64) -> Key {
     cast([((len as u64) << 8 | 1).to_le(), hash])
 }
 
+/// Eight numbers in 16 bits each. One that does not fit becomes the nearest that does.
+#[inline(always)]
+fn narrow(two: [i32x4; 2]) -> i32x4 {
+    cast(i16x8::from_i32x8_saturate(cast(two)))
+}
+
 /// A bit for each of eight keys that differs from its counterpart.
 #[inline(always)]
 pub fn differing(a: [Key; 8], b: [Key; 8]) -> u8 {
     // Narrowing with saturation makes all ones only of all ones.
-    let narrow = |two: [i32x4; 2]| cast::<_, i32x4>(i16x8::from_i32x8_saturate(cast(two)));
     let two = |at: usize| narrow([at, at + 1].map(|at| cast(a[at].simd_eq(b[at]))));
     let eight: i16x8 = cast(narrow([0, 4].map(|at| narrow([two(at), two(at + 2)]))));
     !eight.simd_eq(i16x8::splat(-1)).to_bitmask() as u8

@@ -19,8 +19,8 @@ use crate::base::seed::Seed;
 use crate::base::text::Text;
 use crate::model::LANES;
 use crate::split::{Ends, MOST_PIECES};
-use entry::{Key, KeyHasher, LONGEST_KEY, is_short, long_key};
-use recent::Recent;
+use entry::{Key, KeyHasher, LONGEST_KEY, Value, is_short, long_key};
+use recent::{Recent, STRIDE};
 use store::{LONGEST_PIECE, Store};
 
 /// Encodes the pieces that the cache lacks, as `ModelEncoder::encode_misses` does.
@@ -52,13 +52,17 @@ pub struct Cache {
     misses: Vec<Miss>,
     /// The misses that the store lacks too, each once. The model encodes these.
     new_pieces: Vec<Miss>,
+    /// Where the ids end of those that the model has just encoded.
+    new_ends: Vec<usize>,
     /// The pieces of the block that are too long to remember.
     uncacheable: Vec<usize>,
-    /// Where the ids of each piece of the block start.
-    starts: Box<[u32; MOST_PIECES + copy::SPARE_STARTS]>,
+    /// For each piece of the block, its value and where its ids start.
+    values: Box<[Value; MOST_PIECES]>,
+    starts: Vec<u32>,
 }
 
 impl Cache {
+    #[inline(never)]
     pub fn new(seed: &mut Seed) -> Self {
         Self {
             recent: Recent::new(),
@@ -67,8 +71,10 @@ impl Cache {
             hasher: seed.hasher(),
             misses: Vec::new(),
             new_pieces: Vec::new(),
+            new_ends: vec![0; LANES],
             uncacheable: Vec::new(),
-            starts: Box::new([0; _]),
+            values: vec![Value::ZERO; MOST_PIECES].try_into().expect("the size is right"),
+            starts: vec![0; MOST_PIECES + copy::SPARE_STARTS],
         }
     }
 
@@ -86,9 +92,15 @@ impl Cache {
             self.clear();
         }
         let text = text.padded();
-        self.recent.take::<GAPS>(text, ends, self.key_hasher);
-        self.recent.look_up(ends.count);
-        self.list_misses(text, ends);
+        self.misses.clear();
+        self.uncacheable.clear();
+        for first in (0..ends.count).step_by(STRIDE) {
+            let count = STRIDE.min(ends.count - first);
+            let bounds = ends.bounds[first..].first_chunk().expect("a block is whole strides");
+            self.recent.take::<GAPS>(text, bounds, count, self.key_hasher);
+            self.recent.look_up(count, self.values[first..].first_chunk_mut().expect("the same"));
+            self.list_misses(text, ends, first, count);
+        }
         if !self.misses.is_empty() {
             self.find_records(text);
             self.encode_new_pieces(text, out, &mut encode_misses).inspect_err(|_| self.clear())?;
@@ -115,11 +127,10 @@ impl Cache {
     }
 
     #[inline(never)]
-    fn list_misses(&mut self, text: &[u8], ends: &Ends) {
+    fn list_misses(&mut self, text: &[u8], ends: &Ends, first: usize, count: usize) {
         let Self { recent, misses, uncacheable, hasher, key_hasher, .. } = self;
-        misses.clear();
-        uncacheable.clear();
-        recent.each_miss(ends.count, |piece, mut key, mut hash| {
+        recent.each_miss(count, |in_stride, mut key, mut hash| {
+            let piece = first + in_stride;
             let Range { start, mut end } = ends.piece(piece);
             if is_short(key) {
                 end = end.min(start + LONGEST_KEY);
@@ -164,14 +175,14 @@ impl Cache {
     ) -> Result<()> {
         let before = scratch.len();
         for misses in self.new_pieces.chunks(LANES) {
-            let (mut pieces, mut ends) = ([&[][..]; LANES], [0; LANES]);
-            pieces.iter_mut().zip(misses).for_each(|(slot, miss)| *slot = miss.bytes(text));
-            encode_misses(&mut pieces[..misses.len()], &mut ends, scratch)?;
+            let mut pieces = Vec::from_iter(misses.iter().map(|miss| miss.bytes(text)));
+            let ends = &mut self.new_ends[..misses.len()];
+            encode_misses(&mut pieces, ends, scratch)?;
             // `set_ids` reads four ids, however few the last piece has.
             scratch.room(4);
             scratch.advance(4);
             let mut start = before;
-            for (miss, &end) in misses.iter().zip(&ends) {
+            for (miss, &end) in misses.iter().zip(&*ends) {
                 self.store.set_ids(miss.record as usize, &scratch[start..], end - start);
                 start = end;
             }
@@ -184,7 +195,7 @@ impl Cache {
     fn fill_in_misses(&mut self) {
         for miss in &self.misses {
             let value = self.store.value(miss.record as usize);
-            self.recent.values[usize::from(miss.piece) % MOST_PIECES] = value;
+            self.values[usize::from(miss.piece) % MOST_PIECES] = value;
             self.recent.remember(miss.hash, miss.key, value);
         }
     }
@@ -193,7 +204,7 @@ impl Cache {
     fn copy(&mut self, ends: &Ends, pieces: Range<usize>, out: &mut Ids) {
         let most = ends.start_of(pieces.end) - ends.start_of(pieces.start) + pieces.len();
         let starts = &mut self.starts[pieces.start..];
-        copy::copy(&self.recent.values[pieces], most, &self.store, starts, out);
+        copy::copy(&self.values[pieces], most, &self.store, starts, out);
     }
 
     #[cold]
@@ -258,7 +269,7 @@ mod tests {
             for _ in 0..300 {
                 let (mut text, mut ends, mut expected) = (Vec::new(), Ends::default(), vec![7]);
                 let mut starts = Vec::new();
-                ends.count = random.usize(..=MOST_PIECES) >> random.u8(..8);
+                ends.count = random.usize(..=3 * STRIDE) >> random.u8(..8);
                 for end in &mut ends.bounds[1..=ends.count] {
                     let longest = [4, 20, 40, 2 * LONGEST_PIECE][random.usize(..400) / 133];
                     let mut piece = vec![0; random.usize(1..longest)];

@@ -8,15 +8,18 @@ use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 use wide::u32x4;
 
 use super::entry::{self, Key, LONGEST_KEY, MOST_IDS, Value, same};
-use crate::split::MOST_PIECES;
+use crate::base::prefetch::prefetch;
+use crate::split::{MOST_BYTES, MOST_PIECES};
 
 const BUCKET_BITS: u32 = 17;
 const PLACE_BITS: u32 = 20;
 const PLACES: usize = 1 << PLACE_BITS;
 /// In bytes. A record allows for one id for each byte, and one more for a prefix such as `▁`.
 pub const LONGEST_PIECE: usize = 500;
-const LONGEST_RECORD: usize = 2 + LONGEST_PIECE.div_ceil(16) + (LONGEST_PIECE + 1).div_ceil(4);
-const _: () = assert!(LONGEST_PIECE < MOST_IDS && MOST_PIECES * LONGEST_RECORD < PLACES / 3);
+/// What the records of one block may take. Each has its key, its value, a sixteenth of its bytes and
+/// a quarter of its ids, which are rounded up.
+const LARGEST_BLOCK: usize = 5 * MOST_PIECES + 5 * (MOST_BYTES + LONGEST_PIECE) / 16;
+const _: () = assert!(LONGEST_PIECE < MOST_IDS && LARGEST_BLOCK < PLACES / 3);
 
 pub struct Store {
     index: Box<[u32x4; 1 << BUCKET_BITS]>,
@@ -39,17 +42,8 @@ fn starts_with(bytes: &[u8], piece: &[u8]) -> bool {
     agree(last) & agree(0) && (16..last).step_by(16).all(agree)
 }
 
-/// Has the processor fetch the word that `read` finds for each item. WebAssembly has no prefetch,
-/// but in a loop that only reads, many slow reads are under way at once.
-#[inline(always)]
-pub fn prefetch<T>(items: &[T], read: impl Fn(&T) -> u32) {
-    let (fours, rest) = items.as_chunks::<4>();
-    let sum =
-        fours.iter().fold(0, |sum, [a, b, c, d]| sum ^ (read(a) ^ read(b)) ^ (read(c) ^ read(d)));
-    std::hint::black_box(rest.iter().fold(sum, |sum, item| sum ^ read(item)));
-}
-
 impl Store {
+    #[inline(never)]
     pub fn new() -> Self {
         let index = vec![u32x4::ZERO; 1 << BUCKET_BITS].try_into().expect("the size is right");
         Self { index, records: vec![u32x4::ZERO; 2] }
@@ -57,7 +51,7 @@ impl Store {
 
     /// Whether one more block of pieces might not fit.
     pub fn is_full(&self) -> bool {
-        self.records.len() > PLACES - MOST_PIECES * LONGEST_RECORD
+        self.records.len() > PLACES - LARGEST_BLOCK
     }
 
     pub fn clear(&mut self) {

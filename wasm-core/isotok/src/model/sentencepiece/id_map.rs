@@ -58,20 +58,33 @@ impl IdMap {
     pub fn push_plain_ids(&self, pieces: &[u32], out: &mut Ids) {
         let (ids, unknown) = (&self.ids[..], self.unknown);
         let (room, mut count, mut previous) = (out.room(pieces.len()), 0, 0);
-        for chunk in pieces.chunks(16) {
-            if let Some(&sixteen) = chunk.first_chunk::<16>()
-                && let [a, b, c, d] = bytemuck::cast::<_, [u32x4; 4]>(sixteen)
-                && a.max(b).max(c.max(d)).simd_lt(u32x4::splat(self.own_ids)).all()
-            {
-                room[count..count + 16].copy_from_slice(&sixteen);
-                (count, previous) = (count + 16, 0);
-                continue;
+        let own_ids = u32x4::splat(self.own_ids);
+        let push = |piece: u32, room: &mut [u32], count: &mut usize, previous: &mut u32| {
+            let id = ids[piece as usize];
+            room[*count] = if id == UNKNOWN { unknown } else { id };
+            (*count, *previous) = (*count + usize::from(id & *previous != UNKNOWN), id);
+        };
+        let mut at = 0;
+        while let Some(&sixteen) = pieces[at..].first_chunk::<16>() {
+            let fours: [u32x4; 4] = bytemuck::cast(sixteen);
+            let [a, b, c, d] = fours.map(|four| four.simd_lt(own_ids).to_bitmask());
+            let own = (a | b << 4 | c << 8 | d << 12).trailing_ones() as usize;
+            room[count..count + 16].copy_from_slice(&sixteen);
+            (at, count, previous) = (at + own, count + own, if own > 0 { 0 } else { previous });
+            // In a family that shifts the ids, no piece has its own number.
+            let others = if own == 16 {
+                0
+            } else if self.own_ids > 16 {
+                1
+            } else {
+                16 - own
+            };
+            for &piece in &pieces[at..at + others] {
+                push(piece, room, &mut count, &mut previous);
             }
-            for id in chunk.iter().map(|&piece| ids[piece as usize]) {
-                room[count] = if id == UNKNOWN { unknown } else { id };
-                (count, previous) = (count + usize::from(id & previous != UNKNOWN), id);
-            }
+            at += others;
         }
+        pieces[at..].iter().for_each(|&piece| push(piece, room, &mut count, &mut previous));
         out.advance(count);
     }
 

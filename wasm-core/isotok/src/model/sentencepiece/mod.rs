@@ -2,6 +2,7 @@
 //! segment it into pieces, and turn those into ids. Here a piece is an entry of the file.
 
 mod bpe;
+mod grid;
 mod id_map;
 mod segmenter;
 mod unigram;
@@ -53,6 +54,7 @@ fn kinds_without_special(file: &ModelFile, ids: &[u32], vocab: &ModelVocab) -> V
 
 impl SentencePieceEncoder {
     /// With `by_words`, each word goes through a cache, unless some piece spans two words.
+    #[inline(never)]
     pub fn new(
         model: SentencePiece,
         vocab: &ModelVocab,

@@ -6,6 +6,7 @@
 
 use wide::u32x8;
 
+use super::grid::Grid;
 use super::{bpe, unigram};
 use crate::base::error::Result;
 use crate::base::ids::Ids;
@@ -58,6 +59,7 @@ pub struct Segmenter {
     /// As `trusted_score`, with room for the eight pieces that `replay_eights` takes at once.
     far_from_reset: f32,
     lattice: unigram::Lattice,
+    grid: Grid,
     ends: Ends,
     cache: Cache,
     cached: Ids,
@@ -107,8 +109,10 @@ impl Segmenter {
                 && two[0].is_ascii_alphabetic() != two[1].is_ascii_alphabetic()
         };
         let splits_at_letters = !keys.iter().any(|(key, _)| key.windows(2).any(is_edge));
+        let lexicon = Lexicon { pieces, kinds, trie: Trie::new(keys) };
         Ok(Self {
-            lexicon: Lexicon { pieces, kinds, trie: Trie::new(keys) },
+            grid: Grid::new(&lexicon),
+            lexicon,
             is_bpe: file.is_bpe,
             splits_at_spaces,
             splits_at_letters,
@@ -140,15 +144,15 @@ impl Segmenter {
         let (mut at, mut score) = (0, 0.0);
         while at < text.len() {
             at = self.ends.split_words(text, at, self.splits_at_letters);
-            let Self { lexicon, lattice, is_bpe, cached, .. } = self;
+            let Self { lexicon, lattice, grid, is_bpe, cached, .. } = self;
             cached.truncate(0);
             let into = if *is_bpe { &mut *out } else { cached };
             self.cache.encode::<false>(text, &self.ends, into, |words, ends, out| {
+                if !*is_bpe {
+                    return solve_for_cache(lexicon, lattice, grid, words, ends, out, work);
+                }
                 for (word, end) in words.iter().zip(ends) {
-                    match is_bpe {
-                        true => bpe::segment(lexicon, word, out, work)?,
-                        false => solve_for_cache(lexicon, lattice, word, out, work)?,
-                    }
+                    bpe::segment(lexicon, word, out, work)?;
                     *end = out.len();
                 }
                 Ok(())
@@ -209,22 +213,37 @@ impl Segmenter {
     }
 }
 
-/// Appends what the cache keeps for a word: its pieces, or else `DOUBTFUL`.
+/// Appends what the cache keeps for each word: its pieces, or else `DOUBTFUL`.
 fn solve_for_cache(
     lexicon: &Lexicon,
     lattice: &mut unigram::Lattice,
-    word: &[u8],
+    grid: &mut Grid,
+    words: &mut [&[u8]],
+    ends: &mut [usize],
     out: &mut Ids,
     work: &mut Work,
 ) -> Result<()> {
-    let start = out.len();
-    let is_certain =
-        word.len() <= LONGEST_CACHED && lattice.solve_for_any_score(lexicon, word, out, work)?;
-    if is_certain {
-        out.since(start)[0] |= WORD_START;
-    } else {
-        out.truncate(start);
-        out.push(DOUBTFUL);
+    words.iter_mut().filter(|word| word.len() > LONGEST_CACHED).for_each(|word| *word = &[]);
+    let (mut in_grid, mut start) = (0, 0);
+    for (nth, (word, end)) in words.iter().zip(ends).enumerate() {
+        if nth == in_grid {
+            (in_grid, start) = (nth + grid.fill(lexicon, &words[nth..], work)?, 0);
+        }
+        let first = out.len();
+        let is_certain = match word {
+            [] => false,
+            _ if grid.overflows(start, word) => {
+                lattice.solve_for_any_score(lexicon, word, out, work)?
+            }
+            _ => grid.solve(start, word, out),
+        };
+        if is_certain {
+            out.since(first)[0] |= WORD_START;
+        } else {
+            out.truncate(first);
+            out.push(DOUBTFUL);
+        }
+        (*end, start) = (out.len(), start + word.len() + 1);
     }
     Ok(())
 }

@@ -14,6 +14,13 @@ pub const RESET_AT: f32 = 100_000.0;
 const ROUNDING: f32 = 1.01 / 256.0;
 const UNREACHED: u32 = u32::MAX;
 
+/// The lead that rounding may overturn in a word whose scores reach the size `largest`. Two rival
+/// ways each round once per character at most, both in a real text and when the word is alone.
+#[inline]
+pub fn doubt(characters: u32, largest: f32) -> f32 {
+    2.0 * characters as f32 * (ROUNDING + (largest + 1.0) * f32::EPSILON)
+}
+
 /// The best way to spell the text up to a place: its total score, and its last piece.
 #[derive(Clone, Copy)]
 struct Node {
@@ -56,13 +63,11 @@ impl Lattice {
         self.runners_up.clear();
         self.runners_up.resize(text.len() + 1, f32::NEG_INFINITY);
         self.fill::<true>(lexicon, text, 0.0, work)?;
-        // Two rival ways each round once per character at most, both in a real text and here.
-        let characters = text.iter().filter(|&&byte| !is_continuation(byte)).count() as f32;
+        let characters = text.iter().filter(|&&byte| !is_continuation(byte)).count() as u32;
         let reached = self.nodes.iter().filter(|node| node.piece != UNREACHED);
         let largest =
             f32::from_bits(reached.map(|node| node.score.abs().to_bits()).fold(0, u32::max));
-        let doubt = 2.0 * characters * (ROUNDING + (largest + 1.0) * f32::EPSILON);
-        let mut is_certain = true;
+        let (doubt, mut is_certain) = (doubt(characters, largest), true);
         self.walk_back(lexicon, out, |at| {
             is_certain &= self.nodes[at].score - self.runners_up[at] > doubt
         });

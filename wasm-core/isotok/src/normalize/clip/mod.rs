@@ -15,6 +15,7 @@ use crate::base::limits::Work;
 use crate::definition::stages::ClipCleanUp;
 
 /// Goes stretch by stretch, so that a long text needs little memory.
+#[inline(never)]
 pub fn clean_up<O: Origin>(
     clean: ClipCleanUp,
     text: &[u8],

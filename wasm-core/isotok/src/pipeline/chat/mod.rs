@@ -155,6 +155,7 @@ impl<'a> Guard<'a> {
     /// Encodes a `piece` of the normalized `part`. If the model has an ordinary marker among its
     /// own tokens, it finds that in a user's text too. The piece is then encoded again, cut inside
     /// the marker.
+    #[inline(never)]
     pub fn encode(
         self,
         part: Text,

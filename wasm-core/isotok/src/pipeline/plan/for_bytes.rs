@@ -14,6 +14,7 @@ use crate::model::{ModelEncoder, ModelVocab};
 use crate::split::{ClipMarkers, Ends, Joins, KnownPattern};
 
 /// If a loop on bytes does what the last `stages` do, takes those off and returns that loop.
+#[inline(never)]
 pub fn take_loop(
     stages: &mut Vec<PreTokenizer>,
     bpe: &Bpe,

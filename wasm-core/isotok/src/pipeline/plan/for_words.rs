@@ -73,6 +73,7 @@ impl Planner<'_> {
 
     /// Llama 2 and Gemma do not split their text, but no merge reaches across most spaces, so BPE
     /// can take it word by word. If that holds here, this takes off the stages that replace spaces.
+    #[inline(never)]
     pub fn take_spaces(&mut self, bpe: &Bpe, merges: &[Merge]) -> Option<ReplacedSpaces> {
         // Gemma splits at spaces, but its normalizer has replaced them all by then.
         let is_idle = PreTokenizer::only_splits_at_spaces;

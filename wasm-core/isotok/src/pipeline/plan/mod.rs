@@ -17,7 +17,7 @@ use crate::definition::added::AddedToken;
 use crate::definition::model::{Bpe, Model};
 use crate::definition::stages::{ClipCleanUp, Normalizer, PreTokenizer};
 use crate::loops::{Encoder, ModelLoop};
-use crate::model::bpe::{CharBpe, take_merges};
+use crate::model::bpe::{CharBpe, keep_live_merges, list_merges};
 use crate::model::{
     ModelEncoder, ModelVocab, SentencePieceEncoder, UnigramEncoder, WordPieceEncoder,
 };
@@ -121,7 +121,11 @@ impl Planner<'_> {
     }
 
     fn bpe_loop(&mut self, mut bpe: Bpe) -> Result<ModelLoop> {
-        let merges = take_merges(&mut bpe, self.vocab, self.seed, self.work)?;
+        // It pays where it halves the table of pairs, and spares the look-up of whole pieces.
+        if self.is_tuned && bpe.ignore_merges {
+            keep_live_merges(&mut bpe, self.vocab, self.seed);
+        }
+        let merges = list_merges(&mut bpe, self.vocab, self.seed, self.work)?;
         if self.is_tuned
             && let Some(tuned) =
                 for_bytes::take_loop(&mut self.stages, &bpe, &merges, self.vocab, self.seed)

@@ -24,6 +24,7 @@ pub const SHORT_TEXT: usize = 1 << 14;
 const USUAL_BYTES_PER_ID: usize = 4;
 
 /// The chunks' spans, in code points or UTF-16 units. `json` has `max_length` and `overlap`.
+#[inline(never)]
 pub fn chunks(
     tokenizer: &mut Tokenizer,
     text: Text,
