@@ -44,7 +44,6 @@ export const CONTENDERS = {
   async hypertok() {
     const [{ fromBytes }, { vocabulary }] = await Promise.all([
       import("hypertok"),
-      // @ts-expect-error: it has no declarations.
       import("@hypertok/vocab-gpt2"),
     ]);
     const tokenizer = await fromBytes(readFileSync(vocabulary), { tier: "single" });

@@ -1,4 +1,4 @@
-"""Loading and packing drop the merges that cannot fire. For each kind of BPE, that changes no id."""
+"""Loading and packing drop the merges that cannot fire. In no kind of BPE may that change ids."""
 
 import json
 import random
