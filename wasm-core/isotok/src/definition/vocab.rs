@@ -90,6 +90,10 @@ impl Vocab {
 
     /// Has the processor fetch what `id` will read for these names, all at once.
     pub fn prefetch(&self, names: &[[&str; 2]]) {
+        // A small vocabulary is in the processor's cache anyway.
+        if self.size() < 80_000 {
+            return;
+        }
         let hashes = Vec::from_iter(names.as_flattened().iter().map(|it| self.hash(it.as_bytes())));
         self.index.prefetch(&hashes);
         let start = |hash| self.spans.get(self.index.guess(hash) as usize).map_or(0, |it| it.start);

@@ -13,7 +13,7 @@ use crate::definition::model::{Bpe, Merges};
 use crate::definition::vocab::Vocab;
 
 pub fn read(file: &File, pattern: Option<&str>, budget: &mut Budget) -> Result<Definition> {
-    let mut vocab = budget.new_vocab(file.text()?.len() / 18);
+    let mut vocab = budget.new_vocab(file.text()?.len() / 15);
     for (number, line) in file.lines()? {
         read_line(line, &mut vocab).map_err(|error| error.at(file.place(number)))?;
     }

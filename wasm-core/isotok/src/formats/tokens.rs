@@ -18,7 +18,7 @@ pub fn parse_id(id: &str, token: &str) -> Result<u32> {
 }
 
 pub fn read_vocab(json: &str, budget: &mut Budget) -> Result<Vocab> {
-    let mut vocab = budget.new_vocab(json.len() / 24);
+    let mut vocab = budget.new_vocab(json.len() / 15);
     json::entries(json, |token, id| vocab.insert(token, parse_id(id, token)?))?;
     Ok(vocab)
 }

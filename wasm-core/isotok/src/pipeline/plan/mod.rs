@@ -121,8 +121,11 @@ impl Planner<'_> {
     }
 
     fn bpe_loop(&mut self, mut bpe: Bpe) -> Result<ModelLoop> {
-        // It pays where it halves the table of pairs, and spares the look-up of whole pieces.
-        if self.is_tuned && bpe.ignore_merges {
+        // Finding them takes time. It pays where it spares the look-up of whole pieces, as in Llama 3,
+        // or halves a huge table of pairs, as in Gemma.
+        let count = bpe.merges.list().map_or(0, <[_]>::len);
+        let is_bloated = count > 1 << 18 && count > self.vocab.size() as usize * 3 / 2;
+        if self.is_tuned && (bpe.ignore_merges || is_bloated) {
             keep_live_merges(&mut bpe, self.vocab, self.seed);
         }
         let merges = list_merges(&mut bpe, self.vocab, self.seed, self.work)?;
