@@ -194,7 +194,7 @@ def flat_json(name: str, model: str) -> Contender:
 def nanotoken_json(model: str) -> Contender:
     encode = load_peer("nanotoken", model).encode_batch
     call = partial(encode, add_special_tokens=False, parallel=False)
-    return Contender(call, lambda rows: rows.tolist())
+    return Contender(call, lambda rows: rows.to_list())
 
 
 def tokenizers_1_json(model: str) -> Contender:
