@@ -12,10 +12,10 @@ from isotok._files.hub import HubModel
 from isotok._files.names import prepared
 from isotok._files.offers import File, folder_of, offers_of, vocab_beside
 from isotok._files.reading import read_whole
-from isotok._files.shipped import ENCODINGS, VOCABULARIES, encoding_of
+from isotok._files.shipped import ENCODINGS, VOCABULARIES, by_model, encoding_of
 from isotok._runtime import messages
 from isotok._runtime.pool import Source
-from isotok._runtime.protocol import LOAD_OPTIONS
+from isotok._runtime.protocol import ENCODINGS_OF_MODELS, ENCODINGS_OF_PREFIXES, LOAD_OPTIONS
 
 
 def _checked_limits(limits: Limits | None) -> Limits:
@@ -91,10 +91,11 @@ def source_of(
 
 def _shipped_for(repo: object) -> str | Mapping[str, File] | None:
     """The source for the name of an encoding or of one of OpenAI's models."""
-    # The hub has a model of that name, with a configuration.
+    # "gpt2" is also a model on the hub, whose configuration the shipped vocabulary lacks.
     if not isinstance(repo, str) or "/" in repo or repo == "gpt2":
         return None
-    name = repo if repo in ENCODINGS else encoding_of(repo)
+    by_name, by_prefix = by_model(ENCODINGS_OF_MODELS), by_model(ENCODINGS_OF_PREFIXES)
+    name = repo if repo in ENCODINGS else encoding_of(repo, by_name, by_prefix)
     return {name: VOCABULARIES[name]} if name in ENCODINGS else name
 
 

@@ -3,11 +3,7 @@
 import os
 from pathlib import Path
 
-from isotok._runtime.protocol import (
-    ENCODINGS_OF_MODELS,
-    ENCODINGS_OF_PREFIXES,
-    SHIPPED_VOCABULARIES,
-)
+from isotok._runtime.protocol import SHIPPED_VOCABULARIES
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -32,11 +28,10 @@ def by_model(table: list[list[str]]) -> dict[str, str]:
     return {model: encoding for encoding, models in table for model in models.split()}
 
 
-def encoding_of(model: str) -> str | None:
+def encoding_of(model: str, by_name: dict[str, str], by_prefix: dict[str, str]) -> str | None:
     """The name of the encoding that one of OpenAI's models uses."""
-    prefixes = by_model(ENCODINGS_OF_PREFIXES).items()
-    prefixed = (encoding for start, encoding in prefixes if model.startswith(start))
-    return by_model(ENCODINGS_OF_MODELS).get(model) or next(prefixed, None)
+    prefixed = (encoding for start, encoding in by_prefix.items() if model.startswith(start))
+    return by_name.get(model) or next(prefixed, None)
 
 
 def shipped_files(source: object) -> dict[str, Path] | None:

@@ -1,6 +1,6 @@
 """Which of OpenAI's models uses which encoding."""
 
-from isotok._files.shipped import by_model
+from isotok._files.shipped import by_model, encoding_of
 from isotok._runtime.protocol import ENCODINGS_OF_MODELS, ENCODINGS_OF_PREFIXES
 from isotok.compat.tiktoken.core import Encoding
 from isotok.compat.tiktoken.registry import get_encoding
@@ -12,10 +12,7 @@ MODEL_PREFIX_TO_ENCODING = by_model(ENCODINGS_OF_PREFIXES)
 
 def encoding_name_for_model(model_name: str) -> str:
     """An unknown model is a `KeyError`."""
-    prefixed = (
-        name for start, name in MODEL_PREFIX_TO_ENCODING.items() if model_name.startswith(start)
-    )
-    if name := MODEL_TO_ENCODING.get(model_name) or next(prefixed, None):
+    if name := encoding_of(model_name, MODEL_TO_ENCODING, MODEL_PREFIX_TO_ENCODING):
         return name
     raise KeyError(
         f"Could not automatically map {model_name} to a tokeniser. "

@@ -269,7 +269,7 @@ mod tests {
             for _ in 0..300 {
                 let (mut text, mut ends, mut expected) = (Vec::new(), Ends::default(), vec![7]);
                 let mut starts = Vec::new();
-                ends.count = random.usize(..=3 * STRIDE) >> random.u8(..8);
+                ends.count = random.usize(..=4 * STRIDE) >> random.u8(..8);
                 for end in &mut ends.bounds[1..=ends.count] {
                     let longest = [4, 20, 40, 2 * LONGEST_PIECE][random.usize(..400) / 133];
                     let mut piece = vec![0; random.usize(1..longest)];
